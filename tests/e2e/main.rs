@@ -1,0 +1,1 @@
+//! The end-to-end tests: one binary, one module for each feature.
