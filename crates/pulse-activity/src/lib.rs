@@ -1,0 +1,1 @@
+//! What the developer is doing now: events, heat and failures.

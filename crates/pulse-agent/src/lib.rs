@@ -1,0 +1,1 @@
+//! The coding engine: providers, tools and plugins.

@@ -1,0 +1,83 @@
+//! From the raw command line to a command.
+
+use std::ffi::OsString;
+use std::iter;
+
+use clap::builder::styling::{AnsiColor, Styles};
+use clap::error::ErrorKind;
+use clap::{Args, Parser};
+use pulse_error::{Code, Error, Result};
+
+use crate::commands::Command;
+
+const STYLES: Styles = Styles::styled().literal(AnsiColor::Cyan.on_default());
+
+/// Local context for AI coding agents, across all of your repositories.
+#[derive(Parser)]
+#[command(
+    name = "pulse",
+    bin_name = "pulse",
+    version,
+    styles = STYLES,
+    max_term_width = 100,
+    after_help = "Start with `pulse setup`, or ask any folder: pulse search \"how are retries done\""
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+    #[command(flatten)]
+    pub(crate) global: Global,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Global options")]
+pub(crate) struct Global {
+    /// Print one JSON document
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+    /// Use this project, whatever the working directory
+    #[arg(long, global = true, value_name = "ID")]
+    pub(crate) project: Option<String>,
+    /// Act as if standing in this repository
+    #[arg(long, global = true, value_name = "NAME")]
+    pub(crate) repo: Option<String>,
+}
+
+pub(crate) enum Parsed {
+    Command(Box<Cli>),
+    /// Help or the version was asked for.
+    Help(String),
+}
+
+pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed> {
+    let arguments = if arguments.is_empty() { vec!["--help".into()] } else { arguments };
+    let error = match Cli::try_parse_from(iter::once("pulse".into()).chain(arguments)) {
+        Ok(cli) => return Ok(Parsed::Command(Box::new(cli))),
+        Err(error) => error,
+    };
+    let text = error.render();
+    match error.kind() {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion if console::colors_enabled() => {
+            Ok(Parsed::Help(text.ansi().to_string()))
+        }
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Ok(Parsed::Help(text.to_string())),
+        ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            Err(usage(&format!("this command needs more\n\n{text}")))
+        }
+        _ => Err(usage(&text.to_string())),
+    }
+}
+
+fn usage(text: &str) -> Error {
+    Error::coded(Code::Usage, text.trim_start_matches("error: ").trim_end())
+}
+
+pub(crate) fn split_command(arguments: &[OsString]) -> Option<(&str, &[OsString])> {
+    let (command, rest) = arguments.split_first()?;
+    Some((command.to_str()?, rest))
+}
+
+/// Looked for by hand, since a command line that does not parse must fail in JSON too.
+pub(crate) fn asks_for_json(arguments: &[OsString]) -> bool {
+    arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json")
+}

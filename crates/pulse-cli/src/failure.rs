@@ -1,0 +1,37 @@
+//! How a failed command ends.
+
+use pulse_error::{Code, Error};
+use serde::Serialize;
+
+use crate::invocation::Exit;
+use crate::terminal::{self, Page, bad, warning};
+
+#[derive(Serialize)]
+struct Document<'a> {
+    ok: bool,
+    error: Failure<'a>,
+}
+
+#[derive(Serialize)]
+struct Failure<'a> {
+    code: Code,
+    message: String,
+    details: Option<&'a [String]>,
+}
+
+pub(crate) fn report(error: &Error, json: bool) -> Exit {
+    let mut page = Page::for_stderr();
+    page.line(bad("error: ") + &error.message);
+    if let Some(hint) = &error.hint {
+        page.line(warning(" hint: ") + hint);
+    }
+    terminal::write_stderr(&page.into_string());
+
+    if json {
+        let details = (!error.fields.is_empty()).then_some(error.fields.as_slice());
+        let error = Failure { code: error.code, message: error.to_string(), details };
+        // The cause is already on stderr, and there is nowhere else to report a second one.
+        let _ = terminal::write_json(&Document { ok: false, error });
+    }
+    Exit::Failure
+}

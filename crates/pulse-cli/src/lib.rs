@@ -1,0 +1,48 @@
+//! The `pulse` command: arguments, rendering, questions and progress.
+//!
+//! A command resolves what the user named, calls one library function and shows the result. It
+//! never knows how anything is stored or ranked.
+
+mod arguments;
+mod commands;
+mod failure;
+mod invocation;
+mod terminal;
+
+use std::ffi::OsString;
+use std::panic::{self, AssertUnwindSafe};
+use std::path::PathBuf;
+
+use pulse_error::{Error, Result};
+use pulse_store::Environment;
+
+use crate::arguments::Parsed;
+use crate::invocation::{Exit, Invocation};
+
+/// Runs one command line, given without the program's name, and returns its exit status.
+///
+/// `executable` is the native `pulse`. It is passed in because under Node the running program is
+/// Node itself.
+pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
+    let _fail_points = fail::has_failpoints().then(fail::FailScenario::setup);
+    let env = Environment::from_process(executable);
+
+    // A hook must not fail on a flag that it does not know, so it never meets the parser.
+    if let Some(("hook", rest)) = arguments::split_command(&arguments) {
+        return commands::agents::hook(rest, env).status();
+    }
+
+    let json = arguments::asks_for_json(&arguments);
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| dispatch(arguments, env)));
+    let outcome = outcome.unwrap_or_else(|_| {
+        Err(Error::new("Pulse met a bug of its own").hint("please report it with the text above"))
+    });
+    outcome.unwrap_or_else(|error| failure::report(&error, json)).status()
+}
+
+fn dispatch(arguments: Vec<OsString>, env: Environment) -> Result<Exit> {
+    match arguments::parse(arguments)? {
+        Parsed::Help(text) => terminal::write_stdout(&text).map(|()| Exit::Success),
+        Parsed::Command(cli) => commands::run(cli.command, &Invocation::new(env, cli.global)),
+    }
+}

@@ -1,0 +1,76 @@
+//! Everything that a person sees. Text reaches the terminal only as [`Text`], which makes control
+//! characters harmless, so no command has to remember to.
+
+mod page;
+mod progress;
+mod text;
+pub(crate) mod units;
+
+use std::io::{self, Write};
+
+use jiff::Timestamp;
+use pulse_error::{Explain, Result};
+use pulse_store::Environment;
+use serde::Serialize;
+
+pub(crate) use self::page::Page;
+pub(crate) use self::progress::Progress;
+pub(crate) use self::text::{Text, accent, bad, bold, dim, good, marked, place, warning};
+
+/// A closed pipe is the reader's choice, as with `| head`, and so no failure.
+pub(crate) fn write_stdout(text: &str) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written.cannot("write to standard output"),
+    }
+}
+
+pub(crate) fn write_stderr(text: &str) {
+    // With stderr gone there is nowhere left to complain.
+    let _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub(crate) fn write_json<T: Serialize + ?Sized>(value: &T) -> Result<()> {
+    let document = serde_json::to_string_pretty(value).cannot("write the result as JSON")?;
+    write_stdout(&(document + "\n"))
+}
+
+/// One line of stderr under `--json`.
+#[derive(Serialize)]
+#[serde(tag = "event", rename_all = "camelCase")]
+pub(crate) enum Event<'a> {
+    Progress { command: &'a str, step: &'a str, done: u64, total: u64 },
+    Warning { message: &'a str },
+}
+
+pub(crate) fn write_event(env: &Environment, event: &Event) {
+    #[derive(Serialize)]
+    struct Line<'a> {
+        v: u8,
+        at: Timestamp,
+        #[serde(flatten)]
+        event: &'a Event<'a>,
+    }
+    if let Ok(line) = serde_json::to_string(&Line { v: 1, at: env.now(), event }) {
+        write_stderr(&(line + "\n"));
+    }
+}
+
+/// Reads a whole line, so that the terminal stays in its usual mode and Ctrl-C just works.
+pub(crate) fn confirm(question: &str, default: bool) -> Result<bool> {
+    let choices = if default { " [Y/n] " } else { " [y/N] " };
+    loop {
+        write_stderr(&(bold(question) + dim(choices)).render(console::colors_enabled_stderr()));
+        let mut answer = String::new();
+        if io::stdin().read_line(&mut answer).cannot("read the answer")? == 0 {
+            return Ok(false);
+        }
+        match answer.trim().to_lowercase().as_str() {
+            "" => return Ok(default),
+            "y" | "yes" => return Ok(true),
+            "n" | "no" => return Ok(false),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A command's human output, laid out in lines and aligned columns.
+
+use console::Term;
+
+use super::text::{Text, accent, bold, dim, good};
+
+const GUTTER: usize = 2;
+/// The last column of a table is not cut to less than this.
+const NARROWEST_COLUMN: usize = 20;
+
+pub(crate) struct Page {
+    text: String,
+    colour: bool,
+    /// Unknown when the output goes to a file or a pipe, where nothing is cut.
+    width: Option<usize>,
+}
+
+impl Page {
+    pub(crate) fn for_stdout() -> Self {
+        Self::new(&Term::stdout(), console::colors_enabled())
+    }
+
+    pub(crate) fn for_stderr() -> Self {
+        Self::new(&Term::stderr(), console::colors_enabled_stderr())
+    }
+
+    fn new(term: &Term, colour: bool) -> Self {
+        let width = term.size_checked().map(|(_, columns)| columns.into());
+        Self { text: String::new(), colour, width }
+    }
+
+    pub(crate) fn line(&mut self, text: impl Into<Text>) {
+        self.text += &text.into().render(self.colour);
+        self.text.push('\n');
+    }
+
+    /// A line that is cut at the terminal's edge instead of wrapping.
+    pub(crate) fn clipped_line(&mut self, text: Text) {
+        match self.width {
+            Some(width) => self.line(text.truncated(width)),
+            None => self.line(text),
+        }
+    }
+
+    /// Leaves one empty line, unless the page is empty or has just left one.
+    pub(crate) fn gap(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub(crate) fn heading(&mut self, title: impl AsRef<str>) {
+        self.gap();
+        self.line(bold(title));
+    }
+
+    /// Something that the command has done.
+    pub(crate) fn done(&mut self, text: impl Into<Text>) {
+        self.line(good("✓ ") + text);
+    }
+
+    /// The step that the user may want next: `next("Index it with", "pulse index")`.
+    pub(crate) fn next(&mut self, lead: &str, command: impl AsRef<str>) {
+        self.line(dim(lead) + " " + accent(command));
+    }
+
+    pub(crate) fn table<const N: usize>(
+        &mut self,
+        header: [&str; N],
+        rows: impl IntoIterator<Item = [Text; N]>,
+    ) {
+        self.columns([header.map(|title| dim(title.to_uppercase()))].into_iter().chain(rows));
+    }
+
+    /// Labels and their values, one pair a line.
+    pub(crate) fn fields<'a>(&mut self, fields: impl IntoIterator<Item = (&'a str, Text)>) {
+        self.columns(fields.into_iter().map(|(label, value)| [dim(label), value]));
+    }
+
+    /// Aligned rows with no header.
+    pub(crate) fn columns<const N: usize>(&mut self, rows: impl IntoIterator<Item = [Text; N]>) {
+        let rows: Vec<_> = rows.into_iter().map(|row| row.map(Text::on_one_line)).collect();
+        let widths: [usize; N] =
+            std::array::from_fn(|i| rows.iter().map(|row| row[i].width()).max().unwrap_or(0));
+        let before_last: usize = widths.iter().rev().skip(1).map(|width| width + GUTTER).sum();
+        let limit = self.width.map(|width| width.max(before_last + NARROWEST_COLUMN));
+
+        for row in rows {
+            let used = row.iter().rposition(|cell| cell.width() > 0).unwrap_or(0);
+            let padded = row.into_iter().zip(widths).take(used + 1).enumerate();
+            let line: Text = padded
+                .map(|(i, (cell, width))| {
+                    let padding = if i == used { 0 } else { width - cell.width() + GUTTER };
+                    cell + " ".repeat(padding)
+                })
+                .collect();
+            self.line(line.truncated(limit.unwrap_or(usize::MAX)));
+        }
+    }
+
+    pub(crate) fn into_string(self) -> String {
+        self.text
+    }
+}

@@ -1,0 +1,78 @@
+//! Progress on stderr: a bar on a terminal, one object a line under `--json`, else nothing.
+
+use std::sync::{Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use pulse_store::Environment;
+
+use super::{Event, Text, write_event};
+
+const TEMPLATE: &str = "{prefix:.bold} {bar:28.cyan/dim} {percent:>3}% {wide_msg:.dim}";
+const EVENT_INTERVAL: Duration = Duration::from_millis(100);
+
+pub(crate) struct Progress {
+    command: String,
+    display: Display,
+}
+
+enum Display {
+    /// Made at the first step, so that work with no steps draws nothing.
+    Bar(OnceLock<ProgressBar>),
+    Events {
+        env: Environment,
+        last: Mutex<Option<(String, Instant)>>,
+    },
+}
+
+impl Progress {
+    pub(crate) fn new(command: String, json: Option<Environment>) -> Self {
+        let display = match json {
+            Some(env) => Display::Events { env, last: Mutex::default() },
+            None => Display::Bar(OnceLock::new()),
+        };
+        Self { command, display }
+    }
+
+    /// May be called often, and from any thread.
+    pub(crate) fn step(&self, step: &str, done: u64, total: u64) {
+        match &self.display {
+            Display::Bar(bar) => {
+                let bar = bar.get_or_init(|| self.new_bar());
+                bar.update(|state| {
+                    state.set_len(total);
+                    state.set_pos(done);
+                });
+                bar.set_message(Text::from(step).on_one_line().render(false));
+            }
+            Display::Events { env, last } => {
+                let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
+                let just_said =
+                    |(said, at): &(String, Instant)| said == step && at.elapsed() < EVENT_INTERVAL;
+                if done == total || !last.as_ref().is_some_and(just_said) {
+                    *last = Some((step.to_owned(), Instant::now()));
+                    write_event(
+                        env,
+                        &Event::Progress { command: &self.command, step, done, total },
+                    );
+                }
+            }
+        }
+    }
+
+    fn new_bar(&self) -> ProgressBar {
+        let style = ProgressStyle::with_template(TEMPLATE).expect("the template is valid");
+        let prefix = Text::from(&self.command).render(false);
+        ProgressBar::new(0).with_style(style.progress_chars("━╸─")).with_prefix(prefix)
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Display::Bar(bar) = &self.display
+            && let Some(bar) = bar.get()
+        {
+            bar.finish_and_clear();
+        }
+    }
+}

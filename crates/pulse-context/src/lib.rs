@@ -1,0 +1,1 @@
+//! The handle that every door calls: search, packets, map, rules and ledger.

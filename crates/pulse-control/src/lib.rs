@@ -1,0 +1,1 @@
+//! Policies and claims, as decisions about an edit.

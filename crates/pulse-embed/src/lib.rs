@@ -1,0 +1,1 @@
+//! Text to vectors: model set-up, inference and lending the warm model.

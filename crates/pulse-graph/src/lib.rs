@@ -1,0 +1,1 @@
+//! Symbols, relationships and impact across repositories.

@@ -1,0 +1,1 @@
+//! Walking, incremental indexing, query analysis and ranking.

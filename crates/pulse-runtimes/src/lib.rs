@@ -1,0 +1,1 @@
+//! One adapter for each agent: hook protocols and installers.

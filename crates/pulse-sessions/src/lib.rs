@@ -1,0 +1,1 @@
+//! Agents' sessions: logs, readers, audit, cost and analysis.

@@ -1,0 +1,1 @@
+//! Immutable, cited snapshots of context, and their MCP server.

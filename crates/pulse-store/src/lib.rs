@@ -1,0 +1,1 @@
+//! The home: settings, manifests, knowledge and this machine's state.

@@ -1,0 +1,1 @@
+//! Agents that own repositories, and tasks across them.

@@ -1,0 +1,126 @@
+//! A scratch machine: its own HOME, PULSE_HOME and PATH, and nothing from the real ones.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use super::{Repo, Run, tools};
+
+/// The executable that `cargo test` built beside this test binary.
+pub(crate) fn pulse_executable() -> PathBuf {
+    let profile = env::current_exe().unwrap().ancestors().nth(2).unwrap().to_owned();
+    let executable = profile.join(format!("pulse{}", env::consts::EXE_SUFFIX));
+    assert!(executable.exists(), "{executable:?} is not built; run `cargo test --workspace`");
+    executable
+}
+
+pub(crate) struct Sandbox {
+    root: PathBuf,
+    launcher: Vec<OsString>,
+    variables: Vec<(OsString, OsString)>,
+    _removed_on_drop: TempDir,
+}
+
+impl Sandbox {
+    pub(crate) fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("pulse-").tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        for name in ["home", "code", "bin", "tmp"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
+        let path = env::join_paths([root.join("bin"), tools::system_programs()]).unwrap();
+        let mut sandbox = Self {
+            root,
+            launcher: vec![pulse_executable().into()],
+            variables: Vec::new(),
+            _removed_on_drop: folder,
+        };
+        sandbox.set_env("PATH", path);
+        sandbox.set_env("HOME", sandbox.home());
+        sandbox.set_env("PULSE_HOME", sandbox.path("home/.pulse"));
+        sandbox.set_env("TMPDIR", sandbox.path("tmp"));
+        for (name, value) in [
+            ("LANG", "C.UTF-8"),
+            ("TZ", "UTC"),
+            ("GIT_CONFIG_NOSYSTEM", "1"),
+            ("GIT_AUTHOR_NAME", "test"),
+            ("GIT_AUTHOR_EMAIL", "test@example.invalid"),
+            ("GIT_COMMITTER_NAME", "test"),
+            ("GIT_COMMITTER_EMAIL", "test@example.invalid"),
+        ] {
+            sandbox.set_env(name, value);
+        }
+        sandbox
+    }
+
+    /// Sets a variable for every later command.
+    pub(crate) fn set_env(&mut self, name: &str, value: impl AsRef<OsStr>) {
+        self.variables.retain(|(known, _)| known != name);
+        self.variables.push((name.into(), value.as_ref().into()));
+    }
+
+    /// Runs Pulse through another command line from now on, such as `node bin/pulse.mjs`.
+    pub(crate) fn launch_with(&mut self, launcher: &[&Path]) {
+        self.launcher = launcher.iter().map(Into::into).collect();
+    }
+
+    pub(crate) fn path(&self, relative: &str) -> PathBuf {
+        self.root.join(relative)
+    }
+
+    pub(crate) fn home(&self) -> PathBuf {
+        self.path("home")
+    }
+
+    pub(crate) fn pulse_home(&self) -> PathBuf {
+        self.variables.iter().find(|(name, _)| name == "PULSE_HOME").unwrap().1.clone().into()
+    }
+
+    /// Writes a file anywhere in the sandbox, with its folders.
+    pub(crate) fn write(&self, relative: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        write_file(self.path(relative), content.as_ref())
+    }
+
+    /// Puts `program` on the sandbox's PATH.
+    pub(crate) fn put_on_path(&self, name: &str, program: &Path) {
+        std::os::unix::fs::symlink(program, self.path("bin").join(name)).unwrap();
+    }
+
+    /// Any program, in the folder that holds the repositories.
+    pub(crate) fn program(&self, program: impl AsRef<OsStr>) -> Run {
+        Run::new(program.as_ref(), &self.variables).cwd(self.path("code"))
+    }
+
+    /// Pulse, in the folder that holds the repositories.
+    pub(crate) fn pulse(&self, arguments: &[&str]) -> Run {
+        self.program(&self.launcher[0]).args(&self.launcher[1..]).args(arguments)
+    }
+
+    /// A git repository at `code/NAME`, with `files` committed.
+    pub(crate) fn repo(&self, name: &str, files: &[(&str, &str)]) -> Repo<'_> {
+        Repo::create(self, self.path("code").join(name), files)
+    }
+
+    /// Creates a project, registers `repos` under their folders' names, and indexes it.
+    pub(crate) fn project(&self, id: &str, repos: &[&Repo]) {
+        self.pulse(&["project", "create", id]).ok();
+        for repo in repos {
+            let name = repo.root.file_name().unwrap().to_str().unwrap();
+            self.pulse(&["repo", "add", "--project", id, "--name", name]).arg(&repo.root).ok();
+        }
+        self.pulse(&["index", "--project", id]).ok();
+    }
+
+    /// `text` with this sandbox's path replaced, so that it can be compared whole.
+    pub(crate) fn portable(&self, text: &str) -> String {
+        text.replace(self.root.to_str().unwrap(), "[sandbox]")
+    }
+}
+
+pub(super) fn write_file(path: PathBuf, content: &[u8]) -> PathBuf {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    fs::write(&path, content).unwrap();
+    path
+}
