@@ -1,0 +1,16 @@
+//! The standard library has no private local socket on Windows, so nothing is lent there: hooks
+//! match words only, and each server loads the model for itself.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+pub(super) const IS_SUPPORTED: bool = false;
+
+pub(super) fn ask(_: &Path, _: &[u8], _: &mut [u8], _: Duration) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(super) fn serve(_: &Path, _: usize, _: impl FnMut(&[u8]) -> Option<Vec<u8>>) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}

@@ -1,0 +1,221 @@
+//! The vector file: a header, then records of one size, only ever appended to.
+//!
+//! Records are keyed by the text's content, and the file is named after the model. So a record is
+//! true for ever, whichever generation of an index asks for it, and a reader needs no lock: it
+//! sees the records that were whole when it mapped the file.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, BufWriter, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use bytemuck::{Pod, Zeroable};
+use memmap2::Mmap;
+use pulse_error::{AtPath, Error, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lock::Lock;
+use crate::pins::MODEL_ID;
+use crate::vector::{Key, Vector};
+
+const HEADER: &[u8; 16] = b"pulse vectors 1\n";
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Record {
+    key: [u8; 8],
+    vector: Vector,
+}
+
+impl Record {
+    fn key(&self) -> Key {
+        Key(u64::from_le_bytes(self.key))
+    }
+}
+
+fn file_in(folder: &Path) -> PathBuf {
+    folder.join(format!("vectors-{MODEL_ID}.v1"))
+}
+
+/// The vectors of one index, as they were when it was opened.
+#[derive(Debug, Default)]
+pub struct Vectors {
+    map: Option<Mmap>,
+    rows: OnceLock<FxHashMap<Key, u32>>,
+}
+
+impl Vectors {
+    /// Never waits or writes. A folder where nothing was embedded yet has no vectors.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let path = file_in(folder);
+        let file = match File::open(&path) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Self::default()),
+            opened => opened.at("read", &path)?,
+        };
+        #[expect(unsafe_code, reason = "a memory map")]
+        // SAFETY: whole records are never changed, and the file is replaced rather than shortened.
+        let map = unsafe { Mmap::map(&file) }.at("read", &path)?;
+        if !map.starts_with(HEADER) {
+            return Err(Error::new(format!("{} is damaged", path.display()))
+                .hint("run `pulse index` to embed the texts again"));
+        }
+        Ok(Self { map: Some(map), rows: OnceLock::new() })
+    }
+
+    pub fn len(&self) -> usize {
+        self.records().len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn contains(&self, key: Key) -> bool {
+        self.rows().contains_key(&key)
+    }
+
+    /// The cosine between `query` and the text named by `key`, if that has been embedded.
+    pub fn similarity(&self, query: &Vector, key: Key) -> Option<f32> {
+        let row = *self.rows().get(&key)?;
+        Some(query.similarity(&self.records()[row as usize].vector))
+    }
+
+    /// The `count` texts closest to `query`, best first, each with its cosine.
+    pub fn nearest(&self, query: &Vector, count: usize) -> Vec<(Key, f32)> {
+        let best_first = |a: &(Key, f32), b: &(Key, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
+        let compare = |record: &Record| (record.key(), query.similarity(&record.vector));
+        let mut scored: Vec<_> = self.records().iter().map(compare).collect();
+        if count < scored.len() {
+            scored.select_nth_unstable_by(count, best_first);
+            scored.truncate(count);
+        }
+        scored.sort_unstable_by(best_first);
+        scored
+    }
+
+    /// Leaves out a last record that is still being written, or that a crash cut short.
+    fn records(&self) -> &[Record] {
+        let body = self.map.as_ref().map_or(&[][..], |map| &map[HEADER.len()..]);
+        bytemuck::cast_slice(&body[..body.len() - body.len() % size_of::<Record>()])
+    }
+
+    fn rows(&self) -> &FxHashMap<Key, u32> {
+        self.rows.get_or_init(|| self.records().iter().map(Record::key).zip(0..).collect())
+    }
+}
+
+/// The one process that may add to a folder's vectors.
+pub(crate) struct Writer {
+    file: File,
+    path: PathBuf,
+    _lock: Lock,
+}
+
+impl Writer {
+    /// Opens the file for more records, and returns those already in it.
+    ///
+    /// A damaged file is started afresh, and one that is a third dead weight is rewritten with
+    /// the `wanted` records alone. Until then, a branch that is checked out again finds its own.
+    pub(crate) fn open(
+        folder: &Path,
+        lock: Lock,
+        wanted: &FxHashSet<Key>,
+    ) -> Result<(Self, Vectors)> {
+        let path = file_in(folder);
+        let mut stored = Vectors::open(folder).unwrap_or_default();
+        let live = || stored.records().iter().filter(|record| wanted.contains(&record.key()));
+        if stored.is_empty() || live().count() * 3 < stored.len() * 2 {
+            replace(&path, live()).at("write", &path)?;
+            stored = Vectors::open(folder)?;
+        }
+        let mut file = OpenOptions::new().write(true).open(&path).at("write", &path)?;
+        let end = HEADER.len() + size_of_val(stored.records());
+        file.seek(SeekFrom::Start(end as u64)).at("write", &path)?;
+        Ok((Self { file, path, _lock: lock }, stored))
+    }
+
+    pub(crate) fn append(&mut self, key: Key, vector: Vector) -> Result<()> {
+        let record = Record { key: key.0.to_le_bytes(), vector };
+        self.file.write_all(bytemuck::bytes_of(&record)).at("write", &self.path)
+    }
+
+    pub(crate) fn sync(&self) -> Result<()> {
+        self.file.sync_data().at("write", &self.path)
+    }
+}
+
+fn replace<'a>(path: &Path, records: impl Iterator<Item = &'a Record>) -> io::Result<()> {
+    let draft = path.with_extension("draft");
+    let mut output = BufWriter::new(File::create(&draft)?);
+    output.write_all(HEADER)?;
+    for record in records {
+        output.write_all(bytemuck::bytes_of(record))?;
+    }
+    output.into_inner()?.sync_data()?;
+    fs::rename(draft, path)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::ops::Range;
+
+    use super::*;
+    use crate::vector::tests::random_vector;
+
+    /// Stores a vector for each of the `wanted` keys that has none.
+    fn store(folder: &Path, wanted: Range<u64>) {
+        let lock = Lock::wait(&folder.join("lock")).unwrap();
+        let keys = wanted.clone().map(Key).collect();
+        let (mut writer, stored) = Writer::open(folder, lock, &keys).unwrap();
+        for key in wanted.filter(|&key| !stored.contains(Key(key))) {
+            writer.append(Key(key), random_vector(key)).unwrap();
+        }
+    }
+
+    fn stored_keys(folder: &Path) -> Vec<u64> {
+        Vectors::open(folder).unwrap().records().iter().map(|record| record.key().0).collect()
+    }
+
+    #[test]
+    fn nearest_agrees_with_comparing_one_by_one() {
+        let folder = tempfile::tempdir().unwrap();
+        store(folder.path(), 0..100);
+        let vectors = Vectors::open(folder.path()).unwrap();
+        let query = random_vector(42);
+        let mut expected: Vec<_> =
+            (0..100).map(|key| (Key(key), vectors.similarity(&query, Key(key)).unwrap())).collect();
+        expected.sort_by(|a, b| b.1.total_cmp(&a.1));
+
+        assert_eq!(expected[0].0, Key(42));
+        for count in [0, 1, 7, 100, 500] {
+            assert_eq!(vectors.nearest(&query, count), expected[..count.min(100)]);
+        }
+        assert_eq!(vectors.similarity(&query, Key(100)), None);
+    }
+
+    #[test]
+    fn a_file_cut_anywhere_is_completed() {
+        let folder = tempfile::tempdir().unwrap();
+        store(folder.path(), 0..3);
+        let path = file_in(folder.path());
+        let whole = fs::read(&path).unwrap();
+        for length in (0..whole.len()).step_by(97).chain([5, HEADER.len()]) {
+            fs::write(&path, &whole[..length]).unwrap();
+            store(folder.path(), 0..3);
+            assert!(fs::read(&path).unwrap() == whole, "cut at {length}");
+        }
+    }
+
+    #[test]
+    fn unwanted_vectors_go_once_they_are_a_third_of_the_file() {
+        let folder = tempfile::tempdir().unwrap();
+        store(folder.path(), 0..6);
+        store(folder.path(), 2..6);
+        assert_eq!(stored_keys(folder.path()), [0, 1, 2, 3, 4, 5]);
+
+        let reader = Vectors::open(folder.path()).unwrap();
+        store(folder.path(), 3..7);
+        assert_eq!(stored_keys(folder.path()), [3, 4, 5, 6]);
+        assert_eq!(reader.nearest(&random_vector(0), 1)[0].0, Key(0));
+    }
+}
