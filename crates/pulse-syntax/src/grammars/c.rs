@@ -1,0 +1,107 @@
+//! C and C++ share their rules: a rule for a node that a grammar lacks is idle.
+
+use tree_sitter::Node;
+
+use super::{Declared, Grammar, Place, Rule, custom, declares};
+use crate::DeclarationKind::{self, *};
+use crate::tree::Navigate;
+
+pub(crate) static C: Grammar = grammar(|| tree_sitter_c::LANGUAGE.into());
+pub(crate) static CPP: Grammar = grammar(|| tree_sitter_cpp::LANGUAGE.into());
+
+const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
+    Grammar::new(language, RULES)
+        .opaque(&[
+            "compound_statement",
+            "expression_statement",
+            "init_declarator",
+            "parameter_list",
+            "preproc_include",
+            "template_parameter_list",
+            // A body spills these at the top level when a macro has confused the parser.
+            "for_statement",
+            "if_statement",
+            "switch_statement",
+            "while_statement",
+        ])
+        .wrappers(&["template_declaration"])
+}
+
+const RULES: &[Rule] = &[
+    declares("preproc_function_def", Macro, "name"),
+    declares("enumerator", Constant, "name"),
+    declares("alias_declaration", Type, "name"),
+    declares("concept_definition", Interface, "name"),
+    declares("namespace_definition", Module, "name"),
+    custom("preproc_def", defined_value).entered(false),
+    custom("function_definition", function).entered(false),
+    custom("declaration", variable),
+    custom("field_declaration", member),
+    custom("type_definition", type_definition),
+    custom("struct_specifier", |place| with_body(place, Struct)),
+    custom("union_specifier", |place| with_body(place, Struct)),
+    custom("class_specifier", |place| with_body(place, Class)),
+    custom("enum_specifier", |place| with_body(place, Enum)),
+];
+
+/// The name at the heart of a node's declarator, and whether it is a function's.
+fn declared_name(node: Node) -> Option<(Node, bool)> {
+    let mut declarator = node.child_by_field_name("declarator")?;
+    let mut is_function = false;
+    loop {
+        let inner = match declarator.kind() {
+            "parenthesized_declarator" | "reference_declarator" | "attributed_declarator" => {
+                declarator.at("^")
+            }
+            _ => declarator.child_by_field_name("declarator"),
+        };
+        let Some(inner) = inner else { return Some((declarator, is_function)) };
+        is_function = declarator.kind() == "function_declarator";
+        declarator = inner;
+    }
+}
+
+/// A `#define` with no value is a flag or an include guard.
+fn defined_value<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    place.node.child_by_field_name("value")?;
+    place.declares(Macro, "name")
+}
+
+fn function<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let (name, _) = declared_name(place.node)?;
+    let mut declared = place.named(Function, name).split_at_last("::");
+    if let Some(owner) = declared.owner {
+        declared = Declared { kind: Method, ..declared }.owned_by(owner.split('<').next()?);
+    }
+    Some(declared).filter(|declared| !["if", "for", "while", "switch"].contains(&&*declared.name))
+}
+
+/// A prototype or an `extern` promises a declaration that is elsewhere.
+fn variable<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let (name, is_function) = declared_name(place.node)?;
+    if is_function {
+        return member(place);
+    }
+    let prefix = place.source.get(place.node.start_byte()..name.start_byte())?;
+    let says = |word: &str| prefix.split_whitespace().any(|said| said.starts_with(word));
+    let kind = if says("const") { Constant } else { Variable };
+    (!says("extern") && !place.node.has_error()).then(|| place.named(kind, name))
+}
+
+fn member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    place.enclosing.filter(|outer| outer.kind.is_type())?;
+    let (name, is_function) = declared_name(place.node)?;
+    Some(place.named(if is_function { Method } else { Field }, name))
+}
+
+fn type_definition<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    Some(place.named(Type, declared_name(place.node)?.0))
+}
+
+/// `struct cart` with no body only mentions the type.
+fn with_body<'a>(place: &Place<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {
+    place.node.child_by_field_name("body")?;
+    let declared = place.declares(kind, "name/name|name")?;
+    let repeats_typedef = place.enclosing.is_some_and(|outer| outer.name == declared.name);
+    (!repeats_typedef).then_some(declared)
+}

@@ -1,0 +1,134 @@
+//! JavaScript, TypeScript and TSX share their rules: a rule for a node that a grammar lacks is idle.
+
+use tree_sitter::Node;
+
+use super::{Declared, Grammar, Place, Rule, custom, declares};
+use crate::DeclarationKind::{self, *};
+use crate::tree::Navigate;
+
+pub(crate) static JAVASCRIPT: Grammar = grammar(|| tree_sitter_javascript::LANGUAGE.into());
+pub(crate) static TYPESCRIPT: Grammar =
+    grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+pub(crate) static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
+
+const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
+    Grammar::new(language, RULES)
+        .opaque(&[
+            "array",
+            "binary_expression",
+            "decorator",
+            "import_statement",
+            "jsx_element",
+            "jsx_self_closing_element",
+            "object_pattern",
+            "string",
+            "template_string",
+            "type_annotation",
+            "type_arguments",
+            "type_parameters",
+        ])
+        .closures(&["arrow_function", "function_expression", "generator_function"])
+        .wrappers(&["export_statement", "lexical_declaration", "variable_declaration"])
+}
+
+const RULES: &[Rule] = &[
+    declares("function_declaration", Function, "name").entered(true),
+    declares("generator_function_declaration", Function, "name").entered(true),
+    declares("function_signature", Function, "name"),
+    declares("method_definition", Method, "name").entered(true),
+    declares("method_signature", Method, "name"),
+    declares("abstract_method_signature", Method, "name"),
+    declares("class_declaration", Class, "name"),
+    declares("abstract_class_declaration", Class, "name"),
+    declares("interface_declaration", Interface, "name"),
+    declares("type_alias_declaration", Type, "name"),
+    declares("enum_declaration", Enum, "name"),
+    declares("enum_assignment", Constant, "name"),
+    declares("internal_module", Module, "name"),
+    declares("property_signature", Field, "name"),
+    custom("property_identifier", bare_enum_member),
+    custom("variable_declarator", variable),
+    custom("field_definition", field),
+    custom("public_field_definition", field),
+    custom("required_parameter", parameter_property).entered(false),
+    custom("pair", function_property),
+    custom("assignment_expression", assigned_member),
+];
+
+/// What a name becomes when `value` is assigned to it, if more than a variable.
+fn kind_of(value: Node, source: &str) -> Option<DeclarationKind> {
+    const FUNCTION_WRAPPERS: &[&str] = &["memo", "forwardRef", "useCallback"];
+    match value.kind() {
+        "arrow_function" | "function_expression" | "generator_function" => Some(Function),
+        "class" => Some(Class),
+        "call_expression" => {
+            let callee = value.at("function/property|function")?.text(source);
+            FUNCTION_WRAPPERS.contains(&callee).then_some(Function)
+        }
+        _ => None,
+    }
+}
+
+fn variable<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let name = place.node.child_by_field_name("name").filter(|name| name.kind() == "identifier")?;
+    let value = place.node.child_by_field_name("value");
+    if let Some(kind) = value.and_then(|value| kind_of(value, place.source)) {
+        return Some(place.named(kind, name));
+    }
+    let is_import = value.is_some_and(|value| value.text(place.source).starts_with("require("));
+    let is_in_block = || {
+        let in_namespace = place.enclosing.is_some_and(|outer| outer.kind == Module);
+        !in_namespace
+            && !matches!(
+                place.ancestor(2).map(|n| n.kind()),
+                Some("program" | "export_statement" | "ambient_declaration")
+            )
+    };
+    if place.is_local || is_import || is_in_block() {
+        return None;
+    }
+    let is_constant = place.ancestor(1)?.has_token("const");
+    Some(place.named(if is_constant { Constant } else { Variable }, name))
+}
+
+fn field<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let kind = place.node.at("value").and_then(|value| kind_of(value, place.source));
+    place.declares(kind.unwrap_or(Field), "name|property")
+}
+
+/// `constructor(private readonly store: Store)`
+fn parameter_property<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    place.enclosing.filter(|method| method.name == "constructor")?;
+    let is_property =
+        place.node.at("accessibility_modifier").is_some() || place.node.has_token("readonly");
+    Some(place.declares(Field, "pattern").filter(|_| is_property)?.owned_by(""))
+}
+
+fn bare_enum_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    place.enclosing.filter(|outer| outer.kind == Enum)?;
+    (place.ancestor(1)?.kind() == "enum_body").then(|| place.named(Constant, place.node))
+}
+
+/// Inside a function, such a pair is nearly always a callback.
+fn function_property<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let value = place.node.child_by_field_name("value").filter(|_| !place.is_local)?;
+    kind_of(value, place.source).and_then(|_| place.declares(Method, "key"))
+}
+
+/// `exports.run = …`, `Job.prototype.run = function …`, and `this.name = …` in a constructor.
+fn assigned_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+    let object = place.text("left/object")?;
+    let kind = kind_of(place.node.at("right")?, place.source);
+    let member = |kind| place.declares(kind, "left/property");
+    match object {
+        "exports" | "module.exports" => member(kind.unwrap_or(Variable)),
+        "module" => place.declares(kind?, "right/name"),
+        "this" if place.enclosing?.name == "constructor" => {
+            Some(member(if kind.is_some() { Method } else { Field })?.owned_by(""))
+        }
+        _ if kind.is_some() && (!place.is_local || object.ends_with(".prototype")) => {
+            Some(member(Method)?.owned_by(object.trim_end_matches(".prototype")))
+        }
+        _ => None,
+    }
+}

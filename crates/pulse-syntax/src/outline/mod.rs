@@ -1,0 +1,177 @@
+//! The structure of a file: its declarations, headings or keys.
+
+pub(crate) mod comments;
+mod headings;
+mod keys;
+mod keywords;
+pub(crate) mod parsed;
+
+use std::ops::Range;
+use std::path::Path;
+use std::time::Duration;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::PARSE_TIME_LIMIT;
+use crate::chunk::reading_of;
+use crate::language::Reader;
+use crate::lines::Lines;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum DeclarationKind {
+    Function,
+    Method,
+    Macro,
+    Class,
+    Struct,
+    /// Also a trait or a protocol.
+    Interface,
+    Enum,
+    /// An alias, or a type of no other kind.
+    Type,
+    Module,
+    /// Also a member of an enum.
+    Constant,
+    Variable,
+    Field,
+    /// A table or view in SQL.
+    Table,
+    /// A block in Terraform; an index, trigger or sequence in SQL.
+    Resource,
+}
+
+impl DeclarationKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Function => "function",
+            Self::Method => "method",
+            Self::Macro => "macro",
+            Self::Class => "class",
+            Self::Struct => "struct",
+            Self::Interface => "interface",
+            Self::Enum => "enum",
+            Self::Type => "type",
+            Self::Module => "module",
+            Self::Constant => "constant",
+            Self::Variable => "variable",
+            Self::Field => "field",
+            Self::Table => "table",
+            Self::Resource => "resource",
+        }
+    }
+
+    pub const fn is_callable(self) -> bool {
+        matches!(self, Self::Function | Self::Method | Self::Macro)
+    }
+
+    pub const fn is_type(self) -> bool {
+        matches!(self, Self::Class | Self::Struct | Self::Interface | Self::Enum | Self::Type)
+    }
+
+    pub const fn is_value(self) -> bool {
+        matches!(self, Self::Constant | Self::Variable | Self::Field)
+    }
+}
+
+/// A name that a file introduces. Lines count from 1.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Declaration {
+    pub name: String,
+    /// With what encloses it in its file, joined by dots in every language: `Client.send`.
+    pub qualified_name: String,
+    pub kind: DeclarationKind,
+    /// Where the name stands.
+    pub line: u32,
+    /// The first line, its doc comment and attributes included.
+    pub start_line: u32,
+    pub end_line: u32,
+    /// The first paragraph of its doc comment, as plain text on one line.
+    pub doc: Option<String>,
+}
+
+impl Declaration {
+    /// Whether `name`, plain or qualified with `.`, `::` or `#`, means this declaration.
+    pub fn is_named(&self, name: &str) -> bool {
+        ends_with_name(&self.qualified_name, name)
+    }
+}
+
+pub(crate) fn ends_with_name(qualified: &str, name: &str) -> bool {
+    let ends_with = |name: &str| {
+        qualified
+            .strip_suffix(name)
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with(['.', ' ']))
+    };
+    ends_with(name) || ends_with(&name.replace("::", ".").replace(['#', '\\'], "."))
+}
+
+/// The declarations of a file, in order.
+pub fn outline(path: impl AsRef<Path>, text: &str) -> Vec<Declaration> {
+    let (_, reader) = reading_of(path.as_ref(), text);
+    let lines = Lines::new(text);
+    sections(reader, &lines, PARSE_TIME_LIMIT)
+        .unwrap_or_else(|| unparsed_sections(reader, &lines))
+        .into_iter()
+        .filter_map(|section| section.declaration)
+        .collect()
+}
+
+/// Rows that belong together. A file's sections are in the order of their first rows.
+pub(crate) struct Section {
+    pub(crate) rows: Range<usize>,
+    /// How many sections enclose this one.
+    pub(crate) depth: usize,
+    pub(crate) title: String,
+    /// A field or variable names a chunk only when nothing else can.
+    pub(crate) is_minor: bool,
+    pub(crate) declaration: Option<Declaration>,
+}
+
+impl Section {
+    fn titled(title: String, rows: Range<usize>) -> Self {
+        Self { rows, depth: 0, title, is_minor: false, declaration: None }
+    }
+
+    fn declaring(declaration: Declaration, depth: usize) -> Self {
+        Self {
+            rows: declaration.start_line as usize - 1..declaration.end_line as usize,
+            depth,
+            title: declaration.qualified_name.clone(),
+            is_minor: declaration.kind.is_value(),
+            declaration: Some(declaration),
+        }
+    }
+}
+
+/// Returns `None` when parsing takes longer than `limit`.
+pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option<Vec<Section>> {
+    let Some(grammar) = reader.grammar() else { return Some(unparsed_sections(reader, lines)) };
+    let tree = reader.parse(lines, limit)?;
+    let section = |site: parsed::Site| {
+        let mut section = Section::declaring(site.declaration, site.depth);
+        section.declaration.take_if(|_| site.is_extension);
+        section
+    };
+    let mut sections: Vec<_> =
+        parsed::sites(grammar, &tree, lines).into_iter().map(section).collect();
+    sections.sort_by_key(|section| section.rows.start);
+    Some(sections)
+}
+
+pub(crate) fn unparsed_sections(reader: Reader, lines: &Lines) -> Vec<Section> {
+    match reader {
+        Reader::Parsed(_) | Reader::Scripts | Reader::Keywords => keywords::sections(lines),
+        Reader::Markdown => headings::sections(headings::markdown(lines), lines),
+        Reader::Underlines => headings::sections(headings::underlined(lines), lines),
+        Reader::AsciiDoc => headings::sections(headings::asciidoc(lines), lines),
+        Reader::Keys => keys::sections(lines),
+        Reader::Paragraphs => Vec::new(),
+    }
+}
+
+/// Cuts a name or title that only a machine could have written.
+fn shortened(text: &str, most_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(most_bytes)]
+}

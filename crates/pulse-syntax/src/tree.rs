@@ -1,0 +1,143 @@
+//! Parsing within a time limit, and moving about a syntax tree without recursion.
+
+use std::cell::RefCell;
+use std::iter;
+use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
+
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
+
+use crate::grammars::{self, Grammar};
+use crate::language::Reader;
+use crate::lines::Lines;
+
+/// The longest that one file is parsed. The largest file that is indexed takes a fiftieth of it.
+pub const PARSE_TIME_LIMIT: Duration = Duration::from_secs(3);
+
+thread_local! {
+    static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
+}
+
+impl Reader {
+    pub(crate) fn grammar(self) -> Option<&'static Grammar> {
+        match self {
+            Self::Parsed(grammar) => Some(grammar),
+            Self::Scripts => Some(&grammars::TYPESCRIPT),
+            _ => None,
+        }
+    }
+
+    /// Returns `None` when there is no grammar, or `limit` has passed.
+    pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
+        let ranges = if matches!(self, Self::Scripts) { scripts(lines) } else { Vec::new() };
+        let text = lines.text().as_bytes();
+        let started = Instant::now();
+        let mut check_time = |_: &ParseState| match started.elapsed() > limit {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        PARSER.with_borrow_mut(|parser| {
+            // This also forgets a parse that was cut short.
+            parser.set_language(&(self.grammar()?.language)()).ok()?;
+            parser.set_included_ranges(&ranges).ok()?;
+            let options = ParseOptions::new().progress_callback(&mut check_time);
+            let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
+            parser.parse_with_options(&mut read, None, Some(options))
+        })
+    }
+}
+
+/// The insides of each `<script>` element. The empty first range stands for "nothing else".
+fn scripts(lines: &Lines) -> Vec<Range> {
+    let text = lines.text();
+    let point = |byte| {
+        let row = lines.row_at(byte);
+        Point::new(row, byte - lines.bytes(row..row).start)
+    };
+    let mut spans = vec![(0, 0)];
+    let mut rest = text;
+    while let Some((_, element)) = rest.split_once("<script")
+        && let Some((_, inside)) = element.split_once('>')
+        && let Some((script, after)) = inside.split_once("</script")
+    {
+        let start = text.len() - inside.len();
+        spans.push((start, start + script.len()));
+        rest = after;
+    }
+    let range = |(start_byte, end_byte)| Range {
+        start_byte,
+        end_byte,
+        start_point: point(start_byte),
+        end_point: point(end_byte),
+    };
+    spans.into_iter().map(range).collect()
+}
+
+/// Visits `root` and what is below it in the order of the text. `visit` is given each node with
+/// its ancestors, outermost first, and answers whether to go inside it.
+pub(crate) fn walk<'t>(root: Node<'t>, mut visit: impl FnMut(Node<'t>, &[Node<'t>]) -> bool) {
+    let mut cursor = root.walk();
+    let mut ancestors = Vec::new();
+    loop {
+        let node = cursor.node();
+        if visit(node, &ancestors) && cursor.goto_first_child() {
+            ancestors.push(node);
+            continue;
+        }
+        while !cursor.goto_next_sibling() {
+            if !cursor.goto_parent() {
+                return;
+            }
+            ancestors.pop();
+        }
+    }
+}
+
+/// Shorthand for reading a node.
+pub(crate) trait Navigate<'t>: Sized {
+    /// The named children, comments aside.
+    fn parts(self) -> impl Iterator<Item = Node<'t>>;
+
+    /// Follows `path`, whose steps have `/` between them. A step is a field's name or else a
+    /// child's kind; `^` is the first part and `$` the last. `|` separates whole alternatives.
+    fn at(self, path: &str) -> Option<Node<'t>>;
+
+    fn text(self, source: &str) -> &str;
+
+    /// Whether a direct child is the keyword or punctuation `token`.
+    fn has_token(self, token: &str) -> bool;
+}
+
+impl<'t> Navigate<'t> for Node<'t> {
+    fn parts(self) -> impl Iterator<Item = Node<'t>> {
+        children(self).filter(|child| child.is_named() && (!child.is_extra() || child.is_error()))
+    }
+
+    fn at(self, path: &str) -> Option<Node<'t>> {
+        let step = |node: Node<'t>, step: &str| match step {
+            "." => Some(node),
+            "^" => node.parts().next(),
+            "$" => node.parts().last(),
+            _ => node.child_by_field_name(step).or_else(|| node.parts().find(|n| n.kind() == step)),
+        };
+        path.split('|').find_map(|steps| steps.split('/').try_fold(self, step))
+    }
+
+    fn text(self, source: &str) -> &str {
+        source.get(self.byte_range()).unwrap_or_default()
+    }
+
+    fn has_token(self, token: &str) -> bool {
+        children(self).any(|child| !child.is_named() && child.kind() == token)
+    }
+}
+
+fn children(node: Node<'_>) -> impl Iterator<Item = Node<'_>> {
+    let mut cursor = node.walk();
+    let mut has_next = cursor.goto_first_child();
+    iter::from_fn(move || {
+        let child = has_next.then(|| cursor.node());
+        has_next = has_next && cursor.goto_next_sibling();
+        child
+    })
+}
