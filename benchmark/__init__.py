@@ -1,0 +1,1 @@
+"""Measures Pulse's accuracy, speed and memory beside its peers. Run `python3 -m benchmark -h`."""
