@@ -11,6 +11,7 @@ mod grammars;
 mod language;
 mod lines;
 mod outline;
+mod repair;
 mod secrets;
 mod tree;
 

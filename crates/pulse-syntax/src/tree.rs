@@ -10,6 +10,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 use crate::grammars::{self, Grammar};
 use crate::language::Reader;
 use crate::lines::Lines;
+use crate::repair::repaired;
 
 /// The longest that one file is parsed. The largest file that is indexed takes a fiftieth of it.
 pub const PARSE_TIME_LIMIT: Duration = Duration::from_secs(3);
@@ -30,7 +31,8 @@ impl Reader {
     /// Returns `None` when there is no grammar, or `limit` has passed.
     pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
         let ranges = if matches!(self, Self::Scripts) { scripts(lines) } else { Vec::new() };
-        let text = lines.text().as_bytes();
+        let grammar = self.grammar()?;
+        let text = repaired(grammar, lines);
         let started = Instant::now();
         let mut check_time = |_: &ParseState| match started.elapsed() > limit {
             true => ControlFlow::Break(()),
@@ -38,7 +40,7 @@ impl Reader {
         };
         PARSER.with_borrow_mut(|parser| {
             // This also forgets a parse that was cut short.
-            parser.set_language(&(self.grammar()?.language)()).ok()?;
+            parser.set_language(&(grammar.language)()).ok()?;
             parser.set_included_ranges(&ranges).ok()?;
             let options = ParseOptions::new().progress_callback(&mut check_time);
             let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();

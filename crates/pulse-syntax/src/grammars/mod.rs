@@ -40,6 +40,7 @@ pub(crate) use self::shell::SHELL;
 pub(crate) use self::sql::SQL;
 pub(crate) use self::swift::SWIFT;
 pub(crate) use self::terraform::TERRAFORM;
+use crate::lines::Lines;
 use crate::outline::comments::Comments;
 use crate::tree::Navigate;
 use crate::{Declaration, DeclarationKind};
@@ -56,9 +57,12 @@ pub(crate) struct Grammar {
     pub(crate) comments: Comments,
     /// Reads documentation that stands inside a declaration.
     pub(crate) docstring: Option<ReadDocstring>,
+    /// Rewrites, in place, what the grammar would misread.
+    pub(crate) repair: Option<Repair>,
     roles: OnceLock<Vec<Role>>,
 }
 
+type Repair = fn(&Lines, &mut Cow<[u8]>);
 type ReadDocstring = for<'s> fn(Node, &'s str) -> Option<&'s str>;
 
 impl Grammar {
@@ -71,6 +75,7 @@ impl Grammar {
             wrappers: &[],
             comments: Comments::SLASHES,
             docstring: None,
+            repair: None,
             roles: OnceLock::new(),
         }
     }
@@ -97,6 +102,11 @@ impl Grammar {
 
     const fn docstring(mut self, read: ReadDocstring) -> Self {
         self.docstring = Some(read);
+        self
+    }
+
+    const fn repair(mut self, repair: Repair) -> Self {
+        self.repair = Some(repair);
         self
     }
 

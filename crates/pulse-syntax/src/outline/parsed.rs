@@ -66,7 +66,10 @@ impl<'t> Walker<'_, 't> {
         let place = Place { node, ancestors, source: self.lines.text(), enclosing, is_local };
         let is_kept = |declared: &Declared| {
             let is_local_value = is_local && declared.kind.is_value() && declared.owner.is_none();
-            !is_local_value && !declared.name.trim().is_empty()
+            let is_garbled = declared.name.trim().is_empty()
+                || declared.name.contains('\n')
+                || declared.owner.is_some_and(|owner| owner.contains('\n'));
+            !is_local_value && !is_garbled
         };
         if let Some(declared) = rule.read(&place).filter(is_kept) {
             let depth = site.map_or(0, |site| self.sites[site].depth + 1);
