@@ -1,0 +1,10 @@
+//! Reading and writing files so that a crash, a full disk or a second process loses nothing.
+
+mod atomic;
+mod lock;
+mod text;
+
+pub use atomic::{create_private_dir, write_atomically, write_private};
+pub use lock::Lock;
+pub use text::read_text;
+pub(crate) use text::{conflict_line, too_large};

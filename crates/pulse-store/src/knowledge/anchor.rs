@@ -1,0 +1,168 @@
+//! The tie between a record and the code that it describes.
+
+use std::fmt;
+use std::str::FromStr;
+
+use pulse_error::{Error, Result};
+use schemars::JsonSchema;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+
+use super::Record;
+use crate::lenient::words;
+use crate::{RepoName, RepoPath};
+
+words! {
+    /// How anchored code compares with what it was when the record was last verified.
+    #[derive(Default)]
+    AnchorState as "state" {
+        Fresh = "fresh",
+        /// It cannot be compared here, or has not been.
+        #[default]
+        Unknown = "unknown",
+        Changed = "changed",
+        Missing = "missing",
+    }
+}
+
+/// A file, or a symbol in one. Written as `REPO:PATH` or `REPO:PATH#SYMBOL`.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Anchor {
+    pub repo: RepoName,
+    /// Where the file is now, once a check has followed it.
+    pub path: RepoPath,
+    pub symbol: Option<String>,
+    /// Worked out from the checkout, and never written into the record.
+    pub state: AnchorState,
+    /// The path in the record, if the file has been renamed since.
+    pub renamed_from: Option<RepoPath>,
+    /// A hash of what the code said when it was verified, blind to its layout.
+    pub fingerprint: Option<String>,
+    /// A hash of its text, which can be compared without a parser.
+    pub excerpt: Option<String>,
+}
+
+/// An anchor as a record's frontmatter holds it.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Self")]
+pub(super) struct StoredAnchor {
+    repo: RepoName,
+    path: RepoPath,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    symbol: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fingerprint: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    excerpt: Option<String>,
+}
+
+impl AnchorState {
+    pub fn is_outdated(self) -> bool {
+        matches!(self, Self::Changed | Self::Missing)
+    }
+}
+
+impl Anchor {
+    /// What has happened to the code, in a few words; `None` unless it is outdated.
+    pub fn complaint(&self) -> Option<String> {
+        match self.state {
+            AnchorState::Changed => Some(format!("{self} changed")),
+            AnchorState::Missing => Some(format!("{self} is missing")),
+            AnchorState::Fresh | AnchorState::Unknown => None,
+        }
+    }
+}
+
+impl Record {
+    /// The worst state among its anchors; `None` if it has none.
+    pub fn anchor_state(&self) -> Option<AnchorState> {
+        self.anchors.iter().map(|anchor| anchor.state).max()
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        self.anchor_state().is_some_and(AnchorState::is_outdated)
+    }
+
+    /// What a reader must know before trusting the record, once its anchors have been checked.
+    pub fn caveat(&self) -> Option<String> {
+        let unreviewed =
+            (self.status == super::Status::Provisional).then(|| "unreviewed".to_owned());
+        let complaints: Vec<_> = self.anchors.iter().filter_map(Anchor::complaint).collect();
+        let outdated = (!complaints.is_empty())
+            .then(|| format!("may be out of date: {}", complaints.join(", ")));
+        unreviewed.into_iter().chain(outdated).reduce(|one, other| format!("{one}; {other}"))
+    }
+}
+
+impl fmt::Display for Anchor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}", self.repo, self.path)?;
+        self.symbol.iter().try_for_each(|symbol| write!(f, "#{symbol}"))
+    }
+}
+
+impl FromStr for Anchor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let parse = || {
+            let (repo, place) = text.trim().split_once(':')?;
+            let (path, symbol) = place.split_once('#').unwrap_or((place, ""));
+            let symbol = Some(symbol.trim().to_owned()).filter(|symbol| !symbol.is_empty());
+            let (repo, path) = (repo.parse().ok()?, path.parse().ok()?);
+            Some(StoredAnchor { repo, path, symbol, fingerprint: None, excerpt: None }.into())
+        };
+        parse().ok_or_else(|| {
+            Error::invalid("anchor", format!("{text:?} is not an anchor")).hint(
+                "write REPO:PATH or REPO:PATH#SYMBOL, with the path from the repository's root",
+            )
+        })
+    }
+}
+
+impl From<StoredAnchor> for Anchor {
+    fn from(StoredAnchor { repo, path, symbol, fingerprint, excerpt }: StoredAnchor) -> Self {
+        let (state, renamed_from) = (AnchorState::Unknown, None);
+        Self { repo, path, symbol, state, renamed_from, fingerprint, excerpt }
+    }
+}
+
+impl From<&Anchor> for StoredAnchor {
+    fn from(anchor: &Anchor) -> Self {
+        let Anchor { repo, path, symbol, fingerprint, excerpt, .. } = anchor.clone();
+        Self { repo, path, symbol, fingerprint, excerpt }
+    }
+}
+
+impl Serialize for StoredAnchor {
+    fn serialize<S: serde::Serializer>(&self, writer: S) -> Result<S::Ok, S::Error> {
+        Self::serialize(self, writer)
+    }
+}
+
+/// By hand, an anchor can also be written on one line, as it is on the command line.
+impl<'de> Deserialize<'de> for StoredAnchor {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+        reader.deserialize_any(LineOrMapping)
+    }
+}
+
+struct LineOrMapping;
+
+impl<'de> Visitor<'de> for LineOrMapping {
+    type Value = StoredAnchor;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an anchor, such as auth:src/token.ts#refresh")
+    }
+
+    fn visit_str<E: de::Error>(self, line: &str) -> Result<StoredAnchor, E> {
+        line.parse().map(|anchor: Anchor| (&anchor).into()).map_err(E::custom)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, fields: A) -> Result<StoredAnchor, A::Error> {
+        StoredAnchor::deserialize(MapAccessDeserializer::new(fields))
+    }
+}

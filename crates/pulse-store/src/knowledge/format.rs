@@ -1,0 +1,224 @@
+//! A record's file: YAML frontmatter between `---` lines, then Markdown.
+
+use std::ops::Range;
+use std::path::Path;
+
+use pulse_error::{Error, Result};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::anchor::StoredAnchor;
+use super::record::{LONGEST_TITLE, tidy_body};
+use super::{Kind, Origin, Record, Scope, Status};
+use crate::files::conflict_line;
+use crate::{RepoName, check_format, lenient, yaml};
+
+const FORMAT: u32 = 1;
+const ID_PREFIX: &str = "k-";
+const LONGEST_SLUG: usize = 60;
+
+/// Every key is optional, so that a plain Markdown note is a record too.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Frontmatter {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    id: Option<String>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    title: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    status: Option<Status>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scope: Option<Scope>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repo: Option<RepoName>,
+    #[serde(deserialize_with = "lenient::tags", skip_serializing_if = "Vec::is_empty")]
+    tags: Vec<String>,
+    #[serde(deserialize_with = "lenient::or_default", skip_serializing_if = "Vec::is_empty")]
+    anchors: Vec<StoredAnchor>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<Origin>,
+    /// Named so as not to clash with a `version` that a note's author uses for something else.
+    #[serde(rename = "pulse", skip_serializing_if = "Option::is_none")]
+    format: Option<u32>,
+}
+
+/// A Markdown file, parted into its frontmatter and the rest.
+pub(super) struct Parts<'a> {
+    /// From the start of the file, so that errors have the file's own line numbers.
+    pub frontmatter: &'a str,
+    pub body: &'a str,
+}
+
+impl<'a> Parts<'a> {
+    /// `None` if the frontmatter is opened and never closed.
+    pub(super) fn of(text: &'a str) -> Option<Self> {
+        let mut lines = lines_with_ranges(text).skip_while(|(line, _)| line.is_empty());
+        if lines.next().is_none_or(|(line, _)| line.trim_start() != "---") {
+            return Some(Self { frontmatter: "", body: text });
+        }
+        let (_, closing) = lines.find(|(line, _)| matches!(*line, "---" | "..."))?;
+        Some(Self { frontmatter: &text[..closing.start], body: &text[closing.end..] })
+    }
+
+    fn of_file(text: &'a str, file: &Path) -> Result<Self> {
+        if let Some(line) = conflict_line(text) {
+            return Err(yaml::merge_conflict(file, line));
+        }
+        Self::of(text).ok_or_else(|| {
+            yaml::invalid_at(file, 1, "the frontmatter is never closed")
+                .hint("end it with a line of ---")
+        })
+    }
+
+    /// The frontmatter as valid YAML, and what it says.
+    fn read(&self, file: &Path) -> Result<(String, Frontmatter)> {
+        let parse = |text: String| yaml::parse(&text, file).map(|parsed| (text, parsed));
+        parse(self.frontmatter.to_owned()).or_else(|_| parse(with_title_quoted(self.frontmatter)))
+    }
+}
+
+/// Reads the record in `text`. `name` is the file's path inside the knowledge folder.
+pub(super) fn parse(text: &str, file: &Path, name: &str) -> Result<Record> {
+    let parts = Parts::of_file(text, file)?;
+    let (_, front) = parts.read(file)?;
+    check_format(file, front.format.unwrap_or(FORMAT), FORMAT)?;
+
+    let written_title = front.title.filter(|title| !title.trim().is_empty());
+    let title = written_title.clone().unwrap_or_else(|| title_of(parts.body, file));
+    // A one-line note may be all title.
+    let body = Some(tidy_body(parts.body)).filter(|body| !body.is_empty()).or(written_title);
+    let kind = front.kind.unwrap_or(Kind::Fact);
+    let mut record = Record {
+        id: front.id.unwrap_or_else(|| id_from(xxh3_64(name.as_bytes()))),
+        status: front.status.unwrap_or(kind.first_status()),
+        repo: front.repo.filter(|_| front.scope != Some(Scope::Project)),
+        tags: front.tags,
+        file: file.to_owned(),
+        anchors: front.anchors.into_iter().map(Into::into).collect(),
+        origin: front.origin,
+        ..Record::new(kind, title, body.unwrap_or_default())
+    };
+    check_id(&record.id)
+        .and_then(|()| check_scope(front.scope, &record))
+        .and_then(|()| record.settle())
+        .map_err(|cause| cause.within(file.display()))?;
+    Ok(record)
+}
+
+/// The text of a new file for `record`.
+pub(super) fn render(record: &Record) -> Result<String> {
+    Ok(format!("---\n{}---\n\n{}\n", yaml::render(&Frontmatter::from(record))?, record.body))
+}
+
+/// `text`, changed as little as it takes to hold `record`.
+pub(super) fn rewrite(text: &str, record: &Record, file: &Path) -> Result<String> {
+    let plain = text.replace("\r\n", "\n");
+    let parts = Parts::of_file(&plain, file)?;
+    let rewritten = if parts.frontmatter.is_empty() {
+        render(record)?
+    } else {
+        let frontmatter = yaml::rewrite(&parts.read(file)?.0, &Frontmatter::from(record), file)?;
+        if tidy_body(parts.body) == record.body {
+            format!("{frontmatter}---\n{}", parts.body)
+        } else {
+            format!("{frontmatter}---\n\n{}\n", record.body)
+        }
+    };
+    Ok(if text.contains("\r\n") { rewritten.replace('\n', "\r\n") } else { rewritten })
+}
+
+/// Sixty random bits, so that ids made on different machines do not meet.
+pub(super) fn new_id() -> String {
+    id_from(xxh3_64(uuid::Uuid::new_v4().as_bytes()))
+}
+
+/// The title for people, and the id so that two branches never add the same file.
+pub(super) fn file_name(record: &Record) -> String {
+    let title = record.title.to_lowercase();
+    let words: Vec<_> =
+        title.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let slug = words.join("-");
+    let slug = slug[..slug.floor_char_boundary(LONGEST_SLUG)].trim_end_matches('-');
+    let code = record.id.trim_start_matches(ID_PREFIX);
+    format!("{slug}-{code}.md").trim_start_matches('-').to_owned()
+}
+
+/// Whether Pulse named `file` after the record `id`.
+pub(super) fn is_named_for(file: &Path, id: &str) -> bool {
+    let stem = file.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    stem.rsplit('-').next() == id.strip_prefix(ID_PREFIX)
+}
+
+/// The first heading of a document, or else its file's name.
+pub(super) fn title_of(body: &str, file: &Path) -> String {
+    let first_line = body.lines().map(str::trim).find(|line| !line.is_empty());
+    let heading =
+        first_line.filter(|line| line.starts_with('#')).map(|line| line.trim_matches(['#', ' ']));
+    let title = match heading.filter(|heading| !heading.is_empty()) {
+        Some(heading) => heading.to_owned(),
+        None => file.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " "),
+    };
+    title.chars().take(LONGEST_TITLE).collect()
+}
+
+impl From<&Record> for Frontmatter {
+    fn from(record: &Record) -> Self {
+        Self {
+            id: Some(record.id.clone()),
+            kind: Some(record.kind),
+            title: Some(record.title.clone()),
+            status: Some(record.status),
+            scope: Some(record.scope),
+            repo: record.repo.clone(),
+            tags: record.tags.clone(),
+            anchors: record.anchors.iter().map(Into::into).collect(),
+            origin: record.origin.clone(),
+            format: Some(FORMAT),
+        }
+    }
+}
+
+fn id_from(bits: u64) -> String {
+    const DIGITS: &[u8; 32] = b"0123456789abcdefghjkmnpqrstvwxyz";
+    let code =
+        (0..12).map(|place| char::from(DIGITS[(bits >> (place * 5)) as usize % DIGITS.len()]));
+    ID_PREFIX.chars().chain(code).collect()
+}
+
+fn check_id(id: &str) -> Result<()> {
+    let is_plain = id.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c));
+    if is_plain && (1..=100).contains(&id.len()) {
+        return Ok(());
+    }
+    Err(Error::invalid("id", format!("{id:?} is not a valid id"))
+        .hint("use letters, digits and dashes, or delete the line to have one made"))
+}
+
+fn check_scope(scope: Option<Scope>, record: &Record) -> Result<()> {
+    if scope == Some(Scope::Repo) && record.repo.is_none() {
+        return Err(Error::invalid("repo", "the scope is repo, but no repo is named")
+            .hint("add `repo: NAME`, or write `scope: project`"));
+    }
+    Ok(())
+}
+
+/// People write `title: Tokens: how they refresh`, and mean the rest of the line.
+fn with_title_quoted(frontmatter: &str) -> String {
+    let quote = |line: &str| match line.strip_prefix("title:").map(str::trim) {
+        Some(title) if yaml::parse::<Frontmatter>(line, Path::new("")).is_err() => {
+            format!("title: '{}'\n", title.replace('\'', "''"))
+        }
+        _ => line.to_owned(),
+    };
+    frontmatter.split_inclusive('\n').map(quote).collect()
+}
+
+/// Each line without its trailing space, and the bytes that it takes with it.
+fn lines_with_ranges(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+    text.split_inclusive('\n').scan(0, |end, line| {
+        let start = std::mem::replace(end, *end + line.len());
+        Some((line.trim_end(), start..*end))
+    })
+}

@@ -1,0 +1,195 @@
+//! Knowledge: one Markdown file a record, in the project's `knowledge/` folder.
+//!
+//! What agents propose is kept in a second folder, on this machine, until someone confirms it.
+
+mod anchor;
+mod digest;
+mod format;
+mod record;
+mod write;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use pulse_error::{AtPath, Error, Result};
+
+use crate::files::read_text;
+use crate::{Project, RepoPath};
+pub use anchor::{Anchor, AnchorState};
+pub use record::{Kind, LARGEST_BODY, Origin, Record, Scope, Status};
+
+pub(crate) const FOLDER: &str = "knowledge";
+const LARGEST_FILE: usize = LARGEST_BODY + (64 << 10);
+
+/// File times come from a coarser clock than the one that a caller reads.
+const CLOCK_SLACK: Duration = Duration::from_secs(2);
+
+/// A project's knowledge. Anchors come back unchecked; see [`crate::Location`] for their states.
+#[derive(Debug, Clone, Copy)]
+pub struct Knowledge<'a> {
+    project: &'a Project,
+}
+
+/// Every record that can be read, by file name, and why each other file cannot be.
+#[derive(Debug, Default)]
+pub struct Listing {
+    pub records: Vec<Record>,
+    pub problems: Vec<Error>,
+}
+
+impl Project {
+    pub fn knowledge(&self) -> Knowledge<'_> {
+        Knowledge { project: self }
+    }
+}
+
+impl Knowledge<'_> {
+    /// The folder of the project's records, then that of proposals. Neither need exist.
+    pub fn folders(&self) -> [PathBuf; 2] {
+        let local = self.project.home().local_dir(self.project.id());
+        [self.project.directory().join(FOLDER), local.join("proposals")]
+    }
+
+    /// Every record's file, unread.
+    pub fn files(&self) -> Result<Vec<PathBuf>> {
+        let mut files = Vec::new();
+        for folder in self.folders() {
+            let from = files.len();
+            collect_files(&folder, &mut files)?;
+            files[from..].sort();
+        }
+        Ok(files)
+    }
+
+    /// Reads every record. One bad file never hides the others.
+    pub fn list(&self) -> Result<Listing> {
+        let stamp = self.stamp();
+        let mut listing = Listing::default();
+        let mut positions = HashMap::new();
+        for file in self.files()? {
+            match self.read(&file) {
+                Ok(Some(record)) => match positions.entry(record.id.clone()) {
+                    Entry::Occupied(taken) => listing.settle_duplicate(*taken.get(), record),
+                    Entry::Vacant(free) => {
+                        free.insert(listing.records.len());
+                        listing.records.push(record);
+                    }
+                },
+                Ok(None) => {}
+                Err(problem) => listing.problems.push(problem),
+            }
+        }
+        self.save_digest(stamp, &listing.records);
+        Ok(listing)
+    }
+
+    /// The record in one of [`Self::files`]; `None` if the file has gone.
+    pub fn read(&self, file: &Path) -> Result<Option<Record>> {
+        let Some(text) = read_text(file, LARGEST_FILE)? else { return Ok(None) };
+        self.parse(&text, file).map(Some)
+    }
+
+    /// The record `id`, if there is one. For a file that Pulse named, no other is read.
+    pub fn find(&self, id: &str) -> Result<Option<Record>> {
+        for file in self.files()?.iter().filter(|file| format::is_named_for(file, id)) {
+            if let Some(record) = self.read(file)?.filter(|record| record.id == id) {
+                return Ok(Some(record));
+            }
+        }
+        Ok(self.list()?.records.into_iter().find(|record| record.id == id))
+    }
+
+    /// The record that a person means by `id`, which may be the start of one.
+    pub fn get(&self, id: &str) -> Result<Record> {
+        if let Some(record) = self.find(id)? {
+            return Ok(record);
+        }
+        let Listing { mut records, problems } = self.list()?;
+        records.retain(|record| id.len() >= 4 && record.id.starts_with(id));
+        let (message, hint) = match (records.len(), problems.first()) {
+            (1, _) => return Ok(records.remove(0)),
+            (0, None) => {
+                ("there is no record", "`pulse knowledge list` shows their ids".to_owned())
+            }
+            (0, Some(problem)) => ("there is no readable record", problem.to_string()),
+            _ => ("several records start with", "give more of the id".to_owned()),
+        };
+        Err(Error::invalid("id", format!("{message} {id:?}")).hint(hint))
+    }
+
+    /// The records that Pulse has written since `time`, superseded ones included. When there are
+    /// none, this costs two `stat` calls. Edits by hand may be missed.
+    pub fn changed_since(&self, time: SystemTime) -> Vec<Record> {
+        let is_newer = |path: &PathBuf| modified(path).is_some_and(|at| at + CLOCK_SLACK >= time);
+        if !self.folders().iter().any(is_newer) {
+            return Vec::new();
+        }
+        let files = self.files().unwrap_or_default().into_iter().filter(is_newer);
+        let records = files.filter_map(|file| self.read(&file).ok().flatten());
+        let mut seen = std::collections::HashSet::new();
+        records.filter(|record| seen.insert(record.id.clone())).collect()
+    }
+
+    fn parse(&self, text: &str, file: &Path) -> Result<Record> {
+        let [shared, proposals] = self.folders();
+        let name = RepoPath::inside(&shared, file).or_else(|| RepoPath::inside(&proposals, file));
+        let mut record = format::parse(text, file, name.as_ref().map_or("", RepoPath::as_str))?;
+        record.proposed = file.starts_with(proposals);
+        if let Some(repo) = &record.repo {
+            self.project.repo(repo.as_str()).map_err(|cause| cause.within(file.display()))?;
+        }
+        Ok(record)
+    }
+}
+
+impl Listing {
+    /// Of two files with one id, the copy is the one that Pulse did not name.
+    fn settle_duplicate(&mut self, position: usize, mut copy: Record) {
+        let kept = &mut self.records[position];
+        // A confirmation that was interrupted leaves its proposal behind.
+        if copy.proposed && !kept.proposed {
+            return;
+        }
+        if format::is_named_for(&copy.file, &copy.id) && !format::is_named_for(&kept.file, &kept.id)
+        {
+            std::mem::swap(kept, &mut copy);
+        }
+        let (file, original) = (copy.file.display(), kept.file.display());
+        let message = format!("{file}: the id {} is already used by {original}", copy.id);
+        self.problems
+            .push(Error::invalid("id", message).hint("delete its `id` line to have one made"));
+    }
+}
+
+/// Follows no symlink, since one that a teammate committed could name any file on this machine.
+fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),
+        entries => entries.at("read", folder)?,
+    };
+    for entry in entries.flatten() {
+        let (path, Ok(kind)) = (entry.path(), entry.file_type()) else { continue };
+        if entry.file_name().as_encoded_bytes().starts_with(b".") {
+            continue;
+        }
+        if kind.is_dir() {
+            collect_files(&path, files)?;
+        } else if kind.is_file() && is_markdown(&path) {
+            files.push(path);
+        }
+    }
+    Ok(())
+}
+
+fn is_markdown(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    fs::metadata(path).ok()?.modified().ok()
+}

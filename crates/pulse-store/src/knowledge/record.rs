@@ -1,0 +1,211 @@
+//! One piece of knowledge, and what makes it valid.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
+use pulse_error::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Anchor;
+use crate::files::too_large;
+use crate::lenient::{tidy_tags, words};
+use crate::{RepoName, RepoPath};
+
+/// The most bytes in a record's text.
+pub const LARGEST_BODY: usize = 256 << 10;
+pub(super) const LONGEST_TITLE: usize = 300;
+const MOST_TAGS: usize = 100;
+const MOST_ANCHORS: usize = 100;
+
+words! {
+    #[schemars(rename = "KnowledgeType")]
+    Kind as "type" {
+        Fact = "fact",
+        /// Fetched before planning or editing, and never injected.
+        Rule = "rule",
+        Decision = "decision",
+        Architecture = "architecture",
+        Finding = "finding",
+        /// A description and exactly one mermaid block.
+        Diagram = "diagram",
+    }
+}
+
+words! {
+    #[schemars(rename = "KnowledgeStatus")]
+    Status as "status" {
+        /// Delivered, labelled as unreviewed.
+        Provisional = "provisional",
+        Confirmed = "confirmed",
+        /// Kept for the record, and never delivered.
+        Superseded = "superseded",
+    }
+}
+
+words! {
+    #[schemars(rename = "KnowledgeScope")]
+    Scope as "scope" { Project = "project", Repo = "repo" | "repository" }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "KnowledgeRecord")]
+pub struct Record {
+    pub id: String,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub title: String,
+    pub status: Status,
+    /// Follows from `repo`, and is brought into line with it when the record is saved.
+    pub scope: Scope,
+    pub repo: Option<RepoName>,
+    pub tags: Vec<String>,
+    pub body: String,
+    pub file: PathBuf,
+    pub anchors: Vec<Anchor>,
+    pub origin: Option<Origin>,
+    /// An agent wrote it, and it stays on this machine until someone confirms it.
+    pub proposed: bool,
+}
+
+/// Where a record's text came from, when it was not typed in.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default)]
+#[schemars(rename = "KnowledgeOrigin")]
+pub struct Origin {
+    /// The agent that proposed it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The repository of the imported file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repo: Option<RepoName>,
+    /// The imported file: its path in `repo`, or else only its name.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<RepoPath>,
+    /// A hash of the text as it was imported, which tells whether it has been edited since.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schemars(with = "Option<String>")]
+    pub at: Option<Timestamp>,
+}
+
+impl Kind {
+    pub fn first_status(self) -> Status {
+        if self == Self::Finding { Status::Provisional } else { Status::Confirmed }
+    }
+}
+
+impl Record {
+    /// A record about the whole project, which gets its id and file when it is added.
+    pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
+        Self {
+            id: String::new(),
+            kind,
+            title: title.into(),
+            status: kind.first_status(),
+            scope: Scope::Project,
+            repo: None,
+            tags: Vec::new(),
+            body: body.into(),
+            file: PathBuf::new(),
+            anchors: Vec::new(),
+            origin: None,
+            proposed: false,
+        }
+    }
+
+    pub fn is_deliverable(&self) -> bool {
+        self.status != Status::Superseded
+    }
+
+    /// Whether it is scoped to `repo`, or anchored in it.
+    pub fn concerns(&self, repo: &RepoName) -> bool {
+        self.repo.as_ref() == Some(repo) || self.anchors.iter().any(|anchor| anchor.repo == *repo)
+    }
+
+    /// Brings the fields into their stored form, and checks them. The error names every field at
+    /// fault.
+    pub fn settle(&mut self) -> Result<()> {
+        self.title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
+        self.body = tidy_body(&self.body);
+        self.tags = tidy_tags(&self.tags);
+        self.scope = if self.repo.is_some() { Scope::Repo } else { Scope::Project };
+
+        let checks = [self.check_title(), self.check_body(), self.check_counts()];
+        let faults = checks.into_iter().filter_map(Result::err);
+        let joined = faults.reduce(|mut all, next| {
+            all.message = format!("{}, and {}", all.message, next.message);
+            all.fields.extend(next.fields);
+            all
+        });
+        joined.map_or(Ok(()), Err)
+    }
+
+    fn check_title(&self) -> Result<()> {
+        let fault = match self.title.chars().count() {
+            0 => "the title is empty".to_owned(),
+            1..=LONGEST_TITLE => return Ok(()),
+            _ => format!("the title is over {LONGEST_TITLE} characters"),
+        };
+        Err(Error::invalid("title", fault).hint("say in one line what the record is about"))
+    }
+
+    fn check_body(&self) -> Result<()> {
+        if self.body.len() > LARGEST_BODY {
+            return Err(Error {
+                fields: vec!["body".into()],
+                ..too_large("the text", LARGEST_BODY)
+            });
+        }
+        if self.body.is_empty() {
+            return Err(
+                Error::invalid("body", "the text is empty").hint("write what should be known")
+            );
+        }
+        if self.kind == Kind::Diagram { check_diagram(&self.body) } else { Ok(()) }
+    }
+
+    fn check_counts(&self) -> Result<()> {
+        let counts =
+            [("tags", self.tags.len(), MOST_TAGS), ("anchors", self.anchors.len(), MOST_ANCHORS)];
+        match counts.into_iter().find(|(_, count, most)| count > most) {
+            Some((field, _, most)) => {
+                Err(Error::invalid(field, format!("there are over {most} {field}"))
+                    .hint("split the record into several"))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+/// Unix line ends, and no blank lines around the text.
+pub(super) fn tidy_body(text: &str) -> String {
+    let text = text.replace("\r\n", "\n");
+    let first_word = text.len() - text.trim_start().len();
+    let first_line = text[..first_word].rfind('\n').map_or(0, |at| at + 1);
+    text[first_line..].trim_end().to_owned()
+}
+
+fn check_diagram(body: &str) -> Result<()> {
+    let (mut blocks, mut in_code, mut is_described) = (0, false, false);
+    for event in Parser::new(body) {
+        match event {
+            Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(label))) => {
+                let language = label.split_whitespace().next().unwrap_or_default();
+                blocks += usize::from(language.eq_ignore_ascii_case("mermaid"));
+                in_code = true;
+            }
+            Event::End(TagEnd::CodeBlock) => in_code = false,
+            Event::Text(_) | Event::Code(_) => is_described |= !in_code,
+            _ => {}
+        }
+    }
+    let fault = match (blocks, is_described) {
+        (1, true) => return Ok(()),
+        (1, false) => "the diagram has no description".to_owned(),
+        _ => format!("a diagram needs exactly one mermaid block, and this has {blocks}"),
+    };
+    Err(Error::invalid("body", fault).hint("describe it in words, then add one ```mermaid block"))
+}

@@ -1,0 +1,145 @@
+//! From a folder to its project, repository and checkout. Starts no process.
+
+use std::path::{Path, PathBuf};
+
+use pulse_error::{Code, Error, Result};
+
+use crate::registry::Registry;
+use crate::{Checkout, Home, Project, ProjectId, RepoName};
+
+/// Where a command or a session stands.
+#[derive(Debug, Clone)]
+pub struct Location {
+    pub project: Project,
+    /// `None` in a folder that belongs to the project but to none of its repositories.
+    pub repo: Option<RepoName>,
+    /// The top folder of `repo` as seen from here: a linked worktree, or the registered clone.
+    pub checkout: Option<PathBuf>,
+    /// The repository and checkout around the working directory, whatever `repo` was set to.
+    standing_in: Option<(RepoName, PathBuf)>,
+}
+
+impl Location {
+    /// The top folder of any repository as seen from here; `None` if it is not on this machine.
+    pub fn checkout_of(&self, repo: &RepoName) -> Option<&Path> {
+        match &self.standing_in {
+            Some((here, checkout)) if here == repo => Some(checkout),
+            _ => self.project.path_of(repo),
+        }
+    }
+}
+
+/// A location in the project as a whole, which sees every repository's registered clone.
+impl From<Project> for Location {
+    fn from(project: Project) -> Self {
+        Self { project, repo: None, checkout: None, standing_in: None }
+    }
+}
+
+impl Home {
+    /// Finds the project and repository of `cwd`; `project` and `repo` override what it implies.
+    pub fn locate_work(
+        &self,
+        cwd: &Path,
+        project: Option<&str>,
+        repo: Option<&str>,
+    ) -> Result<Location> {
+        let registry = self.registry()?;
+        let cwd = real_path(&self.env().absolute(cwd));
+        let around = checkout_around(&registry, &cwd);
+        let id = match (project, &around) {
+            (Some(chosen), _) => chosen,
+            (None, Some((id, ..))) => id.as_str(),
+            (None, None) => self.project_near(&registry, &cwd, repo)?.as_str(),
+        };
+        let project = Project::load(self, &registry, id)?;
+
+        let standing_in = around
+            .filter(|(id, repo, _)| *id == project.id() && project.path_of(repo).is_some())
+            .map(|(_, repo, checkout)| (repo.clone(), checkout));
+        let repo = match repo {
+            Some(chosen) => Some(project.repo(chosen)?.name.clone()),
+            None => standing_in.as_ref().map(|(repo, _)| repo.clone()),
+        };
+        let mut location = Location { project, repo: None, checkout: None, standing_in };
+        location.checkout =
+            repo.as_ref().and_then(|repo| location.checkout_of(repo)).map(Into::into);
+        location.repo = repo;
+        Ok(location)
+    }
+
+    /// The project of a folder that is in no repository: the one whose files it is in, the only
+    /// one with repositories below it, or the only one that has the repository asked for.
+    fn project_near<'a>(
+        &self,
+        registry: &'a Registry,
+        cwd: &Path,
+        repo: Option<&str>,
+    ) -> Result<&'a ProjectId> {
+        let own_files = registry
+            .projects
+            .iter()
+            .find(|(id, registration)| cwd.starts_with(self.directory_of(id, registration)));
+        if let Some((id, _)) = own_files {
+            return Ok(id);
+        }
+        let mut candidates: Vec<_> = registry
+            .bindings()
+            .filter(|(_, name, path)| match repo {
+                Some(repo) => name.as_str() == repo,
+                None => path.starts_with(cwd),
+            })
+            .map(|(id, ..)| id)
+            .collect();
+        if candidates.is_empty() {
+            let below = registry.bindings().filter(|(.., path)| path.starts_with(cwd));
+            candidates.extend(below.map(|(id, ..)| id));
+        }
+        candidates.dedup();
+        match candidates.as_slice() {
+            [only] => Ok(only),
+            several => Err(no_project(registry, cwd, several)),
+        }
+    }
+}
+
+/// The registered repository that `cwd` lies in, with the top folder of the checkout it is in.
+fn checkout_around<'a>(
+    registry: &'a Registry,
+    cwd: &Path,
+) -> Option<(&'a ProjectId, &'a RepoName, PathBuf)> {
+    cwd.ancestors().find_map(|folder| {
+        let registered = registry.bindings().find(|(.., path)| *path == folder);
+        let (id, repo, _) = registered.or_else(|| {
+            let worktree = Checkout::at(folder).filter(Checkout::is_linked_worktree)?;
+            registry.bindings().find(|(.., path)| {
+                Checkout::at(path).is_some_and(|clone| clone.common_dir == worktree.common_dir)
+            })
+        })?;
+        Some((id, repo, folder.to_owned()))
+    })
+}
+
+/// `path` with its symlinks resolved, as far as it exists.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    let resolved = path.ancestors().find_map(|existing| {
+        let mut real = dunce::canonicalize(existing).ok()?;
+        real.extend(path.strip_prefix(existing).ok()?);
+        Some(real)
+    });
+    resolved.unwrap_or_else(|| path.to_owned())
+}
+
+fn no_project(registry: &Registry, cwd: &Path, candidates: &[&ProjectId]) -> Error {
+    let cwd = cwd.display();
+    let (message, choices): (_, Vec<_>) = match candidates {
+        [] => (format!("{cwd} is in no Pulse project"), registry.projects.keys().collect()),
+        several => (format!("{cwd} could mean several projects"), several.to_vec()),
+    };
+    let choices: Vec<_> = choices.into_iter().map(ProjectId::as_str).collect();
+    let hint = match choices.as_slice() {
+        [] => "run `pulse setup` in a repository, or in the folder that holds them".to_owned(),
+        ids => format!("pass --project ({}), or run `pulse setup` here", ids.join(", ")),
+    };
+    Error::coded(Code::NoProject, message).hint(hint)
+}

@@ -1,0 +1,194 @@
+//! Names and paths that have been checked once, so that no later code has to.
+
+use std::borrow::Borrow;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
+use std::str::FromStr;
+use std::sync::Arc;
+
+use pulse_error::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize};
+
+const LONGEST_NAME: usize = 64;
+
+macro_rules! checked_text {
+    ($(#[$about:meta])* $name:ident, $check:expr) => {
+        $(#[$about])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+        #[serde(transparent)]
+        pub struct $name(Arc<str>);
+
+        impl $name {
+            pub fn new(text: impl AsRef<str>) -> Result<Self> {
+                $check(text.as_ref()).map(Self)
+            }
+
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Error;
+
+            fn from_str(text: &str) -> Result<Self> {
+                Self::new(text)
+            }
+        }
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
+                crate::lenient::parsed(reader)
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(&self.0)
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                &self.0
+            }
+        }
+    };
+}
+
+checked_text!(
+    /// Names a project on the command line and in the home. Safe as a folder's name.
+    ProjectId,
+    |text| check_name("id", "project id", text)
+);
+checked_text!(
+    /// Names a repository within its project. Safe as a folder's name.
+    RepoName,
+    |text| check_name("name", "repository name", text)
+);
+checked_text!(
+    /// Names a component within its project.
+    ComponentName,
+    |text| check_name("name", "component name", text)
+);
+checked_text!(
+    /// Names an agent that owns repositories. Safe as a folder's name.
+    AgentName,
+    |text| check_name("name", "agent name", text)
+);
+checked_text!(
+    /// A path inside a repository: relative, with `/`, and with no `..` to leave by.
+    RepoPath,
+    check_path
+);
+
+impl ProjectId {
+    /// The nearest valid id to a folder's name or a title.
+    pub fn suggest(text: &str) -> Self {
+        Self(nearest_name(&text.to_lowercase(), "project"))
+    }
+}
+
+impl RepoName {
+    /// The nearest valid name to a folder's name.
+    pub fn suggest(text: &str) -> Self {
+        Self(nearest_name(text, "repo"))
+    }
+}
+
+impl RepoPath {
+    /// Where `path` lies inside `root`; `None` if it is outside, or is not Unicode.
+    pub fn inside(root: &Path, path: &Path) -> Option<Self> {
+        let parts = path.strip_prefix(root).ok()?.components().map(|part| match part {
+            Component::Normal(name) => name.to_str(),
+            _ => None,
+        });
+        Self::new(parts.collect::<Option<Vec<_>>>()?.join("/")).ok()
+    }
+
+    /// The file's full path in the checkout at `root`.
+    pub fn under(&self, root: &Path) -> PathBuf {
+        let mut path = root.to_owned();
+        path.extend(self.0.split('/'));
+        path
+    }
+
+    pub fn file_name(&self) -> &str {
+        self.0.rsplit('/').next().unwrap_or(&self.0)
+    }
+}
+
+fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '-' | '_' | '.')
+}
+
+fn check_name(field: &str, what: &str, text: &str) -> Result<Arc<str>> {
+    let is_valid = text.starts_with(char::is_alphanumeric)
+        && !text.ends_with('.')
+        && text.chars().all(is_name_char)
+        && text.len() <= LONGEST_NAME;
+    if is_valid {
+        return Ok(text.into());
+    }
+    Err(Error::invalid(field, format!("{text:?} is not a valid {what}")).hint(format!(
+        "start with a letter or digit, and use at most {LONGEST_NAME} letters, digits, \"-\", \"_\" \
+         and \".\", as in {:?}",
+        nearest_name(text, "shop")
+    )))
+}
+
+fn nearest_name(text: &str, fallback: &str) -> Arc<str> {
+    let words: Vec<_> = text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect();
+    let name = words.join("-");
+    let name =
+        name[..name.floor_char_boundary(LONGEST_NAME)].trim_matches(|c: char| !c.is_alphanumeric());
+    if name.is_empty() { fallback } else { name }.into()
+}
+
+fn check_path(text: &str) -> Result<Arc<str>> {
+    let is_separator = |c| c == '/' || (cfg!(windows) && c == '\\');
+    let parts: Vec<_> =
+        text.split(is_separator).filter(|part| !matches!(*part, "" | ".")).collect();
+    let leaves = text.starts_with(is_separator)
+        || parts.iter().any(|part| *part == ".." || (cfg!(windows) && part.contains(':')));
+    if parts.is_empty() || leaves || text.contains('\0') {
+        return Err(Error::invalid("path", format!("{text:?} is not a path inside a repository"))
+            .hint("give it from the repository's root, as in src/token.ts"));
+    }
+    Ok(parts.join("/").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_could_leave_a_folder_are_refused() {
+        for text in ["", ".", "..", "../x", "a/b", "a\\b", "-x", "a b", "a:b", "a."] {
+            assert!(ProjectId::new(text).is_err(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn suggested_names_are_valid() {
+        assert_eq!(RepoName::suggest("My App (old)").as_str(), "My-App-old");
+        for text in ["", "...", ".dotfiles", "日本語", &"é".repeat(100)] {
+            assert!(RepoName::new(RepoName::suggest(text)).is_ok(), "{text:?}");
+        }
+    }
+
+    #[test]
+    fn paths_are_normalised_and_stay_inside() {
+        assert_eq!(RepoPath::new("./src//a.rs").unwrap().as_str(), "src/a.rs");
+        for text in ["", "/etc/hosts", "../a", "a/../../b"] {
+            assert!(RepoPath::new(text).is_err(), "{text:?}");
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Finding clones on this machine, and telling which of a project's repositories each one is.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pulse_error::{AtPath, Error, Result};
+use serde::Serialize;
+
+use super::{Presence, Project, Repo};
+use crate::git::same_remote;
+use crate::{Checkout, Environment, Git, Home, ProjectId, RepoName};
+
+/// What [`Project::bind_clones`] made of some clones.
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Binding {
+    /// The repositories that were bound just now.
+    pub bound: Vec<RepoName>,
+    /// The clones that are none of the project's repositories.
+    pub unrelated: Vec<PathBuf>,
+    /// The repositories that are still not on this machine.
+    pub to_clone: Vec<Repo>,
+}
+
+/// The clone that `folder` lies in, or else the clones directly below it.
+pub fn clones_in(env: &Environment, folder: &Path) -> Result<Vec<PathBuf>> {
+    if let Ok(root) = clone_root(env, folder) {
+        return Ok(vec![root]);
+    }
+    let folder = env.absolute(folder);
+    let children = fs::read_dir(&folder).at("read", &folder)?.flatten().map(|entry| entry.path());
+    let checkouts = children.filter(|child| Checkout::at(child).is_some());
+    let mut roots = checkouts.map(|child| clone_root(env, &child)).collect::<Result<Vec<_>>>()?;
+    roots.sort();
+    roots.dedup();
+    Ok(roots)
+}
+
+impl Project {
+    /// Binds each clone to the repository that has its remote. The manifest is not changed.
+    pub fn bind_clones(&mut self, clones: &[PathBuf]) -> Result<Binding> {
+        let mut binding = Binding::default();
+        for clone in clones {
+            let root = clone_root(self.home.env(), clone)?;
+            if self.repo_at(&root).is_some() {
+                continue;
+            }
+            match self.absent_repo_like(&root, &self.remotes_at(&root)).cloned() {
+                Some(name) => {
+                    binding.bound.push(self.edit_repo(name.as_str(), Some(&root), |_| {})?)
+                }
+                None => binding.unrelated.push(root),
+            }
+        }
+        binding.to_clone = self.absent_repos().cloned().collect();
+        Ok(binding)
+    }
+
+    pub(super) fn remotes_at(&self, root: &Path) -> Vec<String> {
+        Git::new(self.home.env(), root).remotes()
+    }
+
+    /// The name that the clone at `root` has in this project, or else a free one.
+    pub(super) fn name_for(&self, root: &Path, remotes: &[String]) -> RepoName {
+        if let Some(known) = self.repo_at(root).or_else(|| self.absent_repo_like(root, remotes)) {
+            return known.clone();
+        }
+        let (own, parent) = (folder_name(root), root.parent().map(folder_name).unwrap_or_default());
+        let is_free = |name: &RepoName| {
+            !self.repos().iter().any(|repo| repo.name.as_str().eq_ignore_ascii_case(name.as_str()))
+        };
+        let numbered = (2..self.repos().len() + 3).map(|number| format!("{own}-{number}"));
+        let candidates = [own.clone(), format!("{parent}-{own}")].into_iter().chain(numbered);
+        let mut names = candidates.map(|text| RepoName::suggest(&text));
+        names.find(is_free).unwrap_or_else(|| RepoName::suggest(&own))
+    }
+
+    fn repo_at(&self, root: &Path) -> Option<&RepoName> {
+        self.repos().iter().map(|repo| &repo.name).find(|name| self.path_of(name) == Some(root))
+    }
+
+    fn absent_repos(&self) -> impl Iterator<Item = &Repo> {
+        self.repos().iter().filter(|repo| self.presence_of(&repo.name) != Presence::Present)
+    }
+
+    /// A repository that has no remote can only be recognised by its folder's name.
+    fn absent_repo_like(&self, root: &Path, remotes: &[String]) -> Option<&RepoName> {
+        let by_remote = remotes.iter().find_map(|remote| {
+            self.absent_repos()
+                .find(|repo| repo.remote.as_ref().is_some_and(|it| same_remote(it, remote)))
+        });
+        let name = RepoName::suggest(&folder_name(root));
+        let by_name =
+            || self.absent_repos().find(|repo| repo.remote.is_none() && repo.name == name);
+        by_remote.or_else(by_name).map(|repo| &repo.name)
+    }
+}
+
+/// The git root above `path`. For a linked worktree, that of the clone it belongs to.
+pub(super) fn clone_root(env: &Environment, path: &Path) -> Result<PathBuf> {
+    let path = env.absolute(path);
+    if !path.exists() {
+        return Err(Error::invalid("path", format!("{} does not exist", path.display()))
+            .hint("check the path"));
+    }
+    let checkout = Checkout::containing(&path).ok_or_else(|| {
+        Error::invalid("path", format!("{} is not in a git repository", path.display()))
+            .hint("run `git init` there, or search it as it is with `pulse search --path`")
+    })?;
+    Ok(checkout.main_checkout().unwrap_or(checkout).root)
+}
+
+/// The first remote that means something on another machine.
+pub(super) fn shareable_remote(remotes: &[String]) -> Option<String> {
+    let is_folder = |remote: &str| {
+        !remote.contains(':') || remote.starts_with("file:") || Path::new(remote).is_absolute()
+    };
+    remotes.iter().find(|remote| !is_folder(remote)).cloned()
+}
+
+/// Each file must belong to one repository of one project, or a session could not tell where it is.
+pub(super) fn check_no_overlap(
+    home: &Home,
+    root: &Path,
+    own: (&ProjectId, &RepoName),
+) -> Result<()> {
+    let common_dir = |root: &Path| Checkout::at(root).map(|checkout| checkout.common_dir);
+    for (project, repo, other) in
+        home.registry()?.bindings().filter(|(id, repo, _)| (*id, *repo) != own)
+    {
+        let relation = if root == other {
+            "is already registered as"
+        } else if root.starts_with(other) {
+            "is nested inside"
+        } else if other.starts_with(root) {
+            "contains"
+        } else if common_dir(root) == common_dir(other) {
+            "is a worktree of"
+        } else {
+            continue;
+        };
+        // A teammate may have taken the repository out of the manifest since it was bound.
+        if home.project(project.as_str()).is_ok_and(|project| project.path_of(repo).is_none()) {
+            continue;
+        }
+        let (root, other) = (root.display(), other.display());
+        let message = format!("{root} {relation} repository {repo} of project {project} ({other})");
+        return Err(Error::invalid("path", message).hint(format!(
+            "registered repositories cannot overlap; keep that one, or run \
+             `pulse repo remove {repo} --project {project}` first"
+        )));
+    }
+    Ok(())
+}
+
+fn folder_name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}

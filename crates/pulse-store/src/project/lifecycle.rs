@@ -1,0 +1,179 @@
+//! Creating, adopting, moving and forgetting a project.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use pulse_error::{AtPath, Error, Result};
+
+use super::manifest::{FILE_NAME, Manifest};
+use super::{Project, layout, relationships};
+use crate::files::write_atomically;
+use crate::location::real_path;
+use crate::registry::Registry;
+use crate::{Home, ProjectId, knowledge, yaml};
+
+/// What [`Home::create_project`] is asked for.
+#[derive(Debug, Clone)]
+pub struct NewProject {
+    pub id: ProjectId,
+    pub name: Option<String>,
+    /// Where a team versions the project's files; in the home if `None`.
+    pub directory: Option<PathBuf>,
+}
+
+impl Home {
+    /// The id of the project whose files are in `directory`, if there is one to adopt.
+    pub fn project_in(&self, directory: &Path) -> Result<Option<ProjectId>> {
+        let manifest = Manifest::read(&self.env().absolute(directory).join(FILE_NAME))?;
+        Ok(manifest.and_then(|manifest| manifest.id))
+    }
+
+    /// Registers a project. A directory that already holds one is adopted as it is.
+    pub fn create_project(&self, new: NewProject) -> Result<Project> {
+        self.init()?;
+        let lock = self.lock_files()?;
+        let mut registry = self.registry()?;
+        let shared = new.directory.map(|directory| real_path(&self.env().absolute(directory)));
+        let directory = shared.clone().unwrap_or_else(|| self.projects_dir().join(new.id.as_str()));
+        self.check_id_is_free(&registry, &new.id, shared.as_deref())?;
+
+        let file = directory.join(FILE_NAME);
+        match Manifest::read(&file)? {
+            Some(found) => check_adoptable(&found, &new.id, &file)?,
+            None => {
+                write_atomically(&file, yaml::render(&Manifest::new(new.id.clone(), new.name))?)?
+            }
+        }
+        registry.projects.entry(new.id.clone()).or_default().directory = shared;
+        self.save_registry(registry, &lock)?;
+        self.project(new.id.as_str())
+    }
+
+    /// Forgets a project and deletes its index. Returns its directory, which is left as it is.
+    pub fn remove_project(&self, id: &str) -> Result<PathBuf> {
+        let lock = self.lock_files()?;
+        let mut registry = self.registry()?;
+        let unknown = registry.unknown(id);
+        let (id, registration) = registry.projects.remove_entry(id).ok_or(unknown)?;
+        self.save_registry(registry, &lock)?;
+        // What is left of an index that is in use gets rebuilt, should the id come back.
+        let _ = fs::remove_dir_all(self.index_dir(&id));
+        Ok(self.directory_of(&id, &registration))
+    }
+
+    /// An id that is taken may only be pointed at a directory again: the same one, or the new
+    /// place of files that have moved.
+    fn check_id_is_free(
+        &self,
+        registry: &Registry,
+        id: &ProjectId,
+        shared: Option<&Path>,
+    ) -> Result<()> {
+        let is_same =
+            |other: &ProjectId| other.as_str().to_lowercase() == id.as_str().to_lowercase();
+        let Some((taken, registration)) = registry.projects.iter().find(|(id, _)| is_same(id))
+        else {
+            return Ok(());
+        };
+        let current = self.directory_of(taken, registration);
+        if taken == id
+            && shared.is_some_and(|new| new == current || !current.join(FILE_NAME).exists())
+        {
+            return Ok(());
+        }
+        Err(Error::invalid(
+            "id",
+            format!("project {taken} already exists, in {}", current.display()),
+        )
+        .hint("choose another id, or share this one with `pulse project move --directory DIR`"))
+    }
+}
+
+fn check_adoptable(found: &Manifest, id: &ProjectId, file: &Path) -> Result<()> {
+    match &found.id {
+        Some(same) if same == id => Ok(()),
+        Some(other) => Err(Error::invalid(
+            "id",
+            format!("{} describes project {other}, not {id}", file.display()),
+        )
+        .hint(format!("use the id {other} to adopt it, or choose another directory"))),
+        None => {
+            Err(Error::invalid("directory", format!("{} is not a Pulse manifest", file.display()))
+                .hint("choose another directory, or add an `id` to that file"))
+        }
+    }
+}
+
+impl Project {
+    /// Moves the project's files to `directory`, where a team can version them.
+    pub fn move_to(&mut self, directory: &Path) -> Result<()> {
+        let lock = self.lock_and_reload()?;
+        let (from, to) =
+            (real_path(&self.directory), real_path(&self.home.env().absolute(directory)));
+        if from == to {
+            return Ok(());
+        }
+        if to.starts_with(from.join(knowledge::FOLDER)) {
+            return Err(Error::invalid(
+                "directory",
+                format!("{} is inside the project's knowledge", to.display()),
+            )
+            .hint("choose a directory outside it"));
+        }
+        // Copy, switch, delete: stopped at any point, the registered directory is complete.
+        let files = own_files(&from)?;
+        files.iter().try_for_each(|file| check_unclaimed(&from.join(file), &to.join(file)))?;
+        for file in &files {
+            write_atomically(
+                to.join(file),
+                fs::read(from.join(file)).at("read", from.join(file))?,
+            )?;
+        }
+        self.save_registration(&lock, |registration| {
+            registration.directory = Some(to.clone());
+            Ok(())
+        })?;
+        self.directory = to;
+        for file in &files {
+            fs::remove_file(from.join(file)).at("remove", from.join(file))?;
+            // Only a folder that is now empty goes.
+            let _ =
+                file.ancestors().skip(1).try_for_each(|folder| fs::remove_dir(from.join(folder)));
+        }
+        Ok(())
+    }
+}
+
+/// The project's files, relative to `directory`, which may also hold other things.
+fn own_files(directory: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    let mut pending: Vec<PathBuf> =
+        [FILE_NAME, relationships::FILE_NAME, layout::FILE_NAME, knowledge::FOLDER]
+            .map(Into::into)
+            .into();
+    while let Some(relative) = pending.pop() {
+        let path = directory.join(&relative);
+        if path.is_file() {
+            files.push(relative);
+        } else if path.is_dir() && !path.is_symlink() {
+            for entry in fs::read_dir(&path).at("read", &path)? {
+                pending.push(relative.join(entry.at("read", &path)?.file_name()));
+            }
+        } else if path.is_dir() {
+            return Err(Error::new(format!("{} is a link to another folder", path.display()))
+                .hint("replace it with that folder, and move the project again"));
+        }
+    }
+    Ok(files)
+}
+
+/// An identical file is what an interrupted move left behind.
+fn check_unclaimed(from: &Path, to: &Path) -> Result<()> {
+    match fs::read(to) {
+        Ok(existing) if existing != fs::read(from).at("read", from)? => {
+            Err(Error::invalid("directory", format!("{} already exists", to.display()))
+                .hint("choose a directory that holds no project; nothing was moved"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,193 @@
+//! A project: the repositories of one system, and what is known about how they fit together.
+
+mod clones;
+mod layout;
+mod lifecycle;
+mod manifest;
+mod parts;
+mod relationships;
+mod version;
+
+use std::path::{Path, PathBuf};
+
+use pulse_error::{Error, Result};
+
+use crate::files::Lock;
+use crate::registry::{Registration, Registry};
+use crate::{Checkout, Home, ProjectId, RepoName, yaml};
+pub use clones::{Binding, clones_in};
+pub use layout::Position;
+pub use lifecycle::NewProject;
+pub use manifest::{Agent, AgentRuntime, Component, Manifest, Models, Repo};
+pub use parts::Presence;
+pub use relationships::{Node, Place, Relationship, RelationshipStatus};
+
+/// A project as it was when it was opened, or last changed through this value.
+#[derive(Debug, Clone)]
+pub struct Project {
+    home: Home,
+    id: ProjectId,
+    directory: PathBuf,
+    manifest: Manifest,
+    registration: Registration,
+}
+
+impl Home {
+    pub fn project(&self, id: &str) -> Result<Project> {
+        Project::load(self, &self.registry()?, id)
+    }
+
+    /// Every project of this machine, each opened or with the reason why it cannot be.
+    pub fn projects(&self) -> Result<Vec<(ProjectId, Result<Project>)>> {
+        let registry = self.registry()?;
+        let open = |id: &ProjectId| (id.clone(), Project::load(self, &registry, id.as_str()));
+        Ok(registry.projects.keys().map(open).collect())
+    }
+
+    pub(crate) fn directory_of(&self, id: &ProjectId, registration: &Registration) -> PathBuf {
+        registration.directory.clone().unwrap_or_else(|| self.projects_dir().join(id.as_str()))
+    }
+}
+
+impl Project {
+    pub(crate) fn load(home: &Home, registry: &Registry, id: &str) -> Result<Self> {
+        let (id, registration) =
+            registry.projects.get_key_value(id).ok_or_else(|| registry.unknown(id))?;
+        let directory = home.directory_of(id, registration);
+        let file = directory.join(manifest::FILE_NAME);
+        let manifest = Manifest::read(&file)?.ok_or_else(|| {
+            Error::new(format!("the manifest of {id} is gone: {}", file.display())).hint(format!(
+                "if it moved, run `pulse project create {id} --directory NEW`; \
+                 to forget it, `pulse project remove {id}`"
+            ))
+        })?;
+        let (home, id, registration) = (home.clone(), id.clone(), registration.clone());
+        Ok(Self { home, id, directory, manifest, registration })
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    pub fn id(&self) -> &ProjectId {
+        &self.id
+    }
+
+    pub fn name(&self) -> &str {
+        self.manifest.name.as_deref().unwrap_or(self.id.as_str())
+    }
+
+    /// Where the manifests and knowledge are.
+    pub fn directory(&self) -> &Path {
+        &self.directory
+    }
+
+    /// Whether the project's files are kept outside the home, where a team can version them.
+    pub fn is_shared(&self) -> bool {
+        self.registration.directory.is_some()
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    pub fn manifest_file(&self) -> PathBuf {
+        self.directory.join(manifest::FILE_NAME)
+    }
+
+    pub fn repos(&self) -> &[Repo] {
+        &self.manifest.repos
+    }
+
+    /// The repository called `name`, or an error that lists the others.
+    pub fn repo(&self, name: &str) -> Result<&Repo> {
+        self.manifest.repo(name)
+    }
+
+    pub fn components(&self) -> &[Component] {
+        &self.manifest.components
+    }
+
+    pub fn agents(&self) -> &[Agent] {
+        &self.manifest.agents
+    }
+
+    pub fn owner_of(&self, repo: &RepoName) -> Option<&Agent> {
+        self.manifest.owner_of(repo)
+    }
+
+    /// Where a repository is registered on this machine. It may have gone since; see
+    /// [`Self::existing_path_of`].
+    pub fn path_of(&self, repo: &RepoName) -> Option<&Path> {
+        self.manifest.repos.iter().find(|known| known.name == *repo)?;
+        self.registration.paths.get(repo).map(PathBuf::as_path)
+    }
+
+    /// The top folders of a repository's linked worktrees.
+    pub fn worktrees_of(&self, repo: &RepoName) -> Vec<PathBuf> {
+        let clone = self.path_of(repo).and_then(Checkout::at);
+        clone.map(|clone| clone.linked_worktrees()).unwrap_or_default()
+    }
+
+    /// Applies `change` to the manifest as it is on disk now, checks the result and saves it.
+    pub fn edit_manifest<R>(
+        &mut self,
+        change: impl FnOnce(&mut Manifest) -> Result<R>,
+    ) -> Result<R> {
+        let lock = self.lock_and_reload()?;
+        self.save_manifest(&lock, change)
+    }
+
+    pub(crate) fn registration(&self) -> &Registration {
+        &self.registration
+    }
+
+    pub(crate) fn edit_registration(
+        &mut self,
+        change: impl FnOnce(&mut Registration) -> Result<()>,
+    ) -> Result<()> {
+        let lock = self.home.lock_files()?;
+        self.save_registration(&lock, change)
+    }
+
+    /// Takes the write lock, and returns the project as other writers have left it.
+    pub(crate) fn lock(&self) -> Result<(Lock, Self)> {
+        let lock = self.home.lock_files()?;
+        Ok((lock, self.home.project(self.id.as_str())?))
+    }
+
+    fn lock_and_reload(&mut self) -> Result<Lock> {
+        let (lock, current) = self.lock()?;
+        *self = current;
+        Ok(lock)
+    }
+
+    fn save_manifest<R>(
+        &mut self,
+        _held: &Lock,
+        change: impl FnOnce(&mut Manifest) -> Result<R>,
+    ) -> Result<R> {
+        let (outcome, saved) = yaml::update(&self.manifest_file(), |manifest: &mut Manifest| {
+            let before = manifest.clone();
+            let outcome = change(manifest)?;
+            manifest.settle(&before)?;
+            Ok((outcome, manifest.clone()))
+        })?;
+        self.manifest = saved;
+        Ok(outcome)
+    }
+
+    fn save_registration(
+        &mut self,
+        held: &Lock,
+        change: impl FnOnce(&mut Registration) -> Result<()>,
+    ) -> Result<()> {
+        let mut registry = self.home.registry()?;
+        let registration = registry.get_mut(&self.id)?;
+        change(registration)?;
+        let saved = registration.clone();
+        self.home.save_registry(registry, held)?;
+        self.registration = saved;
+        Ok(())
+    }
+}

@@ -1,0 +1,182 @@
+//! Adding, changing and removing a project's repositories and components.
+
+use std::path::{Path, PathBuf};
+
+use pulse_error::{Error, Result};
+
+use super::clones::{check_no_overlap, clone_root, shareable_remote};
+use super::{Component, Node, Project, Repo};
+use crate::files::Lock;
+use crate::lenient::words;
+use crate::{Checkout, RepoName};
+
+words! {
+    /// Whether a repository can be read on this machine.
+    Presence as "presence" {
+        Present = "present",
+        /// It is in the manifest, but this machine has not been told where.
+        Unbound = "unbound",
+        /// It was moved or deleted since it was registered.
+        Missing = "missing",
+    }
+}
+
+impl Project {
+    pub fn presence_of(&self, repo: &RepoName) -> Presence {
+        match self.path_of(repo).map(Checkout::at) {
+            Some(Some(_)) => Presence::Present,
+            Some(None) => Presence::Missing,
+            None => Presence::Unbound,
+        }
+    }
+
+    /// Where a repository is, or an error that says why it is not here and what to do.
+    pub fn existing_path_of(&self, repo: &RepoName) -> Result<&Path> {
+        let bind = format!("run `pulse repo edit {repo} --path DIR`");
+        match (self.path_of(repo), &self.repo(repo.as_str())?.remote) {
+            (Some(path), _) if Checkout::at(path).is_some() => Ok(path),
+            (Some(path), _) => {
+                Err(Error::new(format!("repository {repo} is no longer at {}", path.display()))
+                    .hint(format!("if it moved, {bind}; if not, `pulse repo remove {repo}`")))
+            }
+            (None, remote) => Err(Error::new(format!("repository {repo} is not on this machine"))
+                .hint(format!("clone {}, then {bind}", remote.as_deref().unwrap_or("it")))),
+        }
+    }
+
+    /// Registers the clone that `path` lies in, as `name` or else after its folder, and lets
+    /// `describe` fill in the rest. A repository that the manifest has, under that name or with
+    /// the clone's remote, is bound instead of being added twice.
+    pub fn add_repo(
+        &mut self,
+        path: &Path,
+        name: Option<RepoName>,
+        describe: impl FnOnce(&mut Repo),
+    ) -> Result<RepoName> {
+        let root = clone_root(self.home.env(), path)?;
+        let remotes = self.remotes_at(&root);
+        let lock = self.lock_and_reload()?;
+        let name = match name {
+            Some(name) => name,
+            None => self.name_for(&root, &remotes),
+        };
+        if let Some(taken) = self.existing_path_of(&name).ok().filter(|taken| *taken != root) {
+            let message = format!("the repository {name} is already at {}", taken.display());
+            return Err(Error::invalid("name", message).hint(format!(
+                "choose another --name, or move it with `pulse repo edit {name} --path DIR`"
+            )));
+        }
+        check_no_overlap(&self.home, &root, (&self.id, &name))?;
+
+        self.save_manifest(&lock, |manifest| {
+            if manifest.repo(name.as_str()).is_err() {
+                let remote = shareable_remote(&remotes);
+                manifest.repos.push(Repo { remote, ..Repo::named(name.clone()) });
+            }
+            manifest.repo_mut(name.as_str()).map(describe)
+        })?;
+        self.bind(&lock, &name, root)?;
+        Ok(name)
+    }
+
+    /// Changes a repository's description and, given a `path`, where it is on this machine.
+    pub fn edit_repo(
+        &mut self,
+        name: &str,
+        path: Option<&Path>,
+        describe: impl FnOnce(&mut Repo),
+    ) -> Result<RepoName> {
+        let lock = self.lock_and_reload()?;
+        let name = self.repo(name)?.name.clone();
+        let root = path.map(|path| clone_root(self.home.env(), path)).transpose()?;
+        root.iter().try_for_each(|root| check_no_overlap(&self.home, root, (&self.id, &name)))?;
+
+        self.save_manifest(&lock, |manifest| manifest.repo_mut(name.as_str()).map(describe))?;
+        root.map(|root| self.bind(&lock, &name, root)).transpose()?;
+        Ok(name)
+    }
+
+    /// Refuses while components, relationships or knowledge depend on the repository.
+    pub fn check_repo_is_removable(&self, name: &str) -> Result<()> {
+        let name = &self.repo(name)?.name;
+        let components = self.components().iter().filter(|component| component.repo == *name);
+        let records = self.knowledge().list()?.records;
+        let dependants = components
+            .map(|component| format!("component {}", component.name))
+            .chain(self.relationships_at(&Node::Repo(name.clone()))?)
+            .chain(
+                records
+                    .iter()
+                    .filter(|record| record.concerns(name))
+                    .map(|record| format!("knowledge {} ({})", record.id, record.title)),
+            );
+        refuse_if_needed(&format!("repository {name}"), dependants.collect())
+    }
+
+    /// Takes a repository out of the project. Its source is not touched.
+    pub fn remove_repo(&mut self, name: &str) -> Result<Repo> {
+        let lock = self.lock_and_reload()?;
+        self.check_repo_is_removable(name)?;
+        let removed = self.repo(name)?.clone();
+        self.save_manifest(&lock, |manifest| {
+            manifest.repos.retain(|repo| repo.name != removed.name);
+            for agent in &mut manifest.agents {
+                agent.owns.retain(|owned| *owned != removed.name);
+            }
+            Ok(())
+        })?;
+        self.save_registration(&lock, |registration| {
+            registration.paths.remove(name);
+            Ok(())
+        })?;
+        Ok(removed)
+    }
+
+    pub fn add_component(&mut self, component: Component) -> Result<()> {
+        self.edit_manifest(|manifest| {
+            manifest.components.push(component);
+            Ok(())
+        })
+    }
+
+    pub fn edit_component(
+        &mut self,
+        name: &str,
+        change: impl FnOnce(&mut Component),
+    ) -> Result<()> {
+        self.edit_manifest(|manifest| manifest.component_mut(name).map(change))
+    }
+
+    /// Refuses while relationships point at the component.
+    pub fn remove_component(&mut self, name: &str) -> Result<Component> {
+        let lock = self.lock_and_reload()?;
+        let removed = self.manifest.component(name)?.clone();
+        let dependants = self.relationships_at(&Node::Component(removed.name.clone()))?;
+        refuse_if_needed(&format!("component {name}"), dependants)?;
+        self.save_manifest(&lock, |manifest| {
+            manifest.components.retain(|component| component.name != removed.name);
+            Ok(removed)
+        })
+    }
+
+    fn bind(&mut self, held: &Lock, name: &RepoName, root: PathBuf) -> Result<()> {
+        self.save_registration(held, |registration| {
+            registration.paths.insert(name.clone(), root);
+            Ok(())
+        })
+    }
+
+    fn relationships_at(&self, node: &Node) -> Result<Vec<String>> {
+        let confirmed = self.confirmed_relationships()?;
+        let touching = confirmed.iter().filter(|edge| edge.touches(node));
+        Ok(touching.map(|edge| format!("relationship {} ({edge})", edge.id)).collect())
+    }
+}
+
+fn refuse_if_needed(what: &str, dependants: Vec<String>) -> Result<()> {
+    if dependants.is_empty() {
+        return Ok(());
+    }
+    Err(Error::invalid("name", format!("{what} is still needed by {}", dependants.join(", ")))
+        .hint("remove or edit those first"))
+}

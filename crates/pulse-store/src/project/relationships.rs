@@ -1,0 +1,332 @@
+//! Edges between repositories and components.
+//!
+//! Confirmed ones are in the project's `relationships.yaml`. Suggested and rejected ones stay on
+//! this machine, so that nothing unreviewed reaches a shared directory.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use pulse_error::{Error, Result};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::Project;
+use super::version::{self, Version};
+use crate::lenient::{self, words};
+use crate::{ComponentName, RepoName, RepoPath, yaml};
+
+pub(super) const FILE_NAME: &str = "relationships.yaml";
+
+/// One end of a relationship: `repo:NAME` or `component:NAME`.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(into = "String", try_from = "String")]
+#[schemars(with = "String")]
+pub enum Node {
+    Repo(RepoName),
+    Component(ComponentName),
+}
+
+words! {
+    #[derive(Default)]
+    RelationshipStatus as "status" {
+        Suggested = "suggested",
+        #[default]
+        Confirmed = "confirmed",
+        Rejected = "rejected",
+    }
+}
+
+/// A line of code.
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+pub struct Place {
+    pub repo: RepoName,
+    pub path: RepoPath,
+    pub line: u32,
+    #[serde(default)]
+    pub symbol: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+pub struct Relationship {
+    /// Derived from the ends and the type, so that an edge has one id on every machine.
+    #[serde(default)]
+    pub id: String,
+    pub from: Node,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub to: Node,
+    #[serde(default, deserialize_with = "lenient::or_default")]
+    pub status: RelationshipStatus,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
+    #[serde(default, deserialize_with = "lenient::or_default")]
+    pub evidence: Vec<Place>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct File {
+    version: Version,
+    #[serde(deserialize_with = "lenient::or_default")]
+    relationships: Vec<Relationship>,
+}
+
+impl Relationship {
+    /// A confirmed relationship with no evidence. `kind` is a verb: `calls`, `depends-on`.
+    pub fn new(from: Node, kind: &str, to: Node) -> Result<Self> {
+        let kind = kind.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase();
+        let is_word = kind.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        if !is_word || !(1..=64).contains(&kind.len()) {
+            return Err(Error::invalid("type", format!("{kind:?} is not a relationship type"))
+                .hint("use a short verb, such as calls, imports or publishes-to"));
+        }
+        if from == to {
+            return Err(Error::invalid("to", format!("both ends are {from}"))
+                .hint("a relationship joins two different parts"));
+        }
+        let (status, evidence) = (RelationshipStatus::Confirmed, Vec::new());
+        Ok(Self { id: String::new(), from, kind, to, status, description: None, evidence }
+            .with_id())
+    }
+
+    pub fn touches(&self, node: &Node) -> bool {
+        self.from == *node || self.to == *node
+    }
+
+    fn is_same_edge(&self, other: &Self) -> bool {
+        (&self.from, &self.kind, &self.to) == (&other.from, &other.kind, &other.to)
+    }
+
+    /// Gives an id to an edge that was written by hand without one.
+    fn with_id(mut self) -> Self {
+        if self.id.is_empty() {
+            self.id = format!("r-{:010x}", xxh3_64(self.to_string().as_bytes()) >> 24);
+        }
+        self
+    }
+}
+
+impl Project {
+    /// The node called `text`. A bare name will do, unless it is both a repository and a component.
+    pub fn node(&self, text: &str) -> Result<Node> {
+        let node = match (self.repo(text), self.manifest.component(text)) {
+            (Ok(repo), Err(_)) => Node::Repo(repo.name.clone()),
+            (Err(_), Ok(component)) => Node::Component(component.name.clone()),
+            _ => text.parse()?,
+        };
+        self.check_node(&node).map(|()| node)
+    }
+
+    /// The repository that a node is, or is part of.
+    pub fn repo_of<'a>(&'a self, node: &'a Node) -> Option<&'a RepoName> {
+        match node {
+            Node::Repo(name) => Some(name),
+            Node::Component(name) => self.manifest.component(name.as_str()).ok().map(|it| &it.repo),
+        }
+    }
+
+    /// The relationships that reach the map.
+    pub fn confirmed_relationships(&self) -> Result<Vec<Relationship>> {
+        let mut edges = read(&self.shared_relationships())?;
+        edges.retain(|edge| edge.status == RelationshipStatus::Confirmed);
+        Ok(edges)
+    }
+
+    /// Every relationship: the confirmed ones, then those suggested or rejected on this machine.
+    pub fn relationships(&self) -> Result<Vec<Relationship>> {
+        let mut edges = read(&self.shared_relationships())?;
+        for edge in read(&self.local_relationships())? {
+            let has_ends = self.check_node(&edge.from).and(self.check_node(&edge.to)).is_ok();
+            if has_ends && !edges.iter().any(|known| known.is_same_edge(&edge)) {
+                edges.push(edge);
+            }
+        }
+        Ok(edges)
+    }
+
+    /// Saves a relationship with its status. What is known of the same edge is kept, where the
+    /// new one says nothing.
+    pub fn add_relationship(&self, mut edge: Relationship) -> Result<Relationship> {
+        let (_lock, project) = self.lock()?;
+        project.check_node(&edge.from)?;
+        project.check_node(&edge.to)?;
+        if let Some(known) = project.relationships()?.into_iter().find(|it| it.is_same_edge(&edge))
+        {
+            edge.id = known.id;
+            edge.description = edge.description.or(known.description);
+            if edge.evidence.is_empty() {
+                edge.evidence = known.evidence;
+            }
+        }
+        project.store(std::slice::from_ref(&edge))?;
+        Ok(edge)
+    }
+
+    /// Replaces the suggestions with `found`, leaving out edges that are confirmed or rejected.
+    /// Returns the suggestions.
+    pub fn suggest_relationships(&self, mut found: Vec<Relationship>) -> Result<Vec<Relationship>> {
+        let (_lock, project) = self.lock()?;
+        let mut decided = project.relationships()?;
+        decided.retain(|edge| edge.status != RelationshipStatus::Suggested);
+        found.retain(|edge| !decided.iter().any(|known| known.is_same_edge(edge)));
+        for edge in &mut found {
+            edge.status = RelationshipStatus::Suggested;
+        }
+        update(&project.local_relationships(), |edges| {
+            edges.retain(|edge| edge.status == RelationshipStatus::Rejected);
+            edges.extend_from_slice(&found);
+        })?;
+        Ok(found)
+    }
+
+    /// Confirms or rejects relationships. If any id is unknown, none is changed.
+    pub fn set_relationship_status(
+        &self,
+        ids: &[impl AsRef<str>],
+        status: RelationshipStatus,
+    ) -> Result<Vec<Relationship>> {
+        let (_lock, project) = self.lock()?;
+        let known = project.relationships()?;
+        let changed =
+            ids.iter().map(|id| Ok(Relationship { status, ..find(&known, id.as_ref())? }));
+        let changed = changed.collect::<Result<Vec<_>>>()?;
+        project.store(&changed)?;
+        Ok(changed)
+    }
+
+    /// Forgets a relationship. Unlike a rejected one, it can be suggested again.
+    pub fn remove_relationship(&self, id: &str) -> Result<Relationship> {
+        let (_lock, project) = self.lock()?;
+        let removed = find(&project.relationships()?, id)?;
+        for file in [project.local_relationships(), project.shared_relationships()] {
+            update(&file, |edges| edges.retain(|edge| !edge.is_same_edge(&removed)))?;
+        }
+        Ok(removed)
+    }
+
+    pub(super) fn check_node(&self, node: &Node) -> Result<()> {
+        match node {
+            Node::Repo(name) => self.repo(name.as_str()).map(drop),
+            Node::Component(name) => self.manifest.component(name.as_str()).map(drop),
+        }
+    }
+
+    /// Puts each edge into the file for its status, and only then takes it out of the other.
+    fn store(&self, changed: &[Relationship]) -> Result<()> {
+        let (shared, local) = (self.shared_relationships(), self.local_relationships());
+        let (confirmed, others): (Vec<_>, Vec<_>) =
+            changed.iter().partition(|edge| edge.status == RelationshipStatus::Confirmed);
+        for (arrivals, to, from) in [(confirmed, &shared, &local), (others, &local, &shared)] {
+            update(to, |edges| {
+                for &arrival in &arrivals {
+                    match edges.iter_mut().find(|edge| edge.is_same_edge(arrival)) {
+                        Some(edge) => {
+                            *edge = Relationship { id: edge.id.clone(), ..arrival.clone() }
+                        }
+                        None => edges.push(arrival.clone()),
+                    }
+                }
+            })?;
+            update(from, |edges| {
+                edges.retain(|edge| !arrivals.iter().any(|it| it.is_same_edge(edge)))
+            })?;
+        }
+        Ok(())
+    }
+
+    fn shared_relationships(&self) -> PathBuf {
+        self.directory.join(FILE_NAME)
+    }
+
+    fn local_relationships(&self) -> PathBuf {
+        self.home.local_dir(&self.id).join(FILE_NAME)
+    }
+}
+
+fn read_as_written(file: &Path) -> Result<Vec<Relationship>> {
+    Ok(version::read(file, |file: &File| file.version)?.unwrap_or_default().relationships)
+}
+
+fn read(file: &Path) -> Result<Vec<Relationship>> {
+    Ok(read_as_written(file)?.into_iter().map(Relationship::with_id).collect())
+}
+
+fn update(file: &Path, change: impl FnOnce(&mut Vec<Relationship>)) -> Result<()> {
+    let before = read_as_written(file)?;
+    let mut after = before.clone();
+    change(&mut after);
+    if after == before {
+        return Ok(());
+    }
+    yaml::update(file, |file: &mut File| {
+        file.relationships = after;
+        Ok(())
+    })
+}
+
+fn find(edges: &[Relationship], id: &str) -> Result<Relationship> {
+    edges.iter().find(|edge| edge.id == id).cloned().ok_or_else(|| {
+        Error::invalid("id", format!("there is no relationship {id:?}"))
+            .hint("`pulse relationship list` shows their ids")
+    })
+}
+
+impl fmt::Display for Relationship {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.from, self.kind, self.to)
+    }
+}
+
+impl Node {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Repo(name) => name.as_str(),
+            Self::Component(name) => name.as_str(),
+        }
+    }
+}
+
+impl fmt::Display for Node {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Repo(name) => write!(f, "repo:{name}"),
+            Self::Component(name) => write!(f, "component:{name}"),
+        }
+    }
+}
+
+impl FromStr for Node {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text.split_once(':').map(|(kind, name)| (kind.trim().to_lowercase(), name.trim())) {
+            Some((kind, name)) if kind == "repo" => name.parse().map(Self::Repo),
+            Some((kind, name)) if kind == "component" => name.parse().map(Self::Component),
+            _ => Err(Error::invalid(
+                "node",
+                format!("{text:?} does not name one part of the project"),
+            )
+            .hint("write repo:NAME or component:NAME")),
+        }
+    }
+}
+
+impl TryFrom<String> for Node {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}
+
+impl From<Node> for String {
+    fn from(node: Node) -> Self {
+        node.to_string()
+    }
+}

@@ -1,0 +1,88 @@
+//! `registry.json`: the projects of this machine, and where their repositories are.
+//!
+//! It is a file of its own, so that finding a folder's project costs one small read, and still
+//! works while `state.sqlite` is locked, damaged or on a full disk.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pulse_error::{Code, Error, Explain, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::files::{Lock, read_text, write_private};
+use crate::{Home, ProjectId, RepoName, check_format, state};
+
+const FORMAT: u32 = 1;
+const LARGEST: usize = 16 << 20;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Registry {
+    version: u32,
+    pub projects: BTreeMap<ProjectId, Registration>,
+}
+
+/// What this machine knows about a project that its manifest must not say.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Registration {
+    /// Absent for a project that is kept in the home, so that a home can be moved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub directory: Option<PathBuf>,
+    pub paths: BTreeMap<RepoName, PathBuf>,
+    #[serde(skip_serializing_if = "Map::is_empty")]
+    pub settings: Map<String, Value>,
+}
+
+impl Registry {
+    pub(crate) fn get_mut(&mut self, id: &ProjectId) -> Result<&mut Registration> {
+        let unknown = self.unknown(id.as_str());
+        self.projects.get_mut(id).ok_or(unknown)
+    }
+
+    pub(crate) fn unknown(&self, id: &str) -> Error {
+        let known: Vec<_> = self.projects.keys().map(ProjectId::as_str).collect();
+        let hint = match known.as_slice() {
+            [] => "create one with `pulse setup`".to_owned(),
+            known => format!("the projects are: {}", known.join(", ")),
+        };
+        Error::coded(Code::UnknownProject, format!("there is no project {id:?}")).hint(hint)
+    }
+
+    /// Every bound repository of every project.
+    pub(crate) fn bindings(&self) -> impl Iterator<Item = (&ProjectId, &RepoName, &PathBuf)> {
+        self.projects.iter().flat_map(|(id, project)| {
+            project.paths.iter().map(move |(repo, path)| (id, repo, path))
+        })
+    }
+}
+
+impl Home {
+    pub(crate) fn registry(&self) -> Result<Registry> {
+        state::check_version(&self.state_file())?;
+        let file = self.registry_file();
+        let Some(text) = read_text(&file, LARGEST)? else { return Ok(Registry::default()) };
+
+        #[derive(Deserialize)]
+        struct Header {
+            version: u32,
+        }
+        let damaged = |cause: serde_json::Error| {
+            Error::new(format!("{} is damaged: {cause}", file.display()))
+                .hint("correct it, or delete it and run `pulse setup` again")
+        };
+        let header: Header = serde_json::from_str(&text).map_err(damaged)?;
+        check_format(&file, header.version, FORMAT)?;
+        serde_json::from_str(&text).map_err(damaged)
+    }
+
+    pub(crate) fn save_registry(&self, mut registry: Registry, _held: &Lock) -> Result<()> {
+        registry.version = FORMAT;
+        let text = serde_json::to_string_pretty(&registry).cannot("record that path")?;
+        write_private(self.registry_file(), text + "\n")
+    }
+
+    pub(crate) fn registry_file(&self) -> PathBuf {
+        self.root().join("registry.json")
+    }
+}

@@ -1,0 +1,155 @@
+//! Settings: defaults, then the global config, then the project, then this machine's own choices.
+
+mod config;
+mod keys;
+mod value;
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pulse_error::{Explain, Result};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use crate::lenient::words;
+use crate::{Home, Project};
+pub use config::Price;
+pub use keys::Settings;
+use keys::{KEYS, Key};
+pub use value::Change;
+
+words! {
+    /// How much of a session is logged.
+    Transcript as "transcript" { Off = "off", Basic = "basic", Full = "full" }
+}
+
+words! {
+    /// What happens when a session is about to edit a file that another has claimed.
+    Claims as "claims" { Off = "off", Warn = "warn", Block = "block" }
+}
+
+words! {
+    /// Where a setting's value came from.
+    Source as "source" {
+        Default = "default",
+        /// `config.json`.
+        Global = "global",
+        /// The project's manifest.
+        Project = "project",
+        /// This project, on this machine alone.
+        Machine = "machine",
+    }
+}
+
+/// One setting as `pulse settings` shows it.
+#[derive(Debug, Clone, PartialEq, Serialize, JsonSchema)]
+pub struct Setting {
+    pub value: Value,
+    /// The last place that set the value, or added to the list.
+    pub source: Source,
+    pub about: &'static str,
+}
+
+/// The values that one file holds.
+struct Layer {
+    source: Source,
+    file: PathBuf,
+    values: Map<String, Value>,
+}
+
+impl Home {
+    /// The settings that hold outside any project.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::from_layers(&[self.global_layer()?])
+    }
+
+    /// Each global setting by name, with where its value came from.
+    pub fn explain_settings(&self) -> Result<BTreeMap<&'static str, Setting>> {
+        explain(&[self.global_layer()?])
+    }
+
+    fn global_layer(&self) -> Result<Layer> {
+        Ok(Layer { source: Source::Global, file: self.config_file(), values: self.config()? })
+    }
+}
+
+impl Project {
+    /// The settings in effect for this project.
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::from_layers(&self.layers()?)
+    }
+
+    /// Each setting by name, with where its value came from.
+    pub fn explain_settings(&self) -> Result<BTreeMap<&'static str, Setting>> {
+        explain(&self.layers()?)
+    }
+
+    /// Validates and saves a change to one setting, and returns the setting's proper name.
+    pub fn change_setting(&mut self, name: &str, change: &Change) -> Result<&'static str> {
+        let key = Key::named(name)?;
+        let apply = |values: &mut Map<String, Value>| {
+            match key.changed(values.get(key.name), change)? {
+                Some(value) => values.insert(key.name.to_owned(), value),
+                None => values.shift_remove(key.name),
+            };
+            Ok(())
+        };
+        if key.is_personal() {
+            self.edit_registration(|registration| apply(&mut registration.settings))?;
+        } else {
+            self.edit_manifest(|manifest| apply(&mut manifest.settings))?;
+        }
+        Ok(key.name)
+    }
+
+    fn layers(&self) -> Result<[Layer; 3]> {
+        let layer =
+            |source, file, values: &Map<_, _>| Layer { source, file, values: values.clone() };
+        Ok([
+            self.home().global_layer()?,
+            layer(Source::Project, self.manifest_file(), &self.manifest().settings),
+            layer(Source::Machine, self.home().registry_file(), &self.registration().settings),
+        ])
+    }
+}
+
+impl Settings {
+    fn from_layers(layers: &[Layer]) -> Result<Self> {
+        let settings = explain(layers)?.into_iter();
+        let values: Map<_, _> = settings.map(|(name, set)| (name.into(), set.value)).collect();
+        let mut settings: Self =
+            serde_json::from_value(values.into()).cannot("read the settings")?;
+        if let Some(global) = layers.first() {
+            settings.prices = config::prices(&global.values, &global.file)?;
+        }
+        Ok(settings)
+    }
+}
+
+fn explain(layers: &[Layer]) -> Result<BTreeMap<&'static str, Setting>> {
+    let defaults = serde_json::to_value(Settings::default()).cannot("read the settings")?;
+    KEYS.iter()
+        .map(|key| Ok((key.name, resolve(key, defaults[key.name].clone(), layers)?)))
+        .collect()
+}
+
+/// Later layers replace a value, and add to a list.
+fn resolve(key: &Key, default: Value, layers: &[Layer]) -> Result<Setting> {
+    let mut setting = Setting { value: default, source: Source::Default, about: key.about.trim() };
+    for layer in
+        layers.iter().filter(|layer| !(key.is_personal() && layer.source == Source::Project))
+    {
+        let Some(written) = layer.values.get(key.name).filter(|value| !value.is_null()) else {
+            continue;
+        };
+        let value = key.read(written).map_err(|cause| cause.within(layer.file.display()))?;
+        match (&mut setting.value, value) {
+            (_, Value::Array(more)) if more.is_empty() => continue,
+            (Value::Array(items), Value::Array(more)) => value::extend(items, more),
+            (value, replacement) => *value = replacement,
+        }
+        setting.source = layer.source;
+    }
+    Ok(setting)
+}

@@ -1,0 +1,175 @@
+//! `state.sqlite`: what happened on this machine.
+//!
+//! This module opens, migrates and repairs the database. Each feature keeps its tables in
+//! `schema/`, and its queries in its own crate.
+
+mod repair;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulse_error::{Code, Error, Result};
+use rusqlite::config::DbConfig;
+use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
+
+use crate::files::{Lock, create_private_dir};
+use crate::{Home, check_format};
+pub use repair::Repair;
+
+pub(crate) const FILE_NAME: &str = "state.sqlite";
+
+/// Migration `n` takes the database from version `n` to `n + 1`. A released one never changes.
+const MIGRATIONS: &[&str] = &[concat!(
+    include_str!("schema/sessions.sql"),
+    include_str!("schema/activity.sql"),
+    include_str!("schema/claims.sql"),
+)];
+const FORMAT: u32 = MIGRATIONS.len() as u32;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Folding the write-ahead log into the database costs two disk syncs, so a process leaves a log
+/// shorter than this for the next one, which reads it in far less time.
+const SHORT_LOG: u64 = 256 << 10;
+
+/// An open connection to the state database.
+#[derive(Debug)]
+pub struct State {
+    connection: Connection,
+    file: PathBuf,
+}
+
+impl State {
+    pub(crate) fn open(home: &Home) -> Result<Self> {
+        Self::open_within(home, PATIENCE)
+    }
+
+    /// Like [`Home::state`], for a caller with a deadline: this and every later call wait at most
+    /// `patience` for another writer, and then answer `busy`.
+    pub fn open_within(home: &Home, patience: Duration) -> Result<Self> {
+        let file = home.state_file();
+        check_version(&file)?;
+        create_private_dir(home.root())?;
+        let connection = connect(&file, patience).map_err(|cause| explain(&file, &cause))?;
+        let state = Self { connection, file };
+
+        let version = state.read(version_of)?;
+        check_format(&state.file, version, FORMAT)?;
+        if version < FORMAT {
+            // SQLite does not wait for other processes when it changes its journal mode.
+            let _lock = Lock::acquire_within(home.lock_file("state"), patience)?;
+            state.read(migrate)?;
+        }
+        Ok(state)
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    /// Runs queries, which never wait for a writer.
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        query(&self.connection).map_err(|cause| explain(&self.file, &cause))
+    }
+
+    /// Runs `change` in a transaction that no other writer can enter. Keep it to milliseconds.
+    pub fn write<T>(&self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
+        self.read(|connection| {
+            let transaction =
+                Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+            let outcome = change(&transaction)?;
+            transaction.commit()?;
+            Ok(outcome)
+        })
+    }
+
+    /// Folds the log into the database and empties it, so that deleted rows leave the disk.
+    pub fn checkpoint(&self) -> Result<()> {
+        self.read(checkpoint)
+    }
+}
+
+impl Drop for State {
+    fn drop(&mut self) {
+        if fs::metadata(beside(&self.file, "-wal")).is_ok_and(|log| log.len() > SHORT_LOG) {
+            let _ =
+                self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
+        }
+    }
+}
+
+/// Reads the version from the database file alone, without creating the files that an ordinary
+/// connection keeps beside it. Other faults are left for that connection to report.
+pub(crate) fn check_version(file: &Path) -> Result<()> {
+    let Ok(address) = url::Url::from_file_path(file) else { return Ok(()) };
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
+    let version = Connection::open_with_flags(format!("{address}?immutable=1"), flags)
+        .and_then(|connection| version_of(&connection));
+    check_format(file, version.unwrap_or(0), FORMAT)
+}
+
+fn connect(file: &Path, patience: Duration) -> rusqlite::Result<Connection> {
+    let connection = Connection::open(file)?;
+    connection.busy_timeout(patience)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    connection.execute_batch(
+        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+    )?;
+    Ok(connection)
+}
+
+fn version_of(connection: &Connection) -> rusqlite::Result<u32> {
+    connection.pragma_query_value(None, "user_version", |row| row.get(0))
+}
+
+fn migrate(connection: &Connection) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "journal_mode", "WAL")?;
+    let transaction = Transaction::new_unchecked(connection, TransactionBehavior::Immediate)?;
+    for (migration, version) in MIGRATIONS.iter().zip(1..).skip(version_of(connection)? as usize) {
+        transaction.execute_batch(migration)?;
+        transaction.pragma_update(None, "user_version", version)?;
+    }
+    transaction.commit()?;
+    // An older Pulse looks for the version in the database file, not in its log.
+    checkpoint(connection)
+}
+
+fn checkpoint(connection: &Connection) -> rusqlite::Result<()> {
+    connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
+}
+
+/// The file that SQLite keeps beside `file`: `-wal` or `-shm`.
+fn beside(file: &Path, suffix: &str) -> PathBuf {
+    let mut name = file.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+fn is_damage(cause: &rusqlite::Error) -> bool {
+    matches!(cause.sqlite_error_code(), Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
+}
+
+fn damaged(file: &Path, cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("{} is damaged: {cause}", file.display()))
+        .hint("run `pulse doctor --repair`, which sets it aside and recovers what it can")
+}
+
+fn explain(file: &Path, cause: &rusqlite::Error) -> Error {
+    if is_damage(cause) {
+        return damaged(file, cause);
+    }
+    let error = Error::new(format!("cannot use {}: {cause}", file.display()));
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => {
+            Error { code: Code::Busy, ..error }.hint("another program holds it; try again")
+        }
+        Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
+            error.hint("check that the disk has free space")
+        }
+        Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
+            error.hint("make the home writable, or set PULSE_HOME to a folder that is")
+        }
+        _ => error.hint("run `pulse doctor`"),
+    }
+}
