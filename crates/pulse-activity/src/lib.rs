@@ -1,1 +1,32 @@
 //! What the developer is doing now: events, heat and failures.
+//!
+//! Commands, saves and changes of focus go into a bounded [`History`], already masked. [`Heat`] and
+//! [`Insight`]s are computed from it when they are read. This crate never knows which shell ran a
+//! command, which files are indexed, or what a packet looks like.
+
+mod command_line;
+mod event;
+mod frames;
+mod heat;
+mod history;
+mod insights;
+mod output;
+mod prompt;
+mod recording;
+mod run;
+
+pub use command_line::CommandLine;
+pub use event::{Event, Kind, Origin, Place, Source};
+pub use frames::Frame;
+pub use heat::{Heat, HeatRules, HotFailure, HotFile};
+pub use history::History;
+pub use insights::{FixFile, Insight, insights};
+pub use output::{OUTPUT_READ, from_scrollback, tail};
+pub use recording::Recording;
+pub use run::Run;
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(9);
+    proptest::test_runner::Config { rng_seed, failure_persistence: None, ..Default::default() }
+}
