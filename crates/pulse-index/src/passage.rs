@@ -1,0 +1,96 @@
+//! What the index hands back: passages, and matches that say why a passage was found.
+
+use std::fs;
+use std::path::PathBuf;
+
+use pulse_store::{RepoName, RepoPath};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::rank::Signal;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Source,
+    Doc,
+    Config,
+    Knowledge,
+}
+
+/// Lines of a file, counted from 1, both ends included.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Lines {
+    pub start: u32,
+    pub end: u32,
+}
+
+impl Lines {
+    pub fn contains(self, line: u32) -> bool {
+        (self.start..=self.end).contains(&line)
+    }
+}
+
+/// A chunk of a file, or a whole knowledge record.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Passage {
+    /// Stable for as long as the repository, path and content are. A record keeps its own id.
+    pub id: String,
+    pub kind: Kind,
+    /// `None` for knowledge about the whole project.
+    pub repo: Option<RepoName>,
+    /// `None` for knowledge.
+    pub path: Option<RepoPath>,
+    /// For knowledge, the lines of its body.
+    pub lines: Lines,
+    /// The declaration, heading or title.
+    pub title: Option<String>,
+    /// As it was indexed, with secrets masked.
+    pub text: String,
+    /// The checkout that it was seen in. `None` for knowledge and for documents in memory.
+    pub root: Option<PathBuf>,
+    pub(crate) file_hash: u64,
+}
+
+impl Passage {
+    /// Whether its file has changed or gone since it was indexed. Costs one read of that file.
+    pub fn is_stale(&self) -> bool {
+        let (Some(root), Some(path)) = (&self.root, &self.path) else { return false };
+        let file = root.join(path.as_str());
+        let is_small_file =
+            |about: fs::Metadata| about.is_file() && about.len() <= crate::MAX_FILE_BYTES;
+        !(fs::metadata(&file).is_ok_and(is_small_file)
+            && fs::read(&file)
+                .is_ok_and(|bytes| crate::ids::content_hash(&bytes) == self.file_hash))
+    }
+
+    /// The part of its text that stands on `lines`.
+    pub fn text_of(&self, lines: Lines) -> String {
+        let numbered = (self.lines.start..).zip(self.text.lines());
+        let wanted = numbered.filter(|(number, _)| lines.contains(*number));
+        wanted.map(|(_, line)| line).collect::<Vec<_>>().join("\n")
+    }
+}
+
+/// A passage that answers a query.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Match {
+    pub passage: Passage,
+    /// The few lines of the passage that match best.
+    pub focus: Lines,
+    /// The innermost declaration around the focus, or else the passage's title.
+    pub title: Option<String>,
+    /// The sum of the signals' contributions.
+    pub score: f32,
+    /// The signals that moved it, strongest first.
+    pub signals: Vec<Contribution>,
+    /// Whether the evidence is strong enough to hand it to an agent that did not ask.
+    pub clears_bar: bool,
+}
+
+/// What one signal added to a score, or took from it.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub struct Contribution {
+    pub signal: Signal,
+    pub amount: f32,
+}

@@ -1,0 +1,176 @@
+//! What a file is for, going by the conventions of its path.
+
+use crate::Kind;
+use crate::words::parts;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// The code that does the work, and knowledge.
+    #[default]
+    Main,
+    Test,
+    Example,
+    Doc,
+    /// Changelogs and release notes, which mention everything once.
+    History,
+    Config,
+    /// Written by a tool, or copied from another project.
+    Generated,
+}
+
+const TEST_FOLDERS: &[&str] = &[
+    "cypress",
+    "e2e",
+    "fixtures",
+    "mocks",
+    "snapshots",
+    "spec",
+    "specs",
+    "test",
+    "testdata",
+    "tests",
+    "selftests",
+];
+const TEST_ENDINGS: &[&str] = &["spec", "specs", "test", "tests", "unittest"];
+const EXAMPLE_FOLDERS: &[&str] = &[
+    "bench",
+    "benches",
+    "benchmark",
+    "benchmarks",
+    "demo",
+    "demos",
+    "example",
+    "examples",
+    "playground",
+    "samples",
+];
+const DOC_FOLDERS: &[&str] = &["doc", "docs", "docs_src", "documentation"];
+const HISTORY_NAMES: &[&str] = &[
+    "changelog",
+    "changelogs",
+    "changes",
+    "changeset",
+    "history",
+    "news",
+    "release-notes",
+    "releasenotes",
+    "releases",
+    "whats-new",
+    "whatsnew",
+];
+const COPIED_FOLDERS: &[&str] = &[
+    "3rdparty",
+    "dist",
+    "generated",
+    "third-party",
+    "third_party",
+    "thirdparty",
+    "vendor",
+    "vendored",
+];
+
+impl Role {
+    /// In the order of their numbers, which are stored.
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Main,
+        Self::Test,
+        Self::Example,
+        Self::Doc,
+        Self::History,
+        Self::Config,
+        Self::Generated,
+    ];
+
+    pub(crate) fn of(path: &str, kind: Kind, is_generated: bool) -> Self {
+        let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
+        let lies_in = |names: &[&str]| folders.split('/').any(|folder| is_among(folder, names));
+        let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+        if is_generated || lies_in(COPIED_FOLDERS) {
+            Self::Generated
+        } else if kind == Kind::Doc && (is_among(stem, HISTORY_NAMES) || lies_in(HISTORY_NAMES)) {
+            Self::History
+        } else if kind == Kind::Doc {
+            Self::Doc
+        } else if folders.split('/').any(is_test_folder)
+            || kind == Kind::Source && is_test_name(stem)
+        {
+            Self::Test
+        } else if lies_in(EXAMPLE_FOLDERS) && !is_package_path(folders) || lies_in(DOC_FOLDERS) {
+            Self::Example
+        } else if kind == Kind::Config {
+            Self::Config
+        } else {
+            Self::Main
+        }
+    }
+}
+
+fn is_among(name: &str, names: &[&str]) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name.trim_matches(['_', '.'])))
+}
+
+/// Also `Shop.Tests`, `integration_tests` and `androidTest`.
+fn is_test_folder(folder: &str) -> bool {
+    is_among(folder, TEST_FOLDERS)
+        || last_word(folder).is_some_and(|last| is_among(last, &["test", "tests", "testing"]))
+}
+
+/// `test_cart`, `cart_test`, `cart.spec` and `CartTests`, but not `latest`.
+fn is_test_name(stem: &str) -> bool {
+    stem.starts_with("test_")
+        || stem == "conftest"
+        || last_word(stem).is_some_and(|last| is_among(last, TEST_ENDINGS))
+}
+
+fn last_word(name: &str) -> Option<&str> {
+    parts(name.rsplit(['.', '-']).next()?).pop()
+}
+
+/// On the JVM, `src/main/java/com/example/demo` is the program itself.
+fn is_package_path(folders: &str) -> bool {
+    folders.split_once("src/main/").is_some_and(|(before, _)| {
+        !before.split('/').any(|folder| is_among(folder, EXAMPLE_FOLDERS))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn role(path: &str) -> Role {
+        Role::of(path, Kind::Source, false)
+    }
+
+    #[test]
+    fn tests_are_known_in_each_language() {
+        for path in [
+            "tests/a.rs",
+            "a_test.go",
+            "a.spec.ts",
+            "test_a.py",
+            "x/__tests__/a.js",
+            "Shop.Tests/A.cs",
+            "CartTest.java",
+        ] {
+            assert_eq!(role(path), Role::Test, "{path}");
+        }
+    }
+
+    #[test]
+    fn source_that_only_resembles_something_else_is_main() {
+        for path in [
+            "src/latest.rs",
+            "contest/a.py",
+            "src/main/java/com/example/demo/App.java",
+            "build/plan.rs",
+            "src/history.ts",
+        ] {
+            assert_eq!(role(path), Role::Main, "{path}");
+        }
+    }
+
+    #[test]
+    fn numbers_follow_the_list() {
+        assert_eq!(Role::ALL.map(|role| role as usize), [0, 1, 2, 3, 4, 5, 6]);
+    }
+}

@@ -1,0 +1,63 @@
+//! The second pass: everything that ranking may know about each file of the shortlist.
+
+use pulse_error::Result;
+
+use super::shortlist::Shortlist;
+use crate::index::{Seen, View};
+use crate::rank::{Candidate, Occurrences};
+use crate::storage::schema;
+use crate::walk::Patterns;
+use crate::{Kind, Query, SearchOptions};
+
+/// In the order of the shortlist's files.
+pub(super) fn gather<'a>(
+    view: &View<'a>,
+    shortlist: &Shortlist<'a>,
+    query: &Query,
+    options: &SearchOptions,
+) -> Result<Vec<Candidate<'a>>> {
+    // A pattern at fault was refused when the setting was written.
+    let deprioritised = Patterns::new(options.deprioritise.iter().map(String::as_str), |_, _| {});
+    let candidate = |seen: &Seen<'a>| Candidate {
+        repo: seen.repo(),
+        path: seen.path(),
+        kind: seen.kind,
+        role: seen.row.role(),
+        is_deprioritised: seen.kind != Kind::Knowledge && deprioritised.cover(seen.path()),
+        length: seen.row.length,
+        spans: seen.spans(),
+        terms: vec![Occurrences::default(); shortlist.question.terms.len()],
+        named: None,
+        near: shortlist
+            .near
+            .iter()
+            .find(|(doc, ..)| *doc == seen.doc)
+            .map(|&(_, place, cosine)| (place, cosine)),
+    };
+    let mut candidates: Vec<_> = shortlist.files.iter().map(candidate).collect();
+
+    let docs: Vec<_> = shortlist.files.iter().map(|seen| seen.doc).collect();
+    let notes: [fn(&mut Occurrences, Vec<u32>); 4] = [
+        |found, lines| found.in_text = lines,
+        |found, _| found.in_path = true,
+        |found, lines| found.in_names = lines,
+        |found, lines| found.declared = lines,
+    ];
+    for ((dictionary, all_postings), note) in shortlist.fields.iter().zip(notes) {
+        for (term, postings) in all_postings.iter().enumerate() {
+            dictionary.locate(postings, &docs, |place, lines| {
+                note(&mut candidates[place].terms[term], lines)
+            })?;
+        }
+    }
+
+    for mention in &query.mentions {
+        let mut files = view.with_term(schema::KEYS, &schema::name_key(&mention.path))?;
+        let best = files.iter().map(|file| mention.agreement(file.path())).max().unwrap_or(0);
+        files.retain(|file| best > 0 && mention.agreement(file.path()) == best);
+        for place in files.iter().filter_map(|file| docs.binary_search(&file.doc).ok()) {
+            candidates[place].named = Some((mention.line, 1.0 / files.len() as f32));
+        }
+    }
+    Ok(candidates)
+}

@@ -1,0 +1,62 @@
+//! What the caller wants indexed.
+
+use std::path::PathBuf;
+
+use pulse_store::{RepoName, RepoPath};
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+/// Everything that one index holds. What an update no longer finds here is dropped.
+#[derive(Debug, Clone, Default)]
+pub struct Sources {
+    pub repositories: Vec<Repository>,
+    pub notes: Vec<Note>,
+    /// Patterns in `.gitignore` syntax, left out of every repository.
+    pub exclusions: Vec<String>,
+    /// File endings such as `.liquid`, indexed on top of those that Pulse knows.
+    pub extensions: Vec<String>,
+}
+
+/// A git repository, or a plain folder.
+#[derive(Debug, Clone)]
+pub struct Repository {
+    pub name: RepoName,
+    /// The main checkout.
+    pub root: PathBuf,
+    /// The roots of its linked worktrees.
+    pub worktrees: Vec<PathBuf>,
+}
+
+/// A knowledge record, as search sees it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// Becomes the id of its match.
+    pub id: String,
+    /// `None` for a record about the whole project.
+    pub repo: Option<RepoName>,
+    pub title: String,
+    pub tags: Vec<String>,
+    pub body: String,
+}
+
+impl Note {
+    /// Of two records with one id, the first counts.
+    pub(crate) fn distinct(notes: &[Self]) -> Vec<&Self> {
+        let mut ids = FxHashSet::default();
+        notes.iter().filter(|note| ids.insert(&note.id)).collect()
+    }
+
+    pub(crate) fn hash(&self) -> u64 {
+        let repo = self.repo.as_ref().map_or("", RepoName::as_str);
+        let parts = [repo, &self.title, &self.tags.join(","), &self.body];
+        crate::ids::content_hash(parts.join("\0").as_bytes())
+    }
+}
+
+/// A file given by its content, for an index in memory.
+#[derive(Debug, Clone)]
+pub struct Document {
+    pub repo: RepoName,
+    pub path: RepoPath,
+    pub text: String,
+}

@@ -1,0 +1,207 @@
+//! The file table of one generation: mapped and read in place, however many files it has.
+//!
+//! Each version of a file (repository, path, content) has one row, at its slot. A row says whether
+//! the main checkout sees it, and a worktree lists only the slots on which it disagrees.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use bytemuck::{Pod, Zeroable};
+use pulse_error::{Explain, Result};
+use pulse_store::RepoName;
+use serde::{Deserialize, Serialize};
+use tantivy::directory::OwnedBytes;
+
+use super::damaged;
+use crate::role::Role;
+use crate::{Kind, Skip};
+
+pub(crate) type Slot = u32;
+
+/// What reading a version showed. Those that were not indexed are kept too, to be read only once.
+pub(crate) type Content = Result<Kind, Skip>;
+
+/// A row stores its content as a place in this list, counted from 1; 0 is a free slot.
+const CONTENTS: [Content; 8] = [
+    Ok(Kind::Source),
+    Ok(Kind::Doc),
+    Ok(Kind::Config),
+    Ok(Kind::Knowledge),
+    Err(Skip::Binary),
+    Err(Skip::Minified),
+    Err(Skip::Unsupported),
+    Err(Skip::Unreadable),
+];
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, packed)]
+pub(crate) struct Row {
+    pub(crate) hash: u64,
+    pub(crate) path_start: u32,
+    pub(crate) path_length: u16,
+    /// A place in the header's list. One past it stands for the whole project.
+    pub(crate) repo: u16,
+    /// Of the text, in bytes.
+    pub(crate) length: u32,
+    pub(crate) chunks: u16,
+    content: u8,
+    role: u8,
+    in_main: u8,
+}
+
+impl Row {
+    pub(crate) fn new(content: Content, role: Role, in_main: bool) -> Self {
+        let place = CONTENTS.iter().position(|known| *known == content);
+        let content = place.map_or(CONTENTS.len(), |place| place + 1) as u8;
+        Self { content, role: role as u8, in_main: in_main.into(), ..Self::zeroed() }
+    }
+
+    /// `None` for a free slot.
+    pub(crate) fn content(&self) -> Option<Content> {
+        CONTENTS.get(usize::from(self.content).checked_sub(1)?).copied()
+    }
+
+    pub(crate) fn kind(&self) -> Option<Kind> {
+        self.content()?.ok()
+    }
+
+    pub(crate) fn role(&self) -> Role {
+        Role::ALL.get(usize::from(self.role)).copied().unwrap_or_default()
+    }
+
+    pub(crate) fn is_in_main(&self) -> bool {
+        self.in_main != 0
+    }
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Header {
+    pub(crate) repos: Vec<RepoHeader>,
+    /// In the list of slots.
+    pub(crate) notes: Range<usize>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct RepoHeader {
+    pub(crate) name: RepoName,
+    pub(crate) files: usize,
+    pub(crate) chunks: usize,
+    pub(crate) language: Option<String>,
+    /// The main one first. None for a repository that only knowledge names.
+    pub(crate) checkouts: Vec<CheckoutHeader>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct CheckoutHeader {
+    /// `None` for documents in memory.
+    pub(crate) root: Option<PathBuf>,
+    /// In the list of slots: those that either this checkout or the main one sees, but not both.
+    pub(crate) differences: Range<usize>,
+    /// In the list of digests.
+    pub(crate) digests: Range<usize>,
+    /// What was left out without being read.
+    pub(crate) skipped: BTreeMap<Skip, usize>,
+}
+
+/// A catalog in the making.
+#[derive(Default)]
+pub(crate) struct Sections {
+    pub(crate) header: Header,
+    pub(crate) rows: Vec<Row>,
+    pub(crate) slots: Vec<Slot>,
+    pub(crate) digests: Vec<u64>,
+    pub(crate) paths: String,
+}
+
+impl Sections {
+    /// Each section after its length.
+    pub(crate) fn encode(&self) -> Result<Vec<u8>> {
+        let header = serde_json::to_vec(&self.header).cannot("write the index's catalog")?;
+        let sections: [&[u8]; 5] = [
+            &header,
+            bytemuck::cast_slice(&self.rows),
+            bytemuck::cast_slice(&self.slots),
+            bytemuck::cast_slice(&self.digests),
+            self.paths.as_bytes(),
+        ];
+        let lengths = sections.map(|section| section.len() as u64);
+        Ok([bytemuck::bytes_of(&lengths)].into_iter().chain(sections).collect::<Vec<_>>().concat())
+    }
+}
+
+pub(crate) struct Catalog {
+    pub(crate) header: Header,
+    /// Of its file.
+    pub(crate) name: String,
+    whole: OwnedBytes,
+    rows: OwnedBytes,
+    slots: OwnedBytes,
+    digests: OwnedBytes,
+    paths: OwnedBytes,
+}
+
+impl Catalog {
+    pub(crate) fn decode(whole: OwnedBytes, name: String) -> Result<Self> {
+        let cut_short = || damaged("its catalog is cut short");
+        let mut end = size_of::<[u64; 5]>();
+        let lengths: [u64; 5] =
+            bytemuck::pod_read_unaligned(whole.get(..end).ok_or_else(cut_short)?);
+        let [header, rows, slots, digests, paths] = lengths.map(|length| {
+            let section = end..end.saturating_add(length as usize);
+            end = section.end;
+            (end <= whole.len()).then(|| whole.slice(section)).ok_or_else(cut_short)
+        });
+        let header = serde_json::from_slice(&header?).map_err(damaged)?;
+        Ok(Self {
+            header,
+            name,
+            rows: rows?,
+            slots: slots?,
+            digests: digests?,
+            paths: paths?,
+            whole,
+        })
+    }
+
+    /// A catalog's file is named after its content, so the name is its checksum too.
+    pub(crate) fn file_name(bytes: &[u8]) -> String {
+        format!("catalog-{:016x}", crate::ids::content_hash(bytes))
+    }
+
+    pub(crate) fn verify(&self) -> Result<()> {
+        let is_whole = Self::file_name(&self.whole) == self.name;
+        is_whole.then_some(()).ok_or_else(|| damaged("its catalog fails its checksum"))
+    }
+
+    pub(crate) fn rows(&self) -> &[Row] {
+        bytemuck::try_cast_slice(&self.rows).unwrap_or_default()
+    }
+
+    /// For knowledge, the record's id.
+    pub(crate) fn path(&self, row: &Row) -> &str {
+        let start = row.path_start as usize;
+        let bytes = self.paths.get(start..start + usize::from(row.path_length));
+        bytes.and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
+    }
+
+    pub(crate) fn repo(&self, row: &Row) -> Option<&RepoHeader> {
+        self.header.repos.get(usize::from(row.repo))
+    }
+
+    pub(crate) fn slots(&self, range: &Range<usize>) -> impl Iterator<Item = Slot> {
+        numbers(&self.slots, range)
+    }
+
+    pub(crate) fn digests(&self, range: &Range<usize>) -> impl Iterator<Item = u64> {
+        numbers(&self.digests, range)
+    }
+}
+
+fn numbers<'a, T: Pod>(
+    bytes: &'a [u8],
+    range: &Range<usize>,
+) -> impl Iterator<Item = T> + use<'a, T> {
+    let all = bytes.chunks_exact(size_of::<T>());
+    all.skip(range.start).take(range.len()).map(bytemuck::pod_read_unaligned)
+}

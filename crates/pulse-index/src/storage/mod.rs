@@ -1,0 +1,91 @@
+//! How an index lies on disk.
+//!
+//! ```text
+//! write.lock             held by the one writer
+//! v1/current             names the folder below; a rebuild fills another and swaps this
+//! v1/checked             its time of modification is when the last whole update began
+//! v1/<name>/meta.json    tantivy's commit, whose payload names the catalog
+//! v1/<name>/catalog-…    the versions of files, and which checkout sees which
+//! ```
+//!
+//! One commit is one generation. Its files never change, so readers need no lock.
+
+pub(crate) mod catalog;
+pub(crate) mod generation;
+pub(crate) mod schema;
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use pulse_error::{AtPath, Error, Result};
+
+/// Raise it whenever the files, the terms or the chunks would come out differently.
+const FORMAT: &str = "v1";
+const CURRENT: &str = "current";
+const CHECKED: &str = "checked";
+
+#[derive(Debug, Clone)]
+pub(crate) struct Layout {
+    folder: PathBuf,
+    format: PathBuf,
+}
+
+impl Layout {
+    pub(crate) fn of(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), format: folder.join(FORMAT) }
+    }
+
+    pub(crate) fn lock_file(&self) -> PathBuf {
+        self.folder.join("write.lock")
+    }
+
+    /// The folder that readers should open, if an index has been built.
+    pub(crate) fn current(&self) -> Result<Option<PathBuf>> {
+        let pointer = self.format.join(CURRENT);
+        match fs::read_to_string(&pointer) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+            name => match name.at("read", &pointer)? {
+                name if u64::from_str_radix(&name, 16).is_ok() => Ok(Some(self.format.join(name))),
+                _ => Err(Error::new(format!("{} names no folder", pointer.display()))),
+            },
+        }
+    }
+
+    pub(crate) fn create_folder(&self) -> Result<PathBuf> {
+        let folder = self.format.join(format!("{:016x}", fastrand::u64(..)));
+        pulse_store::create_private_dir(&folder)?;
+        Ok(folder)
+    }
+
+    pub(crate) fn make_current(&self, folder: &Path) -> Result<()> {
+        let name = folder.file_name().unwrap_or_default();
+        pulse_store::write_private(self.format.join(CURRENT), name.as_encoded_bytes())
+    }
+
+    /// Removes what a rebuild replaced, or never finished. What is still open elsewhere may refuse
+    /// to go on Windows, and is tried again next time.
+    pub(crate) fn sweep(&self) {
+        let Ok(current) = self.current() else { return };
+        for entry in fs::read_dir(&self.format).into_iter().flatten().flatten() {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) && Some(entry.path()) != current {
+                let _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+
+    pub(crate) fn checked_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.format.join(CHECKED)).and_then(|about| about.modified()).ok()
+    }
+
+    pub(crate) fn mark_checked(&self, at: SystemTime) -> Result<()> {
+        let marker = self.format.join(CHECKED);
+        File::create(&marker).and_then(|file| file.set_modified(at)).at("write", &marker)
+    }
+}
+
+/// Whatever goes wrong in reading derived data has the same cure.
+pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::new(format!("the index is damaged: {cause}")).hint("run `pulse index --rebuild`")
+}

@@ -1,0 +1,54 @@
+//! Finds the files that may have changed, from about one byte a file.
+//!
+//! Files are dealt into buckets by path, and a bucket keeps one digest of its files' sizes and
+//! times. Only the files of a bucket whose digest moved are read and hashed. Stamps of single files
+//! would make every worktree cost as much as a whole file table.
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::walk::File;
+
+const FILES_A_BUCKET: usize = 8;
+const EMPTY: u64 = 1;
+/// Never equal to anything, so the bucket is read again.
+const UNKNOWN: u64 = 0;
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Digests(pub(crate) Vec<u64>);
+
+impl Digests {
+    /// Keeps the buckets of `earlier` while they suit, since others cannot be compared with them.
+    pub(crate) fn of(files: &[File], earlier: &Self) -> Self {
+        let ideal = files.len() / FILES_A_BUCKET + 1;
+        let suits = (ideal.div_ceil(4)..=ideal * 4).contains(&earlier.0.len());
+        let mut digests = Self(vec![EMPTY; if suits { earlier.0.len() } else { ideal }]);
+        for file in files {
+            let bucket = digests.bucket(&file.path);
+            digests.0[bucket] = digests.0[bucket].wrapping_add(file.stamp.unwrap_or_default());
+        }
+        files
+            .iter()
+            .filter(|file| file.stamp.is_none())
+            .for_each(|file| digests.forget(&file.path));
+        digests
+    }
+
+    /// Whether `path` is certainly as it was, be that present or absent.
+    pub(crate) fn vouch_for(&self, path: &str, earlier: &Self) -> bool {
+        let bucket = self.bucket(path);
+        self.0.len() == earlier.0.len()
+            && self.0[bucket] != UNKNOWN
+            && self.0[bucket] == earlier.0[bucket]
+    }
+
+    pub(crate) fn forget(&mut self, path: &str) {
+        let bucket = self.bucket(path);
+        if let Some(digest) = self.0.get_mut(bucket) {
+            *digest = UNKNOWN;
+        }
+    }
+
+    fn bucket(&self, path: &str) -> usize {
+        xxh3_64(path.as_bytes()) as usize % self.0.len().max(1)
+    }
+}

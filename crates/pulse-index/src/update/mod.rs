@@ -1,0 +1,146 @@
+//! Brings an index up to date with its sources.
+//!
+//! An update surveys every checkout, reads the files that may have changed, indexes the versions
+//! that it has never seen, and commits. Until that commit, readers see the generation before.
+
+mod commit;
+mod compact;
+mod digests;
+mod memory;
+mod reading;
+mod report;
+mod segments;
+mod survey;
+mod table;
+mod versions;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use pulse_error::{Error, Result};
+use pulse_store::{Environment, Lock};
+use rayon::prelude::*;
+
+use self::commit::{Changes, Destination};
+pub(crate) use self::memory::build_in_memory;
+pub use self::report::{Outcome, Progress, RepoReport, Report, UpdateOptions};
+use self::survey::Survey;
+use self::table::{Repo, Table};
+use crate::storage::Layout;
+use crate::storage::generation::Generation;
+use crate::walk::Walker;
+use crate::{Note, Sources};
+
+/// Updates the index in `folder`, or builds it if it is missing, damaged or of another version.
+pub fn update(
+    env: &Environment,
+    folder: &Path,
+    sources: &Sources,
+    options: &UpdateOptions,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<Outcome> {
+    let started = SystemTime::now();
+    let layout = Layout::of(folder);
+    let Some(_lock) = lock(&layout, options)? else { return Ok(Outcome::Busy) };
+    layout.sweep();
+
+    let mut warnings = Vec::new();
+    let last = if options.rebuild { None } else { last_generation(&layout, &mut warnings) };
+    let table = last.as_ref().map(|(last, _)| Table::decode(&last.catalog)).unwrap_or_default();
+    let surveys = survey(sources, &table, &Walker::new(env, sources, &mut warnings), options);
+    if options.at_most.is_some_and(|limit| reading::exceeds(limit, &surveys, &table.versions)) {
+        return Ok(Outcome::TooMuch);
+    }
+
+    let destination = match last {
+        Some((generation, folder)) => Destination::after(generation, folder),
+        None => Destination::create(&layout)?,
+    };
+    let report =
+        write(&destination, table, surveys, sources, progress).and_then(|(changes, mut report)| {
+            report.warnings.append(&mut warnings);
+            destination.commit(changes, &layout, &mut report.warnings).map(|()| report)
+        });
+    let report = report.inspect_err(|_| destination.tidy()).map_err(with_a_way_out);
+    layout.sweep();
+    let report = report?;
+    if options.changed.is_none() {
+        layout.mark_checked(started)?;
+    }
+    Ok(Outcome::Done(report))
+}
+
+fn lock(layout: &Layout, options: &UpdateOptions) -> Result<Option<Lock>> {
+    let file = layout.lock_file();
+    if options.try_lock { Lock::try_acquire(file) } else { Lock::acquire(file).map(Some) }
+}
+
+/// The generation to build on and its folder, unless there is none that can be trusted.
+fn last_generation(layout: &Layout, warnings: &mut Vec<String>) -> Option<(Generation, PathBuf)> {
+    let open = |folder: PathBuf| {
+        let generation = Generation::open(&folder)?;
+        generation.catalog.verify().map(|()| (generation, folder))
+    };
+    let last = layout.current().transpose()?.and_then(open);
+    last.map_err(|error| warnings.push(format!("{}; it was built again", error.message))).ok()
+}
+
+/// Every checkout, with each repository's main one first.
+fn survey<'a>(
+    sources: &'a Sources,
+    table: &Table,
+    walker: &Walker,
+    options: &UpdateOptions,
+) -> Vec<Survey<'a>> {
+    let checkouts = sources.repositories.iter().flat_map(|repo| {
+        [&repo.root].into_iter().chain(&repo.worktrees).map(move |root| (repo, root))
+    });
+    let survey = |(repo, root): (_, &'a PathBuf)| {
+        Survey::of(repo, root, table, walker, options.changed.as_deref())
+    };
+    checkouts.collect::<Vec<_>>().into_par_iter().map(survey).collect()
+}
+
+/// Writes the new segments, and works out the catalog that goes with them.
+fn write(
+    destination: &Destination,
+    mut table: Table,
+    mut surveys: Vec<Survey>,
+    sources: &Sources,
+    progress: &(dyn Fn(Progress) + Sync),
+) -> Result<(Changes, Report)> {
+    let notes = Note::distinct(&sources.notes);
+    let written = reading::read_suspects(
+        &destination.index,
+        &mut table.versions,
+        &mut surveys,
+        &notes,
+        progress,
+    )?;
+
+    let mut report = Report { knowledge: notes.len(), ..Report::default() };
+    let mut repos = Vec::new();
+    for of_repo in surveys.chunk_by_mut(|a, b| a.repo == b.repo) {
+        report.warnings.extend(of_repo.iter_mut().flat_map(|survey| survey.warnings.drain(..)));
+        let checkouts =
+            of_repo.iter_mut().map(|survey| std::mem::take(&mut survey.checkout)).collect();
+        let repo = Repo { name: of_repo[0].repo.clone(), checkouts };
+        report.repos.push(RepoReport::of(&repo, &table));
+        repos.push(repo);
+    }
+    table.replace(repos, written.notes);
+    let deleted = table.collect_unseen();
+    Ok((Changes { added: written.segments, deleted, catalog: table.encode()? }, report))
+}
+
+fn with_a_way_out(error: Error) -> Error {
+    let way_out = "check the home's free space and permissions, then run `pulse index` again";
+    if error.hint.is_some() { error } else { error.hint(way_out) }
+}
+
+/// A place at which tests kill the process, or fill the disk.
+fn step(name: &str) -> Result<()> {
+    let disk_full = |_| Error::io("write", Path::new("the index"), &ErrorKind::StorageFull.into());
+    fail::eval(name, disk_full).map_or(Ok(()), Err)
+}

@@ -1,0 +1,147 @@
+//! Compares a checkout with what the index last knew of it, without reading its files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use pulse_store::{RepoName, RepoPath};
+
+use super::digests::Digests;
+use super::table::{Checkout, Table};
+use crate::storage::catalog::Slot;
+use crate::walk::{LeftOut, MAX_FILE_BYTES, Walker};
+use crate::{Repository, Skip};
+
+pub(super) struct Survey<'a> {
+    pub(super) repo: &'a RepoName,
+    pub(super) root: &'a Path,
+    /// Sees the versions that are certainly unchanged.
+    pub(super) checkout: Checkout,
+    /// The files that have to be read.
+    pub(super) suspects: Vec<String>,
+    pub(super) warnings: Vec<String>,
+}
+
+impl<'a> Survey<'a> {
+    /// `changed` is what a watcher saw, if one is watching.
+    pub(super) fn of(
+        repo: &'a Repository,
+        root: &'a Path,
+        table: &Table,
+        walker: &Walker,
+        changed: Option<&[PathBuf]>,
+    ) -> Self {
+        let checkout = Checkout { root: Some(root.to_owned()), ..Checkout::default() };
+        let mut survey =
+            Self { repo: &repo.name, root, checkout, suspects: vec![], warnings: vec![] };
+        let earlier = table.checkout(&repo.name, root);
+        if !root.is_dir() {
+            survey.warnings.extend((root == repo.root).then(|| missing(repo)));
+        } else if let (Some(earlier), Some(changed)) = (earlier, changed)
+            && let Some(saved) = saved_files(repo, root, changed, earlier, table)
+        {
+            survey.follow(saved, earlier, table);
+        } else {
+            survey.walk(walker, earlier.unwrap_or(&Checkout::default()), table);
+        }
+        if root != repo.root {
+            // A worktree would only repeat what is said of its main checkout.
+            survey.warnings.clear();
+        }
+        survey
+    }
+
+    fn walk(&mut self, walker: &Walker, earlier: &Checkout, table: &Table) {
+        let listing = walker.list(self.root);
+        let digests = Digests::of(&listing.files, &earlier.digests);
+        let is_unchanged = |path: &str| digests.vouch_for(path, &earlier.digests);
+        self.checkout.slots = slots_where(earlier, table, is_unchanged);
+        let paths = listing.files.into_iter().map(|file| file.path);
+        self.suspects = paths.filter(|path| !is_unchanged(path)).collect();
+        self.checkout.digests = digests;
+        self.checkout.skipped = count_by_reason(&listing.left_out);
+
+        let warnings =
+            listing.warnings.into_iter().chain(listing.left_out.iter().filter_map(notice));
+        self.warnings = warnings.map(|warning| format!("{}: {warning}", self.repo)).collect();
+    }
+
+    fn follow(&mut self, saved: Vec<String>, earlier: &Checkout, table: &Table) {
+        self.checkout = Checkout {
+            slots: slots_where(earlier, table, |path| !saved.iter().any(|saved| saved == path)),
+            ..earlier.clone()
+        };
+        saved.iter().for_each(|path| self.checkout.digests.forget(path));
+        self.suspects = saved;
+    }
+}
+
+/// The changes in this checkout, if all are saves of files that it already has. Anything else is
+/// subject to ignore rules, and needs a walk.
+fn saved_files(
+    repo: &Repository,
+    root: &Path,
+    changed: &[PathBuf],
+    earlier: &Checkout,
+    table: &Table,
+) -> Option<Vec<String>> {
+    const MOST_FOLLOWED: usize = 32;
+    let inner_roots =
+        || repo.worktrees.iter().filter(|inner| *inner != root && inner.starts_with(root));
+    let is_here = |path: &&PathBuf| {
+        path.starts_with(root) && !inner_roots().any(|inner| path.starts_with(inner))
+    };
+    let here: Vec<_> = changed.iter().filter(is_here).collect();
+    if here.len() > MOST_FOLLOWED {
+        return None;
+    }
+    let known = || table.versions.at(&earlier.slots).map(|version| version.path.as_str());
+    let mut saved = Vec::new();
+    for file in here {
+        let path =
+            RepoPath::inside(root, file).filter(|path| !path.file_name().ends_with("ignore"))?;
+        let is_known = known().any(|known| known == path.as_str());
+        match fs::symlink_metadata(file) {
+            Ok(about) if is_known && about.is_file() && about.len() <= MAX_FILE_BYTES => {
+                saved.push(path.to_string());
+            }
+            // An editor's temporary file, come and gone.
+            Err(cause)
+                if cause.kind() == ErrorKind::NotFound
+                    && !known().any(|known| known.starts_with(path.as_str())) => {}
+            _ => return None,
+        }
+    }
+    saved.sort();
+    saved.dedup();
+    Some(saved)
+}
+
+fn slots_where(checkout: &Checkout, table: &Table, keep: impl Fn(&str) -> bool) -> Vec<Slot> {
+    let is_kept =
+        |slot: &Slot| table.versions.get(*slot).is_some_and(|version| keep(&version.path));
+    checkout.slots.iter().copied().filter(is_kept).collect()
+}
+
+fn count_by_reason(left_out: &[LeftOut]) -> BTreeMap<Skip, usize> {
+    let mut counts = BTreeMap::new();
+    left_out.iter().for_each(|left_out| *counts.entry(left_out.reason).or_default() += 1);
+    counts
+}
+
+/// What someone would expect to find, and should be told is not there.
+pub(super) fn notice(LeftOut { path, reason }: &LeftOut) -> Option<String> {
+    let is_surprising =
+        matches!(reason, Skip::NestedRepository | Skip::EmptySubmodule | Skip::Unreadable);
+    let remedy = is_surprising.then(|| reason.remedy(path))??;
+    Some(format!("{path} was left out ({reason}); {remedy}"))
+}
+
+fn missing(Repository { name, root, .. }: &Repository) -> String {
+    format!(
+        "{name}: {} is gone; if it moved, run `pulse repo edit {name} --path NEW_PATH`, \
+         or else `pulse repo remove {name}`",
+        root.display()
+    )
+}

@@ -1,0 +1,134 @@
+//! Which files of a checkout belong in the index, judged without reading them.
+
+mod explain;
+mod folders;
+mod names;
+mod patterns;
+mod rules;
+mod skip;
+mod stamp;
+mod watched;
+
+use std::path::Path;
+
+use pulse_store::{Checkout, Environment, RepoPath};
+use rayon::prelude::*;
+
+pub use self::explain::{Explanation, explain};
+use self::names::Names;
+pub(crate) use self::patterns::Patterns;
+use self::rules::{Rules, Verdict};
+pub use self::skip::Skip;
+pub use self::watched::folders_to_watch;
+use crate::Sources;
+
+/// Larger files are data or generated, whatever they are called.
+pub const MAX_FILE_BYTES: u64 = 256 * 1024;
+
+#[derive(Debug, Clone)]
+pub(crate) struct File {
+    pub(crate) path: String,
+    /// Changes when the file does. `None` if that cannot be told yet.
+    pub(crate) stamp: Option<u64>,
+}
+
+/// A file, or a folder with all that is in it.
+#[derive(Debug, Clone)]
+pub(crate) struct LeftOut {
+    pub(crate) path: String,
+    pub(crate) reason: Skip,
+}
+
+impl LeftOut {
+    fn new(path: &str, reason: Skip) -> Self {
+        Self { path: path.to_owned(), reason }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Listing {
+    pub(crate) files: Vec<File>,
+    pub(crate) left_out: Vec<LeftOut>,
+    pub(crate) warnings: Vec<String>,
+    /// The folders that Pulse's own rules closed.
+    closed: Vec<String>,
+}
+
+pub(crate) struct Walker<'a> {
+    env: &'a Environment,
+    exclusions: Patterns,
+    extensions: &'a [String],
+}
+
+impl<'a> Walker<'a> {
+    pub(crate) fn new(
+        env: &'a Environment,
+        sources: &'a Sources,
+        warnings: &mut Vec<String>,
+    ) -> Self {
+        let exclusions =
+            Patterns::new(sources.exclusions.iter().map(String::as_str), |_, cause| {
+                warnings.push(format!("exclusions: {cause}; correct it with `pulse settings`"));
+            });
+        Self { env, exclusions, extensions: &sources.extensions }
+    }
+
+    pub(crate) fn list(&self, root: &Path) -> Listing {
+        let mut listing = Listing::default();
+        let mut rules = Rules::new(self, root, &mut listing.warnings);
+        // Submodules and included clones are listed in turn, each by its own git.
+        let mut trees = vec![String::new()];
+        while let Some(prefix) = trees.pop() {
+            let is_repository = root.join(&prefix).join(".git").exists();
+            let mut names = self.names(&rules, &prefix, is_repository, &mut listing.warnings);
+            rules.learn(&names, is_repository, &mut listing.warnings);
+            listing.left_out.append(&mut names.left_out);
+
+            let verdicts: Vec<_> = names.found.par_iter().map(|name| rules.judge(name)).collect();
+            for (name, verdict) in names.found.into_iter().zip(verdicts) {
+                let path = name.path;
+                match verdict {
+                    Verdict::In { stamp } => listing.files.push(File { path, stamp }),
+                    Verdict::Out(reason) => listing.left_out.push(LeftOut { path, reason }),
+                    Verdict::Tree => trees.push(path + "/"),
+                    Verdict::Gone => {}
+                }
+            }
+        }
+        listing.closed = rules.into_closed_folders();
+        listing
+    }
+
+    /// The names under `prefix`, as paths from the root of the checkout.
+    fn names(
+        &self,
+        rules: &Rules,
+        prefix: &str,
+        is_repository: bool,
+        warnings: &mut Vec<String>,
+    ) -> Names {
+        let tree = rules.root.join(prefix);
+        let from_git = is_repository.then(|| Names::from_git(self.env, &tree)).and_then(|answer| {
+            let warning = |error| format!("{error}; its .gitignore files were read instead");
+            answer.map_err(|error| warnings.push(warning(error))).ok()
+        });
+        let mut names = from_git.unwrap_or_else(|| {
+            Names::from_folder(&tree, |folder| rules.closed(&format!("{prefix}{folder}")), warnings)
+        });
+        if !prefix.is_empty() {
+            names.found.iter_mut().for_each(|name| name.path.insert_str(0, prefix));
+            names.left_out.iter_mut().for_each(|left_out| left_out.path.insert_str(0, prefix));
+        }
+        names
+    }
+}
+
+/// The files of the checkout at `root` that an update would read.
+pub fn indexable_files(env: &Environment, sources: &Sources, root: &Path) -> Vec<RepoPath> {
+    let listing = Walker::new(env, sources, &mut Vec::new()).list(root);
+    listing.files.iter().filter_map(|file| RepoPath::new(&file.path).ok()).collect()
+}
+
+fn is_linked_worktree(folder: &Path) -> bool {
+    Checkout::at(folder).is_some_and(|checkout| checkout.is_linked_worktree())
+}

@@ -1,0 +1,37 @@
+//! What the file system says about a file, boiled down to tell whether it may have changed.
+
+use std::fs::Metadata;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// A second write within one tick of the file system's clock would leave the same times behind.
+const FINE_TICK: Duration = Duration::from_millis(20);
+const COARSE_TICK: Duration = Duration::from_secs(2);
+
+/// `None` for a file written so recently that its times prove nothing yet.
+pub(super) fn stamp(path: &str, about: &Metadata, now: SystemTime) -> Option<u64> {
+    let modified = since_epoch(about.modified().ok()?);
+    let changed = status_change(about).unwrap_or(modified);
+    let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
+    let facts = [about.len(), modified.as_nanos() as u64, changed.as_nanos() as u64];
+    let seed = xxh3_64_with_seed(path.as_bytes(), 0);
+    (since_epoch(now).abs_diff(changed) > tick)
+        .then(|| xxh3_64_with_seed(bytemuck::bytes_of(&facts), seed))
+}
+
+fn since_epoch(time: SystemTime) -> Duration {
+    time.duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+/// Unlike the time of modification, no tool can set this one back.
+#[cfg(unix)]
+fn status_change(about: &Metadata) -> Option<Duration> {
+    use std::os::unix::fs::MetadataExt;
+    Some(Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?))
+}
+
+#[cfg(not(unix))]
+fn status_change(_: &Metadata) -> Option<Duration> {
+    None
+}

@@ -1,0 +1,107 @@
+//! From text to terms, the same way for files and for queries.
+//!
+//! An identifier is indexed whole and in parts, without case, accents or endings, so `JoinSet`,
+//! `join_set` and "join sets" all meet. A term's position is its line: that is how a search finds
+//! the best chunk, and the lines that matter, without reading any text.
+
+mod split;
+mod tokenizer;
+
+use frostem::{Algorithm, Stemmer};
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+pub(crate) use self::split::{Word, is_unspaced, parts, words};
+pub(crate) use self::tokenizer::LineTokenizer;
+
+/// Anything longer is data, not a name.
+const MAX_WORD_BYTES: usize = 80;
+
+/// The terms that stand for one word.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Terms {
+    pub(crate) whole: Option<String>,
+    /// Empty unless the word has several parts.
+    pub(crate) parts: Vec<String>,
+}
+
+impl Terms {
+    pub(crate) fn of(word: &str) -> Self {
+        if word.len() > MAX_WORD_BYTES || is_literal(word) {
+            return Self::default();
+        }
+        match parts(word).as_slice() {
+            [] => Self::default(),
+            [only] => Self { whole: term(only), parts: Vec::new() },
+            several => Self {
+                whole: term(&several.concat()),
+                parts: several
+                    .iter()
+                    .filter(|part| !is_number(part))
+                    .filter_map(|part| term(part))
+                    .collect(),
+            },
+        }
+    }
+
+    pub(crate) fn all(self) -> impl Iterator<Item = String> {
+        self.whole.into_iter().chain(self.parts)
+    }
+}
+
+/// Every term of `text`, in order.
+pub(crate) fn terms(text: &str) -> impl Iterator<Item = String> {
+    words(text).flat_map(|word| Terms::of(word.text).all())
+}
+
+fn term(part: &str) -> Option<String> {
+    if part.starts_with(is_unspaced) {
+        return Some(part.to_owned());
+    }
+    let folded = fold(part);
+    folded.chars().nth(1)?;
+    Some(Stemmer::new(Algorithm::English).stem(&folded).into_owned())
+}
+
+fn fold(part: &str) -> String {
+    if part.is_ascii() {
+        return part.to_ascii_lowercase();
+    }
+    // Going through capitals makes `ß` meet `SS`, and a final sigma meet any other.
+    let bare = part.nfkd().filter(|&letter| letter.is_alphanumeric() && !is_combining_mark(letter));
+    bare.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
+}
+
+/// Numbers fill a dictionary and are seldom searched for, but status and error codes are.
+fn is_literal(word: &str) -> bool {
+    word.starts_with("0x") || is_number(word) && !(3..=6).contains(&word.len())
+}
+
+fn is_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn all(text: &str) -> Vec<String> {
+        terms(text).collect()
+    }
+
+    #[test]
+    fn spellings_of_one_name_meet() {
+        assert_eq!(all("JoinSet"), ["joinset", "join", "set"]);
+        assert_eq!(all("JOIN_SETS"), all("JoinSet"));
+    }
+
+    #[test]
+    fn case_and_accents_are_ignored() {
+        assert_eq!(all("ПРИВЕТ Straße CAFÉ"), all("привет STRASSE cafe\u{301}"));
+    }
+
+    #[test]
+    fn codes_are_kept_and_other_numbers_are_not() {
+        assert_eq!(all("404 7 0xff00 1700000000 sha256"), ["404", "sha256", "sha"]);
+    }
+}

@@ -1,0 +1,102 @@
+//! Feeds terms to tantivy, with the line as the position.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
+
+use super::split::Words;
+use super::{MAX_WORD_BYTES, Terms, words};
+
+/// Bounds the cache at a few megabytes a thread.
+const MAX_CACHED_WORDS: usize = 100_000;
+
+/// Code repeats its words, so each is split and stemmed only once.
+#[derive(Clone, Default)]
+pub(crate) struct LineTokenizer {
+    cached: FxHashMap<Box<str>, Range<u32>>,
+    /// The terms of the cached words, each followed by a space.
+    terms: String,
+    token: Token,
+}
+
+impl LineTokenizer {
+    fn terms_of(&mut self, word: &str) -> Range<u32> {
+        if let Some(known) = self.cached.get(word) {
+            return known.clone();
+        }
+        if self.cached.len() == MAX_CACHED_WORDS {
+            self.cached.clear();
+            self.terms.clear();
+        }
+        let start = self.terms.len() as u32;
+        for term in Terms::of(word).all() {
+            self.terms.push_str(&term);
+            self.terms.push(' ');
+        }
+        let range = start..self.terms.len() as u32;
+        self.cached.insert(word.into(), range.clone());
+        range
+    }
+}
+
+impl Tokenizer for LineTokenizer {
+    type TokenStream<'a> = LineTokens<'a>;
+
+    fn token_stream<'a>(&'a mut self, text: &'a str) -> LineTokens<'a> {
+        LineTokens { tokenizer: self, words: words(text), pending: 0..0 }
+    }
+}
+
+pub(crate) struct LineTokens<'a> {
+    tokenizer: &'a mut LineTokenizer,
+    words: Words<'a>,
+    /// The terms of the current word that are still to come.
+    pending: Range<u32>,
+}
+
+impl TokenStream for LineTokens<'_> {
+    fn advance(&mut self) -> bool {
+        while self.pending.is_empty() {
+            let Some(word) = self.words.next() else { return false };
+            if (2..=MAX_WORD_BYTES).contains(&word.text.len()) {
+                self.pending = self.tokenizer.terms_of(word.text);
+                self.tokenizer.token.position = word.line as usize;
+            }
+        }
+        let LineTokenizer { terms, token, .. } = &mut *self.tokenizer;
+        let rest = &terms[self.pending.start as usize..];
+        let length = rest.bytes().take_while(|&byte| byte != b' ').count();
+        token.text.clear();
+        token.text.push_str(&rest[..length]);
+        self.pending.start += length as u32 + 1;
+        true
+    }
+
+    fn token(&self) -> &Token {
+        &self.tokenizer.token
+    }
+
+    fn token_mut(&mut self) -> &mut Token {
+        &mut self.tokenizer.token
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn files_and_queries_get_the_same_terms(text in "(\\PC|[a-cA-C_0-9 \n]){0,60}") {
+            let mut indexed = Vec::new();
+            LineTokenizer::default().token_stream(&text).process(&mut |token| indexed.push(token.text.clone()));
+            prop_assert_eq!(indexed, crate::words::terms(&text).collect::<Vec<_>>());
+        }
+    }
+}
