@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_error::{AtPath, Result};
+use serde::Serialize;
 
 const DRAFT_PREFIX: &str = ".pulse-draft-";
 /// No write takes this long, so an older draft was left by a process that was killed.
@@ -20,6 +21,18 @@ pub fn write_atomically(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Re
 /// Like [`write_atomically`], but a new file can be read by its owner alone.
 pub fn write_private(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
     replace(path.as_ref(), content.as_ref(), 0o600).at("write", path)
+}
+
+/// Saves something that can be worked out again: not synced, and a failure is no failure.
+pub(crate) fn write_cache(path: &Path, value: &impl Serialize) {
+    let write = || {
+        create_private_dir(path.parent()?).ok()?;
+        let mut draft =
+            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(path.parent()?).ok()?;
+        draft.write_all(&serde_json::to_vec(value).ok()?).ok()?;
+        draft.persist(path).ok()
+    };
+    write();
 }
 
 /// Creates a folder, and those above it, for its owner alone. Existing ones are left as they are.

@@ -4,6 +4,7 @@ mod atomic;
 mod lock;
 mod text;
 
+pub(crate) use atomic::write_cache;
 pub use atomic::{create_private_dir, write_atomically, write_private};
 pub use lock::Lock;
 pub use text::read_text;

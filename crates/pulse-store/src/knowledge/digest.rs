@@ -4,7 +4,6 @@
 //! and the files of its own records are as they were, and every full listing renews it.
 
 use std::fs;
-use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -12,7 +11,7 @@ use pulse_error::Result;
 use serde::{Deserialize, Serialize};
 
 use super::{CLOCK_SLACK, Kind, Knowledge, Record, Status, modified};
-use crate::files::create_private_dir;
+use crate::files::write_cache;
 
 /// Named by its format, which is free to change, since it can always be made again.
 const FILE_NAME: &str = "knowledge-1.json";
@@ -56,21 +55,12 @@ impl Knowledge<'_> {
         Stamp { changed: paths.map(|path| (path.clone(), modified(&path))).collect(), taken }
     }
 
-    /// It is only a cache, so it is not synced, and a failure to write it is no failure.
     pub(super) fn save_digest(&self, stamp: Stamp, records: &[Record]) {
         let records = records.iter().filter(|record| belongs(record)).cloned().collect();
         let digest = Digest { stamp, records };
-        if self.read_digest().is_some_and(|current| current.records == digest.records) {
-            return;
+        if self.read_digest().is_none_or(|current| current.records != digest.records) {
+            write_cache(&self.digest_file(), &digest);
         }
-        let save = || {
-            let file = self.digest_file();
-            create_private_dir(file.parent()?).ok()?;
-            let mut draft = tempfile::NamedTempFile::new_in(file.parent()?).ok()?;
-            draft.write_all(&serde_json::to_vec(&digest).ok()?).ok()?;
-            draft.persist(file).ok()
-        };
-        save();
     }
 
     pub(super) fn forget_digest(&self) {

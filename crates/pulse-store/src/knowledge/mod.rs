@@ -5,7 +5,10 @@
 mod anchor;
 mod digest;
 mod format;
+mod import;
+mod proposals;
 mod record;
+mod requests;
 mod write;
 
 use std::collections::HashMap;
@@ -19,8 +22,11 @@ use pulse_error::{AtPath, Error, Result};
 
 use crate::files::read_text;
 use crate::{Project, RepoPath};
-pub use anchor::{Anchor, AnchorState};
+pub use anchor::{Anchor, AnchorState, Effort};
+pub use import::{Detected, Offer, Standing, body_of};
+pub use proposals::Proposal;
 pub use record::{Kind, LARGEST_BODY, Origin, Record, Scope, Status};
+pub use requests::{Changes, Draft, Filter};
 
 pub(crate) const FOLDER: &str = "knowledge";
 const LARGEST_FILE: usize = LARGEST_BODY + (64 << 10);

@@ -18,23 +18,8 @@ impl Knowledge<'_> {
     /// Applies `change` to the record as it is on disk now. Its file keeps its name, comments and
     /// unknown keys. A proposal that is confirmed moves in with the project's records.
     pub fn edit(&self, id: &str, change: impl FnOnce(&mut Record) -> Result<()>) -> Result<Record> {
-        let (_lock, project) = self.project.lock()?;
-        let knowledge = project.knowledge();
-        let before = knowledge.get(id)?;
-        let mut record = before.clone();
-        change(&mut record)?;
-        record.id = before.id;
-        record.settle()?;
-
-        let old_text = read_text(&before.file, LARGEST_FILE)?.unwrap_or_default();
-        let text = format::rewrite(&old_text, &record, &before.file)?;
-        if !(before.proposed && record.status == Status::Confirmed) {
-            return knowledge.save(&before.file, &text, &record);
-        }
-        let [shared, _] = knowledge.folders();
-        let saved = knowledge.save(&shared.join(format::file_name(&record)), &text, &record)?;
-        knowledge.delete(&before.file)?;
-        Ok(saved)
+        let (lock, project) = self.project.lock()?;
+        project.knowledge().change(&lock, id, change)
     }
 
     pub fn remove(&self, id: &str) -> Result<Record> {
@@ -55,6 +40,29 @@ impl Knowledge<'_> {
         let file =
             if record.proposed { proposals } else { shared }.join(format::file_name(&record));
         self.save(&file, &format::render(&record)?, &record)
+    }
+
+    pub(super) fn change(
+        &self,
+        _held: &Lock,
+        id: &str,
+        change: impl FnOnce(&mut Record) -> Result<()>,
+    ) -> Result<Record> {
+        let before = self.get(id)?;
+        let mut record = before.clone();
+        change(&mut record)?;
+        record.id = before.id;
+        record.settle()?;
+
+        let old_text = read_text(&before.file, LARGEST_FILE)?.unwrap_or_default();
+        let text = format::rewrite(&old_text, &record, &before.file)?;
+        if !(before.proposed && record.status == Status::Confirmed) {
+            return self.save(&before.file, &text, &record);
+        }
+        let [shared, _] = self.folders();
+        let saved = self.save(&shared.join(format::file_name(&record)), &text, &record)?;
+        self.delete(&before.file)?;
+        Ok(saved)
     }
 
     /// Writes `text` only if it reads back, so that no command leaves an invalid file.

@@ -139,14 +139,6 @@ impl Project {
         })
     }
 
-    pub fn edit_component(
-        &mut self,
-        name: &str,
-        change: impl FnOnce(&mut Component),
-    ) -> Result<()> {
-        self.edit_manifest(|manifest| manifest.component_mut(name).map(change))
-    }
-
     /// Refuses while relationships point at the component.
     pub fn remove_component(&mut self, name: &str) -> Result<Component> {
         let lock = self.lock_and_reload()?;

@@ -71,17 +71,24 @@ impl Home {
         })
     }
 
-    /// Sets the price of the models whose id contains `model`, or with `None` removes it.
-    pub fn set_price(&self, model: &str, price: Option<Price>) -> Result<()> {
-        if model.trim().is_empty() {
+    /// Changes the price of the models whose id contains `model`. `change` is given the present
+    /// one, and answers `None` to remove it.
+    pub fn change_price(
+        &self,
+        model: &str,
+        change: impl FnOnce(Price) -> Option<Price>,
+    ) -> Result<Option<Price>> {
+        if model.is_empty() {
             return Err(Error::invalid("model", "the model's name is empty")
                 .hint("give its id, or a part of it such as \"sonnet\""));
         }
-        price.as_ref().map(Price::validate).transpose()?;
-        let price = price.map(serde_json::to_value).transpose().cannot("write the price")?;
-        self.edit_config(|_, root| {
-            put(&root.object_value_or_set(PRICES), model.trim(), price);
-            Ok(())
+        self.edit_config(|stored, root| {
+            let old = stored.get(PRICES).and_then(|prices| Price::deserialize(&prices[model]).ok());
+            let new = change(old.unwrap_or_default());
+            new.as_ref().map(Price::validate).transpose()?;
+            let written = new.map(serde_json::to_value).transpose().cannot("write the price")?;
+            put(&root.object_value_or_set(PRICES), model, written);
+            Ok(new)
         })
     }
 

@@ -1,13 +1,157 @@
-//! The knowledge commands.
+//! `pulse knowledge`
+
+mod editor;
+mod fields;
+mod import;
+mod review;
+mod view;
+
+use std::path::PathBuf;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_error::{Code, Error, Result};
+use pulse_store::Location;
+use pulse_store::knowledge::{Changes, Draft, Filter, Kind, Scope, Status};
 
+use self::fields::{Fields, Text, parse};
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Keep facts, rules and decisions for agents, and know when they go out of date
+    #[command(subcommand)]
+    Knowledge(Action),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+#[derive(Subcommand)]
+pub(crate) enum Action {
+    /// Add a record; with neither --body nor --file, your editor opens
+    Add {
+        #[command(flatten)]
+        fields: Fields,
+        #[command(flatten)]
+        text: Text,
+    },
+    /// List the project's records
+    List {
+        /// Only this type
+        #[arg(long = "type", value_name = "TYPE")]
+        kind: Option<String>,
+        /// Only provisional, confirmed or superseded ones
+        #[arg(long)]
+        status: Option<String>,
+        /// Only those of the whole project, or of single repositories
+        #[arg(long)]
+        scope: Option<String>,
+        /// Only those with this tag
+        #[arg(long)]
+        tag: Option<String>,
+    },
+    /// Show a record
+    Show {
+        /// Its id, or the start of it
+        id: String,
+    },
+    /// Change a record; with no flag, your editor opens on its text
+    Edit {
+        /// Its id, or the start of it
+        id: String,
+        #[command(flatten)]
+        fields: Fields,
+        #[command(flatten)]
+        text: Text,
+        /// Remove its anchors
+        #[arg(long, conflicts_with = "anchors")]
+        no_anchors: bool,
+    },
+    /// Make a record from a file, or from the instruction files and ADRs that you already have
+    Import {
+        /// A text file
+        #[arg(required_unless_present = "detect")]
+        file: Option<PathBuf>,
+        #[command(flatten)]
+        fields: Fields,
+        /// Look for CLAUDE.md, AGENTS.md, Cursor and Copilot rules, and ADR folders
+        #[arg(long, conflicts_with_all = ["file", "Fields"])]
+        detect: bool,
+        /// Import all that --detect finds, without asking
+        #[arg(long, short)]
+        yes: bool,
+    },
+    /// Delete a record
+    Remove {
+        /// Its id, or the start of it
+        id: String,
+    },
+    /// Exit 1 if the code of any record has changed or gone
+    Check,
+    /// Say that a record is still true of its code as it is now
+    Verify {
+        /// Its id, or the start of it
+        id: String,
+    },
+    /// Go through proposals and outdated records
+    Review,
+}
+
+pub(crate) fn run(Command::Knowledge(action): Command, invocation: &Invocation) -> Result<Exit> {
+    let location = invocation.location()?;
+    match action {
+        Action::Add { fields, text } => add(fields, text, &location, invocation),
+        Action::List { kind, status, scope, tag } => {
+            let (kind, status, scope) =
+                (parse::<Kind>(kind)?, parse::<Status>(status)?, parse::<Scope>(scope)?);
+            let filter = Filter { kind, status, scope, repo: invocation.repo.clone(), tag };
+            let listing = location.list_knowledge(&filter)?;
+            listing.problems.iter().for_each(|problem| invocation.warn(problem));
+            invocation.print(&listing.records, |page| view::table(page, &listing.records))
+        }
+        Action::Show { id } => {
+            let record = location.show_knowledge(&id)?;
+            invocation.print(&record, |page| view::whole(page, &record))
+        }
+        Action::Edit { id, fields, text, no_anchors } => {
+            let mut changes =
+                Changes { body: text.read(invocation)?, ..fields.into_changes(invocation)? };
+            if no_anchors {
+                changes.anchors = Some(Vec::new());
+            }
+            edit(&id, changes, &location, invocation)
+        }
+        Action::Import { file: Some(file), fields, .. } => {
+            import::file(&file, fields.into_changes(invocation)?, &location, invocation)
+        }
+        Action::Import { file: None, yes, .. } => import::detect(yes, &location, invocation),
+        Action::Remove { id } => {
+            view::report("Removed", &location.project.knowledge().remove(&id)?, invocation)
+        }
+        Action::Check => review::check(&location, invocation),
+        Action::Verify { id } => {
+            view::report("Verified", &location.verify_knowledge(&id)?, invocation)
+        }
+        Action::Review => review::review(&location, invocation),
+    }
+}
+
+fn add(fields: Fields, text: Text, location: &Location, invocation: &Invocation) -> Result<Exit> {
+    let given = fields.into_changes(invocation)?;
+    let (Some(kind), Some(title)) = (given.kind, given.title.clone()) else {
+        return Err(Error::coded(Code::Usage, "a record needs --type and --title")
+            .hint(format!("the types are: {}", Kind::WORDS.join(", "))));
+    };
+    let save = |body| location.add_knowledge(fields::overlay(Draft::new(kind, title, body), given));
+    let record = match text.read(invocation)? {
+        Some(body) => save(body)?,
+        None => editor::compose("", invocation, save)?,
+    };
+    view::report("Added", &record, invocation)
+}
+
+fn edit(id: &str, changes: Changes, location: &Location, invocation: &Invocation) -> Result<Exit> {
+    let record = if changes == Changes::default() {
+        editor::revise(&location.show_knowledge(id)?, location, invocation)?
+    } else {
+        location.edit_knowledge(id, changes)?
+    };
+    view::report("Updated", &record, invocation)
 }

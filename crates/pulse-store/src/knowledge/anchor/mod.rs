@@ -1,5 +1,10 @@
 //! The tie between a record and the code that it describes.
 
+mod check;
+mod excerpt;
+mod memory;
+mod renames;
+
 use std::fmt;
 use std::str::FromStr;
 
@@ -9,9 +14,11 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::Record;
+use super::{Record, Status};
 use crate::lenient::words;
 use crate::{RepoName, RepoPath};
+pub use check::Effort;
+pub(super) use check::read_code;
 
 words! {
     /// How anchored code compares with what it was when the record was last verified.
@@ -87,8 +94,7 @@ impl Record {
 
     /// What a reader must know before trusting the record, once its anchors have been checked.
     pub fn caveat(&self) -> Option<String> {
-        let unreviewed =
-            (self.status == super::Status::Provisional).then(|| "unreviewed".to_owned());
+        let unreviewed = (self.status == Status::Provisional).then(|| "unreviewed".to_owned());
         let complaints: Vec<_> = self.anchors.iter().filter_map(Anchor::complaint).collect();
         let outdated = (!complaints.is_empty())
             .then(|| format!("may be out of date: {}", complaints.join(", ")));

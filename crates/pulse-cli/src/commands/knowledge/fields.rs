@@ -1,0 +1,98 @@
+//! The flags that describe a record.
+
+use std::path::PathBuf;
+use std::str::FromStr;
+
+use clap::Args;
+use pulse_error::{Error, Result};
+use pulse_store::knowledge::{Changes, Draft, LARGEST_BODY};
+use pulse_store::read_text;
+
+use crate::invocation::Invocation;
+
+/// Values are parsed here rather than by clap, so that a wrong one is `invalid_input` and names
+/// its field.
+#[derive(Args)]
+pub(crate) struct Fields {
+    /// fact, rule, decision, architecture, finding or diagram
+    #[arg(long = "type", value_name = "TYPE")]
+    kind: Option<String>,
+    /// One line that says what it is about
+    #[arg(long, allow_hyphen_values = true)]
+    title: Option<String>,
+    /// provisional, confirmed or superseded
+    #[arg(long)]
+    status: Option<String>,
+    /// `project` for all repositories; by default the one you stand in, or --repo
+    #[arg(long)]
+    scope: Option<String>,
+    /// Words to find it by
+    #[arg(long, value_name = "A,B")]
+    tags: Option<Vec<String>>,
+    /// Code that it describes; repeat for more
+    #[arg(long = "anchor", value_name = "REPO:PATH[#SYMBOL]")]
+    anchors: Option<Vec<String>>,
+}
+
+#[derive(Args)]
+pub(crate) struct Text {
+    /// Its text, in Markdown; `-` reads standard input
+    #[arg(long, allow_hyphen_values = true)]
+    body: Option<String>,
+    /// Read its text from a file
+    #[arg(long, conflicts_with = "body")]
+    file: Option<PathBuf>,
+}
+
+impl Fields {
+    pub(super) fn into_changes(self, invocation: &Invocation) -> Result<Changes> {
+        Ok(Changes {
+            kind: parse(self.kind)?,
+            title: self.title,
+            body: None,
+            status: parse(self.status)?,
+            scope: parse(self.scope)?,
+            repo: invocation.repo.clone(),
+            tags: self.tags,
+            anchors: self.anchors,
+        })
+    }
+}
+
+impl Text {
+    pub(super) fn read(self, invocation: &Invocation) -> Result<Option<String>> {
+        let file = match (self.body, self.file) {
+            (Some(body), _) => return invocation.text_or_stdin(body).map(Some),
+            (None, Some(file)) if file == *"-" => {
+                return invocation.text_or_stdin("-".into()).map(Some);
+            }
+            (None, Some(file)) => invocation.env.absolute(file),
+            (None, None) => return Ok(None),
+        };
+        // Room for UTF-16; the text itself is held to the limit when it is saved.
+        let text = read_text(&file, LARGEST_BODY * 2)
+            .map_err(|cause| Error { fields: vec!["file".into()], ..cause })?;
+        let missing = || {
+            Error::invalid("file", format!("{} does not exist", file.display()))
+                .hint("check the path")
+        };
+        text.ok_or_else(missing).map(Some)
+    }
+}
+
+pub(super) fn parse<T: FromStr<Err = Error>>(flag: Option<String>) -> Result<Option<T>> {
+    flag.map(|text| text.parse()).transpose()
+}
+
+/// `draft`, with whatever the flags gave in place of its own.
+pub(super) fn overlay(draft: Draft, given: Changes) -> Draft {
+    Draft {
+        title: given.title.unwrap_or(draft.title),
+        status: given.status.or(draft.status),
+        scope: given.scope,
+        repo: given.repo,
+        tags: given.tags.unwrap_or_default(),
+        anchors: given.anchors.unwrap_or_default(),
+        ..draft
+    }
+}

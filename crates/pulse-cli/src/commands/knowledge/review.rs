@@ -1,0 +1,143 @@
+//! `pulse knowledge check` and `pulse knowledge review`
+
+use std::io;
+
+use pulse_error::{Explain, Result};
+use pulse_store::knowledge::{AnchorState, Changes, Filter, Status};
+use pulse_store::{Location, Record};
+use serde::Serialize;
+
+use super::{editor, view};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::count;
+use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
+
+#[derive(Serialize)]
+struct Report {
+    /// How many records have anchors.
+    checked: usize,
+    outdated: Vec<Record>,
+    /// Those that cannot be compared on this machine, or were never verified.
+    unknown: Vec<Record>,
+    /// Files that are not valid records.
+    problems: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Confirm,
+    Edit,
+    Supersede,
+    Drop,
+    Next,
+    Quit,
+}
+
+pub(super) fn check(location: &Location, invocation: &Invocation) -> Result<Exit> {
+    let mut listing = location.list_knowledge(&Filter::default())?;
+    listing.records.retain(|record| record.is_deliverable() && !record.anchors.is_empty());
+    let checked = listing.records.len();
+    let (outdated, mut unknown): (Vec<_>, Vec<_>) =
+        listing.records.into_iter().partition(Record::is_outdated);
+    unknown.retain(|record| record.anchor_state() == Some(AnchorState::Unknown));
+    let problems = listing.problems.iter().map(ToString::to_string).collect();
+
+    let report = Report { checked, outdated, unknown, problems };
+    invocation.print(&report, |page| report.render(page))?;
+    Ok(Exit::success_if(report.outdated.is_empty() && report.problems.is_empty()))
+}
+
+impl Report {
+    fn render(&self, page: &mut Page) {
+        for record in self.outdated.iter().chain(&self.unknown) {
+            page.line(accent(&record.id) + "  " + bold(&record.title));
+            for anchor in record.anchors.iter().filter(|anchor| anchor.state != AnchorState::Fresh)
+            {
+                page.line(Text::from("  ") + view::anchor(anchor));
+            }
+        }
+        self.problems.iter().for_each(|problem| page.line(bad("✗ ") + problem));
+        page.gap();
+        let checked = count(self.checked, "anchored record");
+        if self.outdated.is_empty() {
+            return page.done(format!("Checked {checked}; none is out of date"));
+        }
+        page.line(bad("✗ ") + format!("Checked {checked}; {} out of date", self.outdated.len()));
+        page.next("Go through them with", "pulse knowledge review");
+    }
+}
+
+pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exit> {
+    let mut queue = location.list_knowledge(&Filter::default())?.records;
+    queue.retain(|record| {
+        record.status == Status::Provisional || record.is_deliverable() && record.is_outdated()
+    });
+    if queue.is_empty() {
+        return invocation.print(&queue, |page| page.done("Nothing to review"));
+    }
+    if !invocation.is_interactive() {
+        return invocation.print(&queue, |page| {
+            view::table(page, &queue);
+            page.next(
+                "In a terminal this asks about each. In a script, use",
+                "pulse knowledge edit|verify|remove ID",
+            );
+        });
+    }
+    for (record, number) in queue.iter().zip(1..) {
+        invocation
+            .print(&(), |page| page.line(dim(format!("\n── {number} of {} ──", queue.len()))))?;
+        if let Verdict::Quit = settle(record.clone(), location, invocation)? {
+            break;
+        }
+    }
+    Ok(Exit::Success)
+}
+
+/// Shows one record and asks about it until it is dealt with.
+fn settle(mut record: Record, location: &Location, invocation: &Invocation) -> Result<Verdict> {
+    let id = record.id.clone();
+    loop {
+        invocation.print(&record, |page| view::whole(page, &record))?;
+        let verdict = ask()?;
+        let outcome = match verdict {
+            Verdict::Next | Verdict::Quit => return Ok(verdict),
+            Verdict::Edit => {
+                editor::revise(&record, location, invocation).map(|it| ("Updated", it))
+            }
+            Verdict::Drop => location.project.knowledge().remove(&id).map(|it| ("Dropped", it)),
+            Verdict::Confirm => location.confirm_knowledge(&id).map(|it| ("Kept as", it)),
+            Verdict::Supersede => {
+                let changes = Changes { status: Some(Status::Superseded), ..Changes::default() };
+                location.edit_knowledge(&id, changes).map(|it| ("Kept as", it))
+            }
+        };
+        match (outcome, verdict) {
+            (Ok((_, edited)), Verdict::Edit) => record = edited,
+            (Ok((verb, settled)), _) => {
+                return view::report(verb, &settled, invocation).map(|_| verdict);
+            }
+            (Err(problem), _) => invocation.warn(problem),
+        }
+    }
+}
+
+fn ask() -> Result<Verdict> {
+    let question = bold("\n[c]onfirm, [e]dit, [s]upersede, [d]rop, [n]ext or [q]uit? ");
+    loop {
+        terminal::write_stderr(&question.render(console::colors_enabled_stderr()));
+        let mut answer = String::new();
+        if io::stdin().read_line(&mut answer).cannot("read the answer")? == 0 {
+            return Ok(Verdict::Quit);
+        }
+        return Ok(match answer.trim().to_lowercase().as_str() {
+            "c" | "confirm" => Verdict::Confirm,
+            "e" | "edit" => Verdict::Edit,
+            "s" | "supersede" => Verdict::Supersede,
+            "d" | "drop" => Verdict::Drop,
+            "n" | "next" | "skip" | "" => Verdict::Next,
+            "q" | "quit" => Verdict::Quit,
+            _ => continue,
+        });
+    }
+}

@@ -1,0 +1,99 @@
+//! Records, for people.
+
+use pulse_error::Result;
+use pulse_store::Record;
+use pulse_store::knowledge::{Anchor, AnchorState, Origin, Status};
+
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{Page, Text, accent, bad, bold, dim, good, place, warning};
+
+pub(super) fn table(page: &mut Page, records: &[Record]) {
+    if records.is_empty() {
+        return page
+            .next("No records. Add one with", "pulse knowledge add --type fact --title TITLE");
+    }
+    let rows = records.iter().map(|record| {
+        let outdated = record.anchor_state().filter(|state| state.is_outdated());
+        let standing =
+            status(record) + outdated.map(|it| Text::from(", ") + state(it)).unwrap_or_default();
+        [
+            accent(&record.id),
+            record.kind.as_str().into(),
+            standing,
+            scope(record),
+            (&record.title).into(),
+        ]
+    });
+    page.table(["id", "type", "status", "scope", "title"], rows);
+    if records.iter().any(Record::is_outdated) {
+        page.gap();
+        page.next("See what changed with", "pulse knowledge check");
+    }
+}
+
+pub(super) fn whole(page: &mut Page, record: &Record) {
+    page.line(bold(&record.title));
+    let mut fields = vec![
+        ("id", accent(&record.id)),
+        ("type", record.kind.as_str().into()),
+        ("status", status(record)),
+        ("scope", scope(record)),
+    ];
+    fields.extend((!record.tags.is_empty()).then(|| ("tags", record.tags.join(", ").into())));
+    fields.extend(record.anchors.iter().map(|it| ("anchor", anchor(it))));
+    fields.extend(record.origin.iter().map(|it| ("origin", origin(it).into())));
+    fields.push(("file", place(record.file.to_string_lossy(), &record.file)));
+    page.fields(fields);
+    page.gap();
+    page.line(&record.body);
+}
+
+pub(super) fn report(verb: &str, record: &Record, invocation: &Invocation) -> Result<Exit> {
+    invocation.print(record, |page| done(page, verb, record))
+}
+
+pub(super) fn done(page: &mut Page, verb: &str, record: &Record) {
+    let what = format!("{verb} {} {} ", record.status, record.kind);
+    page.done(
+        Text::from(what) + accent(&record.id) + " of " + scope(record) + ": " + bold(&record.title),
+    );
+    for outdated in record.anchors.iter().filter(|it| it.state.is_outdated()) {
+        page.line(Text::from("  ") + anchor(outdated));
+    }
+}
+
+pub(super) fn anchor(anchor: &Anchor) -> Text {
+    let renamed = anchor.renamed_from.as_ref().map(|old| dim(format!(" (was {old})")));
+    Text::from(format!("{anchor} ")) + state(anchor.state) + renamed.unwrap_or_default()
+}
+
+fn state(state: AnchorState) -> Text {
+    match state {
+        AnchorState::Fresh => good(state.as_str()),
+        AnchorState::Unknown => dim(state.as_str()),
+        AnchorState::Changed => warning(state.as_str()),
+        AnchorState::Missing => bad(state.as_str()),
+    }
+}
+
+fn status(record: &Record) -> Text {
+    match record.status {
+        Status::Confirmed => record.status.as_str().into(),
+        Status::Provisional => warning(record.status.as_str()),
+        Status::Superseded => dim(record.status.as_str()),
+    }
+}
+
+fn scope(record: &Record) -> Text {
+    record.repo.as_ref().map_or_else(|| dim("project"), Text::from)
+}
+
+fn origin(origin: &Origin) -> String {
+    let source = match (&origin.agent, &origin.repo, &origin.path) {
+        (Some(agent), ..) => format!("proposed by {agent}"),
+        (_, Some(repo), Some(path)) => format!("imported from {repo}:{path}"),
+        (_, None, Some(path)) => format!("imported from {path}"),
+        (.., None) => "imported".to_owned(),
+    };
+    origin.at.map_or(source.clone(), |at| format!("{source} on {}", at.strftime("%Y-%m-%d")))
+}

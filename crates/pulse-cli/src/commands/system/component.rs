@@ -1,0 +1,135 @@
+//! `pulse component`
+
+use clap::{Args, Subcommand};
+use pulse_error::{Error, Result};
+use pulse_store::{Component, ComponentName, Location, RepoName, RepoPath};
+use serde::Serialize;
+
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{Page, Text, accent, bold};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Name a part of the repository that you stand in, or of --repo
+    Add {
+        /// A short name, such as `tokens`
+        name: String,
+        #[command(flatten)]
+        description: Description,
+    },
+    /// List the project's components
+    List,
+    /// Change a component; --repo moves it to another repository
+    Edit {
+        /// The component to change
+        name: String,
+        #[command(flatten)]
+        description: Description,
+    },
+    /// Remove a component
+    Remove {
+        /// The component to remove
+        name: String,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Description {
+    /// What it is for
+    #[arg(long)]
+    purpose: Option<String>,
+    /// Its folder or file, from the repository's root
+    #[arg(long)]
+    path: Option<String>,
+    /// Words that describe it
+    #[arg(long, value_name = "A,B")]
+    tags: Option<Vec<String>>,
+}
+
+#[derive(Serialize)]
+pub(super) struct ComponentView<'a> {
+    name: &'a ComponentName,
+    repo: &'a RepoName,
+    path: Option<&'a RepoPath>,
+    purpose: Option<&'a str>,
+    tags: &'a [String],
+}
+
+impl Description {
+    fn apply(self, component: &mut Component) -> Result<()> {
+        component.purpose = self.purpose.or(component.purpose.take());
+        if let Some(path) = self.path {
+            component.path = (!path.is_empty()).then(|| path.parse()).transpose()?;
+        }
+        if let Some(tags) = self.tags {
+            component.tags = tags;
+        }
+        Ok(())
+    }
+}
+
+impl<'a> From<&'a Component> for ComponentView<'a> {
+    fn from(Component { name, repo, path, purpose, tags }: &'a Component) -> Self {
+        Self { name, repo, path: path.as_ref(), purpose: purpose.as_deref(), tags }
+    }
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    let Location { mut project, repo, .. } = invocation.location()?;
+    match command {
+        Command::Add { name, description } => {
+            let repo = repo.ok_or_else(|| {
+                Error::invalid("repo", "a component belongs to a repository")
+                    .hint("name it with --repo")
+            })?;
+            let mut component = Component {
+                name: name.parse()?,
+                repo,
+                path: None,
+                purpose: None,
+                tags: Vec::new(),
+            };
+            description.apply(&mut component)?;
+            project.add_component(component)?;
+            report("Added", project.manifest().component(&name)?, invocation)
+        }
+        Command::List => {
+            let components: Vec<_> = project.components().iter().map(ComponentView::from).collect();
+            invocation.print(&components, |page| table(page, &components))
+        }
+        Command::Edit { name, description } => {
+            project.edit_manifest(|manifest| {
+                let component = manifest.component_mut(&name)?;
+                if let Some(chosen) = repo.filter(|_| invocation.repo.is_some()) {
+                    component.repo = chosen;
+                }
+                description.apply(component)
+            })?;
+            report("Updated", project.manifest().component(&name)?, invocation)
+        }
+        Command::Remove { name } => {
+            report("Removed", &project.remove_component(&name)?, invocation)
+        }
+    }
+}
+
+pub(super) fn table(page: &mut Page, components: &[ComponentView]) {
+    if components.is_empty() {
+        return page
+            .next("No components yet. Name one with", "pulse component add NAME --repo REPO");
+    }
+    let rows = components.iter().map(|component| {
+        let path = component.path.map(RepoPath::as_str).unwrap_or_default();
+        let purpose = component.purpose.unwrap_or_default();
+        [accent(component.name), component.repo.into(), path.into(), purpose.into()]
+    });
+    page.table(["name", "repo", "path", "purpose"], rows);
+}
+
+fn report(verb: &str, component: &Component, invocation: &Invocation) -> Result<Exit> {
+    invocation.print(&ComponentView::from(component), |page| {
+        page.done(
+            Text::from(verb) + " component " + bold(&component.name) + " of " + &component.repo,
+        );
+    })
+}

@@ -1,0 +1,223 @@
+//! `pulse project`
+
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use pulse_error::Result;
+use pulse_store::{NewProject, Presence, Project, ProjectId, Relationship};
+use serde::Serialize;
+
+use super::component::{self, ComponentView};
+use super::repo::{self, RepoView};
+use super::{folder, relationship};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::count;
+use crate::terminal::{Text, accent, bad, bold, dim};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Create a project, or adopt the one that a directory holds
+    Create {
+        /// A short name for commands and folders, such as `shop`
+        id: String,
+        /// A longer name for people
+        #[arg(long)]
+        name: Option<String>,
+        /// Keep its manifests and knowledge here, where your team versions them
+        #[arg(long, value_name = "DIR")]
+        directory: Option<PathBuf>,
+    },
+    /// List the projects of this machine
+    List,
+    /// Show a project's repositories, components and relationships
+    Show {
+        /// The project; by default the one you stand in
+        id: Option<String>,
+    },
+    /// Move a project's files to a directory that your team versions
+    Move {
+        /// The project; by default the one you stand in
+        id: Option<String>,
+        /// Where its manifests and knowledge go
+        #[arg(long, value_name = "DIR")]
+        directory: PathBuf,
+    },
+    /// Forget a project; its files and repositories stay
+    Remove {
+        /// The project to forget
+        id: String,
+        /// Go ahead while an agent session is using it
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Summary {
+    id: ProjectId,
+    name: String,
+    directory: Option<PathBuf>,
+    shared: bool,
+    repos: Vec<RepoView>,
+    /// Why the project cannot be opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problem: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Details<'a> {
+    #[serde(flatten)]
+    summary: Summary,
+    components: Vec<ComponentView<'a>>,
+    relationships: Vec<Relationship>,
+}
+
+#[derive(Serialize)]
+struct Removed<'a> {
+    id: &'a str,
+    directory: PathBuf,
+}
+
+impl Summary {
+    fn of(project: &Project) -> Self {
+        Self {
+            id: project.id().clone(),
+            name: project.name().to_owned(),
+            directory: Some(project.directory().into()),
+            shared: project.is_shared(),
+            repos: RepoView::all(project),
+            problem: None,
+        }
+    }
+
+    fn unreadable(id: ProjectId, problem: String) -> Self {
+        let name = id.to_string();
+        Self { id, name, directory: None, shared: false, repos: Vec::new(), problem: Some(problem) }
+    }
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Create { id, name, directory } => {
+            create(NewProject { id: id.parse()?, name, directory }, invocation)
+        }
+        Command::List => list(invocation),
+        Command::Show { id } => show(&named_or_current(id, invocation)?, invocation),
+        Command::Move { id, directory } => {
+            move_to(named_or_current(id, invocation)?, &directory, invocation)
+        }
+        Command::Remove { id, force } => remove(&id, force, invocation),
+    }
+}
+
+fn named_or_current(id: Option<String>, invocation: &Invocation) -> Result<Project> {
+    match id {
+        Some(id) => invocation.home()?.project(&id),
+        None => Ok(invocation.location()?.project),
+    }
+}
+
+fn create(new: NewProject, invocation: &Invocation) -> Result<Exit> {
+    let project = invocation.home()?.create_project(new)?;
+    let summary = Summary::of(&project);
+    invocation.print(&summary, |page| {
+        let verb = if summary.repos.is_empty() { "Created" } else { "Adopted" };
+        page.done(
+            Text::from(verb)
+                + " project "
+                + bold(project.id())
+                + " in "
+                + folder(project.directory()),
+        );
+        if summary.repos.is_empty() {
+            page.next(
+                "Add a repository with",
+                format!("pulse repo add DIR --project {}", project.id()),
+            );
+            return;
+        }
+        page.gap();
+        repo::table(page, &summary.repos);
+        if summary.repos.iter().any(|repo| repo.presence != Presence::Present) {
+            let directory = project.directory().display();
+            page.gap();
+            page.next(
+                "Bind your clones with",
+                format!("pulse setup --directory {directory} FOLDER"),
+            );
+        }
+    })
+}
+
+fn list(invocation: &Invocation) -> Result<Exit> {
+    let summarise = |(id, project): (ProjectId, Result<Project>)| match project {
+        Ok(project) => Summary::of(&project),
+        Err(problem) => Summary::unreadable(id, problem.to_string()),
+    };
+    let projects: Vec<_> = invocation.home()?.projects()?.into_iter().map(summarise).collect();
+    invocation.print(&projects, |page| {
+        if projects.is_empty() {
+            return page.next("No projects yet. Start with", "pulse setup");
+        }
+        let rows = projects.iter().map(|project| {
+            let place = match &project.directory {
+                Some(directory) => folder(directory),
+                None => bad(project.problem.as_deref().unwrap_or_default()),
+            };
+            [
+                accent(&project.id),
+                (&project.name).into(),
+                project.repos.len().to_string().into(),
+                place,
+            ]
+        });
+        page.table(["id", "name", "repos", "directory"], rows);
+    })
+}
+
+fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
+    let details = Details {
+        summary: Summary::of(project),
+        components: project.components().iter().map(ComponentView::from).collect(),
+        relationships: project.confirmed_relationships()?,
+    };
+    invocation.print(&details, |page| {
+        page.line(
+            bold(project.name())
+                + dim(format!(" ({}) in ", project.id()))
+                + folder(project.directory()),
+        );
+        page.heading(count(details.summary.repos.len(), "repository"));
+        repo::table(page, &details.summary.repos);
+        if !details.components.is_empty() {
+            page.heading(count(details.components.len(), "component"));
+            component::table(page, &details.components);
+        }
+        if !details.relationships.is_empty() {
+            page.heading(count(details.relationships.len(), "relationship"));
+            relationship::table(page, &details.relationships);
+        }
+    })
+}
+
+fn move_to(mut project: Project, directory: &Path, invocation: &Invocation) -> Result<Exit> {
+    project.move_to(directory)?;
+    invocation.print(&Summary::of(&project), |page| {
+        page.done(
+            Text::from("The files of ")
+                + bold(project.id())
+                + " are now in "
+                + folder(project.directory()),
+        );
+        page.next("Commit them; teammates then run", "pulse setup --directory DIR ~/code");
+    })
+}
+
+fn remove(id: &str, _force: bool, invocation: &Invocation) -> Result<Exit> {
+    let removed = Removed { id, directory: invocation.home()?.remove_project(id)? };
+    invocation.print(&removed, |page| {
+        page.done(Text::from("Removed project ") + bold(id));
+        page.line(dim("Its files are still in ") + folder(&removed.directory));
+    })
+}

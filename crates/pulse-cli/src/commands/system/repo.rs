@@ -1,0 +1,193 @@
+//! `pulse repo`
+
+use std::path::{Path, PathBuf};
+
+use clap::{Args, Subcommand};
+use pulse_error::{Code, Result};
+use pulse_store::{Presence, Project, Repo, RepoName};
+use serde::Serialize;
+
+use super::folder;
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{Page, Text, accent, bad, bold, dim, warning};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Register a git repository where it is
+    Add {
+        /// The repository, or any folder in it
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        /// Its name in the project; by default its folder's
+        #[arg(long)]
+        name: Option<String>,
+        #[command(flatten)]
+        description: Description,
+    },
+    /// List the project's repositories
+    List,
+    /// Change a repository's description, or where it is on this machine
+    Edit {
+        /// The repository to change
+        name: String,
+        /// Where its clone is
+        #[arg(long, value_name = "DIR")]
+        path: Option<PathBuf>,
+        #[command(flatten)]
+        description: Description,
+    },
+    /// Take a repository out of the project; its source stays
+    Remove {
+        /// The repository to take out
+        name: String,
+        /// Go ahead while an agent session is using the project
+        #[arg(long)]
+        force: bool,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Description {
+    /// What it is for, as agents should be told
+    #[arg(long)]
+    purpose: Option<String>,
+    /// Words that bring its purpose into a session
+    #[arg(long, value_name = "A,B")]
+    tags: Option<Vec<String>>,
+    /// Give every session its whole purpose
+    #[arg(long, overrides_with = "no_mandatory")]
+    mandatory: bool,
+    /// Undo --mandatory
+    #[arg(long)]
+    no_mandatory: bool,
+}
+
+#[derive(Serialize)]
+pub(super) struct RepoView {
+    name: RepoName,
+    path: Option<PathBuf>,
+    purpose: Option<String>,
+    tags: Vec<String>,
+    mandatory: bool,
+    remote: Option<String>,
+    pub(super) presence: Presence,
+}
+
+impl Description {
+    fn apply(self, repo: &mut Repo) {
+        repo.purpose = self.purpose.or(repo.purpose.take());
+        repo.mandatory = (repo.mandatory || self.mandatory) && !self.no_mandatory;
+        if let Some(tags) = self.tags {
+            repo.tags = tags;
+        }
+    }
+}
+
+impl RepoView {
+    pub(super) fn all(project: &Project) -> Vec<Self> {
+        project.repos().iter().map(|repo| Self::of(project, repo)).collect()
+    }
+
+    fn of(project: &Project, repo: &Repo) -> Self {
+        let Repo { name, remote, purpose, tags, mandatory } = repo.clone();
+        let (path, presence) = (project.path_of(&name).map(Into::into), project.presence_of(&name));
+        Self { name, path, purpose, tags, mandatory, remote, presence }
+    }
+
+    fn whereabouts(&self) -> Text {
+        match (&self.path, self.presence) {
+            (Some(path), Presence::Present) => folder(path),
+            (Some(path), _) => bad(format!("{} (gone)", path.display())),
+            (None, _) => warning("not on this machine"),
+        }
+    }
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Add { path, name, description } => add(&path, name, description, invocation),
+        Command::List => list(&invocation.location()?.project, invocation),
+        Command::Edit { name, path, description } => {
+            let mut project = project_of(&name, invocation)?;
+            project.edit_repo(&name, path.as_deref(), |repo| description.apply(repo))?;
+            report("Updated", &project, &name, invocation)
+        }
+        Command::Remove { name, force } => remove(&name, force, invocation),
+    }
+}
+
+pub(super) fn table(page: &mut Page, repos: &[RepoView]) {
+    if repos.is_empty() {
+        return page.next("Add a repository with", "pulse repo add DIR");
+    }
+    let rows = repos.iter().map(|repo| {
+        let name = accent(&repo.name) + dim(if repo.mandatory { " (mandatory)" } else { "" });
+        let purpose = repo.purpose.as_deref().unwrap_or_default();
+        [name, repo.whereabouts(), repo.tags.join(", ").into(), purpose.into()]
+    });
+    page.table(["name", "path", "tags", "purpose"], rows);
+}
+
+fn add(
+    path: &Path,
+    name: Option<String>,
+    description: Description,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let name = name.map(RepoName::new).transpose()?;
+    let mut project = or_only_project(invocation.location().map(|it| it.project), invocation)?;
+    let name = project.add_repo(path, name, |repo| description.apply(repo))?;
+    report("Registered", &project, name.as_str(), invocation)
+}
+
+fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
+    let repos = RepoView::all(project);
+    let absences = repos.iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
+    absences.for_each(|absence| invocation.warn(absence));
+    invocation.print(&repos, |page| table(page, &repos))
+}
+
+fn remove(name: &str, _force: bool, invocation: &Invocation) -> Result<Exit> {
+    let mut project = project_of(name, invocation)?;
+    let removed = RepoView::of(&project, project.repo(name)?);
+    project.remove_repo(name)?;
+    invocation.print(&removed, |page| {
+        page.done(
+            Text::from("Removed ")
+                + bold(name)
+                + " from "
+                + project.id()
+                + dim("; its source was not touched"),
+        );
+    })
+}
+
+fn report(verb: &str, project: &Project, name: &str, invocation: &Invocation) -> Result<Exit> {
+    let repo = RepoView::of(project, project.repo(name)?);
+    invocation.print(&repo, |page| {
+        page.done(
+            Text::from(verb) + " " + bold(name) + " in " + project.id() + ": " + repo.whereabouts(),
+        );
+        page.next("Index it with", "pulse index");
+    })
+}
+
+/// A repository that has moved is in no project, so its name is the way to find one.
+fn project_of(repo: &str, invocation: &Invocation) -> Result<Project> {
+    let (cwd, chosen) = (invocation.env.cwd(), invocation.project.as_deref());
+    let located = invocation.home()?.locate_work(cwd, chosen, Some(repo));
+    or_only_project(located.map(|location| location.project), invocation)
+}
+
+/// A folder that is not registered yet implies no project, but with only one there is no doubt.
+fn or_only_project(located: Result<Project>, invocation: &Invocation) -> Result<Project> {
+    match located {
+        Err(error) if error.code == Code::NoProject => {
+            match <[_; 1]>::try_from(invocation.home()?.projects()?) {
+                Ok([(_, only)]) => only,
+                Err(_) => Err(error),
+            }
+        }
+        located => located,
+    }
+}

@@ -1,0 +1,157 @@
+//! Comparing anchored code with what it was, in the checkouts that a location sees.
+
+use std::path::Path;
+
+use pulse_error::{Error, Result};
+use pulse_syntax::{fingerprint, is_secret_file};
+
+use super::memory::Memory;
+use super::{Anchor, AnchorState, excerpt, renames};
+use crate::files::read_text;
+use crate::{Git, Location, Record, RepoPath};
+
+const LARGEST_FILE: usize = 4 << 20;
+
+/// How much a check may cost.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Effort {
+    /// For hooks: starts no parser and no git. It repeats what a thorough check found for the
+    /// same file, and otherwise compares text, so a new comment counts as a change for a while.
+    Quick,
+    /// Parses the code and follows renames, and remembers the outcome for quick checks.
+    Thorough,
+}
+
+impl Location {
+    /// Fills in the state of every anchor, and the present path of those whose file was renamed.
+    pub fn check_anchors<'a>(
+        &self,
+        records: impl IntoIterator<Item = &'a mut Record>,
+        effort: Effort,
+    ) {
+        let mut anchors = records.into_iter().flat_map(|record| &mut record.anchors).peekable();
+        if anchors.peek().is_none() {
+            return;
+        }
+        let mut memory = Memory::load(&self.project);
+        for anchor in anchors {
+            anchor.state = self.state_of(anchor, effort, &mut memory);
+        }
+        memory.save();
+    }
+
+    /// Checks every anchored record thoroughly, so that hooks have exact answers. Indexing does it.
+    pub fn refresh_anchors(&self) -> Result<()> {
+        self.check_anchors(&mut self.project.knowledge().anchored()?, Effort::Thorough);
+        Ok(())
+    }
+
+    /// An anchor to the code that `text` names, as that code is now. `REPO:` may be left out
+    /// inside a repository.
+    pub fn anchor(&self, text: &str) -> Result<Anchor> {
+        let names_repo = text.split(['#', '/']).next().is_some_and(|start| start.contains(':'));
+        let mut anchor: Anchor = match &self.repo {
+            Some(repo) if !names_repo => format!("{repo}:{text}").parse()?,
+            _ => text.parse()?,
+        };
+        self.pin(&mut anchor).map(|()| anchor)
+    }
+
+    /// Ties a record's anchors to their code as it is now. Those in repositories that are not on
+    /// this machine are left as they are.
+    pub fn verify_anchors(&self, record: &mut Record) -> Result<()> {
+        self.check_anchors([&mut *record], Effort::Thorough);
+        let mut anchors = record.anchors.iter_mut().filter(|it| self.root_of(it).is_some());
+        anchors.try_for_each(|anchor| self.pin(anchor)).map_err(|cause| {
+            cause.hint(format!(
+                "point the record elsewhere with `pulse knowledge edit {} --anchor`",
+                record.id
+            ))
+        })
+    }
+
+    fn pin(&self, anchor: &mut Anchor) -> Result<()> {
+        let refuse =
+            |cause: &str| Error::invalid("anchor", format!("cannot anchor to {anchor}: {cause}"));
+        let root = match self.root_of(anchor) {
+            Some(root) => root,
+            None => self.project.existing_path_of(&anchor.repo)?,
+        };
+        if is_secret_file(Path::new(anchor.path.as_str())) {
+            return Err(refuse("the file holds secrets").hint("anchor the code that reads it"));
+        }
+        let text = read_code(root, &anchor.path).ok_or_else(|| {
+            refuse("there is no such text file")
+                .hint("give a file's path from the repository's root")
+        })?;
+        let (path, symbol) = (anchor.path.as_str(), anchor.symbol.as_deref());
+        let print = fingerprint(path, &text, symbol).ok_or_else(|| {
+            refuse("the file has no such symbol")
+                .hint(format!("`pulse symbol --outline {path}` lists them"))
+        })?;
+        anchor.excerpt = Some(excerpt::of(path, &text, symbol));
+        anchor.fingerprint = Some(print.to_string());
+        anchor.renamed_from = None;
+        anchor.state = AnchorState::Fresh;
+        Ok(())
+    }
+
+    fn state_of(&self, anchor: &mut Anchor, effort: Effort, memory: &mut Memory) -> AnchorState {
+        let Some(root) = self.root_of(anchor) else { return AnchorState::Unknown };
+        let text =
+            read_code(root, &anchor.path).or_else(|| self.follow(anchor, root, effort, memory));
+        let Some(text) = text else { return AnchorState::Missing };
+
+        match (memory.verdict(anchor, &text), effort) {
+            (Some(known), _) => known,
+            (None, Effort::Quick) => excerpt::compare(anchor, &text),
+            (None, Effort::Thorough) => {
+                let state = compare_parsed(anchor, anchor.path.as_str(), &text);
+                memory.note_verdict(anchor, &text, state);
+                state
+            }
+        }
+    }
+
+    /// Points `anchor` at its renamed file, and returns that file's text.
+    fn follow(
+        &self,
+        anchor: &mut Anchor,
+        root: &Path,
+        effort: Effort,
+        memory: &mut Memory,
+    ) -> Option<String> {
+        let read = |path: RepoPath| read_code(root, &path).map(|text| (path, text));
+        let (path, text) = match memory.new_path(anchor).and_then(read) {
+            Some(found) => found,
+            None if effort == Effort::Quick => return None,
+            None => {
+                let git = Git::new(self.project.home().env(), root);
+                let (path, text) = read(renames::find(&git, root, anchor)?)?;
+                memory.note_rename(anchor, &path);
+                (path, text)
+            }
+        };
+        anchor.renamed_from = Some(std::mem::replace(&mut anchor.path, path));
+        Some(text)
+    }
+
+    fn root_of(&self, anchor: &Anchor) -> Option<&Path> {
+        self.checkout_of(&anchor.repo).filter(|root| root.join(".git").exists())
+    }
+}
+
+pub(super) fn compare_parsed(anchor: &Anchor, path: &str, text: &str) -> AnchorState {
+    match (fingerprint(path, text, anchor.symbol.as_deref()), &anchor.fingerprint) {
+        (None, _) => AnchorState::Missing,
+        (Some(_), None) => AnchorState::Unknown,
+        (Some(now), Some(then)) if now.to_string() == *then => AnchorState::Fresh,
+        (Some(_), Some(_)) => AnchorState::Changed,
+    }
+}
+
+/// A text file of the checkout. A symlink that leaves it leads to nothing.
+pub(crate) fn read_code(root: &Path, path: &RepoPath) -> Option<String> {
+    let file = dunce::canonicalize(path.under(root)).ok()?;
+    (file.starts_with(root) && file.is_file()).then(|| read_text(file, LARGEST_FILE).ok())??
+}

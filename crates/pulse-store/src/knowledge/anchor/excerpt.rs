@@ -1,0 +1,94 @@
+//! Recognising anchored code by its text, for callers that cannot afford a parser.
+//!
+//! An excerpt is `HASH` for a whole file and `LENGTH-HASH` for some of its lines, both taken
+//! without white space, so that it survives re-indenting and moving within the file.
+
+use pulse_syntax::outline;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Anchor, AnchorState};
+
+/// A line that is not blank, and where it lies in the text without white space.
+struct Line {
+    indent: usize,
+    start: usize,
+    end: usize,
+}
+
+pub(super) fn of(path: &str, text: &str, symbol: Option<&str>) -> String {
+    let mut declarations = symbol.map(|_| outline(path, text)).unwrap_or_default();
+    declarations.retain(|declaration| symbol.is_some_and(|name| declaration.is_named(name)));
+    let [only] = declarations.as_slice() else { return hash(&squeeze(text.lines()).0) };
+
+    let lines = text.lines().take(only.end_line as usize).skip(only.start_line as usize - 1);
+    let (squeezed, _) = squeeze(lines);
+    format!("{}-{}", squeezed.len(), hash(&squeezed))
+}
+
+pub(super) fn compare(anchor: &Anchor, text: &str) -> AnchorState {
+    let last_name =
+        anchor.symbol.as_deref().and_then(|name| name.rsplit(['.', ':', '#', '\\']).next());
+    match &anchor.excerpt {
+        Some(excerpt) if is_in(excerpt, text) => AnchorState::Fresh,
+        _ if last_name.is_some_and(|name| !text.contains(name)) => AnchorState::Missing,
+        Some(_) => AnchorState::Changed,
+        None => AnchorState::Unknown,
+    }
+}
+
+fn is_in(excerpt: &str, text: &str) -> bool {
+    let (squeezed, lines) = squeeze(text.lines());
+    let Some((length, wanted)) = excerpt.split_once('-') else { return hash(&squeezed) == excerpt };
+    let Ok(length) = length.parse::<u32>() else { return false };
+    lines.iter().any(|first| {
+        let end = first.start + length as usize;
+        let Ok(last) = lines.binary_search_by_key(&end, |line| line.end) else { return false };
+        // Where indentation makes the block, a deeper line after the excerpt has been added to it.
+        let goes_on = lines.get(last + 1).is_some_and(|next| next.indent > first.indent);
+        !goes_on && hash(&squeezed[first.start..end]) == wanted
+    })
+}
+
+fn squeeze<'a>(text: impl Iterator<Item = &'a str>) -> (String, Vec<Line>) {
+    let (mut squeezed, mut lines) = (String::new(), Vec::new());
+    for line in text.filter(|line| !line.trim().is_empty()) {
+        let start = squeezed.len();
+        squeezed.extend(line.split_whitespace());
+        lines.push(Line {
+            indent: line.len() - line.trim_start().len(),
+            start,
+            end: squeezed.len(),
+        });
+    }
+    (squeezed, lines)
+}
+
+fn hash(text: &str) -> String {
+    format!("{:016x}", xxh3_64(text.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const BEFORE: &str = "def other():\n    pass\n\ndef refresh(token):\n    return token + 1\n";
+
+    fn state_after(edit: &str) -> AnchorState {
+        let mut anchor: Anchor = "api:a.py#refresh".parse().unwrap();
+        anchor.excerpt = Some(of("a.py", BEFORE, Some("refresh")));
+        compare(&anchor, edit)
+    }
+
+    #[test]
+    fn moving_and_respacing_leave_the_excerpt_fresh() {
+        let moved = "def refresh( token ):\r\n\treturn token+1\r\n\r\ndef renamed():\r\n\tpass\r\n";
+        assert_eq!(state_after(moved), AnchorState::Fresh);
+    }
+
+    #[test]
+    fn edits_additions_and_removal_are_seen() {
+        assert_eq!(state_after(&BEFORE.replace("+ 1", "+ 12")), AnchorState::Changed);
+        assert_eq!(state_after(&format!("{BEFORE}    log(token)\n")), AnchorState::Changed);
+        assert_eq!(state_after("def other():\n    pass\n"), AnchorState::Missing);
+    }
+}

@@ -1,0 +1,63 @@
+//! Finding where an anchored file has gone.
+
+use std::path::Path;
+
+use super::check::{compare_parsed, read_code};
+use super::{Anchor, AnchorState, excerpt};
+use crate::{Git, RepoPath};
+
+const MOST_RENAMES: usize = 16;
+const MOST_CANDIDATES: usize = 2_000;
+
+/// The new path of the anchor's file: as git tells it, or else a new file with the same code.
+pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> {
+    let mut path = anchor.path.clone();
+    for _ in 0..MOST_RENAMES {
+        let Some(next) = next_name(git, &path) else { break };
+        path = next;
+        if path.under(root).exists() {
+            return Some(path);
+        }
+    }
+    // A file that git never saw (a shallow clone, an amended commit) could now be any file.
+    let was_committed = last_commit_of(git, &path).is_some();
+    let listing: &[&str] = if was_committed { &["--others"] } else { &["--others", "--cached"] };
+    let files = git.text(["ls-files", "-z", "--exclude-standard"].iter().chain(listing)).ok()?;
+    let extension = |path: &RepoPath| Path::new(path.as_str()).extension().map(ToOwned::to_owned);
+    let mut candidates: Vec<RepoPath> =
+        files.split('\0').filter_map(|file| file.parse().ok()).collect();
+    candidates.retain(|candidate| extension(candidate) == extension(&path));
+    candidates.sort_by_key(|candidate| candidate.file_name() != path.file_name());
+    candidates.into_iter().take(MOST_CANDIDATES).find(|candidate| {
+        read_code(root, candidate).is_some_and(|text| {
+            let is_namesake = candidate.file_name() == path.file_name();
+            excerpt::compare(anchor, &text) == AnchorState::Fresh
+                || is_namesake
+                    && compare_parsed(anchor, candidate.as_str(), &text) == AnchorState::Fresh
+        })
+    })
+}
+
+/// What `path` became when it last went away: in the working tree, or in a commit.
+fn next_name(git: &Git, path: &RepoPath) -> Option<RepoPath> {
+    renamed_in(git, &["HEAD"], path).or_else(|| {
+        let commit = last_commit_of(git, path)?;
+        renamed_in(git, &[&format!("{commit}^"), &commit], path)
+    })
+}
+
+fn last_commit_of(git: &Git, path: &RepoPath) -> Option<String> {
+    let commit = git.text(["--literal-pathspecs", "rev-list", "-1", "HEAD", "--", path.as_str()]);
+    commit.ok().filter(|commit| !commit.is_empty())
+}
+
+fn renamed_in(git: &Git, revisions: &[&str], path: &RepoPath) -> Option<RepoPath> {
+    let options = ["diff", "--find-renames", "--diff-filter=R", "--name-status", "-z"];
+    let listing = git.text(options.iter().chain(revisions).chain(&["--"])).ok()?;
+    let fields: Vec<_> = listing.split('\0').collect();
+    let (renames, _) = fields.as_chunks();
+    renames
+        .iter()
+        .find(|[_, from, _]| *from == path.as_str())
+        .and_then(|[_, _, to]| to.parse().ok())
+}

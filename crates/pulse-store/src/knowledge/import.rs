@@ -1,0 +1,286 @@
+//! Turning files that a team already has into records that remember where they came from.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use jiff::Timestamp;
+use pulse_error::{Error, Result};
+use pulse_syntax::mask_secrets;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::anchor::read_code;
+use super::format::{Parts, title_of};
+use super::record::tidy_body;
+use super::{Draft, Kind, LARGEST_FILE, Origin, Record, Status};
+use crate::files::read_text;
+use crate::lenient::words;
+use crate::location::real_path;
+use crate::{Git, Location, RepoName, RepoPath, yaml};
+
+const INSTRUCTION_FILES: [&str; 6] = [
+    "claude.md",
+    "agents.md",
+    "gemini.md",
+    ".cursorrules",
+    ".windsurfrules",
+    "copilot-instructions.md",
+];
+const INSTRUCTION_FOLDERS: [&str; 3] =
+    ["/.cursor/rules/", "/.claude/rules/", "/.github/instructions/"];
+const DECISION_FOLDERS: [&str; 5] =
+    ["adr", "adrs", "decisions", "decision-records", "architecture-decisions"];
+const OTHER_PEOPLES_FOLDERS: [&str; 5] =
+    ["node_modules", "vendor", "third_party", "fixtures", "testdata"];
+
+words! {
+    /// What importing a file would do.
+    Standing as "standing" {
+        New = "new",
+        /// The file has changed since it was imported, and the record has not.
+        Changed = "changed",
+        /// It has been imported, and there is nothing to do.
+        Imported = "imported",
+        /// Both the file and its record have changed, so the record is left alone.
+        Diverged = "diverged",
+    }
+}
+
+/// A file that could be a record.
+#[derive(Debug, Clone, Serialize)]
+pub struct Offer {
+    pub repo: RepoName,
+    pub path: RepoPath,
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub title: String,
+    pub standing: Standing,
+    /// The record that was made from it.
+    pub id: Option<String>,
+    #[serde(skip)]
+    record: Record,
+}
+
+/// What [`Location::detect_knowledge`] found, and what it could not use.
+#[derive(Debug, Default)]
+pub struct Detected {
+    pub offers: Vec<Offer>,
+    pub problems: Vec<Error>,
+}
+
+/// The frontmatter keys that rule files and decision records commonly have.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct ForeignFrontmatter {
+    title: Option<String>,
+    description: Option<String>,
+    status: Option<String>,
+}
+
+impl Origin {
+    /// To the second, since people read it.
+    pub(super) fn at(time: Timestamp) -> Self {
+        Self { at: Timestamp::from_second(time.as_second()).ok(), ..Self::default() }
+    }
+}
+
+impl Offer {
+    pub fn is_open(&self) -> bool {
+        matches!(self.standing, Standing::New | Standing::Changed)
+    }
+
+    fn compare_with(&mut self, known: &[Record]) {
+        let from_this_file = |old: &&Record| {
+            old.origin.as_ref().is_some_and(|it| {
+                it.repo.as_ref() == Some(&self.repo) && it.path.as_ref() == Some(&self.path)
+            })
+        };
+        let with_this_text = |old: &&Record| {
+            old.repo.as_ref().is_none_or(|repo| *repo == self.repo) && old.body == self.record.body
+        };
+        let old = known.iter().find(from_this_file).or_else(|| known.iter().find(with_this_text));
+        let imported = old.and_then(|old| old.origin.as_ref()?.hash.clone());
+        self.id = old.map(|old| old.id.clone());
+        self.standing = match old {
+            None => Standing::New,
+            Some(old) if old.body == self.record.body => Standing::Imported,
+            Some(_) if imported == Some(hash(&self.record.body)) => Standing::Imported,
+            Some(old) if imported == Some(hash(&old.body)) => Standing::Changed,
+            Some(_) => Standing::Diverged,
+        };
+    }
+}
+
+impl Location {
+    /// A draft of `file`'s text, with its origin. Credentials in it are masked.
+    pub fn draft_from_file(&self, file: &Path, kind: Kind) -> Result<Draft> {
+        let file = real_path(&self.project.home().env().absolute(file));
+        let text = read_text(&file, LARGEST_FILE)?.ok_or_else(|| {
+            Error::invalid("file", format!("{} does not exist", file.display()))
+                .hint("check the path")
+        })?;
+        let in_repo = self.project.repos().iter().find_map(|repo| {
+            RepoPath::inside(self.checkout_of(&repo.name)?, &file)
+                .map(|path| (repo.name.clone(), path))
+        });
+        // A record may be shared, so a path of this machine stays out of it.
+        let (repo, path) = in_repo.unzip();
+        let path = path.or_else(|| RepoPath::inside(file.parent()?, &file));
+        Ok(self.draft_from_text(&text, kind, Origin { repo, path, ..Origin::default() }))
+    }
+
+    /// Looks through every repository for agents' instruction files and decision records.
+    pub fn detect_knowledge(&self) -> Result<Detected> {
+        let known = self.project.knowledge().list()?.records;
+        let mut detected = Detected::default();
+        for repo in self.project.repos() {
+            if let Err(problem) = self.detect_in(&repo.name, &mut detected) {
+                detected.problems.push(problem);
+            }
+        }
+        detected.offers.iter_mut().for_each(|offer| offer.compare_with(&known));
+        Ok(detected)
+    }
+
+    /// Makes or updates the record for an offer, unless another process just has.
+    pub fn accept_offer(&self, offer: &mut Offer) -> Result<()> {
+        let (lock, project) = self.project.lock()?;
+        let knowledge = project.knowledge();
+        offer.compare_with(&knowledge.list()?.records);
+        let Record { body, status, origin, .. } = offer.record.clone();
+        let saved = match (offer.standing, &offer.id) {
+            (Standing::New, _) => knowledge.create(&lock, offer.record.clone())?,
+            (Standing::Changed, Some(id)) => knowledge.change(&lock, id, |record| {
+                // A decision's file states its status; that of other records is the team's to set.
+                let status = if record.kind == Kind::Decision { status } else { record.status };
+                (record.body, record.status, record.origin) = (body, status, origin);
+                Ok(())
+            })?,
+            _ => return Ok(()),
+        };
+        (offer.id, offer.standing) = (Some(saved.id), Standing::Imported);
+        Ok(())
+    }
+
+    fn detect_in(&self, repo: &RepoName, detected: &mut Detected) -> Result<()> {
+        let registered = self.project.existing_path_of(repo)?;
+        let root = self.checkout_of(repo).unwrap_or(registered);
+        let git = Git::new(self.project.home().env(), root);
+        let listing = git.text(["ls-files", "-z", "--cached", "--others", "--exclude-standard"])?;
+        let mut paths: Vec<RepoPath> =
+            listing.split('\0').filter_map(|path| path.parse().ok()).collect();
+        paths.retain(|path| {
+            !path.under(root).starts_with(self.project.directory().join(super::FOLDER))
+        });
+        paths.sort();
+
+        // CLAUDE.md is often a link to AGENTS.md, a copy of it, or the one line `@AGENTS.md`.
+        let mut texts = HashSet::new();
+        let is_only_includes =
+            |body: &str| body.split_whitespace().all(|word| word.starts_with('@'));
+        for path in paths {
+            let Some(kind) = kind_of(&path) else { continue };
+            let Some(text) = read_code(root, &path) else { continue };
+            let origin =
+                Origin { repo: Some(repo.clone()), path: Some(path.clone()), ..Origin::default() };
+            let draft =
+                Draft { repo: Some(repo.to_string()), ..self.draft_from_text(&text, kind, origin) };
+            if is_only_includes(&draft.body) || !texts.insert(hash(&draft.body)) {
+                continue;
+            }
+            let mut record = self.record_from(draft)?;
+            if let Err(problem) = record.settle() {
+                detected.problems.push(problem.within(format!("{repo}:{path}")));
+                continue;
+            }
+            let (repo, title, standing) = (repo.clone(), record.title.clone(), Standing::New);
+            detected.offers.push(Offer { repo, path, kind, title, standing, id: None, record });
+        }
+        Ok(())
+    }
+
+    fn draft_from_text(&self, text: &str, kind: Kind, source: Origin) -> Draft {
+        let text = mask_secrets(text);
+        let (front, body) = split_foreign(&text);
+        let name = source.path.as_ref().map(RepoPath::as_str).unwrap_or_default();
+        let heading = title_of(&body, Path::new(name));
+        let title = match front
+            .title
+            .or(front.description)
+            .filter(|title| (1..=120).contains(&title.len()))
+        {
+            Some(title) => title,
+            None if kind == Kind::Rule && is_instruction_file(name) => {
+                format!("Instructions in {name}")
+            }
+            None => heading,
+        };
+        let status =
+            (kind == Kind::Decision).then(|| decision_status(front.status.as_deref(), &body));
+        let at = Origin::at(self.project.home().env().now()).at;
+        let origin = Some(Origin { hash: Some(hash(&body)), at, ..source });
+        Draft { status, origin, ..Draft::new(kind, title, body) }
+    }
+}
+
+/// The text of a Markdown file that Pulse did not write, as a record would hold it.
+pub fn body_of(text: &str) -> String {
+    split_foreign(&mask_secrets(text)).1
+}
+
+fn split_foreign(text: &str) -> (ForeignFrontmatter, String) {
+    // A document may also just open with a horizontal rule.
+    let has_keys =
+        |parts: &Parts| parts.frontmatter.lines().nth(1).is_some_and(|line| line.contains(':'));
+    match Parts::of(text).filter(has_keys) {
+        Some(parts) => (
+            yaml::parse(parts.frontmatter, Path::new("")).unwrap_or_default(),
+            tidy_body(parts.body),
+        ),
+        None => (ForeignFrontmatter::default(), tidy_body(text)),
+    }
+}
+
+fn is_instruction_file(path: &str) -> bool {
+    INSTRUCTION_FILES.contains(&path.rsplit('/').next().unwrap_or(path).to_lowercase().as_str())
+}
+
+fn kind_of(path: &RepoPath) -> Option<Kind> {
+    let (path, name) = (format!("/{path}").to_lowercase(), path.file_name().to_lowercase());
+    let is_in =
+        |folders: &[&str]| path.split('/').rev().skip(1).any(|folder| folders.contains(&folder));
+    let is_document = [".md", ".mdc", ".markdown"].iter().any(|end| name.ends_with(end));
+    let is_front_page =
+        name.starts_with("readme.") || name.starts_with("index.") || name.contains("template.");
+    if is_in(&OTHER_PEOPLES_FOLDERS) {
+        None
+    } else if is_instruction_file(&name)
+        || is_document && INSTRUCTION_FOLDERS.iter().any(|it| path.contains(it))
+    {
+        Some(Kind::Rule)
+    } else {
+        (is_document && !is_front_page && is_in(&DECISION_FOLDERS)).then_some(Kind::Decision)
+    }
+}
+
+/// From `status:` in the frontmatter, a `Status: …` line, or the line under a `Status` heading.
+fn decision_status(stated: Option<&str>, body: &str) -> Status {
+    let body = body.to_lowercase();
+    let mut lines = body.lines().map(|line| line.trim_matches(['#', '*', '-', '_', '|', ':', ' ']));
+    let in_body = lines.find_map(|line| line.strip_prefix("status")).and_then(|rest| {
+        if rest.is_empty() { lines.find(|line| !line.is_empty()) } else { Some(rest) }
+    });
+    let status = stated.or(in_body).unwrap_or_default().to_lowercase();
+    let says = |words: &[&str]| words.iter().any(|word| status.contains(word));
+    if says(&["superseded", "superceded", "deprecated", "rejected", "obsolete", "withdrawn"]) {
+        Status::Superseded
+    } else if says(&["proposed", "draft"]) {
+        Status::Provisional
+    } else {
+        Status::Confirmed
+    }
+}
+
+fn hash(body: &str) -> String {
+    format!("{:016x}", xxh3_64(body.as_bytes()))
+}

@@ -1,0 +1,189 @@
+//! What the command line and the Node library ask of knowledge, from where they stand.
+//!
+//! Every record that comes back has had its anchors checked.
+
+use pulse_error::{Error, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Anchor, Effort, Kind, Listing, Origin, Record, Scope, Status};
+use crate::{Location, RepoName};
+
+/// A record to add.
+#[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "KnowledgeDraft")]
+pub struct Draft {
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    pub title: String,
+    pub body: String,
+    /// By default `provisional` for a finding, and `confirmed` for the rest.
+    pub status: Option<Status>,
+    /// By default the repository that the caller stands in, if any.
+    pub scope: Option<Scope>,
+    pub repo: Option<String>,
+    #[serde(default)]
+    pub tags: Vec<String>,
+    /// Each `REPO:PATH` or `REPO:PATH#SYMBOL`.
+    #[serde(default)]
+    pub anchors: Vec<String>,
+    #[serde(skip)]
+    pub origin: Option<Origin>,
+}
+
+/// The fields of a record to replace.
+#[derive(Debug, Clone, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "KnowledgeChanges")]
+pub struct Changes {
+    #[serde(rename = "type")]
+    pub kind: Option<Kind>,
+    pub title: Option<String>,
+    pub body: Option<String>,
+    pub status: Option<Status>,
+    pub scope: Option<Scope>,
+    pub repo: Option<String>,
+    pub tags: Option<Vec<String>>,
+    pub anchors: Option<Vec<String>>,
+}
+
+/// Which records to list. Each field that is given must match.
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+#[schemars(rename = "KnowledgeFilter")]
+pub struct Filter {
+    #[serde(rename = "type")]
+    pub kind: Option<Kind>,
+    pub status: Option<Status>,
+    pub scope: Option<Scope>,
+    pub repo: Option<String>,
+    pub tag: Option<String>,
+}
+
+impl Draft {
+    pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
+        Self {
+            kind,
+            title: title.into(),
+            body: body.into(),
+            status: None,
+            scope: None,
+            repo: None,
+            tags: Vec::new(),
+            anchors: Vec::new(),
+            origin: None,
+        }
+    }
+}
+
+impl Filter {
+    fn admits(&self, record: &Record) -> bool {
+        let repo = record.repo.as_ref().map(RepoName::as_str);
+        let has_tag =
+            |tag: &String| record.tags.iter().any(|it| it.to_lowercase() == tag.to_lowercase());
+        self.kind.is_none_or(|kind| record.kind == kind)
+            && self.status.is_none_or(|status| record.status == status)
+            && self.scope.is_none_or(|scope| record.scope == scope)
+            && self.repo.as_deref().is_none_or(|wanted| repo == Some(wanted))
+            && self.tag.as_ref().is_none_or(has_tag)
+    }
+}
+
+impl Location {
+    pub fn add_knowledge(&self, draft: Draft) -> Result<Record> {
+        let record = self.record_from(draft)?;
+        self.project.knowledge().add(record).map(|record| self.checked(record))
+    }
+
+    pub fn show_knowledge(&self, id: &str) -> Result<Record> {
+        self.project.knowledge().get(id).map(|record| self.checked(record))
+    }
+
+    pub fn list_knowledge(&self, filter: &Filter) -> Result<Listing> {
+        filter.repo.as_deref().map(|repo| self.project.repo(repo)).transpose()?;
+        let mut listing = self.project.knowledge().list()?;
+        listing.records.retain(|record| filter.admits(record));
+        self.check_anchors(&mut listing.records, Effort::Thorough);
+        Ok(listing)
+    }
+
+    pub fn edit_knowledge(&self, id: &str, changes: Changes) -> Result<Record> {
+        let is_rescoped = changes.scope.is_some() || changes.repo.is_some();
+        let edited = self.project.knowledge().edit(id, |record| {
+            if is_rescoped {
+                let here = self.repo.as_ref().or(record.repo.as_ref());
+                record.repo = self.scope_for(changes.scope, changes.repo.as_deref(), here)?;
+            }
+            replace(&mut record.kind, changes.kind);
+            replace(&mut record.title, changes.title);
+            replace(&mut record.body, changes.body);
+            replace(&mut record.status, changes.status);
+            replace(&mut record.tags, changes.tags);
+            replace(&mut record.anchors, changes.anchors.map(|it| self.anchors(&it)).transpose()?);
+            Ok(())
+        });
+        edited.map(|record| self.checked(record))
+    }
+
+    /// Says that a record is true of its code as that code is now.
+    pub fn verify_knowledge(&self, id: &str) -> Result<Record> {
+        let verified = self.project.knowledge().edit(id, |record| self.verify_anchors(record));
+        verified.map(|record| self.checked(record))
+    }
+
+    /// Verifies a record and marks it confirmed, in one write.
+    pub fn confirm_knowledge(&self, id: &str) -> Result<Record> {
+        let confirmed = self.project.knowledge().edit(id, |record| {
+            record.status = Status::Confirmed;
+            self.verify_anchors(record)
+        });
+        confirmed.map(|record| self.checked(record))
+    }
+
+    pub(super) fn record_from(&self, draft: Draft) -> Result<Record> {
+        Ok(Record {
+            status: draft.status.unwrap_or(draft.kind.first_status()),
+            repo: self.scope_for(draft.scope, draft.repo.as_deref(), self.repo.as_ref())?,
+            tags: draft.tags,
+            anchors: self.anchors(&draft.anchors)?,
+            origin: draft.origin,
+            ..Record::new(draft.kind, draft.title, draft.body)
+        })
+    }
+
+    pub(super) fn checked(&self, mut record: Record) -> Record {
+        self.check_anchors([&mut record], Effort::Thorough);
+        record
+    }
+
+    fn anchors(&self, texts: &[String]) -> Result<Vec<Anchor>> {
+        let mut anchors = texts.iter().map(|text| self.anchor(text)).collect::<Result<Vec<_>>>()?;
+        let mut seen = std::collections::HashSet::new();
+        anchors.retain(|anchor| seen.insert(anchor.to_string()));
+        Ok(anchors)
+    }
+
+    fn scope_for(
+        &self,
+        scope: Option<Scope>,
+        named: Option<&str>,
+        here: Option<&RepoName>,
+    ) -> Result<Option<RepoName>> {
+        match (scope, named) {
+            (Some(Scope::Project), _) => Ok(None),
+            (_, Some(name)) => Ok(Some(self.project.repo(name)?.name.clone())),
+            (Some(Scope::Repo), None) if here.is_none() => {
+                Err(Error::invalid("repo", "the scope is repo, but no repository is named")
+                    .hint("pass --repo NAME, or stand in one"))
+            }
+            (_, None) => Ok(here.cloned()),
+        }
+    }
+}
+
+fn replace<T>(field: &mut T, value: Option<T>) {
+    if let Some(value) = value {
+        *field = value;
+    }
+}
