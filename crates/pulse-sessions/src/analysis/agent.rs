@@ -1,0 +1,82 @@
+//! Signals about how the agent works: what it repeats, and what it says about its work.
+
+use std::collections::BTreeSet;
+
+use super::signal::{Finding, counted};
+use crate::Conversation;
+use crate::conversation::{Action, Call, Claim, Event, Status, Turn};
+use crate::loops::{Loop, LoopDetector};
+
+/// Reversals within one reply that mean going in circles, not just thinking aloud.
+const BACKTRACKS: u8 = 3;
+const CALLS_OF_ONE_KIND: usize = 8;
+
+pub(super) fn reasoning_loop(conversation: &Conversation) -> Option<Finding<'_>> {
+    let replies = conversation.events.iter().filter_map(|event| Some((event, event.reply()?)));
+    let circling: Vec<_> = replies.filter(|(_, reply)| reply.backtracks >= BACKTRACKS).collect();
+    let most = circling.iter().map(|(_, reply)| reply.backtracks).max()?;
+    let label = format!("The agent reversed itself {most} times in one reply");
+    Some(Finding::new(label, circling.iter().map(|(event, reply)| (*event, &*reply.quote))))
+}
+
+pub(super) fn premature_stop(conversation: &Conversation) -> Option<Finding<'_>> {
+    let closings = conversation.turns().into_iter().filter_map(Turn::closing_reply);
+    let stops: Vec<_> = closings.filter(|(_, reply)| reply.offers_to_stop).collect();
+    let label = format!("The agent stopped with work left {}", counted(stops.len(), "time"));
+    let evidence = stops.iter().map(|(event, reply)| (*event, &*reply.quote));
+    (!stops.is_empty()).then(|| Finding::new(label, evidence))
+}
+
+/// A turn that closes by claiming success, although the last thing that it ran was a check that failed.
+pub(super) fn false_success(conversation: &Conversation) -> Option<Finding<'_>> {
+    conversation.turns().into_iter().find_map(|turn| {
+        let (closing, reply) = turn.closing_reply()?;
+        let (checked, check) = turn.calls().rfind(|(_, call)| call.action >= Action::Run)?;
+        let edited_since = turn.calls().any(|(event, call)| {
+            event.position > checked.position && call.edits().next().is_some()
+        });
+        // A later edit may have fixed it, but cannot show that the checks pass.
+        let contradicted = reply.claim? == Claim::ChecksPass || !edited_since;
+        let evidence = [(checked, check.describe()), (closing, reply.quote.to_string())];
+        (check.action == Action::Check && check.has(Status::Failed) && contradicted)
+            .then(|| Finding::new("Success was claimed after a failing check", evidence))
+    })
+}
+
+pub(super) fn repeated_failure(conversation: &Conversation) -> Option<Finding<'_>> {
+    first_loop(conversation, |found| found == Loop::SameFailure)
+}
+
+pub(super) fn tool_repetition(conversation: &Conversation) -> Option<Finding<'_>> {
+    first_loop(conversation, |found| found != Loop::SameFailure)
+}
+
+fn first_loop(conversation: &Conversation, wanted: impl Fn(Loop) -> bool) -> Option<Finding<'_>> {
+    conversation.turns().into_iter().find_map(|turn| {
+        let mut detector = LoopDetector::default();
+        let (index, found) = turn.calls().enumerate().find_map(|(index, (_, call))| {
+            Some((index, detector.observe_call(call).filter(|&found| wanted(found))?))
+        })?;
+        let calls: Vec<(&Event, &Call)> = turn.calls().take(index + 1).collect();
+        let (last, earlier) = calls.split_last()?;
+        let partner = |(_, call): &&(&Event, &Call)| {
+            found == Loop::Alternation || call.digest == last.1.digest
+        };
+        let evidence =
+            [earlier.iter().rfind(partner)?, last].map(|(event, call)| (*event, call.describe()));
+        let description = found.to_string();
+        Some(Finding::new(description[..1].to_uppercase() + &description[1..], evidence))
+    })
+}
+
+/// Counts kinds of action, not tools: an agent that has only a shell can still look, edit and check.
+pub(super) fn low_diversity(conversation: &Conversation) -> Option<Finding<'_>> {
+    let actions: BTreeSet<_> = conversation.calls().map(|(_, call)| call.action).collect();
+    let count = conversation.calls().count();
+    let evidence = conversation.calls().map(|(event, call)| (event, call.describe()));
+    let only_one = actions.len() == 1
+        && actions.iter().all(|action| matches!(action, Action::Edit | Action::Check));
+    (only_one && count >= CALLS_OF_ONE_KIND).then(|| {
+        Finding::new(format!("All {count} tool calls did the same kind of thing"), evidence)
+    })
+}

@@ -1,0 +1,130 @@
+//! Signals about how the agent reads and edits files.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::signal::{Finding, counted};
+use super::task::is_code;
+use crate::Conversation;
+use crate::conversation::{Action, Call, Event, Kind, Status, Touch, Use};
+
+/// Reading a file a second time is often just a glance back.
+const IDENTICAL_READS: usize = 3;
+
+/// Changes to existing files that the agent had neither read nor searched for.
+pub(super) fn shallow_read(conversation: &Conversation) -> Option<Finding<'_>> {
+    let blind = blind_edits(conversation);
+    let label = format!("{} edited without being read", counted(blind.len(), "file"));
+    let evidence = blind.iter().map(|(event, call)| (*event, call.describe()));
+    (!blind.is_empty()).then(|| Finding::new(label, evidence))
+}
+
+pub(super) fn deep_read(conversation: &Conversation) -> Option<Finding<'_>> {
+    let (mut read, mut edited) = (FxHashSet::default(), FxHashSet::default());
+    for touch in conversation.calls().flat_map(|(_, call)| call.touches()) {
+        if touch.how == Use::Read { &mut read } else { &mut edited }.insert(&touch.path);
+    }
+    let thorough = !edited.is_empty() && read.len() >= 3.max(2 * edited.len());
+    let label = format!("{} files read for {} edited", read.len(), edited.len());
+    let reads = conversation.calls().filter(|(_, call)| call.action == Action::Read);
+    (thorough && blind_edits(conversation).is_empty())
+        .then(|| Finding::new(label, reads.map(|(event, call)| (event, call.describe()))))
+}
+
+/// Any look at the code may have shown the lines, and so may a prompt that names the file or the
+/// summary that a session was resumed from. An edit is blind only when none of those came first.
+fn blind_edits(conversation: &Conversation) -> Vec<(&Event, &Call)> {
+    let mut blind = Vec::new();
+    let mut known = FxHashSet::default();
+    for event in &conversation.events {
+        match &event.kind {
+            Kind::Compaction => break,
+            Kind::Call(call)
+                if !matches!(call.action, Action::Edit | Action::Plan | Action::Read) =>
+            {
+                break;
+            }
+            Kind::Call(call) => {
+                for touch in call.touches() {
+                    let is_new = known.insert(touch.file_name());
+                    if is_new
+                        && matches!(touch.how, Use::Replace { .. })
+                        && !is_attached(conversation, touch)
+                    {
+                        blind.push((event, call));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    blind
+}
+
+/// `@path` in a prompt makes a client send the file, and a long prompt may hold its code.
+fn is_attached(conversation: &Conversation, touch: &Touch) -> bool {
+    conversation.prompts().any(|(_, prompt)| {
+        let mut mentions = prompt.text.split(' ').filter(|word| word.starts_with('@'));
+        prompt.text.ends_with('…') || mentions.any(|word| word.contains(touch.file_name()))
+    })
+}
+
+/// A change that was made, undone and made again within one turn, so not at the user's request.
+pub(super) fn edit_churn(conversation: &Conversation) -> Option<Finding<'_>> {
+    conversation.turns().into_iter().find_map(|turn| {
+        let mut last_written = FxHashMap::default();
+        let mut latest = FxHashMap::default();
+        turn.calls().enumerate().find_map(|(step, (event, call))| {
+            call.edits().find_map(|touch| {
+                let path = &*touch.path;
+                let (old, new) = match touch.how {
+                    Use::Replace { old, new } => (old, new),
+                    Use::Write(new) => (last_written.insert(path, new)?, new),
+                    _ => return None,
+                };
+                let (done_at, _) = latest.insert((path, old, new), (step, event))?;
+                let &(undone_at, undone) = latest.get(&(path, new, old))?;
+                let evidence = [
+                    (undone, format!("undid an edit of {path}")),
+                    (event, format!("made it again in {path}")),
+                ];
+                (done_at < undone_at && undone_at < step)
+                    .then(|| Finding::new("An edit was undone and then redone", evidence))
+            })
+        })
+    })
+}
+
+/// The same read with the same result, while the earlier ones were still in the context.
+pub(super) fn redundant_read(conversation: &Conversation) -> Option<Finding<'_>> {
+    let mut reads: FxHashMap<(u64, u64), Vec<&Event>> = FxHashMap::default();
+    conversation.events.iter().find_map(|event| {
+        if matches!(event.kind, Kind::Compaction | Kind::Prompt(_)) {
+            reads.clear();
+        }
+        let call = event.call()?;
+        if call.edits().next().is_some() {
+            reads.clear();
+        }
+        let outcome = call
+            .outcome
+            .as_ref()
+            .filter(|_| call.action == Action::Read && call.has(Status::Succeeded))?;
+        let same = reads.entry((call.digest, outcome.digest)).or_default();
+        same.push(event);
+        let label = format!("A file was read {IDENTICAL_READS} times without having changed");
+        (same.len() == IDENTICAL_READS)
+            .then(|| Finding::new(label, [same[0], event].map(|event| (event, call.describe()))))
+    })
+}
+
+/// Code that was changed after the last command that could have tried it, when the agent is done.
+pub(super) fn unverified_edits(conversation: &Conversation) -> Option<Finding<'_>> {
+    conversation.turns().last()?.closing_reply()?;
+    let may_verify = |call: &Call| call.action >= Action::Run || call.action == Action::Delegate;
+    let unchecked = conversation.calls().rev().take_while(|(_, call)| !may_verify(call));
+    let edits: Vec<_> =
+        unchecked.filter(|(_, call)| call.edits().any(|touch| is_code(&touch.path))).collect();
+    let label = format!("{} to code with no check afterwards", counted(edits.len(), "edit"));
+    let evidence = edits.iter().rev().map(|(event, call)| (*event, call.describe()));
+    (!edits.is_empty()).then(|| Finding::new(label, evidence))
+}

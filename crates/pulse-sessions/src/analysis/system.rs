@@ -1,0 +1,48 @@
+//! Signals about what surrounds the user and the agent.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::signal::{Finding, counted};
+use crate::Conversation;
+use crate::conversation::{Event, Kind, pattern};
+
+static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b429\b | rate.?limit | (usage|your|hour|weekly|session) limit | quota | too many requests | resource.exhausted",
+    )
+});
+
+pub(super) fn rate_limit(conversation: &Conversation) -> Option<Finding<'_>> {
+    let limits: Vec<_> =
+        provider_errors(conversation).filter(|(_, error)| is_limit(error)).collect();
+    let label = format!("A rate or usage limit was hit {}", counted(limits.len(), "time"));
+    (!limits.is_empty()).then(|| Finding::new(label, limits))
+}
+
+pub(super) fn provider_error(conversation: &Conversation) -> Option<Finding<'_>> {
+    let errors: Vec<_> =
+        provider_errors(conversation).filter(|(_, error)| !is_limit(error)).collect();
+    let label = format!("{} to the model failed", counted(errors.len(), "request"));
+    (!errors.is_empty()).then(|| Finding::new(label, errors))
+}
+
+pub(super) fn repeated_compaction(conversation: &Conversation) -> Option<Finding<'_>> {
+    let is_compaction = |event: &&Event| matches!(event.kind, Kind::Compaction);
+    let compactions: Vec<_> = conversation.events.iter().filter(is_compaction).collect();
+    let label = format!("The context was compacted {} times", compactions.len());
+    let evidence = compactions.iter().map(|event| (*event, "context compacted"));
+    (compactions.len() >= 2).then(|| Finding::new(label, evidence))
+}
+
+pub(super) fn provider_errors(conversation: &Conversation) -> impl Iterator<Item = (&Event, &str)> {
+    conversation.events.iter().filter_map(|event| match &event.kind {
+        Kind::ProviderError(message) => Some((event, &**message)),
+        _ => None,
+    })
+}
+
+fn is_limit(error: &str) -> bool {
+    LIMIT.is_match(error.as_bytes())
+}

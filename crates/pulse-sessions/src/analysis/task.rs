@@ -1,0 +1,93 @@
+//! What kind of work a session was, which decides the signals that apply to it.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde::Serialize;
+
+use crate::Conversation;
+use crate::conversation::{Action, pattern};
+
+const PROSE: &[&str] = &["md", "mdx", "markdown", "txt", "rst", "adoc", "tex", "org"];
+
+static IDEAS: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"\b(brainstorm\w* | ideas (for|on|about))\b"));
+static WRITING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(write|draft|rewrite|proofread)\b.*\b(essay|blog|post|article|email|letter|story|poem|chapter)\b",
+    )
+});
+static CODING: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"\b(fix|bug|debug|implement|refactor|function|compile|tests?|code|script|endpoint)\b
+        | ``` | \w\.(rs|py|[jt]sx?|go|java|rb|cpp|cs)\b",
+    )
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum TaskType {
+    Coding,
+    Writing,
+    Research,
+    Brainstorm,
+    Chat,
+}
+
+impl TaskType {
+    /// Goes by what the agent did, and by the prompts' words only when it changed nothing.
+    pub(super) fn of(conversation: &Conversation) -> Self {
+        let did = |actions: &[Action]| {
+            conversation.calls().any(|(_, call)| actions.contains(&call.action))
+        };
+        let said = |words: &Regex| {
+            conversation.prompts().any(|(_, prompt)| words.is_match(prompt.text.as_bytes()))
+        };
+        let mut attempted_edits =
+            conversation.calls().filter(|(_, call)| call.action == Action::Edit);
+        if did(&[Action::Check])
+            || attempted_edits
+                .any(|(_, call)| !call.files.iter().all(|touch| is_prose(&touch.path)))
+        {
+            Self::Coding
+        } else if said(&IDEAS) {
+            Self::Brainstorm
+        } else if did(&[Action::Edit]) || said(&WRITING) {
+            Self::Writing
+        } else if said(&CODING) || did(&[Action::Run]) {
+            Self::Coding
+        } else if did(&[Action::Read, Action::Search, Action::Web, Action::Fetch]) {
+            Self::Research
+        } else {
+            Self::Chat
+        }
+    }
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Coding => "coding",
+            Self::Writing => "writing",
+            Self::Research => "research",
+            Self::Brainstorm => "brainstorm",
+            Self::Chat => "chat",
+        }
+    }
+}
+
+fn extension(path: &str) -> String {
+    path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
+}
+
+fn is_prose(path: &str) -> bool {
+    PROSE.contains(&extension(path).as_str())
+}
+
+/// Whether a compiler or a test could say something about the file.
+pub(super) fn is_code(path: &str) -> bool {
+    const CODE: &[&str] = &[
+        "rs", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "go", "java", "kt", "swift", "rb",
+        "php", "c", "h", "cc", "cpp", "hpp", "cs", "ex", "exs", "scala", "zig", "dart", "lua",
+        "vue", "svelte",
+    ];
+    CODE.contains(&extension(path).as_str())
+}

@@ -1,0 +1,288 @@
+//! What the agent did with what it was given: a session's log joined with its conversation.
+
+mod activity;
+mod tally;
+
+use jiff::Timestamp;
+use rustc_hash::FxHashSet;
+use serde::Serialize;
+
+pub use self::activity::File;
+use self::activity::{Activity, Visit};
+pub use self::tally::Tally;
+use crate::Conversation;
+use crate::analysis::masked;
+use crate::conversation::{Action, Turn, Use, turn_at_position, turn_at_time};
+use crate::cost::{Bill, Counted, Prices, Tokens};
+use crate::log::{Entry, Item, Log, Mode, Occasion};
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Audit {
+    pub session: String,
+    pub runtime: String,
+    pub turns: Vec<AuditedTurn>,
+    pub rules: Rules,
+    pub totals: Tally,
+    pub billed: Bill,
+}
+
+#[derive(Debug, Clone, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct AuditedTurn {
+    pub turn: usize,
+    pub at: Option<Timestamp>,
+    /// The start of the prompt, from the agent's own file.
+    pub prompt: Option<String>,
+    pub delivered: Vec<Delivery>,
+    /// Files that the agent opened although neither Pulse nor the user had named them.
+    pub hunted: Vec<File>,
+    pub searches: usize,
+    pub tool_calls: usize,
+    pub injected_tokens: usize,
+    pub tokens: Tokens,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Delivery {
+    #[serde(flatten)]
+    pub item: Item,
+    pub outcome: Outcome,
+}
+
+/// What became of an item, in its turn or later: Pulse offers nothing twice.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Outcome {
+    Edited,
+    Opened,
+    Ignored,
+    /// Sent in full, so there was nothing to open.
+    Injected,
+}
+
+/// Whether the agent had the rules before its first edit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Rules {
+    /// It asked for them.
+    Read,
+    /// All that Pulse offered were sent in full.
+    Injected,
+    Unread,
+    NoneOffered,
+    NoEdit,
+}
+
+impl Audit {
+    /// Audits a logged session. `logs` are the project's, among which a fork finds its parent.
+    pub fn of(log: &Log, logs: &[Log], conversation: &mut Conversation, prices: &Prices) -> Self {
+        let is_copied = |at: Option<Timestamp>| at.is_some_and(|at| at < log.started_at());
+        if conversation.requests.iter().any(|request| is_copied(request.at)) {
+            let mut counted = Counted::default();
+            let earlier = logs.iter().take_while(|other| other.session() != log.session());
+            for file in earlier
+                .filter(|other| other.runtime() == log.runtime())
+                .filter_map(Log::session_file)
+            {
+                if let Ok(mut parent) = Conversation::read_usage(file) {
+                    counted.keep_new(&mut parent);
+                }
+            }
+            counted.keep_new(conversation);
+        }
+        Self::join(log.entries(), conversation, prices)
+    }
+
+    /// The turns and tokens of a session that Pulse has no log of.
+    pub fn without_log(conversation: &Conversation, prices: &Prices) -> Self {
+        Self::join(&[], conversation, prices)
+    }
+
+    pub(crate) fn join(entries: &[Entry], conversation: &Conversation, prices: &Prices) -> Self {
+        let turns = conversation.turns();
+        let activity = Activity::of(conversation, &turns, entries);
+        let placed: Vec<_> = turns_of(entries, &turns).into_iter().zip(entries).collect();
+
+        let mut audited = bare_turns(conversation, &turns, &activity);
+        for &(turn, entry) in &placed {
+            let deliver = |item: &Item| Delivery {
+                item: item.clone(),
+                outcome: outcome(item, turn, &activity),
+            };
+            audited[turn].delivered.extend(entry.items.iter().map(deliver));
+            audited[turn].injected_tokens += entry.estimated_tokens;
+        }
+        for (turn, file) in hunted(&audited, &turns, &activity) {
+            audited[turn].hunted.push(file);
+        }
+        let rules = rules(&placed, &activity);
+        let (session, runtime) = match entries.first() {
+            Some(entry) => (&entry.session, &entry.runtime),
+            None => (&conversation.id, &conversation.runtime),
+        };
+        Self {
+            session: session.clone(),
+            runtime: runtime.clone(),
+            totals: Tally::of(&audited, rules),
+            turns: audited,
+            rules,
+            billed: Bill::of(conversation.all_requests(), prices),
+        }
+    }
+}
+
+/// Each turn with what the conversation alone says of it. There is always one, for a session that
+/// was started and left.
+fn bare_turns(
+    conversation: &Conversation,
+    turns: &[Turn],
+    activity: &Activity,
+) -> Vec<AuditedTurn> {
+    let bare = |index: usize| {
+        let opening = turns.get(index).map(|turn| turn.opening);
+        AuditedTurn {
+            turn: index + 1,
+            at: opening.and_then(|opening| opening.at),
+            prompt: opening
+                .and_then(|opening| opening.prompt())
+                .map(|prompt| masked(&prompt.quote())),
+            ..AuditedTurn::default()
+        }
+    };
+    let mut audited: Vec<_> = (0..turns.len().max(1)).map(bare).collect();
+    for request in &conversation.requests {
+        audited[turn_at_position(turns, request.position)].tokens += request.tokens;
+    }
+    for request in conversation.subagents.iter().flat_map(Conversation::all_requests) {
+        audited[turn_at_time(turns, request.at)].tokens += request.tokens;
+    }
+    for step in &activity.steps {
+        audited[step.turn].tool_calls += 1;
+        audited[step.turn].searches += usize::from(step.call.action == Action::Search);
+    }
+    audited
+}
+
+/// The turn of each entry. Prompts pair off in order when the log and the file hold equally many.
+/// Otherwise (a fork, a rewind, logs turned on midway) an entry goes by its time.
+fn turns_of(entries: &[Entry], turns: &[Turn]) -> Vec<usize> {
+    let is_prompt = |entry: &Entry| entry.occasion == Occasion::Prompt && entry.subagent.is_none();
+    let in_step = entries.iter().filter(|entry| is_prompt(entry)).count() == turns.len();
+    let mut prompts_before = 0;
+    let mut turn_of = |entry: &Entry| {
+        prompts_before += usize::from(is_prompt(entry));
+        if in_step { prompts_before.saturating_sub(1) } else { turn_by_time(entry, turns) }
+    };
+    entries.iter().map(&mut turn_of).collect()
+}
+
+/// A client may stamp a prompt just before its hook runs or just after, so the nearest one counts.
+fn turn_by_time(entry: &Entry, turns: &[Turn]) -> usize {
+    let current = turn_at_time(turns, Some(entry.at));
+    let distance = |turn: usize| Some(turns.get(turn)?.opening.at?.duration_since(entry.at).abs());
+    match (entry.occasion, distance(current), distance(current + 1)) {
+        (Occasion::Prompt, Some(before), Some(after)) if after < before => current + 1,
+        _ => current,
+    }
+}
+
+fn outcome(item: &Item, turn: usize, activity: &Activity) -> Outcome {
+    let visits = File::of(item).map(|file| activity.visits_to(&file)).unwrap_or_default();
+    let mut uses =
+        visits.iter().filter(|visit| visit.turn >= turn).map(|visit| visit.how).peekable();
+    let opened =
+        uses.peek().is_some() || activity.fetches_of(&item.id).any(|step| step.turn >= turn);
+    match item.mode {
+        _ if uses.any(|how| how != Use::Read) => Outcome::Edited,
+        _ if opened => Outcome::Opened,
+        Mode::Full => Outcome::Injected,
+        Mode::Pointer
+            if item.rule && activity.steps.iter().any(|step| step.call.action == Action::Rules) =>
+        {
+            Outcome::Opened
+        }
+        Mode::Pointer => Outcome::Ignored,
+    }
+}
+
+/// The files that the agent found for itself, each with the turn in which it first did.
+fn hunted(audited: &[AuditedTurn], turns: &[Turn], activity: &Activity) -> Vec<(usize, File)> {
+    let mut first_visits: Vec<(&File, &Visit)> = activity.first_visits().collect();
+    first_visits.sort_by_key(|(file, visit)| (visit.step, *file));
+
+    let mut offered = FxHashSet::default();
+    let mut prompts = String::new();
+    let mut found = Vec::new();
+    let mut first_visits = first_visits.into_iter().peekable();
+    for (index, (turn, audited)) in turns.iter().zip(audited).enumerate() {
+        offered.extend(audited.delivered.iter().filter_map(|delivery| File::of(&delivery.item)));
+        prompts.extend(turn.opening.prompt().map(|prompt| &*prompt.text));
+        while let Some((file, visit)) = first_visits.next_if(|(_, visit)| visit.turn == index) {
+            let created = matches!(visit.how, Use::Write(_));
+            if !created && !offered.contains(file) && !prompts.contains(file.name()) {
+                found.push((index, file.clone()));
+            }
+        }
+    }
+    found
+}
+
+fn rules(placed: &[(usize, &Entry)], activity: &Activity) -> Rules {
+    let Some(edit) = activity.steps.iter().position(|step| step.call.edits().next().is_some())
+    else {
+        return Rules::NoEdit;
+    };
+    let (before, turn) = (&activity.steps[..edit], activity.steps[edit].turn);
+    let in_time = placed.iter().filter(|(delivered_in, _)| *delivered_in <= turn);
+    let offered: Vec<&Item> =
+        in_time.flat_map(|(_, entry)| &entry.items).filter(|item| item.rule).collect();
+    let injected =
+        |rule: &&Item| offered.iter().any(|item| item.id == rule.id && item.mode == Mode::Full);
+    let fetched = |rule: &&Item| before.iter().any(|step| step.fetches(&rule.id));
+
+    if before.iter().any(|step| step.call.action == Action::Rules) {
+        Rules::Read
+    } else if offered.is_empty() {
+        Rules::NoneOffered
+    } else if offered.iter().all(injected) {
+        Rules::Injected
+    } else if offered.iter().all(|rule| injected(rule) || fetched(rule)) {
+        Rules::Read
+    } else {
+        Rules::Unread
+    }
+}
+
+impl Outcome {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Edited => "edited",
+            Self::Opened => "opened",
+            Self::Ignored => "ignored",
+            Self::Injected => "injected",
+        }
+    }
+}
+
+impl Rules {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Read => "read before the first edit",
+            Self::Injected => "injected in full before the first edit",
+            Self::Unread => "not read before the first edit",
+            Self::NoneOffered => "none were offered before the first edit",
+            Self::NoEdit => "the agent edited nothing",
+        }
+    }
+}
+
+impl Item {
+    /// `repo:path`, or the id of a knowledge record.
+    pub fn label(&self) -> String {
+        File::of(self).map_or_else(|| self.id.clone(), |file| file.to_string())
+    }
+}

@@ -1,0 +1,186 @@
+//! How a tool call went.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde_json::Value;
+
+use super::{Action, clip, digest, pattern};
+
+/// Test runners and compilers sum up at the end of their output.
+const SUMMARY_BYTES: usize = 3000;
+
+/// Says that a check failed when its exit status does not, as after `| tail`.
+static FAILED_CHECK: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m-i)\b[1-9]\d* (failed|failing)\b | \bFound [1-9]\d* errors?\b | \berror TS\d+
+        | ^FAILED\b | ^(--- )?FAIL\b | test result: FAILED | ^error(\[E\d+\])?: | BUILD FAIL
+        | ^npm (ERR!|error)",
+    )
+});
+
+static FAILED_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?m)^\[?((command|process) (exited|finished) with (exit )?code|exit code:?) [1-9]
+        | ^Traceback \(most recent call last\)",
+    )
+});
+
+static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"^\W*(the user doesn't want to|request interrupted by user|operation cancelled)
+        | (command|operation) (was )?aborted\s*$",
+    )
+});
+
+static ERROR_LINE: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"error\b | exception\b | \bfail(ed|ure)?\b | not found | no such"));
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Status {
+    Succeeded,
+    Failed,
+    /// The user refused or stopped the call, which says nothing about the call itself.
+    Declined,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Outcome {
+    pub status: Status,
+    pub digest: u64,
+    /// The line that best explains a failure; empty otherwise.
+    pub error: Box<str>,
+}
+
+/// What a tool returned. Most output is only ever hashed, so JSON stays undecoded until needed.
+#[derive(Debug, Clone)]
+pub(crate) enum Output<'a> {
+    Json(&'a str),
+    Plain(Cow<'a, str>),
+}
+
+impl Outcome {
+    /// `flagged` is whether the agent itself marked the result as an error.
+    pub(crate) fn judge(action: Action, output: &Output, flagged: bool) -> Self {
+        let digest = digest(output.bytes());
+        let failed = flagged
+            || match action {
+                Action::Check => output.ends_like(&[&FAILED_CHECK, &FAILED_COMMAND]),
+                Action::Run => output.ends_like(&[&FAILED_COMMAND]),
+                _ => false,
+            };
+        if !failed {
+            return Self { status: Status::Succeeded, digest, error: Box::default() };
+        }
+        let text = output.text();
+        let declined = DECLINED.is_match(text.as_bytes());
+        let status = if declined { Status::Declined } else { Status::Failed };
+        Self { status, digest, error: explanation(&text) }
+    }
+}
+
+impl Output<'_> {
+    fn bytes(&self) -> &str {
+        match self {
+            Self::Json(json) => json,
+            Self::Plain(text) => text,
+        }
+    }
+
+    fn ends_like(&self, patterns: &[&Regex]) -> bool {
+        let all = self.bytes();
+        let end = &all[all.floor_char_boundary(all.len().saturating_sub(SUMMARY_BYTES))..];
+        // Undoing two escapes is enough to let a pattern see where lines begin.
+        let end = match self {
+            Self::Json(_) => Cow::Owned(end.replace("\\n", "\n").replace('"', "\n")),
+            Self::Plain(_) => Cow::Borrowed(end),
+        };
+        patterns.iter().any(|pattern| pattern.is_match(end.as_bytes()))
+    }
+
+    pub(crate) fn text(&self) -> Cow<'_, str> {
+        match self {
+            Self::Plain(text) => Cow::Borrowed(text),
+            Self::Json(json) => serde_json::from_str(json)
+                .map_or(Cow::Borrowed(*json), |value| Cow::Owned(text_within(&value))),
+        }
+    }
+}
+
+/// The words in a string, a list of content blocks or a provider's wrapping of either.
+pub(crate) fn text_within(value: &Value) -> String {
+    const WRAPPERS: [&str; 7] =
+        ["text", "content", "functionResponse", "response", "error", "output", "message"];
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Array(blocks) => blocks.iter().map(text_within).collect::<Vec<_>>().join("\n"),
+        Value::Object(fields) => {
+            let mut inner = WRAPPERS.iter().filter_map(|key| fields.get(*key)).map(text_within);
+            inner.find(|text| !text.is_empty()).unwrap_or_default()
+        }
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+/// For agents that set no error flag: a result that opens as an error, or wraps one in JSON.
+pub(crate) fn reads_as_error(text: &str) -> bool {
+    let text = text.trim_start();
+    if ["Error:", "ERROR:", "<tool_use_error>"].iter().any(|start| text.starts_with(start)) {
+        return true;
+    }
+    let Ok(Value::Object(result)) = serde_json::from_str(text) else { return false };
+    let has_error = result.get("error").is_some_and(|error| match error {
+        Value::String(message) => !message.is_empty(),
+        other => other.is_object(),
+    });
+    has_error || result.get("exit_code").and_then(Value::as_i64).is_some_and(|code| code != 0)
+}
+
+fn explanation(text: &str) -> Box<str> {
+    let text =
+        if text.starts_with('{') { Output::Json(text).text().into_owned() } else { text.into() };
+    let text = strip_ansi_escapes::strip_str(&text);
+    let lines = || text.lines().filter(|line| !line.trim().is_empty());
+    let first_like = |pattern: &Regex| lines().find(|line| pattern.is_match(line.as_bytes()));
+    let line = first_like(&FAILED_CHECK)
+        .or_else(|| lines().rfind(|line| ERROR_LINE.is_match(line.as_bytes())))
+        .or_else(|| lines().find(|line| !FAILED_COMMAND.is_match(line.as_bytes())))
+        .or_else(|| lines().next());
+    let line = line.unwrap_or("failed with no output");
+    clip(&line.replace("<tool_use_error>", "").replace("</tool_use_error>", ""), 160)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn judge(action: Action, json: &str, flagged: bool) -> (Status, String) {
+        let outcome = Outcome::judge(action, &Output::Json(json), flagged);
+        (outcome.status, outcome.error.into())
+    }
+
+    #[test]
+    fn a_check_that_was_piped_fails_by_its_summary() {
+        let summary = r#""ok\nTests: 2 failed, 7 passed\nDone""#;
+        assert_eq!(
+            judge(Action::Check, summary, false),
+            (Status::Failed, "Tests: 2 failed, 7 passed".into())
+        );
+        assert_eq!(judge(Action::Check, r#""7 passed; 0 failed""#, false).0, Status::Succeeded);
+        assert_eq!(judge(Action::Read, summary, false).0, Status::Succeeded);
+    }
+
+    #[test]
+    fn a_refusal_by_the_user_is_not_a_failure() {
+        let refusal = r#"[{"type":"text","text":"The user doesn't want to proceed"}]"#;
+        assert_eq!(judge(Action::Edit, refusal, true).0, Status::Declined);
+    }
+
+    #[test]
+    fn errors_wrapped_in_json_are_recognised() {
+        assert!(reads_as_error(r#"{"output":"","exit_code":2,"error":null}"#));
+        assert!(!reads_as_error(r#"{"output":"Error: in a log","exit_code":0,"error":null}"#));
+    }
+}

@@ -1,0 +1,180 @@
+//! What sessions used, by the providers' own counts, and what that comes to at the user's rates.
+
+use std::collections::BTreeMap;
+use std::iter::Sum;
+use std::ops::AddAssign;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use pulse_error::Result;
+use pulse_store::Price;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use serde::{Deserialize, Serialize};
+
+use crate::Conversation;
+use crate::readers::{session_files, usage_in};
+
+/// Rates by part of a model's id.
+pub type Prices = BTreeMap<String, Price>;
+
+/// The four kinds do not overlap: `input` leaves out what was read from or written to the cache.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Tokens {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+}
+
+/// One call to a model.
+#[derive(Debug, Clone)]
+pub(crate) struct Request {
+    /// The same in every file that the request was copied to.
+    pub key: u64,
+    pub model: Arc<str>,
+    pub tokens: Tokens,
+    pub at: Option<Timestamp>,
+    pub position: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Usage {
+    pub requests: usize,
+    pub tokens: Tokens,
+    pub total_tokens: u64,
+    /// At the user's rates, for the models that have one; `None` if none has.
+    pub list_price_estimate: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Bill {
+    #[serde(flatten)]
+    pub total: Usage,
+    pub models: BTreeMap<String, Usage>,
+}
+
+/// Counts each request once, for the first session that holds it: a fork copies its parent's.
+#[derive(Debug, Default)]
+pub(crate) struct Counted(FxHashSet<u64>);
+
+impl Counted {
+    /// Takes from `conversation` the requests that were counted before, and counts the rest.
+    pub(crate) fn keep_new(&mut self, conversation: &mut Conversation) {
+        conversation.requests.retain(|request| self.0.insert(request.key));
+        conversation.subagents.iter_mut().for_each(|subagent| self.keep_new(subagent));
+    }
+}
+
+impl Bill {
+    /// Adds up session files, and every session file under folders.
+    pub fn of_files(paths: &[PathBuf], prices: &Prices) -> Result<Self> {
+        let mut conversations = Vec::new();
+        for path in paths {
+            if path.is_dir() {
+                let found: Result<Vec<_>> =
+                    session_files(path)?.par_iter().map(|file| usage_in(file)).collect();
+                conversations.extend(found?.into_iter().flatten());
+            } else {
+                conversations.push(Conversation::read_usage(path)?);
+            }
+        }
+        let mut counted = Counted::default();
+        conversations.iter_mut().for_each(|conversation| counted.keep_new(conversation));
+        Ok(Self::of(conversations.iter().flat_map(Conversation::all_requests), prices))
+    }
+
+    pub(crate) fn of<'a>(requests: impl IntoIterator<Item = &'a Request>, prices: &Prices) -> Self {
+        let mut by_model: BTreeMap<&str, (usize, Tokens)> = BTreeMap::new();
+        for request in requests {
+            let (count, tokens) = by_model.entry(&request.model).or_default();
+            *count += 1;
+            *tokens += request.tokens;
+        }
+        let mut bill = Self::default();
+        for (model, (requests, tokens)) in by_model {
+            let list_price_estimate = price_of(model, prices).map(|price| tokens.at(price));
+            bill.add(
+                model,
+                &Usage { requests, tokens, total_tokens: tokens.total(), list_price_estimate },
+            );
+        }
+        bill
+    }
+
+    /// The models that the estimate leaves out.
+    pub fn unpriced_models(&self) -> Vec<&str> {
+        let unpriced = self.models.iter().filter(|(_, usage)| usage.list_price_estimate.is_none());
+        unpriced.map(|(model, _)| model.as_str()).collect()
+    }
+
+    fn add(&mut self, model: &str, usage: &Usage) {
+        self.total += usage;
+        *self.models.entry(model.to_owned()).or_default() += usage;
+    }
+}
+
+/// The rate whose name is the longest part of the model's id.
+fn price_of<'a>(model: &str, prices: &'a Prices) -> Option<&'a Price> {
+    let model = model.to_lowercase();
+    let matching = prices.iter().filter(|(name, _)| model.contains(&name.to_lowercase()));
+    matching.max_by_key(|(name, _)| name.len()).map(|(_, price)| price)
+}
+
+impl Tokens {
+    pub fn total(self) -> u64 {
+        [self.output, self.cache_read, self.cache_write]
+            .into_iter()
+            .fold(self.input, u64::saturating_add)
+    }
+
+    fn at(self, price: &Price) -> f64 {
+        let parts = [
+            (self.input, price.input),
+            (self.output, price.output),
+            (self.cache_read, price.cache_read),
+            (self.cache_write, price.cache_write),
+        ];
+        parts.iter().map(|&(tokens, rate)| tokens as f64 * rate).sum::<f64>() / 1e6
+    }
+}
+
+impl AddAssign for Tokens {
+    fn add_assign(&mut self, other: Self) {
+        self.input = self.input.saturating_add(other.input);
+        self.output = self.output.saturating_add(other.output);
+        self.cache_read = self.cache_read.saturating_add(other.cache_read);
+        self.cache_write = self.cache_write.saturating_add(other.cache_write);
+    }
+}
+
+impl Sum for Tokens {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut sum = Self::default();
+        parts.for_each(|part| sum += part);
+        sum
+    }
+}
+
+impl AddAssign<&Self> for Usage {
+    fn add_assign(&mut self, other: &Self) {
+        self.requests += other.requests;
+        self.tokens += other.tokens;
+        self.total_tokens = self.tokens.total();
+        if let Some(more) = other.list_price_estimate {
+            *self.list_price_estimate.get_or_insert(0.0) += more;
+        }
+    }
+}
+
+impl AddAssign<&Self> for Bill {
+    fn add_assign(&mut self, other: &Self) {
+        other.models.iter().for_each(|(model, usage)| self.add(model, usage));
+    }
+}

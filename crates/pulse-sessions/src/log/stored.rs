@@ -1,0 +1,150 @@
+//! Logs as they are read back, named and pruned.
+
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use pulse_error::{AtPath, Error, Result};
+use pulse_store::{Home, ProjectId, check_format};
+use serde::Deserialize;
+
+use super::{Entry, FORMAT, Line, Occasion};
+use crate::Conversation;
+
+/// The entries of one session, oldest first. There is at least one.
+#[derive(Debug, Clone)]
+pub struct Log {
+    entries: Vec<Entry>,
+}
+
+impl Log {
+    /// The project's logs, in the order in which their sessions began.
+    pub fn all(home: &Home, project: &ProjectId) -> Result<Vec<Self>> {
+        let mut logs = Vec::new();
+        for file in files(&home.logs_dir(project))? {
+            logs.extend(Self::read(&file)?);
+        }
+        logs.sort_by(|a, b| (a.started_at(), a.session()).cmp(&(b.started_at(), b.session())));
+        Ok(logs)
+    }
+
+    /// The log that `name` means: a session's id, the start of one, or `last`.
+    pub fn named<'a>(logs: &'a [Self], name: &str) -> Result<&'a Self> {
+        let exact = match name {
+            "last" => logs.iter().max_by_key(|log| log.last_at()),
+            _ => logs.iter().find(|log| log.session() == name),
+        };
+        let begun: Vec<_> =
+            logs.iter().filter(|log| !name.is_empty() && log.session().starts_with(name)).collect();
+        match (exact, begun.as_slice()) {
+            (Some(log), _) | (None, &[log]) => Ok(log),
+            (None, []) if logs.is_empty() => {
+                Err(Error::invalid("session", "no session has been logged in this project")
+                    .hint("turn logs on with `pulse settings set transcript basic`"))
+            }
+            (None, []) => {
+                Err(Error::invalid("session", format!("no logged session is called {name:?}"))
+                    .hint("`pulse transcript list` shows them"))
+            }
+            (None, several) => {
+                let ids: Vec<_> = several.iter().take(5).map(|log| log.session()).collect();
+                Err(Error::invalid(
+                    "session",
+                    format!("{name:?} begins the ids of {} sessions", several.len()),
+                )
+                .hint(format!("give more of one: {}", ids.join(", "))))
+            }
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn session(&self) -> &str {
+        &self.entries[0].session
+    }
+
+    pub fn runtime(&self) -> &str {
+        &self.entries[0].runtime
+    }
+
+    pub fn started_at(&self) -> Timestamp {
+        self.entries[0].at
+    }
+
+    pub fn last_at(&self) -> Timestamp {
+        self.entries[self.entries.len() - 1].at
+    }
+
+    pub fn session_file(&self) -> Option<&Path> {
+        self.entries.iter().rev().find_map(|entry| entry.session_file.as_deref())
+    }
+
+    pub fn injected_tokens(&self) -> usize {
+        self.entries.iter().map(|entry| entry.estimated_tokens).sum()
+    }
+
+    pub(crate) fn prompts(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.iter().filter(|entry| entry.occasion == Occasion::Prompt)
+    }
+
+    /// Reads the agent's own record of the session.
+    pub fn conversation(&self) -> Result<Conversation> {
+        let (session, runtime) = (self.session(), self.runtime());
+        match self.session_file() {
+            Some(file) if file.exists() => Conversation::read(file),
+            Some(file) => Err(Error::new(format!("the file of session {session} is gone: {}", file.display()))
+                .hint("agents delete old sessions; if you have a copy, pass it with --file")),
+            None => Err(Error::new(format!("{runtime} named no file for session {session}"))
+                .hint("Pulse reads the session files of Claude Code, Codex, Gemini CLI, Pi and pulse code")),
+        }
+    }
+
+    /// Skips what a killed hook left half written.
+    fn read(file: &Path) -> Result<Option<Self>> {
+        #[derive(Deserialize)]
+        struct Version {
+            v: u32,
+        }
+        let bytes = match fs::read(file) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
+            read => read.at("read", file)?,
+        };
+        let mut entries = Vec::new();
+        for line in bytes.split(|&byte| byte == b'\n') {
+            let Ok(Version { v }) = serde_json::from_slice(line) else { continue };
+            check_format(file, v, FORMAT)?;
+            entries.extend(serde_json::from_slice(line).map(|line: Line| line.entry));
+        }
+        Ok((!entries.is_empty()).then_some(Self { entries }))
+    }
+}
+
+/// Deletes the logs that had no entry in the `days` before `now`, and says how many they were.
+pub fn prune(home: &Home, project: &ProjectId, days: u32, now: Timestamp) -> Result<usize> {
+    let kept_for = SignedDuration::from_hours(24 * i64::from(days));
+    let expired = |file: &PathBuf| {
+        let modified = fs::metadata(file).and_then(|metadata| metadata.modified()).ok();
+        let modified = modified.and_then(|time| Timestamp::try_from(time).ok());
+        modified.is_some_and(|time| days == 0 || now.duration_since(time) > kept_for)
+    };
+    let mut removed = 0;
+    for file in files(&home.logs_dir(project))?.into_iter().filter(expired) {
+        match fs::remove_file(&file) {
+            Err(cause) if cause.kind() == ErrorKind::NotFound => {}
+            result => removed += result.map(|()| 1).at("delete", &file)?,
+        }
+    }
+    Ok(removed)
+}
+
+fn files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(Vec::new()),
+        read => read.at("read", folder)?,
+    };
+    let is_log = |path: &PathBuf| path.extension().is_some_and(|extension| extension == "jsonl");
+    Ok(entries.flatten().map(|entry| entry.path()).filter(is_log).collect())
+}

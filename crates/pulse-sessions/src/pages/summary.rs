@@ -1,0 +1,83 @@
+//! A project's sessions, day by day.
+
+use maud::{Markup, html};
+
+use super::{Bar, amount, cost_figures, figure, page, timeline};
+use crate::analysis::counted;
+use crate::summary::{Day, Summary, percent};
+
+pub fn summary_page(project: &str, summary: &Summary) -> String {
+    let total = &summary.total;
+    let bar = |day: &Day| Bar {
+        anchor: format!("day-{}", day.date),
+        label: day.date.strftime("%b %-d").to_string(),
+        tokens: day.period.billed.total.tokens,
+        injected: day.period.tally.injected_tokens,
+        signals: day.period.signals.len(),
+    };
+    let mut signals: Vec<_> = total.signals.iter().collect();
+    signals.sort_by_key(|(_, sessions)| std::cmp::Reverse(**sessions));
+    let body = html! {
+        section.figures {
+            (figure(&percent(total.use_rate), "of pointers used"))
+            (figure(&percent(total.hunt_rate), "of files hunted for"))
+            (figure(&percent(total.rules_rate), "had the rules first"))
+            (cost_figures(Some(total.tally.injected_tokens), &total.billed))
+        }
+        (timeline(&summary.days.iter().map(bar).collect::<Vec<_>>()))
+        section.card { h2 { "Days" } (days_table(&summary.days)) }
+        @if !signals.is_empty() {
+            section.card {
+                h2 { "Signals" }
+                @for (name, sessions) in signals {
+                    @let definition = name.definition();
+                    article.signal {
+                        h3 {
+                            span class={ "tag " (definition.target.as_str()) } { (definition.target.as_str()) }
+                            (definition.name.replace('_', " "))
+                            span.aside { (counted(*sessions, "session")) }
+                        }
+                        p { (definition.coaching) }
+                    }
+                }
+            }
+        }
+        @for warning in &summary.warnings { p.muted { "Left out: " (warning) } }
+    };
+    let facts = [counted(total.sessions, "session"), counted(total.tally.turns, "turn")];
+    page(&format!("Sessions of {project}"), &facts.join(" · "), &body)
+}
+
+fn days_table(days: &[Day]) -> Markup {
+    let headings = [
+        "Day",
+        "Sessions",
+        "Turns",
+        "Pointers",
+        "Used",
+        "Hunted",
+        "Rules first",
+        "Injected",
+        "Billed",
+    ];
+    html! {
+        table {
+            thead { tr { @for heading in headings { th { (heading) } } } }
+            tbody {
+                @for Day { date, period } in days {
+                    tr id={ "day-" (date) } {
+                        td { (date) }
+                        td { (period.sessions) }
+                        td { (period.tally.turns) }
+                        td { (period.tally.pointers) }
+                        td { (percent(period.use_rate)) }
+                        td { (percent(period.hunt_rate)) }
+                        td { (percent(period.rules_rate)) }
+                        td { (amount(period.tally.injected_tokens as u64)) }
+                        td { (amount(period.billed.total.total_tokens)) }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Puts rows together: pairs calls with results, counts usage once, and keeps the active branch.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Fact, Parent, Row};
+use crate::Conversation;
+use crate::conversation::{Event, Kind, Outcome, digest};
+use crate::cost::{Request, Tokens};
+
+/// One message in the tree that rewinds and forks make of a session.
+struct Node {
+    parent: Option<u32>,
+    /// False for bookkeeping lines, which only link messages together.
+    is_message: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct Builder {
+    conversation: Conversation,
+    nodes: Vec<Node>,
+    /// The node that the conversation stands at.
+    leaf: Option<u32>,
+    node_of_id: FxHashMap<u64, u32>,
+    latest_reply: Option<(u64, u32)>,
+    event_of_call: FxHashMap<u64, u32>,
+    request_of_key: FxHashMap<u64, u32>,
+    model: Arc<str>,
+    has_exact_usage: bool,
+    /// Whether the file is a subagent's own, going by its first message.
+    is_sidechain: Option<bool>,
+}
+
+impl Builder {
+    pub(crate) fn new(runtime: &str) -> Self {
+        let conversation = Conversation { runtime: runtime.to_owned(), ..Conversation::default() };
+        Self { conversation, model: "unknown".into(), ..Self::default() }
+    }
+
+    pub(crate) fn add(&mut self, mut row: Row, line_number: usize) {
+        if row.id.is_some() && row.sidechain != *self.is_sidechain.get_or_insert(row.sidechain) {
+            row = row.usage_only();
+        }
+        let (position, is_new) = self.place(&row);
+        let at = if row.facts.is_empty() { None } else { row.time() };
+        let event = |kind| {
+            let message_id = row.id.map_or_else(|| format!("line {line_number}").into(), Box::from);
+            Event { message_id, at, position, kind }
+        };
+        for fact in row.facts {
+            if matches!(fact, Fact::Event(_) | Fact::Call { .. } | Fact::Result { .. }) {
+                self.nodes[position as usize].is_message = true;
+            }
+            match fact {
+                Fact::Event(kind) if is_new => self.add_event(event(kind)),
+                Fact::Call { key, call } => self.add_call(key, event(Kind::Call(call))),
+                Fact::Usage { key, tokens } => {
+                    self.has_exact_usage = true;
+                    self.add_request(key, tokens, at, position);
+                }
+                Fact::RunningUsage { key, tokens } if !self.has_exact_usage => {
+                    self.add_request(key ^ digest(&self.conversation.id), tokens, at, position);
+                }
+                other => self.note(other),
+            }
+        }
+    }
+
+    /// Makes the message `id` the end of the active branch.
+    pub(crate) fn stand_at(&mut self, id: &str) {
+        self.leaf = self.node_of_id.get(&digest(id)).copied().or(self.leaf);
+    }
+
+    /// The nodes of the active branch, from its end.
+    pub(crate) fn branch(&self) -> impl Iterator<Item = usize> {
+        let parent = |node: &u32| self.nodes[*node as usize].parent;
+        std::iter::successors(self.leaf, parent).map(|node| node as usize)
+    }
+
+    /// `name` stands in for the session's id if the file gave none.
+    pub(crate) fn finish(self, name: &str) -> Conversation {
+        let mut active = vec![false; self.nodes.len()];
+        self.branch().for_each(|node| active[node] = true);
+        let message_count = self.branch().filter(|&node| self.nodes[node].is_message).count();
+        let mut conversation = Conversation { message_count, ..self.conversation };
+        conversation.events.retain(|event| active[event.position as usize]);
+        conversation.leaf = conversation
+            .events
+            .last()
+            .map(|event| event.message_id.to_string())
+            .unwrap_or_default();
+        if conversation.id.is_empty() {
+            name.clone_into(&mut conversation.id);
+        }
+        conversation
+    }
+
+    /// Finds or makes the row's node. A parent always precedes its child, so there is no cycle.
+    fn place(&mut self, row: &Row) -> (u32, bool) {
+        let id = row.id.map(digest);
+        if let Some(&node) = id.and_then(|id| self.node_of_id.get(&id)) {
+            return (node, false);
+        }
+        let reply = row.reply_id.map(digest);
+        let node = match self.latest_reply.filter(|(latest, _)| Some(*latest) == reply) {
+            Some((_, node)) => node,
+            None => self.grow(row.parent),
+        };
+        self.latest_reply = reply.map(|reply| (reply, node)).or(self.latest_reply);
+        self.node_of_id.extend(id.map(|id| (id, node)));
+        (node, true)
+    }
+
+    fn grow(&mut self, parent: Parent) -> u32 {
+        let parent = match parent {
+            Parent::Previous => self.leaf,
+            Parent::Id(id) => self.node_of_id.get(&digest(id)).copied().or(self.leaf),
+            Parent::Root => None,
+        };
+        let node = self.nodes.len() as u32;
+        self.nodes.push(Node { parent, is_message: false });
+        self.leaf = Some(node);
+        node
+    }
+
+    fn add_event(&mut self, event: Event) {
+        // Some clients record one interruption twice: as an event, and as a message.
+        let last = self.conversation.events.last().map(|last| &last.kind);
+        if !matches!((last, &event.kind), (Some(Kind::Interruption), Kind::Interruption)) {
+            self.conversation.events.push(event);
+        }
+    }
+
+    fn add_call(&mut self, key: u64, event: Event) {
+        let events = &mut self.conversation.events;
+        self.event_of_call.entry(key).or_insert_with(|| {
+            events.push(event);
+            events.len() as u32 - 1
+        });
+    }
+
+    fn add_request(
+        &mut self,
+        key: u64,
+        tokens: Tokens,
+        at: Option<jiff::Timestamp>,
+        position: u32,
+    ) {
+        if tokens.total() == 0 {
+            return;
+        }
+        let requests = &mut self.conversation.requests;
+        let index = *self.request_of_key.entry(key).or_insert_with(|| {
+            requests.push(Request { key, model: Arc::clone(&self.model), tokens, at, position });
+            requests.len() as u32 - 1
+        });
+        requests[index as usize].tokens = tokens;
+    }
+
+    fn note(&mut self, fact: Fact) {
+        let conversation = &mut self.conversation;
+        match fact {
+            Fact::Session { id, folder, runtime } if conversation.id.is_empty() => {
+                conversation.id = id.into_owned();
+                conversation.folder = folder.map(|folder| PathBuf::from(&*folder));
+                if let Some(runtime) = runtime {
+                    runtime.clone_into(&mut conversation.runtime);
+                }
+            }
+            Fact::Model(model) if *self.model != *model => {
+                self.model = model.into();
+                conversation.model = Some(model.to_owned());
+            }
+            Fact::Provider(provider) => conversation.provider = Some(provider.to_owned()),
+            Fact::Result { key, output, failed, conclusive } => {
+                if let Some(&index) = self.event_of_call.get(&key)
+                    && let Kind::Call(call) = &mut conversation.events[index as usize].kind
+                    && (conclusive || call.outcome.is_none())
+                {
+                    call.outcome = Some(Outcome::judge(call.action, &output, failed));
+                }
+            }
+            Fact::Rewind(id) => {
+                if let Some(&node) = self.node_of_id.get(&digest(id)) {
+                    self.leaf = self.nodes[node as usize].parent;
+                }
+            }
+            _ => {}
+        }
+    }
+}

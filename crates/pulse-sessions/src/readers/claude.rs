@@ -1,0 +1,147 @@
+//! Claude Code's transcripts. Each block of a reply is a line of its own, and repeats its usage.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::row::Content;
+use super::{Fact, Format, Parent, Row};
+use crate::conversation::{Kind, digest};
+use crate::cost::Tokens;
+
+pub(super) const FORMAT: Format =
+    Format { runtime: "claude", parse, usage_markers: &["\"usage\""] };
+
+/// The model that Claude Code names on replies that it made up itself.
+const NO_MODEL: &str = "<synthetic>";
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    subtype: Option<&'a str>,
+    uuid: Option<&'a str>,
+    parent_uuid: Option<&'a str>,
+    logical_parent_uuid: Option<&'a str>,
+    session_id: Option<&'a str>,
+    #[serde(borrow)]
+    cwd: Cow<'a, str>,
+    timestamp: Option<&'a str>,
+    prompt_source: Option<&'a str>,
+    is_sidechain: bool,
+    is_meta: bool,
+    is_compact_summary: bool,
+    is_api_error_message: bool,
+    #[serde(borrow)]
+    message: Message<'a>,
+    error: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Message<'a> {
+    id: Option<&'a str>,
+    model: Option<&'a str>,
+    #[serde(borrow)]
+    content: Content<Block<'a>>,
+    usage: Option<Usage>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Block<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    text: Option<String>,
+    #[serde(alias = "tool_use_id")]
+    id: &'a str,
+    name: &'a str,
+    input: Value,
+    content: Option<&'a RawValue>,
+    is_error: Option<bool>,
+}
+
+#[derive(Deserialize)]
+struct Usage {
+    input_tokens: Option<u64>,
+    output_tokens: Option<u64>,
+    cache_read_input_tokens: Option<u64>,
+    cache_creation_input_tokens: Option<u64>,
+}
+
+fn parse(line: &[u8]) -> Option<Row<'_>> {
+    let line: Line = serde_json::from_slice(line).ok()?;
+    let mut row = Row {
+        id: line.uuid,
+        parent: line.parent_uuid.or(line.logical_parent_uuid).map_or(Parent::Previous, Parent::Id),
+        timestamp: line.timestamp,
+        sidechain: line.is_sidechain,
+        ..Row::default()
+    };
+    match (line.kind, line.subtype) {
+        ("user", _) => user(line, &mut row),
+        ("assistant", _) => assistant(&line, &mut row),
+        ("system", Some("compact_boundary")) => row.event(Some(Kind::Compaction)),
+        ("system", Some("api_error")) => row.event(Some(retried_request(line.error))),
+        _ => _ = row.id?,
+    }
+    Some(row)
+}
+
+fn user<'a>(line: Line<'a>, row: &mut Row<'a>) {
+    let content = &line.message.content;
+    for block in content.blocks().iter().filter(|block| block.kind == "tool_result") {
+        row.result(block.id, block.content, block.is_error == Some(true));
+    }
+    if !(line.is_meta || line.is_compact_summary || line.prompt_source == Some("system")) {
+        row.event(Kind::said_by_user(&content.text(|block| block.text.as_deref())));
+    }
+    let folder = Some(line.cwd).filter(|cwd| !cwd.is_empty());
+    row.facts.extend(line.session_id.map(|id| Fact::Session {
+        id: id.into(),
+        folder,
+        runtime: None,
+    }));
+}
+
+fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
+    let message = &line.message;
+    let text = message.content.text(|block| block.text.as_deref());
+    if line.is_api_error_message {
+        return row.event(Some(Kind::provider_error(&text)));
+    }
+    if message.model == Some(NO_MODEL) {
+        return;
+    }
+    row.reply_id = message.id;
+    row.facts.extend(message.model.map(Fact::Model));
+    row.event(Kind::said_by_agent(&text));
+    for block in message.content.blocks().iter().filter(|block| block.kind == "tool_use") {
+        row.call(block.id, block.name, &block.input);
+    }
+    if let (Some(usage), Some(id)) = (&message.usage, message.id.or(line.uuid)) {
+        let tokens = Tokens {
+            input: usage.input_tokens.unwrap_or(0),
+            output: usage.output_tokens.unwrap_or(0),
+            cache_read: usage.cache_read_input_tokens.unwrap_or(0),
+            cache_write: usage.cache_creation_input_tokens.unwrap_or(0),
+        };
+        row.facts.push(Fact::Usage { key: digest(id), tokens });
+    }
+}
+
+/// The error object holds the response's headers too, so only its status and message are quoted.
+fn retried_request(error: Option<&RawValue>) -> Kind {
+    let error: Value =
+        error.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
+    let places = ["/error/error/message", "/error/message", "/message", "/cause/code"];
+    let message = places.iter().find_map(|place| error.pointer(place)?.as_str());
+    let message = message.unwrap_or("the request failed and was retried");
+    match error["status"].as_u64() {
+        Some(status) => Kind::provider_error(&format!("{status} {message}")),
+        None => Kind::provider_error(message),
+    }
+}

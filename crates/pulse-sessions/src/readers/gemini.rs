@@ -1,0 +1,116 @@
+//! Gemini CLI's chat recordings. A message is written again, under its id, whenever it changes.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::row::Content;
+use super::{Fact, Format, Row};
+use crate::conversation::{Kind, digest};
+use crate::cost::Tokens;
+
+pub(super) const FORMAT: Format =
+    Format { runtime: "gemini", parse, usage_markers: &["\"tokens\"", "\"projectHash\""] };
+
+#[derive(Deserialize, Default)]
+#[serde(rename_all = "camelCase", default)]
+struct Line<'a> {
+    #[serde(rename = "type")]
+    kind: &'a str,
+    id: Option<&'a str>,
+    session_id: Option<&'a str>,
+    #[serde(rename = "$rewindTo")]
+    rewind_to: Option<&'a str>,
+    timestamp: Option<&'a str>,
+    model: Option<&'a str>,
+    content: Content<Part>,
+    #[serde(borrow)]
+    tool_calls: Vec<ToolCall<'a>>,
+    tokens: Option<Usage>,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    text: Option<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct ToolCall<'a> {
+    id: &'a str,
+    name: &'a str,
+    args: Value,
+    status: &'a str,
+    #[serde(borrow)]
+    result: Option<Vec<ResultPart<'a>>>,
+}
+
+/// Only the response is kept: the part around it holds the call's id, which never repeats.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ResultPart<'a> {
+    #[serde(borrow)]
+    function_response: Option<FunctionResponse<'a>>,
+}
+
+#[derive(Deserialize)]
+struct FunctionResponse<'a> {
+    #[serde(borrow)]
+    response: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Usage {
+    input: u64,
+    output: u64,
+    cached: u64,
+    thoughts: u64,
+    tool: u64,
+}
+
+fn parse(line: &[u8]) -> Option<Row<'_>> {
+    let line: Line = serde_json::from_slice(line).ok()?;
+    let mut row = Row { id: line.id, timestamp: line.timestamp, ..Row::default() };
+    let text = line.content.text(|part| part.text.as_deref());
+    match line.kind {
+        "user" => row.event(Kind::said_by_user(&text)),
+        "gemini" => {
+            row.event(Kind::said_by_agent(&text));
+            reply(&line, &mut row);
+        }
+        "error" => row.event(Some(Kind::provider_error(&text))),
+        "info" if text.starts_with("Request cancelled") => row.event(Some(Kind::Interruption)),
+        "info" if text.contains("compressed") => row.event(Some(Kind::Compaction)),
+        _ => {
+            let session = |id: &'_ str| Fact::Session {
+                id: id.to_owned().into(),
+                folder: None,
+                runtime: None,
+            };
+            row.facts.push(line.rewind_to.map(Fact::Rewind).or(line.session_id.map(session))?);
+        }
+    }
+    Some(row)
+}
+
+fn reply<'a>(line: &Line<'a>, row: &mut Row<'a>) {
+    for call in &line.tool_calls {
+        row.call(call.id, call.name, &call.args);
+        if matches!(call.status, "success" | "error") {
+            let mut parts = call.result.iter().flatten();
+            let response = parts.find_map(|part| part.function_response.as_ref()?.response);
+            row.result(call.id, response, call.status == "error");
+        }
+    }
+    row.facts.extend(line.model.map(Fact::Model));
+    if let (Some(usage), Some(id)) = (&line.tokens, line.id) {
+        let tokens = Tokens {
+            input: usage.input.saturating_sub(usage.cached).saturating_add(usage.tool),
+            output: usage.output.saturating_add(usage.thoughts),
+            cache_read: usage.cached,
+            cache_write: 0,
+        };
+        row.facts.push(Fact::Usage { key: digest(id), tokens });
+    }
+}

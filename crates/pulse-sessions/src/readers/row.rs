@@ -1,0 +1,154 @@
+//! What one line of a session file says, in terms that all formats share.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
+
+use jiff::Timestamp;
+use serde::de::{Deserializer, SeqAccess, Visitor};
+use serde::{Deserialize, de};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::conversation::{Call, Kind, Output, digest};
+use crate::cost::Tokens;
+
+#[derive(Default)]
+pub(crate) struct Row<'a> {
+    /// The line's own id; lines without one are known by their number.
+    pub id: Option<&'a str>,
+    pub parent: Parent<'a>,
+    /// Lines with the same value are parts of one reply.
+    pub reply_id: Option<&'a str>,
+    pub timestamp: Option<&'a str>,
+    /// Written by a subagent.
+    pub sidechain: bool,
+    pub facts: Vec<Fact<'a>>,
+}
+
+#[derive(Default, Clone, Copy)]
+pub(crate) enum Parent<'a> {
+    /// The line before it.
+    #[default]
+    Previous,
+    Id(&'a str),
+    Root,
+}
+
+pub(crate) enum Fact<'a> {
+    Session {
+        id: Cow<'a, str>,
+        folder: Option<Cow<'a, str>>,
+        runtime: Option<&'a str>,
+    },
+    Model(&'a str),
+    Provider(&'a str),
+    Event(Kind),
+    /// A call is known by the digest of its id, and counts once however often it is written.
+    Call {
+        key: u64,
+        call: Call,
+    },
+    /// The first result of a call stands, unless a later one is `conclusive`.
+    Result {
+        key: u64,
+        output: Output<'a>,
+        failed: bool,
+        conclusive: bool,
+    },
+    /// The last usage under a key stands.
+    Usage {
+        key: u64,
+        tokens: Tokens,
+    },
+    /// Usage for files that have no better kind; its key is unique only within the session.
+    RunningUsage {
+        key: u64,
+        tokens: Tokens,
+    },
+    /// Takes back the named message and all after it.
+    Rewind(&'a str),
+}
+
+impl<'a> Row<'a> {
+    pub(crate) fn event(&mut self, kind: Option<Kind>) {
+        self.facts.extend(kind.map(Fact::Event));
+    }
+
+    pub(super) fn call(&mut self, id: &str, tool: &str, arguments: &Value) {
+        self.facts.push(Fact::Call { key: digest(id), call: Call::new(tool, arguments) });
+    }
+
+    pub(super) fn result(&mut self, id: &str, output: Option<&'a RawValue>, failed: bool) {
+        let output = Output::Json(output.map_or("null", RawValue::get));
+        self.facts.push(Fact::Result { key: digest(id), output, failed, conclusive: false });
+    }
+
+    pub(super) fn time(&self) -> Option<Timestamp> {
+        self.timestamp?.parse().ok()
+    }
+
+    pub(super) fn usage_only(mut self) -> Self {
+        self.facts.retain(|fact| {
+            !matches!(fact, Fact::Event(_) | Fact::Call { .. } | Fact::Result { .. })
+        });
+        Self { timestamp: self.timestamp, facts: self.facts, ..Self::default() }
+    }
+}
+
+/// A message's content: one string or a list of blocks. Unlike serde's untagged enums, this
+/// reads it in one pass and lets blocks borrow from the line.
+pub(super) enum Content<B> {
+    Text(String),
+    Blocks(Vec<B>),
+}
+
+impl<B> Content<B> {
+    /// The words of all blocks that `text_of` finds any in.
+    pub(super) fn text<'s>(&'s self, text_of: impl Fn(&'s B) -> Option<&'s str>) -> Cow<'s, str> {
+        match self {
+            Self::Text(text) => text.into(),
+            Self::Blocks(blocks) => {
+                blocks.iter().filter_map(text_of).collect::<Vec<_>>().join("\n").into()
+            }
+        }
+    }
+
+    pub(super) fn blocks(&self) -> &[B] {
+        if let Self::Blocks(blocks) = self { blocks } else { &[] }
+    }
+}
+
+impl<B> Default for Content<B> {
+    fn default() -> Self {
+        Self::Blocks(Vec::new())
+    }
+}
+
+impl<'de, B: Deserialize<'de>> Deserialize<'de> for Content<B> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor(PhantomData))
+    }
+}
+
+struct ContentVisitor<B>(PhantomData<B>);
+
+impl<'de, B: Deserialize<'de>> Visitor<'de> for ContentVisitor<B> {
+    type Value = Content<B>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("text or a list of blocks")
+    }
+
+    fn visit_unit<E: de::Error>(self) -> Result<Self::Value, E> {
+        Ok(Content::default())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content::Text(text.to_owned()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, blocks: A) -> Result<Self::Value, A::Error> {
+        Vec::deserialize(de::value::SeqAccessDeserializer::new(blocks)).map(Content::Blocks)
+    }
+}
