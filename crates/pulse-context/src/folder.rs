@@ -1,0 +1,99 @@
+//! Searching a folder that is not registered, and need not be a repository.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulse_error::{AtPath, Error, Result};
+use pulse_index::{Index, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
+use pulse_store::{Home, RepoName};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::{Hit, Mode, SearchRequest, SearchResults};
+
+/// The index of a folder that nobody has searched for this long is removed.
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const LAST_USE: &str = "last-use";
+
+/// Indexes `folder` into the home's cache, or brings that index up to date, and searches it.
+pub fn search_folder(
+    home: &Home,
+    folder: &Path,
+    text: &str,
+    request: &SearchRequest,
+) -> Result<SearchResults> {
+    request.check(text)?;
+    let root = real_folder(&home.env().absolute(folder))?;
+    let settings = home.settings()?;
+    let name = RepoName::suggest(&root.file_name().unwrap_or_default().to_string_lossy());
+
+    let mut warnings = Vec::new();
+    let scratch;
+    let cache = match cache_for(home, &root) {
+        Ok(cache) => cache,
+        Err(cause) => {
+            warnings.push(format!("the index will not be kept: {cause}"));
+            scratch = tempfile::tempdir().at("create a folder in", std::env::temp_dir())?;
+            scratch.path().to_owned()
+        }
+    };
+    let sources = Sources {
+        repositories: vec![Repository { name, root, worktrees: Vec::new() }],
+        exclusions: settings.exclusions,
+        extensions: settings.extensions,
+        ..Sources::default()
+    };
+    let outcome =
+        pulse_index::update(home.env(), &cache, &sources, &UpdateOptions::default(), &|step| {
+            request
+                .progress
+                .inspect(|progress| progress("indexing", step.done as u64, step.total as u64));
+        })?;
+    if let Outcome::Done(report) = outcome {
+        warnings.extend(report.warnings);
+    }
+
+    let gone = || Error::new("the folder's index was removed meanwhile").hint("search again");
+    let options = SearchOptions {
+        limit: request.limit,
+        one_per_file: request.files,
+        deprioritise: settings.deprioritise,
+        ..SearchOptions::default()
+    };
+    let index = Index::open(&cache)?.ok_or_else(gone)?;
+    let matches = index.search(&Query::new(text, &settings.stopwords), &options)?;
+    Ok(SearchResults {
+        mode: Mode::Lexical,
+        results: matches.iter().map(Hit::of_match).collect(),
+        warnings,
+    })
+}
+
+fn real_folder(folder: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(folder).ok().filter(|real| real.is_dir()).ok_or_else(|| {
+        Error::invalid("path", format!("{} is not a folder", folder.display()))
+            .hint("pass the folder to search with --path")
+    })
+}
+
+fn cache_for(home: &Home, root: &Path) -> Result<PathBuf> {
+    let caches = home.cache_dir().join("folders");
+    let cache = caches.join(format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())));
+    if !cache.exists() {
+        remove_unused(&caches);
+        pulse_store::create_private_dir(&cache)?;
+    }
+    let last_use = cache.join(LAST_USE);
+    fs::write(&last_use, root.as_os_str().as_encoded_bytes()).at("write", &last_use)?;
+    Ok(cache.join("index"))
+}
+
+/// Only a cache is at stake, so what cannot be removed now waits for the next time.
+fn remove_unused(caches: &Path) {
+    for cache in fs::read_dir(caches).into_iter().flatten().flatten().map(|entry| entry.path()) {
+        let last_use = fs::metadata(cache.join(LAST_USE)).and_then(|about| about.modified());
+        if last_use.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+            let _ = fs::remove_dir_all(cache);
+        }
+    }
+}

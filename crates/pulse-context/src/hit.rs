@@ -1,0 +1,121 @@
+//! One thing found: a place in a file, or a knowledge record.
+
+use std::path::PathBuf;
+
+use pulse_index::{Kind, Lines, Match, Passage};
+use pulse_store::{Record, RepoName, RepoPath, knowledge};
+use pulse_syntax::mask_secrets;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Pulse;
+use crate::text::shorten;
+
+const EXCERPT_LINES: usize = 12;
+const EXCERPT_LINE_BYTES: usize = 240;
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Hit {
+    pub id: String,
+    pub kind: Kind,
+    pub repo: Option<RepoName>,
+    pub path: Option<RepoPath>,
+    pub start_line: Option<u32>,
+    pub end_line: Option<u32>,
+    /// The declaration, heading or title.
+    pub title: Option<String>,
+    pub score: Option<f32>,
+    /// Whether the file has changed since it was indexed.
+    pub stale: bool,
+    /// The text from `startLine` on, cut short if it is long.
+    pub excerpt: String,
+    /// Where the file or the record is on this machine.
+    pub file: Option<PathBuf>,
+    /// The type of a knowledge record.
+    #[serde(rename = "type")]
+    pub record_type: Option<knowledge::Kind>,
+    /// What a reader must know before trusting a record.
+    pub caveat: Option<String>,
+}
+
+impl Hit {
+    pub(crate) fn of_passage(passage: &Passage, lines: Lines) -> Self {
+        Self {
+            id: passage.id.clone(),
+            kind: passage.kind,
+            repo: passage.repo.clone(),
+            path: passage.path.clone(),
+            start_line: Some(lines.start),
+            end_line: Some(lines.end),
+            title: passage.title.clone(),
+            score: None,
+            stale: passage.is_stale(),
+            excerpt: excerpt(&passage.text_of(lines)),
+            file: passage
+                .path
+                .as_ref()
+                .zip(passage.root.as_ref())
+                .map(|(path, root)| path.under(root)),
+            record_type: None,
+            caveat: None,
+        }
+    }
+
+    pub(crate) fn of_match(found: &Match) -> Self {
+        let hit = Self::of_passage(&found.passage, found.focus);
+        Self { title: found.title.clone(), score: Some(found.score), ..hit }
+    }
+
+    pub fn of_record(record: &Record) -> Self {
+        Self {
+            id: record.id.clone(),
+            kind: Kind::Knowledge,
+            repo: record.repo.clone(),
+            path: None,
+            start_line: None,
+            end_line: None,
+            title: Some(mask_secrets(&record.title).into_owned()),
+            score: None,
+            stale: false,
+            excerpt: excerpt(&mask_secrets(&record.body)),
+            file: Some(record.file.clone()),
+            record_type: Some(record.kind),
+            caveat: record.caveat(),
+        }
+    }
+}
+
+fn excerpt(text: &str) -> String {
+    let lines = text.lines().take(EXCERPT_LINES).map(|line| shorten(line, EXCERPT_LINE_BYTES));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+impl Pulse {
+    /// A hit in one line for a model, with the id that `context_get` takes.
+    pub fn headline(&self, hit: &Hit) -> String {
+        format!("{} [{}]", self.label(hit), hit.id)
+    }
+
+    /// `api: src/token.ts:10-24 refresh`, or `decision (api): Tokens last an hour`.
+    pub(crate) fn label(&self, hit: &Hit) -> String {
+        let repo = hit.repo.as_ref().map_or("project", RepoName::as_str);
+        let title = hit.title.as_deref().unwrap_or_default();
+        if let Some(kind) = hit.record_type {
+            let caveat =
+                hit.caveat.as_ref().map(|caveat| format!("; {caveat}")).unwrap_or_default();
+            return format!("{kind} ({repo}{caveat}): {title}");
+        }
+        let path = hit.file.as_deref().map(|file| self.path_from_here(file).display().to_string());
+        let path = path.unwrap_or_default();
+        match (hit.stale, hit.start_line.zip(hit.end_line)) {
+            (false, Some((start, end))) if start < end => {
+                format!("{repo}: {path}:{start}-{end} {title}")
+            }
+            (false, Some((line, _))) => format!("{repo}: {path}:{line} {title}"),
+            _ => format!("{repo}: {path} (changed since it was indexed)"),
+        }
+        .trim_end()
+        .to_owned()
+    }
+}

@@ -1,0 +1,138 @@
+//! One conversation's row in `state.sqlite`, and what was delivered to it.
+
+use std::time::Duration;
+
+use jiff::SignedDuration;
+use pulse_error::{Code, Result};
+use pulse_store::{RepoName, State};
+use rusqlite::{Connection, OptionalExtension, named_params, params};
+
+use super::SessionKey;
+use crate::Pulse;
+use crate::text::{Held, Mark};
+
+/// A hook would rather repeat itself later than keep the agent waiting for a writer.
+const PATIENCE: Duration = Duration::from_millis(700);
+/// A prompt with nothing to note writes only to show, this often, that its session lives.
+const HEARTBEAT: SignedDuration = SignedDuration::from_mins(1);
+/// A session that is resumed after this long gets everything again.
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+pub(super) struct Ledger<'a> {
+    pulse: &'a Pulse,
+    key: &'a SessionKey,
+    /// A ledger that cannot be opened reads as empty, and says why when it is written.
+    state: Result<State>,
+}
+
+#[derive(Default)]
+pub(super) struct Update {
+    /// Whether the model has lost what it held before.
+    pub(super) forget: bool,
+    pub(super) marks: Vec<Mark>,
+    /// Of the text that is delivered.
+    pub(super) bytes: usize,
+    /// Known only at a start.
+    pub(super) map_over_budget: Option<bool>,
+}
+
+impl<'a> Ledger<'a> {
+    /// Fails only for a home that a newer Pulse wrote, of which nothing can be trusted.
+    pub(super) fn open(pulse: &'a Pulse, key: &'a SessionKey) -> Result<Self> {
+        match State::open_within(pulse.home(), PATIENCE) {
+            Err(newer) if newer.code == Code::DatabaseNewer => Err(newer),
+            state => Ok(Self { pulse, key, state }),
+        }
+    }
+
+    pub(super) fn held(&self) -> Held {
+        let read = |connection: &Connection| {
+            let Some((id, _)) = self.find(connection)? else { return Ok(Held::default()) };
+            let mut marks = connection
+                .prepare("SELECT subject, revision FROM deliveries WHERE conversation = ?")?;
+            marks
+                .query_map([id], |row| Ok(Mark { subject: row.get(0)?, revision: row.get(1)? }))?
+                .collect()
+        };
+        self.state().and_then(|state| state.read(read)).unwrap_or_default()
+    }
+
+    pub(super) fn write(&self, update: &Update) -> Result<()> {
+        let state = self.state()?;
+        let now = self.pulse.env().now().as_millisecond();
+        let is_only_heartbeat = update.marks.is_empty() && update.map_over_budget.is_none();
+        if is_only_heartbeat
+            && let Some((_, Some(seen_at))) = state.read(|connection| self.find(connection))?
+            && SignedDuration::from_millis(now - seen_at) < HEARTBEAT
+        {
+            return Ok(());
+        }
+        state.write(|transaction| {
+            let id = self.touch(transaction, update, now)?;
+            if update.forget {
+                transaction.execute("DELETE FROM deliveries WHERE conversation = ?", [id])?;
+                forget_unseen_since(transaction, now - KEPT_FOR.as_millis() as i64)?;
+            }
+            let mut insert =
+                transaction.prepare("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?)")?;
+            update.marks.iter().try_for_each(|mark| {
+                insert.execute(params![id, mark.subject, mark.revision]).map(drop)
+            })
+        })
+    }
+
+    /// Ends the session's subagents and branches with it.
+    pub(super) fn end_session(&self) -> Result<()> {
+        let now = self.pulse.env().now().as_millisecond();
+        let end = "UPDATE conversations SET ended_at = ? WHERE session = ? AND runtime = ?";
+        self.state()?.write(|transaction| {
+            transaction.execute(end, params![now, self.key.id, self.key.runtime]).map(drop)
+        })
+    }
+
+    fn state(&self) -> Result<&State> {
+        self.state.as_ref().map_err(Clone::clone)
+    }
+
+    /// The conversation's row, and when it was last seen unless it has ended.
+    fn find(&self, connection: &Connection) -> rusqlite::Result<Option<(i64, Option<i64>)>> {
+        let find = "SELECT id, iif(ended_at IS NULL, seen_at, NULL) FROM conversations
+            WHERE session = ? AND runtime = ? AND project = ? AND subagent = ? AND branch = ?";
+        connection.query_row(find, self.columns(), |row| row.try_into()).optional()
+    }
+
+    fn touch(&self, connection: &Connection, update: &Update, now: i64) -> rusqlite::Result<i64> {
+        let [session, runtime, project, subagent, branch] = self.columns();
+        let upsert = "INSERT INTO conversations (session, runtime, project, subagent, branch, repo,
+                started_at, seen_at, delivered_at, delivered_bytes, map_over_budget)
+            VALUES (:session, :runtime, :project, :subagent, :branch, :repo,
+                :now, :now, iif(:bytes > 0, :now, NULL), nullif(:bytes, 0), coalesce(:over, 0))
+            ON CONFLICT DO UPDATE SET repo = :repo, seen_at = :now, ended_at = NULL,
+                delivered_at = coalesce(excluded.delivered_at, delivered_at),
+                delivered_bytes = coalesce(excluded.delivered_bytes, delivered_bytes),
+                map_over_budget = coalesce(:over, map_over_budget)
+            RETURNING id";
+        let values = named_params! {
+            ":session": session, ":runtime": runtime, ":project": project,
+            ":subagent": subagent, ":branch": branch,
+            ":repo": self.pulse.repo().map(RepoName::as_str),
+            ":now": now, ":bytes": update.bytes as i64, ":over": update.map_over_budget,
+        };
+        connection.query_row(upsert, values, |row| row.get(0))
+    }
+
+    fn columns(&self) -> [&str; 5] {
+        let SessionKey { runtime, id, subagent, branch, .. } = self.key;
+        let project = self.pulse.project().id().as_str();
+        [id, runtime, project, subagent.as_deref().unwrap_or(""), branch.as_deref().unwrap_or("")]
+    }
+}
+
+fn forget_unseen_since(connection: &Connection, time: i64) -> rusqlite::Result<()> {
+    let old = "FROM conversations WHERE seen_at < ?";
+    connection.execute(
+        &format!("DELETE FROM deliveries WHERE conversation IN (SELECT id {old})"),
+        [time],
+    )?;
+    connection.execute(&format!("DELETE {old}"), [time]).map(drop)
+}
