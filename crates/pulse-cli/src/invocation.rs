@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Read};
 
+use pulse_context::{Pulse, Selection};
 use pulse_error::{Error, Explain, Result};
 use pulse_store::{Environment, Home};
 use serde::Serialize;
@@ -57,6 +58,15 @@ impl Invocation {
         Home::locate(&self.env)
     }
 
+    pub(crate) fn selection(&self) -> Selection {
+        Selection { project: self.project.clone(), repo: self.repo.clone() }
+    }
+
+    /// The project that the working directory and the global flags select.
+    pub(crate) fn pulse(&self) -> Result<Pulse> {
+        Pulse::open(&self.env, &self.selection())
+    }
+
     /// Prints `value` as JSON, or else what `render` writes about it.
     pub(crate) fn print<T: Serialize + ?Sized>(
         &self,
@@ -83,6 +93,11 @@ impl Invocation {
             page.line(warning("warning: ") + message.to_string());
             terminal::write_stderr(&page.into_string());
         }
+    }
+
+    /// For warnings that are part of a result, and so need no second mention under `--json`.
+    pub(crate) fn show_warnings(&self, warnings: &[String]) {
+        warnings.iter().filter(|_| !self.json).for_each(|warning| self.warn(warning));
     }
 
     /// `command` reads like "Indexing shop". The bar goes when the value is dropped.

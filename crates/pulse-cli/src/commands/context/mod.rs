@@ -1,13 +1,59 @@
-//! The context commands.
+//! Asking for context: `search`, `context …` and `mcp`.
+
+mod hits;
+mod packet;
+mod reading;
+mod search;
 
 use clap::Subcommand;
 use pulse_error::Result;
 
+pub(crate) use self::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Search the project, or any folder
+    Search(search::Arguments),
+    /// See what an agent gets: packets, the map and the rules
+    #[command(subcommand)]
+    Context(Context),
+    /// Serve the context tools over MCP, on standard input and output
+    Mcp,
+    /// The background refresh that hooks start
+    #[command(hide = true)]
+    Refresh,
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+#[derive(Subcommand)]
+pub(crate) enum Context {
+    /// Search every repository of the project, and its knowledge
+    Search(search::Options),
+    /// Read a hit in full, a page at a time
+    Get(reading::Get),
+    /// Show the packet that a prompt would get
+    Resolve(packet::Resolve),
+    /// Show the rules that apply here, in full
+    Rules(reading::Rules),
+    /// Show the map that a session starts with
+    Map,
+}
+
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Search(arguments) => search::anywhere(arguments, invocation),
+        Command::Context(command) => match command {
+            Context::Search(options) => {
+                search::in_project(&invocation.pulse()?, options, invocation)
+            }
+            Context::Get(arguments) => reading::get(&arguments, invocation),
+            Context::Resolve(arguments) => packet::resolve(arguments, invocation),
+            Context::Rules(arguments) => reading::rules(&arguments, invocation),
+            Context::Map => packet::map(invocation),
+        },
+        Command::Mcp => {
+            pulse_mcp::serve(invocation.env.clone(), invocation.selection()).map(|()| Exit::Success)
+        }
+        Command::Refresh => invocation.pulse()?.refresh().map(|()| Exit::Success),
+    }
 }

@@ -1,0 +1,57 @@
+//! A hit, as a person reads it.
+
+use std::path::{Path, PathBuf};
+
+use pulse_context::{Hit, Query};
+
+use crate::terminal::{Page, Text, accent, bold, dim, marked, place, warning};
+
+/// `src/token.ts:10  refresh  api`, where the path opens from `here`.
+pub(crate) fn hit_heading(hit: &Hit, here: &Path) -> Text {
+    let title = hit.title.as_deref().map(|title| bold(format!("  {title}"))).unwrap_or_default();
+    let repo = hit.repo.as_ref().map(|repo| dim(format!("  {repo}"))).unwrap_or_default();
+    let note = hit.caveat.as_deref().or(hit.stale.then_some("changed since it was indexed"));
+    let note = note.map(|note| warning(format!("  ({note})"))).unwrap_or_default();
+    let lead = match (hit.record_type, &hit.file, hit.start_line) {
+        (Some(kind), ..) => accent(format!("{kind} {}", hit.id)),
+        (None, Some(file), Some(line)) => {
+            place(format!("{}:{line}", nearest_path(file, here).display()), file)
+        }
+        _ => accent(&hit.id),
+    };
+    (lead + title + repo + note).on_one_line()
+}
+
+/// The excerpt under its line numbers, less the indentation that all its lines share.
+pub(super) fn hit_excerpt(page: &mut Page, hit: &Hit, words: &Query) {
+    let lines: Vec<_> = hit.excerpt.lines().map(|line| line.replace('\t', "    ")).collect();
+    let indentation = |line: &String| line.len() - line.trim_start_matches(' ').len();
+    let shared =
+        lines.iter().filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
+    for (offset, line) in (0..).zip(&lines) {
+        let number = hit.start_line.map(|start| (start + offset).to_string()).unwrap_or_default();
+        let line = line.get(shared..).unwrap_or_default().trim_end();
+        let gap = if line.is_empty() { "" } else { " " };
+        page.clipped_line(dim(format!("{number:>5} │{gap}")) + highlighted(line, words));
+    }
+}
+
+fn highlighted(line: &str, words: &Query) -> Text {
+    let (mut text, mut done) = (Text::default(), 0);
+    for word in words.highlights(line) {
+        if let (Some(before), Some(matched)) = (line.get(done..word.start), line.get(word.clone()))
+        {
+            text = text + before + marked(matched);
+            done = word.end;
+        }
+    }
+    text + &line[done..]
+}
+
+/// Relative, unless that is the longer way to say it.
+fn nearest_path(file: &Path, here: &Path) -> PathBuf {
+    let relative = pathdiff::diff_paths(file, here);
+    relative
+        .filter(|path| path.as_os_str().len() < file.as_os_str().len())
+        .unwrap_or_else(|| file.to_owned())
+}

@@ -1,0 +1,69 @@
+//! `context get` and `context rules`.
+
+use clap::Args;
+use pulse_error::Result;
+
+use super::hits::hit_heading;
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::count;
+use crate::terminal::{bold, dim, warning};
+
+#[derive(Args)]
+pub(crate) struct Get {
+    /// From `search --json`, or from a packet
+    id: String,
+    /// Where the page before ended
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+}
+
+#[derive(Args)]
+pub(crate) struct Rules {
+    /// Only rules with one of these tags
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    tags: Vec<String>,
+}
+
+pub(super) fn get(Get { id, offset }: &Get, invocation: &Invocation) -> Result<Exit> {
+    let pulse = invocation.pulse()?;
+    let found = pulse.get(id, *offset)?;
+    invocation.print(&found, |page| {
+        page.line(hit_heading(&found.hit, invocation.env.cwd()));
+        page.gap();
+        page.line(found.content.trim_end());
+        if let Some(offset) = found.next_offset {
+            page.gap();
+            page.next(
+                "Read on with",
+                format!("pulse context get {} --offset {offset}", found.hit.id),
+            );
+        }
+    })
+}
+
+pub(super) fn rules(Rules { tags }: &Rules, invocation: &Invocation) -> Result<Exit> {
+    let found = invocation.pulse()?.rules(tags, None)?;
+    invocation.show_warnings(&found.warnings);
+    invocation.print(&found, |page| {
+        for rule in &found.rules {
+            let scope = rule.repo.as_ref().map_or("project", |repo| repo.as_str());
+            page.gap();
+            page.line(
+                bold(&rule.title) + dim(format!("  {scope}  {}", rule.tags.join(", ")).trim_end()),
+            );
+            rule.caveat.iter().for_each(|caveat| page.line(warning(caveat)));
+            page.line(rule.body.trim());
+        }
+        if found.rules.is_empty() {
+            page.next(
+                "No rules apply here. Add one with",
+                "pulse knowledge add --type rule --title …",
+            );
+        }
+        for other in &found.other_repos {
+            page.gap();
+            let lead = format!("{} has {} of its own:", other.repo, count(other.rules, "rule"));
+            page.next(&lead, format!("pulse context rules --repo {}", other.repo));
+        }
+    })
+}

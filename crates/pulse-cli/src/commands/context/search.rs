@@ -1,0 +1,107 @@
+use std::path::PathBuf;
+
+use clap::Args;
+use pulse_context::{Pulse, Query, SearchRequest, SearchResults};
+use pulse_error::{Code, Result};
+
+use super::hits::{hit_excerpt, hit_heading};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::dim;
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    options: Options,
+    /// Search this folder, which needs no registration and no git
+    #[arg(long, value_name = "DIR", conflicts_with = "only_repo")]
+    path: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub(crate) struct Options {
+    /// Words, identifiers, an error or a question; `-` reads standard input
+    #[arg(required = true)]
+    query: Vec<String>,
+    /// How many hits to show
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
+    limit: usize,
+    /// Only the best hit of each file
+    #[arg(long)]
+    files: bool,
+    /// Only this repository
+    #[arg(long, value_name = "NAME")]
+    only_repo: Option<String>,
+    /// Match words alone, without the model
+    #[arg(long)]
+    no_semantic: bool,
+}
+
+/// The folder that is named, else the project around the working directory, else that directory.
+pub(super) fn anywhere(
+    Arguments { options, path }: Arguments,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let folder = match path {
+        Some(folder) => folder,
+        None => match invocation.pulse() {
+            Ok(pulse) => return in_project(&pulse, options, invocation),
+            Err(error) if error.code != Code::NoProject => return Err(error),
+            Err(_) if may_search_here(&options, invocation) => invocation.env.cwd().to_owned(),
+            Err(error) => return Err(error.hint("pass --project, or name a folder with --path")),
+        },
+    };
+    let home = invocation.home()?;
+    search(options, invocation, |query, request| {
+        pulse_context::search_folder(&home, &folder, query, request)
+    })
+}
+
+pub(super) fn in_project(pulse: &Pulse, options: Options, invocation: &Invocation) -> Result<Exit> {
+    search(options, invocation, |query, request| pulse.search(query, request))
+}
+
+/// Nobody means to index their whole home, or the whole disk, by asking a question there.
+fn may_search_here(options: &Options, invocation: &Invocation) -> bool {
+    let here = invocation.env.cwd();
+    let is_vast = here.parent().is_none()
+        || invocation.env.user_home().is_some_and(|home| home.starts_with(here));
+    !is_vast && options.only_repo.is_none() && invocation.repo.is_none()
+}
+
+fn search(
+    options: Options,
+    invocation: &Invocation,
+    ask: impl FnOnce(&str, &SearchRequest) -> Result<SearchResults>,
+) -> Result<Exit> {
+    let query = invocation.text_or_stdin(options.query.join(" "))?;
+    let progress = invocation.progress("Indexing");
+    let found = ask(
+        &query,
+        &SearchRequest {
+            limit: options.limit,
+            files: options.files,
+            only_repo: options.only_repo,
+            lexical: options.no_semantic,
+            progress: Some(&|step, done, total| progress.step(step, done, total)),
+        },
+    )?;
+    drop(progress);
+
+    invocation.print(&found, |page| {
+        let (words, here) = (Query::new(&query, &[]), invocation.env.cwd());
+        for hit in &found.results {
+            if !options.files {
+                page.gap();
+            }
+            page.line(hit_heading(hit, here));
+            if !options.files {
+                hit_excerpt(page, hit, &words);
+            }
+        }
+        if found.results.is_empty() {
+            page.line(dim("Nothing matches. Try other words, or an exact identifier."));
+        }
+    })?;
+    invocation.show_warnings(&found.warnings);
+    Ok(Exit::Success)
+}

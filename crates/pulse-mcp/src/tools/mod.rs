@@ -1,0 +1,83 @@
+//! The tools. Each is a type for its arguments that knows how to answer them.
+
+mod get;
+mod relationships;
+mod rules;
+mod search;
+
+use std::sync::Arc;
+
+use pulse_context::Pulse;
+use pulse_error::{Error, Result};
+use rmcp::model::JsonObject;
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub static TOOLS: &[Tool] = &[
+    Tool::of::<search::Search>(),
+    Tool::of::<get::Get>(),
+    Tool::of::<relationships::Relationships>(),
+    Tool::of::<rules::Rules>(),
+];
+
+trait Call: DeserializeOwned + JsonSchema {
+    const NAME: &str;
+    /// Sent with every request to the model, so a sentence or two.
+    const DESCRIPTION: &str;
+    const READ_ONLY: bool = true;
+
+    /// The text that the model reads.
+    fn answer(self, pulse: &Pulse) -> Result<String>;
+
+    /// Whether the project's settings leave this tool on.
+    fn is_offered(_: &Pulse) -> bool {
+        true
+    }
+}
+
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub read_only: bool,
+    schema: fn() -> Arc<JsonObject>,
+    answer: fn(&Pulse, Value) -> Result<String>,
+    is_offered: fn(&Pulse) -> bool,
+}
+
+impl Tool {
+    const fn of<C: Call>() -> Self {
+        Self {
+            name: C::NAME,
+            description: C::DESCRIPTION,
+            read_only: C::READ_ONLY,
+            schema: crate::input_schema::<C>,
+            answer: |pulse, arguments| parse::<C>(arguments)?.answer(pulse),
+            is_offered: C::is_offered,
+        }
+    }
+
+    pub fn named(name: &str) -> Option<&'static Self> {
+        TOOLS.iter().find(|tool| tool.name == name)
+    }
+
+    /// The JSON Schema of its arguments.
+    pub fn schema(&self) -> Arc<JsonObject> {
+        (self.schema)()
+    }
+
+    pub fn is_offered(&self, pulse: &Pulse) -> bool {
+        (self.is_offered)(pulse)
+    }
+
+    /// The text for the model. An error is worded for the model too.
+    pub fn call(&self, pulse: &Pulse, arguments: Value) -> Result<String> {
+        (self.answer)(pulse, arguments).map(|text| pulse_context::inert(&text))
+    }
+}
+
+fn parse<C: Call>(arguments: Value) -> Result<C> {
+    serde_path_to_error::deserialize(arguments).map_err(|cause| {
+        Error::invalid(cause.path().to_string(), format!("bad arguments for {}: {cause}", C::NAME))
+    })
+}
