@@ -56,17 +56,27 @@ fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     if let Ok(old) = fs::metadata(&target) {
         draft.as_file().set_permissions(old.permissions())?;
     }
-    fail::fail_point!("store::write::opened", |_| Err(io::ErrorKind::StorageFull.into()));
+    fail::fail_point!("store::write::opened", await_kill);
+    fail::fail_point!("store::write::no-space", |_| Err(io::ErrorKind::StorageFull.into()));
     draft.as_file_mut().write_all(content)?;
     draft.as_file().sync_all()?;
-    fail::fail_point!("store::write::drafted");
+    fail::fail_point!("store::write::drafted", await_kill);
     draft.persist(&target)?;
-    fail::fail_point!("store::write::replaced");
+    fail::fail_point!("store::write::replaced", await_kill);
 
     // The file is in place; a folder that cannot be synced or tidied does not undo that.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
     let _ = remove_abandoned_drafts(folder);
     Ok(())
+}
+
+/// Tells a crash test, by creating the file `sign`, that now is the time for SIGKILL.
+#[allow(dead_code, reason = "fail points are compiled only into the tests' build")]
+fn await_kill(sign: Option<String>) -> io::Result<()> {
+    File::create(sign.unwrap_or_default())?;
+    loop {
+        std::thread::park();
+    }
 }
 
 /// The file that `path` leads to, which need not exist yet.

@@ -16,6 +16,8 @@ use crate::{RepoName, check_format, lenient, yaml};
 const FORMAT: u32 = 1;
 const ID_PREFIX: &str = "k-";
 const LONGEST_SLUG: usize = 60;
+const HAND_WRITTEN_KEYS: [&str; 8] =
+    ["id", "type", "title", "status", "scope", "repo", "tags", "anchors"];
 
 /// Every key is optional, so that a plain Markdown note is a record too.
 #[derive(Default, Serialize, Deserialize)]
@@ -74,8 +76,8 @@ impl<'a> Parts<'a> {
 
     /// The frontmatter as valid YAML, and what it says.
     fn read(&self, file: &Path) -> Result<(String, Frontmatter)> {
-        let parse = |text: String| yaml::parse(&text, file).map(|parsed| (text, parsed));
-        parse(self.frontmatter.to_owned()).or_else(|_| parse(with_title_quoted(self.frontmatter)))
+        let text: String = self.frontmatter.split_inclusive('\n').map(as_meant).collect();
+        yaml::parse(&text, file).map(|parsed| (text, parsed))
     }
 }
 
@@ -204,15 +206,33 @@ fn check_scope(scope: Option<Scope>, record: &Record) -> Result<()> {
     Ok(())
 }
 
-/// People write `title: Tokens: how they refresh`, and mean the rest of the line.
-fn with_title_quoted(frontmatter: &str) -> String {
-    let quote = |line: &str| match line.strip_prefix("title:").map(str::trim) {
-        Some(title) if yaml::parse::<Frontmatter>(line, Path::new("")).is_err() => {
-            format!("title: '{}'\n", title.replace('\'', "''"))
-        }
-        _ => line.to_owned(),
-    };
-    frontmatter.split_inclusive('\n').map(quote).collect()
+/// A line of frontmatter as its writer meant it: `Title:` is `title:`, and a title such as
+/// `Tokens: see #12` is the whole rest of its line.
+fn as_meant(line: &str) -> String {
+    let Some((key, value)) = line.split_once(':') else { return line.to_owned() };
+    let (key, title) = (key.to_lowercase(), value.trim());
+    if key == "title" && is_misread(title) {
+        let line_end = &line[line.trim_end().len()..];
+        format!("title: '{}'{line_end}", title.replace('\'', "''"))
+    } else if HAND_WRITTEN_KEYS.contains(&key.as_str()) {
+        format!("{key}:{value}")
+    } else {
+        line.to_owned()
+    }
+}
+
+fn is_misread(title: &str) -> bool {
+    let has_mark = title.contains(|c: char| c.is_ascii_punctuation());
+    // An opening quote may be closed on a later line.
+    let is_unfinished = title.starts_with(['"', '\'']) && title.matches(&title[..1]).count() == 1;
+    let is_invalid =
+        || yaml::parse::<Frontmatter>(&format!("title: {title}"), Path::new("")).is_err();
+    let loses_its_end = !title.starts_with(['"', '\''])
+        && format!(" {title}")
+            .split(" #")
+            .skip(1)
+            .any(|rest| rest.starts_with(char::is_alphanumeric));
+    has_mark && !is_unfinished && (loses_its_end || is_invalid())
 }
 
 /// Each line without its trailing space, and the bytes that it takes with it.

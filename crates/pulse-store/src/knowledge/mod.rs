@@ -16,13 +16,14 @@ use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use pulse_error::{AtPath, Error, Result};
 
 use crate::files::read_text;
 use crate::{Project, RepoPath};
 pub use anchor::{Anchor, AnchorState, Effort};
+pub(crate) use digest::LastDigest;
 pub use import::{Detected, Offer, Standing, body_of};
 pub use proposals::Proposal;
 pub use record::{Kind, LARGEST_BODY, Origin, Record, Scope, Status};
@@ -30,9 +31,6 @@ pub use requests::{Changes, Draft, Filter};
 
 pub(crate) const FOLDER: &str = "knowledge";
 const LARGEST_FILE: usize = LARGEST_BODY + (64 << 10);
-
-/// File times come from a coarser clock than the one that a caller reads.
-const CLOCK_SLACK: Duration = Duration::from_secs(2);
 
 /// A project's knowledge. Anchors come back unchecked; see [`crate::Location`] for their states.
 #[derive(Debug, Clone, Copy)]
@@ -99,22 +97,21 @@ impl Knowledge<'_> {
         self.parse(&text, file).map(Some)
     }
 
-    /// The record `id`, if there is one. For a file that Pulse named, no other is read.
+    /// The record `id`, if there is one. Unless it has moved, no other record is read.
     pub fn find(&self, id: &str) -> Result<Option<Record>> {
-        for file in self.files()?.iter().filter(|file| format::is_named_for(file, id)) {
-            if let Some(record) = self.read(file)?.filter(|record| record.id == id) {
-                return Ok(Some(record));
-            }
+        let remembered = self.last_file_of(id).and_then(|file| self.read(&file).ok()?);
+        match remembered.filter(|record| record.id == id) {
+            Some(record) => Ok(Some(record)),
+            None => Ok(self.list()?.records.into_iter().find(|record| record.id == id)),
         }
-        Ok(self.list()?.records.into_iter().find(|record| record.id == id))
     }
 
     /// The record that a person means by `id`, which may be the start of one.
     pub fn get(&self, id: &str) -> Result<Record> {
-        if let Some(record) = self.find(id)? {
-            return Ok(record);
-        }
         let Listing { mut records, problems } = self.list()?;
+        if let Some(exact) = records.iter().position(|record| record.id == id) {
+            return Ok(records.swap_remove(exact));
+        }
         records.retain(|record| id.len() >= 4 && record.id.starts_with(id));
         let (message, hint) = match (records.len(), problems.first()) {
             (1, _) => return Ok(records.remove(0)),
@@ -127,20 +124,14 @@ impl Knowledge<'_> {
         Err(Error::invalid("id", format!("{message} {id:?}")).hint(hint))
     }
 
-    /// The records that Pulse has written since `time`, superseded ones included. When there are
-    /// none, this costs two `stat` calls. Edits by hand may be missed.
+    /// The records in files that are newer than `time`, if [`Self::has_changed_since`] then.
     pub fn changed_since(&self, time: SystemTime) -> Vec<Record> {
-        let is_newer = |path: &PathBuf| modified(path).is_some_and(|at| at + CLOCK_SLACK >= time);
-        if !self.folders().iter().any(is_newer) {
-            return Vec::new();
-        }
-        let files = self.files().unwrap_or_default().into_iter().filter(is_newer);
-        let records = files.filter_map(|file| self.read(&file).ok().flatten());
-        let mut seen = std::collections::HashSet::new();
-        records.filter(|record| seen.insert(record.id.clone())).collect()
+        let listing = self.has_changed_since(time).then(|| self.list().ok()).flatten();
+        listing.unwrap_or_default().records
     }
 
-    fn parse(&self, text: &str, file: &Path) -> Result<Record> {
+    /// The record that `text` would be if it were in `file`.
+    pub fn parse(&self, text: &str, file: &Path) -> Result<Record> {
         let [shared, proposals] = self.folders();
         let name = RepoPath::inside(&shared, file).or_else(|| RepoPath::inside(&proposals, file));
         let mut record = format::parse(text, file, name.as_ref().map_or("", RepoPath::as_str))?;
@@ -194,8 +185,4 @@ fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
 fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
-}
-
-fn modified(path: &Path) -> Option<SystemTime> {
-    fs::metadata(path).ok()?.modified().ok()
 }

@@ -97,6 +97,5 @@ impl Knowledge<'_> {
             // Making and deleting a file is the one way to touch a folder on every system.
             let _ = tempfile::NamedTempFile::new_in(top);
         }
-        self.forget_digest();
     }
 }

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use pulse_error::{Error, Result};
 
 use crate::files::Lock;
+use crate::knowledge::LastDigest;
 use crate::registry::{Registration, Registry};
 use crate::{Checkout, Home, ProjectId, RepoName, yaml};
 pub use clones::{Binding, clones_in};
@@ -30,6 +31,7 @@ pub struct Project {
     directory: PathBuf,
     manifest: Manifest,
     registration: Registration,
+    last_digest: LastDigest,
 }
 
 impl Home {
@@ -62,7 +64,7 @@ impl Project {
             ))
         })?;
         let (home, id, registration) = (home.clone(), id.clone(), registration.clone());
-        Ok(Self { home, id, directory, manifest, registration })
+        Ok(Self { home, id, directory, manifest, registration, last_digest: LastDigest::default() })
     }
 
     pub fn home(&self) -> &Home {
@@ -140,6 +142,10 @@ impl Project {
 
     pub(crate) fn registration(&self) -> &Registration {
         &self.registration
+    }
+
+    pub(crate) fn last_digest(&self) -> &LastDigest {
+        &self.last_digest
     }
 
     pub(crate) fn edit_registration(
