@@ -1,0 +1,20 @@
+#!/usr/bin/env node
+// The command, for npm installs. All of it is in Rust, behind the addon.
+//
+// This file leaves `process.stdin` and `process.stdout` untouched, and so never imports
+// "node:process": Node would make the streams non-blocking under the command that uses them.
+
+import { load } from "../lib/native.cjs";
+
+try {
+  const { addon, executable } = load();
+  process.exit(await addon.run(process.argv.slice(2), executable));
+} catch (error) {
+  const message = error instanceof Error ? error.message : String(error);
+  console.error(`error: ${message}`);
+  if (process.argv.includes("--json")) {
+    console.log(JSON.stringify({ ok: false, error: { code: "error", message, details: null } }));
+  }
+  // An agent must carry on when its hook cannot.
+  process.exitCode = process.argv[2] === "hook" ? 0 : 1;
+}

@@ -1,0 +1,24 @@
+// Puts a caller's arguments into the form that the addon takes. Rust checks what is in them.
+
+/** Half of a surrogate pair, as cutting a string can leave. It has no UTF-8 form. */
+const LONE_SURROGATE = /\p{Surrogate}/gu;
+
+/** @param {object | undefined} options */
+function json(options) {
+  return JSON.stringify(options ?? {}, (_, value) =>
+    typeof value === "string" ? value.replace(LONE_SURROGATE, "\uFFFD") : value,
+  );
+}
+
+/**
+ * @param {string} field
+ * @param {unknown} value
+ */
+function text(field, value) {
+  if (typeof value === "string") return value;
+  const error = new TypeError(`${field}: expected a string, and found ${typeof value}`);
+  throw Object.assign(error, { code: "invalid_input", details: [field] });
+}
+
+exports.json = json;
+exports.text = text;

@@ -1,0 +1,3 @@
+export { chunk };
+import { chunk } from "./chunk.cjs";
+export * from "./data.cjs";
