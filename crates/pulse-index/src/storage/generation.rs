@@ -8,7 +8,7 @@ use tantivy::directory::MmapDirectory;
 use tantivy::{Directory, SegmentMeta, SegmentReader};
 
 use super::catalog::Catalog;
-use super::damaged;
+use super::{damaged, schema};
 
 pub(crate) struct Generation {
     pub(crate) index: tantivy::Index,
@@ -40,6 +40,10 @@ pub(crate) fn open_segments(
     index: &tantivy::Index,
     segments: Vec<SegmentMeta>,
 ) -> Result<Vec<SegmentReader>> {
-    let open = |meta| SegmentReader::open(&index.segment(meta)).map_err(damaged);
-    segments.into_iter().map(open).collect()
+    let open = |meta| {
+        let reader = SegmentReader::open(&index.segment(meta))?;
+        // tantivy takes a file of positions that has vanished for an empty one, until it is read.
+        reader.inverted_index(schema::TEXT).map(|_| reader)
+    };
+    segments.into_iter().map(open).collect::<Result<_, _>>().map_err(damaged)
 }

@@ -3,7 +3,7 @@
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
 };
-use tantivy::tokenizer::{RawTokenizer, TokenizerManager};
+use tantivy::tokenizer::TokenizerManager;
 use tantivy::{IndexBuilder, IndexSettings};
 
 use crate::words::LineTokenizer;
@@ -56,9 +56,8 @@ pub(crate) fn builder() -> IndexBuilder {
 }
 
 pub(crate) fn tokenizers() -> TokenizerManager {
-    let tokenizers = TokenizerManager::new();
+    let tokenizers = TokenizerManager::default();
     tokenizers.register("lines", LineTokenizer::default());
-    tokenizers.register("raw", RawTokenizer::default());
     tokenizers
 }
 

@@ -45,7 +45,7 @@ pub(super) fn compact(mut writer: IndexWriter, is_fresh: bool) -> tantivy::Resul
     let groups = plan(&sizes, if is_fresh { MOST_FRESH_SEGMENTS } else { MOST_SEGMENTS });
     let ids_of = |group: &[usize]| group.iter().map(|&place| ids[place]).collect::<Vec<_>>();
     let merges: Vec<_> = groups.iter().map(|group| writer.merge(&ids_of(group))).collect();
-    fail::fail_point!("index::merge");
+    super::step("index::merge").map_err(std::io::Error::other)?;
     merges.into_iter().try_for_each(|merge| merge.wait().map(drop))?;
     writer.garbage_collect_files().wait()?;
     writer.wait_merging_threads()

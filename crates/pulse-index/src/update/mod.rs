@@ -16,7 +16,8 @@ mod versions;
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::sync::atomic::Ordering;
+use std::time::{Duration, SystemTime};
 
 use pulse_error::{Error, Result};
 use pulse_store::{Environment, Lock};
@@ -24,6 +25,7 @@ use rayon::prelude::*;
 
 use self::commit::{Changes, Destination};
 pub(crate) use self::memory::build_in_memory;
+use self::reading::AfterFile;
 pub use self::report::{Outcome, Progress, RepoReport, Report, UpdateOptions};
 use self::survey::Survey;
 use self::table::{Repo, Table};
@@ -31,6 +33,8 @@ use crate::storage::Layout;
 use crate::storage::generation::Generation;
 use crate::walk::Walker;
 use crate::{Note, Sources};
+
+const TRY_AGAIN: &str = "run `pulse index` again";
 
 /// Updates the index in `folder`, or builds it if it is missing, damaged or of another version.
 pub fn update(
@@ -57,14 +61,21 @@ pub fn update(
         Some((generation, folder)) => Destination::after(generation, folder),
         None => Destination::create(&layout)?,
     };
-    let report =
-        write(&destination, table, surveys, sources, progress).and_then(|(changes, mut report)| {
-            report.warnings.append(&mut warnings);
-            destination.commit(changes, &layout, &mut report.warnings).map(|()| report)
-        });
-    let report = report.inspect_err(|_| destination.tidy()).map_err(with_a_way_out);
+    let after_file = |so_far: Progress| {
+        progress(so_far);
+        step("index::file")?;
+        let is_stopped = options.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
+        if is_stopped { Err(Error::new("indexing was stopped").hint(TRY_AGAIN)) } else { Ok(()) }
+    };
+    let outcome = write(&destination, table, surveys, sources, &after_file)
+        .and_then(|(changes, report)| {
+            destination.commit(changes, &layout, &mut warnings).map(|()| report)
+        })
+        .inspect_err(|_| destination.tidy());
     layout.sweep();
-    let report = report?;
+
+    let mut report = outcome.map_err(with_a_way_out)?;
+    report.warnings.append(&mut warnings);
     if options.changed.is_none() {
         layout.mark_checked(started)?;
     }
@@ -108,7 +119,7 @@ fn write(
     mut table: Table,
     mut surveys: Vec<Survey>,
     sources: &Sources,
-    progress: &(dyn Fn(Progress) + Sync),
+    after_file: AfterFile,
 ) -> Result<(Changes, Report)> {
     let notes = Note::distinct(&sources.notes);
     let written = reading::read_suspects(
@@ -116,7 +127,7 @@ fn write(
         &mut table.versions,
         &mut surveys,
         &notes,
-        progress,
+        after_file,
     )?;
 
     let mut report = Report { knowledge: notes.len(), ..Report::default() };
@@ -135,12 +146,18 @@ fn write(
 }
 
 fn with_a_way_out(error: Error) -> Error {
-    let way_out = "check the home's free space and permissions, then run `pulse index` again";
+    let way_out = format!("check the home's free space and permissions, then {TRY_AGAIN}");
     if error.hint.is_some() { error } else { error.hint(way_out) }
 }
 
-/// A place at which tests kill the process, or fill the disk.
+/// A fail point. `return` acts out a full disk; `return(FILE)` creates that file and waits there,
+/// for a test to kill the process.
 fn step(name: &str) -> Result<()> {
-    let disk_full = |_| Error::io("write", Path::new("the index"), &ErrorKind::StorageFull.into());
-    fail::eval(name, disk_full).map_or(Ok(()), Err)
+    let act = |signal: Option<String>| {
+        if signal.is_some_and(|file| std::fs::write(file, name).is_ok()) {
+            std::thread::sleep(Duration::MAX);
+        }
+        Error::io("write", Path::new("the index"), &ErrorKind::StorageFull.into())
+    };
+    fail::has_failpoints().then(|| fail::eval(name, act)).flatten().map_or(Ok(()), Err)
 }

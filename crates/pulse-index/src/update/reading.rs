@@ -26,6 +26,9 @@ const FILES_A_THREAD: usize = 64;
 /// Hashing a file that turns out to be known is about this much cheaper than indexing it.
 const HASHES_A_PARSE: usize = 40;
 
+/// May end the update, by failing.
+pub(super) type AfterFile<'a> = &'a (dyn Fn(Progress) -> Result<()> + Sync);
+
 /// A file of the survey at this place in the list.
 type Job<'a> = (usize, &'a str);
 
@@ -43,10 +46,10 @@ pub(super) fn read_suspects(
     versions: &mut Versions,
     surveys: &mut [Survey],
     notes: &[&Note],
-    progress: &(dyn Fn(Progress) + Sync),
+    after_file: AfterFile,
 ) -> Result<Written> {
     let mut written = Written::default();
-    for share in share_out(index, versions, surveys, notes, progress)? {
+    for share in share_out(index, versions, surveys, notes, after_file)? {
         written.segments.extend(share.segments);
         written.notes.extend(share.notes);
         for (place, path, outcome) in share.files {
@@ -61,7 +64,7 @@ fn share_out(
     versions: &mut Versions,
     surveys: &[Survey],
     notes: &[&Note],
-    progress: &(dyn Fn(Progress) + Sync),
+    after_file: AfterFile,
 ) -> Result<Vec<Written>> {
     let jobs = jobs(surveys);
     let threads = (jobs.len() / FILES_A_THREAD).clamp(1, rayon::current_num_threads());
@@ -81,12 +84,8 @@ fn share_out(
                 Err(cause) => Err(cause),
             };
             files.push((place, path.to_owned(), outcome));
-            super::step("index::file")?;
-            progress(Progress {
-                repo,
-                done: done[place].fetch_add(1, Relaxed) + 1,
-                total: suspects.len(),
-            });
+            let done = done[place].fetch_add(1, Relaxed) + 1;
+            after_file(Progress { repo, done, total: suspects.len() })?;
         }
         Ok(Written { segments: segments.finish()?, notes, files })
     };

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use pulse_store::RepoName;
 use rustc_hash::FxHashSet;
@@ -21,6 +23,8 @@ pub struct UpdateOptions {
     pub at_most: Option<usize>,
     /// The absolute paths that a watcher saw change. Checkouts that hold none are not walked.
     pub changed: Option<Vec<PathBuf>>,
+    /// Once this is set, the update fails after the file at hand, and commits nothing.
+    pub stop: Option<Arc<AtomicBool>>,
 }
 
 #[derive(Debug, Clone)]
