@@ -1,13 +1,98 @@
-//! The index commands.
+//! `pulse index`: bring the index up to date, or say why a file is in it or not.
 
-use clap::Subcommand;
+mod explain;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::{Args, Subcommand};
+use pulse_context::{IndexReport, IndexRequest};
 use pulse_error::Result;
+use pulse_index::RepoReport;
 
 use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::{count, number};
+use crate::terminal::{Page, Text, accent, dim};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Index what has changed in the project's repositories and knowledge
+    Index(Arguments),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+#[derive(Args)]
+pub(crate) struct Arguments {
+    /// Start from nothing; searches use the old index until the new one is whole
+    #[arg(long)]
+    rebuild: bool,
+    /// Index the text only, and embed nothing
+    #[arg(long)]
+    no_semantic: bool,
+    /// Accepted and never needed: indexing does not disturb live sessions
+    #[arg(long)]
+    force: bool,
+    /// Say why this file is in the index or left out, and index nothing
+    #[arg(long, value_name = "PATH", conflicts_with = "rebuild")]
+    explain: Option<PathBuf>,
+}
+
+pub(crate) fn run(Command::Index(arguments): Command, invocation: &Invocation) -> Result<Exit> {
+    let pulse = invocation.pulse()?;
+    if let Some(path) = arguments.explain {
+        return explain::run(&pulse, &path, invocation);
+    }
+    let request = IndexRequest { rebuild: arguments.rebuild, lexical: arguments.no_semantic };
+    let progress = invocation.progress(format!("Indexing {}", pulse.project().id()));
+    let indexed = pulse.index(request, &|step, done, total| progress.step(step, done, total))?;
+    drop(progress);
+    if !invocation.json {
+        indexed.report.warnings.iter().for_each(|warning| invocation.warn(warning));
+    }
+    invocation.print(&indexed, |page| render(&indexed, page))
+}
+
+fn render(indexed: &IndexReport, page: &mut Page) {
+    let repos = &indexed.report.repos;
+    if !repos.is_empty() {
+        page.table(["repository", "files", "chunks", "changes"], repos.iter().map(row));
+        page.gap();
+    }
+    let skipping: Vec<_> = repos.iter().filter(|repo| !repo.skipped.is_empty()).collect();
+    if !skipping.is_empty() {
+        page.heading("Left out");
+        page.columns(skipping.into_iter().map(|repo| [accent(&repo.name), left_out(repo)]));
+        page.gap();
+    }
+
+    let mut held = vec![count(repos.iter().map(|repo| repo.files).sum::<usize>(), "file")];
+    let worktrees: usize = repos.iter().map(|repo| repo.worktrees).sum();
+    let others = [(worktrees, "worktree"), (indexed.report.knowledge, "knowledge record")];
+    held.extend(others.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)));
+    let embedded = match indexed.embedded {
+        0 => String::new(),
+        texts => format!(", and embedded {}", count(texts, "text")),
+    };
+    let seconds = Duration::from_millis(indexed.elapsed_ms).as_secs_f32();
+    page.done(
+        Text::from(format!("Indexed {}{embedded}", held.join(", ")))
+            + dim(format!(" ({seconds:.2} s)")),
+    );
+    if repos.is_empty() {
+        page.next("Add a repository with", "pulse repo add PATH");
+    }
+}
+
+fn row(repo: &RepoReport) -> [Text; 4] {
+    let changes = [(repo.added, "added"), (repo.changed, "changed"), (repo.removed, "removed")];
+    let changes = tally(changes.into_iter().filter(|(files, _)| *files > 0));
+    let changes = if changes.is_empty() { dim("none") } else { changes.into() };
+    [accent(&repo.name), number(repo.files).into(), number(repo.chunks).into(), changes]
+}
+
+fn left_out(repo: &RepoReport) -> Text {
+    dim(tally(repo.skipped.iter().map(|(reason, files)| (*files, reason))))
+}
+
+fn tally(counts: impl Iterator<Item = (usize, impl std::fmt::Display)>) -> String {
+    counts.map(|(n, what)| format!("{} {what}", number(n))).collect::<Vec<_>>().join(", ")
 }
