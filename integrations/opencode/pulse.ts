@@ -1,0 +1,98 @@
+/** Pulse for opencode: passes its events to `pulse hook opencode`, and the answers to the model. */
+
+import { spawn } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { text } from "node:stream/consumers";
+import type { Plugin } from "@opencode-ai/plugin";
+
+const HOOK_TIMEOUT = 10_000;
+const RECORDED_TOOLS = ["bash", "edit", "write", "apply_patch"];
+
+interface Reply {
+  context?: string;
+  notice?: string;
+  decision?: "block";
+  reason?: string;
+}
+
+async function runHook(event: object): Promise<Reply> {
+  // Written beside this file by `pulse integration install opencode`.
+  const connection = JSON.parse(readFileSync(new URL("pulse.json", import.meta.url), "utf8"));
+  const executable = process.env.PULSE_EXECUTABLE || connection.executable;
+  const child = spawn(executable, ["hook", "opencode", "--home", connection.home], {
+    stdio: ["pipe", "pipe", "ignore"],
+    timeout: HOOK_TIMEOUT,
+  });
+  const ended = new Promise((resolve, reject) => child.on("close", resolve).on("error", reject));
+  // A closed pipe means that Pulse has exited, which `ended` reports.
+  child.stdin.on("error", () => {}).end(JSON.stringify(event));
+  const [output, status] = await Promise.all([text(child.stdout), ended]);
+  if (status !== 0) throw new Error(`${executable} ended with status ${status}`);
+  return JSON.parse(output || "{}");
+}
+
+export const Pulse: Plugin = async ({ client, directory }) => {
+  /** The sessions prompted so far, and how each one's next prompt starts, if it does. */
+  const sessions = new Map<string, "compact" | undefined>();
+  let warned = false;
+
+  function tell(message: string): void {
+    client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+  }
+
+  async function hook(name: string, session: string, fields: object = {}): Promise<Reply> {
+    try {
+      const event = { hook_event_name: name, session_id: session, cwd: directory, ...fields };
+      const reply = await runHook(event);
+      if (reply.notice) tell(reply.notice);
+      return reply;
+    } catch (error) {
+      const reason = `Pulse did not run (${error}). See \`pulse doctor\`.`;
+      if (!warned) tell(reason);
+      warned = true;
+      return process.env.PULSE_POLICY ? { decision: "block", reason } : {};
+    }
+  }
+
+  return {
+    async "chat.message"({ sessionID }, { message, parts }) {
+      const typed = parts.flatMap((part) => (part.type === "text" && !part.synthetic ? part : []));
+      const last = parts.at(-1);
+      if (typed.length === 0 || !last) return;
+
+      const source = sessions.has(sessionID) ? sessions.get(sessionID) : "resume";
+      sessions.set(sessionID, undefined);
+      const prompt = typed.map((part) => part.text).join("\n");
+      const { context } = await hook("chat.message", sessionID, { prompt, source });
+      if (!context) return;
+      // Parts are ordered by id, so this one comes right after the user's.
+      const place = { id: `${last.id}p`, sessionID, messageID: message.id };
+      parts.push({ ...place, type: "text", text: context, synthetic: true });
+    },
+
+    async "tool.execute.before"({ tool, sessionID }, { args }) {
+      const call = { tool_name: tool, tool_input: args };
+      const { decision, reason } = await hook("tool.execute.before", sessionID, call);
+      if (decision === "block") throw new Error(reason);
+    },
+
+    async "tool.execute.after"({ tool, sessionID, args }, { output, metadata }) {
+      if (!RECORDED_TOOLS.includes(tool)) return;
+      const result = { tool_response: { output, exit: metadata?.exit } };
+      await hook("tool.execute.after", sessionID, { tool_name: tool, tool_input: args, ...result });
+    },
+
+    async event({ event }) {
+      // Undoing a turn removes its messages, and Pulse's text with them.
+      if (event.type === "session.compacted" || event.type === "message.removed") {
+        sessions.set(event.properties.sessionID, "compact");
+      } else if (event.type === "session.idle") {
+        await hook(event.type, event.properties.sessionID);
+      }
+    },
+
+    async dispose() {
+      await Promise.all([...sessions.keys()].map((session) => hook("dispose", session)));
+    },
+  };
+};

@@ -1,0 +1,106 @@
+/** Passes Pi's events to `pulse hook pi`, and its answers to the model. */
+
+import { randomUUID } from "node:crypto";
+import type {
+  CustomMessageEntry,
+  ExtensionAPI,
+  ExtensionContext,
+  SessionEntry,
+} from "@earendil-works/pi-coding-agent";
+import { textOf } from "./conversation.ts";
+import { ask, type Connection, describe } from "./pulse.ts";
+
+const CONTEXT = "pulse:context";
+const HOOK_TIMEOUT = 10_000;
+
+interface Reply {
+  context?: string;
+  notice?: string;
+  decision?: "block";
+  reason?: string;
+}
+
+/** Names the ledger that a delivery was noted in. */
+interface Ledger {
+  session: string;
+  branch: string;
+}
+
+type Delivery = CustomMessageEntry<Ledger>;
+
+export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
+  let warned = false;
+
+  async function hook(ctx: ExtensionContext, name: string, fields: object = {}): Promise<Reply> {
+    const event = {
+      hook_event_name: name,
+      session_id: ctx.sessionManager.getSessionId(),
+      transcript_path: ctx.sessionManager.getSessionFile(),
+      cwd: ctx.cwd,
+      branch: heldDeliveries(ctx).at(-1)?.details?.branch,
+      ...fields,
+    };
+    try {
+      const reply = await ask<Reply>(pulse, ["hook", "pi"], event, HOOK_TIMEOUT);
+      if (reply.notice) ctx.ui.notify(reply.notice, "warning");
+      return reply;
+    } catch (error) {
+      const reason = `Pulse did not run: ${describe(error)}. See \`pulse doctor\`.`;
+      if (!warned) ctx.ui.notify(reason, "warning");
+      warned = true;
+      return process.env.PULSE_POLICY ? { decision: "block", reason } : {};
+    }
+  }
+
+  pi.on("before_agent_start", async ({ type, prompt }, ctx) => {
+    const position = positionInTree(ctx);
+    const { context } = await hook(ctx, type, { prompt, ...position });
+    if (!context) return undefined;
+    const details: Ledger = { session: ctx.sessionManager.getSessionId(), branch: position.branch };
+    return { message: { customType: CONTEXT, content: context, display: false, details } };
+  });
+
+  pi.on("tool_call", async ({ type, toolName, input }, ctx) => {
+    const { decision, reason } = await hook(ctx, type, { tool_name: toolName, tool_input: input });
+    return decision === "block" ? { block: true, reason } : undefined;
+  });
+
+  pi.on("tool_result", async ({ type, toolName, input, content, isError }, ctx) => {
+    if (!["bash", "edit", "write"].includes(toolName)) return;
+    const outcome = { [isError ? "error" : "tool_response"]: textOf(content) };
+    await hook(ctx, type, { tool_name: toolName, tool_input: input, ...outcome });
+  });
+
+  pi.on("session_start", async ({ type }, ctx) => void (await hook(ctx, type)));
+  pi.on("agent_settled", async ({ type }, ctx) => void (await hook(ctx, type)));
+  pi.on("session_shutdown", async ({ type }, ctx) => void (await hook(ctx, type)));
+}
+
+/**
+ * A ledger serves one line of descent. Once a sibling has added to it, this branch starts its own
+ * from the deliveries among its ancestors.
+ */
+function positionInTree(ctx: ExtensionContext): { branch: string; source?: string; held?: string } {
+  const held = heldDeliveries(ctx);
+  const last = held.at(-1);
+  if (!last?.details) return { branch: randomUUID(), source: "startup" };
+
+  const { session, branch } = last.details;
+  const deliveries = ctx.sessionManager.getEntries().filter(isDelivery);
+  const newest = deliveries.findLast((delivery) => delivery.details?.branch === branch);
+  if (session === ctx.sessionManager.getSessionId() && newest?.id === last.id) return { branch };
+
+  const texts = held.map((delivery) => textOf(delivery.content));
+  return { branch: randomUUID(), source: "fork", held: texts.join("\n") };
+}
+
+/** What Pulse has said on this branch since the last compaction. */
+function heldDeliveries(ctx: ExtensionContext): Delivery[] {
+  const branch = ctx.sessionManager.getBranch();
+  const compaction = branch.findLastIndex((entry) => entry.type === "compaction");
+  return branch.slice(compaction + 1).filter(isDelivery);
+}
+
+function isDelivery(entry: SessionEntry): entry is Delivery {
+  return entry.type === "custom_message" && entry.customType === CONTEXT;
+}
