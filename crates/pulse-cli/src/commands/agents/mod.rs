@@ -1,18 +1,92 @@
-//! The agents commands.
+//! Connecting coding agents, starting them, and answering their hooks.
+
+mod integration;
+mod run;
+mod uninstall;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::Path;
 
 use clap::Subcommand;
 use pulse_error::Result;
+use pulse_store::Environment;
+use serde::Serialize;
 
+pub(crate) use self::integration::show_outcome;
+pub(crate) use self::run::{become_agent, prepare_agent};
 use crate::invocation::{Exit, Invocation};
+use crate::terminal;
+
+const HOOK_HELP: &str = "\
+Answer one event from an agent. Agents run this; it always exits 0.
+
+Usage: pulse hook <RUNTIME> [--project <ID>] [--home <DIR>] < event.json
+";
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Connect coding agents to Pulse, or disconnect them
+    #[command(subcommand)]
+    Integration(integration::Command),
+    /// Start an agent with Pulse connected
+    Run(run::Arguments),
+    /// Stop adding context and refreshing the index, until `pulse resume`
+    Pause,
+    /// Undo `pulse pause`
+    Resume,
+    /// Remove every hook, MCP entry, shell line and executable that Pulse installed
+    Uninstall(uninstall::Arguments),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Integration(command) => integration::run(command, invocation),
+        Command::Run(arguments) => run::run(arguments, invocation),
+        Command::Pause => set_paused(true, invocation),
+        Command::Resume => set_paused(false, invocation),
+        Command::Uninstall(arguments) => uninstall::run(&arguments, invocation),
+    }
 }
 
 /// `pulse hook …`, with the arguments that follow `hook`.
-pub(crate) fn hook(_: &[std::ffi::OsString], _: pulse_store::Environment) -> Exit {
+pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
+    let answer = match arguments {
+        [only] if only == "--help" || only == "-h" => Some(HOOK_HELP.to_owned()),
+        _ => pulse_runtimes::hook(arguments, &env, io::stdin()),
+    };
+    // An agent that has stopped listening is no reason to fail.
+    let _ = answer.map(|answer| terminal::write_stdout(&answer));
     Exit::Success
+}
+
+/// Disconnects a repository that has left its project. What cannot be removed is only a warning,
+/// since a hook outside every project is silent.
+pub(crate) fn disconnect_removed(root: &Path, invocation: &Invocation) {
+    let disconnected =
+        invocation.home().and_then(|home| pulse_runtimes::disconnect_repo(&home, root));
+    if let Err(error) = disconnected {
+        invocation.warn(error.within("an agent is still connected"));
+    }
+}
+
+fn set_paused(paused: bool, invocation: &Invocation) -> Result<Exit> {
+    #[derive(Serialize)]
+    struct Switch {
+        paused: bool,
+    }
+
+    pulse_runtimes::set_paused(&invocation.home()?, paused)?;
+    if !paused && invocation.env.flag("PULSE_DISABLE") {
+        invocation
+            .warn("PULSE_DISABLE is set, so agents started from this shell still get nothing");
+    }
+    invocation.print(&Switch { paused }, |page| {
+        if paused {
+            page.done("Paused: hooks add no context, and the index is not refreshed");
+            page.next("Switch it back on with", "pulse resume");
+        } else {
+            page.done("Hooks and refreshes are on");
+        }
+    })
 }

@@ -1,0 +1,270 @@
+//! `pulse integration install|uninstall|list|show`.
+
+use std::path::PathBuf;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Args, Subcommand, ValueEnum};
+use pulse_error::{Error, Result};
+use pulse_runtimes::{Action, Connection, Mode, Outcome, Runtime, Scope, State, Target};
+use pulse_store::Home;
+use serde_json::json;
+
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{self, Page, Text, bad, bold, dim, good, place, warning};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Add Pulse's hooks and MCP server to an agent's settings
+    Install {
+        #[command(flatten)]
+        choice: Choice,
+        /// Let the agent call Pulse's read-only tools without asking
+        #[arg(long)]
+        allow_tools: bool,
+    },
+    /// Take them out again, and leave everything else
+    Uninstall(Choice),
+    /// Show what is connected, and what needs attention
+    List,
+    /// Print the entry that connects any other MCP client
+    Show {
+        #[arg(value_parser = ["mcp"])]
+        what: String,
+        /// Write it as this client's settings do
+        #[arg(long, value_enum, default_value = "cursor")]
+        client: McpClient,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Choice {
+    #[arg(value_parser = runtime_names(), ignore_case = true)]
+    runtime: String,
+    /// [default: local for claude, user for the others]
+    #[arg(long, value_enum)]
+    scope: Option<ScopeName>,
+    /// Every repository of the project, not only this one
+    #[arg(long)]
+    all_repos: bool,
+    /// Show what would change, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    /// Settle a conflict by overwriting or removing the changed entry
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum ScopeName {
+    /// This repository, for you alone
+    Local,
+    /// Every folder; Pulse is silent outside its projects
+    User,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub(crate) enum McpClient {
+    /// `mcpServers`, which most clients read
+    Cursor,
+    Vscode,
+    Zed,
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    let home = invocation.home()?;
+    match command {
+        Command::Install { choice, allow_tools } => {
+            install(&choice, allow_tools, &home, invocation)
+        }
+        Command::Uninstall(choice) => uninstall(&choice, &home, invocation),
+        Command::List => list(&home, invocation),
+        Command::Show { client, .. } => show_mcp(client, &home),
+    }
+}
+
+pub(super) fn runtime_names() -> PossibleValuesParser {
+    PossibleValuesParser::new(Runtime::all().iter().map(|runtime| runtime.name))
+}
+
+fn install(
+    choice: &Choice,
+    allow_tools: bool,
+    home: &Home,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let runtime = Runtime::named(&choice.runtime)?;
+    let places = choice.places(home, invocation)?;
+    let outcomes = all_or_none(&places, choice.mode(), |repo, mode| {
+        pulse_runtimes::connect(home, Target { runtime, repo: repo.as_deref(), allow_tools }, mode)
+    })?;
+    invocation.print(&outcomes, |page| {
+        outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
+        if !choice.dry_run {
+            page.next(&format!("Start {} as usual, and check with", runtime.title), "pulse doctor");
+        }
+    })
+}
+
+fn uninstall(choice: &Choice, home: &Home, invocation: &Invocation) -> Result<Exit> {
+    let places = choice.places(home, invocation)?;
+    let (chosen, others): (Vec<_>, Vec<_>) = (pulse_runtimes::connections(home)?.into_iter())
+        .filter(|connection| connection.runtime.eq_ignore_ascii_case(&choice.runtime))
+        .partition(|connection| {
+            let is_user = connection.scope == Scope::User;
+            places.iter().any(|repo| repo.as_ref().map_or(is_user, |root| connection.is_for(root)))
+        });
+    let outcomes = all_or_none(&chosen, choice.mode(), |connection, mode| {
+        pulse_runtimes::disconnect(home, connection, mode)
+    })?;
+    invocation.print(&outcomes, |page| {
+        outcomes.iter().for_each(|outcome| show_removal(page, outcome));
+        if outcomes.is_empty() {
+            page.line(format!("{} is not connected here.", title(&choice.runtime)));
+        }
+        if !others.is_empty() {
+            page.next("It has other connections; see", "pulse integration list");
+        }
+    })
+}
+
+/// Rehearses every step first, so that a conflict in the last stops the first.
+fn all_or_none<T>(
+    steps: &[T],
+    mode: Mode,
+    step: impl Fn(&T, Mode) -> Result<Outcome>,
+) -> Result<Vec<Outcome>> {
+    if steps.len() > 1 {
+        steps.iter().try_for_each(|each| step(each, Mode { dry_run: true, ..mode }).map(drop))?;
+    }
+    steps.iter().map(|each| step(each, mode)).collect()
+}
+
+fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
+    let connections = pulse_runtimes::connections(home)?;
+    invocation.print(&connections, |page| {
+        if connections.is_empty() {
+            page.line("No agent is connected.");
+        } else {
+            page.table(["runtime", "scope", "state", "where"], connections.iter().map(row));
+        }
+        for Connection { runtime, problem, .. } in &connections {
+            if let Some(problem) = problem {
+                page.line(warning(format!("{runtime}: ")) + problem);
+            }
+        }
+        for runtime in Runtime::all().iter().filter(|runtime| runtime.is_present(home.env())) {
+            if !connections.iter().any(|connection| connection.runtime == runtime.name) {
+                let command = format!("pulse integration install {}", runtime.name);
+                page.next(
+                    &format!("{} is on this machine. Connect it with", runtime.title),
+                    command,
+                );
+            }
+        }
+    })
+}
+
+fn row(connection: &Connection) -> [Text; 4] {
+    let state = format!("{:?}", connection.state).to_lowercase();
+    let state = match connection.state {
+        State::Connected => good(state),
+        State::Blocked => warning(state),
+        _ => bad(state),
+    };
+    let (scope, folder) = match &connection.path {
+        Some(root) => ("local", place(root.display().to_string(), root)),
+        None => ("user", dim("every folder")),
+    };
+    [bold(&connection.runtime), scope.into(), state, folder]
+}
+
+fn show_mcp(client: McpClient, home: &Home) -> Result<Exit> {
+    let servers = json!({"pulse": pulse_runtimes::mcp_entry(home)?});
+    let settings = match client {
+        McpClient::Cursor => json!({"mcpServers": servers}),
+        McpClient::Vscode => json!({"servers": servers}),
+        McpClient::Zed => json!({"context_servers": servers}),
+    };
+    terminal::write_stdout(&format!("{settings:#}\n")).map(|()| Exit::Success)
+}
+
+impl Choice {
+    fn mode(&self) -> Mode {
+        Mode { dry_run: self.dry_run, force: self.force }
+    }
+
+    /// The repositories meant, or a single `None` for user scope.
+    fn places(&self, home: &Home, invocation: &Invocation) -> Result<Vec<Option<PathBuf>>> {
+        let local = match self.scope {
+            Some(scope) => matches!(scope, ScopeName::Local),
+            None => Runtime::named(&self.runtime)?.default_scope() == Scope::Local,
+        };
+        if !local {
+            return Ok(vec![None]);
+        }
+        let Invocation { env, project, repo, .. } = invocation;
+        let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
+        let project = &location.project;
+        if !self.all_repos {
+            let root = location.repo.as_ref().map(|repo| project.existing_path_of(repo));
+            let root = root.ok_or_else(|| {
+                Error::invalid("repo", format!("{} is in no repository", env.cwd().display()))
+                    .hint("pass --all-repos, --repo NAME or --scope user")
+            })?;
+            return Ok(vec![Some(root?.to_owned())]);
+        }
+        let roots = project.repos().iter().map(|repo| project.existing_path_of(&repo.name));
+        let present =
+            roots.filter_map(|root| root.inspect_err(|error| invocation.warn(error)).ok());
+        Ok(present.map(|root| Some(root.to_owned())).collect())
+    }
+}
+
+/// What connecting one agent did.
+pub(crate) fn show_outcome(page: &mut Page, outcome: &Outcome) {
+    let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
+    match (outcome.changes.is_empty(), outcome.dry_run) {
+        (true, _) => page.done(format!("{agent} is already connected {place}")),
+        (false, true) => page.line(format!("Would connect {agent} {place}")),
+        (false, false) => page.done(format!("Connected {agent} {place}")),
+    }
+    show_changes(page, outcome);
+    outcome.to_do.iter().for_each(|step| page.line(warning("To do: ") + step));
+}
+
+pub(super) fn show_removal(page: &mut Page, outcome: &Outcome) {
+    let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
+    if outcome.dry_run {
+        page.line(format!("Would disconnect {agent} {place}"));
+    } else {
+        page.done(format!("Disconnected {agent} {place}"));
+    }
+    show_changes(page, outcome);
+}
+
+fn show_changes(page: &mut Page, outcome: &Outcome) {
+    for change in &outcome.changes {
+        let action = match change.action {
+            Action::Create => "create",
+            Action::Update => "update",
+            Action::Delete => "delete",
+        };
+        page.line(
+            dim(format!("  {action}  ")) + place(change.file.display().to_string(), &change.file),
+        );
+        if outcome.dry_run {
+            change.entries.iter().for_each(|entry| page.line(dim(format!("            {entry}"))));
+        }
+    }
+}
+
+fn title(name: &str) -> &str {
+    Runtime::named(name).map_or(name, |runtime| runtime.title)
+}
+
+fn whereabouts(outcome: &Outcome) -> String {
+    outcome
+        .path
+        .as_ref()
+        .map_or("in every folder".to_owned(), |root| format!("in {}", root.display()))
+}

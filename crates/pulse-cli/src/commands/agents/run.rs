@@ -1,0 +1,68 @@
+//! `pulse run RUNTIME -- ARGS`.
+
+use std::ffi::OsString;
+use std::process::Command;
+
+use clap::Args;
+use pulse_error::{Explain, Result};
+use pulse_runtimes::{Launch, Runtime};
+
+use super::integration::{runtime_names, show_outcome};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{self, Page};
+
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[arg(value_parser = runtime_names(), ignore_case = true)]
+    runtime: String,
+    /// Passed to the agent as they are
+    #[arg(last = true)]
+    args: Vec<OsString>,
+}
+
+pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
+    let mut launch = prepare_agent(Runtime::named(&arguments.runtime)?, invocation)?;
+    launch.command.args(arguments.args);
+    become_agent(launch.command)
+}
+
+/// Connects the agent if need be. Says so on stderr, since stdout is the agent's.
+pub(crate) fn prepare_agent(runtime: &'static Runtime, invocation: &Invocation) -> Result<Launch> {
+    let Invocation { env, project, repo, .. } = invocation;
+    let home = invocation.home()?;
+    let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
+    let mut launch = Launch::prepare(&home, runtime, &location)?;
+    launch.command.envs(project.iter().map(|id| ("PULSE_PROJECT", id)));
+    match (&launch.connected, &launch.obstacle) {
+        (Some(outcome), _) if !invocation.json => {
+            let mut page = Page::for_stderr();
+            show_outcome(&mut page, outcome);
+            terminal::write_stderr(&page.into_string());
+        }
+        (_, Some(obstacle)) => invocation.warn(obstacle),
+        _ => {}
+    }
+    Ok(launch)
+}
+
+/// Replaces this process, so the terminal, signals and exit status are the agent's own.
+#[cfg(unix)]
+pub(crate) fn become_agent(mut command: Command) -> Result<Exit> {
+    use std::io;
+    use std::os::fd::{AsFd, BorrowedFd};
+    use std::os::unix::process::CommandExt;
+    use std::process::Stdio;
+
+    // Node marks the standard streams close-on-exec, so the agent gets copies.
+    let copy = |stream: BorrowedFd| stream.try_clone_to_owned().map_or(Stdio::null(), Stdio::from);
+    command.stdin(copy(io::stdin().as_fd()));
+    command.stdout(copy(io::stdout().as_fd()));
+    command.stderr(copy(io::stderr().as_fd()));
+    Err(command.exec()).cannot(format!("start {}", command.get_program().display()))
+}
+
+#[cfg(not(unix))]
+pub(crate) fn become_agent(mut command: Command) -> Result<Exit> {
+    let status = command.status().cannot(format!("start {}", command.get_program().display()))?;
+    Ok(Exit::Child(status.code().and_then(|code| code.try_into().ok()).unwrap_or(1)))
+}
