@@ -2,6 +2,9 @@
 
 use std::fmt;
 use std::path::Path;
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
 
 use crate::ChunkKind::{self, Config, Doc, Source};
 use crate::grammars::{self, Grammar};
@@ -133,6 +136,43 @@ static LANGUAGES: &[Row] = &[
     row("Text", Doc, Reader::Underlines, "*.txt readme changelog contributing"),
 ];
 
+/// The table's patterns, sorted by how they can be looked up. Each leads to the number of its row.
+#[derive(Default)]
+struct Names {
+    exact: FxHashMap<&'static str, usize>,
+    endings: FxHashMap<&'static str, usize>,
+    globs: Vec<(&'static str, &'static str, usize)>,
+}
+
+impl Names {
+    fn new() -> Self {
+        let mut names = Self::default();
+        for (number, row) in LANGUAGES.iter().enumerate() {
+            for pattern in row.files.split(' ') {
+                match pattern.split_once('*') {
+                    None => names.exact.extend([(pattern, number)]),
+                    Some(("", end)) if end.starts_with('.') => {
+                        names.endings.extend([(end, number)])
+                    }
+                    Some((start, end)) => names.globs.push((start, end, number)),
+                }
+            }
+        }
+        names
+    }
+
+    fn first_row(&self, name: &str) -> Option<usize> {
+        let by_ending =
+            name.match_indices('.').filter_map(|(dot, _)| self.endings.get(&name[dot..]));
+        let listed = by_ending.chain(self.exact.get(name)).min().copied();
+        let mut earlier =
+            self.globs.iter().take_while(|(.., row)| listed.is_none_or(|it| *row < it));
+        let glob = earlier
+            .find(|(start, end, _)| name.strip_prefix(start).is_some_and(|it| it.ends_with(end)));
+        glob.map(|(.., row)| *row).or(listed)
+    }
+}
+
 /// A language that Pulse reads.
 #[derive(Clone, Copy)]
 pub struct Language(&'static Row);
@@ -141,11 +181,8 @@ impl Language {
     /// The language of the file at `path`, going by its name alone.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         let name = path.as_ref().file_name()?.to_string_lossy().to_ascii_lowercase();
-        let matches = |pattern: &str| match pattern.split_once('*') {
-            Some((start, end)) => name.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-            None => name == pattern,
-        };
-        LANGUAGES.iter().find(|row| row.files.split(' ').any(matches)).map(Self)
+        static NAMES: LazyLock<Names> = LazyLock::new(Names::new);
+        NAMES.first_row(&name).map(|row| Self(&LANGUAGES[row]))
     }
 
     /// Like [`Language::of`], but also knows a script by its `#!` line and a C++ header by its text.

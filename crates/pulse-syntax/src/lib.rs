@@ -4,6 +4,7 @@
 //! Nothing is loaded or compiled before its first use, so a hook pays for no grammar.
 
 mod chunk;
+mod code;
 mod decode;
 mod fingerprint;
 mod generated;
@@ -16,10 +17,11 @@ mod secrets;
 mod tree;
 
 pub use chunk::{Chunk, ChunkKind, chunk, chunk_unparsed, try_chunk};
+pub use code::{Bound, Code, Definition, Form, Holding, Import, Term, TermId, imports};
 pub use decode::decode;
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use generated::{is_generated, is_minified};
 pub use language::Language;
-pub use outline::{Declaration, DeclarationKind, outline};
+pub use outline::{Declaration, DeclarationKind, DocSection, doc_sections, outline};
 pub use secrets::{MASK, is_secret_file, mask_secrets};
-pub use tree::PARSE_TIME_LIMIT;
+pub use tree::{PARSE_TIME_LIMIT, parse_only};

@@ -3,10 +3,12 @@
 use std::cell::RefCell;
 use std::iter;
 use std::ops::ControlFlow;
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
+use crate::chunk::reading_of;
 use crate::grammars::{self, Grammar};
 use crate::language::Reader;
 use crate::lines::Lines;
@@ -47,6 +49,13 @@ impl Reader {
             parser.parse_with_options(&mut read, None, Some(options))
         })
     }
+}
+
+/// Parses `text` and nothing more: the baseline that indexing is measured against.
+#[doc(hidden)]
+pub fn parse_only(path: impl AsRef<Path>, text: &str) -> bool {
+    let (_, reader) = reading_of(path.as_ref(), text);
+    reader.parse(&Lines::new(text), PARSE_TIME_LIMIT).is_some()
 }
 
 /// The insides of each `<script>` element. The empty first range stands for "nothing else".
@@ -101,7 +110,8 @@ pub(crate) trait Navigate<'t>: Sized {
     fn parts(self) -> impl Iterator<Item = Node<'t>>;
 
     /// Follows `path`, whose steps have `/` between them. A step is a field's name or else a
-    /// child's kind; `^` is the first part and `$` the last. `|` separates whole alternatives.
+    /// child's kind; `^` is the first part, `$` the last and `..` the parent. `|` separates
+    /// whole alternatives.
     fn at(self, path: &str) -> Option<Node<'t>>;
 
     fn text(self, source: &str) -> &str;
@@ -117,7 +127,9 @@ impl<'t> Navigate<'t> for Node<'t> {
 
     fn at(self, path: &str) -> Option<Node<'t>> {
         let step = |node: Node<'t>, step: &str| match step {
+            "" => None,
             "." => Some(node),
+            ".." => node.parent(),
             "^" => node.parts().next(),
             "$" => node.parts().last(),
             _ => node.child_by_field_name(step).or_else(|| node.parts().find(|n| n.kind() == step)),

@@ -2,15 +2,17 @@
 
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, custom, declares};
+use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
+use crate::code::TermId;
+use crate::code::lower::Lowering;
 use crate::tree::Navigate;
 
 pub(crate) static C: Grammar = grammar(|| tree_sitter_c::LANGUAGE.into());
 pub(crate) static CPP: Grammar = grammar(|| tree_sitter_cpp::LANGUAGE.into());
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
-    Grammar::new(language, RULES)
+    Grammar::new(language, RULES, SHAPES)
         .opaque(&[
             "compound_statement",
             "expression_statement",
@@ -42,6 +44,33 @@ const RULES: &[Rule] = &[
     custom("union_specifier", |place| with_body(place, Struct)),
     custom("class_specifier", |place| with_body(place, Class)),
     custom("enum_specifier", |place| with_body(place, Enum)),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier type_identifier namespace_identifier", Shape::Name),
+    ("this", Shape::This),
+    ("field_expression", Shape::Member("argument", "field")),
+    ("qualified_identifier", Shape::Member("scope", "name")),
+    ("call_expression", Shape::Call("function", "arguments")),
+    ("new_expression", Shape::Call("type", "arguments")),
+    ("subscript_expression", Shape::Index("argument", "index")),
+    ("template_type template_function", Shape::Index("name", "arguments")),
+    ("struct_specifier class_specifier", Shape::Custom(record)),
+    ("string_literal raw_string_literal", Shape::Text),
+    ("binary_expression", Shape::Operator),
+    ("cast_expression", Shape::Same("type")),
+    ("initializer_list", Shape::List),
+    (
+        "declaration parameter_declaration optional_parameter_declaration field_declaration",
+        Shape::Bind("declarator", "type", "declarator/value"),
+    ),
+    ("type_definition", Shape::Bind("declarator", "type", "")),
+    ("for_range_loop", Shape::Each("declarator", "right")),
+    ("function_definition lambda_expression", Shape::Function("type")),
+    ("compound_statement for_statement namespace_definition", Shape::Block),
+    ("return_statement", Shape::Return),
+    ("type_qualifier", Shape::Ignored),
+    ("preproc_include", Shape::Import(include)),
 ];
 
 /// The name at the heart of a node's declarator, and whether it is a function's.
@@ -104,4 +133,17 @@ fn with_body<'a>(place: &Place<'a, '_>, kind: DeclarationKind) -> Option<Declare
     let declared = place.declares(kind, "name/name|name")?;
     let repeats_typedef = place.enclosing.is_some_and(|outer| outer.name == declared.name);
     (!repeats_typedef).then_some(declared)
+}
+
+/// `struct cart` stands for its name, and a class may have bases.
+fn record(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let bases = node.at("base_class_clause").into_iter().flat_map(Navigate::parts);
+    let bases = bases.filter_map(|base| code.term(base)).collect();
+    code.extend(node, bases);
+    code.term_at(node, "name")
+}
+
+fn include(code: &mut Lowering, node: Node) -> Option<()> {
+    code.import_all(node.at("path")?.text(code.source), node);
+    Some(())
 }

@@ -1,17 +1,35 @@
-use super::{Comments, Declared, Grammar, Place, Rule, custom};
+use tree_sitter::Node;
+
+use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
 use crate::DeclarationKind::*;
+use crate::code::lower::Lowering;
+use crate::code::{Form, TermId};
 use crate::tree::Navigate;
 
-pub(crate) static ELIXIR: Grammar = Grammar::new(|| tree_sitter_elixir::LANGUAGE.into(), RULES)
-    .opaque(&["arguments", "binary_operator", "string", "sigil"])
-    .comments(Comments {
-        lines: &["#", "@doc"],
-        block: Some(("@doc", "\"\"\"")),
-        attributes: &["@spec", "@impl"],
-    });
+pub(crate) static ELIXIR: Grammar =
+    Grammar::new(|| tree_sitter_elixir::LANGUAGE.into(), RULES, SHAPES)
+        .opaque(&["arguments", "binary_operator", "string", "sigil"])
+        .comments(Comments {
+            lines: &["#", "@doc"],
+            block: Some(("@doc", "\"\"\"")),
+            attributes: &["@spec", "@impl"],
+        });
 
 const RULES: &[Rule] =
     &[custom("call", definition), custom("unary_operator", attribute).entered(false)];
+
+const SHAPES: Shapes = &[
+    ("identifier", Shape::Name),
+    ("alias", Shape::Custom(module_path)),
+    ("dot", Shape::Member("left", "right")),
+    ("call", Shape::Custom(call)),
+    ("string", Shape::Text),
+    ("atom", Shape::Word),
+    ("binary_operator", Shape::Operator),
+    ("list keywords", Shape::List),
+    ("pair", Shape::Pair("key", "value")),
+    ("do_block anonymous_function", Shape::Block),
+];
 
 /// Attributes that describe a module rather than name a value.
 const RESERVED_ATTRIBUTES: &[&str] = &[
@@ -53,4 +71,29 @@ fn attribute<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
         _ if RESERVED_ATTRIBUTES.contains(&name) => None,
         _ => place.declares(Constant, "operand/target"),
     }
+}
+
+/// `Shop.Cart` is a single token.
+fn module_path(code: &mut Lowering, node: Node) -> Option<TermId> {
+    if code.is_declared_name(node) {
+        return None;
+    }
+    let mut parts = node.text(code.source).split('.');
+    let first = code.add(Form::Name(parts.next()?.to_owned()), node);
+    Some(parts.fold(first, |object, part| code.member_called(object, part, node)))
+}
+
+fn call(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let source = code.source;
+    let module = node.at("arguments/alias").map(|module| module.text(source));
+    match (node.at("target")?.text(source), module) {
+        ("alias", Some(module)) => {
+            let alias = node.at("arguments/keywords/pair/value").map(|alias| alias.text(source));
+            code.import_path(module, alias, node);
+        }
+        ("import", Some(module)) => code.import_all(module, node),
+        _ => {}
+    }
+    let callee = code.term_at(node, "target")?;
+    Some(code.call(node, callee, "arguments"))
 }

@@ -1,8 +1,12 @@
-use super::{Declared, Grammar, Place, Rule, custom, declares};
+use tree_sitter::Node;
+
+use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
+use crate::code::TermId;
+use crate::code::lower::Lowering;
 use crate::tree::Navigate;
 
-pub(crate) static GO: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES)
+pub(crate) static GO: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES, SHAPES)
     .opaque(&["import_declaration", "expression_list", "block"])
     .wrappers(&["const_spec", "var_spec"]);
 
@@ -14,6 +18,35 @@ const RULES: &[Rule] = &[
     custom("method_declaration", method).entered(false),
     custom("type_spec", named_type),
     custom("identifier", value),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier type_identifier package_identifier", Shape::Name),
+    ("selector_expression", Shape::Member("operand", "field")),
+    ("qualified_type", Shape::Member("package", "name")),
+    ("call_expression", Shape::Call("function", "arguments")),
+    ("composite_literal", Shape::Call("type", "body")),
+    ("index_expression", Shape::Index("operand", "index")),
+    ("generic_type", Shape::Index("type", "type_arguments")),
+    ("interpreted_string_literal raw_string_literal", Shape::Text),
+    ("binary_expression", Shape::Operator),
+    ("type_assertion_expression", Shape::Same("type")),
+    ("slice_type literal_value", Shape::List),
+    ("keyed_element", Shape::Pair("^", "$")),
+    ("short_var_declaration", Shape::Bind("left", "", "right/^")),
+    ("var_spec const_spec", Shape::Bind("name", "type", "value/^")),
+    ("parameter_declaration variadic_parameter_declaration", Shape::Bind("name", "type", "")),
+    ("field_declaration", Shape::Bind("name", "type", "")),
+    ("range_clause", Shape::Each("left/$", "right")),
+    (
+        "function_declaration method_declaration method_elem func_literal",
+        Shape::Function("result/parameter_declaration/type|result"),
+    ),
+    ("type_spec", Shape::Custom(embedded_types)),
+    ("block if_statement for_statement expression_switch_statement", Shape::Block),
+    ("return_statement", Shape::Return),
+    ("package_clause", Shape::Ignored),
+    ("import_spec", Shape::Import(import)),
 ];
 
 fn method<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
@@ -39,4 +72,27 @@ fn value<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
         _ => return None,
     };
     Some(place.named(kind, place.node)).filter(|declared| declared.name != "_")
+}
+
+/// A struct has the methods of the types that it embeds.
+fn embedded_types(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let fields = node.at("type/field_declaration_list|type")?.parts();
+    let embedded = fields.filter(|field| field.child_by_field_name("name").is_none());
+    let bases = embedded.filter_map(|field| code.term_at(field, "type|^")).collect();
+    code.extend(node, bases);
+    None
+}
+
+fn import(code: &mut Lowering, node: Node) -> Option<()> {
+    let path = node.at("path")?.text(code.source).trim_matches('"');
+    let is_version = |part: &&str| part.strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
+    let package = path.rsplit('/').find(|part| !is_version(part))?;
+    match node.at("name").map_or(package, |name| name.text(code.source)) {
+        "." => code.import_all(path, node),
+        name => {
+            let module = code.module(path, node);
+            code.alias(name, module);
+        }
+    }
+    Some(())
 }

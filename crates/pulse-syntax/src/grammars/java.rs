@@ -1,7 +1,12 @@
-use super::{Grammar, Rule, declares};
-use crate::DeclarationKind::*;
+use tree_sitter::Node;
 
-pub(crate) static JAVA: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES)
+use super::{Grammar, Rule, Shape, Shapes, declares};
+use crate::DeclarationKind::*;
+use crate::code::lower::Lowering;
+use crate::tree::Navigate;
+
+pub(crate) static JAVA: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
+    .bare_parameters("parameters")
     .opaque(&["import_declaration", "modifiers", "block", "formal_parameters"])
     .wrappers(&["field_declaration", "constant_declaration"]);
 
@@ -17,3 +22,49 @@ const RULES: &[Rule] = &[
     declares("constructor_declaration", Method, "name"),
     declares("variable_declarator", Variable, "name"),
 ];
+
+const SHAPES: Shapes = &[
+    ("identifier type_identifier", Shape::Name),
+    ("this", Shape::This),
+    ("super", Shape::Super),
+    ("field_access", Shape::Member("object", "field")),
+    ("scoped_type_identifier scoped_identifier method_reference", Shape::Member("^", "$")),
+    ("method_invocation", Shape::Send("object", "name", "arguments")),
+    ("object_creation_expression", Shape::Call("type", "arguments")),
+    ("array_access", Shape::Index("array", "index")),
+    ("generic_type", Shape::Index("^", "type_arguments")),
+    ("string_literal", Shape::Text),
+    ("binary_expression", Shape::Operator),
+    ("ternary_expression", Shape::Either("consequence", "alternative")),
+    ("cast_expression", Shape::Same("type")),
+    ("array_type array_initializer element_value_array_initializer", Shape::List),
+    ("element_value_pair", Shape::Pair("key", "value")),
+    ("variable_declarator", Shape::Bind("name", "../type", "value")),
+    ("formal_parameter resource", Shape::Bind("name", "type", "value")),
+    ("catch_formal_parameter", Shape::Bind("name", "catch_type", "")),
+    ("enhanced_for_statement", Shape::Each("name", "value")),
+    ("method_declaration constructor_declaration lambda_expression", Shape::Function("type")),
+    (
+        "class_declaration interface_declaration enum_declaration record_declaration",
+        Shape::Type("superclass interfaces extends_interfaces"),
+    ),
+    ("block for_statement catch_clause", Shape::Block),
+    ("return_statement", Shape::Return),
+    ("annotation marker_annotation", Shape::Annotation("name", "arguments")),
+    ("package_declaration", Shape::Import(package)),
+    ("import_declaration", Shape::Import(import)),
+];
+
+pub(super) fn package(code: &mut Lowering, node: Node) -> Option<()> {
+    code.code.package = Some(node.at("$")?.text(code.source).to_owned());
+    Some(())
+}
+
+fn import(code: &mut Lowering, node: Node) -> Option<()> {
+    let path = node.at("^")?.text(code.source);
+    match node.at("asterisk") {
+        Some(_) => code.import_all(path, node),
+        None => code.import_path(path, None, node),
+    }
+    Some(())
+}

@@ -1,4 +1,5 @@
-//! Each parsed language as data: which nodes declare something, and which need no visit.
+//! Each parsed language as data: which nodes declare something, which need no visit, and what
+//! shape the others have.
 //!
 //! These tables stand where tree-sitter queries might. A query takes up to a third of a second to
 //! compile and visits every node; a table costs nothing to load, and lets the walk skip bodies.
@@ -13,14 +14,15 @@ mod kotlin;
 mod php;
 mod python;
 mod ruby;
+mod rule;
 mod rust;
+mod shape;
 mod shell;
 mod sql;
 mod swift;
 mod terraform;
 
 use std::borrow::Cow;
-use std::ops::Range;
 use std::sync::OnceLock;
 
 use tree_sitter::Node;
@@ -35,15 +37,17 @@ pub(crate) use self::kotlin::KOTLIN;
 pub(crate) use self::php::PHP;
 pub(crate) use self::python::PYTHON;
 pub(crate) use self::ruby::RUBY;
+pub(crate) use self::rule::{Declared, Place, Rule};
+use self::rule::{custom, declares};
 pub(crate) use self::rust::RUST;
+pub(crate) use self::shape::Shape;
+use self::shape::Shapes;
 pub(crate) use self::shell::SHELL;
 pub(crate) use self::sql::SQL;
 pub(crate) use self::swift::SWIFT;
 pub(crate) use self::terraform::TERRAFORM;
 use crate::lines::Lines;
 use crate::outline::comments::Comments;
-use crate::tree::Navigate;
-use crate::{Declaration, DeclarationKind};
 
 pub(crate) struct Grammar {
     pub(crate) language: fn() -> tree_sitter::Language,
@@ -59,14 +63,28 @@ pub(crate) struct Grammar {
     pub(crate) docstring: Option<ReadDocstring>,
     /// Rewrites, in place, what the grammar would misread.
     pub(crate) repair: Option<Repair>,
+    shapes: Shapes,
+    /// Names that mean the enclosing type or its instance.
+    pub(crate) this_words: &'static [&'static str],
+    /// The path from a function to those of its parameters that are bare names.
+    pub(crate) bare_parameters: &'static str,
+    /// Whether a class's body sees its members while its methods do not.
+    pub(crate) has_class_scope: bool,
+    /// Whether a capitalised name in a pattern is a constant.
+    pub(crate) matches_constants: bool,
     roles: OnceLock<Vec<Role>>,
+    shapes_by_id: OnceLock<Vec<Shape>>,
 }
 
 type Repair = fn(&Lines, &mut Cow<[u8]>);
 type ReadDocstring = for<'s> fn(Node, &'s str) -> Option<&'s str>;
 
 impl Grammar {
-    const fn new(language: fn() -> tree_sitter::Language, rules: &'static [Rule]) -> Self {
+    const fn new(
+        language: fn() -> tree_sitter::Language,
+        rules: &'static [Rule],
+        shapes: Shapes,
+    ) -> Self {
         Self {
             language,
             rules,
@@ -76,7 +94,13 @@ impl Grammar {
             comments: Comments::SLASHES,
             docstring: None,
             repair: None,
+            shapes,
+            this_words: &[],
+            bare_parameters: "",
+            has_class_scope: false,
+            matches_constants: false,
             roles: OnceLock::new(),
+            shapes_by_id: OnceLock::new(),
         }
     }
 
@@ -110,16 +134,47 @@ impl Grammar {
         self
     }
 
+    const fn this_words(mut self, words: &'static [&'static str]) -> Self {
+        self.this_words = words;
+        self
+    }
+
+    const fn bare_parameters(mut self, path: &'static str) -> Self {
+        self.bare_parameters = path;
+        self
+    }
+
+    const fn with_class_scope(mut self) -> Self {
+        self.has_class_scope = true;
+        self
+    }
+
+    const fn with_constant_patterns(mut self) -> Self {
+        self.matches_constants = true;
+        self
+    }
+
     /// The role of each kind of node, by its id.
     pub(crate) fn roles(&self) -> &[Role] {
-        self.roles.get_or_init(|| {
-            let language = (self.language)();
-            let role = |id| match language.node_kind_for_id(id) {
-                Some(kind) if language.node_kind_is_named(id) => self.role_of(kind),
-                _ => Role::Opaque,
-            };
-            (0..=u16::MAX).take(language.node_kind_count()).map(role).collect()
-        })
+        self.roles
+            .get_or_init(|| self.by_id(|kind| kind.map_or(Role::Opaque, |kind| self.role_of(kind))))
+    }
+
+    pub(crate) fn shape(&self, node: Node) -> Shape {
+        let shape_of = |kind: Option<&str>| {
+            let row =
+                self.shapes.iter().find(|(kinds, _)| kinds.split(' ').any(|it| Some(it) == kind));
+            row.map_or(Shape::Plain, |(_, shape)| *shape)
+        };
+        let shapes = self.shapes_by_id.get_or_init(|| self.by_id(shape_of));
+        shapes.get(usize::from(node.kind_id())).copied().unwrap_or(Shape::Plain)
+    }
+
+    /// A table with an entry for each kind of node. Keywords and punctuation have no name.
+    fn by_id<T>(&self, entry: impl Fn(Option<&str>) -> T) -> Vec<T> {
+        let language = (self.language)();
+        let name = |id| language.node_kind_for_id(id).filter(|_| language.node_kind_is_named(id));
+        (0..=u16::MAX).take(language.node_kind_count()).map(|id| entry(name(id))).collect()
     }
 
     fn role_of(&self, kind: &str) -> Role {
@@ -139,111 +194,43 @@ pub(crate) enum Role {
     Other,
 }
 
-/// How one kind of node declares a name.
-pub(crate) struct Rule {
-    node: &'static str,
-    reading: Reading,
-    /// Whether more declarations may be inside.
-    pub(crate) is_entered: bool,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
 
-enum Reading {
-    Named(DeclarationKind, &'static str),
-    Custom(ReadDeclared),
-}
-
-type ReadDeclared = for<'a> fn(&Place<'a, '_>) -> Option<Declared<'a>>;
-
-/// `node` declares a `kind`, whose name is at `path` (see [`Navigate::at`]).
-const fn declares(node: &'static str, kind: DeclarationKind, path: &'static str) -> Rule {
-    Rule {
-        node,
-        reading: Reading::Named(kind, path),
-        is_entered: !kind.is_callable() && !kind.is_value(),
-    }
-}
-
-/// `node` may declare something, which takes code to tell.
-const fn custom(node: &'static str, read: ReadDeclared) -> Rule {
-    Rule { node, reading: Reading::Custom(read), is_entered: true }
-}
-
-impl Rule {
-    const fn entered(mut self, is_entered: bool) -> Self {
-        self.is_entered = is_entered;
-        self
-    }
-
-    pub(crate) fn read<'a>(&self, place: &Place<'a, '_>) -> Option<Declared<'a>> {
-        match self.reading {
-            Reading::Named(kind, path) => place.declares(kind, path),
-            Reading::Custom(read) => read(place),
+    /// A new version of a grammar may rename a node, which would silently disable its row.
+    #[test]
+    fn every_listed_kind_of_node_exists() {
+        let families: &[&[&Grammar]] = &[
+            &[&C, &CPP],
+            &[&JAVASCRIPT, &TYPESCRIPT, &TSX],
+            &[&C_SHARP],
+            &[&ELIXIR],
+            &[&GO],
+            &[&JAVA],
+            &[&KOTLIN],
+            &[&PHP],
+            &[&PYTHON],
+            &[&RUBY],
+            &[&RUST],
+            &[&SHELL],
+            &[&SQL],
+            &[&SWIFT],
+            &[&TERRAFORM],
+        ];
+        let mut unknown = Vec::new();
+        for family in families {
+            let known: Vec<_> = family
+                .iter()
+                .flat_map(|it| it.by_id(|kind| kind.map(str::to_owned)))
+                .flatten()
+                .collect();
+            let Grammar { rules, shapes, opaque, closures, wrappers, .. } = family[0];
+            let listed = (rules.iter().map(|rule| rule.node))
+                .chain(shapes.iter().flat_map(|(kinds, _)| kinds.split(' ')))
+                .chain([*opaque, *closures, *wrappers].concat());
+            unknown.extend(listed.filter(|kind| !known.iter().any(|it| it == kind)));
         }
-    }
-}
-
-/// A node that a rule is asked about, with its surroundings.
-pub(crate) struct Place<'a, 't> {
-    pub(crate) node: Node<'t>,
-    pub(crate) ancestors: &'a [Node<'t>],
-    pub(crate) source: &'a str,
-    pub(crate) enclosing: Option<&'a Declaration>,
-    /// Inside a function.
-    pub(crate) is_local: bool,
-}
-
-impl<'a, 't> Place<'a, 't> {
-    fn text(&self, path: &str) -> Option<&'a str> {
-        Some(self.node.at(path)?.text(self.source))
-    }
-
-    /// The parent at 1, its parent at 2.
-    fn ancestor(&self, generation: usize) -> Option<Node<'t>> {
-        self.ancestors.iter().rev().nth(generation - 1).copied()
-    }
-
-    fn declares(&self, kind: DeclarationKind, path: &str) -> Option<Declared<'a>> {
-        Some(self.named(kind, self.node.at(path)?))
-    }
-
-    fn named(&self, kind: DeclarationKind, name: Node) -> Declared<'a> {
-        Declared {
-            kind,
-            name: name.text(self.source).trim_matches(['"', '\'', '`', ':', '$']).into(),
-            name_bytes: name.byte_range(),
-            owner: None,
-            is_extension: false,
-        }
-    }
-}
-
-pub(crate) struct Declared<'a> {
-    pub(crate) kind: DeclarationKind,
-    pub(crate) name: Cow<'a, str>,
-    pub(crate) name_bytes: Range<usize>,
-    /// The type of a member that is declared outside it. Empty for the enclosing method's type.
-    pub(crate) owner: Option<&'a str>,
-    pub(crate) is_extension: bool,
-}
-
-impl<'a> Declared<'a> {
-    fn owned_by(self, owner: &'a str) -> Self {
-        Self { owner: Some(owner), ..self }
-    }
-
-    fn extension(self) -> Self {
-        Self { is_extension: true, ..self }
-    }
-
-    /// Makes `Shop.Cart` the name `Cart`, owned by `Shop`.
-    fn split_at_last(self, separator: &str) -> Self {
-        match self.name {
-            Cow::Borrowed(path) if let Some((owner, name)) = path.rsplit_once(separator) => {
-                let start = self.name_bytes.end.saturating_sub(name.len());
-                let name_bytes = start.max(self.name_bytes.start)..self.name_bytes.end;
-                Self { name: name.into(), name_bytes, ..self }.owned_by(owner)
-            }
-            _ => self,
-        }
+        assert_eq!(unknown, [""; 0]);
     }
 }

@@ -1,34 +1,73 @@
 use tree_sitter::Node;
 
-use super::{Comments, Declared, Grammar, Place, Rule, custom, declares};
+use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
+use crate::code::lower::Lowering;
+use crate::code::{Form, Holding, TermId};
 use crate::tree::Navigate;
 
-pub(crate) static PYTHON: Grammar = Grammar::new(|| tree_sitter_python::LANGUAGE.into(), RULES)
-    .opaque(&[
-        "argument_list",
-        "assert_statement",
-        "boolean_operator",
-        "call",
-        "comparison_operator",
-        "decorator",
-        "import_from_statement",
-        "import_statement",
-        "parameters",
-        "raise_statement",
-        "return_statement",
-        "string",
-        "with_clause",
-    ])
-    .wrappers(&["decorated_definition"])
-    .comments(Comments::HASH)
-    .docstring(docstring);
+pub(crate) static PYTHON: Grammar =
+    Grammar::new(|| tree_sitter_python::LANGUAGE.into(), RULES, SHAPES)
+        .this_words(&["self", "cls", "Self"])
+        .bare_parameters("parameters")
+        .with_class_scope()
+        .opaque(&[
+            "argument_list",
+            "assert_statement",
+            "boolean_operator",
+            "call",
+            "comparison_operator",
+            "decorator",
+            "import_from_statement",
+            "import_statement",
+            "parameters",
+            "raise_statement",
+            "return_statement",
+            "string",
+            "with_clause",
+        ])
+        .wrappers(&["decorated_definition"])
+        .comments(Comments::HASH)
+        .docstring(docstring);
 
 const RULES: &[Rule] = &[
     declares("function_definition", Function, "name").entered(true),
     declares("class_definition", Class, "name"),
     declares("type_alias_statement", Type, "left/generic_type/identifier|left"),
     custom("assignment", assignment).entered(false),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier", Shape::Name),
+    ("attribute", Shape::Member("object", "attribute")),
+    ("call", Shape::Call("function", "arguments")),
+    ("subscript", Shape::Index("value", "subscript")),
+    ("generic_type", Shape::Index("^", "type_parameter")),
+    ("member_type", Shape::Member("^", "$")),
+    ("string", Shape::Text),
+    ("binary_operator boolean_operator union_type", Shape::Operator),
+    ("conditional_expression", Shape::Either("^", "$")),
+    ("list tuple set dictionary", Shape::List),
+    ("pair", Shape::Pair("key", "value")),
+    ("keyword_argument", Shape::Pair("name", "value")),
+    ("type", Shape::QuotedTypes),
+    ("assignment", Shape::Bind("left", "type", "right")),
+    ("named_expression", Shape::Bind("name", "", "value")),
+    ("typed_parameter", Shape::Bind("^", "type", "")),
+    ("default_parameter typed_default_parameter", Shape::Bind("name", "type", "value")),
+    ("as_pattern_target", Shape::Bind("^", "", "")),
+    ("as_pattern", Shape::Custom(entered_context)),
+    ("for_statement for_in_clause", Shape::Each("left", "right")),
+    ("function_definition lambda", Shape::Function("return_type")),
+    ("class_definition", Shape::Type("superclasses")),
+    (
+        "list_comprehension set_comprehension dictionary_comprehension generator_expression",
+        Shape::Block,
+    ),
+    ("return_statement", Shape::Return),
+    ("decorator", Shape::Annotation("^", "")),
+    ("import_statement", Shape::Import(import)),
+    ("import_from_statement", Shape::Import(import_from)),
 ];
 
 fn assignment<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
@@ -47,4 +86,44 @@ fn docstring<'s>(definition: Node, source: &'s str) -> Option<&'s str> {
     let string = first.named_child(0).filter(|string| string.kind() == "string")?;
     let content = string.at("string_content").filter(|_| first.kind() == "expression_statement")?;
     Some(content.text(source))
+}
+
+/// `with open_cart() as cart` gives the value itself, or what its generator yields.
+fn entered_context(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let context = code.term_at(node, "^")?;
+    let yielded = code.add(Form::Item(context), node);
+    let value = Some(code.add(Form::Either(vec![context, yielded]), node));
+    code.bind(node, "alias", Holding { declared_type: None, value }, node.end_byte());
+    None
+}
+
+fn import(code: &mut Lowering, node: Node) -> Option<()> {
+    for imported in node.parts() {
+        let path = imported.at("name").unwrap_or(imported).text(code.source);
+        let package = path.split('.').next()?;
+        let module = code.module(path, imported);
+        match imported.at("alias") {
+            Some(alias) => code.alias(alias.text(code.source), module),
+            None if package == path => code.alias(package, module),
+            None => {
+                let module = code.module(package, imported);
+                code.alias(package, module);
+            }
+        }
+    }
+    Some(())
+}
+
+fn import_from(code: &mut Lowering, node: Node) -> Option<()> {
+    let module = code.module(node.at("module_name")?.text(code.source), node);
+    for imported in node.parts().skip(1) {
+        if imported.kind() == "wildcard_import" {
+            code.code.wildcards.push(module);
+            continue;
+        }
+        let name = imported.at("name").unwrap_or(imported);
+        let term = code.member(module, name);
+        code.alias(imported.at("alias").unwrap_or(name).text(code.source), term);
+    }
+    Some(())
 }

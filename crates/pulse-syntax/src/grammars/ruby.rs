@@ -1,8 +1,9 @@
-use super::{Comments, Declared, Grammar, Place, Rule, custom, declares};
+use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::tree::Navigate;
 
-pub(crate) static RUBY: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), RULES)
+pub(crate) static RUBY: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), RULES, SHAPES)
+    .bare_parameters("parameters")
     .opaque(&["string", "hash", "array", "binary"])
     .comments(Comments::HASH);
 
@@ -13,6 +14,30 @@ const RULES: &[Rule] = &[
     custom("module", |place| Some(place.declares(Module, "name")?.split_at_last("::"))),
     custom("assignment", constant).entered(false),
     custom("simple_symbol", generated_member),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier constant instance_variable", Shape::Name),
+    ("self", Shape::This),
+    ("super", Shape::Super),
+    ("scope_resolution", Shape::Member("scope", "name")),
+    ("call", Shape::Send("receiver", "method", "arguments")),
+    ("element_reference", Shape::Index("object", "$")),
+    ("string", Shape::Text),
+    ("simple_symbol", Shape::Word),
+    ("binary", Shape::Operator),
+    ("conditional", Shape::Either("consequence", "alternative")),
+    ("array hash", Shape::List),
+    ("pair", Shape::Pair("key", "value")),
+    ("assignment operator_assignment", Shape::Bind("left", "", "right")),
+    (
+        "optional_parameter keyword_parameter splat_parameter block_parameter",
+        Shape::Bind("name", "", "value"),
+    ),
+    ("for", Shape::Each("pattern", "value")),
+    ("method singleton_method block do_block", Shape::Function("")),
+    ("class module", Shape::Type("superclass")),
+    ("return", Shape::Return),
 ];
 
 fn constant<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {

@@ -1,11 +1,18 @@
 use std::borrow::Cow;
 
-use super::{Declared, Grammar, Place, Rule, custom, declares};
+use tree_sitter::Node;
+
+use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
+use crate::code::lower::Lowering;
+use crate::code::{Form, TermId};
 use crate::lines::Lines;
 use crate::tree::Navigate;
 
-pub(crate) static RUST: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES)
+pub(crate) static RUST: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES, SHAPES)
+    .this_words(&["Self"])
+    .bare_parameters("parameters")
+    .with_constant_patterns()
     .opaque(&["use_declaration", "attribute_item", "token_tree", "line_comment", "where_clause"])
     .repair(open_item_macros);
 
@@ -25,6 +32,34 @@ const RULES: &[Rule] = &[
     declares("static_item", Constant, "name"),
     custom("mod_item", inline_module),
     custom("impl_item", implementation),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier type_identifier shorthand_field_identifier crate super", Shape::Name),
+    ("self", Shape::This),
+    ("field_expression", Shape::Member("value", "field")),
+    ("scoped_identifier scoped_type_identifier", Shape::Member("path", "name")),
+    ("call_expression", Shape::Call("function", "arguments")),
+    ("struct_expression", Shape::Call("name", "body")),
+    ("macro_invocation", Shape::Call("macro", "token_tree")),
+    ("generic_type generic_type_with_turbofish", Shape::Index("type", "type_arguments")),
+    ("generic_function", Shape::Same("function")),
+    ("index_expression", Shape::Index("^", "$")),
+    ("string_literal raw_string_literal", Shape::Text),
+    ("binary_expression", Shape::Operator),
+    ("array_expression array_type", Shape::List),
+    ("field_initializer", Shape::Pair("field", "value")),
+    ("let_declaration let_condition parameter", Shape::Bind("pattern", "type", "value")),
+    ("const_item static_item field_declaration type_item", Shape::Bind("name", "type", "value")),
+    ("match_pattern", Shape::Bind("^", "", "")),
+    ("for_expression", Shape::Each("pattern", "value")),
+    ("function_item function_signature_item closure_expression", Shape::Function("return_type")),
+    ("impl_item trait_item enum_item struct_item", Shape::Type("trait bounds")),
+    ("block match_arm if_expression while_expression mod_item", Shape::Block),
+    ("return_expression", Shape::Return),
+    ("attribute", Shape::Annotation("^", "arguments")),
+    ("mutable_specifier lifetime visibility_modifier", Shape::Ignored),
+    ("use_declaration extern_crate_declaration", Shape::Import(import)),
 ];
 
 /// `mod name;` only says that a file exists.
@@ -61,4 +96,43 @@ fn open_item_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
             call[..STAND_IN.len()].copy_from_slice(STAND_IN);
         }
     }
+}
+
+fn import(code: &mut Lowering, node: Node) -> Option<()> {
+    let mut pending = vec![(None, node.at("argument|name")?)];
+    while let Some((prefix, tree)) = pending.pop() {
+        match tree.kind() {
+            "use_list" => pending.extend(tree.parts().map(|part| (prefix, part))),
+            "scoped_use_list" => {
+                pending.push((path(code, prefix, tree.at("path")?), tree.at("list")?))
+            }
+            "use_wildcard" => {
+                let module = tree.at("^").map_or(prefix, |module| path(code, prefix, module));
+                code.code.wildcards.extend(module);
+            }
+            _ => {
+                let alias = tree.child_by_field_name("alias");
+                let term =
+                    path(code, prefix, if alias.is_some() { tree.at("path")? } else { tree })?;
+                let own = match &code.code[term].form {
+                    Form::Module(name) | Form::Member { name, .. } => name.clone(),
+                    _ => continue,
+                };
+                code.alias(alias.map_or(&own, |alias| alias.text(code.source)), term);
+            }
+        }
+    }
+    Some(())
+}
+
+/// The term for `a::b::c` after `prefix`. With no prefix, `a` is a module.
+fn path(code: &mut Lowering, prefix: Option<TermId>, node: Node) -> Option<TermId> {
+    let text = node.text(code.source);
+    text.split("::").map(str::trim).filter(|part| !part.is_empty()).fold(prefix, |object, part| {
+        Some(match object {
+            Some(object) if part == "self" => object,
+            Some(object) => code.member_called(object, part, node),
+            None => code.module(part, node),
+        })
+    })
 }

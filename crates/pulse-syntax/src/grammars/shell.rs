@@ -1,11 +1,20 @@
-use super::{Comments, Grammar, Rule, declares};
+use super::{Comments, Grammar, Rule, Shape, Shapes, declares};
 use crate::DeclarationKind::*;
 
-pub(crate) static SHELL: Grammar = Grammar::new(|| tree_sitter_bash::LANGUAGE.into(), RULES)
-    .opaque(&["command", "pipeline", "for_statement", "c_style_for_statement", "while_statement"])
-    .comments(Comments::HASH);
+pub(crate) static SHELL: Grammar =
+    Grammar::new(|| tree_sitter_bash::LANGUAGE.into(), RULES, SHAPES)
+        .opaque(&[
+            "command",
+            "pipeline",
+            "for_statement",
+            "c_style_for_statement",
+            "while_statement",
+        ])
+        .comments(Comments::HASH);
 
 const RULES: &[Rule] = &[
     declares("function_definition", Function, "name"),
     declares("variable_assignment", Variable, "variable_name"),
 ];
+
+const SHAPES: Shapes = &[("command_name variable_name", Shape::Name)];

@@ -1,9 +1,18 @@
-use super::{Comments, Declared, Grammar, Place, Rule, custom, declares};
+use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
 
-pub(crate) static SQL: Grammar = Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES)
-    .opaque(&["insert", "select", "from", "update", "create_query", "function_body", "alter_table"])
-    .comments(Comments::DASHES);
+pub(crate) static SQL: Grammar =
+    Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES, SHAPES)
+        .opaque(&[
+            "insert",
+            "select",
+            "from",
+            "update",
+            "create_query",
+            "function_body",
+            "alter_table",
+        ])
+        .comments(Comments::DASHES);
 
 const RULES: &[Rule] = &[
     custom("create_table", |place| object(place, Table)),
@@ -16,6 +25,12 @@ const RULES: &[Rule] = &[
     declares("create_index", Resource, "column"),
     declares("create_schema", Module, "identifier"),
     declares("column_definition", Field, "name"),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier", Shape::Name),
+    ("object_reference", Shape::Member("schema", "name")),
+    ("field", Shape::Member("object_reference", "name")),
 ];
 
 fn object<'a>(place: &Place<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {

@@ -1,9 +1,16 @@
-use super::{Declared, Grammar, Place, Rule, custom, declares};
+use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 
-pub(crate) static SWIFT: Grammar = Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES)
-    .opaque(&["modifiers", "function_body", "statements", "lambda_literal", "computed_property"])
-    .wrappers(&["enum_entry"]);
+pub(crate) static SWIFT: Grammar =
+    Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES, SHAPES)
+        .opaque(&[
+            "modifiers",
+            "function_body",
+            "statements",
+            "lambda_literal",
+            "computed_property",
+        ])
+        .wrappers(&["enum_entry"]);
 
 const RULES: &[Rule] = &[
     declares("function_declaration", Function, "name"),
@@ -17,6 +24,30 @@ const RULES: &[Rule] = &[
     declares("protocol_property_declaration", Field, "name/simple_identifier"),
     custom("class_declaration", nominal_type),
     custom("simple_identifier", enum_case),
+];
+
+const SHAPES: Shapes = &[
+    ("simple_identifier type_identifier", Shape::Name),
+    ("self_expression", Shape::This),
+    ("super_expression", Shape::Super),
+    ("navigation_expression", Shape::Member("target", "suffix/suffix")),
+    ("call_expression constructor_expression", Shape::Call("^", "call_suffix/value_arguments")),
+    ("user_type", Shape::Same("^")),
+    ("value_argument", Shape::Argument),
+    ("line_string_literal multi_line_string_literal", Shape::Text),
+    ("additive_expression nil_coalescing_expression", Shape::Operator),
+    ("array_literal array_type", Shape::List),
+    ("property_declaration", Shape::Bind("name", "type_annotation", "value")),
+    ("parameter", Shape::Bind("name", "user_type|optional_type|array_type", "")),
+    ("lambda_parameter", Shape::Bind("name", "", "")),
+    ("for_statement", Shape::Each("item", "collection")),
+    (
+        "function_declaration protocol_function_declaration init_declaration lambda_literal",
+        Shape::Function("return_type|user_type"),
+    ),
+    ("class_declaration protocol_declaration", Shape::Type("inheritance_specifier")),
+    ("statements", Shape::Block),
+    ("import_declaration try_operator", Shape::Ignored),
 ];
 
 fn nominal_type<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {

@@ -1,11 +1,22 @@
-use super::{Comments, Declared, Grammar, Place, Rule, custom};
+use tree_sitter::Node;
+
+use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
 use crate::DeclarationKind::*;
+use crate::code::TermId;
+use crate::code::lower::Lowering;
 use crate::tree::Navigate;
 
-pub(crate) static TERRAFORM: Grammar = Grammar::new(|| tree_sitter_hcl::LANGUAGE.into(), RULES)
-    .comments(Comments { lines: &["#", "//"], ..Comments::SLASHES });
+pub(crate) static TERRAFORM: Grammar =
+    Grammar::new(|| tree_sitter_hcl::LANGUAGE.into(), RULES, SHAPES)
+        .comments(Comments { lines: &["#", "//"], ..Comments::SLASHES });
 
 const RULES: &[Rule] = &[custom("block", block), custom("attribute", local).entered(false)];
+
+const SHAPES: Shapes = &[
+    ("identifier", Shape::Ignored),
+    ("get_attr", Shape::Custom(attribute)),
+    ("variable_expr", Shape::Custom(variable)),
+];
 
 /// A block is qualified as expressions refer to it: `var.region`, `aws_s3_bucket.logs`.
 fn block<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
@@ -23,4 +34,14 @@ fn block<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
 fn local<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
     place.ancestor(2)?.at("identifier").filter(|block| block.text(place.source) == "locals")?;
     Some(place.declares(Constant, "identifier")?.owned_by("local"))
+}
+
+fn variable(code: &mut Lowering, node: Node) -> Option<TermId> {
+    Some(code.name(node))
+}
+
+/// The steps of `var.region` are siblings.
+fn attribute(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let object = code.term(node.prev_named_sibling()?)?;
+    Some(code.member(object, node.at("identifier")?))
 }

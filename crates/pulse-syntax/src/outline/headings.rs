@@ -1,44 +1,87 @@
-//! The sections of a document: each heading with the text up to the next.
+//! The headings of a document, and the sections that they make.
 
 use std::ops::Range;
+use std::path::Path;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use super::{Section, shortened};
-use crate::lines::Lines;
+use crate::chunk::reading_of;
+use crate::language::Reader;
+use crate::lines::{Lines, line_number};
 
 const LONGEST_HEADING: usize = 120;
 
-pub(super) struct Heading {
+/// A heading with all that stands under it, up to the next heading of its level or above.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct DocSection {
+    pub title: String,
+    /// With the headings above it, as in `Install > Linux`.
+    pub qualified: String,
+    pub start_line: u32,
+    pub end_line: u32,
+}
+
+/// The sections of a document, in order. Any other file has none.
+pub fn doc_sections(path: impl AsRef<Path>, text: &str) -> Vec<DocSection> {
+    let lines = Lines::new(text);
+    let headings = headings(reading_of(path.as_ref(), text).1, &lines);
+    let section = |(index, qualified): (usize, String)| {
+        let Heading { rows, level, text } = &headings[index];
+        let next = headings[index + 1..].iter().find(|next| next.level <= *level);
+        let end = next.map_or(lines.count(), |next| next.rows.start);
+        let last = (rows.start..end).rfind(|row| !lines.is_blank(*row)).unwrap_or(rows.start);
+        let (start_line, end_line) = (line_number(rows.start), line_number(last));
+        DocSection { title: text.trim().to_owned(), qualified, start_line, end_line }
+    };
+    trails(&headings).enumerate().map(section).collect()
+}
+
+struct Heading {
     rows: Range<usize>,
     level: usize,
     text: String,
 }
 
-/// Titles each section with its trail, as in `Install > Linux`. A heading with no text of its
-/// own joins the section after it.
-pub(super) fn sections(headings: Vec<Heading>, lines: &Lines) -> Vec<Section> {
-    let mut sections = Vec::new();
+fn headings(reader: Reader, lines: &Lines) -> Vec<Heading> {
+    match reader {
+        Reader::Markdown => markdown(lines),
+        Reader::Underlines => underlined(lines),
+        Reader::AsciiDoc => asciidoc(lines),
+        _ => Vec::new(),
+    }
+}
+
+fn trails(headings: &[Heading]) -> impl Iterator<Item = String> {
     let mut trail: Vec<&Heading> = Vec::new();
-    let mut bare_from = None;
-    for (index, heading) in headings.iter().enumerate() {
+    headings.iter().map(move |heading| {
         trail.retain(|outer| outer.level < heading.level);
         trail.push(heading);
-        let next = headings.get(index + 1);
+        let names: Vec<_> =
+            trail.iter().map(|it| shortened(it.text.trim(), LONGEST_HEADING)).collect();
+        names.join(" > ")
+    })
+}
+
+/// Each heading with the text up to the next. One with no text of its own joins the one after it.
+pub(super) fn sections(reader: Reader, lines: &Lines) -> Vec<Section> {
+    let headings = headings(reader, lines);
+    let mut sections = Vec::new();
+    let mut bare_from = None;
+    for (index, trail) in trails(&headings).enumerate() {
+        let (heading, next) = (&headings[index], headings.get(index + 1));
         let end = next.map_or(lines.count(), |next| next.rows.start);
         let start = bare_from.take().unwrap_or(heading.rows.start);
         if next.is_some() && (heading.rows.end..end).all(|row| lines.is_blank(row)) {
             bare_from = Some(start);
         } else if start < end {
-            let names: Vec<_> =
-                trail.iter().map(|h| shortened(h.text.trim(), LONGEST_HEADING)).collect();
-            sections.push(Section::titled(names.join(" > "), start..end));
+            sections.push(Section::titled(trail, start..end));
         }
     }
     sections
 }
 
-pub(super) fn markdown(lines: &Lines) -> Vec<Heading> {
+fn markdown(lines: &Lines) -> Vec<Heading> {
     let options = Options::ENABLE_YAML_STYLE_METADATA_BLOCKS | Options::ENABLE_HEADING_ATTRIBUTES;
     let mut headings = Vec::new();
     let mut open = None;
@@ -59,7 +102,7 @@ pub(super) fn markdown(lines: &Lines) -> Vec<Heading> {
 
 /// reStructuredText, and plain text that underlines its headings. A style of underline gets its
 /// level from the order in which the styles first appear.
-pub(super) fn underlined(lines: &Lines) -> Vec<Heading> {
+fn underlined(lines: &Lines) -> Vec<Heading> {
     let mut styles = Vec::new();
     let mut headings: Vec<Heading> = Vec::new();
     for row in 0..lines.count() {
@@ -89,7 +132,7 @@ fn rule_mark(row: &str) -> Option<char> {
     (row.len() >= 3 && row.chars().all(|c| c == mark)).then_some(mark)
 }
 
-pub(super) fn asciidoc(lines: &Lines) -> Vec<Heading> {
+fn asciidoc(lines: &Lines) -> Vec<Heading> {
     let mut headings = Vec::new();
     let mut is_in_listing = false;
     for row in 0..lines.count() {

@@ -13,6 +13,7 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use self::headings::{DocSection, doc_sections};
 use crate::PARSE_TIME_LIMIT;
 use crate::chunk::reading_of;
 use crate::language::Reader;
@@ -163,9 +164,9 @@ pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option
 pub(crate) fn unparsed_sections(reader: Reader, lines: &Lines) -> Vec<Section> {
     match reader {
         Reader::Parsed(_) | Reader::Scripts | Reader::Keywords => keywords::sections(lines),
-        Reader::Markdown => headings::sections(headings::markdown(lines), lines),
-        Reader::Underlines => headings::sections(headings::underlined(lines), lines),
-        Reader::AsciiDoc => headings::sections(headings::asciidoc(lines), lines),
+        Reader::Markdown | Reader::Underlines | Reader::AsciiDoc => {
+            headings::sections(reader, lines)
+        }
         Reader::Keys => keys::sections(lines),
         Reader::Paragraphs => Vec::new(),
     }

@@ -20,6 +20,8 @@ pub(crate) struct Site<'t> {
     /// The node with the decorators or `export` that wrap it.
     pub(crate) whole: Node<'t>,
     pub(crate) name_bytes: Range<usize>,
+    /// The site around this one.
+    pub(crate) parent: Option<usize>,
     pub(crate) depth: usize,
     /// Adds members to a type that is declared elsewhere, as an `impl` block does.
     pub(crate) is_extension: bool,
@@ -76,7 +78,7 @@ impl<'t> Walker<'_, 't> {
             if depth > DEEPEST {
                 return false;
             }
-            let site = self.site(&declared, &place, depth);
+            let site = self.site(&declared, &place, site, depth);
             let is_local = declared.kind.is_callable() || (is_local && declared.kind.is_value());
             self.open.push(Scope {
                 end_byte: node.end_byte(),
@@ -88,7 +90,13 @@ impl<'t> Walker<'_, 't> {
         rule.is_entered
     }
 
-    fn site(&self, declared: &Declared, place: &Place<'_, 't>, depth: usize) -> Site<'t> {
+    fn site(
+        &self,
+        declared: &Declared,
+        place: &Place<'_, 't>,
+        parent: Option<usize>,
+        depth: usize,
+    ) -> Site<'t> {
         let is_wrapper = |node: &&Node| self.grammar.wrappers.contains(&node.kind());
         let whole =
             *place.ancestors.iter().rev().take_while(is_wrapper).last().unwrap_or(&place.node);
@@ -113,7 +121,7 @@ impl<'t> Walker<'_, 't> {
             doc: docstring.map_or(comment, |text| comments::summary(text.lines())),
         };
         let (name_bytes, is_extension) = (declared.name_bytes.clone(), declared.is_extension);
-        Site { declaration, node: extent, whole, name_bytes, depth, is_extension }
+        Site { declaration, node: extent, whole, name_bytes, parent, depth, is_extension }
     }
 
     /// A wrapper that several declarations share belongs to the first.

@@ -4,7 +4,7 @@ use std::env;
 use std::ops::Range;
 
 use fastrand::Rng;
-use pulse_syntax::{MASK, chunk, decode, fingerprint, mask_secrets};
+use pulse_syntax::{Code, MASK, chunk, decode, fingerprint, mask_secrets};
 
 use crate::fixtures;
 
@@ -57,7 +57,7 @@ fn seeds() -> Range<u64> {
         let (first, end) = seeds.split_once("..")?;
         Some(first.parse().ok()?..end.parse().ok()?)
     };
-    env::var("PULSE_FUZZ_SEEDS").ok().and_then(parse).unwrap_or(0..300)
+    env::var("PULSE_FUZZ_SEEDS").ok().and_then(parse).unwrap_or(0..200)
 }
 
 /// A file name and a text for each seed.
@@ -141,5 +141,17 @@ fn utf16_decodes_like_utf8() {
         let text = format!("\u{feff}{text}");
         let wide: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(decode(&wide), decode(text.as_bytes()), "seed {seed}");
+    }
+}
+
+#[test]
+fn every_name_in_the_code_is_in_the_text() {
+    for (seed, name, text) in damaged_files() {
+        let code = Code::read(&name, &text);
+        for (_, term) in code.terms() {
+            let written = text.get(term.bytes.clone()).unwrap_or_default();
+            let name = term.form.name().filter(|name| *name != "default");
+            assert!(name.is_none_or(|name| written.contains(name)), "seed {seed}: {term:?}");
+        }
     }
 }

@@ -1,9 +1,13 @@
 //! JavaScript, TypeScript and TSX share their rules: a rule for a node that a grammar lacks is idle.
 
+mod modules;
+
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, custom, declares};
+use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
+use crate::code::lower::Lowering;
+use crate::code::{Form, Holding, TermId};
 use crate::tree::Navigate;
 
 pub(crate) static JAVASCRIPT: Grammar = grammar(|| tree_sitter_javascript::LANGUAGE.into());
@@ -12,7 +16,8 @@ pub(crate) static TYPESCRIPT: Grammar =
 pub(crate) static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
-    Grammar::new(language, RULES)
+    Grammar::new(language, RULES, SHAPES)
+        .bare_parameters("parameters|parameter")
         .opaque(&[
             "array",
             "binary_expression",
@@ -53,6 +58,57 @@ const RULES: &[Rule] = &[
     custom("required_parameter", parameter_property).entered(false),
     custom("pair", function_property),
     custom("assignment_expression", assigned_member),
+];
+
+const SHAPES: Shapes = &[
+    ("identifier type_identifier", Shape::Name),
+    ("shorthand_property_identifier shorthand_property_identifier_pattern", Shape::Name),
+    ("this this_type", Shape::This),
+    ("super", Shape::Super),
+    ("member_expression", Shape::Member("object", "property")),
+    ("nested_type_identifier", Shape::Member("module", "name")),
+    ("nested_identifier", Shape::Member("object", "property")),
+    ("call_expression", Shape::Custom(call)),
+    ("new_expression", Shape::Call("constructor", "arguments")),
+    ("subscript_expression", Shape::Index("object", "index")),
+    ("generic_type", Shape::Index("name", "type_arguments")),
+    ("string template_string", Shape::Text),
+    ("binary_expression", Shape::Operator),
+    ("ternary_expression", Shape::Either("consequence", "alternative")),
+    ("union_type intersection_type", Shape::Either("^", "$")),
+    ("as_expression", Shape::Either("$", "^")),
+    ("satisfies_expression", Shape::Same("^")),
+    ("extends_clause", Shape::Same("value")),
+    ("array object array_type object_type", Shape::List),
+    ("pair", Shape::Pair("key", "value")),
+    ("property_signature", Shape::Custom(property)),
+    ("variable_declarator public_field_definition", Shape::Bind("name", "type", "value")),
+    ("field_definition", Shape::Bind("property", "", "value")),
+    ("required_parameter optional_parameter", Shape::Bind("pattern", "type", "value")),
+    ("type_alias_declaration", Shape::Bind("name", "value", "")),
+    ("type_parameter", Shape::Bind("name", "constraint", "")),
+    ("for_in_statement", Shape::Each("left", "right")),
+    (
+        "arrow_function function_expression generator_function function_type",
+        Shape::Function("return_type"),
+    ),
+    (
+        "function_declaration generator_function_declaration function_signature",
+        Shape::Function("return_type"),
+    ),
+    (
+        "method_definition method_signature abstract_method_signature",
+        Shape::Function("return_type"),
+    ),
+    ("class class_declaration abstract_class_declaration", Shape::Type("class_heritage")),
+    ("interface_declaration enum_declaration", Shape::Type("extends_type_clause")),
+    ("statement_block for_statement catch_clause", Shape::Block),
+    ("return_statement", Shape::Return),
+    ("decorator", Shape::Annotation("^", "")),
+    ("assignment_expression", Shape::Custom(assignment)),
+    ("import_statement", Shape::Import(modules::import)),
+    ("export_statement", Shape::Custom(modules::export)),
+    ("export_clause namespace_export", Shape::Ignored),
 ];
 
 /// What a name becomes when `value` is assigned to it, if more than a variable.
@@ -131,4 +187,31 @@ fn assigned_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
         }
         _ => None,
     }
+}
+
+fn call(code: &mut Lowering, node: Node) -> Option<TermId> {
+    match (node.at("function")?.text(code.source), node.at("arguments/string")) {
+        ("require" | "import", Some(module)) => Some(code.module(module.text(code.source), node)),
+        _ => {
+            let callee = code.term_at(node, "function")?;
+            Some(code.call(node, callee, "arguments"))
+        }
+    }
+}
+
+/// A property is a field of a named type, and a pair in a nameless one.
+fn property(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let (name, value) = (node.at("name")?, code.term_at(node, "type")?);
+    code.attach(name, Holding { declared_type: Some(value), value: None });
+    Some(code.add(Form::Pair { key: name.text(code.source).to_owned(), value }, node))
+}
+
+fn assignment(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let (target, value) = (node.at("left")?, code.term_at(node, "right")?);
+    if target.text(code.source) == "module.exports" {
+        code.code.exports.push(("default".to_owned(), value));
+        code.code.wildcards.push(value);
+    }
+    code.attach(target, Holding { declared_type: None, value: Some(value) });
+    Some(value)
 }

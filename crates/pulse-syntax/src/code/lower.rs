@@ -1,0 +1,391 @@
+//! From a syntax tree to [`Code`]: each node becomes a term after its children have.
+
+use std::ops::Range;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+use tree_sitter::{Node, Tree};
+
+use super::{Code, Definition, Form, Holding, Term, TermId};
+use crate::grammars::{Grammar, Shape};
+use crate::lines::{Lines, line_number};
+use crate::outline::parsed::Site;
+use crate::tree::{Navigate, walk};
+
+/// Operators whose result is one of their operands, and those that join texts.
+const CHOOSING: &[&str] = &["||", "??", "?:", "or", "|"];
+const JOINING: &[&str] = &["+", ".", "<>"];
+
+pub(super) fn lower<'a>(
+    grammar: &'a Grammar,
+    tree: &Tree,
+    lines: &Lines<'a>,
+    sites: Vec<Site>,
+) -> Code {
+    let mut lowering = Lowering::new(grammar, lines.text(), sites);
+    let mut open: Vec<Node> = Vec::new();
+    walk(tree.root_node(), |node, ancestors| {
+        for closed in open.drain(ancestors.len()..).rev() {
+            lowering.leave(closed);
+        }
+        open.push(node);
+        node.is_named() && lowering.enter(node, ancestors)
+    });
+    for closed in open.into_iter().rev() {
+        lowering.leave(closed);
+    }
+    lowering.code
+}
+
+/// A function, a class's body or a block that the walk is inside.
+pub(super) struct Scope {
+    pub(super) bytes: Range<usize>,
+    pub(super) is_type: bool,
+    /// What a function's `return` statements give; `None` for other scopes.
+    returned: Option<Vec<TermId>>,
+}
+
+pub(crate) struct Lowering<'a> {
+    pub(super) grammar: &'a Grammar,
+    pub(crate) source: &'a str,
+    pub(crate) code: Code,
+    pub(super) scopes: Vec<Scope>,
+    /// The term that each node became.
+    terms: FxHashMap<usize, TermId>,
+    /// Nodes that look like a name in use, but are a member's name, a key or a new variable.
+    pub(super) silent: FxHashSet<usize>,
+    definition_at_node: FxHashMap<usize, usize>,
+    /// Definitions by the offset at which their name ends.
+    pub(super) definition_at_name: FxHashMap<usize, usize>,
+    name_ends: Vec<usize>,
+    /// Up to here a quoted name is a type, as in `def f() -> "Cart"`.
+    pub(super) type_bytes: Range<usize>,
+}
+
+impl<'a> Lowering<'a> {
+    fn new(grammar: &'a Grammar, source: &'a str, sites: Vec<Site>) -> Self {
+        let name_ends: Vec<_> = sites.iter().map(|site| site.name_bytes.end).collect();
+        let declaring = sites.iter().enumerate().filter(|(_, site)| !site.is_extension);
+        let definition_at_name =
+            declaring.map(|(index, site)| (site.name_bytes.end, index)).collect();
+        let definition_at_node = sites.iter().map(|site| site.node.id()).zip(0..).collect();
+        let define = |site: Site| Definition {
+            parent: site.parent,
+            is_extension: site.is_extension,
+            ..Definition::new(site.declaration, site.node.byte_range())
+        };
+        Self {
+            grammar,
+            source,
+            code: Code { definitions: sites.into_iter().map(define).collect(), ..Code::default() },
+            scopes: Vec::new(),
+            terms: FxHashMap::default(),
+            silent: FxHashSet::default(),
+            definition_at_node,
+            definition_at_name,
+            name_ends,
+            type_bytes: 0..0,
+        }
+    }
+
+    /// Returns whether to go inside.
+    fn enter(&mut self, node: Node, ancestors: &[Node]) -> bool {
+        if let Some(&index) = self.definition_at_node.get(&node.id()) {
+            self.bind_definition(index, node);
+        }
+        match self.shape(node) {
+            Shape::Name => {
+                self.name_in_use(node, ancestors);
+                return false;
+            }
+            Shape::Import(read) => {
+                read(self, node);
+                return false;
+            }
+            Shape::Word | Shape::Ignored => return false,
+            Shape::Member(_, name) | Shape::Send(_, name, _) | Shape::Pair(name, _) => {
+                self.silence(node.at(name));
+            }
+            Shape::Bind(pattern, ..) | Shape::Each(pattern, _) => self.enter_pattern(node, pattern),
+            Shape::QuotedTypes => self.type_bytes = node.byte_range(),
+            _ => {}
+        }
+        self.open_scope(node);
+        true
+    }
+
+    fn shape(&self, node: Node) -> Shape {
+        match self.grammar.shape(node) {
+            Shape::Argument if node.parts().nth(1).is_some() => Shape::Pair("^", "$"),
+            shape => shape,
+        }
+    }
+
+    fn open_scope(&mut self, node: Node) {
+        let (is_type, returned) = match self.grammar.shape(node) {
+            Shape::Function(_) => (false, Some(Vec::new())),
+            Shape::Type(_) => (true, None),
+            Shape::Block => (false, None),
+            _ => return,
+        };
+        self.scopes.push(Scope { bytes: node.byte_range(), is_type, returned });
+        if let Some(parameters) = node.at(self.grammar.bare_parameters).filter(|_| !is_type) {
+            self.bind_bare_parameters(parameters);
+        }
+    }
+
+    fn leave(&mut self, node: Node) {
+        if node.is_named()
+            && let Some(term) = self.compose(node)
+        {
+            self.terms.insert(node.id(), term);
+        }
+    }
+
+    fn compose(&mut self, node: Node) -> Option<TermId> {
+        let form = match self.shape(node) {
+            Shape::Name | Shape::Import(_) | Shape::Ignored => return None,
+            Shape::Plain | Shape::Argument | Shape::QuotedTypes => return self.only_child(node),
+            Shape::Same(path) => return self.term_at(node, path),
+            Shape::Custom(read) => return read(self, node),
+            Shape::Member(object, name) => return self.member_or_name(node, object, name),
+            Shape::Text | Shape::Word => return self.string(node),
+            Shape::Function(returns) => return Some(self.function(node, returns)),
+            Shape::Call(callee, arguments) => {
+                let callee = self.term_at(node, callee)?;
+                return Some(self.call(node, callee, arguments));
+            }
+            Shape::Send(receiver, name, arguments) => {
+                let callee = self.member_or_name(node, receiver, name)?;
+                return Some(self.call(node, callee, arguments));
+            }
+            Shape::This => Form::This,
+            Shape::Super => Form::Super,
+            Shape::List => Form::List(self.each_part(node)),
+            Shape::Either(first, second) => Form::Either(
+                [first, second].iter().filter_map(|path| self.term_at(node, path)).collect(),
+            ),
+            Shape::Index(base, arguments) => {
+                let (base, arguments) = (self.term_at(node, base)?, node.at(arguments)?);
+                let one = self.term(arguments).map(|term| vec![term]);
+                Form::Index { base, arguments: one.unwrap_or_else(|| self.each_part(arguments)) }
+            }
+            Shape::Pair(key, value) => Form::Pair {
+                key: node.at(key)?.text(self.source).trim_matches(['"', '\'', ':', ' ']).to_owned(),
+                value: self.term_or_other(node.at(value)?),
+            },
+            Shape::Operator => self.operation(node)?,
+            statement => {
+                self.finish_statement(node, statement);
+                return None;
+            }
+        };
+        Some(self.add(form, node))
+    }
+
+    fn finish_statement(&mut self, node: Node, shape: Shape) {
+        match shape {
+            Shape::Bind(pattern, declared_type, value) => {
+                let (declared_type, value) =
+                    (self.term_at(node, declared_type), self.term_at(node, value));
+                self.bind(node, pattern, Holding { declared_type, value }, node.end_byte());
+            }
+            Shape::Each(pattern, collection) => self.bind_each(node, pattern, collection),
+            Shape::Return => {
+                let value = node.parts().next().and_then(|value| self.term(value));
+                let function =
+                    self.scopes.iter_mut().rev().find_map(|scope| scope.returned.as_mut());
+                if let Some(returned) = function {
+                    returned.extend(value);
+                }
+            }
+            Shape::Annotation(name, arguments) => self.annotate(node, name, arguments),
+            Shape::Type(bases) => {
+                self.scopes.pop();
+                let lists = bases.split(' ').filter_map(|path| node.at(path));
+                let bases = lists.flat_map(|list| self.outermost_terms(list)).collect();
+                self.extend(node, bases);
+            }
+            _ => drop(self.scopes.pop()),
+        }
+    }
+
+    /// Gives its bases to the type that `node` defines.
+    pub(crate) fn extend(&mut self, node: Node, bases: Vec<TermId>) {
+        if let Some(&index) = self.definition_at_node.get(&node.id()) {
+            self.code.definitions[index].bases = bases;
+        }
+    }
+
+    fn name_in_use(&mut self, node: Node, ancestors: &[Node]) {
+        if self.silent.contains(&node.id()) || self.is_declared_name(node) {
+            return;
+        }
+        let name = node.text(self.source);
+        let before = &self.source[..self.source.floor_char_boundary(node.start_byte())];
+        let is_in_macro = ancestors.last().is_some_and(|parent| parent.kind() == "token_tree");
+        let term = match before.strip_suffix("::").or(before.strip_suffix('.')) {
+            // A macro's arguments are bare tokens, in which `a.b` is still a member.
+            Some(object) if is_in_macro && !object.ends_with('.') => {
+                let previous =
+                    self.last_term().filter(|term| self.code[*term].bytes.end == object.len());
+                let object = previous.unwrap_or_else(|| self.add(Form::Other, node));
+                self.member(object, node)
+            }
+            _ if self.grammar.this_words.contains(&name) => self.add(Form::This, node),
+            _ if name == "super" => self.add(Form::Super, node),
+            _ => self.name(node),
+        };
+        self.terms.insert(node.id(), term);
+    }
+
+    pub(crate) fn is_declared_name(&self, name: Node) -> bool {
+        self.definition_at_name.contains_key(&name.end_byte())
+    }
+
+    fn silence(&mut self, name: Option<Node>) {
+        let mut name = name;
+        while let Some(node) = name {
+            self.silent.insert(node.id());
+            name = node.named_child(0).filter(|child| child.start_byte() == node.start_byte());
+        }
+    }
+
+    fn member_or_name(&mut self, node: Node, object: &str, name: &str) -> Option<TermId> {
+        let mut name = node.at(name).filter(|name| !self.is_declared_name(*name))?;
+        // `Get<T>` is called `Get`.
+        while let Some(inner) =
+            name.named_child(0).filter(|inner| inner.start_byte() == name.start_byte())
+        {
+            name = inner;
+        }
+        let Some(object) = node.at(object).filter(|object| object.end_byte() <= name.start_byte())
+        else {
+            return Some(self.name(name));
+        };
+        // In some grammars `this` is a bare keyword, not a node that becomes a term.
+        let object = match self.grammar.this_words.contains(&object.text(self.source)) {
+            true => self.add(Form::This, object),
+            false => self.term_or_other(object),
+        };
+        Some(self.member(object, name))
+    }
+
+    pub(crate) fn call(&mut self, node: Node, callee: TermId, arguments: &str) -> TermId {
+        let arguments = node.at(arguments).map(|list| self.each_part(list)).unwrap_or_default();
+        let line = self.code[callee].line;
+        self.push(Term { form: Form::Call { callee, arguments }, line, bytes: node.byte_range() })
+    }
+
+    fn function(&mut self, node: Node, returns: &str) -> TermId {
+        let mut returned = self.scopes.pop().and_then(|scope| scope.returned).unwrap_or_default();
+        returned.extend(self.term_at(node, "body"));
+        let declared = self.term_at(node, returns);
+        let returns = declared
+            .or_else(|| (!returned.is_empty()).then(|| self.add(Form::Either(returned), node)));
+        let function = self.add(Form::Function { returns }, node);
+        if let Some(&index) = self.definition_at_node.get(&node.id()) {
+            let is_getter = node.has_token("get");
+            self.code.definitions[index].holds.value =
+                if is_getter { returns } else { Some(function) };
+        }
+        self.code.functions.push(node.byte_range());
+        function
+    }
+
+    fn operation(&mut self, node: Node) -> Option<Form> {
+        let (left, right) = (node.at("^")?, node.at("$")?);
+        let operator = self.source.get(left.end_byte()..right.start_byte())?.trim();
+        let form = match operator {
+            _ if CHOOSING.contains(&operator) => Form::Either,
+            _ if JOINING.contains(&operator) => Form::Join,
+            // `"/users/%s" % id`
+            "%" => return self.term(left).map(|format| Form::Join(vec![format])),
+            _ => return None,
+        };
+        Some(form(vec![self.term_or_other(left), self.term_or_other(right)]))
+    }
+
+    /// Attaches the annotation to the next definition.
+    fn annotate(&mut self, node: Node, name: &str, arguments: &str) {
+        let Some(mut term) = self.term_at(node, name) else { return };
+        if !matches!(self.code[term].form, Form::Call { .. }) {
+            term = self.call(node, term, arguments);
+        }
+        let next = self.name_ends.partition_point(|end| *end <= node.end_byte());
+        if let Some(definition) = self.code.definitions.get_mut(next) {
+            definition.annotations.push(term);
+        }
+    }
+
+    /// Parentheses, `await`, `&` and the like stand for what they hold.
+    fn only_child(&self, node: Node) -> Option<TermId> {
+        let mut parts =
+            node.parts().filter(|part| !matches!(self.grammar.shape(*part), Shape::Ignored));
+        let only = parts.next().filter(|_| parts.next().is_none())?;
+        self.term(only)
+    }
+
+    fn outermost_terms(&self, root: Node) -> Vec<TermId> {
+        let mut terms = Vec::new();
+        walk(root, |node, _| {
+            terms.extend(self.term(node));
+            self.term(node).is_none()
+        });
+        terms
+    }
+
+    fn each_part(&mut self, list: Node) -> Vec<TermId> {
+        list.parts().map(|part| self.term_or_other(part)).collect()
+    }
+
+    pub(crate) fn term(&self, node: Node) -> Option<TermId> {
+        self.terms.get(&node.id()).copied()
+    }
+
+    pub(crate) fn term_at(&self, node: Node, path: &str) -> Option<TermId> {
+        self.term(node.at(path)?)
+    }
+
+    pub(super) fn term_or_other(&mut self, node: Node) -> TermId {
+        self.term(node).unwrap_or_else(|| self.add(Form::Other, node))
+    }
+
+    pub(crate) fn name(&mut self, name: Node) -> TermId {
+        self.add(Form::Name(name.text(self.source).to_owned()), name)
+    }
+
+    pub(crate) fn module(&mut self, module: &str, node: Node) -> TermId {
+        self.add(Form::Module(module.trim_matches(['"', '\'', '`', '<', '>']).to_owned()), node)
+    }
+
+    pub(crate) fn member(&mut self, object: TermId, name: Node) -> TermId {
+        self.member_called(object, name.text(self.source), name)
+    }
+
+    pub(crate) fn member_called(&mut self, object: TermId, name: &str, at: Node) -> TermId {
+        let start = self.code[object].bytes.start.min(at.start_byte());
+        let line = line_number(at.start_position().row);
+        self.push(Term {
+            form: Form::Member { object, name: name.to_owned() },
+            line,
+            bytes: start..at.end_byte(),
+        })
+    }
+
+    pub(crate) fn add(&mut self, form: Form, node: Node) -> TermId {
+        self.push(Term {
+            form,
+            line: line_number(node.start_position().row),
+            bytes: node.byte_range(),
+        })
+    }
+
+    fn push(&mut self, term: Term) -> TermId {
+        self.code.terms.push(term);
+        self.last_term().unwrap_or(TermId(0))
+    }
+
+    fn last_term(&self) -> Option<TermId> {
+        u32::try_from(self.code.terms.len().checked_sub(1)?).ok().map(TermId)
+    }
+}
