@@ -1,0 +1,65 @@
+//! `transcript cost`, and how every report words tokens and money.
+
+use std::path::PathBuf;
+
+use pulse_error::Result;
+use pulse_sessions::cost::{Bill, Usage};
+use pulse_sessions::summary::money;
+
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::{count, number};
+use crate::terminal::{Text, bold, dim};
+
+pub(super) fn run(paths: &[PathBuf], invocation: &Invocation) -> Result<Exit> {
+    let paths: Vec<_> = paths.iter().map(|path| invocation.env.absolute(path)).collect();
+    let bill = Bill::of_files(&paths, &invocation.home()?.settings()?.prices)?;
+    invocation.print(&bill, |page| {
+        let row = |name: Text, usage: &Usage| {
+            let tokens = usage.tokens;
+            let [input, output, read, write, total] = [
+                tokens.input,
+                tokens.output,
+                tokens.cache_read,
+                tokens.cache_write,
+                usage.total_tokens,
+            ]
+            .map(|count| Text::from(number(count)));
+            [name, number(usage.requests).into(), input, output, read, write, total]
+        };
+        let models = bill.models.iter().map(|(model, usage)| row(model.into(), usage));
+        page.table(
+            ["model", "requests", "input", "output", "cache read", "cache write", "total"],
+            models.chain([row(bold("all"), &bill.total)]),
+        );
+        if let Some(estimate) = estimate(&bill) {
+            page.gap();
+            page.line(estimate);
+        }
+    })
+}
+
+/// The lines that put what Pulse added beside what the provider counted.
+pub(super) fn fields(injected: usize, bill: &Bill) -> Vec<(&'static str, Text)> {
+    let tokens = bill.total.tokens;
+    let parts = format!(
+        "  {} input, {} output, {} cache read, {} cache write",
+        number(tokens.input),
+        number(tokens.output),
+        number(tokens.cache_read),
+        number(tokens.cache_write)
+    );
+    let mut fields = vec![
+        ("Injected", Text::from(format!("about {}", count(injected, "token")))),
+        ("Billed", Text::from(count(bill.total.total_tokens, "token")) + dim(parts)),
+    ];
+    fields.extend(estimate(bill).map(|estimate| ("Cost", estimate)));
+    fields
+}
+
+fn estimate(bill: &Bill) -> Option<Text> {
+    let amount = bold(money(bill.total.list_price_estimate?)) + " list-price estimate";
+    Some(match bill.unpriced_models().join(", ") {
+        unpriced if unpriced.is_empty() => amount,
+        unpriced => amount + dim(format!(", without {unpriced} (no rate is set)")),
+    })
+}
