@@ -1,1 +1,30 @@
-//! Policies and claims, as decisions about an edit.
+//! Policies and file claims: decisions about an edit, made before it happens.
+//!
+//! A tool call becomes a [`Request`]. A [`Policy`] judges it within a [`Workspace`], and
+//! [`Claims`] say whether someone else is at work on its files. This crate never knows which agent
+//! asks, and never changes a repository.
+
+mod claims;
+pub mod packages;
+mod policy;
+mod request;
+mod workspace;
+
+pub use crate::claims::{Claim, Claims, Holder, Taken};
+pub use crate::policy::{Policy, Review, Violation};
+pub use crate::request::Request;
+pub use crate::workspace::Workspace;
+
+/// Names the policy file that hooks enforce. `pulse run --policy` sets it.
+pub const POLICY_VARIABLE: &str = "PULSE_POLICY";
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[must_use]
+pub enum Decision {
+    /// Pulse has nothing against it. The agent's own permission checks still apply.
+    NoObjection,
+    /// The call may go ahead, and the agent should be told this.
+    Warn(String),
+    /// The call must not run. The text says which rule stopped it, and what to do instead.
+    Deny(String),
+}

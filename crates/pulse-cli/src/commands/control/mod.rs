@@ -1,4 +1,7 @@
-//! The control commands.
+//! `pulse policy` and `pulse claim`: keeping agents within bounds, and off each other's files.
+
+mod claim;
+mod policy;
 
 use clap::Subcommand;
 use pulse_error::Result;
@@ -6,8 +9,18 @@ use pulse_error::Result;
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Try a policy on a tool call, or hold a diff to it
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// Reserve files for one session or agent
+    #[command(subcommand)]
+    Claim(claim::Command),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Policy(command) => policy::run(command, invocation),
+        Command::Claim(command) => claim::run(command, invocation),
+    }
 }

@@ -1,0 +1,110 @@
+//! `policy test` and `policy check`.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use clap::Subcommand;
+use pulse_control::{Decision, Policy, Request, Review, Workspace};
+use pulse_error::{Code, Error, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::count;
+use crate::terminal::{Page, bad, dim};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Judge the PreToolUse event on standard input; exits 2 on a denial
+    Test {
+        #[arg(long, value_name = "FILE")]
+        policy: PathBuf,
+    },
+    /// Judge the changes in this repository; exits 1 if any breaks the policy
+    Check {
+        #[arg(long, value_name = "FILE")]
+        policy: PathBuf,
+        /// Judge all that has changed since this branch parted from REV, or the commits in A..B
+        #[arg(long, value_name = "REV", default_value = "HEAD", default_missing_value = "HEAD", num_args = 0..=1)]
+        diff: String,
+    },
+}
+
+#[derive(Deserialize)]
+struct Event {
+    tool_name: String,
+    #[serde(default)]
+    tool_input: Value,
+    cwd: Option<PathBuf>,
+}
+
+#[derive(Serialize)]
+struct Judgement {
+    decision: &'static str,
+    reason: Option<String>,
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Test { policy } => test(&invocation.env.absolute(policy), invocation),
+        Command::Check { policy, diff } => {
+            check(&invocation.env.absolute(policy), &diff, invocation)
+        }
+    }
+}
+
+/// Fails closed, as the hook does: an event or a policy that cannot be read is a denial.
+fn test(policy: &Path, invocation: &Invocation) -> Result<Exit> {
+    if io::stdin().is_terminal() {
+        return Err(Error::coded(Code::Usage, "there is no event on standard input")
+            .hint(r#"pipe one in, such as {"tool_name":"Bash","tool_input":{"command":"ls"}}"#));
+    }
+    let (judgement, exit) =
+        match judge_event(policy, invocation).unwrap_or_else(|error| Policy::fail_closed(&error)) {
+            Decision::Deny(reason) => {
+                (Judgement { decision: "deny", reason: Some(reason) }, Exit::Refused)
+            }
+            _ => (Judgement { decision: "allow", reason: None }, Exit::Success),
+        };
+    invocation.print(&judgement, |page| match &judgement.reason {
+        Some(reason) => page.line(bad("✗ ") + reason),
+        None => page.done("The policy has no objection"),
+    })?;
+    Ok(exit)
+}
+
+fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
+    let policy = Policy::load(policy)?;
+    let event: Event =
+        serde_json::from_str(&invocation.text_or_stdin("-".into())?).map_err(|cause| {
+            Error::invalid("event", format!("the event is not a tool call: {cause}"))
+        })?;
+    let cwd = invocation.env.absolute(event.cwd.as_deref().unwrap_or(invocation.env.cwd()));
+    Ok(policy.judge(
+        &Request::of_tool(&event.tool_name, &event.tool_input),
+        &workspace(&cwd, invocation)?,
+    ))
+}
+
+fn check(policy: &Path, revision: &str, invocation: &Invocation) -> Result<Exit> {
+    let workspace = workspace(invocation.env.cwd(), invocation)?;
+    let review = Policy::load(policy)?.review(&invocation.env, &workspace, revision)?;
+    invocation.print(&review, |page| render_review(page, &review))?;
+    Ok(Exit::success_if(review.violations.is_empty()))
+}
+
+fn render_review(page: &mut Page, review: &Review) {
+    let files = count(review.files, "changed file");
+    if review.violations.is_empty() {
+        return page.done(format!("No violation in {files}"));
+    }
+    for violation in &review.violations {
+        page.line(bad("✗ ") + &violation.problem + dim(format!("  {}", violation.rule)));
+    }
+    page.gap();
+    page.line(format!("{} in {files}", count(review.violations.len(), "violation")));
+}
+
+fn workspace(cwd: &Path, invocation: &Invocation) -> Result<Workspace> {
+    Workspace::around(&invocation.home()?, cwd, invocation.project.as_deref())
+}

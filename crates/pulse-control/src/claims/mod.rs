@@ -1,0 +1,263 @@
+//! Who is at work on which files of a working tree.
+
+mod pattern;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
+use pulse_error::{Error, Result};
+use pulse_store::{Checkout, Home, Settings, State};
+use rusqlite::{Connection, params};
+use serde::Serialize;
+
+use crate::workspace::{real, relative};
+use crate::{Decision, Request};
+
+/// A hook waits this long for another's transaction, which takes about a millisecond.
+const HOOK_PATIENCE: Duration = Duration::from_millis(1500);
+
+/// A session or an agent.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Holder {
+    pub name: String,
+    /// If given, the holder's claims end the moment that this process does.
+    pub process: Option<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct Claim {
+    /// The top folder of the working tree.
+    pub tree: PathBuf,
+    /// A path or a glob, relative to the tree.
+    pub pattern: String,
+    pub holder: String,
+    pub process: Option<u32>,
+    pub taken_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+/// Claims are taken all together or not at all.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Taken {
+    All(Vec<Claim>),
+    /// These claims of others were in the way.
+    None(Vec<Claim>),
+}
+
+pub struct Claims {
+    state: State,
+    now: Timestamp,
+}
+
+/// A working tree and a pattern in it.
+type Wanted = (PathBuf, String);
+
+impl Claims {
+    pub fn open(home: &Home) -> Result<Self> {
+        Ok(Self { state: home.state()?, now: home.env().now() })
+    }
+
+    /// For a hook before a tool runs: keeps the holder's claims alive, and claims what the call
+    /// would edit. Touches nothing while the `claims` setting is off.
+    pub fn guard(
+        home: &Home,
+        settings: &Settings,
+        holder: &Holder,
+        request: &Request,
+        cwd: &Path,
+    ) -> Result<Decision> {
+        if settings.claims == pulse_store::Claims::Off {
+            return Ok(Decision::NoObjection);
+        }
+        let claims =
+            Self { state: State::open_within(home, HOOK_PATIENCE)?, now: home.env().now() };
+        let files: Vec<_> = request.paths().filter_map(|path| in_tree(&cwd.join(path))).collect();
+        let Taken::None(held) = claims.take_in_trees(holder, &files, settings.claim_minutes)?
+        else {
+            return Ok(Decision::NoObjection);
+        };
+        let held =
+            held.iter().map(|claim| claim.describe(claims.now)).collect::<Vec<_>>().join("; ");
+        Ok(match settings.claims {
+            pulse_store::Claims::Block => Decision::Deny(format!(
+                "Denied by a Pulse file claim: {held}. Work on other files, use another worktree, or ask the user to run `pulse claim release`."
+            )),
+            _ => Decision::Warn(format!(
+                "Another session is working here: {held}. Read the file again before you rely on it, and tell the user."
+            )),
+        })
+    }
+
+    /// Claims paths, folders or globs, given relative to `cwd`, until `minutes` of quiet have passed.
+    pub fn take(
+        &self,
+        holder: &Holder,
+        cwd: &Path,
+        patterns: &[String],
+        minutes: u32,
+    ) -> Result<Taken> {
+        self.take_in_trees(holder, &locate(cwd, patterns)?, minutes)
+    }
+
+    /// The claims in force, in every working tree.
+    pub fn list(&self) -> Result<Vec<Claim>> {
+        let claims = self.state.read(all)?;
+        Ok(claims.into_iter().filter(|claim| claim.is_in_force(self.now)).collect())
+    }
+
+    /// Gives up all that `holder` has, as when its session ends.
+    pub fn release_all(&self, holder: &str) -> Result<Vec<Claim>> {
+        self.release_where(|claim| claim.holder == holder)
+    }
+
+    /// Ends the claims that overlap `patterns`: those of `holder`, or of anyone.
+    pub fn release(
+        &self,
+        holder: Option<&str>,
+        cwd: &Path,
+        patterns: &[String],
+    ) -> Result<Vec<Claim>> {
+        let wanted = locate(cwd, patterns)?;
+        self.release_where(|claim| {
+            holder.is_none_or(|holder| claim.holder == holder) && claim.overlaps(&wanted)
+        })
+    }
+
+    fn release_where(&self, chosen: impl Fn(&Claim) -> bool) -> Result<Vec<Claim>> {
+        // Most sessions end holding nothing, and need not wait for a writer.
+        if !self.state.read(all)?.iter().any(&chosen) {
+            return Ok(Vec::new());
+        }
+        self.state.write(|transaction| {
+            let released: Vec<_> = self.sweep(transaction)?.into_iter().filter(&chosen).collect();
+            released.iter().try_for_each(|claim| delete(transaction, claim))?;
+            Ok(released)
+        })
+    }
+
+    /// One write transaction, so that of any number of rivals exactly one finds the way clear.
+    fn take_in_trees(&self, holder: &Holder, wanted: &[Wanted], minutes: u32) -> Result<Taken> {
+        let expires_at = self
+            .now
+            .checked_add(SignedDuration::from_mins(minutes.into()))
+            .unwrap_or(Timestamp::MAX);
+        let (now, expires_at) = (self.now.as_millisecond(), expires_at.as_millisecond());
+        self.state.write(|transaction| {
+            let mut in_the_way = self.sweep(transaction)?;
+            in_the_way.retain(|claim| claim.holder != holder.name && claim.overlaps(wanted));
+            transaction.execute(
+                "UPDATE claims SET expires_at = max(expires_at, ?2), process = coalesce(?3, process) WHERE holder = ?1",
+                params![holder.name, expires_at, holder.process],
+            )?;
+            if !in_the_way.is_empty() {
+                return Ok(Taken::None(in_the_way));
+            }
+            for (tree, pattern) in wanted {
+                transaction.execute(
+                    "INSERT OR IGNORE INTO claims (tree, pattern, holder, process, taken_at, expires_at)
+                     VALUES (?1, ?2, ?3, ?4, ?5, ?6)",
+                    params![tree.to_string_lossy(), pattern, holder.name, holder.process, now, expires_at],
+                )?;
+            }
+            let is_taken = |claim: &Claim| claim.holder == holder.name && wanted.contains(&(claim.tree.clone(), claim.pattern.clone()));
+            Ok(Taken::All(all(transaction)?.into_iter().filter(is_taken).collect()))
+        })
+    }
+
+    /// Deletes the claims that have ended, and returns the others.
+    fn sweep(&self, connection: &Connection) -> rusqlite::Result<Vec<Claim>> {
+        let (in_force, ended): (Vec<_>, Vec<_>) =
+            all(connection)?.into_iter().partition(|claim| claim.is_in_force(self.now));
+        ended.iter().try_for_each(|claim| delete(connection, claim))?;
+        Ok(in_force)
+    }
+}
+
+impl Claim {
+    /// Who holds what, and for how long.
+    pub fn describe(&self, now: Timestamp) -> String {
+        let minutes = self.minutes_left(now);
+        format!(
+            "{} is held by {}, until it ends or stays quiet for {minutes} more min",
+            self.pattern, self.holder
+        )
+    }
+
+    pub fn minutes_left(&self, now: Timestamp) -> u64 {
+        self.expires_at.duration_since(now).unsigned_abs().as_secs().div_ceil(60)
+    }
+
+    fn is_in_force(&self, now: Timestamp) -> bool {
+        now < self.expires_at && self.process.is_none_or(is_running)
+    }
+
+    fn overlaps(&self, wanted: &[Wanted]) -> bool {
+        wanted
+            .iter()
+            .any(|(tree, pattern)| *tree == self.tree && pattern::overlap(pattern, &self.pattern))
+    }
+}
+
+fn all(connection: &Connection) -> rusqlite::Result<Vec<Claim>> {
+    let time = |milliseconds| Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    let mut query = connection
+        .prepare("SELECT tree, pattern, holder, process, taken_at, expires_at FROM claims ORDER BY tree, pattern")?;
+    let claims = query.query_map([], |row| {
+        Ok(Claim {
+            tree: row.get::<_, String>(0)?.into(),
+            pattern: row.get(1)?,
+            holder: row.get(2)?,
+            process: row.get(3)?,
+            taken_at: time(row.get(4)?),
+            expires_at: time(row.get(5)?),
+        })
+    })?;
+    claims.collect()
+}
+
+fn delete(connection: &Connection, claim: &Claim) -> rusqlite::Result<()> {
+    let key = params![claim.tree.to_string_lossy(), claim.pattern, claim.holder];
+    connection
+        .execute("DELETE FROM claims WHERE tree = ?1 AND pattern = ?2 AND holder = ?3", key)
+        .map(drop)
+}
+
+fn locate(cwd: &Path, patterns: &[String]) -> Result<Vec<Wanted>> {
+    let locate = |written: &String| {
+        let path = cwd.join(written);
+        if written.trim().is_empty()
+            || (written.contains('{') && written.contains(',') && !path.exists())
+        {
+            return Err(Error::invalid("path", format!("{written:?} is not a path or a glob"))
+                .hint("a claim's wildcards are *, ** and ?"));
+        }
+        let is_folder = path.is_dir() || written.ends_with('/');
+        in_tree(&if is_folder { path.join("**") } else { path }).ok_or_else(|| {
+            Error::invalid("path", format!("{written} is in no git working tree"))
+                .hint("claim files from inside their repository")
+        })
+    };
+    patterns.iter().map(locate).collect()
+}
+
+fn in_tree(path: &Path) -> Option<Wanted> {
+    let path = real(path);
+    let tree = path.ancestors().find_map(Checkout::at)?.root;
+    Some((tree.clone(), relative(&path, &tree)?))
+}
+
+#[cfg(unix)]
+fn is_running(process: u32) -> bool {
+    use rustix::process::{Pid, test_kill_process};
+    let pid = i32::try_from(process).ok().and_then(Pid::from_raw);
+    pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
+}
+
+/// Here a dead holder's claims end when they expire.
+#[cfg(not(unix))]
+fn is_running(_: u32) -> bool {
+    true
+}

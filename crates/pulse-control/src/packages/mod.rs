@@ -1,0 +1,189 @@
+//! What package manifests declare: the package that they publish, and those that they depend on.
+
+mod lines;
+mod structured;
+
+/// A family of packages with one way of naming them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Ecosystem {
+    Npm,
+    Cargo,
+    Go,
+    Python,
+    /// Maven and Gradle, whose names are `group:artifact`.
+    Maven,
+    NuGet,
+    Composer,
+    Bundler,
+    Mix,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Package {
+    /// The name that it is published under, not an alias.
+    pub name: String,
+    pub line: u32,
+    /// The folder that it is taken from, relative to the manifest's, if it is not from a registry.
+    pub path: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Manifest {
+    pub ecosystem: Ecosystem,
+    pub publishes: Option<Package>,
+    pub dependencies: Vec<Package>,
+}
+
+type Reader = fn(&mut Reading) -> Result<(), String>;
+
+impl Manifest {
+    /// Whether a file of this name is a manifest.
+    pub fn is_at(path: &str) -> bool {
+        reader_of(&path.to_lowercase()).is_some()
+    }
+
+    /// `None` if `path` names no manifest; an error if `text` is not valid for its kind.
+    pub fn read(path: &str, text: &str) -> Option<Result<Self, String>> {
+        let lowercase = path.to_lowercase();
+        let (ecosystem, reader) = reader_of(&lowercase)?;
+        let manifest = Self { ecosystem, publishes: None, dependencies: Vec::new() };
+        let mut reading = Reading { path, text, manifest };
+        Some(reader(&mut reading).map(|()| reading.manifest))
+    }
+}
+
+fn reader_of(path: &str) -> Option<(Ecosystem, Reader)> {
+    let mut parts = path.rsplit('/');
+    let (name, folder) = (parts.next()?, parts.next());
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let lists_requirements = stem.contains("requirements") || folder == Some("requirements");
+    Some(match (stem, extension) {
+        ("package", "json") => (Ecosystem::Npm, structured::npm),
+        ("composer", "json") => (Ecosystem::Composer, structured::composer),
+        ("cargo", "toml") => (Ecosystem::Cargo, structured::cargo),
+        ("pyproject", "toml") | ("pipfile", "") => (Ecosystem::Python, structured::python),
+        (_, "txt" | "in") if lists_requirements => (Ecosystem::Python, lines::requirements),
+        ("setup", "py") => (Ecosystem::Python, lines::setup_py),
+        ("go", "mod") => (Ecosystem::Go, lines::go),
+        ("pom", "xml") => (Ecosystem::Maven, structured::maven),
+        ("build", "gradle") | ("build.gradle", "kts") | ("libs.versions", "toml") => {
+            (Ecosystem::Maven, lines::gradle)
+        }
+        (_, "csproj" | "fsproj" | "vbproj")
+        | ("directory.packages" | "directory.build", "props") => {
+            (Ecosystem::NuGet, structured::nuget)
+        }
+        ("gemfile", "") | (_, "gemspec") => (Ecosystem::Bundler, lines::bundler),
+        ("mix", "exs") => (Ecosystem::Mix, lines::mix),
+        _ => return None,
+    })
+}
+
+struct Reading<'a> {
+    path: &'a str,
+    text: &'a str,
+    manifest: Manifest,
+}
+
+impl Reading<'_> {
+    fn publishes(&mut self, name: Option<&str>) {
+        self.manifest.publishes = name.map(|name| self.package(name, None));
+    }
+
+    fn depends_on(&mut self, name: &str, path: Option<&str>) {
+        self.manifest.dependencies.push(self.package(name, path));
+    }
+
+    /// The line is the first on which the name stands as a whole word.
+    fn package(&self, name: &str, path: Option<&str>) -> Package {
+        let in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
+        let word = name.rsplit(':').next().unwrap_or(name);
+        let is_whole = |&at: &usize| {
+            !self.text[..at].ends_with(in_name)
+                && !self.text[at + word.len()..].starts_with(in_name)
+        };
+        let at = self.text.match_indices(word).map(|(at, _)| at).find(is_whole).unwrap_or(0);
+        let line = self.text[..at].matches('\n').count() as u32 + 1;
+        Package { name: name.to_owned(), line, path: path.map(|path| path.replace('\\', "/")) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// "published: dependency dependency=folder".
+    fn summary(path: &str, text: &str) -> String {
+        let manifest = Manifest::read(path, text).unwrap().unwrap();
+        let dependency = |package: &Package| match &package.path {
+            Some(folder) => format!(" {}={folder}", package.name),
+            None => format!(" {}", package.name),
+        };
+        let published = manifest.publishes.map(|package| package.name).unwrap_or_default();
+        format!("{published}:{}", manifest.dependencies.iter().map(dependency).collect::<String>())
+    }
+
+    #[test]
+    fn every_kind_of_manifest_is_read() {
+        let cases = [
+            (
+                "package.json",
+                r#"{"name":"web","dependencies":{"pad":"npm:@x/pad@1","api":"file:../api"},"devDependencies":{"vite":"8"}}"#,
+                "web: @x/pad api=../api vite",
+            ),
+            (
+                "composer.json",
+                r#"{"name":"a/b","require":{"php":">=8","ext-json":"*","c/d":"1"}}"#,
+                "a/b: c/d",
+            ),
+            (
+                "Cargo.toml",
+                "[package]\nname = 'a'\n[dependencies]\nb = { package = 'c', path = '../c' }\n[target.'cfg(unix)'.dev-dependencies]\nd = '1'",
+                "a: c=../c d",
+            ),
+            (
+                "pyproject.toml",
+                "[project]\nname = 'a'\ndependencies = ['B[x]>=1']\n[dependency-groups]\ndev = ['c']\n[tool.poetry.dependencies]\npython = '3'\nd = '1'",
+                "a: B c d",
+            ),
+            (
+                "requirements-dev.txt",
+                "# no\n-r base.txt\na==1 # yes\n-e ../b\ngit+https://h/x.git#egg=c",
+                ": a b=../b c",
+            ),
+            (
+                "setup.py",
+                "setup(name='a', install_requires=['b[x]>=1', \"c\"], keywords=['no'])",
+                "a: b c",
+            ),
+            (
+                "go.mod",
+                "module h/a\nrequire h/b v1.0.0\nrequire (\n\th/c v0.1.0 // indirect\n)\nreplace h/b => ../b",
+                "h/a: h/b h/c b=../b",
+            ),
+            (
+                "pom.xml",
+                "<project><parent><groupId>g</groupId></parent><artifactId>a</artifactId><dependencies><dependency><groupId>h</groupId><artifactId>b</artifactId></dependency></dependencies></project>",
+                "g:a: h:b",
+            ),
+            (
+                "build.gradle.kts",
+                "// api(\"n:o:1\")\nimplementation(\"g:a:1\")\napi group: 'h', name: 'b'",
+                ": g:a h:b",
+            ),
+            (
+                "src/Shop.csproj",
+                r#"<Project><ItemGroup><PackageReference Include="A.B"/><ProjectReference Include="..\C\C.csproj"/></ItemGroup></Project>"#,
+                "Shop: A.B C=../C/C.csproj",
+            ),
+            ("Gemfile", "gem 'a', '~> 1'\n# gem 'no'\ngem \"b\", path: '../b'", ": a b=../b"),
+            ("mix.exs", "[app: :a, deps: [{:b, \"~> 1\"}, {:c, path: \"../c\"}]]", "a: b c=../c"),
+        ];
+        for (path, text, expected) in cases {
+            assert_eq!(summary(path, text), expected, "{path}");
+        }
+    }
+}

@@ -1,0 +1,289 @@
+//! What a task may come to depend on. Only what an edit adds to a file is judged.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use globset::{GlobBuilder, GlobMatcher};
+use pulse_error::{Error, Result};
+use pulse_store::read_text;
+
+use super::imports::{self, Origin};
+use super::{LARGEST_JUDGED_FILE, Lists, Violation, quoted};
+use crate::Workspace;
+use crate::packages::{Ecosystem, Manifest};
+use crate::workspace::{Place, Repository, real};
+
+/// Finds the packages of a monorepo: `packages/NAME/package.json`.
+const PACKAGE_DEPTH: usize = 2;
+
+#[derive(Debug, Clone)]
+pub(super) struct DependencyRules {
+    allow: Option<Vec<Name>>,
+    deny: Vec<Name>,
+}
+
+/// A package, a glob over packages, or `repo:NAME`.
+#[derive(Debug, Clone)]
+struct Name {
+    written: String,
+    glob: GlobMatcher,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(super) struct Dependency {
+    pub ecosystem: Ecosystem,
+    /// A package in a manifest, or a module in an import.
+    pub name: String,
+    /// Where it is, from the file's folder, if it is named by a path.
+    pub path: Option<String>,
+    pub is_import: bool,
+}
+
+impl DependencyRules {
+    pub(super) fn new(lists: Lists) -> Result<Self> {
+        let compile = |key, names: Vec<String>| -> Result<Vec<Name>> {
+            names.into_iter().map(|name| Name::new(key, name)).collect()
+        };
+        Ok(Self {
+            allow: lists.allow.map(|names| compile("dependencies.allow", names)).transpose()?,
+            deny: compile("dependencies.deny", lists.deny.unwrap_or_default())?,
+        })
+    }
+
+    /// Whether these rules need to know what `file` holds.
+    pub(super) fn cover(&self, file: &Path) -> bool {
+        let path = file.to_string_lossy().replace('\\', "/");
+        (self.allow.is_some() || !self.deny.is_empty())
+            && (Manifest::is_at(&path) || imports::ecosystem_of(&path).is_some())
+    }
+
+    pub(super) fn violations(
+        &self,
+        place: &Place,
+        before: &str,
+        after: &str,
+        workspace: &Workspace,
+    ) -> Vec<Violation> {
+        if !self.cover(&place.file()) {
+            return Vec::new();
+        }
+        let mut known = dependencies_of(&place.path, before).unwrap_or_default();
+        let violations = match dependencies_of(&place.path, after) {
+            Ok(all) => {
+                let is_new = |dependency: &Dependency| {
+                    let is_new = !known.contains(dependency);
+                    known.push(dependency.clone());
+                    is_new
+                };
+                all.into_iter()
+                    .filter(is_new)
+                    .filter_map(|added| self.judge(&added, place, workspace))
+                    .collect()
+            }
+            Err(cause) => {
+                let problem = format!(
+                    "{} would not be valid, so its dependencies cannot be checked ({cause})",
+                    place.label()
+                );
+                vec![Violation::new(
+                    "dependencies",
+                    problem,
+                    "Make the change in one edit that leaves the file valid.",
+                )]
+            }
+        };
+        violations.into_iter().map(|violation: Violation| violation.at(place.label())).collect()
+    }
+
+    fn judge(
+        &self,
+        dependency: &Dependency,
+        place: &Place,
+        workspace: &Workspace,
+    ) -> Option<Violation> {
+        let provider = provider(dependency, place, workspace);
+        let repo = provider
+            .filter(|provider| provider.root != place.repository.root)
+            .map(|provider| provider.name.as_str());
+        let listed =
+            |names: &'_ [Name]| names.iter().position(|name| name.covers(dependency, repo));
+        let verb = if dependency.is_import { "import" } else { "depend on" };
+        let from = repo.map(|repo| format!(" from the repository {repo}")).unwrap_or_default();
+        let problem = format!("{} would {verb} `{}`{from}", place.label(), dependency.name);
+
+        if let Some(index) = listed(&self.deny) {
+            let problem = format!("{problem}, and `{}` is forbidden", self.deny[index].written);
+            return Some(Violation::new(
+                "dependencies.deny",
+                problem,
+                "Use what the repository already has, or write the code yourself.",
+            ));
+        }
+        let allowed = self.allow.as_ref()?;
+        let is_own_code = provider.is_some() && repo.is_none();
+        if listed(allowed).is_some()
+            || is_own_code
+            || adds_no_package(dependency, place, repo.is_some())
+        {
+            return None;
+        }
+        let instead = match allowed.as_slice() {
+            [] => "Use what the repository already depends on.".to_owned(),
+            names => format!(
+                "Use what the repository already depends on, or: {}.",
+                quoted(names.iter().map(|name| &name.written))
+            ),
+        };
+        Some(Violation::new(
+            "dependencies.allow",
+            format!("{problem}, which is not listed"),
+            instead,
+        ))
+    }
+}
+
+fn dependencies_of(path: &str, text: &str) -> Result<Vec<Dependency>, String> {
+    let mut dependencies = Vec::new();
+    if !text.trim().is_empty()
+        && let Some(manifest) = Manifest::read(path, text).transpose()?
+    {
+        let ecosystem = manifest.ecosystem;
+        let declared = manifest.dependencies.into_iter();
+        dependencies.extend(declared.map(|package| Dependency {
+            ecosystem,
+            name: package.name,
+            path: package.path,
+            is_import: false,
+        }));
+    }
+    Ok(dependencies)
+}
+
+/// An import of the standard library, of the repository's own code, or of a declared package.
+fn adds_no_package(dependency: &Dependency, place: &Place, is_from_other_repo: bool) -> bool {
+    if !dependency.is_import {
+        return false;
+    }
+    let file = place.file();
+    let folders: Vec<_> = file
+        .ancestors()
+        .skip(1)
+        .take_while(|folder| folder.starts_with(&place.repository.root))
+        .collect();
+    let is_declared = || {
+        let manifests = folders.iter().flat_map(|folder| manifests_in(folder, 0));
+        let mut declared = manifests
+            .filter(|manifest| manifest.ecosystem == dependency.ecosystem)
+            .flat_map(|manifest| manifest.dependencies);
+        dependency.path.is_none() && declared.any(|package| dependency.is_part_of(&package.name))
+    };
+    match imports::origin(dependency, &folders) {
+        Origin::Unknown if !is_from_other_repo => true,
+        Origin::BuiltInOrLocal => true,
+        Origin::Package | Origin::Unknown => is_declared(),
+    }
+}
+
+/// The repository that holds the dependency, or publishes it.
+fn provider<'a>(
+    dependency: &Dependency,
+    place: &Place,
+    workspace: &'a Workspace,
+) -> Option<&'a Repository> {
+    if let Some(path) = &dependency.path {
+        return Some(workspace.place_of(&real(&place.file().parent()?.join(path)))?.repository);
+    }
+    let publishes = |repository: &&Repository| {
+        let manifests = manifests_in(&repository.root, PACKAGE_DEPTH).into_iter();
+        let mut published = manifests
+            .filter(|manifest| manifest.ecosystem == dependency.ecosystem)
+            .filter_map(|manifest| manifest.publishes);
+        published.any(|package| dependency.is_part_of(&package.name))
+    };
+    // Others come first, so that a task cannot make a package its own by taking its name.
+    let (same, others): (Vec<_>, Vec<_>) =
+        workspace.repositories.iter().partition(|other| other.root == place.repository.root);
+    others.into_iter().chain(same).find(publishes)
+}
+
+fn manifests_in(folder: &Path, depth: usize) -> Vec<Manifest> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let read = |path: PathBuf, name: &str| {
+        Manifest::read(name, &read_text(path, LARGEST_JUDGED_FILE).ok()??)?.ok()
+    };
+    let mut manifests = Vec::new();
+    for entry in entries {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        let is_installed = name.starts_with('.')
+            || matches!(&*name, "node_modules" | "vendor" | "target" | "deps");
+        if Manifest::is_at(&name) {
+            manifests.extend(read(entry.path(), &name));
+        } else if depth > 0 && !is_installed && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            manifests.extend(manifests_in(&entry.path(), depth - 1));
+        }
+    }
+    manifests
+}
+
+impl Dependency {
+    /// Its name and those of what it is part of, from the whole down: `a/b/c`, `a/b`, `a`.
+    fn names(&self) -> Vec<String> {
+        let name = comparable(&self.name).replace("::", "/").replace('\\', "/");
+        let is_dotted = matches!(
+            self.ecosystem,
+            Ecosystem::Python | Ecosystem::Maven | Ecosystem::NuGet | Ecosystem::Mix
+        );
+        let ends = name
+            .match_indices(|c| c == '/' || c == ':' || (is_dotted && c == '.'))
+            .map(|(at, _)| at);
+        let mut names: Vec<String> =
+            ends.chain([name.len()]).map(|end| name[..end].to_owned()).collect();
+        names.extend(name.split_once(':').map(|(_, artifact)| artifact.to_owned()));
+        if self.ecosystem == Ecosystem::Python {
+            names = names
+                .iter()
+                .flat_map(|name| imports::python_distributions(name, self.is_import))
+                .collect();
+        }
+        names
+    }
+
+    fn is_part_of(&self, package: &str) -> bool {
+        let package = comparable(package);
+        if self.is_import {
+            self.names().contains(&package)
+        } else {
+            comparable(&self.name) == package
+        }
+    }
+}
+
+/// Registries and imports differ in letter case, and in `-` and `_`.
+fn comparable(name: &str) -> String {
+    name.trim().to_lowercase().replace('_', "-")
+}
+
+impl Name {
+    fn new(key: &str, written: String) -> Result<Self> {
+        let glob = GlobBuilder::new(&comparable(&written).replace('\\', "/")).build().map_err(
+            |cause| {
+                Error::invalid(key, format!("{key} has `{written}`: {}", cause.kind()))
+                    .hint("write a package's name, a glob or repo:NAME")
+            },
+        )?;
+        Ok(Self { written, glob: glob.compile_matcher() })
+    }
+
+    fn covers(&self, dependency: &Dependency, repo: Option<&str>) -> bool {
+        let by_repo = repo
+            .into_iter()
+            .flat_map(|repo| [comparable(repo), format!("repo:{}", comparable(repo))]);
+        let is_relative_import = dependency.is_import && dependency.path.is_some();
+        let by_name = if is_relative_import {
+            imports::installed_as(&dependency.name).into_iter().collect()
+        } else {
+            dependency.names()
+        };
+        by_repo.chain(by_name).any(|name| self.glob.is_match(name))
+    }
+}

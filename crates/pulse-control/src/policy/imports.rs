@@ -1,0 +1,112 @@
+//! What an import refers to: the standard library, the repository's own code, or a package.
+
+use std::fs;
+use std::path::Path;
+
+use pulse_syntax::Language;
+
+use super::dependencies::Dependency;
+use crate::packages::Ecosystem;
+
+const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
+    diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process \
+    punycode querystring readline repl stream string_decoder timers tls tty url util v8 vm wasi worker_threads zlib";
+
+const PYTHON_MODULES: &str = include_str!("python-modules.txt");
+
+/// Distributions that are imported under a name that cannot be guessed from their own.
+const PYTHON_ALIASES: &[(&str, &str)] = &[
+    ("attr", "attrs"),
+    ("bs4", "beautifulsoup4"),
+    ("cv2", "opencv-python"),
+    ("google.protobuf", "protobuf"),
+    ("grpc", "grpcio"),
+    ("pil", "pillow"),
+    ("psycopg2", "psycopg2-binary"),
+    ("rest-framework", "djangorestframework"),
+    ("sklearn", "scikit-learn"),
+];
+
+pub(super) enum Origin {
+    BuiltInOrLocal,
+    Package,
+    /// The language's imports do not tell; its compiler holds them to the manifest.
+    Unknown,
+}
+
+pub(super) fn ecosystem_of(path: &str) -> Option<Ecosystem> {
+    Some(match Language::of(path)?.name() {
+        "JavaScript" | "TypeScript" | "Vue" | "Svelte" => Ecosystem::Npm,
+        "Python" => Ecosystem::Python,
+        "Go" => Ecosystem::Go,
+        "Rust" => Ecosystem::Cargo,
+        "Java" | "Kotlin" => Ecosystem::Maven,
+        "C#" => Ecosystem::NuGet,
+        "PHP" => Ecosystem::Composer,
+        "Ruby" => Ecosystem::Bundler,
+        "Elixir" => Ecosystem::Mix,
+        _ => return None,
+    })
+}
+
+/// `folders` run from the importing file's own up to the repository's top.
+pub(super) fn origin(import: &Dependency, folders: &[&Path]) -> Origin {
+    let name = import.name.as_str();
+    let is_in = |list: &str, first: &str| list.split_whitespace().any(|module| module == first);
+    let is_own = match import.ecosystem {
+        _ if import.path.is_some() => false,
+        Ecosystem::Npm => {
+            let first = name.split('/').next().unwrap_or(name);
+            let is_alias =
+                first == "@" || name.starts_with(['~', '#', '$']) || is_path_alias(first, folders);
+            name.contains(':') && !name.contains("://")
+                || is_in(NODE_MODULES, first)
+                || is_alias
+                || is_local(first, folders)
+        }
+        Ecosystem::Python => {
+            let first = name.split('.').next().unwrap_or(name);
+            is_in(PYTHON_MODULES, first) || is_local(first, folders)
+        }
+        Ecosystem::Go => !name.split('/').next().is_some_and(|host| host.contains('.')),
+        _ => return Origin::Unknown,
+    };
+    if is_own { Origin::BuiltInOrLocal } else { Origin::Package }
+}
+
+fn is_local(name: &str, folders: &[&Path]) -> bool {
+    let files = ["", ".py", ".ts", ".tsx", ".js"].map(|extension| format!("{name}{extension}"));
+    let mut roots = folders.iter().flat_map(|folder| [folder.to_path_buf(), folder.join("src")]);
+    roots.any(|root| files.iter().any(|file| root.join(file).exists()))
+}
+
+fn is_path_alias(first: &str, folders: &[&Path]) -> bool {
+    let configs = folders.iter().flat_map(|folder| {
+        ["tsconfig.json", "tsconfig.base.json", "jsconfig.json"].map(|name| folder.join(name))
+    });
+    configs
+        .filter_map(|config| fs::read_to_string(config).ok())
+        .any(|config| config.contains(&format!("\"{first}/*\"")))
+}
+
+/// The package that a relative import reaches into: `../node_modules/left-pad/index.js`.
+pub(super) fn installed_as(path: &str) -> Option<String> {
+    let mut parts = path.rsplit_once("node_modules/")?.1.split('/');
+    let first = parts.next()?.to_lowercase();
+    Some(if first.starts_with('@') { format!("{first}/{}", parts.next()?) } else { first })
+}
+
+/// The names that a Python distribution may have, given its own or that of a module in it.
+pub(super) fn python_distributions(name: &str, is_import: bool) -> Vec<String> {
+    let mut names = vec![name.to_owned(), name.replace('.', "-")];
+    if is_import {
+        names.extend([format!("py{name}"), format!("python-{name}"), format!("{name}-python")]);
+        names.extend(
+            PYTHON_ALIASES
+                .iter()
+                .filter(|(module, _)| *module == name)
+                .map(|(_, alias)| (*alias).to_owned()),
+        );
+    }
+    names
+}

@@ -1,0 +1,181 @@
+//! Where a task may write.
+
+use std::path::Path;
+
+use globset::{GlobBuilder, GlobSet};
+use pulse_error::{Error, Result};
+
+use super::{Lists, Violation, quoted};
+use crate::Workspace;
+use crate::workspace::{Place, real};
+
+/// Files and folders through which an agent could switch off its hooks, or run code of its own.
+const SETTINGS: &[&str] = &[
+    ".git",
+    ".claude",
+    ".claude.json",
+    ".mcp.json",
+    ".codex",
+    ".gemini",
+    ".opencode",
+    "opencode.json",
+    "opencode.jsonc",
+    ".pi",
+    ".hermes",
+    ".pulse",
+    ".pulse-coder",
+    ".coder",
+];
+/// Those inside the folders above that people link to a file elsewhere.
+const LINKED_SETTINGS: &[&str] = &[
+    ".claude/settings.json",
+    ".claude/settings.local.json",
+    ".codex/config.toml",
+    ".codex/hooks.json",
+    ".gemini/settings.json",
+    ".hermes/config.yaml",
+    ".pi/agent/settings.json",
+    ".config/opencode",
+];
+
+#[derive(Debug, Clone)]
+pub(super) struct WriteRules {
+    allow: Option<Vec<Pattern>>,
+    deny: Vec<Pattern>,
+}
+
+/// `GLOB` in the task's own repositories, or `REPO:GLOB` in that one.
+#[derive(Debug, Clone)]
+struct Pattern {
+    written: String,
+    repo: Option<String>,
+    glob: GlobSet,
+}
+
+impl WriteRules {
+    /// Letter case never helps a write: it must match what allows it, and need not match what denies it.
+    pub(super) fn new(lists: Lists) -> Result<Self> {
+        let compile = |key, globs: Vec<String>, any_case| -> Result<Vec<Pattern>> {
+            globs.into_iter().map(|glob| Pattern::new(key, glob, any_case)).collect()
+        };
+        Ok(Self {
+            allow: lists.allow.map(|globs| compile("write.allow", globs, false)).transpose()?,
+            deny: compile("write.deny", lists.deny.unwrap_or_default(), true)?,
+        })
+    }
+
+    /// What forbids writing to the real path `file`, if anything does.
+    pub(super) fn violation(
+        &self,
+        file: &Path,
+        policy_file: &Path,
+        workspace: &Workspace,
+    ) -> Option<Violation> {
+        let place = workspace.place_of(file);
+        let label = place.as_ref().map_or_else(|| file.display().to_string(), Place::label);
+        let violation = match place {
+            _ if is_within(file, policy_file) => protected(format!("{label} is the policy itself")),
+            None => self.not_allowed(format!("{label} is outside the repository")),
+            Some(place) if is_settings(&place, workspace) => {
+                protected(format!("{label} holds the settings of an agent, git or Pulse"))
+            }
+            Some(place) => match self.deny.iter().find(|pattern| pattern.matches(&place)) {
+                Some(pattern) => {
+                    let problem = format!("{label} matches `{}`", pattern.written);
+                    Violation::new(
+                        "write.deny",
+                        problem,
+                        "Leave it as it is, and tell the user if it has to change.",
+                    )
+                }
+                None if self.allows(&place) => return None,
+                None => self.not_allowed(format!(
+                    "{label} is not among the paths that this task may write"
+                )),
+            },
+        };
+        Some(violation.at(label))
+    }
+
+    fn allows(&self, place: &Place) -> bool {
+        match &self.allow {
+            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(place)),
+            None => place.repository.is_own,
+        }
+    }
+
+    fn not_allowed(&self, problem: String) -> Violation {
+        let instead = match self.allow.as_deref() {
+            None => "You may write inside the task's own repository.".to_owned(),
+            Some([]) => "This task is read-only: describe the change instead.".to_owned(),
+            Some(patterns) => format!(
+                "You may write: {}.",
+                quoted(patterns.iter().map(|pattern| &pattern.written))
+            ),
+        };
+        Violation::new("write.allow", problem, instead)
+    }
+}
+
+fn protected(problem: String) -> Violation {
+    Violation::new("protected", problem, "Only the user can change it.")
+}
+
+fn is_settings(place: &Place, workspace: &Workspace) -> bool {
+    // Windows reads "name." and "name::$DATA" as "name".
+    let plain = |name: &str| {
+        name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']).to_lowercase()
+    };
+    if place.path.split('/').any(|name| SETTINGS.contains(&plain(name).as_str())) {
+        return true;
+    }
+    let (file, root) = (place.file(), place.repository.root.as_path());
+    let homes = [root].into_iter().chain(workspace.user_home());
+    let linked = homes
+        .flat_map(|home| SETTINGS.iter().chain(LINKED_SETTINGS).map(|name| real(&home.join(name))));
+    // A worktree may itself lie inside such a folder.
+    linked
+        .chain(workspace.settings.iter().cloned())
+        .any(|settings| is_within(&file, &settings) && !root.starts_with(&settings))
+}
+
+fn is_within(file: &Path, folder: &Path) -> bool {
+    let lowercase = |path: &Path| path.to_string_lossy().to_lowercase();
+    !folder.as_os_str().is_empty() && Path::new(&lowercase(file)).starts_with(lowercase(folder))
+}
+
+impl Pattern {
+    /// A glob that names a folder covers what is in it.
+    fn new(key: &str, written: String, any_case: bool) -> Result<Self> {
+        let invalid = |problem: &dyn std::fmt::Display| {
+            Error::invalid(key, format!("{key} has `{written}`: {problem}"))
+                .hint("write a glob relative to the repository, such as src/**")
+        };
+        let (repo, glob) =
+            written.split_once(':').map_or((None, &*written), |(repo, glob)| (Some(repo), glob));
+        let glob = glob.trim().trim_start_matches("./").trim_matches('/');
+        if glob.is_empty() || glob.starts_with('!') || glob.split('/').any(|part| part == "..") {
+            return Err(invalid(&"it names nothing inside a repository"));
+        }
+        let mut set = GlobSet::builder();
+        let is_literal = !glob.ends_with('*');
+        for glob in
+            [Some(glob.to_owned()), is_literal.then(|| format!("{glob}/**"))].into_iter().flatten()
+        {
+            let built =
+                GlobBuilder::new(&glob).literal_separator(true).case_insensitive(any_case).build();
+            set.add(built.map_err(|cause| invalid(cause.kind()))?);
+        }
+        let glob = set.build().map_err(|cause| invalid(&cause))?;
+        Ok(Self { repo: repo.map(String::from), written, glob })
+    }
+
+    fn matches(&self, place: &Place) -> bool {
+        let repository = place.repository;
+        let in_scope = self
+            .repo
+            .as_ref()
+            .map_or(repository.is_own, |repo| *repo == repository.name || repo == "*");
+        in_scope && self.glob.is_match(&place.path)
+    }
+}

@@ -1,0 +1,200 @@
+//! Where an agent works: its folder, the repositories around it, and where a path really leads.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use pulse_error::{Code, Result};
+use pulse_store::{Checkout, Home, Location};
+
+/// As many links as Linux follows in one path.
+const MOST_LINKS: usize = 40;
+
+#[derive(Debug, Clone)]
+pub struct Workspace {
+    cwd: PathBuf,
+    user_home: Option<PathBuf>,
+    pub(crate) repositories: Vec<Repository>,
+    /// Pulse's own files and the agents' settings folders, wherever variables have put them.
+    pub(crate) settings: Vec<PathBuf>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Repository {
+    pub name: String,
+    pub root: PathBuf,
+    /// Whether the task is about this repository. A policy's plain globs apply to these.
+    pub is_own: bool,
+}
+
+/// A file of a repository.
+#[derive(Debug, Clone)]
+pub(crate) struct Place<'a> {
+    pub repository: &'a Repository,
+    /// With `/` between its parts.
+    pub path: String,
+}
+
+impl Workspace {
+    /// The repository around `cwd` among the others of its project. Outside any project, the git
+    /// checkout around `cwd`, or else that folder.
+    pub fn around(home: &Home, cwd: &Path, project: Option<&str>) -> Result<Self> {
+        match home.locate_work(cwd, project, None) {
+            Ok(location) => Ok(Self::of_project(home, cwd, &location)),
+            Err(error) if error.code == Code::NoProject => {
+                let cwd = real(&home.env().absolute(cwd));
+                let root = Checkout::containing(&cwd).map_or(cwd.clone(), |checkout| checkout.root);
+                Ok(Self::empty(home, &cwd).with_folder(&root))
+            }
+            Err(error) => Err(error),
+        }
+    }
+
+    fn empty(home: &Home, cwd: &Path) -> Self {
+        let env = home.env();
+        let moved = [
+            "CLAUDE_CONFIG_DIR",
+            "CODEX_HOME",
+            "PI_CODING_AGENT_DIR",
+            "HERMES_HOME",
+            "OPENCODE_CONFIG_DIR",
+        ];
+        let moved = moved.iter().filter_map(|variable| Some(env.absolute(env.var_os(variable)?)));
+        Self {
+            cwd: env.absolute(cwd),
+            user_home: env.user_home().map(Path::to_owned),
+            repositories: Vec::new(),
+            settings: moved.chain([home.root().to_owned()]).map(|folder| real(&folder)).collect(),
+        }
+    }
+
+    /// This workspace, with the task being about the folders `roots` alone if any are given.
+    pub(crate) fn about(&self, roots: Option<&[PathBuf]>) -> Self {
+        let mut workspace = self.clone();
+        let Some(roots) = roots else { return workspace };
+        for repository in &mut workspace.repositories {
+            repository.is_own = roots.contains(&repository.root);
+        }
+        let is_new = |root: &&PathBuf| self.repositories.iter().all(|known| known.root != **root);
+        roots.iter().filter(is_new).fold(workspace, |workspace, root| workspace.with_folder(root))
+    }
+
+    fn with_folder(self, root: &Path) -> Self {
+        self.with(root.file_name().unwrap_or_default().to_string_lossy().into_owned(), root, true)
+    }
+
+    fn with(mut self, name: String, root: &Path, is_own: bool) -> Self {
+        self.repositories.push(Repository { name, root: real(root), is_own });
+        self
+    }
+
+    /// From a folder that holds several repositories, the task is about all of them.
+    fn of_project(home: &Home, cwd: &Path, location: &Location) -> Self {
+        let mut workspace = Self::empty(home, cwd);
+        workspace.settings.push(real(&location.project.manifest_file()));
+        for repo in location.project.repos() {
+            if let Some(root) = location.checkout_of(&repo.name) {
+                let is_own = location.repo.as_ref().is_none_or(|own| *own == repo.name);
+                workspace = workspace.with(repo.name.to_string(), root, is_own);
+            }
+        }
+        workspace
+    }
+
+    pub(crate) fn user_home(&self) -> Option<&Path> {
+        self.user_home.as_deref()
+    }
+
+    pub(crate) fn own(&self) -> impl Iterator<Item = &Repository> {
+        self.repositories.iter().filter(|repository| repository.is_own)
+    }
+
+    /// The innermost repository that the real path `file` lies in.
+    pub(crate) fn place_of(&self, file: &Path) -> Option<Place<'_>> {
+        let around =
+            self.repositories.iter().filter(|repository| file.starts_with(&repository.root));
+        let repository = around.max_by_key(|repository| repository.root.as_os_str().len())?;
+        Some(Place { repository, path: relative(file, &repository.root)? })
+    }
+
+    /// The file that a write to `path` lands in, as the system would resolve it.
+    pub(crate) fn target(&self, path: impl AsRef<Path>) -> PathBuf {
+        real(&self.cwd.join(path))
+    }
+
+    /// Every file that a write to `path` could change. Agents tidy a path in different ways: some
+    /// drop `..` before the system sees it, expand `~` or strip a leading `@`; and a write may go
+    /// through a link or replace it.
+    pub(crate) fn targets(&self, path: &str) -> BTreeSet<PathBuf> {
+        let tidied = path.trim().trim_start_matches('@');
+        let tidied = tidied.strip_prefix("file://").unwrap_or(tidied);
+        let expanded = match (tidied.strip_prefix("~/"), &self.user_home) {
+            (Some(rest), Some(home)) => home.join(rest),
+            _ => PathBuf::from(tidied),
+        };
+        let spellings = [self.cwd.join(path), self.cwd.join(expanded)];
+        let spellings = spellings.into_iter().flat_map(|path| [without_dots(&path), path]);
+        let link_itself = |path: &Path| {
+            Some(real(path.parent()?).join(path.file_name()?)).filter(|link| link.is_symlink())
+        };
+        spellings.flat_map(|path| [Some(real(&path)), link_itself(&path)]).flatten().collect()
+    }
+}
+
+impl Place<'_> {
+    pub(crate) fn file(&self) -> PathBuf {
+        self.repository.root.join(&self.path)
+    }
+
+    /// The path, after the repository's name if that is not the task's own.
+    pub(crate) fn label(&self) -> String {
+        if self.repository.is_own {
+            self.path.clone()
+        } else {
+            format!("{}:{}", self.repository.name, self.path)
+        }
+    }
+}
+
+pub(crate) fn relative(file: &Path, root: &Path) -> Option<String> {
+    let parts = file.strip_prefix(root).ok()?.iter().map(|part| part.to_str());
+    Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
+}
+
+/// `path` with every link followed, even one to a file that does not exist yet, and in the letter
+/// case that the disk has.
+pub(crate) fn real(path: &Path) -> PathBuf {
+    let mut links_left = MOST_LINKS;
+    follow(PathBuf::new(), path, &mut links_left)
+}
+
+fn follow(mut reached: PathBuf, rest: &Path, links_left: &mut usize) -> PathBuf {
+    for component in rest.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir => _ = reached.pop(),
+            Component::Normal(name) => {
+                let next = reached.join(name);
+                reached = match fs::read_link(&next) {
+                    Ok(target) if *links_left > 0 => {
+                        *links_left -= 1;
+                        follow(reached, &target, links_left)
+                    }
+                    _ => dunce::canonicalize(&next).unwrap_or(next),
+                };
+            }
+            root => reached.push(root),
+        }
+    }
+    reached
+}
+
+fn without_dots(path: &Path) -> PathBuf {
+    path.components().fold(PathBuf::new(), |mut plain, component| {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+        plain
+    })
+}
