@@ -33,15 +33,18 @@ pub fn embed_missing(
     folder: &Path,
     mut keys: Vec<Key>,
     texts_of: impl FnOnce(&[Key]) -> Result<Vec<(Key, String)>>,
-    mut progress: impl FnMut(usize, usize) -> ControlFlow<()>,
+    mut progress: impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<usize> {
     let mut wanted = FxHashSet::default();
     keys.retain(|key| wanted.insert(*key));
     let Some(lock) = await_turn(folder, &wanted, &mut progress)? else { return Ok(0) };
     let (mut writer, stored) = Writer::open(folder, lock, &wanted)?;
     keys.retain(|key| !stored.contains(*key));
+    if keys.is_empty() {
+        return Ok(0);
+    }
     let jobs = texts_of(&keys)?;
-    if jobs.is_empty() || progress(0, jobs.len()).is_break() {
+    if progress(0, jobs.len() as u64).is_break() {
         return Ok(0);
     }
 
@@ -49,7 +52,7 @@ pub fn embed_missing(
     embed_all(installation, &jobs, |key, vector| {
         writer.append(key, vector)?;
         done += 1;
-        Ok(progress(done, jobs.len()))
+        Ok(progress(done as u64, jobs.len() as u64))
     })?;
     writer.sync()?;
     Ok(done)
@@ -59,14 +62,14 @@ pub fn embed_missing(
 fn await_turn(
     folder: &Path,
     wanted: &FxHashSet<Key>,
-    progress: &mut impl FnMut(usize, usize) -> ControlFlow<()>,
+    progress: &mut impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<Option<Lock>> {
     loop {
         if let Some(lock) = Lock::attempt(&folder.join("vectors.lock"))? {
             return Ok(Some(lock));
         }
         let stored = Vectors::open(folder).map_or(0, |stored| stored.len());
-        if progress(stored.min(wanted.len()), wanted.len()).is_break() {
+        if progress(stored.min(wanted.len()) as u64, wanted.len() as u64).is_break() {
             return Ok(None);
         }
         thread::sleep(LOCK_POLL);

@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
 use pulse_error::{AtPath, Error, Result};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::lock::Lock;
 use crate::pins::MODEL_ID;
@@ -41,7 +41,7 @@ fn file_in(folder: &Path) -> PathBuf {
 #[derive(Debug, Default)]
 pub struct Vectors {
     map: Option<Mmap>,
-    rows: OnceLock<FxHashMap<Key, u32>>,
+    keys: OnceLock<FxHashSet<Key>>,
 }
 
 impl Vectors {
@@ -59,7 +59,7 @@ impl Vectors {
             return Err(Error::new(format!("{} is damaged", path.display()))
                 .hint("run `pulse index` to embed the texts again"));
         }
-        Ok(Self { map: Some(map), rows: OnceLock::new() })
+        Ok(Self { map: Some(map), keys: OnceLock::new() })
     }
 
     pub fn len(&self) -> usize {
@@ -71,36 +71,18 @@ impl Vectors {
     }
 
     pub fn contains(&self, key: Key) -> bool {
-        self.rows().contains_key(&key)
+        self.keys.get_or_init(|| self.records().iter().map(Record::key).collect()).contains(&key)
     }
 
-    /// The cosine between `query` and the text named by `key`, if that has been embedded.
-    pub fn similarity(&self, query: &Vector, key: Key) -> Option<f32> {
-        let row = *self.rows().get(&key)?;
-        Some(query.similarity(&self.records()[row as usize].vector))
-    }
-
-    /// The `count` texts closest to `query`, best first, each with its cosine.
-    pub fn nearest(&self, query: &Vector, count: usize) -> Vec<(Key, f32)> {
-        let best_first = |a: &(Key, f32), b: &(Key, f32)| b.1.total_cmp(&a.1).then(a.0.cmp(&b.0));
-        let compare = |record: &Record| (record.key(), query.similarity(&record.vector));
-        let mut scored: Vec<_> = self.records().iter().map(compare).collect();
-        if count < scored.len() {
-            scored.select_nth_unstable_by(count, best_first);
-            scored.truncate(count);
-        }
-        scored.sort_unstable_by(best_first);
-        scored
+    /// Every text's key, with its cosine to `query`.
+    pub fn similarities(&self, query: &Vector) -> impl Iterator<Item = (Key, f32)> {
+        self.records().iter().map(|record| (record.key(), query.similarity(&record.vector)))
     }
 
     /// Leaves out a last record that is still being written, or that a crash cut short.
     fn records(&self) -> &[Record] {
         let body = self.map.as_ref().map_or(&[][..], |map| &map[HEADER.len()..]);
         bytemuck::cast_slice(&body[..body.len() - body.len() % size_of::<Record>()])
-    }
-
-    fn rows(&self) -> &FxHashMap<Key, u32> {
-        self.rows.get_or_init(|| self.records().iter().map(Record::key).zip(0..).collect())
     }
 }
 
@@ -135,6 +117,7 @@ impl Writer {
     }
 
     pub(crate) fn append(&mut self, key: Key, vector: Vector) -> Result<()> {
+        fail::fail_point!("embed::append");
         let record = Record { key: key.0.to_le_bytes(), vector };
         self.file.write_all(bytemuck::bytes_of(&record)).at("write", &self.path)
     }
@@ -177,20 +160,12 @@ mod tests {
     }
 
     #[test]
-    fn nearest_agrees_with_comparing_one_by_one() {
+    fn each_key_is_compared_by_the_vector_that_was_stored_for_it() {
         let folder = tempfile::tempdir().unwrap();
         store(folder.path(), 0..100);
-        let vectors = Vectors::open(folder.path()).unwrap();
         let query = random_vector(42);
-        let mut expected: Vec<_> =
-            (0..100).map(|key| (Key(key), vectors.similarity(&query, Key(key)).unwrap())).collect();
-        expected.sort_by(|a, b| b.1.total_cmp(&a.1));
-
-        assert_eq!(expected[0].0, Key(42));
-        for count in [0, 1, 7, 100, 500] {
-            assert_eq!(vectors.nearest(&query, count), expected[..count.min(100)]);
-        }
-        assert_eq!(vectors.similarity(&query, Key(100)), None);
+        let expected = (0..100).map(|key| (Key(key), query.similarity(&random_vector(key))));
+        assert!(Vectors::open(folder.path()).unwrap().similarities(&query).eq(expected));
     }
 
     #[test]
@@ -216,6 +191,6 @@ mod tests {
         let reader = Vectors::open(folder.path()).unwrap();
         store(folder.path(), 3..7);
         assert_eq!(stored_keys(folder.path()), [3, 4, 5, 6]);
-        assert_eq!(reader.nearest(&random_vector(0), 1)[0].0, Key(0));
+        assert!(reader.contains(Key(0)), "a reader keeps the file that it opened");
     }
 }
