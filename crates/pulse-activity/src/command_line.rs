@@ -29,10 +29,7 @@ impl<'a> CommandLine<'a> {
 
     /// Pulse's own commands are not the developer's work, and `pulse capture` records itself.
     pub fn runs_pulse(self) -> bool {
-        self.stages().last().is_some_and(|stage| program(stage) == "pulse")
-            || self.stages().iter().any(|stage| {
-                program(stage) == "pulse" && stage.iter().any(|word| word == "capture")
-            })
+        self.stages().iter().any(|stage| program(stage) == "pulse")
     }
 
     /// Splits `cd DIR && rest` into the folder and the command that ran there.
@@ -42,6 +39,10 @@ impl<'a> CommandLine<'a> {
             [cd, folder] if cd == "cd" => Some((folder.clone(), Self(rest.trim_start()))),
             _ => None,
         }
+    }
+
+    pub fn has_failed(self, exit_code: i32) -> bool {
+        self.outcome(exit_code) == Kind::CommandFailed
     }
 
     pub(crate) fn outcome(self, exit_code: i32) -> Kind {

@@ -22,6 +22,7 @@ pub use heat::{Heat, HeatRules, HotFailure, HotFile};
 pub use history::History;
 pub use insights::{FixFile, Insight, insights};
 pub use output::{OUTPUT_READ, from_scrollback, tail};
+pub use prompt::speaks_of_trouble;
 pub use recording::Recording;
 pub use run::Run;
 

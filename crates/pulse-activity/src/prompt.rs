@@ -45,10 +45,15 @@ const CONNECTIVES: &[&str] = &["and", "before", "but", "then", "using", "without
 /// The subject of a prompt is in its opening, however much was pasted below.
 const OPENING: usize = 400;
 
+/// Whether `prompt` could point at any failure at all, which is quicker to tell than which.
+pub fn speaks_of_trouble(prompt: &str) -> bool {
+    is_troubled(&words(&opening(prompt)))
+}
+
 /// Whether `prompt` asks about trouble without naming any, or names only what is in `failure`,
 /// a text of the command and its error.
 pub(crate) fn points_at(prompt: &str, failure: &str) -> bool {
-    let opening = prompt[..prompt.floor_char_boundary(OPENING)].to_lowercase();
+    let opening = opening(prompt);
     let failure = words(&failure.to_lowercase());
     let mut troubled = false;
     for sentence in opening.split([',', ';', '!', '?', '\n']).flat_map(|part| part.split(". ")) {
@@ -58,10 +63,14 @@ pub(crate) fn points_at(prompt: &str, failure: &str) -> bool {
             if !on_topic {
                 return troubled;
             }
-            troubled |= speaks_of_trouble(clause);
+            troubled |= is_troubled(clause);
         }
     }
     troubled
+}
+
+fn opening(prompt: &str) -> String {
+    prompt[..prompt.floor_char_boundary(OPENING)].to_lowercase()
 }
 
 fn words(text: &str) -> Vec<String> {
@@ -70,7 +79,7 @@ fn words(text: &str) -> Vec<String> {
     words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
 }
 
-fn speaks_of_trouble(clause: &[String]) -> bool {
+fn is_troubled(clause: &[String]) -> bool {
     let has = |list: &[&str]| clause.iter().any(|word| list.contains(&word.as_str()));
     clause.iter().any(|word| is_trouble(word)) || has(NEGATIONS) && has(SUCCESS)
 }

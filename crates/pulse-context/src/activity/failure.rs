@@ -1,0 +1,242 @@
+//! A failure as a reader needs it, and its place in the packet of a prompt such as "fix that".
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use pulse_activity::{Event, Heat, HotFailure, Place, Source, speaks_of_trouble, tail};
+use pulse_error::Result;
+use pulse_index::{Index, Lines, Signal};
+use pulse_store::knowledge::Effort;
+use pulse_store::{Record, RepoName, RepoPath};
+use serde::Serialize;
+
+use super::places::modified_at;
+use crate::packet::Offer;
+use crate::text::{Budget, Entry, Mark, Section, shorten};
+use crate::{Hit, Item, Pulse};
+
+const FRAMES_IN_PACKET: usize = 4;
+const COMMAND_BYTES: usize = 300;
+const COMMAND_NOT_FOUND: i32 = 127;
+
+/// A command that has failed and not succeeded since.
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    /// The id of its group in `pulse insights`.
+    pub id: String,
+    pub command: String,
+    pub exit_code: i32,
+    pub repo: RepoName,
+    pub folder: PathBuf,
+    pub source: Source,
+    pub at: Timestamp,
+    /// How many times in a row.
+    pub times: u32,
+    pub heat: f64,
+    pub summary: Option<String>,
+    /// The end of what it printed; `None` if that was not captured.
+    pub output: Option<String>,
+    /// When the output is from: an earlier run, if the last was not captured.
+    pub output_at: Option<Timestamp>,
+    /// The likeliest culprit first.
+    pub frames: Vec<Frame>,
+    /// What was learnt when it failed this way before.
+    pub finding: Option<Record>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Frame {
+    pub repo: RepoName,
+    pub path: RepoPath,
+    /// `None` if the output gave none, or the file has been edited since.
+    pub line: Option<u32>,
+    pub symbol: Option<String>,
+    pub edited_since: bool,
+    pub file: PathBuf,
+}
+
+impl Pulse {
+    /// Offers the failure that `prompt` points at, if any, with its frames and finding.
+    pub(crate) fn offer_failure(
+        &self,
+        offer: &mut Offer,
+        index: &Index,
+        prompt: &str,
+        budget: Budget,
+    ) {
+        let Some(failure) = self.failure_meant_by(prompt) else { return };
+        let run = format!("{} {}", failure.at, failure.command);
+        let mark = |part: &str| Mark::revised(&format!("failure-{}{part}", failure.id), &run);
+        let body = failure.evidence(budget.in_bytes() * 2 / 5);
+        offer.add(
+            Entry::marked(Section::Failure, &self.failure_headline(&failure), &mark(""))
+                .with_body(&body),
+        );
+
+        let reasons = || vec![format!("{} {:+.2}", Signal::Heat, failure.heat)];
+        for (frame, number) in failure.frames.iter().take(FRAMES_IN_PACKET).zip(1..) {
+            let head = format!("at {}", self.frame_label(frame));
+            let entry = Entry::marked(Section::Failure, &head, &mark(&format!(".{number}")));
+            offer.push(
+                entry,
+                self.frame_hit(frame, index, 0).map(|hit| Item { hit, reasons: reasons() }),
+            );
+        }
+        if let Some(finding) = &failure.finding {
+            self.offer_record(
+                offer,
+                finding,
+                Item { hit: Hit::of_record(finding), reasons: reasons() },
+            );
+        }
+    }
+
+    /// The failures that concern someone standing here, the one that "that" means first.
+    pub(super) fn open_failures<'a>(&self, heat: &'a Heat) -> Vec<&'a HotFailure> {
+        let is_relevant = |Event { repo, checkout, source, .. }: &Event| {
+            let seen = self.location().checkout_of(repo);
+            // What another agent breaks in its own worktree is its own affair.
+            seen == Some(checkout)
+                || seen.is_some() && *source != Source::Agent && checkout.is_dir()
+        };
+        let is_slip = |Event { source, exit_code, places, .. }: &Event| {
+            let has_frames = places.iter().any(|place| place.line.is_some());
+            !has_frames && (*source == Source::Agent || *exit_code == Some(COMMAND_NOT_FOUND))
+        };
+        let mut failures: Vec<_> =
+            heat.failures.iter().filter(|failure| is_relevant(&failure.latest)).collect();
+        failures.sort_by_key(|failure| is_slip(&failure.described));
+        failures
+    }
+
+    pub(super) fn describe_failure(&self, failure: &HotFailure) -> Result<Failure> {
+        let HotFailure { latest, described, times, heat } = failure;
+        let output = self.read_history(|history| history.output(described))?;
+        let id = described.signature.clone().unwrap_or_default();
+        let mut finding = self.findings().remove(&id);
+        self.location().check_anchors(&mut finding, Effort::Quick);
+        Ok(Failure {
+            command: latest.command.clone().unwrap_or_default(),
+            exit_code: latest.exit_code.unwrap_or(1),
+            repo: latest.repo.clone(),
+            folder: latest
+                .checkout
+                .join(latest.folder.as_deref().unwrap_or(""))
+                .components()
+                .collect(),
+            source: latest.source,
+            at: latest.at,
+            times: *times,
+            heat: *heat,
+            summary: described.summary.clone(),
+            output_at: output.is_some().then_some(described.at),
+            output,
+            frames: described
+                .places
+                .iter()
+                .filter_map(|place| self.frame(place, described))
+                .collect(),
+            finding,
+            id,
+        })
+    }
+
+    pub(super) fn failure_headline(&self, failure: &Failure) -> String {
+        let Failure { exit_code, repo, times, .. } = failure;
+        let command = shorten(&failure.command, COMMAND_BYTES);
+        let folder = failure.folder.display();
+        let when = ago(failure.at, self.env().now());
+        let streak = if *times > 1 { format!(", {times} times in a row") } else { String::new() };
+        let runner = if failure.source == Source::Agent { " An agent ran it." } else { "" };
+        format!(
+            "`{command}` exited with status {exit_code} in {repo} ({folder}) {when}{streak}.{runner}"
+        )
+    }
+
+    /// `lib: src/tax.py:12 rate`, with a path that opens from here.
+    pub(super) fn frame_label(&self, frame: &Frame) -> String {
+        let line = frame.line.map(|line| format!(":{line}")).unwrap_or_default();
+        let symbol = frame.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
+        let edited = if frame.edited_since { " (edited since)" } else { "" };
+        format!(
+            "{}: {}{line}{symbol}{edited}",
+            frame.repo,
+            self.path_from_here(&frame.file).display()
+        )
+    }
+
+    /// The frame's line and `margin` lines around it, if the index has the file as it is now.
+    pub(super) fn frame_hit(&self, frame: &Frame, index: &Index, margin: u32) -> Option<Hit> {
+        let line = frame.line?;
+        let passage =
+            index.passage_at(&frame.repo, &frame.path, line, &self.viewpoint()).ok()??;
+        let start = line.saturating_sub(margin).max(passage.lines.start);
+        let lines = Lines { start, end: line.saturating_add(margin).min(passage.lines.end) };
+        Some(Hit::of_passage(&passage, lines))
+            .filter(|hit| !hit.stale && hit.file.as_ref() == Some(&frame.file))
+    }
+
+    /// A packet goes out without a failure that cannot be read.
+    fn failure_meant_by(&self, prompt: &str) -> Option<Failure> {
+        let heat = speaks_of_trouble(prompt).then(|| self.heat().ok())??;
+        let failure =
+            self.open_failures(&heat).into_iter().find(|failure| failure.is_meant_by(prompt))?;
+        self.describe_failure(failure).ok()
+    }
+
+    /// `None` once the file has gone.
+    fn frame(&self, place: &Place, run: &Event) -> Option<Frame> {
+        let checkout = if place.repo == run.repo {
+            &run.checkout
+        } else {
+            self.location().checkout_of(&place.repo)?
+        };
+        let file = place.path.under(checkout);
+        let edited_since = Some(modified_at(&file)?) != place.modified_at;
+        Some(Frame {
+            repo: place.repo.clone(),
+            path: place.path.clone(),
+            line: place.line.filter(|_| !edited_since),
+            symbol: place.symbol.clone(),
+            edited_since,
+            file,
+        })
+    }
+}
+
+impl Failure {
+    /// The error and about `bytes` of the output's end, or why there is none.
+    pub(super) fn evidence(&self, bytes: usize) -> String {
+        let mut parts = Vec::new();
+        let end = self.output.as_deref().map(|output| tail(output, bytes)).unwrap_or_default();
+        parts.extend(self.summary.clone().filter(|summary| !end.contains(summary)));
+        parts.push(match (self.output_at, end) {
+            (None, _) => self.how_to_get_output(),
+            (_, "") => "It printed nothing.".to_owned(),
+            (Some(at), _) if at < self.at => format!("The output of an earlier run ends:\n{end}"),
+            _ => format!("Its output ends:\n{end}"),
+        });
+        parts.join("\n")
+    }
+
+    pub fn how_to_get_output(&self) -> String {
+        let command = shorten(&self.command, COMMAND_BYTES);
+        let is_plain =
+            !command.contains(['|', '&', ';', '<', '>', '\n']) && command == self.command;
+        let command = if is_plain { command.as_str() } else { "COMMAND" };
+        format!(
+            "Its output was not captured; `pulse capture -- {command}` records it, as does running it under tmux."
+        )
+    }
+}
+
+fn ago(then: Timestamp, now: Timestamp) -> String {
+    match now.duration_since(then).as_mins() {
+        ..1 => "just now".to_owned(),
+        1 => "a minute ago".to_owned(),
+        minutes @ ..120 => format!("{minutes} minutes ago"),
+        minutes => format!("{} hours ago", minutes / 60),
+    }
+}
