@@ -1,5 +1,6 @@
 //! Bringing the project's index up to date, and opening it.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -50,11 +51,21 @@ impl Pulse {
     pub fn index(&self, request: IndexRequest, progress: OnProgress) -> Result<IndexReport> {
         let started = Instant::now();
         let options = UpdateOptions { rebuild: request.rebuild, ..UpdateOptions::default() };
-        let Outcome::Done(report) = self.update_index(&options, progress)? else {
+        let Outcome::Done(mut report) = self.update_index(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
+        let embedding = (!request.lexical).then(|| {
+            self.embed(|done, total| {
+                progress("embedding", done, total);
+                ControlFlow::Continue(())
+            })
+        });
+        let embedded = embedding.unwrap_or(Ok(0)).unwrap_or_else(|cause| {
+            report.warnings.push(cause.to_string());
+            0
+        });
         let elapsed_ms = started.elapsed().as_millis() as u64;
-        Ok(IndexReport { project: self.project().id().clone(), report, embedded: 0, elapsed_ms })
+        Ok(IndexReport { project: self.project().id().clone(), report, embedded, elapsed_ms })
     }
 
     /// Updates the text index alone.

@@ -14,6 +14,7 @@ mod refresh;
 mod relationships;
 mod rules;
 mod search;
+pub mod semantic;
 mod session;
 mod text;
 

@@ -6,6 +6,7 @@ use pulse_store::knowledge::Effort;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::semantic::Access;
 use crate::{Hit, OnProgress, Pulse};
 
 const MAX_LIMIT: usize = 1_000;
@@ -57,7 +58,12 @@ impl Pulse {
         let view = self.view()?;
         warnings.extend(view.gap.as_ref().map(|gap| gap.error().to_string()));
         warnings.extend(self.absent_repositories());
-        let mode = Mode::Lexical;
+        let mut mode = Mode::Lexical;
+        match (!request.lexical).then(|| self.neighbours(&view.index, text, Access::Load)) {
+            Some(Ok(nearest)) => (mode, options.nearest) = (Mode::Hybrid, nearest),
+            Some(Err(cause)) => warnings.push(cause.to_string()),
+            None => {}
+        }
 
         let matches = view.index.search(&Query::new(text, &self.settings().stopwords), &options)?;
         let results = matches.iter().filter_map(|found| self.hit(found)).collect();

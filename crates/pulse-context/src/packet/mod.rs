@@ -12,6 +12,7 @@ use serde::Serialize;
 pub(crate) use self::offer::Offer;
 use crate::indexing::View;
 use crate::search::check_text;
+use crate::semantic::Access;
 use crate::text::{Budget, Entry, Held, Mark, fit, render};
 use crate::{Hit, OnProgress, Pulse};
 
@@ -119,6 +120,7 @@ impl Pulse {
         }
         let mut options = self.search_options(CANDIDATES);
         options.one_per_file = true;
+        options.nearest = self.neighbours(&view.index, prompt, Access::Borrow).unwrap_or_default();
         for found in view.index.search(&query, &options)? {
             self.offer_match(offer, &found);
         }

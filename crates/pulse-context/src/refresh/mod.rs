@@ -3,6 +3,7 @@
 mod process;
 
 use std::fs;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -77,7 +78,10 @@ impl Pulse {
             None => self.update_index(&quick, &|_, _, _| ()),
         };
         let why = match outcome {
-            Ok(Outcome::Done(_)) => return None,
+            Ok(Outcome::Done(report)) => {
+                self.embed_later(&report);
+                return None;
+            }
             Ok(Outcome::Busy) => "the index is being updated".to_owned(),
             Ok(_) => self.refresh_in_background().map_or_else(
                 |cause| cause.to_string(),
@@ -114,6 +118,14 @@ impl Pulse {
         // The manifest may have changed since the round before.
         let current = Self::at(self.home().project(self.project().id().as_str())?.into())?;
         current.update_index(&UpdateOptions::default(), &|_, _, _| ())?;
+        // Fresh text comes first: embedding gives way to a new request, and resumes after it.
+        let request = self.refresh_file("requested");
+        let give_way = |_, _| match request.exists() {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        };
+        // A broken model leaves the text fresh, and searches and `doctor` name its cure.
+        let _ = current.embed(give_way);
         Ok(())
     }
 

@@ -6,6 +6,7 @@ mod reading;
 mod search;
 
 use clap::Subcommand;
+use pulse_context::semantic;
 use pulse_error::Result;
 
 pub(crate) use self::hits::hit_heading;
@@ -52,6 +53,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Context::Map => packet::map(invocation),
         },
         Command::Mcp => {
+            let _lender = invocation.home().map(|home| semantic::lend_model(&home));
             pulse_mcp::serve(invocation.env.clone(), invocation.selection()).map(|()| Exit::Success)
         }
         Command::Refresh => invocation.pulse()?.refresh().map(|()| Exit::Success),
