@@ -90,6 +90,7 @@ impl Pulse {
             viewpoint: self.viewpoint(),
             current_repo: self.repo().cloned(),
             deprioritise: self.settings.deprioritise.clone(),
+            boosts: self.heat_boosts(),
             ..SearchOptions::default()
         }
     }

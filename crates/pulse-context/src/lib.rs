@@ -3,6 +3,7 @@
 //! The command line, the hooks, MCP, Node and the built-in agent all come through here, so they
 //! cannot disagree. This crate knows none of their wire formats.
 
+pub mod activity;
 mod folder;
 mod get;
 mod handle;
@@ -27,7 +28,7 @@ pub use crate::hit::Hit;
 pub use crate::indexing::{IndexReport, IndexRequest, OnProgress};
 pub use crate::map::Map;
 pub use crate::packet::{Item, Omission, Omitted, Packet};
-pub use crate::refresh::is_paused;
+pub use crate::refresh::{is_paused, spawn_detached};
 pub use crate::rules::{OtherRepo, Rule, Rules};
 pub use crate::search::{Mode, SearchRequest, SearchResults};
 pub use crate::session::{

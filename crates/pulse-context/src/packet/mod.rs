@@ -105,6 +105,7 @@ impl Pulse {
         budget: Budget,
     ) -> Result<Packet> {
         let mut offer = Offer::default();
+        self.offer_failure(&mut offer, &view.index, prompt, budget);
         self.offer_matches(&mut offer, view, prompt)?;
         self.offer_purposes(&mut offer, prompt);
         offer.withhold(held);

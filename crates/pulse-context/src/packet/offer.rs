@@ -82,7 +82,7 @@ impl Offer {
         ranked.into_iter().map(|(_, candidate)| candidate).collect()
     }
 
-    fn push(&mut self, entry: Entry, item: Option<Item>) {
+    pub(crate) fn push(&mut self, entry: Entry, item: Option<Item>) {
         let mark = entry.mark();
         if !self.candidates.iter().any(|candidate| candidate.entry.mark() == mark) {
             self.candidates.push(Candidate { entry, item });

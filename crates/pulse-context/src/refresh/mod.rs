@@ -11,6 +11,7 @@ use pulse_error::{AtPath, Error, Result};
 use pulse_index::{Outcome, UpdateOptions};
 use pulse_store::{Home, Lock};
 
+pub use self::process::spawn_detached;
 use crate::indexing::{Gap, View};
 use crate::{OnProgress, Pulse};
 

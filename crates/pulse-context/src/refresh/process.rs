@@ -1,22 +1,26 @@
 //! A process that outlives its parent and stays out of everyone's way.
 
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::thread;
 
 use pulse_error::{AtPath, Result};
 use pulse_store::Home;
 
-/// Starts Pulse with no streams, since a client waits for whoever holds a hook's pipes.
 pub(super) fn start_detached(home: &Home, arguments: &[&str]) -> Result<()> {
+    let mut child = spawn_detached(home, arguments)?;
+    // A parent that lives on, such as the MCP server, must not collect zombies.
+    thread::spawn(move || child.wait());
+    Ok(())
+}
+
+/// Starts Pulse with no streams, since a client waits for whoever holds a hook's pipes.
+pub fn spawn_detached(home: &Home, arguments: &[&str]) -> Result<Child> {
     let executable = home.env().executable();
     let mut command = home.env().command(executable);
     command.args(arguments).env("PULSE_HOME", home.root()).current_dir(home.root());
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     detach(&mut command);
-    let mut child = command.spawn().at("start", executable)?;
-    // A parent that lives on, such as the MCP server, must not collect zombies.
-    thread::spawn(move || child.wait());
-    Ok(())
+    command.spawn().at("start", executable)
 }
 
 /// In a session of its own, it survives a client that ends the hook's whole process group.

@@ -1,6 +1,7 @@
 //! The tools. Each is a type for its arguments that knows how to answer them.
 
 mod get;
+mod now;
 mod relationships;
 mod rules;
 mod search;
@@ -19,6 +20,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<get::Get>(),
     Tool::of::<relationships::Relationships>(),
     Tool::of::<rules::Rules>(),
+    Tool::of::<now::Now>(),
 ];
 
 trait Call: DeserializeOwned + JsonSchema {
