@@ -113,6 +113,11 @@ impl Request {
         }
     }
 
+    /// Calling a tool whose name says nothing of what it does, as when a plugin has replaced `ls`.
+    pub fn opaque(tool: impl Into<String>) -> Self {
+        Self { tool: tool.into(), intent: Intent::Unknown }
+    }
+
     /// The files that it would write, move or delete, as the agent named them.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let changes =
