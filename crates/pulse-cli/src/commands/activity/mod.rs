@@ -1,13 +1,62 @@
-//! The activity commands.
+//! What the developer is doing now: capturing it, and putting it to use.
+
+mod capture;
+mod clipboard;
+mod history;
+mod insights;
+mod now;
+mod report;
+pub(crate) mod shell;
+mod time;
+
+use std::ffi::OsString;
 
 use clap::Subcommand;
+use pulse_activity::Source;
+use pulse_context::activity::Recorder;
 use pulse_error::Result;
+use pulse_store::Home;
 
+pub(crate) use self::now::{now, now_for_pasting};
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Start your agent on the last failure
+    Fix(now::Fix),
+    /// Run a command unchanged, and record its outcome and output
+    Capture {
+        #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+        words: Vec<OsString>,
+    },
+    /// See, pause or erase what is recorded of your work
+    #[command(subcommand)]
+    Activity(history::Command),
+    /// Show the failures that keep coming back, and what fixed them
+    Insights(insights::Arguments),
+    /// Sum up the day across all repositories
+    Report(report::Arguments),
+    /// Hook Pulse into bash, zsh or fish
+    #[command(subcommand)]
+    Shell(shell::Command),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Fix(arguments) => now::fix(&arguments, invocation),
+        Command::Capture { words } => capture::run(&words, invocation),
+        Command::Activity(command) => history::run(command, invocation),
+        Command::Insights(arguments) => insights::run(&arguments, invocation),
+        Command::Report(arguments) => report::run(&arguments, invocation),
+        Command::Shell(command) => shell::run(command, invocation),
+    }
+}
+
+fn recorder<'a>(home: &'a Home, source: Source, invocation: &'a Invocation) -> Recorder<'a> {
+    Recorder {
+        home,
+        source,
+        project: invocation.project.as_deref(),
+        repo: invocation.repo.as_deref(),
+    }
 }

@@ -1,0 +1,35 @@
+//! Passes a command's outputs on through pipes. The command sees that they are no console.
+
+use std::ffi::OsString;
+use std::io::{self, Read, Write};
+use std::process::Stdio;
+use std::sync::{Mutex, PoisonError};
+use std::thread;
+
+use pulse_store::Environment;
+
+use super::Tail;
+
+pub(super) fn run(words: &[OsString], env: &Environment, tail: &mut Tail) -> io::Result<i32> {
+    // Windows finds `npm.cmd` for `npm` only when a shell does the looking.
+    let found = which::which_in(&words[0], env.var_os("PATH"), env.cwd());
+    let mut command = env.command(found.map_or_else(|_| words[0].clone(), Into::into));
+    let mut child =
+        command.args(&words[1..]).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (out, err, tail) = (child.stdout.take(), child.stderr.take(), Mutex::new(tail));
+    thread::scope(|scope| {
+        scope.spawn(|| out.map(|out| pass_on(out, io::stdout(), &tail)));
+        scope.spawn(|| err.map(|err| pass_on(err, io::stderr(), &tail)));
+    });
+    Ok(child.wait()?.code().unwrap_or(1))
+}
+
+fn pass_on(mut from: impl Read, mut to: impl Write, tail: &Mutex<&mut Tail>) -> io::Result<()> {
+    let mut buffer = [0; 16 * 1024];
+    while let read @ 1.. = from.read(&mut buffer)? {
+        tail.lock().unwrap_or_else(PoisonError::into_inner).push(&buffer[..read]);
+        to.write_all(&buffer[..read])?;
+        to.flush()?;
+    }
+    Ok(())
+}

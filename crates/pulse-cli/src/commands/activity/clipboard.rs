@@ -1,0 +1,55 @@
+//! Copies text to the clipboard of the machine that the user is sitting at.
+
+use std::io::{self, IsTerminal, Write};
+use std::process::Stdio;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use pulse_error::{Error, Result};
+use pulse_store::Environment;
+
+use crate::terminal;
+
+pub(super) enum Copied {
+    Yes,
+    /// A terminal never says whether it obeyed.
+    AskedTerminal,
+}
+
+pub(super) fn copy(text: &str, env: &Environment) -> Result<Copied> {
+    let has = |variable| env.var_os(variable).is_some();
+    let is_local = !has("SSH_CONNECTION") && !has("SSH_TTY");
+    // clip.exe reads anything else in the console's code page.
+    let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let programs: [(bool, &[&str], &[u8]); 5] = [
+        (cfg!(windows) || has("WSL_DISTRO_NAME"), &["clip.exe"], &utf16),
+        (cfg!(target_os = "macos"), &["pbcopy"], text.as_bytes()),
+        (has("WAYLAND_DISPLAY"), &["wl-copy"], text.as_bytes()),
+        (has("DISPLAY"), &["xclip", "-selection", "clipboard"], text.as_bytes()),
+        (has("DISPLAY"), &["xsel", "--clipboard", "--input"], text.as_bytes()),
+    ];
+    if is_local && programs.iter().any(|(fits, words, input)| *fits && feed(words, input, env)) {
+        return Ok(Copied::Yes);
+    }
+    // tmux ignores a program's request by default, and makes one of its own when told to.
+    if has("TMUX") && feed(&["tmux", "load-buffer", "-w", "-"], text.as_bytes(), env) {
+        return Ok(Copied::AskedTerminal);
+    }
+    if io::stderr().is_terminal() {
+        terminal::write_stderr(&format!("\x1b]52;c;{}\x07", BASE64_STANDARD.encode(text)));
+        return Ok(Copied::AskedTerminal);
+    }
+    Err(Error::new("there is no clipboard to copy to")
+        .hint("run this in a terminal, or install wl-copy or xclip"))
+}
+
+/// Whether the program ran and took `input`.
+fn feed(words: &[&str], input: &[u8], env: &Environment) -> bool {
+    let mut command = env.command(words[0]);
+    // X11's tools stay behind to serve the text, and would hold an inherited pipe open.
+    command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
+    command.spawn().is_ok_and(|mut child| {
+        let written = child.stdin.take().is_some_and(|mut stdin| stdin.write_all(input).is_ok());
+        child.wait().is_ok_and(|status| status.success()) && written
+    })
+}

@@ -1,0 +1,19 @@
+// Tells Pulse which file is open. It needs `pulse` on the PATH, and no running watcher.
+
+const { execFile } = require("node:child_process");
+// @ts-expect-error The editor supplies this module when it loads the extension.
+const vscode = require("vscode");
+
+/** @param {{ document: { uri: { scheme: string, fsPath: string } } } | undefined} editor */
+function reportFocus(editor) {
+  if (editor?.document.uri.scheme === "file") {
+    // A file outside every project is refused, which is no reason to disturb anyone.
+    execFile("pulse", ["activity", "focus", editor.document.uri.fsPath], () => {});
+  }
+}
+
+/** @param {{ subscriptions: unknown[] }} context */
+exports.activate = (context) => {
+  reportFocus(vscode.window.activeTextEditor);
+  context.subscriptions.push(vscode.window.onDidChangeActiveTextEditor(reportFocus));
+};
