@@ -1,0 +1,193 @@
+//! The process that does a watcher's heavy work: one job on its input, one answer on its output.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::thread;
+
+use jiff::Timestamp;
+use pulse_activity::Source;
+use pulse_context::Pulse;
+use pulse_context::activity::Recorder;
+use pulse_error::{AtPath, Error, Explain, Result};
+use pulse_index::{Outcome, UpdateOptions};
+use pulse_store::{Checkout, Environment, Git, ProjectId};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::folders::Survey;
+
+/// Git is asked about no more paths than this, which is more than a person saves at once.
+const MOST_CHECKED: usize = 200;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Job {
+    /// Answered with a [`Survey`].
+    Survey,
+    /// Answered with [`Updated`].
+    Update { paths: BTreeSet<PathBuf>, everything: bool, saves: Saves },
+}
+
+/// Where to look for what the developer saved.
+#[derive(Serialize, Deserialize)]
+pub(crate) enum Saves {
+    AmongPaths,
+    Since(Timestamp),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Updated {
+    /// How many files were added, changed or removed.
+    pub(crate) files: usize,
+    pub(crate) saved: Vec<String>,
+    /// What git ignores among the job's paths.
+    pub(crate) ignored: Vec<PathBuf>,
+}
+
+/// A running worker, killed if it is dropped: the index survives that at any step.
+pub(crate) struct Worker(Child);
+
+impl Worker {
+    /// `deliver` is called from another thread, with all that the worker printed.
+    pub(crate) fn start(
+        env: &Environment,
+        project: &ProjectId,
+        job: &Job,
+        deliver: impl FnOnce(Vec<u8>) + Send + 'static,
+    ) -> Result<Self> {
+        let job = serde_json::to_vec(job).cannot("describe the changes")?;
+        let mut command = env.command(env.executable());
+        command.args(["watch", "--worker", "--project", project.as_str()]);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut child = command.spawn().at("start", env.executable())?;
+        let (input, output) = (child.stdin.take(), child.stdout.take());
+        thread::spawn(move || {
+            // A worker that breaks off gives no whole answer, which `finish` reports.
+            let mut answer = Vec::new();
+            let _ = input.map(|mut input| input.write_all(&job));
+            let _ = output.map(|mut output| output.read_to_end(&mut answer));
+            deliver(answer);
+        });
+        Ok(Self(child))
+    }
+
+    pub(crate) fn finish<Answer: DeserializeOwned>(mut self, answer: &[u8]) -> Result<Answer> {
+        let status = self.0.wait().cannot("wait for the indexer")?;
+        let answer: Result<Answer, String> = serde_json::from_slice(answer).map_err(|_| {
+            Error::new(format!("the indexer broke off ({status})"))
+                .hint("run `pulse index` to see why")
+        })?;
+        answer.map_err(Error::new)
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        // Both fail only if it has already ended.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// The worker's side: does the job in `input`, and returns the answer to print.
+pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
+    let answer = || -> Result<Value> {
+        let (job, pulse) = (serde_json::from_reader(input).cannot("read the job")?, pulse?);
+        let answer = match job {
+            Job::Survey => serde_json::to_value(survey(&pulse)?),
+            Job::Update { paths, everything, saves } => {
+                serde_json::to_value(update(&pulse, paths, everything, saves)?)
+            }
+        };
+        answer.cannot("answer the watcher")
+    };
+    json!(answer().map_err(|error| error.to_string())).to_string()
+}
+
+fn survey(pulse: &Pulse) -> Result<Survey> {
+    let (sources, project, home) = (pulse.sources()?, pulse.project(), pulse.home());
+    let mut survey = Survey::default();
+    for repo in &sources.repositories {
+        for root in [&repo.root].into_iter().chain(&repo.worktrees) {
+            survey.roots.insert(root.clone());
+            survey.source.extend(pulse_index::folders_to_watch(pulse.env(), &sources, root)?);
+        }
+        let git_files = Checkout::at(&repo.root)
+            .map(|clone| ["worktrees", "info/exclude"].map(|name| clone.common_dir.join(name)));
+        survey.layout.extend(git_files.into_iter().flatten());
+    }
+    // The index has no such paths either.
+    survey.source.retain(|folder| folder.to_str().is_some());
+
+    let knowledge = project.knowledge().folders();
+    knowledge.iter().for_each(|folder| add_tree(folder, &mut survey.project));
+    survey.layout.extend([
+        project.manifest_file(),
+        home.config_file(),
+        home.root().join("registry.json"),
+    ]);
+    // So that a folder of knowledge is followed once it is created.
+    survey.layout.extend(knowledge.into_iter().filter(|folder| !folder.is_dir()));
+    Ok(survey)
+}
+
+fn add_tree(folder: &Path, folders: &mut BTreeSet<PathBuf>) {
+    let Ok(entries) = folder.read_dir() else { return };
+    folders.insert(folder.to_owned());
+    let children =
+        entries.flatten().filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()));
+    children.for_each(|child| add_tree(&child.path(), folders));
+}
+
+fn update(
+    pulse: &Pulse,
+    paths: BTreeSet<PathBuf>,
+    everything: bool,
+    saves: Saves,
+) -> Result<Updated> {
+    let paths = Vec::from_iter(paths);
+    let options =
+        UpdateOptions { changed: (!everything).then(|| paths.clone()), ..UpdateOptions::default() };
+    let files = match pulse.update_index(&options, &|_, _, _| ())? {
+        Outcome::Done(report) => {
+            report.repos.iter().map(|repo| repo.added + repo.changed + repo.removed).sum()
+        }
+        Outcome::Busy | Outcome::TooMuch => 0,
+    };
+
+    let (edited, ignored) = edited_and_ignored(pulse.env(), &paths);
+    let recorder = Recorder::new(pulse.home(), Source::Watch);
+    let saved = match saves {
+        Saves::AmongPaths => recorder.saves(pulse.location(), &edited)?,
+        Saves::Since(time) if files > 0 => recorder.saves_since(pulse.location(), time)?,
+        Saves::Since(_) => Vec::new(),
+    };
+    Ok(Updated { files, saved, ignored })
+}
+
+/// The paths that differ from the last commit, and those that git ignores. What is in neither was
+/// written by git itself, as in a pull, and says nothing of what the developer is doing.
+fn edited_and_ignored(env: &Environment, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let mut by_checkout: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for path in paths.iter().take(MOST_CHECKED) {
+        if let Some(checkout) = path.parent().and_then(Checkout::containing) {
+            by_checkout.entry(checkout.root).or_default().push(path.as_path());
+        }
+    }
+    let (mut edited, mut ignored) = (Vec::new(), Vec::new());
+    for (root, paths) in by_checkout {
+        let status =
+            "--literal-pathspecs status --porcelain -z --no-renames -uall --ignored=matching --";
+        let listing = Git::new(env, &root).text(status.split(' ').map(Path::new).chain(paths));
+        for (state, path) in listing
+            .iter()
+            .flat_map(|text| text.split('\0'))
+            .filter_map(|entry| entry.split_at_checked(3))
+        {
+            if state == "!! " { &mut ignored } else { &mut edited }.push(root.join(path));
+        }
+    }
+    (edited, ignored)
+}
