@@ -10,6 +10,7 @@ use pulse_context::semantic;
 use pulse_error::Result;
 
 pub(crate) use self::hits::hit_heading;
+use super::activity;
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
@@ -17,8 +18,12 @@ pub(crate) enum Command {
     /// Search the project, or any folder
     Search(search::Arguments),
     /// See what an agent gets: packets, the map and the rules
-    #[command(subcommand)]
-    Context(Context),
+    ///
+    /// Alone it is `context now`, and on a terminal it also copies.
+    Context {
+        #[command(subcommand)]
+        command: Option<Context>,
+    },
     /// Serve the context tools over MCP, on standard input and output
     Mcp,
     /// The background refresh that hooks start
@@ -38,12 +43,19 @@ pub(crate) enum Context {
     Rules(reading::Rules),
     /// Show the map that a session starts with
     Map,
+    /// Show what you are doing now, to paste into any chat
+    Now {
+        /// Also copy it to the clipboard
+        #[arg(long)]
+        copy: bool,
+    },
 }
 
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Search(arguments) => search::anywhere(arguments, invocation),
-        Command::Context(command) => match command {
+        Command::Context { command: None } => activity::now_for_pasting(invocation),
+        Command::Context { command: Some(command) } => match command {
             Context::Search(options) => {
                 search::in_project(&invocation.pulse()?, options, invocation)
             }
@@ -51,6 +63,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Context::Resolve(arguments) => packet::resolve(arguments, invocation),
             Context::Rules(arguments) => reading::rules(&arguments, invocation),
             Context::Map => packet::map(invocation),
+            Context::Now { copy } => activity::now(copy, invocation),
         },
         Command::Mcp => {
             let _lender = invocation.home().map(|home| semantic::lend_model(&home));
