@@ -15,8 +15,8 @@ const FORMATS: &[&str] = &[
     r"at (?:[^ (]*/)?(?<package>(?:[^ .(/]+\.)*)[^ .(/]+\.(?<symbol>[^ .(/]+)\((?<path>[^ :()]+\.(?:java|kt|scala|groovy)):(?<line>[0-9]+)\)",
     // .NET
     r"at [^ (]*\.(?<symbol>[^ .(]+)\(.*\) in (?<path>.+):line (?<line>[0-9]+)",
-    // Node, with and without a function
-    r"at (?:async |new )?(?<symbol>[^ ]+)(?: \[as [^ ]+\])? \((?<path>[^()].*?):(?<line>[0-9]+):[0-9]+\)",
+    // Node, with and without a function; its test runner leaves out the "at"
+    r"^[ \t]*(?:at )?(?:async |new )?(?<symbol>[^ ]+)(?: \[as [^ ]+\])? \((?<path>[^()].*?):(?<line>[0-9]+):[0-9]+\)",
     r"^[ \t]+at (?:async )?(?<path>[^ ].*?):(?<line>[0-9]+):[0-9]+(?: \{)?$",
     // Ruby and RSpec
     r"^[ \t#]*(?:from )?(?<path>[^:]+\.rb):(?<line>[0-9]+):in [`'](?:[^']* )?(?<symbol>[^' ]+)'",
@@ -31,6 +31,8 @@ const FORMATS: &[&str] = &[
     // A test runner's summary, which has no line
     r"^ *(?:FAILED|FAIL|ERROR) +(?<path>[^ :]+\.[A-Za-z]+)(?:::(?<symbol>[A-Za-z0-9_:]+))?(?: |\[|$)",
 ];
+/// These say where a test is declared, before saying where it broke.
+const TEST_HEADINGS: [&str; 2] = ["location: ", "test at "];
 /// No tool prints a frame this long, and minified source does.
 const LONGEST_LINE: usize = 1000;
 
@@ -45,16 +47,22 @@ pub struct Frame {
 
 /// The frames of `output`, the likeliest culprit first.
 pub(crate) fn frames(output: &str) -> Vec<Frame> {
-    let (mut errors, mut warnings) = (Vec::new(), Vec::new());
+    let (mut errors, mut tests, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let mut under_warning = false;
     for line in output.lines().filter(|line| line.len() <= LONGEST_LINE) {
         // rustc says "warning" on one line and where on the next.
         if line.starts_with(|first: char| first.is_ascii_alphabetic()) {
             under_warning = line.starts_with("warning");
         }
-        let is_warning = under_warning || line.contains(": warning") || line.contains("Warning: ");
-        if is_warning { &mut warnings } else { &mut errors }.extend(read_line(line));
+        if under_warning || line.contains(": warning") || line.contains("Warning: ") {
+            warnings.extend(read_line(line));
+        } else if TEST_HEADINGS.iter().any(|heading| line.trim_start().starts_with(heading)) {
+            tests.extend(read_line(line));
+        } else {
+            errors.extend(read_line(line));
+        }
     }
+    errors.append(&mut tests);
     let mut found = if errors.is_empty() { warnings } else { errors };
     // Python alone prints the innermost call last.
     found
@@ -143,6 +151,10 @@ mod tests {
         check(
             " FAIL  src/cart.test.ts > total\n ❯ total src/cart.ts:3:9",
             &["src/cart.ts:3", "src/cart.test.ts"],
+        );
+        check(
+            "  location: '/t.js:5:1'\n    total (/cart.js:4:3)",
+            &["/cart.js:4 total", "/t.js:5"],
         );
         #[cfg(unix)]
         check("    at run (file:///my%20app/a.mjs:5:2)", &["/my app/a.mjs:5 run"]);

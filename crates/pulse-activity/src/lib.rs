@@ -5,6 +5,7 @@
 //! command, which files are indexed, or what a packet looks like.
 
 mod command_line;
+mod credentials;
 mod event;
 mod frames;
 mod heat;

@@ -15,6 +15,8 @@ const ERROR_LINES: &[&str] = &[
     // An exception, by the name of its class
     r#"^(?:E +|Uncaught |Unhandled exception\. |Exception in thread "[^"]*" )?(?<text>[A-Za-z0-9_.$]*(?:Error|Exception)(?: \[[A-Z_]+\])?(?::.*)?)$"#,
     r"^.*:in [`'].*': (?<text>.*\([A-Za-z:]+\))$",
+    // The message of a test in TAP's format
+    r#"^failureType: .*\nerror: (?:\|-\n|['"])(?<text>.+?)['"]?$"#,
     // A compiler's diagnostic, or a panic
     r"(?:^|: |- )(?<text>(?:fatal )?error(?:\[E[0-9]+\]| [A-Z]+[0-9]+): .*)",
     r"^thread '.*panicked at .*:\n(?<text>.+)",
@@ -127,6 +129,7 @@ mod tests {
             ("a.ts(1,2): error TS2322: no", "error TS2322: no"),
             ("a.rb:3:in `/': divided by 0 (ZeroDivisionError)", "divided by 0 (ZeroDivisionError)"),
             ("--- FAIL: TestTotal (0.00s)\nFAIL", "FAIL: TestTotal (0.00s)"),
+            ("failureType: 'x'\nerror: \"no 'cart' here\"\ncode: 1", "no 'cart' here"),
             ("starting\nport is taken", "port is taken"),
         ] {
             assert_eq!(summary(output).as_deref(), Some(expected));

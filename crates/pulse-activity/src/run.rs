@@ -4,9 +4,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use pulse_store::RepoName;
-use pulse_syntax::mask_secrets;
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::credentials::Credentials;
 use crate::{CommandLine, Frame, Kind, Place, frames, output};
 
 const LONGEST_COMMAND: usize = 4096;
@@ -31,9 +31,11 @@ impl Run {
         output: Option<&str>,
     ) -> Self {
         let kind = line.outcome(exit_code);
-        let output = output.filter(|_| kind == Kind::CommandFailed).map(output::clean);
+        let credentials = Credentials::of(line.0.trim_end());
+        let output = output.filter(|_| kind == Kind::CommandFailed);
+        let output = output.map(|raw| credentials.mask_echoes(output::clean(raw)));
         let summary = output.as_deref().and_then(output::summary);
-        let mut command = mask_secrets(line.0.trim_end()).into_owned();
+        let mut command = credentials.masked_line();
         command.truncate(command.floor_char_boundary(LONGEST_COMMAND));
         Self { command, kind, exit_code, duration, output, summary }
     }

@@ -71,7 +71,9 @@ impl<'a> Finder<'a> {
             let is_same_file =
                 |known: &Place| (&known.repo, &known.path) == (&place.repo, &place.path);
             if place.line.is_some() || !places.values().any(is_same_file) {
-                places.entry((place.repo.clone(), place.path.clone(), place.line)).or_insert(place);
+                let key = (place.repo.clone(), place.path.clone(), place.line);
+                let known = places.entry(key).or_insert_with(|| place.clone());
+                known.symbol = known.symbol.take().or(place.symbol);
             }
         }
         places.into_values().take(MOST_PLACES).collect()
