@@ -1,7 +1,9 @@
 //! Starting an agent with Pulse connected.
 
+use std::path::Path;
 use std::process::Command;
 
+use pulse_control::{POLICY_VARIABLE, Policy};
 use pulse_error::{Error, Result};
 use pulse_store::{Home, Location};
 
@@ -53,6 +55,16 @@ impl Launch {
             obstacle: inspect(repo)?.error,
             runtime,
         })
+    }
+
+    /// Has the agent's hooks enforce the policy in `file`. Refuses if they could not.
+    pub fn enforce(&mut self, file: &Path) -> Result<()> {
+        Policy::load(file)?;
+        if let Some(obstacle) = self.obstacle.clone() {
+            return Err(obstacle.within("the policy would not be enforced"));
+        }
+        self.command.env(POLICY_VARIABLE, file);
+        Ok(())
     }
 
     /// Has the agent begin with `prompt`.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use jiff::Timestamp;
 use pulse_error::{Error, Result};
 use pulse_store::Environment;
 use serde::{Deserialize, Serialize};
@@ -45,6 +46,25 @@ pub(crate) struct Protocol {
     pub(crate) typed_part: fn(&str) -> Option<&str>,
     /// How a finished shell command went, if the event is about one and says so.
     pub(crate) command_result: fn(&Input) -> Option<CommandResult>,
+    /// What Pulse said to a fork's parent, as far as that can be known at this time.
+    pub(crate) held_by_fork: fn(&Input, Timestamp) -> Option<String>,
+    /// The variable that holds the agent's process id, so that its claims can end when it does.
+    pub(crate) process_variable: Option<&'static str>,
+}
+
+impl Protocol {
+    /// What holds for a host unless its module says otherwise.
+    pub(crate) const PLAIN: Self = Self {
+        events: &[],
+        // For hosts that state no cap: more than this crowds out the conversation.
+        context_cap: 10_000,
+        context_lost_on: &[],
+        dialect: Dialect::Flat,
+        typed_part: |prompt| Some(prompt),
+        command_result: |_| None,
+        held_by_fork: |input, _| input.held.clone(),
+        process_variable: None,
+    };
 }
 
 /// One of the host's events, and what it means.

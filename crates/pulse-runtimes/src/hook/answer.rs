@@ -17,9 +17,14 @@ use crate::runtime::Moment;
 impl Call {
     pub(super) fn answer(&self) -> Result<Reply> {
         fail::fail_point!("hook::answer");
-        let event = Event::of(self.runtime, &self.input)?;
+        let event = Event::of(self.runtime, &self.input, self.home.env().now())?;
         if matches!(event, Event::Probe) {
             return self.probe();
+        }
+        if matches!(event, Event::BeforeTool)
+            && let Some(denial) = self.denial_by_policy()
+        {
+            return Ok(denial);
         }
         if is_paused(&self.home) || self.is_second_of_two() {
             return Ok(Reply::default());
@@ -27,7 +32,7 @@ impl Call {
         if matches!(event, Event::Start(_) | Event::Prompt { start: Some(_), .. }) {
             executable::follow_upgrade(&self.home);
         }
-        match self.open()? {
+        match self.open(&self.env())? {
             Some(pulse) => self.respond(&pulse, event),
             None => Ok(Reply::default()),
         }
@@ -36,20 +41,28 @@ impl Call {
     fn respond(&self, pulse: &Pulse, event: Event) -> Result<Reply> {
         let session = pulse.session(self.session_key());
         let cap = Budget::bytes(self.runtime.protocol.context_cap);
-        let deliveries = match event {
-            Event::Start(beginning) => vec![session.start(beginning.as_start(), cap)?],
-            Event::Prompt { start, typed } => self.prompt(&session, start, typed, cap)?,
-            Event::ContextLost => write_private(self.loss_marker(), "").map(|()| Vec::new())?,
-            Event::Idle => session.end_turn().map(|()| Vec::new())?,
-            Event::End => session.end().map(|()| Vec::new())?,
-            Event::BeforeTool | Event::AfterTool(_) | Event::Probe | Event::Irrelevant => {
-                Vec::new()
+        match event {
+            Event::Start(beginning) => {
+                return Ok(self.deliver(&[session.start(beginning.as_start(), cap)?]));
             }
-        };
+            Event::Prompt { start, typed } => {
+                return Ok(self.deliver(&self.prompt(&session, start, typed, cap)?));
+            }
+            Event::BeforeTool => return self.claim(pulse),
+            Event::AfterTool(ran) => self.record_activity(pulse, ran)?,
+            Event::ContextLost => write_private(self.loss_marker(), "")?,
+            Event::Idle => session.end_turn()?,
+            Event::End => session.end().and(self.release_claims(pulse))?,
+            Event::Probe | Event::Irrelevant => {}
+        }
+        Ok(Reply::default())
+    }
+
+    fn deliver(&self, deliveries: &[Delivery]) -> Reply {
         let texts: Vec<_> = deliveries.iter().filter_map(|each| each.text.as_deref()).collect();
         let fault = deliveries.iter().find_map(|each| each.fault.as_ref());
         let notice = fault.and_then(|fault| self.note(fault));
-        Ok(Reply { notice, ..Reply::context(texts.join("\n")) })
+        Reply { notice, ..Reply::context(texts.join("\n")) }
     }
 
     /// The map if a start is owed, and then the packet in the room that is left.
@@ -70,8 +83,9 @@ impl Call {
 
     /// Does all that a session's start does, except to write.
     fn probe(&self) -> Result<Reply> {
-        let map =
-            self.open()?.map(|pulse| pulse.map(Budget::bytes(self.runtime.protocol.context_cap)));
+        let map = self
+            .open(&self.env())?
+            .map(|pulse| pulse.map(Budget::bytes(self.runtime.protocol.context_cap)));
         Ok(Reply::context(match map.transpose()? {
             Some(map) => format!("runs, and gives a map of {} bytes", map.bytes),
             None => "runs, and is silent outside a project".to_owned(),
@@ -79,22 +93,24 @@ impl Call {
     }
 
     /// `None` outside every project, where silence is right.
-    fn open(&self) -> Result<Option<Pulse>> {
+    pub(super) fn open(&self, env: &Environment) -> Result<Option<Pulse>> {
         if !self.home.exists() {
             let message = format!("there is no home at {}", self.home.root().display());
             return Err(Error::new(message).hint("run `pulse setup`"));
         }
-        let env = self.env();
-        let inherited = || env.var("PULSE_PROJECT").map(str::to_owned);
-        let project = self.arguments.project.clone().or_else(inherited);
-        match Pulse::open(&env, &Selection { project, repo: None }) {
+        let project = self.project().map(str::to_owned);
+        match Pulse::open(env, &Selection { project, repo: None }) {
             Err(outside) if outside.code == Code::NoProject => Ok(None),
             opened => opened.map(Some),
         }
     }
 
+    pub(super) fn project(&self) -> Option<&str> {
+        self.arguments.project.as_deref().or(self.home.env().var("PULSE_PROJECT"))
+    }
+
     /// The environment as seen from the agent's working directory.
-    fn env(&self) -> Environment {
+    pub(super) fn env(&self) -> Environment {
         let env = self.home.env();
         self.input.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.with_cwd(cwd))
     }

@@ -1,5 +1,6 @@
 //! What an event means, whichever host sent it.
 
+use jiff::Timestamp;
 use pulse_error::{Error, Result};
 
 use super::{CommandResult, Input};
@@ -34,7 +35,7 @@ pub(super) enum Beginning {
 }
 
 impl<'a> Event<'a> {
-    pub(super) fn of(runtime: &Runtime, input: &'a Input) -> Result<Self> {
+    pub(super) fn of(runtime: &Runtime, input: &'a Input, now: Timestamp) -> Result<Self> {
         let (protocol, name) = (&runtime.protocol, input.hook_event_name.as_str());
         if name == PROBE {
             return Ok(Self::Probe);
@@ -49,7 +50,7 @@ impl<'a> Event<'a> {
         let beginning = |source| match source {
             _ if is_loss(source) => Beginning::Nothing,
             "resume" => Beginning::Everything,
-            "fork" => Beginning::Copy(held_by_fork(input)),
+            "fork" => Beginning::Copy((protocol.held_by_fork)(input, now).unwrap_or_default()),
             _ => Beginning::Nothing,
         };
         Ok(match moment {
@@ -71,21 +72,4 @@ impl<'a> Event<'a> {
             Moment::End => Self::End,
         })
     }
-}
-
-/// A fork names no parent, but Claude Code copies the conversation into its file.
-fn held_by_fork(input: &Input) -> String {
-    if let Some(held) = &input.held {
-        return held.clone();
-    }
-    let mut held = String::new();
-    for line in input.transcript_lines(&["hook_additional_context", "compact_boundary"]) {
-        if line["subtype"] == "compact_boundary" {
-            held.clear();
-        } else if line["attachment"]["type"] == "hook_additional_context" {
-            let texts = line["attachment"]["content"].as_array().into_iter().flatten();
-            held.extend(texts.filter_map(|text| text.as_str()).flat_map(|text| [text, "\n"]));
-        }
-    }
-    held
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_error::Error;
+use pulse_error::{Code, Error};
 use pulse_store::{Home, create_private_dir};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -29,7 +29,8 @@ pub(crate) struct Fault {
 /// Does its best: there is nowhere to report that a fault could not be recorded.
 pub(super) fn record(home: &Home, runtime: &str, session: &str, error: &Error) {
     // `doctor` sees a missing or newer home for itself, and neither may be written to.
-    if !home.exists() || error.code == pulse_error::Code::DatabaseNewer {
+    let is_newer = |error: &Error| error.code == Code::DatabaseNewer;
+    if !home.exists() || is_newer(error) || home.check_version().is_err_and(|e| is_newer(&e)) {
         return;
     }
     let fault = Fault {

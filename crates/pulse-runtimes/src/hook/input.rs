@@ -27,6 +27,8 @@ pub(crate) struct Input {
     pub(crate) cwd: Option<PathBuf>,
     pub(crate) transcript_path: Option<PathBuf>,
     pub(crate) source: Option<String>,
+    pub(crate) seconds_since_last_response: Value,
+    pub(crate) context_tokens: Value,
     pub(crate) trigger: Option<String>,
     pub(crate) prompt: Option<String>,
     pub(crate) tool_name: Option<String>,
@@ -86,19 +88,19 @@ impl Input {
             duration: self.duration_ms.as_u64().map(Duration::from_millis),
         })
     }
-
-    /// The lines near the end of the session's file that mention one of `needles`.
-    pub(crate) fn transcript_lines(&self, needles: &[&str]) -> Vec<Value> {
-        let tail = self.transcript_path.as_deref().and_then(tail_of).unwrap_or_default();
-        let lines = tail.lines().filter(|line| needles.iter().any(|needle| line.contains(needle)));
-        lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
-    }
 }
 
 impl CommandResult {
     pub(crate) fn within(self, folder: &Value) -> Self {
         Self { folder: folder.as_str().map(PathBuf::from), ..self }
     }
+}
+
+/// The lines near the end of a session's file that mention one of `needles`.
+pub(crate) fn last_lines(transcript: &Path, needles: &[&str]) -> Vec<Value> {
+    let tail = tail_of(transcript).unwrap_or_default();
+    let lines = tail.lines().filter(|line| needles.iter().any(|needle| line.contains(needle)));
+    lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
 }
 
 fn tail_of(path: &Path) -> Option<String> {

@@ -8,6 +8,7 @@ mod event;
 pub(crate) mod faults;
 mod input;
 mod reply;
+mod tools;
 
 use std::ffi::OsString;
 use std::io::Read;
@@ -19,7 +20,7 @@ use pulse_error::{Code, Error, Explain, Result};
 use pulse_store::{Environment, Home};
 
 pub(crate) use self::event::PROBE;
-pub(crate) use self::input::{CommandResult, INTERRUPTED, Input};
+pub(crate) use self::input::{CommandResult, INTERRUPTED, Input, last_lines};
 use self::reply::Reply;
 use crate::runtime::{Moment, Runtime};
 
@@ -83,7 +84,9 @@ impl Call {
         if self.input.hook_event_name == PROBE {
             return Reply { notice: Some(error.to_string()), ..Reply::default() };
         }
-        Reply { notice: self.note(error), ..Reply::default() }
+        let may_be_a_tool = self.moment().is_none_or(|moment| moment == Moment::BeforeTool);
+        let denial = self.denial_for_fault(error).filter(|_| may_be_a_tool);
+        Reply { notice: self.note(error), ..denial.unwrap_or_default() }
     }
 
     /// Records a fault, and returns what the user should be told of it, if anything.

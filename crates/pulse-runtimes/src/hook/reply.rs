@@ -24,6 +24,8 @@ impl Reply {
     pub(super) fn render(self, dialect: Dialect, event: &str) -> Option<String> {
         let (mut top, mut specific) = (Map::new(), Map::new());
         let flat = dialect == Dialect::Flat;
+        // A denial can be owed for input so broken that its event is unknown.
+        let event = if self.denial.is_some() { "PreToolUse" } else { event };
         match self.context {
             Some(text) if flat => set(&mut top, "context", text),
             Some(text) => set(&mut specific, "additionalContext", text),

@@ -3,7 +3,7 @@
 use pulse_error::Error;
 use serde_json::{Value, json};
 
-use crate::hook::{CommandResult, Input};
+use crate::hook::{CommandResult, Input, last_lines};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
 use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
 
@@ -26,8 +26,8 @@ pub(crate) static CODEX: Runtime = Runtime {
         context_cap: 9_900,
         context_lost_on: &["startup", "clear", "compact"],
         dialect: Dialect::Claude,
-        typed_part: |prompt| Some(prompt),
         command_result,
+        ..Protocol::PLAIN
     },
     folder_variable: "CODEX_HOME",
     folder: |moved, user_home| moved.unwrap_or(user_home.join(".codex")),
@@ -86,9 +86,10 @@ fn config_file(wiring: &Wiring) -> SettingsFile {
 /// The event has no exit status, but the session's file has it by now.
 fn command_result(input: &Input) -> Option<CommandResult> {
     let id = input.tool_use_id.as_deref().filter(|_| input.tool_name.as_deref() == Some("Bash"))?;
-    let status = input.transcript_lines(&[id]).iter().rev().find_map(|line| {
-        let item = &line["payload"]["item"];
-        item["exit_code"].as_i64().filter(|_| item["id"] == id)
-    })?;
+    let status =
+        last_lines(input.transcript_path.as_deref()?, &[id]).iter().rev().find_map(|line| {
+            let item = &line["payload"]["item"];
+            item["exit_code"].as_i64().filter(|_| item["id"] == id)
+        })?;
     input.command_ended(status.try_into().ok()?, input.tool_response.as_str()?)
 }

@@ -3,7 +3,7 @@
 use pulse_error::Error;
 use serde_json::json;
 
-use super::{USUAL_CAP, status_after};
+use super::status_after;
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
 use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
@@ -25,12 +25,12 @@ pub(crate) static GEMINI: Runtime = Runtime {
             on("AfterAgent", Moment::Idle),
             on("SessionEnd", Moment::End),
         ],
-        context_cap: USUAL_CAP,
         // A resumed session is rebuilt without the messages that hooks began.
         context_lost_on: &["startup", "clear", "resume", "manual"],
         dialect: Dialect::Gemini,
         typed_part,
         command_result,
+        ..Protocol::PLAIN
     },
     folder_variable: "GEMINI_CLI_HOME",
     folder: |moved, user_home| moved.unwrap_or(user_home).join(".gemini"),

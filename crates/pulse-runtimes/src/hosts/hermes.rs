@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
+use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
 
 /// The manifest is last, so that Hermes never loads half a plugin.
 const PLUGIN: [(&str, &str); 5] = [
@@ -34,9 +34,8 @@ pub(crate) static HERMES: Runtime = Runtime {
         ],
         context_cap: 10_000,
         context_lost_on: &["startup", "compact"],
-        dialect: Dialect::Flat,
-        typed_part: |prompt| Some(prompt),
         command_result,
+        ..Protocol::PLAIN
     },
     folder_variable: "HERMES_HOME",
     folder,

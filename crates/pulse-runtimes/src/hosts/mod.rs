@@ -18,9 +18,6 @@ pub(crate) static RUNTIMES: [&Runtime; 6] = [
     &hermes::HERMES,
 ];
 
-/// For hosts that state no cap: more than this crowds out the conversation.
-const USUAL_CAP: usize = 10_000;
-
 /// The number that follows the last `label` in `text`, and the text before that label.
 fn status_after<'a>(text: &'a str, label: &str) -> Option<(i32, &'a str)> {
     let (before, after) = text.rsplit_once(label)?;

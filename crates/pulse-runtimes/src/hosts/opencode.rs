@@ -2,10 +2,9 @@
 
 use serde_json::json;
 
-use super::USUAL_CAP;
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Format, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
+use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
 
 const PLUGIN: &str = include_str!("../../../../integrations/opencode/pulse.ts");
 
@@ -23,11 +22,10 @@ pub(crate) static OPENCODE: Runtime = Runtime {
             on("session.idle", Moment::Idle),
             on("dispose", Moment::End),
         ],
-        context_cap: USUAL_CAP,
         context_lost_on: &["startup", "compact"],
-        dialect: Dialect::Flat,
         typed_part,
         command_result,
+        ..Protocol::PLAIN
     },
     folder_variable: "XDG_CONFIG_HOME",
     folder: |moved, user_home| moved.unwrap_or(user_home.join(".config")).join("opencode"),

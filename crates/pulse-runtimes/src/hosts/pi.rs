@@ -1,9 +1,9 @@
 //! Pi: one extension (`integrations/pi`), which also registers the MCP server.
 
-use super::{USUAL_CAP, status_after};
+use super::status_after;
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
+use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
 
 /// The manifest is last, so that Pi never loads half an extension.
 const EXTENSION: [(&str, &str); 6] = [
@@ -30,11 +30,9 @@ pub(crate) static PI: Runtime = Runtime {
             on("agent_settled", Moment::Idle),
             on("session_shutdown", Moment::End),
         ],
-        context_cap: USUAL_CAP,
         context_lost_on: &["startup"],
-        dialect: Dialect::Flat,
-        typed_part: |prompt| Some(prompt),
         command_result,
+        ..Protocol::PLAIN
     },
     folder_variable: "PI_CODING_AGENT_DIR",
     folder: |moved, user_home| moved.unwrap_or(user_home.join(".pi").join("agent")),

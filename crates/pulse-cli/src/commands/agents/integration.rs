@@ -9,18 +9,24 @@ use pulse_runtimes::{Action, Connection, Mode, Outcome, Runtime, Scope, State, T
 use pulse_store::Home;
 use serde_json::json;
 
+use crate::commands::activity::shell::{self, Shell};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, bad, bold, dim, good, place, warning};
 
+const SHELL: &str = "shell";
+
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Add Pulse's hooks and MCP server to an agent's settings
+    /// Add Pulse's hooks and MCP server to an agent's settings, or its hook to your shell
     Install {
         #[command(flatten)]
         choice: Choice,
         /// Let the agent call Pulse's read-only tools without asking
         #[arg(long)]
         allow_tools: bool,
+        /// For `shell`: which one [default: your login shell]
+        #[arg(long, value_enum)]
+        shell: Option<Shell>,
     },
     /// Take them out again, and leave everything else
     Uninstall(Choice),
@@ -28,6 +34,7 @@ pub(crate) enum Command {
     List,
     /// Print the entry that connects any other MCP client
     Show {
+        /// What to show
         #[arg(value_parser = ["mcp"])]
         what: String,
         /// Write it as this client's settings do
@@ -38,9 +45,10 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Choice {
-    #[arg(value_parser = runtime_names(), ignore_case = true)]
+    /// An agent, or `shell` to record the commands that you run
+    #[arg(value_parser = runtime_names(&[SHELL]), ignore_case = true)]
     runtime: String,
-    /// [default: local for claude, user for the others]
+    /// Where to connect it [default: local for claude, user for the others]
     #[arg(long, value_enum)]
     scope: Option<ScopeName>,
     /// Every repository of the project, not only this one
@@ -73,7 +81,19 @@ pub(crate) enum McpClient {
 pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     match command {
-        Command::Install { choice, allow_tools } => {
+        Command::Install { choice, shell, .. } if choice.is_shell() => {
+            let outcome = shell::install(&home, shell, choice.mode())?;
+            invocation.print(&[&outcome], |page| {
+                show_outcome(page, &outcome);
+                if !choice.dry_run {
+                    page.next(
+                        "Open a new shell, and see what is recorded with",
+                        "pulse activity list",
+                    );
+                }
+            })
+        }
+        Command::Install { choice, allow_tools, .. } => {
             install(&choice, allow_tools, &home, invocation)
         }
         Command::Uninstall(choice) => uninstall(&choice, &home, invocation),
@@ -82,8 +102,10 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     }
 }
 
-pub(super) fn runtime_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(Runtime::all().iter().map(|runtime| runtime.name))
+pub(super) fn runtime_names(others: &[&'static str]) -> PossibleValuesParser {
+    PossibleValuesParser::new(
+        Runtime::all().iter().map(|runtime| runtime.name).chain(others.iter().copied()),
+    )
 }
 
 fn install(
@@ -119,7 +141,7 @@ fn uninstall(choice: &Choice, home: &Home, invocation: &Invocation) -> Result<Ex
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_removal(page, outcome));
         if outcomes.is_empty() {
-            page.line(format!("{} is not connected here.", title(&choice.runtime)));
+            page.line(format!("Nothing to do: {} is not connected here.", title(&choice.runtime)));
         }
         if !others.is_empty() {
             page.next("It has other connections; see", "pulse integration list");
@@ -189,6 +211,10 @@ fn show_mcp(client: McpClient, home: &Home) -> Result<Exit> {
 }
 
 impl Choice {
+    fn is_shell(&self) -> bool {
+        self.runtime.eq_ignore_ascii_case(SHELL)
+    }
+
     fn mode(&self) -> Mode {
         Mode { dry_run: self.dry_run, force: self.force }
     }
@@ -196,6 +222,7 @@ impl Choice {
     /// The repositories meant, or a single `None` for user scope.
     fn places(&self, home: &Home, invocation: &Invocation) -> Result<Vec<Option<PathBuf>>> {
         let local = match self.scope {
+            _ if self.is_shell() => false,
             Some(scope) => matches!(scope, ScopeName::Local),
             None => Runtime::named(&self.runtime)?.default_scope() == Scope::Local,
         };
@@ -224,7 +251,7 @@ impl Choice {
 pub(crate) fn show_outcome(page: &mut Page, outcome: &Outcome) {
     let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
     match (outcome.changes.is_empty(), outcome.dry_run) {
-        (true, _) => page.done(format!("{agent} is already connected {place}")),
+        (true, _) => page.done(format!("Already connected: {agent} {place}")),
         (false, true) => page.line(format!("Would connect {agent} {place}")),
         (false, false) => page.done(format!("Connected {agent} {place}")),
     }
@@ -258,8 +285,8 @@ fn show_changes(page: &mut Page, outcome: &Outcome) {
     }
 }
 
-fn title(name: &str) -> &str {
-    Runtime::named(name).map_or(name, |runtime| runtime.title)
+fn title(name: &str) -> &'static str {
+    Runtime::named(name).map_or("your shell", |runtime| runtime.title)
 }
 
 fn whereabouts(outcome: &Outcome) -> String {

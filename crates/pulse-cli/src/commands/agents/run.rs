@@ -1,6 +1,7 @@
 //! `pulse run RUNTIME -- ARGS`.
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
@@ -13,8 +14,12 @@ use crate::terminal::{self, Page};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    #[arg(value_parser = runtime_names(), ignore_case = true)]
+    /// The agent to start
+    #[arg(value_parser = runtime_names(&[]), ignore_case = true)]
     runtime: String,
+    /// Deny the tool calls that this policy file forbids
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
     /// Passed to the agent as they are
     #[arg(last = true)]
     args: Vec<OsString>,
@@ -22,6 +27,9 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     let mut launch = prepare_agent(Runtime::named(&arguments.runtime)?, invocation)?;
+    if let Some(file) = arguments.policy {
+        launch.enforce(&invocation.env.absolute(file))?;
+    }
     launch.command.args(arguments.args);
     become_agent(launch.command)
 }

@@ -1,5 +1,7 @@
 //! Claude Code: command hooks in its settings, and the MCP server in `.claude.json`.
 
+mod fork;
+
 use std::path::{Path, PathBuf};
 
 use pulse_error::Error;
@@ -36,6 +38,8 @@ pub(crate) static CLAUDE: Runtime = Runtime {
         dialect: Dialect::Claude,
         typed_part,
         command_result,
+        held_by_fork: fork::held,
+        process_variable: Some("CLAUDE_PID"),
     },
     folder_variable: "CLAUDE_CONFIG_DIR",
     folder: |moved, user_home| moved.unwrap_or(user_home.join(".claude")),
