@@ -279,14 +279,13 @@ impl<'a> Lowering<'a> {
     fn function(&mut self, node: Node, returns: &str) -> TermId {
         let mut returned = self.scopes.pop().and_then(|scope| scope.returned).unwrap_or_default();
         returned.extend(self.term_at(node, "body"));
-        let declared = self.term_at(node, returns);
-        let returns = declared
-            .or_else(|| (!returned.is_empty()).then(|| self.add(Form::Either(returned), node)));
+        let value = (!returned.is_empty()).then(|| self.add(Form::Either(returned), node));
+        let returns = Holding { declared_type: self.term_at(node, returns), value };
         let function = self.add(Form::Function { returns }, node);
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
-            let is_getter = node.has_token("get");
-            self.code.definitions[index].holds.value =
-                if is_getter { returns } else { Some(function) };
+            let itself = Holding { declared_type: None, value: Some(function) };
+            self.code.definitions[index].holds =
+                if node.has_token("get") { returns } else { itself };
         }
         self.code.functions.push(node.byte_range());
         function

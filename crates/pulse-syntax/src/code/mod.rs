@@ -53,7 +53,7 @@ pub enum Form {
     /// What a loop takes from a collection.
     Item(TermId),
     Function {
-        returns: Option<TermId>,
+        returns: Holding,
     },
     Text(String),
     /// A template, or texts that are added together.

@@ -1,0 +1,179 @@
+//! The impact of what has changed since a revision.
+//!
+//! What breaks is what used the code as it was: a function that has been renamed, a route that has
+//! gone. So the changed files are read as they were, and the lines that have since changed are the
+//! target.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use pulse_error::{Error, Result};
+use pulse_index::MAX_FILE_BYTES;
+use pulse_store::{Git, Location, Place, RepoName, RepoPath, read_text};
+use pulse_syntax::{Language, decode, is_secret_file};
+use similar::{DiffTag, TextDiff};
+
+use super::reach::Reach;
+use super::{Impact, declarations_at, lines_of};
+use crate::Workspace;
+use crate::resolve::{Resolver, Symbol};
+use crate::workspace::File;
+
+const MOST_CHANGED_FILES: usize = 300;
+
+impl Workspace {
+    /// Compares the repository that one stands in, or else each of them, with `revision`.
+    pub fn impact_of_changes(&self, revision: &str) -> Result<Impact> {
+        let (former, warnings) = former_texts(&self.location, revision)?;
+        let before = Self::with_former_texts(&self.location, &former)?;
+        let resolver = Resolver::new(&before);
+        let mut reach = Reach::new(&resolver);
+        reach.impact.warnings.extend(warnings);
+
+        let mut symbols = Vec::new();
+        let mut edits = Vec::new();
+        for (repo, path, old) in &former {
+            let Some(file) = before.file(repo, path.as_str()) else { continue };
+            let new = self
+                .file(repo, path.as_str())
+                .and_then(|now| read_text(&now.full_path, MAX_FILE_BYTES as usize).ok()?);
+            let edit = Edit::between(file, old, &new.unwrap_or_default());
+            let changed = edit.changed_symbols();
+            if changed.is_empty() {
+                reach.impact.targets.push(Place { symbol: None, ..file.place(1) });
+            }
+            symbols.extend(changed);
+            edit.replaced.iter().for_each(|lines| reach.changed(file, lines.clone()));
+            edits.push(edit);
+        }
+        let mentions =
+            resolver.mentions(&symbols.iter().map(|symbol| symbol.name()).collect::<Vec<_>>());
+        reach.impact.warnings.extend(mentions.warning);
+        reach.symbols(&symbols, &mentions.files, false);
+
+        let mut impact = reach.finish();
+        impact.affected.retain_mut(|affected| {
+            let edit = edits.iter().find(|edit| {
+                edit.file.repo == affected.place.repo && edit.file.path == affected.place.path
+            });
+            // A line that was itself edited has been dealt with.
+            let line =
+                edit.map_or(Some(affected.place.line), |edit| edit.line_now(affected.place.line));
+            line.map(|line| affected.place.line = line).is_some()
+        });
+        Ok(impact)
+    }
+}
+
+/// How one file has changed, in the line numbers of its former text.
+struct Edit<'w> {
+    file: &'w File,
+    replaced: Vec<RangeInclusive<u32>>,
+    /// The lines after which something was inserted.
+    inserted_after: Vec<u32>,
+    /// The first former line, the first present line and the length of each stretch that stayed.
+    kept: Vec<(u32, u32, u32)>,
+}
+
+impl<'w> Edit<'w> {
+    fn between(file: &'w File, old: &str, new: &str) -> Self {
+        let mut edit =
+            Self { file, replaced: Vec::new(), inserted_after: Vec::new(), kept: Vec::new() };
+        let (old, new) = (old.replace("\r\n", "\n"), new.replace("\r\n", "\n"));
+        for operation in TextDiff::from_lines(&old, &new).ops() {
+            let (tag, old, new) = operation.as_tag_tuple();
+            let (start, end) = (old.start as u32, old.end as u32);
+            match tag {
+                DiffTag::Equal => edit.kept.push((start + 1, new.start as u32 + 1, end - start)),
+                DiffTag::Insert => edit.inserted_after.push(start),
+                DiffTag::Delete | DiffTag::Replace => edit.replaced.push(start + 1..=end),
+            }
+        }
+        edit
+    }
+
+    fn changed_symbols(&self) -> Vec<Symbol<'w>> {
+        let replaced = self.replaced.iter().flat_map(|lines| declarations_at(self.file, lines));
+        // An insertion between two declarations changes neither.
+        let grown = self.inserted_after.iter().flat_map(|&line| {
+            let around = declarations_at(self.file, &(line..=line)).into_iter();
+            around.filter(move |symbol| lines_of(*symbol).contains(&(line + 1)))
+        });
+        let mut symbols: Vec<_> = replaced.chain(grown).collect();
+        symbols.sort_by_key(|symbol| symbol.index);
+        symbols.dedup();
+        symbols
+    }
+
+    fn line_now(&self, line: u32) -> Option<u32> {
+        let (old, new, _) =
+            self.kept.iter().find(|(old, _, length)| (*old..old + length).contains(&line))?;
+        Some(new + (line - old))
+    }
+}
+
+type FormerText = (RepoName, RepoPath, String);
+
+/// The changed files as they were at `revision`, and warnings. A new file has no users yet.
+fn former_texts(location: &Location, revision: &str) -> Result<(Vec<FormerText>, Vec<String>)> {
+    let repos = location.project.repos().iter().map(|repo| &repo.name);
+    let repos = repos.filter(|repo| location.repo.as_ref().is_none_or(|own| own == *repo));
+    let (mut former, mut warnings, mut is_known) = (Vec::new(), Vec::new(), false);
+    for (repo, root) in repos.filter_map(|repo| Some((repo, location.checkout_of(repo)?))) {
+        let Some((git, commit)) = commit_named(location, root, revision) else {
+            warnings.push(format!("{repo} has no revision {revision}"));
+            continue;
+        };
+        is_known = true;
+        let names = git.bytes([
+            "diff",
+            "--name-only",
+            "-z",
+            "--no-renames",
+            "--diff-filter=DMT",
+            &commit,
+            "--",
+        ])?;
+        let names = String::from_utf8_lossy(&names);
+        let paths =
+            names.split('\0').filter(|name| Language::of(name).is_some() && !is_secret_file(name));
+        let paths: Vec<_> = paths.filter_map(|name| RepoPath::new(name).ok()).collect();
+        if paths.len() > MOST_CHANGED_FILES {
+            warnings.push(format!("{} files of {repo} have changed; only the first {MOST_CHANGED_FILES} were followed", paths.len()));
+        }
+        for path in paths.into_iter().take(MOST_CHANGED_FILES) {
+            let bytes =
+                git.bytes(["cat-file", "blob", &format!("{commit}:{path}")]).unwrap_or_default();
+            let text = decode(&bytes).filter(|_| bytes.len() as u64 <= MAX_FILE_BYTES);
+            former.extend(text.map(|text| (repo.clone(), path, text)));
+        }
+    }
+    if !is_known {
+        return Err(Error::invalid(
+            "rev",
+            format!("there is no revision {revision:?} to compare with"),
+        )
+        .hint("give a commit, branch or tag, such as HEAD or origin/main"));
+    }
+    Ok((former, warnings))
+}
+
+/// `main...` means the commit at which this branch left `main`.
+fn commit_named(location: &Location, root: &Path, revision: &str) -> Option<(Git, String)> {
+    let git = Git::new(location.project.home().env(), root);
+    let resolve = |name: &str| {
+        git.text([
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &format!("{name}^{{commit}}"),
+        ])
+        .ok()
+    };
+    let commit = match revision.trim_end_matches("HEAD").strip_suffix("...") {
+        Some(branch) => git.text(["merge-base", resolve(branch)?.trim(), "HEAD"]).ok()?,
+        None => resolve(revision.strip_suffix("..HEAD").unwrap_or(revision))?,
+    };
+    Some((git, commit.trim().to_owned()))
+}

@@ -1,0 +1,170 @@
+//! What depends on a symbol, a file, a route or a change, in every repository.
+
+mod diff;
+mod reach;
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use pulse_error::{Error, Result};
+use pulse_store::Place;
+use pulse_syntax::Form;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use self::reach::Reach;
+use crate::Workspace;
+use crate::family::Family;
+use crate::links::http::{Address, Traffic};
+use crate::links::{Kind, overlap};
+use crate::modules::Module;
+use crate::references::module_name;
+use crate::resolve::{Expression, Meaning, Resolver, Symbol};
+use crate::workspace::File;
+
+const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct Impact {
+    /// What the target turned out to be. A whole file has no symbol.
+    pub targets: Vec<Place>,
+    /// The confident ones first, and of those the ones in other repositories.
+    pub affected: Vec<Affected>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Affected {
+    #[serde(flatten)]
+    pub place: Place,
+    /// The link, such as `uses Client.send`, `imports src/token.ts` or `calls GET /users/:id`.
+    pub via: String,
+    /// If not, only a name is the same.
+    pub confident: bool,
+    /// Where the file is on this machine.
+    pub file: PathBuf,
+}
+
+impl Workspace {
+    /// `target` is a symbol, `REPO:PATH`, or a route such as `GET /users/:id`.
+    pub fn impact(&self, target: &str) -> Result<Impact> {
+        let resolver = Resolver::new(self);
+        let mut reach = Reach::new(&resolver);
+        let target = target.trim();
+        let names_file = !target.contains('#')
+            && (target.contains('/') || target.replace("::", "").contains(':'));
+        match (self.file_named(target), Address::parse(target)) {
+            (Ok(file), _) => reach.file(file),
+            (_, Some(address)) => reach.route(&address)?,
+            (Err(problem), _) if names_file => return Err(problem),
+            _ => reach.named(target)?,
+        }
+        Ok(reach.finish())
+    }
+}
+
+impl<'w> Reach<'_, 'w> {
+    fn named(&mut self, query: &str) -> Result<()> {
+        let found = self.resolver.find(query)?;
+        if found.symbols.is_empty() {
+            return Err(Error::invalid("target", format!("nothing called {query} is declared in the project"))
+                .hint("give a symbol, REPO:PATH or a route such as \"GET /users/:id\"; `pulse search` finds names"));
+        }
+        self.impact.warnings.extend(found.mentions.warning);
+        self.symbols(&found.symbols, &found.mentions.files, true);
+        Ok(())
+    }
+
+    fn file(&mut self, file: &'w File) {
+        self.impact.targets.push(Place { symbol: None, ..file.place(1) });
+        self.changed(file, WHOLE_FILE);
+        let symbols: Vec<_> = Symbol::all_in(file)
+            .filter(|it| it.parent().is_none_or(|outer| !outer.kind().is_callable()))
+            .collect();
+        // Whoever uses a member has, nearly always, named its type or its module.
+        let outermost = symbols.iter().filter(|it| {
+            it.kind().is_type() || it.parent().is_none_or(|outer| !outer.kind().is_type())
+        });
+        let names: Vec<_> = outermost.map(|it| it.name()).chain([module_name(file)]).collect();
+        let mut mentions = self.resolver.mentions(&names);
+        mentions.files.retain(|other| *other != file);
+        self.impact.warnings.extend(mentions.warning);
+        self.uses(&symbols, &mentions.files, false);
+        for other in mentions.files {
+            for import in
+                Expression::all_in(other).filter(|it| self.imports(*it, file)).collect::<Vec<_>>()
+            {
+                self.affect(other, import.term().line, format!("imports {}", file.path), true);
+            }
+        }
+    }
+
+    fn imports(&self, expression: Expression<'w>, file: &'w File) -> bool {
+        let may_be_module = match expression.form() {
+            Form::Module(written) => {
+                file.family != Family::Rust
+                    || !matches!(written.as_str(), "crate" | "self" | "super")
+            }
+            Form::Member { name, .. } => name == module_name(file),
+            _ => false,
+        };
+        may_be_module && self.resolver.meaning(expression) == Meaning::Module(Module::File(file))
+    }
+
+    fn route(&mut self, address: &Address) -> Result<()> {
+        let traffic = Traffic::find(self.resolver);
+        let (routes, requests) = traffic.at(address);
+        if routes.is_empty() && requests.is_empty() {
+            return Err(Error::invalid(
+                "target",
+                format!("no repository serves or calls {address}"),
+            )
+            .hint(
+                "write the whole path, with any name for its parameters: \"GET /api/users/:id\"",
+            ));
+        }
+        for route in &routes {
+            let handlers = route.end.spans.iter().skip(1).filter_map(|(file, lines)| {
+                Symbol::all_in(file).find(|it| lines_of(*it) == *lines)
+            });
+            let handlers: Vec<_> = handlers.map(place_of).collect();
+            self.impact.targets.extend(
+                Some(route.end.file.place(route.end.line))
+                    .filter(|at| handlers.iter().all(|it| it.symbol != at.symbol)),
+            );
+            self.impact.targets.extend(handlers);
+        }
+        let name = routes.first().map_or(address, |route| &route.address).to_string();
+        for request in requests {
+            self.affect(request.end.file, request.end.line, Kind::Http.role(false, &name), true);
+        }
+        Ok(())
+    }
+}
+
+fn lines_of(symbol: Symbol) -> RangeInclusive<u32> {
+    symbol.declaration().start_line..=symbol.declaration().end_line
+}
+
+fn place_of(symbol: Symbol) -> Place {
+    Place {
+        symbol: Some(symbol.qualified_name().to_owned()),
+        ..symbol.file.place(symbol.declaration().line)
+    }
+}
+
+/// The innermost declarations that `lines` touch, a function's local ones aside.
+fn declarations_at<'w>(file: &'w File, lines: &RangeInclusive<u32>) -> Vec<Symbol<'w>> {
+    let is_local = |symbol: &Symbol| {
+        symbol.kind().is_callable()
+            && symbol.parent().is_some_and(|outer| outer.kind().is_callable())
+    };
+    let touched: Vec<_> =
+        Symbol::all_in(file).filter(|it| overlap(&lines_of(*it), lines) && !is_local(it)).collect();
+    let is_innermost = |symbol: &&Symbol| {
+        symbol.kind().is_callable()
+            || lines.contains(&symbol.declaration().line)
+            || !touched.iter().any(|it| it.parent() == Some(**symbol))
+    };
+    touched.iter().filter(is_innermost).copied().collect()
+}

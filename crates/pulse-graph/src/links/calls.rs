@@ -1,0 +1,221 @@
+//! Reading a call: its name, its arguments, and the texts that they may hold when it runs.
+
+use std::sync::LazyLock;
+
+use pulse_syntax::{Form, TermId};
+use regex::Regex;
+
+use super::pattern;
+use crate::resolve::{Expression, Meaning, Resolver, Symbol};
+use crate::workspace::File;
+
+/// Stands for a part of a text that is only known when the program runs.
+pub(super) const HOLE: &str = "{}";
+
+const DEEPEST: usize = 8;
+const MOST_TEXTS: usize = 6;
+const LONGEST_TEXT: usize = 500;
+
+const FORMATTERS: &[&str] = &["format", "formatted", "sprintf"];
+/// Functions that put the parts of a URL together, or only change its type.
+const JOINERS: &[&str] = &[
+    "aslist",
+    "concat",
+    "create",
+    "join",
+    "joinpath",
+    "listof",
+    "of",
+    "parse",
+    "singleton",
+    "singletonlist",
+    "str",
+    "uri",
+    "url",
+    "urljoin",
+];
+const CONVERTERS: &[&str] =
+    &["as_str", "freeze", "into", "replace", "rstrip", "to_owned", "to_string", "tostring", "trim"];
+
+static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[sdv]|\{\w*\}"));
+
+#[derive(Clone, Copy)]
+pub(super) struct Call<'w> {
+    pub(super) whole: Expression<'w>,
+    pub(super) callee: Expression<'w>,
+    arguments: &'w [TermId],
+}
+
+impl<'w> Call<'w> {
+    pub(super) fn of(whole: Expression<'w>) -> Option<Self> {
+        let Form::Call { callee, arguments } = whole.form() else { return None };
+        let callee = match whole.to(*callee).form() {
+            Form::Index { base, .. } => whole.to(*base),
+            _ => whole.to(*callee),
+        };
+        Some(Self { whole, callee, arguments })
+    }
+
+    pub(super) fn all_in(file: &'w File) -> impl Iterator<Item = Self> {
+        Expression::all_in(file).filter_map(Self::of)
+    }
+
+    pub(super) fn annotating(symbol: Symbol<'w>) -> impl Iterator<Item = Self> {
+        symbol
+            .definition()
+            .annotations
+            .iter()
+            .filter_map(move |id| Self::of(symbol.expression(*id)))
+    }
+
+    /// The definition that this call is an annotation of.
+    pub(super) fn annotated(self) -> Option<Symbol<'w>> {
+        Symbol::all_in(self.whole.file)
+            .find(|it| it.definition().annotations.contains(&self.whole.id))
+    }
+
+    /// In lower case, since each language spells the same method its own way.
+    pub(super) fn name(self) -> String {
+        self.callee.form().name().unwrap_or_default().to_lowercase()
+    }
+
+    pub(super) fn receiver(self) -> Option<Expression<'w>> {
+        match self.callee.form() {
+            Form::Member { object, .. } => Some(self.callee.to(*object)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn arguments(self) -> impl Iterator<Item = Expression<'w>> {
+        self.arguments.iter().map(move |id| self.whole.to(*id))
+    }
+
+    pub(super) fn positional(self) -> impl Iterator<Item = Expression<'w>> {
+        self.arguments().filter(|argument| !matches!(argument.form(), Form::Pair { .. }))
+    }
+
+    /// The value of one of `keys`, as a named argument or in an object that is an argument.
+    pub(super) fn named(self, keys: &[&str]) -> Option<Expression<'w>> {
+        let parts = self.arguments().flat_map(|argument| match argument.form() {
+            Form::List(parts) => parts.iter().map(|id| argument.to(*id)).collect(),
+            _ => vec![argument],
+        });
+        let is_key = |key: &str| keys.iter().any(|wanted| key.eq_ignore_ascii_case(wanted));
+        parts.into_iter().find_map(|part| match part.form() {
+            Form::Pair { key, value } if is_key(key) => Some(part.to(*value)),
+            Form::Name(shorthand) if is_key(shorthand) && !self.arguments.contains(&part.id) => {
+                Some(part)
+            }
+            _ => None,
+        })
+    }
+}
+
+impl<'w> Resolver<'w> {
+    /// What is written where the value of `expression` comes from, behind any names and imports.
+    pub(super) fn origin(&self, expression: Expression<'w>) -> Expression<'w> {
+        let source = |current: &Expression<'w>| {
+            current.form().name()?;
+            held_by(self.meaning(*current))
+        };
+        std::iter::successors(Some(expression), source).take(DEEPEST).last().unwrap_or(expression)
+    }
+
+    /// The texts that `expression` may be, with a [`HOLE`] for each part that is not written down.
+    pub(super) fn texts(&self, expression: Expression<'w>) -> Vec<String> {
+        self.texts_within(expression, DEEPEST)
+    }
+
+    fn texts_within(&self, expression: Expression<'w>, depth: usize) -> Vec<String> {
+        let Some(depth) = depth.checked_sub(1) else { return vec![HOLE.to_owned()] };
+        let origin = self.origin(expression);
+        let texts_of = |id: &TermId| self.texts_within(origin.to(*id), depth);
+        let mut texts = match origin.form() {
+            Form::Text(text) => vec![text.clone()],
+            Form::Join(parts) => concatenate(parts.iter().map(texts_of)),
+            Form::Either(choices) | Form::List(choices) => {
+                choices.iter().take(MOST_TEXTS).flat_map(texts_of).collect()
+            }
+            Form::Pair { value, .. } => texts_of(value),
+            _ => Call::of(origin).map(|call| self.result_texts(call, depth)).unwrap_or_default(),
+        };
+        texts.retain(|text| text != HOLE && text.len() <= LONGEST_TEXT);
+        texts.truncate(MOST_TEXTS);
+        if texts.is_empty() { vec![HOLE.to_owned()] } else { texts }
+    }
+
+    fn result_texts(&self, call: Call<'w>, depth: usize) -> Vec<String> {
+        let texts_of = |expression| self.texts_within(expression, depth);
+        let name = call.name();
+        let is_lookup = name.contains("env")
+            || name == "getproperty"
+            || call
+                .receiver()
+                .and_then(|it| it.form().name())
+                .is_some_and(|it| matches!(it, "environ" | "ENV"));
+        match self.origin(call.callee).form() {
+            // A setting's default is the best guess at its value.
+            _ if is_lookup => call.arguments().skip(1).flat_map(texts_of).collect(),
+            Form::Function { returns } => {
+                let function = self.origin(call.callee);
+                returns.value.map(|id| texts_of(function.to(id))).unwrap_or_default()
+            }
+            _ if FORMATTERS.contains(&name.as_str()) => self.formatted(call, depth),
+            _ if name.starts_with("unwrap_or") => call.arguments().flat_map(texts_of).collect(),
+            _ if CONVERTERS.contains(&name.as_str()) => {
+                call.receiver().map(texts_of).unwrap_or_default()
+            }
+            _ if JOINERS.contains(&name.as_str()) => {
+                let mut parts: Vec<_> = call.positional().map(texts_of).collect();
+                // `new URL(path, base)`
+                if name == "url" {
+                    parts.reverse();
+                }
+                match name.as_str() {
+                    "aslist" | "listof" | "of" => parts.concat(),
+                    "concat" => concatenate(parts.into_iter()),
+                    _ => concatenate(
+                        parts.into_iter().flat_map(|part| [vec!["/".to_owned()], part]).skip(1),
+                    ),
+                }
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// `format!("{}/users", base)`, `"{}/users".format(base)` and their kin.
+    fn formatted(&self, call: Call<'w>, depth: usize) -> Vec<String> {
+        let first_text = |expression| self.texts_within(expression, depth).swap_remove(0);
+        let template = call.receiver().map(first_text).filter(|text| text != HOLE);
+        let mut values = call.positional().map(first_text);
+        let Some(template) = template.or_else(|| values.next()) else { return Vec::new() };
+        let fill = |placeholder: &regex::Captures| {
+            let name = placeholder[0].trim_matches(['{', '}']);
+            let value = match name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+                true => held_by(self.name(call.whole.file, name, call.whole.term().bytes.start))
+                    .map(first_text),
+                false => values.next(),
+            };
+            value.unwrap_or_else(|| HOLE.to_owned())
+        };
+        vec![PLACEHOLDER.replace_all(&template, fill).into_owned()]
+    }
+}
+
+fn held_by(meaning: Meaning<'_>) -> Option<Expression<'_>> {
+    let (file, holds) = match meaning {
+        Meaning::Symbol(symbol) => (symbol.file, symbol.definition().holds),
+        Meaning::Local(file, holds) => (file, holds),
+        _ => return None,
+    };
+    Some(Expression { file, id: holds.value? })
+}
+
+/// Every way to pick one text from each part.
+fn concatenate(parts: impl Iterator<Item = Vec<String>>) -> Vec<String> {
+    parts.fold(vec![String::new()], |starts, ends| {
+        let joined =
+            starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
+        joined.filter(|text| text.len() <= LONGEST_TEXT).take(MOST_TEXTS).collect()
+    })
+}

@@ -1,0 +1,172 @@
+//! gRPC services, by the names that `protoc` gives their servers and clients in each language.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
+
+use pulse_syntax::{DeclarationKind, is_generated};
+use regex::Regex;
+
+use super::calls::Call;
+use super::{End, Kind, Link, pattern};
+use crate::Workspace;
+use crate::resolve::Symbol;
+use crate::workspace::File;
+
+/// Every server has these.
+const STANDARD_SERVICES: &[&str] = &["Health", "ServerReflection", "Channelz", "Reflection"];
+
+static SPEAKS_GRPC: LazyLock<Regex> =
+    LazyLock::new(|| pattern(r"(?i-u)grpc|tonic|connectrpc|proto|pb\b"));
+
+/// In each alternative, the one group that takes part is the service.
+static SERVER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u)
+        \bRegister(\w+)Server\(                          # Go
+        | \badd_(\w+)Servicer_to_server\(                # Python
+        | Grpc(?:Kt)?\.(\w+?)(?:Coroutine)?ImplBase\b    # Java, Kotlin
+        | \bextends\s+(\w+)ImplBase\b
+        | :\s*(?:\w+\.)*\w+\.(\w+)Base\b                 # C#
+        | \baddService\(\s*[\w.]*?(\w+)\.service\b       # Node
+        | \baddService\(\s*[\w.]*?(\w+)Service\s*,
+        | @GrpcMethod\(\s*['\x22](\w+)
+        | (?:<|public)\s+(?:\w*::)*(\w+)::(?:Async|Callback)?Service\b  # Ruby, C++
+        | \b(\w+)Server::(?:new|with_interceptor)\(      # Rust
+        ",
+    )
+});
+
+static CLIENT: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?x-u)
+        \bNew(\w+)Client\(                               # Go
+        | \b(\w+)Grpc\.new\w*Stub\(                      # Java
+        | \b(\w+)::(?:NewStub\(|Stub\.new)               # C++, Ruby
+        | \b(\w+?)(?:Coroutine)?Stub\(                   # Python, Kotlin
+        | \bnew\s+(?:\w+[.\\])*(\w+)Client\(             # C#, PHP, Node
+        | \bAddGrpcClient<(?:\w+\.)*(\w+)Client>
+        | \bnew\s+(?:\w+\.)+(\w+)\(
+        | \bgetService(?:<\w+>)?\(\s*['\x22](\w+)
+        | \b(\w+)Client::(?:connect|new|with_interceptor)\(  # Rust
+        ",
+    )
+});
+
+pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
+    let (servers, clients) = (mentions(workspace, &SERVER), mentions(workspace, &CLIENT));
+    let methods = methods_by_service(workspace);
+    let mut links = Vec::new();
+    for (service, server) in &servers {
+        // A repository that serves a service itself talks to its own.
+        let serves = |file: &File| {
+            servers.iter().any(|(name, end)| name == service && end.file.repo == file.repo)
+        };
+        let users = clients.iter().filter(|(name, client)| name == service && !serves(client.file));
+        let mut repos = BTreeSet::new();
+        for (_, client) in users {
+            links.push(Link {
+                kind: Kind::Grpc,
+                name: service.clone(),
+                provider: server.clone(),
+                user: client.clone(),
+            });
+            if repos.insert(&client.file.repo) {
+                let methods = methods.get(service.as_str()).into_iter().flatten();
+                links.extend(method_links(
+                    workspace,
+                    service,
+                    &methods.copied().collect::<Vec<_>>(),
+                    server.file,
+                    client.file,
+                ));
+            }
+        }
+    }
+    links
+}
+
+/// The services that `pattern` finds in code, comments aside.
+fn mentions<'w>(workspace: &'w Workspace, pattern: &Regex) -> Vec<(String, End<'w>)> {
+    let read = |file: &'w File, text: &str| {
+        if !SPEAKS_GRPC.is_match(text) || is_generated(file.path.as_str(), text) {
+            return None;
+        }
+        let mention = |captures: regex::Captures| {
+            let service = captures.iter().skip(1).flatten().next()?;
+            let before = &text[..service.start()];
+            let lead = before.rsplit('\n').next()?.trim_start();
+            let is_comment = ["//", "#", "*", "/*"].iter().any(|mark| lead.starts_with(mark));
+            let is_definition =
+                ["func ", "def ", "function "].iter().any(|word| lead.starts_with(word))
+                    && !lead.contains('(');
+            let line = u32::try_from(before.matches('\n').count() + 1).ok()?;
+            (!is_comment && !is_definition && !STANDARD_SERVICES.contains(&service.as_str()))
+                .then(|| (service.as_str().to_owned(), End::line(file, line)))
+        };
+        Some(pattern.captures_iter(text).filter_map(mention).collect::<Vec<_>>())
+    };
+    workspace.scan(|file| file.is_source() && !file.is_test(), read).concat()
+}
+
+/// The `rpc`s of each service in any `.proto` file.
+fn methods_by_service(workspace: &Workspace) -> BTreeMap<&str, BTreeSet<&str>> {
+    let mut methods: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
+    let protos = workspace.files.iter().filter(|file| file.path.as_str().ends_with(".proto"));
+    for rpc in protos.flat_map(Symbol::all_in).filter(|it| it.kind() == DeclarationKind::Method) {
+        if let Some((service, method)) = rpc.qualified_name().split_once('.') {
+            methods.entry(service).or_default().insert(method);
+        }
+    }
+    methods
+}
+
+/// Joins each method's implementation in the server's repository to its calls in the client's.
+fn method_links<'w>(
+    workspace: &'w Workspace,
+    service: &str,
+    methods: &[&str],
+    server: &File,
+    client: &File,
+) -> Vec<Link<'w>> {
+    let fold = |name: &str| name.to_lowercase().replace('_', "");
+    let subject =
+        fold(service.strip_suffix("Service").filter(|it| !it.is_empty()).unwrap_or(service));
+    let about_service = |side: &File| {
+        let wanted =
+            |file: &File| file.repo == side.repo && file.family == side.family && !file.is_test();
+        workspace.scan(wanted, |file, text| {
+            let is_about = fold(text).contains(&subject) && !is_generated(file.path.as_str(), text);
+            (is_about && !methods.is_empty()).then(|| file.parsed())
+        })
+    };
+    let (server_files, client_files) = (about_service(server), about_service(client));
+
+    let mut links = Vec::new();
+    for method in methods {
+        let is_method = |name: &str| fold(name).trim_end_matches("async") == fold(method);
+        let implementations = server_files.iter().flat_map(|file| Symbol::all_in(file));
+        let implementations =
+            implementations.filter(|it| it.kind().is_callable() && is_method(it.name()));
+        let nearest = implementations
+            .min_by_key(|it| (it.file != server, !it.name().starts_with(char::is_uppercase)));
+        let Some(implementation) = nearest else { continue };
+        let calls = client_files.iter().flat_map(|file| Call::all_in(file));
+        links.extend(calls.filter(|call| is_method(&call.name()) && is_made_on_stub(*call)).map(
+            |call| Link {
+                kind: Kind::Grpc,
+                name: format!("{service}.{method}"),
+                provider: End::symbol(implementation),
+                user: End::caller(call.whole),
+            },
+        ));
+    }
+    links
+}
+
+/// The caller's own wrapper often has the method's name too.
+fn is_made_on_stub(call: Call) -> bool {
+    let Some(receiver) = call.receiver() else { return false };
+    let name = Call::of(receiver)
+        .map_or_else(|| receiver.form().name().unwrap_or_default().to_lowercase(), Call::name);
+    name.len() == 1 || ["cl", "stub", "svc", "service"].iter().any(|word| name.contains(word))
+}

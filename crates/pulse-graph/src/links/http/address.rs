@@ -1,0 +1,243 @@
+//! A method and a path, however a framework or a client spells them.
+
+use std::fmt;
+
+use super::super::calls::HOLE;
+
+pub(super) const METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
+
+/// Paths that every service has, and which so prove nothing.
+const COMMON_SEGMENTS: &[&str] = &[
+    "-",
+    "actuator",
+    "alive",
+    "check",
+    "debug",
+    "docs",
+    "favicon.ico",
+    "graphql",
+    "health",
+    "healthcheck",
+    "healthz",
+    "index.html",
+    "info",
+    "live",
+    "liveness",
+    "livez",
+    "metrics",
+    "openapi.json",
+    "ping",
+    "readiness",
+    "ready",
+    "readyz",
+    "robots.txt",
+    "static",
+    "status",
+    "swagger",
+    "version",
+];
+const INTERNAL_DOMAINS: &[&str] =
+    &["internal", "local", "localhost", "svc", "test", "example", "example.com"];
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+enum Segment {
+    Literal(String),
+    /// As it was written, such as `:id`.
+    Parameter(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Address {
+    /// `None` for any method, or for one that is not written down.
+    pub(super) method: Option<&'static str>,
+    segments: Vec<Segment>,
+    /// What stands before the path: a host, a [`HOLE`], or nothing.
+    pub(super) host: String,
+}
+
+/// How well a request fits a route. Greater is better.
+pub(super) type Fit = (usize, bool);
+
+impl Address {
+    pub(super) fn new(method: Option<&'static str>, url: &str) -> Self {
+        let url = url.replace("(?P<", "(<");
+        let (host, path) = split_host(&url);
+        // A `?` after a parameter makes it optional; any other starts the query.
+        let query = path.match_indices(['?', '#']).map(|(at, _)| at).find(|at| {
+            !path[..*at].rsplit('/').next().is_some_and(|segment| {
+                segment.starts_with([':', '{', '(']) && !segment.ends_with('}')
+            })
+        });
+        let segments =
+            path[..query.unwrap_or(path.len())].split('/').map(|it| it.trim_matches(['^', '$']));
+        Self {
+            method,
+            segments: segments.filter(|it| !it.is_empty()).map(Segment::new).collect(),
+            host: host.to_owned(),
+        }
+    }
+
+    /// Reads `GET /users/:id` or `/users/:id`.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let (method, path) = match text.trim().split_once(' ') {
+            Some((word, path)) => (Some(method_named(word)?), path.trim()),
+            None => (None, text.trim()),
+        };
+        path.starts_with('/').then(|| Self::new(method, path))
+    }
+
+    pub(super) fn is_distinctive(&self) -> bool {
+        self.core().iter().any(|segment| {
+            matches!(segment, Segment::Literal(word) if !COMMON_SEGMENTS.contains(&word.trim_start_matches('_')))
+        })
+    }
+
+    /// How well this request fits `route`. A gateway or a base URL may add `/api` or `/v1`.
+    pub(super) fn fit(&self, route: &Self) -> Option<Fit> {
+        let (own, other) = (self.core(), route.core());
+        let (own_prefix, other_prefix) = (self.prefix(), route.prefix());
+        let methods_agree = self.method.zip(route.method).is_none_or(|(own, other)| own == other);
+        let prefixes_agree =
+            own_prefix.ends_with(other_prefix) || other_prefix.ends_with(own_prefix);
+        let fits = |(asked, served): (&Segment, &Segment)| {
+            matches!(served, Segment::Parameter(_)) || asked == served
+        };
+        let shared = own
+            .iter()
+            .zip(other)
+            .filter(|(asked, served)| matches!(served, Segment::Literal(_)) && asked == served);
+        let is_match = methods_agree
+            && prefixes_agree
+            && own.len() == other.len()
+            && own.iter().zip(other).all(fits);
+        Some((shared.count(), own_prefix == other_prefix))
+            .filter(|(shared, _)| is_match && *shared > 0)
+    }
+
+    /// The name of the public domain that this goes to, such as `github`.
+    pub(super) fn public_domain(&self) -> Option<&str> {
+        let host = self.host.split(':').next()?;
+        let mut labels = host.rsplit('.');
+        let (top, name) = (labels.next()?, labels.next()?);
+        let is_public = top.chars().all(|c| c.is_ascii_alphabetic())
+            && !INTERNAL_DOMAINS
+                .iter()
+                .any(|domain| host.ends_with(&format!(".{domain}")) || host == *domain);
+        is_public.then_some(name)
+    }
+
+    fn prefix(&self) -> &[Segment] {
+        let is_prefix = |segment: &&Segment| match segment {
+            Segment::Literal(word) => {
+                word == "api" || word.strip_prefix('v').is_some_and(|n| n.parse::<f32>().is_ok())
+            }
+            Segment::Parameter(_) => false,
+        };
+        &self.segments[..self.segments.iter().take_while(is_prefix).count()]
+    }
+
+    fn core(&self) -> &[Segment] {
+        &self.segments[self.prefix().len()..]
+    }
+}
+
+impl Segment {
+    fn new(text: &str) -> Self {
+        // In `/orders{}`, the hole is most likely a query.
+        let text =
+            text.strip_suffix(HOLE).filter(|it| it.ends_with(char::is_alphabetic)).unwrap_or(text);
+        match text.starts_with([':', '*']) || text.contains(['{', '<', '[', '(', '%', '$']) {
+            true => Self::Parameter(text.to_owned()),
+            false => Self::Literal(text.to_lowercase()),
+        }
+    }
+}
+
+fn split_host(url: &str) -> (&str, &str) {
+    let rest = url
+        .split_once("://")
+        .map(|(_, rest)| rest)
+        .or_else(|| Some(url).filter(|url| url.starts_with(HOLE)));
+    let Some(rest) = rest else { return ("", url) };
+    let (host, mut path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    // `${base}users` and `${base}/${prefix}/users`
+    if let Some(word) = host
+        .strip_prefix(HOLE)
+        .filter(|it| it.starts_with(char::is_alphabetic) && !url.contains("://"))
+    {
+        return (HOLE, &rest[host.len() - word.len()..]);
+    }
+    while let Some(rest) = path.strip_prefix("/{}").filter(|rest| rest.starts_with('/')) {
+        path = rest;
+    }
+    (host, path)
+}
+
+/// The method that `word` names, as in `post`, `MethodPost` or `POST`.
+pub(super) fn method_named(word: &str) -> Option<&'static str> {
+    let word = word.strip_prefix("Method").unwrap_or(word);
+    METHODS.iter().find(|method| method.eq_ignore_ascii_case(word)).copied()
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let segments = self
+            .segments
+            .iter()
+            .map(|(Segment::Literal(text) | Segment::Parameter(text))| text.as_str());
+        let method = self.method.map(|method| format!("{method} ")).unwrap_or_default();
+        write!(f, "{method}/{}", segments.collect::<Vec<_>>().join("/"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn fits(request: &str, route: &str) -> bool {
+        Address::new(None, request).fit(&Address::new(None, route)).is_some()
+    }
+
+    #[test]
+    fn a_parameter_is_one_in_any_spelling() {
+        for route in [
+            "/users/:id",
+            "/users/{id}",
+            "/users/<int:id>/",
+            "users/[id]",
+            r"^users/(?P<id>\d+)/$",
+            "/users/:id?",
+        ] {
+            for request in
+                ["/users/7", "{}/users/{}?full=1", "http://api:80/users/%s", "{}users/{}"]
+            {
+                assert!(fits(request, route), "{request} {route}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_gateways_prefix_may_be_missing_but_versions_differ() {
+        assert!(fits("/users", "/api/v1/users"));
+        assert!(fits("/api/v1/users", "/v1/users"));
+        assert!(!fits("/v2/users", "/v1/users"));
+        assert!(!fits("/users", "/admin/users"));
+    }
+
+    #[test]
+    fn an_unknown_part_is_not_taken_for_a_literal() {
+        assert!(!fits("/users/{}", "/users/me"));
+        assert!(!fits("/orders", "/:anything"));
+        assert!(!fits("/users/7/orders", "/users/:id"));
+    }
+
+    #[test]
+    fn paths_that_everyone_has_are_not_distinctive() {
+        for path in
+            ["/", "/health", "/api/v1/health", "/_healthz", "/actuator/health/liveness", "/{id}"]
+        {
+            assert!(!Address::new(None, path).is_distinctive(), "{path}");
+        }
+        assert!(Address::new(None, "/orders/{id}/status").is_distinctive());
+    }
+}

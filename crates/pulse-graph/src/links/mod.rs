@@ -1,0 +1,232 @@
+//! What joins repositories with no import between them: packages, HTTP, gRPC and queues.
+//!
+//! Each kind is found the same way. One side offers something under a name, the other asks for it
+//! by that name, and a [`Link`] is the two places together.
+
+mod calls;
+mod grpc;
+pub(crate) mod http;
+mod packages;
+mod queues;
+mod stored;
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use pulse_error::Result;
+use pulse_store::{Node, Relationship};
+use pulse_syntax::is_generated;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+
+pub use self::stored::{Counterpart, StoredLinks};
+use crate::Workspace;
+use crate::resolve::{Expression, Resolver, Symbol};
+use crate::workspace::File;
+
+/// A relationship shows this many of its links as evidence.
+const MOST_EVIDENCE: usize = 3;
+const TEST_WORDS: &[&str] =
+    &["test", "tests", "spec", "specs", "e2e", "cypress", "mocks", "fixtures", "testdata"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) enum Kind {
+    Package,
+    Http,
+    Grpc,
+    Queue,
+}
+
+#[derive(Clone)]
+pub(crate) struct Link<'w> {
+    pub(crate) kind: Kind,
+    /// The package, route, service or topic.
+    pub(crate) name: String,
+    /// Publishes the package, serves the route, or sends the message.
+    pub(crate) provider: End<'w>,
+    pub(crate) user: End<'w>,
+}
+
+/// One side of a link.
+#[derive(Clone)]
+pub(crate) struct End<'w> {
+    pub(crate) file: &'w File,
+    pub(crate) line: u32,
+    /// The code behind it, such as a route's handler, which may be in another file.
+    pub(crate) spans: Vec<(&'w File, RangeInclusive<u32>)>,
+}
+
+impl Workspace {
+    /// Finds the links between repositories, and suggests a relationship for each pair that has
+    /// some. One that was confirmed or rejected before is not suggested again.
+    pub fn discover(&self) -> Result<Vec<Relationship>> {
+        let links = self.remember_links()?;
+        self.location.project.suggest_relationships(relationships(&links)?)
+    }
+}
+
+impl<'w> Resolver<'w> {
+    /// Every link, those within one repository included.
+    pub(crate) fn links(&self) -> Vec<Link<'w>> {
+        let mut links = packages::links(self.workspace);
+        links.extend(http::Traffic::find(self).links());
+        links.extend(grpc::links(self.workspace));
+        links.extend(queues::links(self));
+        let key = |link: &Link| {
+            (link.kind, link.user.file.id, link.user.line, link.provider.file.id, link.name.clone())
+        };
+        links.sort_by_key(key);
+        links.dedup_by_key(|link| key(link));
+        links
+    }
+}
+
+fn relationships(links: &[Link]) -> Result<Vec<Relationship>> {
+    let mut by_edge: BTreeMap<_, Vec<&Link>> = BTreeMap::new();
+    for link in links {
+        let (from, to) = link.direction();
+        by_edge.entry((&from.file.repo, link.kind.verb(), &to.file.repo)).or_default().push(link);
+    }
+    let relationship = |((from, verb, to), mut links): ((&_, _, &_), Vec<&Link>)| {
+        links.sort_by(|a, b| a.name.cmp(&b.name));
+        links.dedup_by(|a, b| a.name == b.name);
+        let shown = &links[..links.len().min(MOST_EVIDENCE)];
+        let mut description =
+            shown.iter().map(|link| link.to_string()).collect::<Vec<_>>().join(", ");
+        if links.len() > shown.len() {
+            description += &format!(" and {} more", links.len() - shown.len());
+        }
+        let ends = shown.iter().flat_map(|link| <[_; 2]>::from(link.direction()));
+        Ok(Relationship {
+            description: Some(description),
+            evidence: ends.map(|end| end.file.place(end.line)).collect(),
+            ..Relationship::new(Node::Repo(Clone::clone(from)), verb, Node::Repo(Clone::clone(to)))?
+        })
+    };
+    by_edge.into_iter().map(relationship).collect()
+}
+
+impl Kind {
+    /// The type of the relationship.
+    pub(crate) fn verb(self) -> &'static str {
+        match self {
+            Self::Package => "depends-on",
+            Self::Http | Self::Grpc => "calls",
+            Self::Queue => "publishes-to",
+        }
+    }
+
+    /// Orders a provider and a user as the relationship reads.
+    fn direction<T>(self, provider: T, user: T) -> (T, T) {
+        if self == Self::Queue { (provider, user) } else { (user, provider) }
+    }
+
+    /// What one side does with `name`.
+    pub(crate) fn role(self, is_provider: bool, name: &str) -> String {
+        let (provides, uses) = match self {
+            Self::Package => ("publishes", "depends on"),
+            Self::Http | Self::Grpc => ("serves", "calls"),
+            Self::Queue => ("sends to", "listens on"),
+        };
+        format!("{} {}", if is_provider { provides } else { uses }, self.describe(name))
+    }
+
+    fn describe(self, name: &str) -> String {
+        match self {
+            Self::Package => format!("package {name}"),
+            Self::Http => name.to_owned(),
+            Self::Grpc => format!("gRPC {name}"),
+            Self::Queue => format!("topic {name}"),
+        }
+    }
+}
+
+impl<'w> Link<'w> {
+    fn direction(&self) -> (&End<'w>, &End<'w>) {
+        self.kind.direction(&self.provider, &self.user)
+    }
+
+    pub(crate) fn crosses_repos(&self) -> bool {
+        self.provider.file.repo != self.user.file.repo
+    }
+}
+
+impl std::fmt::Display for Link<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.kind.describe(&self.name))
+    }
+}
+
+impl<'w> End<'w> {
+    fn line(file: &'w File, line: u32) -> Self {
+        Self { file, line, spans: vec![(file, line..=line)] }
+    }
+
+    fn symbol(symbol: Symbol<'w>) -> Self {
+        Self::line(symbol.file, symbol.declaration().line).with(symbol)
+    }
+
+    /// A call, over all the lines that its arguments take.
+    fn call(call: Expression<'w>) -> Self {
+        let Expression { file, .. } = call;
+        let inside = file
+            .code()
+            .terms()
+            .map(|(_, term)| term)
+            .filter(|term| call.term().bytes.contains(&term.bytes.start));
+        let last = inside.map(|term| term.line).max().unwrap_or_default().max(call.term().line);
+        Self { file, line: call.term().line, spans: vec![(file, call.term().line..=last)] }
+    }
+
+    /// A call, with the function that makes it.
+    fn caller(call: Expression<'w>) -> Self {
+        let function =
+            Symbol::around(call.file, call.term().bytes.start).find(|it| it.kind().is_callable());
+        function.into_iter().fold(Self::call(call), Self::with)
+    }
+
+    fn with(mut self, symbol: Symbol<'w>) -> Self {
+        self.spans
+            .push((symbol.file, symbol.declaration().start_line..=symbol.declaration().end_line));
+        self
+    }
+
+    pub(crate) fn touches(&self, file: &File, lines: &RangeInclusive<u32>) -> bool {
+        self.spans.iter().any(|(own, span)| *own == file && overlap(span, lines))
+    }
+}
+
+pub(crate) fn overlap(a: &RangeInclusive<u32>, b: &RangeInclusive<u32>) -> bool {
+    a.start() <= b.end() && b.start() <= a.end()
+}
+
+impl Workspace {
+    /// The source files, written by people and not as tests, whose text `has_sign`.
+    fn production_files_where(&self, has_sign: impl Fn(&str) -> bool + Sync) -> Vec<&File> {
+        self.scan(
+            |file| file.is_source() && !file.is_test(),
+            |file, text| {
+                (has_sign(text) && !is_generated(file.path.as_str(), text)).then(|| file.parsed())
+            },
+        )
+    }
+}
+
+impl File {
+    /// A test's mock server serves nothing, and its requests go to its own repository.
+    fn is_test(&self) -> bool {
+        let words = self.path.as_str().split(['/', '.', '_', '-']);
+        words.into_iter().any(|word| TEST_WORDS.iter().any(|test| word.eq_ignore_ascii_case(test)))
+            || ["Test", "Tests", "Spec"].iter().any(|ending| self.stem().ends_with(ending))
+    }
+
+    fn parsed(&self) -> &Self {
+        self.code();
+        self
+    }
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the patterns in this crate are valid")
+}

@@ -1,0 +1,61 @@
+//! A manifest that depends on a package which another repository publishes.
+
+use pulse_control::packages::{Ecosystem, Package as Dependency};
+
+use super::{End, Kind, Link};
+use crate::Workspace;
+use crate::modules::Package;
+use crate::workspace::File;
+
+pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
+    let file_of = |package: &Package| &workspace.files[package.file];
+    let packages: Vec<_> =
+        workspace.packages().iter().filter(|it| !file_of(it).is_test()).collect();
+    let mut links = Vec::new();
+    for user in &packages {
+        for dependency in &user.manifest.dependencies {
+            let providers = packages.iter().filter(|it| {
+                it.manifest.ecosystem == user.manifest.ecosystem
+                    && provides(it, file_of(it), dependency, file_of(user))
+            });
+            let providers: Vec<_> = providers.collect();
+            // A workspace's own package wins over one of the same name elsewhere.
+            if providers.iter().any(|it| file_of(it).repo == file_of(user).repo) {
+                continue;
+            }
+            links.extend(providers.into_iter().map(|provider| {
+                let published = provider.manifest.publishes.as_ref();
+                Link {
+                    kind: Kind::Package,
+                    name: published.unwrap_or(dependency).name.clone(),
+                    provider: End::line(file_of(provider), published.map_or(1, |it| it.line)),
+                    user: End::line(file_of(user), dependency.line),
+                }
+            }));
+        }
+    }
+    links
+}
+
+fn provides(package: &Package, manifest: &File, dependency: &Dependency, user: &File) -> bool {
+    let ecosystem = package.manifest.ecosystem;
+    let is_named = package.manifest.publishes.as_ref().is_some_and(|published| {
+        canonical(&published.name, ecosystem) == canonical(&dependency.name, ecosystem)
+    });
+    let is_pointed_at = || {
+        let target =
+            dunce::canonicalize(user.full_path.parent()?.join(dependency.path.as_ref()?)).ok()?;
+        Some(target == manifest.full_path || Some(target.as_path()) == manifest.full_path.parent())
+    };
+    is_named || is_pointed_at() == Some(true)
+}
+
+/// A name as its registry compares it.
+fn canonical(name: &str, ecosystem: Ecosystem) -> String {
+    match ecosystem {
+        Ecosystem::Python => name.to_lowercase().replace(['_', '.'], "-"),
+        Ecosystem::Cargo => name.replace('_', "-"),
+        Ecosystem::NuGet | Ecosystem::Composer => name.to_lowercase(),
+        _ => name.to_owned(),
+    }
+}

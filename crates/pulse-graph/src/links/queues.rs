@@ -1,0 +1,176 @@
+//! Topics and queues: one repository sends to a name that another listens on.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::calls::Call;
+use super::{End, Kind, Link, pattern};
+use crate::resolve::{Meaning, Resolver};
+
+/// `send` and `subscribe` mean many things, so the file must speak of messaging too.
+static SPEAKS_OF_BROKER: LazyLock<Regex> = LazyLock::new(|| {
+    pattern(
+        r"(?i-u)kafka|sarama|amqp|rabbit|pika|bunny|lapin|\bnats|sqs|\bsns|pubsub|redis|bullmq|mqtt|jms|pulsar|servicebus|\bnsq|producer|consumer|broker|topic|queue|\bbus\b|\bchannel\b",
+    )
+});
+
+/// Names of calls, in lower case, without `_` or a final `async`.
+const SENDING: &[&str] = &[
+    "basicpublish",
+    "convertandsend",
+    "createsender",
+    "futurerecord",
+    "lpush",
+    "message",
+    "outgoing",
+    "produce",
+    "producermessage",
+    "producerrecord",
+    "publish",
+    "publishcommand",
+    "publishwithcontext",
+    "queue",
+    "record",
+    "rpush",
+    "send",
+    "sendandwait",
+    "sendmessage",
+    "sendmessagecommand",
+    "sendtoqueue",
+    "topicpartition",
+    "writer",
+    "writerconfig",
+    "xadd",
+];
+const LISTENING: &[&str] = &[
+    "aiokafkaconsumer",
+    "basicconsume",
+    "blpop",
+    "brpop",
+    "consume",
+    "consumepartition",
+    "consumetopics",
+    "createprocessor",
+    "eventpattern",
+    "incoming",
+    "jmslistener",
+    "kafkaconsumer",
+    "kafkalistener",
+    "messagepattern",
+    "queuesubscribe",
+    "rabbitlistener",
+    "readerconfig",
+    "receivemessage",
+    "receivemessagecommand",
+    "sqslistener",
+    "subscribe",
+    "subscribetopics",
+    "worker",
+    "xreadgroup",
+];
+/// A routing key is bound to a queue, which is then listened on.
+const BINDING: &[&str] = &["bindqueue", "queuebind"];
+/// Words too common for their first argument to be a topic: only a named one counts.
+const NEEDS_KEY: &[&str] = &["message", "record", "sendmessage", "writer"];
+/// An exchange comes first, and then the routing key.
+const ROUTING: &[&str] = &["basicpublish", "convertandsend", "publish", "publishwithcontext"];
+
+const TOPIC_KEYS: &[&str] = &[
+    "topic",
+    "topics",
+    "grouptopics",
+    "routing_key",
+    "routingkey",
+    "queue",
+    "queues",
+    "queueurl",
+    "queue_url",
+    "topicarn",
+    "subject",
+    "channel",
+    "destination",
+];
+
+pub(super) fn links<'w>(resolver: &Resolver<'w>) -> Vec<Link<'w>> {
+    let (mut senders, mut listeners) = (Vec::new(), Vec::new());
+    let files = resolver
+        .workspace
+        .production_files_where(|text| SPEAKS_OF_BROKER.is_match(text) && may_hold_call(text));
+    for call in files.into_iter().flat_map(Call::all_in) {
+        let name = call.name().replace('_', "");
+        let name = name.trim_end_matches("async");
+        let is_record = name == "to"
+            && call
+                .receiver()
+                .and_then(|it| it.form().name())
+                .is_some_and(|it| it.ends_with("Record"));
+        let side = match name {
+            _ if SENDING.contains(&name) || is_record => &mut senders,
+            _ if LISTENING.contains(&name) || BINDING.contains(&name) => &mut listeners,
+            _ => continue,
+        };
+        side.extend(topics(resolver, call, name).into_iter().map(|topic| (topic, call)));
+    }
+
+    let mut links = Vec::new();
+    for (topic, sender) in &senders {
+        links.extend(listeners.iter().filter(|(heard, _)| heard == topic).map(|(_, listener)| {
+            Link {
+                kind: Kind::Queue,
+                name: topic.clone(),
+                provider: end(resolver, *sender),
+                user: end(resolver, *listener),
+            }
+        }));
+    }
+    links
+}
+
+fn may_hold_call(text: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(
+            r"(?i-u)publish|produce|subscribe|consume|listener|pattern\(|topic|new (?:queue|worker)|send_?(?:to|message|and)|[lr]push|b[lr]pop|xadd|xread|bind_?queue|queue_?bind|template|@(?:in|out)",
+        )
+    });
+    NAME.is_match(text)
+}
+
+fn topics<'w>(resolver: &Resolver<'w>, call: Call<'w>, name: &str) -> Vec<String> {
+    let is_topic = |text: &String| {
+        (3..=200).contains(&text.len())
+            && text.contains(|c: char| c.is_ascii_alphabetic())
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "._-/:".contains(c))
+    };
+    let named = |argument| {
+        // A queue's URL or ARN ends in its name.
+        let last_part = |text: String| match text.starts_with("arn:") || text.contains("://") {
+            true => text.rsplit(['/', ':']).next().unwrap_or_default().to_owned(),
+            false => text,
+        };
+        resolver.texts(argument).into_iter().map(last_part).filter(is_topic).collect::<Vec<_>>()
+    };
+    if let Some(argument) = call.named(TOPIC_KEYS).filter(|_| !BINDING.contains(&name)) {
+        return named(argument);
+    }
+    let wanted = match name {
+        _ if NEEDS_KEY.contains(&name) => 0,
+        _ if BINDING.contains(&name) => 3,
+        _ if ROUTING.contains(&name) && call.arguments().count() > 2 => 2,
+        _ => 1,
+    };
+    // In Go a context comes first.
+    let arguments =
+        call.positional().skip_while(|it| it.form().name().is_some_and(|name| name == "ctx"));
+    let keys = call.named(&["routing_key", "routingkey"]);
+    arguments.take(wanted).chain(keys).flat_map(named).collect()
+}
+
+/// The call with the function that it annotates or stands in, and any handler that it is given.
+fn end<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> End<'w> {
+    let handlers = call.arguments().filter_map(|argument| match resolver.meaning(argument) {
+        Meaning::Symbol(handler) if handler.kind().is_callable() => Some(handler),
+        _ => None,
+    });
+    call.annotated().into_iter().chain(handlers).fold(End::caller(call.whole), End::with)
+}

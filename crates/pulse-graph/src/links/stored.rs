@@ -1,0 +1,172 @@
+//! The links between repositories as last found, kept so that a hook needs no parser to use them.
+
+use std::fs;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use pulse_error::{Explain, Result};
+use pulse_index::MAX_FILE_BYTES;
+use pulse_store::{
+    Location, Node, Place, Project, RelationshipStatus, RepoName, RepoPath, read_text,
+    write_atomically,
+};
+use pulse_syntax::mask_secrets;
+use serde::{Deserialize, Serialize};
+
+use super::{End, Kind, Link, overlap};
+use crate::Workspace;
+use crate::resolve::Resolver;
+use crate::workspace::excerpt;
+
+/// Derived, so the version is in the name: another release finds no file, and makes its own.
+const FILE_NAME: &str = "links-1.jsonl";
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    kind: Kind,
+    name: String,
+    provider: Side,
+    user: Side,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Side {
+    place: Place,
+    /// The line as it read, by which it is found again after an edit.
+    text: String,
+    spans: Vec<(RepoPath, RangeInclusive<u32>)>,
+}
+
+/// The other side of a link.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Counterpart {
+    /// Where it is now.
+    pub place: Place,
+    /// What it does, such as `serves GET /users/:id`.
+    pub role: String,
+}
+
+/// One link a line, so that only those which name a file are parsed.
+pub struct StoredLinks<'a> {
+    location: &'a Location,
+    lines: String,
+}
+
+impl<'a> StoredLinks<'a> {
+    /// Empty before the first discovery.
+    pub fn open(location: &'a Location) -> Self {
+        Self { location, lines: fs::read_to_string(file_of(&location.project)).unwrap_or_default() }
+    }
+
+    /// How long ago the links were found. `None` if they never were.
+    pub fn age(project: &Project) -> Option<Duration> {
+        let written = fs::metadata(file_of(project)).and_then(|about| about.modified()).ok()?;
+        Some(SystemTime::now().duration_since(written).unwrap_or_default())
+    }
+
+    /// The other sides of the links in a file, those at `lines` first. A link that was rejected,
+    /// or whose line has gone from either side, has none.
+    pub fn counterparts(
+        &self,
+        repo: &RepoName,
+        path: &RepoPath,
+        lines: RangeInclusive<u32>,
+    ) -> impl Iterator<Item = Counterpart> {
+        let quoted = serde_json::to_string(path).unwrap_or_default();
+        let links = self.lines.lines().filter(|line| line.contains(&quoted));
+        let mut found = Vec::new();
+        for link in links.filter_map(|line| serde_json::from_str::<Stored>(line).ok()) {
+            let is_provider = link.provider.place.repo == *repo;
+            let near = if is_provider { &link.provider } else { &link.user };
+            let spans =
+                near.spans.iter().filter(|(own, _)| near.place.repo == *repo && own == path);
+            let distance = |span: &RangeInclusive<u32>| {
+                if overlap(span, &lines) { 0 } else { span.start().abs_diff(*lines.start()) }
+            };
+            if let Some(distance) = spans.map(|(_, span)| distance(span)).min() {
+                found.push((distance, is_provider, link));
+            }
+        }
+        found.sort_by_key(|(distance, ..)| *distance);
+
+        let mut rejected = if found.is_empty() {
+            Vec::new()
+        } else {
+            self.location.project.relationships().unwrap_or_default()
+        };
+        rejected.retain(|edge| edge.status == RelationshipStatus::Rejected);
+        found.into_iter().filter_map(move |(_, is_provider, link)| {
+            let (from, to) = link.kind.direction(&link.provider, &link.user);
+            let is_repo = |node: &Node, side: &Side| node.name() == side.place.repo.as_str();
+            if rejected.iter().any(|edge| {
+                edge.kind == link.kind.verb() && is_repo(&edge.from, from) && is_repo(&edge.to, to)
+            }) {
+                return None;
+            }
+            let (near, far) = if is_provider {
+                (&link.provider, &link.user)
+            } else {
+                (&link.user, &link.provider)
+            };
+            let line = self.line_now(near).and_then(|_| self.line_now(far))?;
+            Some(Counterpart {
+                place: Place { line, ..far.place.clone() },
+                role: link.kind.role(!is_provider, &link.name),
+            })
+        })
+    }
+
+    /// The nearest line that still reads the same.
+    fn line_now(&self, side: &Side) -> Option<u32> {
+        let file = side.place.path.under(self.location.checkout_of(&side.place.repo)?);
+        let text = read_text(file, MAX_FILE_BYTES as usize).ok()??;
+        let text = mask_secrets(&text);
+        let same = (1..).zip(text.lines()).filter(|(_, line)| excerpt(line, 1) == side.text);
+        same.map(|(number, _)| number).min_by_key(|number: &u32| number.abs_diff(side.place.line))
+    }
+}
+
+impl Workspace {
+    /// Finds the links between repositories again, for [`StoredLinks`]. Suggests nothing.
+    pub fn refresh_links(&self) -> Result<()> {
+        self.remember_links().map(drop)
+    }
+
+    pub(super) fn remember_links(&self) -> Result<Vec<Link<'_>>> {
+        let mut links = if self.location.project.repos().len() > 1 {
+            Resolver::new(self).links()
+        } else {
+            Vec::new()
+        };
+        links.retain(Link::crosses_repos);
+        let mut lines = String::new();
+        for Link { kind, name, provider, user } in &links {
+            let stored = Stored {
+                kind: *kind,
+                name: name.clone(),
+                provider: Side::of(provider),
+                user: Side::of(user),
+            };
+            lines += &(serde_json::to_string(&stored).cannot("store a link")? + "\n");
+        }
+        self.location.project.home().check_version()?;
+        write_atomically(file_of(&self.location.project), lines)?;
+        Ok(links)
+    }
+}
+
+impl Side {
+    fn of(end: &End) -> Self {
+        let spans = end.spans.iter().filter(|(file, _)| file.repo == end.file.repo);
+        Self {
+            place: end.file.place(end.line),
+            text: excerpt(&end.file.text(), end.line),
+            spans: spans.map(|(file, lines)| (file.path.clone(), lines.clone())).collect(),
+        }
+    }
+}
+
+fn file_of(project: &Project) -> PathBuf {
+    project.home().local_dir(project.id()).join(FILE_NAME)
+}

@@ -1,0 +1,134 @@
+//! Relative paths, `tsconfig.json` paths, and packages that one of the repositories publishes.
+
+use std::rc::Rc;
+
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
+use pulse_control::packages::Ecosystem;
+use pulse_store::RepoName;
+use serde_json::Value;
+
+use super::Modules;
+use crate::workspace::{File, ancestors, join};
+
+const SOURCE_ENDINGS: &[&str] =
+    &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+const BUILT_ENDINGS: &[&str] = &[".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
+const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "types", "esm", "cjs"];
+const LONGEST_EXTENDS_CHAIN: usize = 5;
+
+impl<'w> Modules<'w> {
+    pub(super) fn javascript(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
+        if specifier.starts_with('.') {
+            return self.script(&from.repo, from.folder(), specifier);
+        }
+        (self.by_tsconfig(from, specifier))
+            .or_else(|| self.by_own_imports(from, specifier))
+            .or_else(|| self.by_package(from, specifier))
+    }
+
+    /// The source of a path that may lack its ending, have the built file's, or be a folder.
+    fn script(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
+        let path = join(folder, relative)?;
+        let bare =
+            BUILT_ENDINGS.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(&path);
+        let with_ending = |stem: &str| {
+            SOURCE_ENDINGS
+                .iter()
+                .find_map(|ending| self.workspace.file(repo, &format!("{stem}{ending}")))
+        };
+        (self.workspace.file(repo, &path))
+            .or_else(|| with_ending(bare))
+            .or_else(|| with_ending(&join(&path, "index")?))
+    }
+
+    fn by_tsconfig(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
+        let nearest = self.nearest(from, &["tsconfig.json", "jsconfig.json"]);
+        let extended = |config: &&'w File| {
+            let path = self.json(config)["extends"].as_str()?.trim_end_matches(".json").to_owned();
+            self.file_at(&config.repo, config.folder(), &format!("{path}.json"))
+        };
+        std::iter::successors(nearest, extended).take(LONGEST_EXTENDS_CHAIN).find_map(|config| {
+            let options = &self.json(config)["compilerOptions"];
+            let base_url = options["baseUrl"].as_str();
+            let base = join(config.folder(), base_url.unwrap_or_default())?;
+            let mut targets = mapped(&options["paths"], specifier);
+            targets.extend(base_url.map(|_| specifier.to_owned()));
+            targets.iter().find_map(|target| self.script(&config.repo, &base, target))
+        })
+    }
+
+    /// `#internal/x`, by the `imports` of the nearest `package.json`.
+    fn by_own_imports(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
+        let manifest =
+            self.nearest(from, &["package.json"]).filter(|_| specifier.starts_with('#'))?;
+        let targets = mapped(&self.json(manifest)["imports"], specifier);
+        targets.iter().find_map(|target| self.source_of(manifest, target))
+    }
+
+    fn by_package(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
+        self.workspace.published(Ecosystem::Npm, &from.repo).into_iter().find_map(
+            |(name, manifest)| {
+                let rest = specifier
+                    .strip_prefix(name)
+                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+                let json = self.json(manifest);
+                let mut targets = mapped(&json["exports"], &format!(".{rest}"));
+                if rest.is_empty() {
+                    targets.extend(
+                        ["source", "module", "main", "types"]
+                            .iter()
+                            .flat_map(|key| strings(&json[key])),
+                    );
+                    targets.extend(json["exports"].as_str().map(str::to_owned));
+                }
+                targets.extend([format!("src{rest}"), format!(".{rest}")]);
+                targets.iter().find_map(|target| self.source_of(manifest, target))
+            },
+        )
+    }
+
+    /// A manifest names built files; `dist/a.js` is usually made from `src/a.ts`.
+    fn source_of(&self, manifest: &'w File, target: &str) -> Option<&'w File> {
+        let parts =
+            target.split('/').skip_while(|part| *part == "." || BUILD_FOLDERS.contains(part));
+        let in_src = format!("src/{}", parts.collect::<Vec<_>>().join("/"));
+        [&in_src, target]
+            .iter()
+            .find_map(|path| self.script(&manifest.repo, manifest.folder(), path))
+    }
+
+    fn nearest(&self, from: &File, names: &[&str]) -> Option<&'w File> {
+        ancestors(from.folder())
+            .find_map(|folder| names.iter().find_map(|name| self.file_at(&from.repo, folder, name)))
+    }
+
+    fn json(&self, file: &File) -> Rc<Value> {
+        let read = || {
+            Rc::new(
+                parse_to_serde_value(&file.text(), &ParseOptions::default()).unwrap_or_default(),
+            )
+        };
+        Rc::clone(self.json.borrow_mut().entry(file.id).or_insert_with(read))
+    }
+}
+
+/// What a map of patterns, each with at most one `*`, makes of `specifier`.
+fn mapped(patterns: &Value, specifier: &str) -> Vec<String> {
+    let apply = |(pattern, targets): (&String, &Value)| {
+        let star = match pattern.split_once('*') {
+            Some((start, end)) => specifier.strip_prefix(start)?.strip_suffix(end)?,
+            None => specifier.strip_prefix(pattern.as_str()).filter(|rest| rest.is_empty())?,
+        };
+        Some(strings(targets).into_iter().map(move |target| target.replace('*', star)))
+    };
+    patterns.as_object().into_iter().flatten().filter_map(apply).flatten().collect()
+}
+
+fn strings(value: &Value) -> Vec<String> {
+    match value {
+        Value::String(text) => vec![text.clone()],
+        Value::Array(values) => values.iter().flat_map(strings).collect(),
+        Value::Object(conditions) => conditions.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,134 @@
+//! From what an import says to the file or folder that it means, in any of the repositories.
+
+mod javascript;
+mod python;
+mod rust;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use pulse_control::packages::{Ecosystem, Manifest};
+use pulse_store::RepoName;
+use rustc_hash::FxHashMap;
+
+use crate::Workspace;
+use crate::family::Family;
+use crate::workspace::{File, join};
+
+/// A package manifest, and the file that it was read from.
+pub(crate) struct Package {
+    pub(crate) file: usize,
+    pub(crate) manifest: Manifest,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Module<'w> {
+    File(&'w File),
+    /// A Go package, or a Python package with no `__init__.py`.
+    Folder(&'w RepoName, String),
+    /// A dotted name, under which any file may declare things.
+    Namespace(String),
+}
+
+impl Workspace {
+    pub(crate) fn packages(&self) -> &[Package] {
+        self.packages.get_or_init(|| {
+            let read = |file: &File| {
+                let manifest = Manifest::read(file.path.as_str(), &file.text())?.ok()?;
+                Some(Package { file: file.id, manifest })
+            };
+            self.files
+                .iter()
+                .filter(|file| Manifest::is_at(file.path.as_str()))
+                .filter_map(read)
+                .collect()
+        })
+    }
+
+    /// The manifests of one ecosystem with the names that they publish, those of `repo` first.
+    fn published(&self, ecosystem: Ecosystem, repo: &RepoName) -> Vec<(&str, &File)> {
+        let packages = self.packages().iter().filter(|it| it.manifest.ecosystem == ecosystem);
+        let mut published: Vec<_> = packages
+            .filter_map(|it| {
+                Some((it.manifest.publishes.as_ref()?.name.as_str(), &self.files[it.file]))
+            })
+            .collect();
+        published.sort_by_key(|(_, file)| file.repo != *repo);
+        published
+    }
+}
+
+/// Finds modules, and remembers what it has read on the way.
+pub(crate) struct Modules<'w> {
+    workspace: &'w Workspace,
+    found: RefCell<FxHashMap<(usize, String), Option<Module<'w>>>>,
+    json: RefCell<FxHashMap<usize, Rc<serde_json::Value>>>,
+}
+
+impl<'w> Modules<'w> {
+    pub(crate) fn new(workspace: &'w Workspace) -> Self {
+        Self { workspace, found: RefCell::default(), json: RefCell::default() }
+    }
+
+    /// `None` for a module from outside the project.
+    pub(crate) fn find(&self, from: &'w File, written: &str) -> Option<Module<'w>> {
+        let key = (from.id, written.to_owned());
+        if let Some(known) = self.found.borrow().get(&key) {
+            return known.clone();
+        }
+        let module = match from.family {
+            Family::JavaScript => self.javascript(from, written).map(Module::File),
+            Family::Python => self.python(from, written),
+            Family::Rust => self.rust(from, written).map(Module::File),
+            Family::Go => self.go(from, written),
+            Family::C => self.header(from, written).map(Module::File),
+            _ => Some(Module::Namespace(written.to_owned())),
+        };
+        self.found.borrow_mut().insert(key, module.clone());
+        module
+    }
+
+    /// The module called `name` inside `module`.
+    pub(crate) fn child(&self, module: &Module<'w>, name: &str) -> Option<Module<'w>> {
+        match module {
+            Module::File(file) if file.family == Family::Rust => {
+                self.rust_child(file, name).map(Module::File)
+            }
+            Module::File(file) if file.stem() == "__init__" => {
+                self.python_at(&file.repo, file.folder(), name)
+            }
+            Module::Folder(repo, folder) => self.python_at(repo, folder, name),
+            _ => None,
+        }
+    }
+
+    fn go(&self, from: &'w File, path: &str) -> Option<Module<'w>> {
+        let inside = |(module, manifest): (&str, &'w File)| {
+            let rest = path
+                .strip_prefix(module)
+                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            Some((rest.len(), Module::Folder(&manifest.repo, join(manifest.folder(), rest)?)))
+        };
+        let modules =
+            self.workspace.published(Ecosystem::Go, &from.repo).into_iter().filter_map(inside);
+        modules.min_by_key(|(rest, _)| *rest).map(|(_, module)| module)
+    }
+
+    /// A header beside the file, or else the only one in the repository whose path ends so.
+    fn header(&self, from: &'w File, path: &str) -> Option<&'w File> {
+        self.file_at(&from.repo, from.folder(), path).or_else(|| {
+            let ends_so = |file: &&File| {
+                file.path
+                    .as_str()
+                    .strip_suffix(path)
+                    .is_some_and(|it| it.is_empty() || it.ends_with('/'))
+            };
+            let mut headers = self.workspace.files_under(&from.repo, "").iter().filter(ends_so);
+            headers.next().filter(|_| headers.next().is_none())
+        })
+    }
+
+    fn file_at(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
+        self.workspace.file(repo, &join(folder, relative)?)
+    }
+}

@@ -1,0 +1,204 @@
+//! Where definitions are used.
+
+use pulse_syntax::Form;
+use rayon::prelude::*;
+use regex::Regex;
+use rustc_hash::FxHashSet;
+
+use crate::family::Family;
+use crate::resolve::{Expression, Meaning, Resolver, Symbol};
+use crate::workspace::File;
+
+/// No more files are parsed for one name, which bounds time and memory.
+const MOST_FILES: usize = 4000;
+/// How often a thing may be exported again under another name and still be followed.
+const MOST_RENAMES: usize = 3;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Use<'w> {
+    pub(crate) file: &'w File,
+    pub(crate) line: u32,
+    /// Which of the definitions it uses, or may.
+    pub(crate) target: Option<Symbol<'w>>,
+    /// Scope, imports or types lead here. Otherwise only the name is the same.
+    pub(crate) is_confident: bool,
+}
+
+/// The parsed files in which some names stand.
+pub(crate) struct Mentions<'w> {
+    pub(crate) files: Vec<&'w File>,
+    pub(crate) warning: Option<String>,
+}
+
+impl<'w> Resolver<'w> {
+    /// Finds and parses the source files that hold any of `names` as a word.
+    pub(crate) fn mentions(&self, names: &[&str]) -> Mentions<'w> {
+        let Some(words) = any_word(names) else {
+            return Mentions { files: Vec::new(), warning: None };
+        };
+        let mut files =
+            self.workspace.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
+        let warning = (files.len() > MOST_FILES).then(|| {
+            format!(
+                "{} files mention {}; only the first {MOST_FILES} were read",
+                files.len(),
+                names.join(", ")
+            )
+        });
+        files.sort_by_key(|file| Some(&file.repo) != self.workspace.location.repo.as_ref());
+        files.truncate(MOST_FILES);
+        files.par_iter().for_each(|file| _ = file.code());
+        for name in names {
+            let symbols = files.iter().flat_map(|file| Symbol::all_in(file));
+            self.learn(name, symbols.filter(|symbol| symbol.name() == *name).collect());
+        }
+        Mentions { files, warning }
+    }
+
+    /// The uses of `targets` in `files`, and in those that import them under another name.
+    pub(crate) fn uses(
+        &self,
+        targets: &[Symbol<'w>],
+        names: &[&str],
+        mut files: Vec<&'w File>,
+    ) -> Vec<Use<'w>> {
+        let mut words: FxHashSet<&str> = names.iter().copied().collect();
+        let mut uses = Vec::new();
+        let mut read = FxHashSet::default();
+        for _ in 0..MOST_RENAMES {
+            let mut renames = Vec::new();
+            for file in files.into_iter().filter(|file| read.insert(file.id)) {
+                let aliases = self.aliases(file, targets, &words);
+                uses.extend(self.uses_in(file, targets, names, |name| {
+                    words.contains(name) || aliases.contains(&name)
+                }));
+                renames.extend(aliases.into_iter().map(|alias| (file, alias)));
+            }
+            renames.retain(|(file, alias)| {
+                file.family != Family::JavaScript
+                    || file.code().exports.iter().any(|(name, _)| name == alias)
+            });
+            words.extend(renames.iter().map(|(_, alias)| *alias));
+            let searched: Vec<_> = renames
+                .iter()
+                .map(|(file, alias)| if *alias == "default" { module_name(file) } else { alias })
+                .collect();
+            files = self.mentions(&searched).files;
+            // A file that was read before the new name was known may use it.
+            for file in &files {
+                read.remove(&file.id);
+            }
+        }
+        uses.sort_by_key(|it| (it.file.id, it.line, !it.is_confident));
+        uses.dedup_by_key(|it| (it.file.id, it.line));
+        uses
+    }
+
+    /// The other names that a file gives to the targets, apart from those in `known`.
+    fn aliases(
+        &self,
+        file: &'w File,
+        targets: &[Symbol<'w>],
+        known: &FxHashSet<&str>,
+    ) -> Vec<&'w str> {
+        let renames = |&(alias, id): &(&str, _)| {
+            let original = Expression { file, id };
+            !known.contains(alias)
+                && original.form().name().is_some_and(|name| known.contains(name))
+                && matches!(self.meaning(original), Meaning::Symbol(found) if is_among(found, targets))
+        };
+        file.code().aliases().filter(renames).map(|(alias, _)| alias).collect()
+    }
+
+    fn uses_in(
+        &self,
+        file: &'w File,
+        targets: &[Symbol<'w>],
+        names: &[&str],
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> Vec<Use<'w>> {
+        if file.family == Family::Other {
+            return uses_by_word(file, targets, names);
+        }
+        let judge = |expression: Expression<'w>| {
+            let name = expression.form().name().filter(|name| is_wanted(name))?;
+            let mut namesakes = targets.iter().copied().filter(|target| target.name() == name);
+            let (target, is_confident) = match self.meaning(expression) {
+                Meaning::Symbol(found) if is_among(found, targets) => (Some(found), true),
+                Meaning::Symbol(found) => {
+                    (Some(namesakes.find(|it| self.may_dispatch_to(found, *it))?), false)
+                }
+                Meaning::Unknown | Meaning::Foreign if targets.is_empty() => (None, false),
+                Meaning::Unknown => {
+                    (Some(namesakes.find(|it| could_mean(expression, *it))?), false)
+                }
+                _ => return None,
+            };
+            let line = expression.term().line;
+            let is_definition = targets
+                .iter()
+                .any(|it| it.file == file && it.declaration().line == line && it.name() == name);
+            (!is_definition).then_some(Use { file, line, target, is_confident })
+        };
+        Expression::all_in(file).filter_map(judge).collect()
+    }
+}
+
+fn is_among(found: Symbol, targets: &[Symbol]) -> bool {
+    targets.iter().any(|target| target.is_same_as(found))
+}
+
+/// Whether a name that could not be followed has the language and the form to be `target`.
+fn could_mean(expression: Expression, target: Symbol) -> bool {
+    let family = expression.file.family;
+    // A message or a table is used from any language.
+    let is_foreign_to_all = matches!(target.file.family, Family::Other | Family::Sql);
+    let is_top_level = target.qualified_name() == target.name();
+    let is_bare = matches!(expression.form(), Form::Name(_));
+    is_foreign_to_all
+        || (family == target.file.family && (!is_bare || is_top_level || family.has_namespaces()))
+}
+
+/// With no grammar, a use is a line on which the name stands.
+fn uses_by_word<'w>(file: &'w File, targets: &[Symbol<'w>], names: &[&str]) -> Vec<Use<'w>> {
+    let is_related =
+        targets.is_empty() || targets.iter().any(|target| target.file.language == file.language);
+    let Some(words) = any_word(names).filter(|_| is_related) else { return Vec::new() };
+    let defines =
+        |line: u32| targets.iter().any(|it| it.file == file && it.declaration().line == line);
+    let text = file.text();
+    let lines =
+        (1..).zip(text.lines()).filter(|(line, text)| words.is_match(text) && !defines(*line));
+    lines
+        .map(|(line, _)| Use { file, line, target: targets.first().copied(), is_confident: false })
+        .collect()
+}
+
+/// The word by which an import of `file` names it.
+pub(crate) fn module_name(file: &File) -> &str {
+    let folder = file.folder().rsplit('/').next().filter(|folder| !folder.is_empty());
+    match (file.stem(), folder) {
+        ("index" | "__init__" | "mod", Some(folder)) => folder,
+        (stem, _) => stem,
+    }
+}
+
+fn any_word(names: &[&str]) -> Option<Regex> {
+    let word = |name: &&str| {
+        let boundary = |edge: Option<char>| {
+            if edge.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_') {
+                r"(?-u:\b)"
+            } else {
+                ""
+            }
+        };
+        format!(
+            "{}{}{}",
+            boundary(name.chars().next()),
+            regex::escape(name),
+            boundary(name.chars().last())
+        )
+    };
+    let words: Vec<_> = names.iter().filter(|name| !name.is_empty()).map(word).collect();
+    Regex::new(&words.join("|")).ok().filter(|_| !words.is_empty())
+}

@@ -1,0 +1,212 @@
+//! The member of a module, a type or an object.
+
+use pulse_store::RepoName;
+use pulse_syntax::{DeclarationKind, Form};
+
+use super::{Expression, Meaning, Resolver, Symbol, Value};
+use crate::family::Family;
+use crate::modules::Module;
+use crate::workspace::File;
+
+impl<'w> Resolver<'w> {
+    /// What `object.name` means in the file `from`.
+    pub(crate) fn member(&self, from: &'w File, object: &Value<'w>, name: &str) -> Meaning<'w> {
+        let found = match object {
+            Value::Of(owner) => self.member_of_symbol(*owner, name),
+            Value::Module(Module::Namespace(path)) => self.in_namespace(from, path, name),
+            Value::Module(module) => self.member_of_module(module, name),
+            Value::Literal(literal) => self.member_of_literal(*literal, name),
+            Value::Foreign | Value::Many(_) => Some(Meaning::Foreign),
+            Value::Function(..) | Value::Unknown => None,
+        };
+        found.unwrap_or(Meaning::Unknown)
+    }
+
+    fn member_of_module(&self, module: &Module<'w>, name: &str) -> Option<Meaning<'w>> {
+        let declared = match module {
+            Module::File(file) => self.exported(file, name),
+            Module::Folder(repo, folder) => self.in_folder(repo, folder, name),
+            Module::Namespace(_) => None,
+        };
+        let child = || self.modules.child(module, name).map(Meaning::Module);
+        declared.filter(|found| *found != Meaning::Unknown).or_else(child).or_else(
+            || match module {
+                Module::File(file) => self.by_wildcard(file, name),
+                _ => None,
+            },
+        )
+    }
+
+    fn exported(&self, file: &'w File, name: &str) -> Option<Meaning<'w>> {
+        let code = file.code();
+        match code.exports.iter().find(|(exported, _)| exported == name) {
+            Some(&(_, id)) => Some(self.meaning(Expression { file, id })),
+            None => code.top_level(name).map(|bound| self.bound(file, bound)),
+        }
+    }
+
+    /// A name at the top level of a Go package.
+    pub(super) fn in_folder(
+        &self,
+        repo: &RepoName,
+        folder: &str,
+        name: &str,
+    ) -> Option<Meaning<'w>> {
+        let mut symbols = self.go_files(repo, folder).flat_map(Symbol::all_in);
+        symbols.find(|symbol| symbol.qualified_name() == name).map(Meaning::Symbol)
+    }
+
+    fn go_files(&self, repo: &RepoName, folder: &str) -> impl Iterator<Item = &'w File> {
+        let files = self.workspace.files_under(repo, folder).iter();
+        files.filter(move |file| file.family == Family::Go && file.folder() == folder)
+    }
+
+    fn member_of_literal(&self, literal: Expression<'w>, name: &str) -> Option<Meaning<'w>> {
+        let Form::List(parts) = literal.form() else { return None };
+        let part = parts.iter().map(|id| literal.to(*id)).find(|part| match part.form() {
+            Form::Pair { key, .. } | Form::Name(key) => key == name,
+            _ => false,
+        })?;
+        match part.form() {
+            // A typed property of an interface is a symbol; this one belongs to a nameless literal.
+            Form::Pair { value, .. } if self.is_default_export(literal) => {
+                Some(self.meaning(part.to(*value)))
+            }
+            Form::Name(_) if self.is_default_export(literal) => Some(self.meaning(part)),
+            _ => Some(Meaning::Local(
+                part.file,
+                pulse_syntax::Holding { declared_type: None, value: Some(part.id) },
+            )),
+        }
+    }
+
+    /// The parts of `module.exports = { … }` are the things themselves, not copies.
+    fn is_default_export(&self, literal: Expression) -> bool {
+        literal.file.code().exports.iter().any(|(_, id)| *id == literal.id)
+    }
+
+    fn member_of_symbol(&self, owner: Symbol<'w>, name: &str) -> Option<Meaning<'w>> {
+        let search = || {
+            if let Some(own) = self.own_member(owner, name) {
+                return Some(Meaning::Symbol(own));
+            }
+            if owner.kind() == DeclarationKind::Module && owner.file.family == Family::Rust {
+                let inside = owner.definition().bytes.end.saturating_sub(1);
+                return Some(self.name(owner.file, name, inside));
+            }
+            let held = self.held(owner.file, owner.definition().holds);
+            let inherited =
+                self.bases(owner).chain([held]).map(|base| self.member(owner.file, &base, name));
+            // A library's base class may lack the member, and a subclass have it.
+            inherited
+                .into_iter()
+                .find(|found| !matches!(found, Meaning::Unknown | Meaning::Foreign))
+        };
+        self.guarded(("member", owner.file.id, owner.index, name), search)?
+    }
+
+    /// Declared in the type itself, or added to it from elsewhere.
+    fn own_member(&self, owner: Symbol<'w>, name: &str) -> Option<Symbol<'w>> {
+        let is_member_of = |prefix: &str, symbol: &Symbol| {
+            symbol.name() == name
+                && symbol.qualified_name().strip_suffix(name).and_then(|it| it.strip_suffix('.'))
+                    == Some(prefix)
+        };
+        if name == owner.name() && owner.file.family.has_implicit_this() {
+            return None;
+        }
+        let mut beside: Vec<_> = Symbol::all_in(owner.file)
+            .filter(|it| is_member_of(owner.qualified_name(), it))
+            .collect();
+        // `cart.lines` is the field, and in Rust may also be a method of that name.
+        beside.sort_by_key(|symbol| symbol.file.family == Family::Rust && symbol.kind().is_value());
+        beside.first().copied().or_else(|| match owner.file.family {
+            Family::JavaScript | Family::Python => None,
+            Family::Go => {
+                let mut symbols =
+                    self.go_files(&owner.file.repo, owner.file.folder()).flat_map(Symbol::all_in);
+                symbols.find(|it| is_member_of(owner.name(), it))
+            }
+            _ => self
+                .declared(name)
+                .into_iter()
+                .find(|added| self.owner(*added).is_some_and(|it| it.is_same_as(owner))),
+        })
+    }
+
+    /// The type or object that a definition is a member of.
+    pub(crate) fn owner(&self, member: Symbol<'w>) -> Option<Symbol<'w>> {
+        let prefix = member.qualified_name().strip_suffix(member.name())?.strip_suffix('.')?;
+        let named = |it: &Symbol| it.qualified_name() == prefix;
+        let around = std::iter::successors(member.parent(), |it| it.parent()).find(named);
+        match around {
+            Some(owner) if !owner.definition().is_extension => Some(owner),
+            _ => self.type_called(member, prefix.rsplit('.').next()?).or(around),
+        }
+    }
+
+    /// The type that `name` means just outside `symbol`.
+    fn type_called(&self, symbol: Symbol<'w>, name: &str) -> Option<Symbol<'w>> {
+        let outside = symbol.parent().filter(|it| it.definition().is_extension).unwrap_or(symbol);
+        let at = outside.definition().bytes.start;
+        let bound = symbol.file.code().lookup(name, at).map(|bound| self.bound(symbol.file, bound));
+        match bound.or_else(|| self.unimported(symbol.file, name, at))? {
+            Meaning::Symbol(found) => Some(found),
+            _ => None,
+        }
+    }
+
+    pub(super) fn enclosing_type(&self, file: &'w File, at: usize) -> Option<Symbol<'w>> {
+        Symbol::around(file, at).find_map(|outer| match outer.kind() {
+            _ if outer.definition().is_extension => {
+                self.type_called(outer, outer.name()).or(Some(outer))
+            }
+            DeclarationKind::Method => self.owner(outer),
+            DeclarationKind::Module if file.family == Family::Ruby => Some(outer),
+            kind => kind.is_type().then_some(outer),
+        })
+    }
+
+    /// A bare name that is a member of one of the types around it.
+    pub(super) fn implicit_member(
+        &self,
+        file: &'w File,
+        name: &str,
+        at: usize,
+    ) -> Option<Meaning<'w>> {
+        let own = Some(())
+            .filter(|()| file.family.has_implicit_this())
+            .and_then(|()| self.enclosing_type(file, at));
+        let types = std::iter::successors(own, |inner| inner.parent())
+            .filter(|it| !it.kind().is_callable());
+        types.into_iter().find_map(|owner| self.member_of_symbol(owner, name))
+    }
+
+    /// What a type extends or implements, also by the `impl` blocks of its file.
+    pub(super) fn bases(&self, owner: Symbol<'w>) -> impl Iterator<Item = Value<'w>> {
+        let parts = owner
+            .file
+            .code()
+            .definitions
+            .iter()
+            .filter(move |it| it.declaration.qualified_name == owner.qualified_name());
+        parts.flat_map(|part| &part.bases).map(move |&id| self.value(owner.expression(id)))
+    }
+
+    /// Whether a call to `base` may run `member`, which overrides or implements it.
+    pub(crate) fn may_dispatch_to(&self, base: Symbol<'w>, member: Symbol<'w>) -> bool {
+        let (Some(declaring), Some(overriding)) = (self.owner(base), self.owner(member)) else {
+            return false;
+        };
+        let is_structural =
+            base.file.family == Family::Go && declaring.kind() == DeclarationKind::Interface;
+        is_structural || self.inherits(overriding, declaring)
+    }
+
+    fn inherits(&self, heir: Symbol<'w>, ancestor: Symbol<'w>) -> bool {
+        let search = || {
+            self.bases(heir).any(|base| matches!(base, Value::Of(base) if base.is_same_as(ancestor) || self.inherits(base, ancestor)))
+        };
+        self.guarded(("inherits", heir.file.id, heir.index), search).unwrap_or(false)
+    }
+}

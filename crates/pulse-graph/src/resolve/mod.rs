@@ -1,0 +1,258 @@
+//! What a name in one file means: by scope, by import, and by as much of a type as is written down.
+//!
+//! This is no compiler. It follows annotations, constructors and return types, and where the trail
+//! ends it says [`Meaning::Unknown`] rather than guess.
+
+mod members;
+mod namespaces;
+mod values;
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::BuildHasher;
+
+use pulse_syntax::{Bound, Declaration, DeclarationKind, Definition, Form, Holding, Term, TermId};
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+pub(crate) use self::values::Value;
+use crate::Workspace;
+use crate::family::Family;
+use crate::modules::{Module, Modules};
+use crate::workspace::File;
+
+/// Bounds on one question, since imports and types may run in circles or fan out.
+const DEEPEST: usize = 60;
+const MOST_STEPS: u32 = 20_000;
+
+/// A definition in a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Symbol<'w> {
+    pub(crate) file: &'w File,
+    pub(crate) index: usize,
+}
+
+/// A term in a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Expression<'w> {
+    pub(crate) file: &'w File,
+    pub(crate) id: TermId,
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Meaning<'w> {
+    Symbol(Symbol<'w>),
+    Module(Module<'w>),
+    /// A variable, or a part of a literal: nothing that is declared for others to use.
+    Local(&'w File, Holding),
+    /// Surely from outside the project.
+    Foreign,
+    Unknown,
+}
+
+pub(crate) struct Resolver<'w> {
+    pub(crate) workspace: &'w Workspace,
+    pub(crate) modules: Modules<'w>,
+    /// Definitions in any file, for the names that have been searched for.
+    searched: RefCell<FxHashMap<String, Vec<Symbol<'w>>>>,
+    /// The files that seem to declare each type.
+    type_files: OnceCell<FxHashMap<String, Vec<&'w File>>>,
+    open_questions: RefCell<Vec<u64>>,
+    steps: Cell<u32>,
+}
+
+impl<'w> Resolver<'w> {
+    pub(crate) fn new(workspace: &'w Workspace) -> Self {
+        Self {
+            workspace,
+            modules: Modules::new(workspace),
+            searched: RefCell::default(),
+            type_files: OnceCell::new(),
+            open_questions: RefCell::default(),
+            steps: Cell::new(0),
+        }
+    }
+
+    /// Tells it of every definition called `name`, which no import may lead to.
+    pub(crate) fn learn(&self, name: &str, definitions: Vec<Symbol<'w>>) {
+        self.searched.borrow_mut().insert(name.to_owned(), definitions);
+    }
+
+    pub(crate) fn meaning(&self, expression: Expression<'w>) -> Meaning<'w> {
+        let Expression { file, id } = expression;
+        let answer = self.guarded(("meaning", file.id, id), || {
+            let at = expression.term().bytes.start;
+            match expression.form() {
+                Form::Name(name) => self.name(file, name, at),
+                Form::Module(written) => self.module(file, written, at),
+                Form::Member { object, name } => {
+                    self.member(file, &self.value(expression.to(*object)), name)
+                }
+                _ => Meaning::Local(file, Holding { declared_type: None, value: Some(id) }),
+            }
+        });
+        answer.unwrap_or(Meaning::Unknown)
+    }
+
+    pub(crate) fn name(&self, file: &'w File, name: &str, at: usize) -> Meaning<'w> {
+        let bound = file.code().lookup(name, at);
+        if let Some(Bound::Local(holds)) = bound {
+            return Meaning::Local(file, holds);
+        }
+        (self.implicit_member(file, name, at))
+            .or_else(|| bound.map(|bound| self.bound(file, bound)))
+            .or_else(|| self.unimported(file, name, at))
+            .unwrap_or(Meaning::Unknown)
+    }
+
+    fn bound(&self, file: &'w File, bound: Bound) -> Meaning<'w> {
+        match bound {
+            Bound::Definition(index) => Meaning::Symbol(Symbol { file, index }),
+            Bound::Alias(id) => self.meaning(Expression { file, id }),
+            Bound::Local(holds) => Meaning::Local(file, holds),
+        }
+    }
+
+    /// A name that the file neither declares nor imports by name.
+    fn unimported(&self, file: &'w File, name: &str, at: usize) -> Option<Meaning<'w>> {
+        match file.family {
+            Family::Go => (self.in_folder(&file.repo, file.folder(), name))
+                .or_else(|| self.by_wildcard(file, name)),
+            Family::Python => self.by_wildcard(file, name),
+            Family::Rust => {
+                self.by_wildcard(file, name).or_else(|| self.rust_module(file, name, at))
+            }
+            family if family.has_namespaces() => self.in_namespaces(file, name, at),
+            _ => None,
+        }
+    }
+
+    fn by_wildcard(&self, file: &'w File, name: &str) -> Option<Meaning<'w>> {
+        let search = || {
+            file.code().wildcards.iter().find_map(|&id| {
+                let found = self.member(file, &self.value(Expression { file, id }), name);
+                matches!(found, Meaning::Symbol(_) | Meaning::Module(Module::File(_)))
+                    .then_some(found)
+            })
+        };
+        self.guarded(("wildcard", file.id, name), search)?
+    }
+
+    fn module(&self, file: &'w File, written: &str, at: usize) -> Meaning<'w> {
+        if file.family != Family::Rust {
+            return self.modules.find(file, written).map_or(Meaning::Foreign, Meaning::Module);
+        }
+        // `use State::*` starts from a name in scope, unless that name is this very import.
+        let in_scope = file.code().lookup(written, at).map(|bound| self.bound(file, bound));
+        let in_scope = in_scope.filter(|found| *found != Meaning::Unknown);
+        self.rust_module(file, written, at).or(in_scope).unwrap_or(Meaning::Foreign)
+    }
+
+    /// Inside `mod tests { … }`, `super` is the file itself.
+    fn rust_module(&self, file: &'w File, name: &str, at: usize) -> Option<Meaning<'w>> {
+        let is_inline =
+            Symbol::around(file, at).any(|outer| outer.kind() == DeclarationKind::Module);
+        let name = if name == "super" && is_inline { "self" } else { name };
+        self.modules.find(file, name).map(Meaning::Module)
+    }
+
+    /// Answers `None` when the same question is already open, or too many are.
+    fn guarded<T>(&self, question: impl std::hash::Hash, answer: impl FnOnce() -> T) -> Option<T> {
+        let question = FxBuildHasher.hash_one(question);
+        {
+            let mut open = self.open_questions.borrow_mut();
+            self.steps.set(if open.is_empty() { 0 } else { self.steps.get() + 1 });
+            if open.len() >= DEEPEST || self.steps.get() > MOST_STEPS || open.contains(&question) {
+                return None;
+            }
+            open.push(question);
+        }
+        let answer = answer();
+        self.open_questions.borrow_mut().pop();
+        Some(answer)
+    }
+}
+
+impl<'w> Expression<'w> {
+    pub(crate) fn all_in(file: &'w File) -> impl Iterator<Item = Self> {
+        file.code().terms().map(move |(id, _)| Self { file, id })
+    }
+
+    pub(crate) fn term(self) -> &'w Term {
+        &self.file.code()[self.id]
+    }
+
+    pub(crate) fn form(self) -> &'w Form {
+        &self.term().form
+    }
+
+    /// Another term of the same file.
+    pub(crate) fn to(self, id: TermId) -> Self {
+        Self { id, ..self }
+    }
+}
+
+impl<'w> Symbol<'w> {
+    /// What `file` declares, without the blocks that only extend a type.
+    pub(crate) fn all_in(file: &'w File) -> impl Iterator<Item = Self> {
+        let symbols = (0..file.code().definitions.len()).map(move |index| Self { file, index });
+        symbols.filter(|symbol| !symbol.definition().is_extension)
+    }
+
+    /// The definitions around the byte offset `at`, innermost first.
+    pub(crate) fn around(file: &'w File, at: usize) -> impl Iterator<Item = Self> {
+        file.code().enclosing(at).map(move |index| Self { file, index })
+    }
+
+    pub(crate) fn definition(self) -> &'w Definition {
+        &self.file.code().definitions[self.index]
+    }
+
+    pub(crate) fn declaration(self) -> &'w Declaration {
+        &self.definition().declaration
+    }
+
+    pub(crate) fn name(self) -> &'w str {
+        &self.declaration().name
+    }
+
+    pub(crate) fn qualified_name(self) -> &'w str {
+        &self.declaration().qualified_name
+    }
+
+    pub(crate) fn kind(self) -> DeclarationKind {
+        self.declaration().kind
+    }
+
+    pub(crate) fn parent(self) -> Option<Self> {
+        self.definition().parent.map(|index| Self { index, ..self })
+    }
+
+    pub(crate) fn expression(self, id: TermId) -> Expression<'w> {
+        Expression { file: self.file, id }
+    }
+
+    /// With its package, where the language has them.
+    pub(crate) fn full_name(self) -> String {
+        match &self.file.code().package {
+            Some(package) => format!("{package}.{}", self.qualified_name()),
+            None => self.qualified_name().to_owned(),
+        }
+    }
+
+    /// Overloads are one thing, and so are a partial class, or a C++ method and its prototype.
+    pub(crate) fn is_same_as(self, other: Self) -> bool {
+        let (here, there) = (self.file, other.file);
+        let shares_scope = match here.family {
+            Family::Go => here.folder() == there.folder(),
+            family => {
+                family.has_namespaces()
+                    && (self.kind().is_type() || self.qualified_name() != self.name())
+            }
+        };
+        self.qualified_name() == other.qualified_name()
+            && (here == there
+                || (here.repo == there.repo
+                    && here.family == there.family
+                    && here.code().package == there.code().package
+                    && shares_scope))
+    }
+}

@@ -1,0 +1,140 @@
+//! Names that are found by their namespace, in whichever file declares them.
+
+use std::sync::LazyLock;
+
+use pulse_syntax::{DeclarationKind, Form};
+use regex::Regex;
+use rustc_hash::FxHashMap;
+
+use super::{Meaning, Resolver, Symbol};
+use crate::family::Family;
+use crate::workspace::File;
+
+/// Says which files are worth parsing for a type, at a small part of the cost of parsing them all.
+static TYPE_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
+    let keywords = "class|interface|struct|enum|record|object|module|defmodule|trait|protocol";
+    Regex::new(&format!(r"(?-u)\b(?:(?:{keywords}) +)+(?:\w+(?:\.|::))*(\w+)\s*(?:[{{(<:;\r\n]|\b(?:extends|implements|do|final|where|permits)\b)"))
+        .expect("the pattern is valid")
+});
+
+impl<'w> Resolver<'w> {
+    /// Every known definition called `name`: all of them if it was searched for, else the types.
+    pub(super) fn declared(&self, name: &str) -> Vec<Symbol<'w>> {
+        if let Some(known) = self.searched.borrow().get(name) {
+            return known.clone();
+        }
+        let files = self.type_files.get_or_init(|| self.find_type_files()).get(name);
+        let symbols = files.into_iter().flatten().flat_map(|file| Symbol::all_in(file));
+        symbols.filter(|symbol| symbol.name() == name).collect()
+    }
+
+    fn find_type_files(&self) -> FxHashMap<String, Vec<&'w File>> {
+        let declared = self.workspace.scan(
+            |file| file.family.has_namespaces(),
+            |file, text| {
+                Some((
+                    file,
+                    TYPE_DECLARATION
+                        .captures_iter(text)
+                        .map(|it| it[1].to_owned())
+                        .collect::<Vec<_>>(),
+                ))
+            },
+        );
+        let mut files: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (file, names) in declared {
+            names.into_iter().for_each(|name| files.entry(name).or_default().push(file));
+        }
+        files
+    }
+
+    /// A bare name, from the namespaces around it outwards and then from those that are imported.
+    pub(super) fn in_namespaces(
+        &self,
+        file: &'w File,
+        name: &str,
+        at: usize,
+    ) -> Option<Meaning<'w>> {
+        let innermost = Symbol::around(file, at).next().map(Symbol::full_name);
+        let own = innermost.or_else(|| file.code().package.clone()).unwrap_or_default();
+        let outwards = std::iter::successors(Some(own.as_str()), |path| {
+            path.rsplit_once('.').map(|(outer, _)| outer)
+        });
+        // A Java package does not see the one above it.
+        let package = file
+            .code()
+            .package
+            .as_deref()
+            .filter(|_| matches!(file.family, Family::Jvm | Family::Php));
+        let outwards =
+            outwards.filter(|path| package.is_none_or(|package| path.len() >= package.len()));
+        let imported = file.code().wildcards.iter().filter_map(|id| match &file.code()[*id].form {
+            Form::Module(path) => Some(path.as_str()),
+            _ => None,
+        });
+        let declared = self.declared(name);
+        outwards.chain(imported).chain([""]).find_map(|path| choose(file, &declared, path))
+    }
+
+    /// `path.name`, where `path` is a namespace or a type, in full or from the file's own package.
+    pub(super) fn in_namespace(
+        &self,
+        from: &'w File,
+        path: &str,
+        name: &str,
+    ) -> Option<Meaning<'w>> {
+        let declared = self.declared(name);
+        let own = from.code().package.as_ref().map(|package| format!("{package}.{path}"));
+        let owner = || {
+            let (outer, owner) = path.rsplit_once('.').unwrap_or(("", path));
+            let Meaning::Symbol(owner) = choose(from, &self.declared(owner), outer)? else {
+                return None;
+            };
+            Some(self.member(from, &super::Value::Of(owner), name))
+        };
+        // An import spells its package out, so one that no file declares is a library's.
+        let is_imported = from
+            .code()
+            .terms()
+            .any(|(_, term)| matches!(&term.form, Form::Module(it) if it == path));
+        (choose(from, &declared, path))
+            .or_else(|| choose(from, &declared, own.as_ref()?))
+            .or_else(owner)
+            .or_else(|| is_imported.then_some(Meaning::Foreign))
+    }
+}
+
+/// The one among `declared` that lies directly in the namespace `path`, the nearest first.
+fn choose<'w>(from: &File, declared: &[Symbol<'w>], path: &str) -> Option<Meaning<'w>> {
+    let candidates: Vec<_> = declared
+        .iter()
+        .filter(|it| it.file.family == from.family && is_in_namespace(**it, path))
+        .collect();
+    let distance = |symbol: &Symbol| match symbol.file {
+        file if file == from => Some(0),
+        file if file.repo == from.repo && file.folder() == from.folder() => Some(1),
+        _ if from.family == Family::Terraform => None,
+        file if file.repo == from.repo => Some(2),
+        _ => from.family.shares_names_across_repos().then_some(3),
+    };
+    let least = candidates.iter().filter_map(|it| distance(it)).min()?;
+    let mut nearest = candidates.into_iter().filter(|it| distance(it) == Some(least));
+    let first = *nearest.next()?;
+    Some(if nearest.all(|other| other.is_same_as(first)) {
+        Meaning::Symbol(first)
+    } else {
+        Meaning::Unknown
+    })
+}
+
+fn is_in_namespace(symbol: Symbol, path: &str) -> bool {
+    // The members of a C enum, and the tables of a schema, are seen from outside it.
+    let is_unscoped = match symbol.file.family {
+        Family::C => symbol.parent().is_some_and(|owner| owner.kind() == DeclarationKind::Enum),
+        Family::Sql => symbol.kind() != DeclarationKind::Field,
+        _ => false,
+    };
+    let full_name = symbol.full_name();
+    let namespace = full_name.strip_suffix(symbol.name()).unwrap_or_default().trim_end_matches('.');
+    namespace == path || (is_unscoped && path.is_empty())
+}

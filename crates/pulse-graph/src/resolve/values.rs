@@ -1,0 +1,263 @@
+//! What an expression holds, as far as is needed to find its members.
+
+use pulse_syntax::{DeclarationKind, Form, Holding, TermId};
+
+use super::{Expression, Meaning, Resolver, Symbol};
+use crate::family::Family;
+use crate::modules::Module;
+use crate::workspace::File;
+
+/// Generic types that are used as if they were what they hold.
+const WRAPPERS: &[&str] = &[
+    "Annotated",
+    "Arc",
+    "Awaitable",
+    "Awaited",
+    "Box",
+    "ClassVar",
+    "Final",
+    "NonNullable",
+    "Omit",
+    "Option",
+    "Optional",
+    "Partial",
+    "Pick",
+    "Pin",
+    "Promise",
+    "Rc",
+    "Readonly",
+    "Required",
+    "Result",
+    "Task",
+    "Type",
+    "Union",
+    "shared_ptr",
+    "type",
+    "unique_ptr",
+];
+/// Methods that return what they were called on, or a new one of it.
+const SAME_METHODS: &[&str] = &[
+    "as_mut",
+    "as_ref",
+    "borrow",
+    "borrow_mut",
+    "clone",
+    "copy",
+    "default",
+    "expect",
+    "new",
+    "unwrap",
+];
+const COLLECTION_METHODS: &[&str] = &["filter", "into_iter", "iter", "iter_mut", "slice", "values"];
+const ITEM_METHODS: &[&str] = &["at", "find", "first", "get", "last", "next", "pop", "shift"];
+/// Types that say nothing about their values.
+const VAGUE_TYPES: &[&str] =
+    &["Any", "Object", "TypeVar", "Self", "dynamic", "object", "var", "auto"];
+
+#[derive(Clone, PartialEq)]
+pub(crate) enum Value<'w> {
+    /// A type or an instance of it; or an object, module or function with members of its own.
+    Of(Symbol<'w>),
+    Module(Module<'w>),
+    /// What it returns.
+    Function(&'w File, Holding),
+    /// A list or an object, written out.
+    Literal(Expression<'w>),
+    Many(Box<Value<'w>>),
+    Foreign,
+    Unknown,
+}
+
+impl<'w> Resolver<'w> {
+    pub(crate) fn value(&self, expression: Expression<'w>) -> Value<'w> {
+        let Expression { file, id } = expression;
+        let at = expression.term().bytes.start;
+        let answer = self.guarded(("value", file.id, id), || match expression.form() {
+            Form::Name(name)
+                if VAGUE_TYPES.contains(&name.as_str())
+                    && file.code().lookup(name, at).is_none() =>
+            {
+                Value::Unknown
+            }
+            Form::Name(name) => match self.meaning(expression) {
+                Meaning::Unknown if file.family.has_namespaces() => {
+                    Value::Module(Module::Namespace(name.clone()))
+                }
+                // Declared nowhere, so it is built in.
+                Meaning::Unknown if file.code().lookup(name, at).is_none() => Value::Foreign,
+                meaning => self.value_of(meaning, name),
+            },
+            Form::Member { object, name } => {
+                match (self.meaning(expression), file.family.has_namespaces()) {
+                    (Meaning::Unknown, true) => match self.value(expression.to(*object)) {
+                        Value::Module(Module::Namespace(path)) => {
+                            Value::Module(Module::Namespace(format!("{path}.{name}")))
+                        }
+                        _ => Value::Unknown,
+                    },
+                    (meaning, _) => self.value_of(meaning, name),
+                }
+            }
+            Form::Module(name) => self.value_of(self.meaning(expression), name),
+            Form::This => self.this(file, at),
+            Form::Super => self
+                .enclosing_type(file, at)
+                .and_then(|own| self.bases(own).next())
+                .unwrap_or(Value::Unknown),
+            Form::Call { callee, arguments } => self.call(expression.to(*callee), arguments),
+            Form::Index { base, arguments } => self.index(expression.to(*base), arguments),
+            Form::Item(collection) => self.item(self.value(expression.to(*collection))),
+            Form::Function { returns } => Value::Function(file, *returns),
+            Form::Either(choices) => self.most_telling(file, choices),
+            Form::Pair { value, .. } => self.value(expression.to(*value)),
+            Form::List(_) => Value::Literal(expression),
+            Form::Text(_) => Value::Foreign,
+            Form::Join(_) | Form::Other => Value::Unknown,
+        });
+        answer.unwrap_or(Value::Unknown)
+    }
+
+    fn value_of(&self, meaning: Meaning<'w>, name: &str) -> Value<'w> {
+        match meaning {
+            Meaning::Symbol(symbol) => self.value_of_symbol(symbol),
+            Meaning::Module(module) => Value::Module(module),
+            Meaning::Local(file, holds) => self.held(file, holds),
+            Meaning::Foreign if !VAGUE_TYPES.contains(&name) => Value::Foreign,
+            Meaning::Foreign | Meaning::Unknown => Value::Unknown,
+        }
+    }
+
+    fn value_of_symbol(&self, symbol: Symbol<'w>) -> Value<'w> {
+        let definition = symbol.definition();
+        let next = symbol.file.code().definitions.get(symbol.index + 1);
+        let has_members = next.is_some_and(|next| next.parent == Some(symbol.index));
+        let is_property = definition.annotations.iter().any(|&id| {
+            callee_name(symbol.expression(id))
+                .is_some_and(|name| name.ends_with("property") || name == "setter")
+        });
+        match symbol.kind() {
+            kind if kind.is_callable() && is_property => {
+                self.returned(self.held(symbol.file, definition.holds))
+            }
+            kind if kind.is_callable() => self.held(symbol.file, definition.holds),
+            DeclarationKind::Constant
+                if let Some(owner) =
+                    symbol.parent().filter(|it| it.kind() == DeclarationKind::Enum) =>
+            {
+                Value::Of(owner)
+            }
+            kind if kind.is_value() && !has_members => self.held(symbol.file, definition.holds),
+            _ => Value::Of(symbol),
+        }
+    }
+
+    /// What the declared type says, or else the value.
+    pub(super) fn held(&self, file: &'w File, holds: Holding) -> Value<'w> {
+        let value = |id| self.value(Expression { file, id });
+        let declared =
+            holds.declared_type.map(value).filter(|declared| *declared != Value::Unknown);
+        declared.or_else(|| holds.value.map(value)).unwrap_or(Value::Unknown)
+    }
+
+    fn this(&self, file: &'w File, at: usize) -> Value<'w> {
+        match self.enclosing_type(file, at) {
+            Some(own) => Value::Of(own),
+            None if file.family == Family::Rust => Value::Module(Module::File(file)),
+            None => Value::Unknown,
+        }
+    }
+
+    fn call(&self, callee: Expression<'w>, arguments: &[TermId]) -> Value<'w> {
+        let name = callee.form().name().unwrap_or_default();
+        if matches!(callee.form(), Form::Super) {
+            return self.value(callee);
+        }
+        let called = self.value(callee);
+        if matches!(called, Value::Of(_) | Value::Function(..)) {
+            return self.returned(called);
+        }
+        let receiver = match callee.form() {
+            Form::Member { object, .. } => self.value(callee.to(*object)),
+            _ => Value::Unknown,
+        };
+        let first_argument =
+            || arguments.first().map_or(Value::Unknown, |id| self.value(callee.to(*id)));
+        let wraps = matches!(callee.form(), Form::Member { object, .. } if callee.to(*object).form().name().is_some_and(|it| WRAPPERS.contains(&it)));
+        match receiver {
+            _ if wraps || matches!(name, "cast" | "type" | "Some" | "Ok") => first_argument(),
+            Value::Many(item) if ITEM_METHODS.contains(&name) => *item,
+            Value::Many(_) if COLLECTION_METHODS.contains(&name) => receiver,
+            Value::Of(_) | Value::Many(_) if SAME_METHODS.contains(&name) => receiver,
+            // A library's constructor makes a library's object; its functions may hand ours back.
+            _ if called == Value::Foreign
+                && name.starts_with(char::is_uppercase)
+                && callee.file.family != Family::Go =>
+            {
+                Value::Foreign
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn returned(&self, function: Value<'w>) -> Value<'w> {
+        match function {
+            Value::Function(file, returns) => self.held(file, returns),
+            Value::Of(constructor) if constructor.kind().is_type() => function,
+            _ => Value::Unknown,
+        }
+    }
+
+    fn index(&self, base: Expression<'w>, arguments: &[TermId]) -> Value<'w> {
+        let name = base.form().name().unwrap_or_default();
+        // `Result<Cart, Error>` and `Annotated[Cart, …]` are carts, whoever declares the wrapper.
+        if WRAPPERS.contains(&name)
+            && !matches!(self.value(base), Value::Of(own) if own.kind() != DeclarationKind::Type)
+        {
+            let held =
+                if name == "Union" { arguments } else { &arguments[..arguments.len().min(1)] };
+            return self.most_telling(base.file, held);
+        }
+        let is_type = match self.meaning(base) {
+            Meaning::Symbol(symbol) => symbol.kind().is_type(),
+            Meaning::Local(..) => false,
+            _ => matches!(self.value(base), Value::Foreign | Value::Module(_)),
+        };
+        match (self.value(base), is_type) {
+            (Value::Of(generic), true) => Value::Of(generic),
+            (_, true) => {
+                let item =
+                    if name.ends_with("Generator") { arguments.first() } else { arguments.last() };
+                Value::Many(Box::new(item.map_or(Value::Unknown, |id| self.value(base.to(*id)))))
+            }
+            (collection, false) => self.item(collection),
+        }
+    }
+
+    fn item(&self, collection: Value<'w>) -> Value<'w> {
+        match collection {
+            Value::Many(item) => *item,
+            Value::Literal(list) if let Form::List(items) = list.form() => {
+                items.first().map_or(Value::Unknown, |id| self.value(list.to(*id)))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    /// Of `Cart | None`, the cart. Foreign only if every choice is.
+    fn most_telling(&self, file: &'w File, choices: &[TermId]) -> Value<'w> {
+        let values = choices.iter().map(|&id| self.value(Expression { file, id }));
+        let rank = |value: &Value| match value {
+            Value::Of(_) => 0,
+            Value::Unknown => 2,
+            Value::Foreign => 3,
+            _ => 1,
+        };
+        values.min_by_key(rank).unwrap_or(Value::Unknown)
+    }
+}
+
+/// The name that a call calls: `get` in `app.get(…)`.
+fn callee_name(call: Expression<'_>) -> Option<&str> {
+    let Form::Call { callee, .. } = call.form() else { return None };
+    call.to(*callee).form().name()
+}

@@ -1,0 +1,171 @@
+//! Definitions and references by name, and the outline of a file.
+
+use std::path::PathBuf;
+
+use pulse_error::{Error, Result};
+use pulse_store::Place;
+use pulse_syntax::DeclarationKind;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::Workspace;
+use crate::references::{Mentions, Use};
+use crate::resolve::{Resolver, Symbol};
+use crate::workspace::excerpt;
+
+const LONGEST_QUERY: usize = 1000;
+
+#[derive(Debug, Clone, Default, Serialize, JsonSchema)]
+pub struct Symbols {
+    pub definitions: Vec<Definition>,
+    /// The confident ones first.
+    pub references: Vec<Reference>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Definition {
+    /// Its `symbol` is the qualified name.
+    #[serde(flatten)]
+    pub place: Place,
+    pub kind: DeclarationKind,
+    pub end_line: u32,
+    pub doc: Option<String>,
+    /// The line itself.
+    pub text: String,
+    /// Where the file is on this machine.
+    pub file: PathBuf,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Reference {
+    /// Its `symbol` is the declaration in which the reference stands.
+    #[serde(flatten)]
+    pub place: Place,
+    /// Scope, imports or types lead to a definition. Otherwise only the name is the same.
+    pub confident: bool,
+    pub text: String,
+    pub file: PathBuf,
+}
+
+/// The definitions that a query means.
+pub(crate) struct Found<'w, 'q> {
+    pub(crate) name: &'q str,
+    pub(crate) symbols: Vec<Symbol<'w>>,
+    pub(crate) mentions: Mentions<'w>,
+}
+
+impl Workspace {
+    /// `query` is a name, a qualified name such as `Client.send` or `auth::refresh`, or
+    /// `REPO:PATH#NAME`.
+    pub fn symbol(&self, query: &str) -> Result<Symbols> {
+        let resolver = Resolver::new(self);
+        let Found { name, symbols, mentions } = resolver.find(query)?;
+        let is_unmatched_qualifier = symbols.is_empty() && name != query.trim();
+        let uses = if is_unmatched_qualifier {
+            Vec::new()
+        } else {
+            resolver.uses(&symbols, &[name], mentions.files)
+        };
+        let mut references = references(&uses);
+        references.sort_by_key(|reference| !reference.confident);
+        let warnings = self.warnings.iter().cloned().chain(mentions.warning).collect();
+        Ok(Symbols { definitions: definitions(&symbols), references, warnings })
+    }
+
+    /// The declarations of `REPO:PATH`, or of a path from the working directory.
+    pub fn outline(&self, file: &str) -> Result<Symbols> {
+        let symbols: Vec<_> = Symbol::all_in(self.file_named(file)?).collect();
+        Ok(Symbols { definitions: definitions(&symbols), ..Symbols::default() })
+    }
+}
+
+impl<'w> Resolver<'w> {
+    pub(crate) fn find<'q>(&self, query: &'q str) -> Result<Found<'w, 'q>> {
+        let query = query.trim().trim_end_matches("()");
+        let names_file = |file: &&str| {
+            file.contains('/')
+                || file.replace("::", "").contains(':')
+                || self.workspace.file_named(file).is_ok()
+        };
+        let (file, qualified) = match query.split_once('#').filter(|(file, _)| names_file(file)) {
+            Some((file, qualified)) => (Some(self.workspace.file_named(file)?), qualified),
+            None => (None, query),
+        };
+        let mut parts: Vec<_> =
+            qualified.split(['.', ':', '#', '\\']).filter(|part| !part.is_empty()).collect();
+        let Some(last) = parts.pop().filter(|_| query.len() <= LONGEST_QUERY) else {
+            return Err(Error::invalid(
+                "name",
+                format!("a symbol's name has 1 to {LONGEST_QUERY} characters"),
+            )
+            .hint("give a name such as refresh, or a qualified one such as Client.send"));
+        };
+        // A private member of a JavaScript class keeps its `#`.
+        let is_private =
+            qualified.strip_suffix(last).is_some_and(|it| it == "#" || it.ends_with(".#"));
+        let name = &qualified[qualified.rfind(last).unwrap_or(0) - usize::from(is_private)..]
+            [..last.len() + usize::from(is_private)];
+
+        let mentions = self.mentions(&[name]);
+        let files = mentions.files.iter().filter(|it| file.is_none_or(|file| file == **it));
+        let mut symbols: Vec<_> =
+            files.flat_map(|file| Symbol::all_in(file)).filter(|it| it.name() == name).collect();
+        let is_exact = |symbol: &Symbol| symbol.qualified_name() == qualified;
+        if file.is_some() && symbols.iter().any(is_exact) {
+            symbols.retain(is_exact);
+        } else if symbols.iter().any(|symbol| symbol.declaration().is_named(qualified)) {
+            symbols.retain(|symbol| symbol.declaration().is_named(qualified));
+        } else {
+            symbols.retain(|symbol| lies_within(*symbol, &parts));
+        }
+        Ok(Found { name, symbols, mentions })
+    }
+}
+
+/// Whether the qualifiers stand, in their order, in a symbol's repository, path and full name.
+fn lies_within(symbol: Symbol, qualifiers: &[&str]) -> bool {
+    let address = format!("{}/{}/{}", symbol.file.repo, symbol.file.path, symbol.full_name())
+        .replace('-', "_");
+    let mut parts = address.split(['/', '.']);
+    qualifiers.iter().all(|qualifier| {
+        *qualifier == "crate" || parts.any(|part| part == qualifier.replace('-', "_"))
+    })
+}
+
+pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
+    let in_one_file = |symbols: &[Symbol]| -> Vec<_> {
+        let (file, text) = (symbols[0].file, symbols[0].file.text());
+        let describe = |symbol: &Symbol| {
+            let declaration = symbol.declaration();
+            Definition {
+                place: Place {
+                    symbol: Some(declaration.qualified_name.clone()),
+                    ..file.place(declaration.line)
+                },
+                kind: declaration.kind,
+                end_line: declaration.end_line,
+                doc: declaration.doc.clone(),
+                text: excerpt(&text, declaration.line),
+                file: file.full_path.clone(),
+            }
+        };
+        symbols.iter().map(describe).collect()
+    };
+    symbols.chunk_by(|a, b| a.file == b.file).flat_map(in_one_file).collect()
+}
+
+pub(crate) fn references(uses: &[Use]) -> Vec<Reference> {
+    let in_one_file = |uses: &[Use]| -> Vec<_> {
+        let (file, text) = (uses[0].file, uses[0].file.text());
+        let describe = |it: &Use| Reference {
+            place: file.place(it.line),
+            confident: it.is_confident,
+            text: excerpt(&text, it.line),
+            file: file.full_path.clone(),
+        };
+        uses.iter().map(describe).collect()
+    };
+    uses.chunk_by(|a, b| a.file == b.file).flat_map(in_one_file).collect()
+}

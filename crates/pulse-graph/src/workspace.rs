@@ -1,0 +1,221 @@
+//! The files of every repository, as they are on disk now. Each is parsed at most once, on demand.
+
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use pulse_error::{Error, Result};
+use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
+use pulse_store::{Location, Place, RepoName, RepoPath, read_text};
+use pulse_syntax::{ChunkKind, Code, Language, is_minified, mask_secrets};
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::family::Family;
+use crate::modules::Package;
+
+/// Every repository of a project that is on this machine, seen from one place.
+pub struct Workspace {
+    pub(crate) location: Location,
+    pub(crate) files: Vec<File>,
+    by_path: FxHashMap<RepoName, FxHashMap<RepoPath, usize>>,
+    pub(crate) packages: OnceLock<Vec<Package>>,
+    /// What is missing from every answer, and how to bring it back.
+    pub(crate) warnings: Vec<String>,
+}
+
+pub(crate) struct File {
+    pub(crate) id: usize,
+    pub(crate) repo: RepoName,
+    pub(crate) path: RepoPath,
+    pub(crate) full_path: PathBuf,
+    pub(crate) language: Option<Language>,
+    pub(crate) family: Family,
+    /// Stands in for what is on disk.
+    former_text: Option<String>,
+    code: OnceLock<Code>,
+}
+
+impl Workspace {
+    /// Lists the files that the index would hold. In a worktree, those are the worktree's.
+    pub fn open(location: &Location) -> Result<Self> {
+        Self::with_former_texts(location, &[])
+    }
+
+    /// Shows some files as they once were, even those that have gone.
+    pub(crate) fn with_former_texts(
+        location: &Location,
+        former: &[(RepoName, RepoPath, String)],
+    ) -> Result<Self> {
+        let project = &location.project;
+        let settings = project.settings()?;
+        let sources = Sources {
+            exclusions: settings.exclusions,
+            extensions: settings.extensions,
+            ..Sources::default()
+        };
+        let (mut files, mut warnings) = (Vec::new(), Vec::new());
+        let mut by_path: FxHashMap<_, FxHashMap<_, _>> = FxHashMap::default();
+        for repo in project.repos().iter().map(|repo| &repo.name) {
+            let root = match project.existing_path_of(repo) {
+                Ok(clone) => location.checkout_of(repo).unwrap_or(clone),
+                Err(problem) => {
+                    warnings.push(problem.to_string());
+                    continue;
+                }
+            };
+            let mut paths = indexable_files(project.home().env(), &sources, root);
+            let former = || former.iter().filter(|(own, ..)| own == repo);
+            paths.extend(former().map(|(_, path, _)| path.clone()));
+            paths.sort();
+            paths.dedup();
+            for path in paths {
+                by_path.entry(repo.clone()).or_default().insert(path.clone(), files.len());
+                let former_text =
+                    former().find(|(_, own, _)| *own == path).map(|(.., text)| text.clone());
+                files.push(File { former_text, ..File::new(files.len(), repo, root, path) });
+            }
+        }
+        Ok(Self { location: location.clone(), files, by_path, packages: OnceLock::new(), warnings })
+    }
+
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    pub(crate) fn file(&self, repo: &RepoName, path: &str) -> Option<&File> {
+        Some(&self.files[*self.by_path.get(repo)?.get(path)?])
+    }
+
+    /// The files of `repo` whose paths start with `prefix`.
+    pub(crate) fn files_under<'w>(&'w self, repo: &RepoName, prefix: &str) -> &'w [File] {
+        let Some(own) = self.by_path.get(repo) else { return &[] };
+        let first = self.files.iter().position(|file| file.repo == *repo).unwrap_or(0);
+        let files = &self.files[first..first + own.len()];
+        let from = &files[files.partition_point(|file| file.path.as_str() < prefix)..];
+        &from[..from.partition_point(|file| file.path.as_str().starts_with(prefix))]
+    }
+
+    /// The file that a user means by `REPO:PATH`, or by a path from where they stand.
+    pub(crate) fn file_named(&self, text: &str) -> Result<&File> {
+        let project = &self.location.project;
+        let named = text.split_once(':').filter(|(repo, _)| project.repo(repo).is_ok());
+        let found = match named {
+            Some((repo, path)) => {
+                self.file(&project.repo(repo)?.name, RepoPath::new(path)?.as_str())
+            }
+            None => {
+                let here = dunce::canonicalize(project.home().env().absolute(Path::new(text))).ok();
+                let from_root = || self.file(self.location.repo.as_ref()?, text);
+                self.files
+                    .iter()
+                    .find(|file| Some(&file.full_path) == here.as_ref())
+                    .or_else(from_root)
+            }
+        };
+        found.ok_or_else(|| {
+            Error::invalid("file", format!("{text} is not an indexed file of {}", project.id()))
+                .hint("write REPO:PATH; `pulse index --explain PATH` says why a file is left out")
+        })
+    }
+
+    /// Reads the source files that pass `wanted` on every core, and keeps what `read` makes of them.
+    pub(crate) fn scan<'w, T: Send>(
+        &'w self,
+        wanted: impl Fn(&File) -> bool + Sync,
+        read: impl Fn(&'w File, &str) -> Option<T> + Sync,
+    ) -> Vec<T> {
+        let files = self.files.par_iter().filter(|file| wanted(file));
+        files.filter_map(|file| read(file, &file.unmasked_text()?)).collect()
+    }
+}
+
+impl File {
+    fn new(id: usize, repo: &RepoName, root: &Path, path: RepoPath) -> Self {
+        let language = Language::of(path.as_str());
+        let (full_path, family) = (path.under(root), Family::of(language));
+        Self {
+            id,
+            repo: repo.clone(),
+            path,
+            full_path,
+            language,
+            family,
+            former_text: None,
+            code: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn is_source(&self) -> bool {
+        self.language.is_none_or(|language| language.kind() == ChunkKind::Source)
+    }
+
+    /// With its secrets masked. A file that has gone, or cannot be read, is empty.
+    pub(crate) fn text(&self) -> String {
+        self.unmasked_text().map(|text| mask_secrets(&text).into_owned()).unwrap_or_default()
+    }
+
+    /// For deciding whether a file is worth a closer look.
+    fn unmasked_text(&self) -> Option<String> {
+        let on_disk = || read_text(&self.full_path, MAX_FILE_BYTES as usize).ok()?;
+        let text = self.former_text.clone().or_else(on_disk)?;
+        (!is_minified(&text)).then_some(text)
+    }
+
+    pub(crate) fn code(&self) -> &Code {
+        self.code.get_or_init(|| Code::read(self.path.as_str(), &self.text()))
+    }
+
+    /// The folder that holds it, or nothing at the top.
+    pub(crate) fn folder(&self) -> &str {
+        parent(self.path.as_str())
+    }
+
+    /// Its name up to the first dot.
+    pub(crate) fn stem(&self) -> &str {
+        self.path.file_name().split('.').next().unwrap_or_default()
+    }
+
+    /// A line, named for the innermost declaration around it that is not a mere variable.
+    pub(crate) fn place(&self, line: u32) -> Place {
+        let around = self.code().definitions.iter().map(|definition| &definition.declaration);
+        let around = around.filter(|it| (it.start_line..=it.end_line).contains(&line));
+        let innermost = around.max_by_key(|it| (it.kind.is_callable(), it.start_line));
+        let symbol = innermost.map(|it| it.qualified_name.clone());
+        Place { repo: self.repo.clone(), path: self.path.clone(), line, symbol }
+    }
+}
+
+impl PartialEq for File {
+    fn eq(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+}
+
+pub(crate) fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// `folder`, the folders above it, and last the top of the repository.
+pub(crate) fn ancestors(folder: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(folder), |folder| (!folder.is_empty()).then(|| parent(folder)))
+}
+
+/// Follows `relative` from `folder`. `None` if that leaves the repository.
+pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
+    let mut parts = Vec::new();
+    for part in folder.split('/').chain(relative.split('/')) {
+        match part {
+            "" | "." => {}
+            ".." => parts.truncate(parts.len().checked_sub(1)?),
+            _ => parts.push(part),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// One line of `text`, trimmed and of a length to show.
+pub(crate) fn excerpt(text: &str, line: u32) -> String {
+    const LONGEST: usize = 160;
+    let line = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default().trim();
+    line[..line.floor_char_boundary(LONGEST)].to_owned()
+}
