@@ -2,6 +2,8 @@
 
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 use pulse_error::{Error, Result};
@@ -49,15 +51,32 @@ pub(crate) enum Gap {
 impl Pulse {
     /// Makes everything searchable, waiting for another writer if there is one.
     pub fn index(&self, request: IndexRequest, progress: OnProgress) -> Result<IndexReport> {
+        self.index_until(&Arc::default(), request, progress)
+    }
+
+    /// The same, but it ends early once `stop` is set, and leaves a whole index behind.
+    pub fn index_until(
+        &self,
+        stop: &Arc<AtomicBool>,
+        request: IndexRequest,
+        progress: OnProgress,
+    ) -> Result<IndexReport> {
         let started = Instant::now();
-        let options = UpdateOptions { rebuild: request.rebuild, ..UpdateOptions::default() };
+        let options = UpdateOptions {
+            rebuild: request.rebuild,
+            stop: Some(Arc::clone(stop)),
+            ..UpdateOptions::default()
+        };
         let Outcome::Done(mut report) = self.update_index(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
         let embedding = (!request.lexical).then(|| {
             self.embed(|done, total| {
                 progress("embedding", done, total);
-                ControlFlow::Continue(())
+                match stop.load(Ordering::Relaxed) {
+                    true => ControlFlow::Break(()),
+                    false => ControlFlow::Continue(()),
+                }
             })
         });
         let embedded = embedding.unwrap_or(Ok(0)).unwrap_or_else(|cause| {

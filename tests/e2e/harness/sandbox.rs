@@ -37,6 +37,10 @@ impl Sandbox {
             variables: Vec::new(),
             _removed_on_drop: folder,
         };
+        // How one test runs others again through the npm package's command.
+        if let Some(shim) = env::var_os("PULSE_TEST_SHIM") {
+            sandbox.launch_with(&[&tools::on_this_machine("node"), Path::new(&shim)]);
+        }
         sandbox.set_env("PATH", path);
         sandbox.set_env("HOME", sandbox.home());
         sandbox.set_env("PULSE_HOME", sandbox.path("home/.pulse"));
