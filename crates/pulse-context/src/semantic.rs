@@ -64,7 +64,7 @@ impl Pulse {
     ///
     /// It does nothing until the user has set the model up. `progress` is told how many are done
     /// and how many were missing, and may stop it; the next call carries on from there.
-    pub(crate) fn embed(&self, progress: impl FnMut(u64, u64) -> ControlFlow<()>) -> Result<usize> {
+    pub fn embed(&self, progress: impl FnMut(u64, u64) -> ControlFlow<()>) -> Result<usize> {
         let installation = installation(self.home());
         if !installation.is_set_up() {
             return Ok(0);
