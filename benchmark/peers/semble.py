@@ -40,7 +40,8 @@ class Semble:
         return list(self.run("python", "-c", RANK, corpus.root, stdin=json.dumps(queries)).json())
 
     def run(self, program: str, *arguments: str | Path, stdin: str = "") -> Run:
-        env = os.environ | {"SEMBLE_CACHE_LOCATION": str(self.cache)}
+        # Without its cached bytecode, it would start more slowly than it does for its users.
+        env = os.environ | {"SEMBLE_CACHE_LOCATION": str(self.cache), "PYTHONDONTWRITEBYTECODE": ""}
         if self.stand_in_model:
             env["SEMBLE_MODEL_NAME"] = str(self.stand_in_model)
         command = [self.environment / "bin" / program, *arguments]
