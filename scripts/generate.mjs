@@ -51,12 +51,16 @@ function writeManifests() {
   const lock = readJson("package-lock.json");
   Object.assign(lock, { name: root.name, version });
   Object.assign(lock.packages[""], { name: root.name, version, optionalDependencies });
+  for (const [key, entry] of Object.entries(lock.packages)) {
+    if (entry.link) delete lock.packages[key];
+  }
   for (const { name, license, os, cpu, libc } of manifests) {
     const resolved = `npm/${os}-${cpu}`;
     lock.packages[`node_modules/${name}`] = { resolved, link: true };
     lock.packages[resolved] = { name, version, cpu, libc, license, optional: true, os };
   }
-  writeJson("package-lock.json", lock);
+  const inNpmsOrder = Object.entries(lock.packages).sort(([a], [b]) => a.localeCompare(b, "en"));
+  writeJson("package-lock.json", { ...lock, packages: Object.fromEntries(inNpmsOrder) });
 }
 
 /** Options and results come from the Rust types, and the calls from the JSDoc in lib/. */

@@ -1,6 +1,50 @@
 // Generated from the Rust types by `npm run generate`.
 
-export type AnyData = Failure | Code | Chunk | ChunkKind | Declaration | DeclarationKind;
+export type AnyData =
+  | OpenOptions
+  | IndexOptions
+  | SearchOptions
+  | ResolveOptions
+  | GetOptions
+  | RulesOptions
+  | KnowledgeDraft
+  | KnowledgeType
+  | KnowledgeStatus
+  | KnowledgeScope
+  | KnowledgeChanges
+  | KnowledgeFilter
+  | Failure
+  | Code
+  | Progress
+  | IndexReport
+  | ProjectId
+  | RepoReport
+  | RepoName
+  | SearchResults
+  | Mode
+  | Hit
+  | Kind
+  | RepoPath
+  | Packet
+  | Item
+  | Omitted
+  | Omission
+  | Content
+  | Rules
+  | Rule
+  | OtherRepo
+  | Map
+  | KnowledgeRecord
+  | Anchor
+  | AnchorState
+  | KnowledgeOrigin
+  | Chunk
+  | ChunkKind
+  | Declaration
+  | DeclarationKind;
+export type KnowledgeType = ("fact" | "decision" | "architecture" | "finding") | "rule" | "diagram";
+export type KnowledgeStatus = "confirmed" | "provisional" | "superseded";
+export type KnowledgeScope = "project" | "repo";
 /**
  * The kind of a failure, as scripts see it.
  */
@@ -13,6 +57,28 @@ export type Code =
   | "live_sessions"
   | "usage"
   | "error";
+/**
+ * Names a project on the command line and in the home. Safe as a folder's name.
+ */
+export type ProjectId = string;
+/**
+ * Names a repository within its project. Safe as a folder's name.
+ */
+export type RepoName = string;
+export type Mode = "hybrid" | "lexical";
+export type Kind = "source" | "doc" | "config" | "knowledge";
+/**
+ * A path inside a repository: relative, with `/`, and with no `..` to leave by.
+ */
+export type RepoPath = string;
+/**
+ * Why a match is not in the packet.
+ */
+export type Omission = "weak" | "outranked" | "rule" | "stale" | "delivered" | "budget";
+/**
+ * How anchored code compares with what it was when the record was last verified.
+ */
+export type AnchorState = ("fresh" | "changed" | "missing") | "unknown";
 export type ChunkKind = "source" | "doc" | "config";
 export type DeclarationKind =
   | (
@@ -32,6 +98,119 @@ export type DeclarationKind =
   | "table"
   | "resource";
 
+export interface OpenOptions {
+  /**
+   * Pulse's home. By default `PULSE_HOME`, else `~/.pulse`.
+   */
+  home?: string | null;
+  /**
+   * The project's id. By default the one that `cwd` belongs to.
+   */
+  project?: string | null;
+  /**
+   * Act as if standing in this repository.
+   */
+  repo?: string | null;
+  /**
+   * The folder to stand in. By default the process's.
+   */
+  cwd?: string | null;
+}
+export interface IndexOptions {
+  /**
+   * Start from nothing.
+   */
+  rebuild?: boolean | null;
+  /**
+   * `false` leaves the vectors as they are.
+   */
+  semantic?: boolean | null;
+}
+export interface SearchOptions {
+  /**
+   * The most results to return. By default 10.
+   */
+  limit?: number | null;
+  /**
+   * Only the best hit of each file.
+   */
+  files?: boolean | null;
+  /**
+   * Search this repository alone.
+   */
+  onlyRepo?: string | null;
+  /**
+   * `false` matches words only.
+   */
+  semantic?: boolean | null;
+}
+export interface ResolveOptions {
+  /**
+   * The packet's ceiling, in tokens. By default the `contextTokens` setting.
+   */
+  budget?: number | null;
+}
+export interface GetOptions {
+  /**
+   * The `nextOffset` of the page before.
+   */
+  offset?: number | null;
+}
+export interface RulesOptions {
+  /**
+   * Only rules with one of these tags.
+   */
+  tags?: string[] | null;
+  /**
+   * This repository's rules, instead of the current one's.
+   */
+  repo?: string | null;
+}
+/**
+ * A record to add.
+ */
+export interface KnowledgeDraft {
+  type: KnowledgeType;
+  title: string;
+  body: string;
+  /**
+   * By default `provisional` for a finding, and `confirmed` for the rest.
+   */
+  status?: KnowledgeStatus | null;
+  /**
+   * By default the repository that the caller stands in, if any.
+   */
+  scope?: KnowledgeScope | null;
+  repo?: string | null;
+  tags?: string[];
+  /**
+   * Each `REPO:PATH` or `REPO:PATH#SYMBOL`.
+   */
+  anchors?: string[];
+}
+/**
+ * The fields of a record to replace.
+ */
+export interface KnowledgeChanges {
+  type?: KnowledgeType | null;
+  title?: string | null;
+  body?: string | null;
+  status?: KnowledgeStatus | null;
+  scope?: KnowledgeScope | null;
+  repo?: string | null;
+  tags?: string[] | null;
+  anchors?: string[] | null;
+}
+/**
+ * Which records to list. Each field that is given must match.
+ */
+export interface KnowledgeFilter {
+  type?: KnowledgeType | null;
+  status?: KnowledgeStatus | null;
+  scope?: KnowledgeScope | null;
+  repo?: string | null;
+  tag?: string | null;
+}
 /**
  * What a failed call adds to JavaScript's `Error`.
  */
@@ -41,6 +220,314 @@ export interface Failure {
    * The fields at fault, for `invalid_input`.
    */
   details: string[] | null;
+}
+export interface Progress {
+  /**
+   * Such as "indexing api" or "embedding".
+   */
+  step: string;
+  done: number;
+  total: number;
+}
+export interface IndexReport {
+  project: ProjectId;
+  repos: RepoReport[];
+  /**
+   * How many knowledge records are searchable.
+   */
+  knowledge: number;
+  warnings: string[];
+  /**
+   * How many texts got a vector.
+   */
+  embedded: number;
+  elapsedMs: number;
+}
+/**
+ * The state of a repository's main checkout, and how this update changed it.
+ */
+export interface RepoReport {
+  name: RepoName;
+  files: number;
+  chunks: number;
+  added: number;
+  changed: number;
+  removed: number;
+  /**
+   * What was left out, by reason. A folder that git ignores counts once.
+   */
+  skipped: {
+    binary?: number;
+    dependency?: number;
+    emptySubmodule?: number;
+    excluded?: number;
+    generated?: number;
+    gitignore?: number;
+    minified?: number;
+    nestedRepository?: number;
+    pulseignore?: number;
+    secret?: number;
+    symlink?: number;
+    tooLarge?: number;
+    unreadable?: number;
+    unsupported?: number;
+    worktree?: number;
+  };
+  /**
+   * How many linked worktrees are indexed beside it.
+   */
+  worktrees: number;
+}
+export interface SearchResults {
+  mode: Mode;
+  results: Hit[];
+  warnings: string[];
+}
+export interface Hit {
+  id: string;
+  kind: Kind;
+  repo: RepoName | null;
+  path: RepoPath | null;
+  startLine: number | null;
+  endLine: number | null;
+  /**
+   * The declaration, heading or title.
+   */
+  title: string | null;
+  score: number | null;
+  /**
+   * Whether the file has changed since it was indexed.
+   */
+  stale: boolean;
+  /**
+   * The text from `startLine` on, cut short if it is long.
+   */
+  excerpt: string;
+  /**
+   * Where the file or the record is on this machine.
+   */
+  file: string | null;
+  /**
+   * The type of a knowledge record.
+   */
+  type: KnowledgeType | null;
+  /**
+   * What a reader must know before trusting a record.
+   */
+  caveat: string | null;
+}
+export interface Packet {
+  /**
+   * Empty when nothing is worth the agent's attention.
+   */
+  text: string;
+  bytes: number;
+  estimatedTokens: number;
+  /**
+   * In tokens.
+   */
+  budget: number;
+  items: Item[];
+  omitted: Omitted[];
+  /**
+   * When the index was last known to be current.
+   */
+  indexedAt: string | null;
+  warnings: string[];
+}
+export interface Item {
+  id: string;
+  kind: Kind;
+  repo: RepoName | null;
+  path: RepoPath | null;
+  startLine: number | null;
+  endLine: number | null;
+  /**
+   * The declaration, heading or title.
+   */
+  title: string | null;
+  score: number | null;
+  /**
+   * Whether the file has changed since it was indexed.
+   */
+  stale: boolean;
+  /**
+   * The text from `startLine` on, cut short if it is long.
+   */
+  excerpt: string;
+  /**
+   * Where the file or the record is on this machine.
+   */
+  file: string | null;
+  /**
+   * The type of a knowledge record.
+   */
+  type: KnowledgeType | null;
+  /**
+   * What a reader must know before trusting a record.
+   */
+  caveat: string | null;
+  /**
+   * Each signal with what it added to the score, such as `path +0.42`.
+   */
+  reasons: string[];
+}
+export interface Omitted {
+  id: string;
+  reason: Omission;
+  /**
+   * Its path or title.
+   */
+  label: string;
+}
+/**
+ * One page. Pages join into the whole text.
+ */
+export interface Content {
+  id: string;
+  kind: Kind;
+  repo: RepoName | null;
+  path: RepoPath | null;
+  startLine: number | null;
+  endLine: number | null;
+  /**
+   * The declaration, heading or title.
+   */
+  title: string | null;
+  score: number | null;
+  /**
+   * Whether the file has changed since it was indexed.
+   */
+  stale: boolean;
+  /**
+   * The text from `startLine` on, cut short if it is long.
+   */
+  excerpt: string;
+  /**
+   * Where the file or the record is on this machine.
+   */
+  file: string | null;
+  /**
+   * The type of a knowledge record.
+   */
+  type: KnowledgeType | null;
+  /**
+   * What a reader must know before trusting a record.
+   */
+  caveat: string | null;
+  content: string;
+  /**
+   * The offset of the next page, in bytes; null on the last.
+   */
+  nextOffset: number | null;
+}
+export interface Rules {
+  /**
+   * The project's first, then the repository's.
+   */
+  rules: Rule[];
+  otherRepos: OtherRepo[];
+  /**
+   * Knowledge files that cannot be read, any of which might be a rule.
+   */
+  warnings: string[];
+}
+export interface Rule {
+  id: string;
+  title: string;
+  repo: RepoName | null;
+  tags: string[];
+  body: string;
+  caveat: string | null;
+}
+/**
+ * A repository with rules of its own.
+ */
+export interface OtherRepo {
+  repo: RepoName;
+  rules: number;
+}
+export interface Map {
+  text: string;
+  bytes: number;
+  estimatedTokens: number;
+  /**
+   * `sessionTokens`.
+   */
+  budget: number;
+  /**
+   * Whether the names and mandatory purposes alone are more than the budget.
+   */
+  overBudget: boolean;
+}
+export interface KnowledgeRecord {
+  id: string;
+  type: KnowledgeType;
+  title: string;
+  status: KnowledgeStatus;
+  /**
+   * Follows from `repo`, and is brought into line with it when the record is saved.
+   */
+  scope: KnowledgeScope;
+  repo: RepoName | null;
+  tags: string[];
+  body: string;
+  file: string;
+  anchors: Anchor[];
+  origin: KnowledgeOrigin | null;
+  /**
+   * An agent wrote it, and it stays on this machine until someone confirms it.
+   */
+  proposed: boolean;
+}
+/**
+ * A file, or a symbol in one. Written as `REPO:PATH` or `REPO:PATH#SYMBOL`.
+ */
+export interface Anchor {
+  repo: RepoName;
+  /**
+   * Where the file is now, once a check has followed it.
+   */
+  path: RepoPath;
+  symbol: string | null;
+  /**
+   * Worked out from the checkout, and never written into the record.
+   */
+  state: AnchorState;
+  /**
+   * The path in the record, if the file has been renamed since.
+   */
+  renamedFrom: RepoPath | null;
+  /**
+   * A hash of what the code said when it was verified, blind to its layout.
+   */
+  fingerprint: string | null;
+  /**
+   * A hash of its text, which can be compared without a parser.
+   */
+  excerpt: string | null;
+}
+/**
+ * Where a record's text came from, when it was not typed in.
+ */
+export interface KnowledgeOrigin {
+  /**
+   * The agent that proposed it.
+   */
+  agent?: string | null;
+  /**
+   * The repository of the imported file.
+   */
+  repo?: RepoName | null;
+  /**
+   * The imported file: its path in `repo`, or else only its name.
+   */
+  path?: RepoPath | null;
+  /**
+   * A hash of the text as it was imported, which tells whether it has been edited since.
+   */
+  hash?: string | null;
+  at?: string | null;
 }
 /**
  * Whole lines of one file. Lines count from 1.

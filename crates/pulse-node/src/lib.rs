@@ -6,4 +6,7 @@
 pub mod chunk;
 pub mod command;
 pub mod job;
+mod options;
+pub mod project;
+pub mod run;
 pub mod schema;

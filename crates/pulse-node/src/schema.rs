@@ -2,15 +2,39 @@
 
 use napi::Env;
 use napi_derive::napi;
+use pulse_store::knowledge;
 use schemars::generate::SchemaSettings;
 
-use crate::{chunk, job};
+use crate::{chunk, job, options, run};
 
 /// An object with the schema of every type that the library takes or returns, by name.
 #[napi]
 pub fn schemas(env: &Env) -> napi::Result<String> {
+    // An argument may leave out an optional field, whereas a result has it as null.
+    let mut arguments = SchemaSettings::draft07().for_deserialize().into_generator();
+    arguments.subschema_for::<options::OpenOptions>();
+    arguments.subschema_for::<options::IndexOptions>();
+    arguments.subschema_for::<options::SearchOptions>();
+    arguments.subschema_for::<options::ResolveOptions>();
+    arguments.subschema_for::<options::GetOptions>();
+    arguments.subschema_for::<options::RulesOptions>();
+    arguments.subschema_for::<knowledge::Draft>();
+    arguments.subschema_for::<knowledge::Changes>();
+    arguments.subschema_for::<knowledge::Filter>();
+
     let mut results = SchemaSettings::draft07().for_serialize().into_generator();
     results.subschema_for::<job::Failure>();
+    results.subschema_for::<run::Progress>();
+    results.subschema_for::<pulse_context::IndexReport>();
+    results.subschema_for::<pulse_context::SearchResults>();
+    results.subschema_for::<pulse_context::Packet>();
+    results.subschema_for::<pulse_context::Content>();
+    results.subschema_for::<pulse_context::Rules>();
+    results.subschema_for::<pulse_context::Map>();
+    results.subschema_for::<knowledge::Record>();
     results.subschema_for::<chunk::Chunk>();
-    job::reply_now(env, || Ok(results.take_definitions(true)))
+
+    let mut definitions = arguments.take_definitions(true);
+    definitions.extend(results.take_definitions(true));
+    job::reply_now(env, || Ok(definitions))
 }

@@ -1,0 +1,64 @@
+//! What the library's calls take. These comments become those of the TypeScript declarations.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct OpenOptions {
+    /// Pulse's home. By default `PULSE_HOME`, else `~/.pulse`.
+    pub(crate) home: Option<PathBuf>,
+    /// The project's id. By default the one that `cwd` belongs to.
+    pub(crate) project: Option<String>,
+    /// Act as if standing in this repository.
+    pub(crate) repo: Option<String>,
+    /// The folder to stand in. By default the process's.
+    pub(crate) cwd: Option<PathBuf>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct IndexOptions {
+    /// Start from nothing.
+    pub(crate) rebuild: Option<bool>,
+    /// `false` leaves the vectors as they are.
+    pub(crate) semantic: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "camelCase")]
+pub(crate) struct SearchOptions {
+    /// The most results to return. By default 10.
+    pub(crate) limit: Option<usize>,
+    /// Only the best hit of each file.
+    pub(crate) files: Option<bool>,
+    /// Search this repository alone.
+    pub(crate) only_repo: Option<String>,
+    /// `false` matches words only.
+    pub(crate) semantic: Option<bool>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct ResolveOptions {
+    /// The packet's ceiling, in tokens. By default the `contextTokens` setting.
+    pub(crate) budget: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct GetOptions {
+    /// The `nextOffset` of the page before.
+    pub(crate) offset: Option<usize>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct RulesOptions {
+    /// Only rules with one of these tags.
+    pub(crate) tags: Option<Vec<String>>,
+    /// This repository's rules, instead of the current one's.
+    pub(crate) repo: Option<String>,
+}

@@ -1,0 +1,37 @@
+/** @import * as Data from "../types/data.cjs" */
+export { Knowledge };
+import type * as Data from "../types/data.cjs";
+/** A project's records. One that is written is searchable as soon as its promise resolves. */
+declare class Knowledge {
+    #private;
+    /** @param {any} project */
+    constructor(project: any);
+    /**
+     * @param {Data.KnowledgeDraft} draft
+     * @returns {Promise<Data.KnowledgeRecord>}
+     */
+    add(draft: Data.KnowledgeDraft): Promise<Data.KnowledgeRecord>;
+    /**
+     * @param {Data.KnowledgeFilter} [filter]
+     * @returns {Promise<Data.KnowledgeRecord[]>}
+     */
+    list(filter?: Data.KnowledgeFilter): Promise<Data.KnowledgeRecord[]>;
+    /**
+     * @param {string} id
+     * @returns {Promise<Data.KnowledgeRecord>}
+     */
+    show(id: string): Promise<Data.KnowledgeRecord>;
+    /**
+     * Replaces the fields that `changes` has, and keeps the rest.
+     * @param {string} id
+     * @param {Data.KnowledgeChanges} changes
+     * @returns {Promise<Data.KnowledgeRecord>}
+     */
+    edit(id: string, changes: Data.KnowledgeChanges): Promise<Data.KnowledgeRecord>;
+    /**
+     * Resolves to the record as it was.
+     * @param {string} id
+     * @returns {Promise<Data.KnowledgeRecord>}
+     */
+    remove(id: string): Promise<Data.KnowledgeRecord>;
+}

@@ -1,0 +1,69 @@
+/** @import * as Data from "../types/data.cjs" */
+export { Pulse };
+import type * as Data from "../types/data.cjs";
+import { Knowledge } from "./knowledge.cjs";
+/**
+ * One project, as seen from one folder. Every call works off the event loop, and rejects with an
+ * `Error` that has the `code` and `details` of a {@link Data.Failure}.
+ */
+declare class Pulse {
+    #private;
+    /** @readonly */
+    readonly knowledge: Knowledge;
+    /**
+     * @private
+     * @param {any} project
+     */
+    private constructor();
+    /**
+     * Opens a project that `pulse setup` or `pulse project create` has made.
+     * @param {Data.OpenOptions} [options]
+     * @returns {Promise<Pulse>}
+     */
+    static open(options?: Data.OpenOptions): Promise<Pulse>;
+    /**
+     * Brings the index up to date. When `signal` aborts, it stops, leaves a whole index behind, and
+     * rejects with the signal's reason.
+     * @param {Data.IndexOptions & {
+     *   onProgress?: (progress: Data.Progress) => void,
+     *   signal?: AbortSignal,
+     * }} [options]
+     * @returns {Promise<Data.IndexReport>}
+     */
+    index({ onProgress, signal, ...options }?: Data.IndexOptions & {
+        onProgress?: (progress: Data.Progress) => void;
+        signal?: AbortSignal;
+    }): Promise<Data.IndexReport>;
+    /**
+     * Searches every repository and the knowledge, after catching up with recent changes.
+     * @param {string} query
+     * @param {Data.SearchOptions} [options]
+     * @returns {Promise<Data.SearchResults>}
+     */
+    search(query: string, options?: Data.SearchOptions): Promise<Data.SearchResults>;
+    /**
+     * The packet that a new session's hook would inject for `prompt`.
+     * @param {string} prompt
+     * @param {Data.ResolveOptions} [options]
+     * @returns {Promise<Data.Packet>}
+     */
+    resolve(prompt: string, options?: Data.ResolveOptions): Promise<Data.Packet>;
+    /**
+     * One page of the text behind a hit's id.
+     * @param {string} id
+     * @param {Data.GetOptions} [options]
+     * @returns {Promise<Data.Content>}
+     */
+    get(id: string, options?: Data.GetOptions): Promise<Data.Content>;
+    /**
+     * The confirmed rules of the project and of the current repository.
+     * @param {Data.RulesOptions} [options]
+     * @returns {Promise<Data.Rules>}
+     */
+    rules(options?: Data.RulesOptions): Promise<Data.Rules>;
+    /**
+     * The map of the project that a session starts with.
+     * @returns {Promise<Data.Map>}
+     */
+    map(): Promise<Data.Map>;
+}
