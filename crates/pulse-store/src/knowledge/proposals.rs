@@ -21,6 +21,7 @@ const STEM_LETTERS: usize = 5;
 
 /// What an agent has learned. It has no field for a type, a status or an id, by design.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
+#[schemars(description = "")]
 pub struct Proposal {
     /// One line that states the finding
     pub title: String,

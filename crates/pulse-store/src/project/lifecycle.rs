@@ -49,8 +49,9 @@ impl Home {
         self.project(new.id.as_str())
     }
 
-    /// Forgets a project and deletes its index. Returns its directory, which is left as it is.
-    pub fn remove_project(&self, id: &str) -> Result<PathBuf> {
+    /// Forgets a project and deletes its index. Returns its directory and the roots of its
+    /// repositories, all of which are left as they are.
+    pub fn remove_project(&self, id: &str) -> Result<(PathBuf, Vec<PathBuf>)> {
         let lock = self.lock_files()?;
         let mut registry = self.registry()?;
         let unknown = registry.unknown(id);
@@ -58,7 +59,7 @@ impl Home {
         self.save_registry(registry, &lock)?;
         // What is left of an index that is in use gets rebuilt, should the id come back.
         let _ = fs::remove_dir_all(self.index_dir(&id));
-        Ok(self.directory_of(&id, &registration))
+        Ok((self.directory_of(&id, &registration), registration.paths.into_values().collect()))
     }
 
     /// An id that is taken may only be pointed at a directory again: the same one, or the new

@@ -97,7 +97,7 @@ impl Project {
     }
 
     /// Refuses while components, relationships or knowledge depend on the repository.
-    pub fn check_repo_is_removable(&self, name: &str) -> Result<()> {
+    fn check_repo_is_removable(&self, name: &str) -> Result<()> {
         let name = &self.repo(name)?.name;
         let components = self.components().iter().filter(|component| component.repo == *name);
         let records = self.knowledge().list()?.records;

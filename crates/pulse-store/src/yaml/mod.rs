@@ -97,6 +97,9 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
     } else if message.contains("mapping values are not allowed") {
         invalid_at(file, line, "a value contains \": \", which YAML reads as a mapping")
             .hint("put the value in quotes")
+    } else if let Some((cause, hint)) = message.split_once("; ") {
+        // One of Pulse's own types refused the value, and has said what it would take.
+        invalid_at(file, line, cause).hint(hint)
     } else {
         invalid_at(file, line, message).hint("correct that line; the file was left as it is")
     }

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use pulse_context::refuse_if_live;
 use pulse_error::Result;
 use pulse_store::{NewProject, Presence, Project, ProjectId, Relationship};
 use serde::Serialize;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use super::component::{self, ComponentView};
 use super::repo::{self, RepoView};
 use super::{folder, relationship};
+use crate::commands::agents::disconnect_removed;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::units::count;
 use crate::terminal::{Text, accent, bad, bold, dim};
@@ -183,11 +185,9 @@ fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
         relationships: project.confirmed_relationships()?,
     };
     invocation.print(&details, |page| {
-        page.line(
-            bold(project.name())
-                + dim(format!(" ({}) in ", project.id()))
-                + folder(project.directory()),
-        );
+        let name = Some(project.name()).filter(|name| *name != project.id().as_str());
+        let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
+        page.line(bold(project.id()) + name + dim(" in ") + folder(project.directory()));
         page.heading(count(details.summary.repos.len(), "repository"));
         repo::table(page, &details.summary.repos);
         if !details.components.is_empty() {
@@ -214,8 +214,14 @@ fn move_to(mut project: Project, directory: &Path, invocation: &Invocation) -> R
     })
 }
 
-fn remove(id: &str, _force: bool, invocation: &Invocation) -> Result<Exit> {
-    let removed = Removed { id, directory: invocation.home()?.remove_project(id)? };
+fn remove(id: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
+    let home = invocation.home()?;
+    if !force {
+        refuse_if_live(&home, &id.parse()?)?;
+    }
+    let (directory, clones) = home.remove_project(id)?;
+    clones.iter().for_each(|root| disconnect_removed(root, invocation));
+    let removed = Removed { id, directory };
     invocation.print(&removed, |page| {
         page.done(Text::from("Removed project ") + bold(id));
         page.line(dim("Its files are still in ") + folder(&removed.directory));

@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use pulse_context::refuse_if_live;
 use pulse_error::{Code, Result};
 use pulse_store::{Presence, Project, Repo, RepoName};
 use serde::Serialize;
 
 use super::folder;
+use crate::commands::agents::disconnect_removed;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bad, bold, dim, warning};
 
@@ -147,10 +149,14 @@ fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
     invocation.print(&repos, |page| table(page, &repos))
 }
 
-fn remove(name: &str, _force: bool, invocation: &Invocation) -> Result<Exit> {
+fn remove(name: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
     let mut project = project_of(name, invocation)?;
     let removed = RepoView::of(&project, project.repo(name)?);
+    if !force {
+        refuse_if_live(project.home(), project.id())?;
+    }
     project.remove_repo(name)?;
+    removed.path.iter().for_each(|root| disconnect_removed(root, invocation));
     invocation.print(&removed, |page| {
         page.done(
             Text::from("Removed ")

@@ -46,6 +46,25 @@ impl Location {
         Ok(())
     }
 
+    /// The deliverable records that have anchors, with those paths that a check has seen renamed.
+    /// It reads no code and sets no state, so a hook can look through all of them.
+    pub fn anchored_knowledge(&self) -> Result<Vec<Record>> {
+        let mut records = self.project.knowledge().anchored()?;
+        if records.is_empty() {
+            return Ok(records);
+        }
+        let memory = Memory::load(&self.project);
+        for anchor in records.iter_mut().flat_map(|record| &mut record.anchors) {
+            let is_gone = |root: &Path| !anchor.path.under(root).exists();
+            if let Some(path) =
+                memory.new_path(anchor).filter(|_| self.root_of(anchor).is_some_and(is_gone))
+            {
+                anchor.renamed_from = Some(std::mem::replace(&mut anchor.path, path));
+            }
+        }
+        Ok(records)
+    }
+
     /// An anchor to the code that `text` names, as that code is now. `REPO:` may be left out
     /// inside a repository.
     pub fn anchor(&self, text: &str) -> Result<Anchor> {

@@ -26,11 +26,9 @@ pub(super) fn of(path: &str, text: &str, symbol: Option<&str>) -> String {
 }
 
 pub(super) fn compare(anchor: &Anchor, text: &str) -> AnchorState {
-    let last_name =
-        anchor.symbol.as_deref().and_then(|name| name.rsplit(['.', ':', '#', '\\']).next());
     match &anchor.excerpt {
         Some(excerpt) if is_in(excerpt, text) => AnchorState::Fresh,
-        _ if last_name.is_some_and(|name| !text.contains(name)) => AnchorState::Missing,
+        _ if anchor.plain_symbol().is_some_and(|name| !text.contains(name)) => AnchorState::Missing,
         Some(_) => AnchorState::Changed,
         None => AnchorState::Unknown,
     }

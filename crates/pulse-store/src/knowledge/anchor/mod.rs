@@ -72,6 +72,11 @@ impl AnchorState {
 }
 
 impl Anchor {
+    /// The symbol without what encloses it: `refresh` of `Token.refresh`.
+    pub fn plain_symbol(&self) -> Option<&str> {
+        self.symbol.as_deref()?.rsplit(['.', ':', '#', '\\']).next()
+    }
+
     /// What has happened to the code, in a few words; `None` unless it is outdated.
     pub fn complaint(&self) -> Option<String> {
         match self.state {
