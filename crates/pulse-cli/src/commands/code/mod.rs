@@ -1,13 +1,212 @@
-//! The code commands.
+//! `pulse code`: the built-in agent in a terminal, in a script, or behind HTTP.
 
-use clap::Subcommand;
-use pulse_error::Result;
+mod flags;
+mod headless;
+mod keyboard;
+mod markdown;
+mod prompt;
+mod repl;
+mod slash;
+mod view;
 
+use std::sync::Arc;
+
+use clap::{Args, Subcommand};
+use pulse_agent::{Engine, Mode, SessionSummary, Sessions, Workspace};
+use pulse_error::{Explain, Result};
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use self::flags::EngineFlags;
+pub(crate) use self::headless::{block_on, stop_on_signal};
+pub(crate) use self::view::{coloured_diff, describe_call};
 use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::ago;
+use crate::terminal::{self, Page, accent, dim};
+
+/// Enough of a session's id to tell it from the others.
+const SHORT_ID: usize = 8;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Work with Pulse's own coding agent, on any model
+    Code(Box<Arguments>),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+#[derive(Args)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    action: Option<Action>,
+    /// The first message
+    prompt: Option<String>,
+    /// Answer one prompt and exit, asking nothing; `-` reads it from standard input
+    #[arg(
+        short,
+        long,
+        value_name = "PROMPT",
+        conflicts_with = "prompt",
+        allow_hyphen_values = true
+    )]
+    print: Option<String>,
+    /// Continue a saved session: its id, the start of one, or `last`
+    #[arg(long, value_name = "SESSION")]
+    resume: Option<String>,
+    /// Start in plan mode, in which nothing can be changed
+    #[arg(long)]
+    plan: bool,
+    #[command(flatten)]
+    engine: EngineFlags,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Serve the agent over HTTP, on loopback
+    Serve {
+        /// 0 picks a free one
+        #[arg(long, default_value_t = 0)]
+        port: u16,
+        #[command(flatten)]
+        engine: EngineFlags,
+    },
+    /// List saved sessions, the newest first
+    Sessions {
+        /// Only those that mention this
+        text: Option<String>,
+    },
+    /// Let this folder's own plugins, tools and MCP servers run
+    Trust {
+        /// Take the trust back
+        #[arg(long)]
+        revoke: bool,
+    },
+}
+
+pub(crate) fn run(Command::Code(arguments): Command, invocation: &Invocation) -> Result<Exit> {
+    let Invocation { env, project, repo, .. } = invocation;
+    let workspace = Workspace::open(env, project.as_deref(), repo.as_deref())?;
+    let Arguments { action, engine: flags, .. } = &*arguments;
+    match action {
+        Some(Action::Sessions { text }) => {
+            let sessions = Sessions::of(&workspace);
+            let found: Vec<_> = match text {
+                Some(text) => sessions.search(text).collect(),
+                None => sessions.list().collect(),
+            };
+            invocation.print(&found, |page| show_sessions(page, &found, invocation))
+        }
+        Some(Action::Trust { revoke }) => trust(workspace, !revoke, invocation),
+        Some(Action::Serve { port, engine }) => {
+            flags.refuse_before("serve")?;
+            block_on(serve(workspace, *port, engine, invocation))
+        }
+        None => block_on(converse(workspace, &arguments, invocation)),
+    }
+}
+
+async fn converse(
+    mut workspace: Workspace,
+    arguments: &Arguments,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let in_terminal = arguments.print.is_none() && invocation.is_interactive();
+    let prompt = arguments.print.clone().or(arguments.prompt.clone());
+    let prompt = match prompt {
+        _ if in_terminal => prompt,
+        given => Some(headless::prompt(given, invocation)?),
+    };
+    if in_terminal && !arguments.engine.trust {
+        ask_for_trust(&mut workspace, invocation)?;
+    }
+    let sessions = Sessions::of(&workspace);
+    let session = arguments
+        .resume
+        .as_deref()
+        .map_or_else(|| Ok(sessions.create()), |name| sessions.resume(name))?;
+    let engine = arguments.engine.start(workspace, invocation).await?;
+    let conversation = async {
+        if arguments.plan {
+            session.set_mode(Mode::Plan)?;
+        }
+        match prompt {
+            Some(prompt) if !in_terminal => {
+                headless::answer(&engine, &session, &prompt, invocation).await
+            }
+            first => repl::Repl { engine: &engine, sessions, session, invocation }.run(first).await,
+        }
+    };
+    let exit = conversation.await;
+    engine.shut_down().await;
+    exit
+}
+
+async fn serve(
+    workspace: Workspace,
+    port: u16,
+    flags: &EngineFlags,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let engine: Arc<Engine> = flags.start(workspace, invocation).await?.into();
+    let stop = CancellationToken::new();
+    stop_on_signal(&stop)?;
+    let served = pulse_agent::serve(engine.clone(), port, &stop, |ready| {
+        terminal::write_stdout(
+            &(serde_json::to_string(ready).cannot("announce the server")? + "\n"),
+        )
+    })
+    .await;
+    engine.shut_down().await;
+    served.map(|()| Exit::Success)
+}
+
+fn ask_for_trust(workspace: &mut Workspace, invocation: &Invocation) -> Result<()> {
+    let files: Vec<_> =
+        workspace.awaiting_trust().iter().map(|file| workspace.label(file)).collect();
+    if files.is_empty() {
+        return Ok(());
+    }
+    let (root, files) = (workspace.root().display(), files.join(", "));
+    if invocation
+        .confirm(&format!("{root} brings code of its own to run, in {files}. Trust it?"), false)?
+    {
+        workspace.remember_trust(true)?;
+    }
+    Ok(())
+}
+
+fn trust(mut workspace: Workspace, trusted: bool, invocation: &Invocation) -> Result<Exit> {
+    #[derive(Serialize)]
+    struct Trust {
+        folder: String,
+        trusted: bool,
+    }
+    workspace.remember_trust(trusted)?;
+    let trust = Trust { folder: workspace.root().display().to_string(), trusted };
+    invocation.print(&trust, |page| {
+        page.done(
+            accent(&trust.folder) + if trusted { " is trusted" } else { " is no longer trusted" },
+        );
+    })
+}
+
+fn show_sessions(page: &mut Page, sessions: &[SessionSummary], invocation: &Invocation) {
+    if sessions.is_empty() {
+        return page.line(dim("No sessions."));
+    }
+    let rows = sessions.iter().map(|session| {
+        let folder = session.cwd.file_name().unwrap_or_default().to_string_lossy();
+        let excerpt = session.excerpt.as_ref().filter(|excerpt| **excerpt != session.title);
+        [
+            accent(short_id(&session.id)),
+            dim(ago(session.updated_at, invocation.env.now())),
+            folder.into(),
+            excerpt
+                .into_iter()
+                .fold(session.title.as_str().into(), |title, line| title + " " + dim(line)),
+        ]
+    });
+    page.table(["session", "updated", "folder", "title"], rows);
+}
+
+fn short_id(id: &str) -> &str {
+    id.get(..SHORT_ID).unwrap_or(id)
 }

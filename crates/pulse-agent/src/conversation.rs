@@ -1,0 +1,248 @@
+//! The messages of a conversation, in a form that belongs to no provider.
+
+use std::ops::AddAssign;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+/// A rough figure, which the counts that the provider reports then correct.
+const BYTES_PER_TOKEN: usize = 4;
+const TOKENS_PER_MESSAGE: u64 = 4;
+const INTERRUPTED: &str = "The call was interrupted. It may have had some of its effect.";
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(tag = "role", rename_all = "camelCase")]
+pub enum Message {
+    User {
+        content: String,
+    },
+    /// Text for the model that the user did not type: a packet, a skill, a summary.
+    Context {
+        content: String,
+    },
+    Assistant(Reply),
+    Tool(ToolResult),
+}
+
+/// One answer of the model.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Reply {
+    pub content: String,
+    pub tool_calls: Vec<ToolCall>,
+    /// The provider's own reasoning blocks, which the same model expects to get back unchanged.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reasoning: Vec<Value>,
+    pub model: String,
+    pub usage: Usage,
+    /// The model ran out of output tokens.
+    pub truncated: bool,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct ToolCall {
+    pub id: String,
+    pub name: String,
+    /// An object, or the text that the model sent if that was not JSON.
+    pub input: Value,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct ToolResult {
+    pub tool_call_id: String,
+    pub tool_name: String,
+    pub content: String,
+    #[serde(default)]
+    pub is_error: bool,
+}
+
+/// Tokens as the provider counted them. The four never overlap.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+}
+
+impl Usage {
+    pub fn total(&self) -> u64 {
+        self.input + self.output + self.cache_read + self.cache_write
+    }
+}
+
+impl AddAssign for Usage {
+    fn add_assign(&mut self, other: Self) {
+        self.input += other.input;
+        self.output += other.output;
+        self.cache_read += other.cache_read;
+        self.cache_write += other.cache_write;
+    }
+}
+
+impl Message {
+    pub(crate) fn user(content: impl Into<String>) -> Self {
+        Self::User { content: content.into() }
+    }
+
+    pub(crate) fn context(content: impl Into<String>) -> Self {
+        Self::Context { content: content.into() }
+    }
+
+    pub fn content(&self) -> &str {
+        match self {
+            Self::User { content }
+            | Self::Context { content }
+            | Self::Assistant(Reply { content, .. })
+            | Self::Tool(ToolResult { content, .. }) => content,
+        }
+    }
+
+    pub(crate) fn content_mut(&mut self) -> &mut String {
+        match self {
+            Self::User { content }
+            | Self::Context { content }
+            | Self::Assistant(Reply { content, .. })
+            | Self::Tool(ToolResult { content, .. }) => content,
+        }
+    }
+
+    pub(crate) fn tool_calls(&self) -> &[ToolCall] {
+        match self {
+            Self::Assistant(reply) => &reply.tool_calls,
+            _ => &[],
+        }
+    }
+
+    pub(crate) fn estimated_tokens(&self) -> u64 {
+        let calls = self.tool_calls().iter().map(|call| estimate_tokens(&call.input.to_string()));
+        TOKENS_PER_MESSAGE + estimate_tokens(self.content()) + calls.sum::<u64>()
+    }
+}
+
+impl Reply {
+    /// Providers refuse such a message in a history.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.content.trim().is_empty() && self.tool_calls.is_empty()
+    }
+
+    pub(crate) fn reasoning_for(&self, model: &str) -> &[Value] {
+        if self.model == model { &self.reasoning } else { &[] }
+    }
+}
+
+impl ToolResult {
+    pub(crate) fn new(call: &ToolCall, outcome: Result<String, String>) -> Self {
+        let is_error = outcome.is_err();
+        let (Ok(content) | Err(content)) = outcome;
+        Self { tool_call_id: call.id.clone(), tool_name: call.name.clone(), content, is_error }
+    }
+
+    fn interrupted(call: &ToolCall) -> Self {
+        Self::new(call, Err(INTERRUPTED.into()))
+    }
+}
+
+pub(crate) fn estimate_tokens(text: &str) -> u64 {
+    text.len().div_ceil(BYTES_PER_TOKEN) as u64
+}
+
+pub(crate) fn bytes_for(tokens: u64) -> usize {
+    usize::try_from(tokens).unwrap_or(usize::MAX).saturating_mul(BYTES_PER_TOKEN)
+}
+
+/// Results for the calls at the end of `messages` that have none yet.
+pub(crate) fn missing_results(messages: &[Message]) -> Vec<Message> {
+    let mut recent = messages.iter().rev().peekable();
+    let mut answered = Vec::new();
+    while let Some(Message::Tool(result)) = recent.peek() {
+        answered.push(&result.tool_call_id);
+        recent.next();
+    }
+    let calls = recent.next().map(Message::tool_calls).unwrap_or_default();
+    let open = calls.iter().filter(|call| !answered.contains(&&call.id));
+    open.map(|call| Message::Tool(ToolResult::interrupted(call))).collect()
+}
+
+/// The nearest history that a provider accepts: every call is followed by its one result.
+pub(crate) fn mended(messages: impl IntoIterator<Item = Message>) -> Vec<Message> {
+    let mut history = Vec::new();
+    for message in messages {
+        let missing = missing_results(&history);
+        match &message {
+            Message::Assistant(reply) if reply.is_empty() => continue,
+            Message::Tool(result) if !missing.iter().any(|gap| answers(gap, result)) => continue,
+            Message::Tool(_) => {}
+            _ => history.extend(missing),
+        }
+        history.push(message);
+    }
+    history.extend(missing_results(&history));
+    history
+}
+
+fn answers(gap: &Message, result: &ToolResult) -> bool {
+    matches!(gap, Message::Tool(open) if open.tool_call_id == result.tool_call_id)
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::json;
+
+    use super::*;
+
+    pub(crate) fn seeded() -> ProptestConfig {
+        ProptestConfig {
+            rng_seed: RngSeed::Fixed(11),
+            failure_persistence: None,
+            ..ProptestConfig::with_cases(200)
+        }
+    }
+
+    /// Messages in any order, with calls and results that match only by chance.
+    pub(crate) fn jumble() -> impl Strategy<Value = Vec<Message>> {
+        let call = |id: u8| ToolCall { id: id.to_string(), name: "read".into(), input: json!({}) };
+        let text = || (1..3000usize).prop_map(|length| "é".repeat(length));
+        let message = prop_oneof![
+            text().prop_map(Message::user),
+            (text(), 0..3u8).prop_map(move |(content, calls)| {
+                let tool_calls = (0..calls).map(call).collect();
+                Message::Assistant(Reply { content, tool_calls, ..Reply::default() })
+            }),
+            (text(), 0..2u8)
+                .prop_map(move |(text, id)| Message::Tool(ToolResult::new(&call(id), Ok(text)))),
+        ];
+        prop::collection::vec(message, 0..24)
+    }
+
+    pub(crate) fn calls_meet_their_results(messages: &[Message]) -> bool {
+        let mut open: Vec<&str> = Vec::new();
+        for message in messages {
+            match message {
+                Message::Tool(result) if open.contains(&&*result.tool_call_id) => {
+                    open.retain(|id| *id != result.tool_call_id);
+                }
+                Message::Tool(_) => return false,
+                _ if !open.is_empty() => return false,
+                _ => open = message.tool_calls().iter().map(|call| &*call.id).collect(),
+            }
+        }
+        open.is_empty()
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_history_is_mended_once_and_for_all(messages in jumble()) {
+            let history = mended(messages);
+            prop_assert!(calls_meet_their_results(&history));
+            prop_assert_eq!(mended(history.clone()), history);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Whoever is watching a run: a terminal, an HTTP client, a Node program, or nobody.
+
+use async_trait::async_trait;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::conversation::ToolResult;
+use crate::engine::Compaction;
+use crate::tool::Action;
+
+#[async_trait]
+pub trait Frontend: Send + Sync {
+    fn show(&self, event: Event);
+
+    async fn approve(&self, _action: &Action<'_>) -> Consent {
+        Consent::NobodyToAsk
+    }
+
+    /// `None` when nobody answers.
+    async fn clarify(&self, _question: &Question) -> Option<String> {
+        None
+    }
+}
+
+/// A function that only watches.
+impl<F: Fn(Event) + Send + Sync> Frontend for F {
+    fn show(&self, event: Event) {
+        self(event);
+    }
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+pub enum Event {
+    /// The next piece of the answer.
+    Text {
+        text: String,
+    },
+    /// `agent` names the sub-agent that made the call.
+    ToolCall {
+        id: String,
+        name: String,
+        input: Value,
+        agent: Option<String>,
+    },
+    ToolResult(ToolResult),
+    /// A file was written. `diff` holds unified hunks.
+    FileChange {
+        path: String,
+        diff: String,
+    },
+    /// The text since the last tool result is void, and will come again.
+    Retry {
+        reason: String,
+        delay_ms: u64,
+    },
+    Compacted(Compaction),
+    Warning {
+        message: String,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Consent {
+    Given,
+    Refused,
+    NobodyToAsk,
+}
+
+/// Ask the user one question, when the task cannot go on well without the answer.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Question {
+    pub question: String,
+    /// What the user needs to know to answer.
+    pub context: Option<String>,
+    /// Used if no answer comes.
+    pub default_answer: Option<String>,
+    /// How long to wait, in milliseconds.
+    pub timeout: Option<u64>,
+}

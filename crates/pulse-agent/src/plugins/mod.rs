@@ -1,0 +1,44 @@
+//! The engine's own features, each an ordinary plugin.
+
+mod approval;
+mod config;
+mod context;
+mod control;
+mod mcp;
+pub(crate) mod plan_mode;
+pub(crate) mod script;
+pub(crate) mod skills;
+mod sub_agents;
+pub(crate) mod task_list;
+
+use std::sync::Arc;
+
+use crate::engine::Options;
+use crate::plugin::{Plugin, Registry};
+use crate::tools::BuiltIn;
+use crate::workspace::Workspace;
+
+/// In the order in which their tools override each other and their guards are asked.
+pub(crate) async fn assemble(
+    workspace: &Arc<Workspace>,
+    options: &Options,
+    skills: &Arc<skills::Skills>,
+    registry: &mut Registry,
+) -> Vec<Arc<dyn Plugin>> {
+    let mut plugins: Vec<Arc<dyn Plugin>> = vec![
+        Arc::new(BuiltIn(workspace.clone())),
+        Arc::new(context::Context::new(workspace.clone())),
+        Arc::new(plan_mode::PlanMode { always: options.read_only }),
+        Arc::new(control::Control::new(workspace.clone(), options.policy.clone())),
+        // After the other guards, so that the user is not asked about what would be denied anyway.
+        Arc::new(approval::Approval::new(workspace, &options.allowed)),
+        Arc::new(task_list::TaskList),
+        skills.clone(),
+        Arc::new(sub_agents::SubAgents(workspace.clone())),
+        Arc::new(mcp::Servers::new(workspace.clone())),
+        Arc::new(config::Configured(workspace.clone())),
+    ];
+    plugins.extend(script::load_all(workspace, options.script_host.as_ref(), registry).await);
+    plugins.extend(options.plugins.iter().cloned());
+    plugins
+}

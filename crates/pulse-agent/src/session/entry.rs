@@ -1,0 +1,133 @@
+//! The lines of a session file. The format is Pi's, so whatever reads its sessions reads these.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::conversation::{Message, Reply, ToolCall, ToolResult};
+
+const CONTEXT: &str = "pulse-context";
+const STATE: &str = "pulse-code:state";
+const CLEARED: &str = "pulse-code:cleared";
+
+pub(super) enum Entry {
+    Message(Message),
+    /// `history` replaces all messages so far.
+    Compaction {
+        history: Vec<Message>,
+        tokens_before: u64,
+    },
+    Cleared,
+    Halt {
+        aborted: bool,
+        reason: String,
+    },
+    Title(String),
+    State {
+        key: String,
+        value: Value,
+    },
+}
+
+impl Entry {
+    /// The line, less the id, parent and time that every line has.
+    pub(super) fn encode(&self) -> Value {
+        let message = |message: Value| json!({"type": "message", "message": message});
+        match self {
+            Self::Message(Message::User { content }) => {
+                message(json!({"role": "user", "content": [text_block(content)]}))
+            }
+            Self::Message(Message::Context { content }) => json!({
+                "type": "custom_message", "customType": CONTEXT, "content": content, "display": false,
+            }),
+            Self::Message(Message::Assistant(reply)) => message(encode_reply(reply)),
+            Self::Message(Message::Tool(result)) => message(json!({
+                "role": "toolResult", "toolCallId": result.tool_call_id, "toolName": result.tool_name,
+                "content": [text_block(&result.content)], "isError": result.is_error,
+            })),
+            Self::Compaction { history, tokens_before } => json!({
+                "type": "compaction", "summary": history.first().map(Message::content),
+                "tokensBefore": tokens_before, "details": {"history": history},
+            }),
+            Self::Cleared => json!({"type": "custom", "customType": CLEARED}),
+            Self::Halt { aborted, reason } => message(json!({
+                "role": "assistant", "content": [], "errorMessage": reason,
+                "stopReason": if *aborted { "aborted" } else { "error" },
+            })),
+            Self::Title(title) => json!({"type": "session_info", "name": title}),
+            Self::State { key, value } => {
+                json!({"type": "custom", "customType": STATE, "data": {"key": key, "value": value}})
+            }
+        }
+    }
+
+    /// `None` for a line that changes nothing here, such as one from a later release.
+    pub(super) fn decode(line: &Value) -> Option<Self> {
+        Some(match (line["type"].as_str()?, line["customType"].as_str()) {
+            ("message", _) => Self::Message(decode_message(&line["message"])?),
+            ("custom_message", _) => Self::Message(Message::context(line["content"].as_str()?)),
+            ("compaction", _) => Self::Compaction {
+                history: Vec::deserialize(&line["details"]["history"]).ok()?,
+                tokens_before: line["tokensBefore"].as_u64()?,
+            },
+            ("custom", Some(CLEARED)) => Self::Cleared,
+            ("custom", Some(STATE)) => Self::State {
+                key: string(&line["data"]["key"])?,
+                value: line["data"]["value"].clone(),
+            },
+            ("session_info", _) => Self::Title(string(&line["name"])?),
+            _ => return None,
+        })
+    }
+}
+
+fn encode_reply(reply: &Reply) -> Value {
+    let said = (!reply.content.is_empty()).then(|| text_block(&reply.content));
+    let calls = reply.tool_calls.iter().map(|call| {
+        json!({"type": "toolCall", "id": call.id, "name": call.name, "arguments": call.input})
+    });
+    let stop = match reply {
+        Reply { truncated: true, .. } => "length",
+        _ if reply.tool_calls.is_empty() => "stop",
+        _ => "toolUse",
+    };
+    json!({
+        "role": "assistant", "content": Value::from_iter(said.into_iter().chain(calls)),
+        "model": reply.model, "usage": reply.usage, "stopReason": stop, "reasoning": reply.reasoning,
+    })
+}
+
+fn decode_message(message: &Value) -> Option<Message> {
+    let blocks = message["content"].as_array()?;
+    let content: String = blocks.iter().filter_map(|block| block["text"].as_str()).collect();
+    Some(match message["role"].as_str()? {
+        "user" => Message::user(content),
+        "assistant" => Message::Assistant(Reply {
+            content,
+            tool_calls: blocks.iter().filter_map(decode_call).collect(),
+            reasoning: message["reasoning"].as_array().cloned().unwrap_or_default(),
+            model: string(&message["model"]).unwrap_or_default(),
+            usage: Deserialize::deserialize(&message["usage"]).unwrap_or_default(),
+            truncated: message["stopReason"] == "length",
+        }),
+        "toolResult" => Message::Tool(ToolResult {
+            tool_call_id: string(&message["toolCallId"])?,
+            tool_name: string(&message["toolName"])?,
+            content,
+            is_error: message["isError"] == true,
+        }),
+        _ => return None,
+    })
+}
+
+fn decode_call(block: &Value) -> Option<ToolCall> {
+    let input = block["arguments"].clone();
+    Some(ToolCall { id: string(&block["id"])?, name: string(&block["name"])?, input })
+}
+
+fn text_block(text: &str) -> Value {
+    json!({"type": "text", "text": text})
+}
+
+fn string(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
+}

@@ -1,0 +1,30 @@
+//! `clarify`.
+
+use std::time::Duration;
+
+use tokio::time::timeout;
+
+use crate::engine::Run;
+use crate::frontend::Question;
+use crate::tool::{ToolError, ToolOutput, Typed};
+
+const TIMEOUT_MS: u64 = 600_000;
+
+impl Typed for Question {
+    const NAME: &str = "clarify";
+
+    async fn act(self, run: &Run<'_>) -> ToolOutput {
+        let patience =
+            Duration::from_millis(self.timeout.filter(|ms| *ms > 0).unwrap_or(TIMEOUT_MS));
+        let answer = timeout(patience, run.frontend.clarify(&self)).await.ok().flatten();
+        match (answer.filter(|answer| !answer.trim().is_empty()), self.default_answer) {
+            (Some(answer), _) => Ok(answer),
+            (None, Some(default)) => {
+                Ok(format!("No answer came, so the default stands: {default}"))
+            }
+            (None, None) => {
+                Err(ToolError::new("No answer came. Decide, and say what you assumed."))
+            }
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! `run_js`: JavaScript in QuickJS, which is given the language itself and nothing else.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use rquickjs::{CatchResultExt, CaughtError, Coerced, Context, Ctx, Function, Object, Runtime};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use crate::clip::{Ends, clip};
+use crate::engine::Run;
+use crate::tool::{ToolError, ToolOutput, Typed};
+
+const TIMEOUT_MS: u64 = 2_000;
+const LONGEST_TIMEOUT_MS: u64 = 30_000;
+/// A few of QuickJS's built-ins never look at the clock; after this much more they are abandoned.
+const GRACE: Duration = Duration::from_secs(2);
+const MEMORY_LIMIT: usize = 64 << 20;
+const STACK_LIMIT: usize = 1 << 20;
+
+const CONSOLE: &str = r#"(write) => {
+  const show = (value) => {
+    if (typeof value !== "object" || value instanceof Error) return String(value);
+    try { return JSON.stringify(value); } catch { return String(value); }
+  };
+  const to = (stream) => (...values) => write(stream, values.map(show).join(" ") + "\n");
+  globalThis.console = { log: to(0), info: to(0), debug: to(0), warn: to(1), error: to(1) };
+}"#;
+
+/// Run JavaScript for a calculation or to reshape data. There are no files, network, modules or
+/// timers. The result is what the code returns, or else its last expression.
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct RunJs {
+    pub(crate) code: String,
+    /// Any JSON, which the code sees as `input`.
+    #[serde(default)]
+    pub(crate) input: Value,
+    /// 2000, if left out.
+    pub(crate) timeout_ms: Option<u64>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    ok: bool,
+    result: Value,
+    stdout: String,
+    stderr: String,
+    error: Option<Fault>,
+    duration_ms: u128,
+    output_truncated: bool,
+}
+
+#[derive(Serialize)]
+struct Fault {
+    code: &'static str,
+    message: String,
+}
+
+type Streams = Rc<RefCell<[Ends; 2]>>;
+
+impl Typed for RunJs {
+    const NAME: &str = "run_js";
+
+    async fn act(self, run: &Run<'_>) -> ToolOutput {
+        let patience = Duration::from_millis(
+            self.timeout_ms.unwrap_or(TIMEOUT_MS).clamp(1, LONGEST_TIMEOUT_MS),
+        );
+        // For each of result, stdout and stderr, with room left for the JSON around them.
+        let limit = run.engine.limits.tool_output_bytes / 5;
+        let abort = CancellationToken::new();
+        let _abort_on_drop = abort.clone().drop_guard();
+        let (sender, receiver) = oneshot::channel();
+        let started = Instant::now();
+        thread::Builder::new()
+            .stack_size(8 * STACK_LIMIT)
+            .spawn(move || drop(sender.send(self.evaluate(patience, limit, abort))))
+            .map_err(ToolError::new)?;
+
+        let report = match timeout(patience + GRACE, receiver).await {
+            Ok(report) => report.map_err(ToolError::new)?.map_err(ToolError::new)?,
+            Err(_) => Report { error: Some(Fault::timeout(patience)), ..Report::default() },
+        };
+        let report = Report { duration_ms: started.elapsed().as_millis(), ..report };
+        let text = serde_json::to_string(&report).map_err(ToolError::new)?;
+        if report.ok { Ok(text) } else { Err(ToolError(text)) }
+    }
+}
+
+impl RunJs {
+    fn evaluate(
+        &self,
+        patience: Duration,
+        limit: usize,
+        abort: CancellationToken,
+    ) -> Result<Report, String> {
+        let runtime = Runtime::new().map_err(|cause| cause.to_string())?;
+        runtime.set_memory_limit(MEMORY_LIMIT);
+        runtime.set_max_stack_size(STACK_LIMIT);
+        let context = Context::full(&runtime).map_err(|cause| cause.to_string())?;
+        let deadline = Instant::now() + patience;
+        let is_late = move || Instant::now() >= deadline;
+        runtime.set_interrupt_handler(Some(Box::new(move || is_late() || abort.is_cancelled())));
+
+        let streams = Streams::new(RefCell::new([Ends::new(limit), Ends::new(limit)]));
+        let outcome =
+            context.with(|js| self.result_as_json(&js, &streams).catch(&js).map_err(describe));
+
+        let [stdout, stderr] = streams.replace([Ends::new(0), Ends::new(0)]);
+        let mut report = Report {
+            ok: outcome.is_ok(),
+            output_truncated: stdout.is_clipped() || stderr.is_clipped(),
+            stdout: stdout.into_text(),
+            stderr: stderr.into_text(),
+            ..Report::default()
+        };
+        match outcome {
+            Ok(json) if json.len() > limit => {
+                (report.result, report.output_truncated) = (clip(&json, limit).into(), true);
+            }
+            Ok(json) => report.result = serde_json::from_str(&json).unwrap_or(json.into()),
+            Err(_) if is_late() => report.error = Some(Fault::timeout(patience)),
+            Err(message) => report.error = Some(Fault::thrown(clip(&message, limit))),
+        }
+        Ok(report)
+    }
+
+    fn result_as_json(&self, js: &Ctx<'_>, streams: &Streams) -> rquickjs::Result<String> {
+        let streams = streams.clone();
+        let write =
+            move |stream: usize, text: String| streams.borrow_mut()[stream].push(text.as_bytes());
+        js.eval::<Function, _>(CONSOLE)?.call::<_, ()>((Function::new(js.clone(), write)?,))?;
+        js.globals().set("input", js.json_parse(self.input.to_string())?)?;
+
+        // Only a syntax error fails here, and the usual one is a `return` outside any function.
+        let running = js.eval_promise(&*self.code).or_else(|_| {
+            js.catch();
+            js.eval_promise(format!("await (async () => {{{}\n}})()", self.code))
+        })?;
+        let mut result: rquickjs::Value = running.finish::<Object>()?.get("value")?;
+        if let Some(promise) = result.as_promise() {
+            result = promise.finish()?;
+        }
+        js.json_stringify(result)?.map_or(Ok("null".into()), |json| json.to_string())
+    }
+}
+
+fn describe(error: CaughtError<'_>) -> String {
+    let thrown = match error {
+        CaughtError::Error(rquickjs::Error::WouldBlock) => return "a promise never settled".into(),
+        CaughtError::Error(error) => return error.to_string(),
+        CaughtError::Exception(exception) => exception.into_value(),
+        CaughtError::Value(value) => value,
+    };
+    // With no memory left even for an error, QuickJS throws null.
+    let text = thrown.get::<Coerced<String>>().ok().filter(|_| !thrown.is_null());
+    text.map_or_else(|| "out of memory".into(), |text| text.0)
+}
+
+impl Fault {
+    fn timeout(patience: Duration) -> Self {
+        Self { code: "TIMEOUT", message: format!("stopped after {} ms", patience.as_millis()) }
+    }
+
+    fn thrown(message: String) -> Self {
+        Self {
+            code: if message.contains("out of memory") { "OOM" } else { "RUNTIME_ERROR" },
+            message,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The flags that shape an engine, wherever it runs.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use pulse_agent::{Allowed, Engine, ModelChoice, Options, Workspace};
+use pulse_control::{POLICY_VARIABLE, Policy};
+use pulse_error::{Code, Error, Result};
+
+use crate::invocation::Invocation;
+
+#[derive(Args, Default, PartialEq)]
+pub(super) struct EngineFlags {
+    /// The API to speak: anthropic, chat or responses
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The model to ask
+    #[arg(long, value_name = "NAME")]
+    model: Option<String>,
+    /// Where the API is, as in http://localhost:11434/v1
+    #[arg(long, value_name = "URL")]
+    base_url: Option<String>,
+    /// The model's context window
+    #[arg(long, value_name = "TOKENS")]
+    context_window: Option<u64>,
+    /// Stop after this many model calls for one prompt [default: 100]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_steps: Option<u32>,
+    /// Add to the system prompt
+    #[arg(long, value_name = "TEXT")]
+    append_system_prompt: Option<String>,
+    /// Run any shell command without asking
+    #[arg(long)]
+    allow_shell: bool,
+    /// Run exactly this command without asking; may be repeated
+    #[arg(long, value_name = "COMMAND")]
+    allow_command: Vec<String>,
+    /// Write outside the project's repositories without asking
+    #[arg(long)]
+    allow_write_outside: bool,
+    /// Trust this folder's plugins, tools and MCP servers, this once
+    #[arg(long)]
+    pub(super) trust: bool,
+    /// Enforce a policy on every write and command
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+}
+
+impl EngineFlags {
+    pub(super) async fn start(
+        &self,
+        mut workspace: Workspace,
+        invocation: &Invocation,
+    ) -> Result<Engine> {
+        if self.trust {
+            workspace.trust_for_now();
+        }
+        let engine = Engine::start(workspace, self.options(invocation)?).await?;
+        engine.warnings().iter().for_each(|warning| invocation.warn(warning));
+        Ok(engine)
+    }
+
+    /// A flag that was silently dropped might have been `--policy`.
+    pub(super) fn refuse_before(&self, subcommand: &str) -> Result<()> {
+        if *self == Self::default() {
+            return Ok(());
+        }
+        Err(Error::coded(
+            Code::Usage,
+            format!("flags for the agent must come after `{subcommand}`"),
+        ))
+    }
+
+    fn options(&self, invocation: &Invocation) -> Result<Options> {
+        let env = &invocation.env;
+        let policy = self.policy.clone().or_else(|| env.var_os(POLICY_VARIABLE).map(Into::into));
+        Ok(Options {
+            model: ModelChoice {
+                provider: self.provider.as_deref().map(str::parse).transpose()?,
+                model: self.model.clone(),
+                url: self.base_url.clone(),
+                api_key: None,
+            },
+            context_window: self.context_window,
+            max_steps: self.max_steps,
+            append_system_prompt: self.append_system_prompt.clone(),
+            allowed: Allowed {
+                shell: self.allow_shell,
+                commands: self.allow_command.clone(),
+                write_outside: self.allow_write_outside,
+            },
+            policy: policy.map(|file| Policy::load(&env.absolute(file))).transpose()?,
+            ..Options::default()
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! A run with nobody to ask: the answer on stdout, and what the agent does on stderr.
+
+use std::io::{self, IsTerminal};
+
+use pulse_agent::{Engine, Event, Session};
+use pulse_error::{Code, Error, Explain, Result};
+use tokio_util::sync::CancellationToken;
+
+use super::short_id;
+use super::view::describe;
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{self, Page};
+
+pub(super) fn prompt(given: Option<String>, invocation: &Invocation) -> Result<String> {
+    let piped = || (!io::stdin().is_terminal()).then(|| "-".to_owned());
+    let prompt = invocation.text_or_stdin(given.or_else(piped).unwrap_or_default())?;
+    if prompt.trim().is_empty() {
+        return Err(Error::coded(Code::Usage, "there is no prompt").hint("pass one with -p PROMPT"));
+    }
+    Ok(prompt)
+}
+
+pub(super) async fn answer(
+    engine: &Engine,
+    session: &Session,
+    prompt: &str,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let progress = invocation.json.then(|| invocation.progress("Coding"));
+    let show = |event: Event| match (&event, &progress) {
+        (Event::Warning { message }, _) => invocation.warn(message),
+        (Event::ToolCall { name, .. }, Some(progress)) => progress.step(name, 0, 0),
+        (_, Some(_)) | (Event::Text { .. }, _) => {}
+        _ => {
+            let mut page = Page::for_stderr();
+            describe(&event).into_iter().for_each(|line| page.clipped_line(line));
+            terminal::write_stderr(&page.into_string());
+        }
+    };
+    let abort = CancellationToken::new();
+    stop_on_signal(&abort)?;
+    let outcome = engine.run(session, prompt, &show, &abort).await;
+    engine.end_session(session);
+    let outcome = outcome.into_result().map_err(|error| match session.is_empty() {
+        true => error,
+        false => {
+            error.hint(format!("continue with `pulse code --resume {}`", short_id(session.id())))
+        }
+    })?;
+    invocation.print(&outcome, |page| page.line(&outcome.text))
+}
+
+/// The worker thread keeps connections and MCP servers served while this one waits for a key.
+pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = runtime.cannot("start the agent")?;
+    let result = runtime.block_on(work);
+    // An abandoned search must not hold up the exit.
+    runtime.shutdown_background();
+    result
+}
+
+/// Has Ctrl-C, or a request to terminate, cancel `stop`.
+pub(crate) fn stop_on_signal(stop: &CancellationToken) -> Result<()> {
+    let (stop, signalled) = (stop.clone(), signalled().cannot("listen for signals")?);
+    tokio::spawn(async move {
+        signalled.await;
+        stop.cancel();
+    });
+    Ok(())
+}
+
+#[cfg(unix)]
+fn signalled() -> io::Result<impl Future<Output: Send>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut interrupt, mut terminate) =
+        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    Ok(async move {
+        tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () }
+    })
+}
+
+#[cfg(windows)]
+fn signalled() -> io::Result<impl Future<Output: Send>> {
+    tokio::signal::windows::ctrl_c().map(|mut presses| async move { presses.recv().await })
+}

@@ -1,0 +1,94 @@
+//! The line editor: history, multi-line paste, and completion of commands.
+
+use std::path::PathBuf;
+
+use pulse_agent::Engine;
+use pulse_error::{Explain, Result};
+use pulse_store::create_private_dir;
+use rustyline::completion::Completer;
+use rustyline::error::ReadlineError;
+use rustyline::highlight::Highlighter;
+use rustyline::hint::Hinter;
+use rustyline::history::FileHistory;
+use rustyline::validate::Validator;
+use rustyline::{
+    Cmd, CompletionType, Config, Context, Editor, Helper, KeyCode, KeyEvent, Modifiers,
+};
+
+use super::slash::COMMANDS;
+
+const HISTORY_LENGTH: usize = 1_000;
+
+pub(super) struct Prompt {
+    editor: Editor<Commands, FileHistory>,
+    history: PathBuf,
+}
+
+impl Prompt {
+    pub(super) fn open(engine: &Engine) -> Result<Self> {
+        let folder = engine.workspace().home().root().join("code");
+        create_private_dir(&folder)?;
+        let config = Config::builder()
+            .completion_type(CompletionType::List)
+            .max_history_size(HISTORY_LENGTH);
+        let editor = config.and_then(|config| Editor::with_config(config.build()));
+        let mut editor = editor.cannot("set up the terminal")?;
+        editor.set_helper(Some(Commands));
+        editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
+        let history = folder.join("history");
+        // The first time there is none.
+        let _ = editor.load_history(&history);
+        Ok(Self { editor, history })
+    }
+
+    /// `None` on Ctrl-C or Ctrl-D.
+    pub(super) fn read(&mut self, begun: &str) -> Result<Option<String>> {
+        match self.editor.readline_with_initial("› ", (begun, "")) {
+            Err(ReadlineError::Interrupted | ReadlineError::Eof) => Ok(None),
+            line => line.map(Some).cannot("read from the terminal"),
+        }
+    }
+
+    pub(super) fn remember(&mut self, line: &str, engine: &Engine) {
+        let mut line = line.to_owned();
+        engine.withhold_keys(&mut line);
+        // History is a convenience, and the session holds the prompt anyway.
+        let _ = self
+            .editor
+            .add_history_entry(line)
+            .and_then(|_| self.editor.append_history(&self.history));
+    }
+}
+
+struct Commands;
+
+impl Completer for Commands {
+    type Candidate = String;
+
+    fn complete(
+        &self,
+        line: &str,
+        cursor: usize,
+        _: &Context<'_>,
+    ) -> rustyline::Result<(usize, Vec<String>)> {
+        let typed = &line[..cursor];
+        let names = COMMANDS.iter().filter_map(|(usage, _)| usage.split(' ').next());
+        Ok((
+            0,
+            names
+                .filter(|name| !typed.is_empty() && name.starts_with(typed))
+                .map(Into::into)
+                .collect(),
+        ))
+    }
+}
+
+impl Hinter for Commands {
+    type Hint = String;
+}
+
+impl Highlighter for Commands {}
+
+impl Validator for Commands {}
+
+impl Helper for Commands {}
