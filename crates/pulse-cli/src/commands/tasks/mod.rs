@@ -1,4 +1,9 @@
-//! The tasks commands.
+//! `pulse agent` and `pulse task`: owners of repositories, and work across them.
+
+mod agent;
+mod carry;
+mod report;
+mod task;
 
 use clap::Subcommand;
 use pulse_error::Result;
@@ -6,8 +11,18 @@ use pulse_error::Result;
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Define agents that own repositories, and put one to work
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Carry one task across several repositories, each by its owner
+    #[command(subcommand)]
+    Task(task::Command),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Agent(command) => agent::run(command, invocation),
+        Command::Task(command) => task::run(command, invocation),
+    }
 }

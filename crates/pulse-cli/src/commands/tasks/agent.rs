@@ -1,0 +1,249 @@
+//! `pulse agent`.
+
+use clap::{Args, Subcommand};
+use pulse_error::{Error, Result};
+use pulse_store::{Agent, AgentName, AgentRuntime, Manifest, Models, Project};
+use pulse_tasks::{Approvals, Isolation, Tasks};
+use serde::Serialize;
+
+use super::carry::{approve_check, carry};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{Page, Text, accent, dim, warning};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Add an agent to the project's manifest
+    #[command(mut_arg("owns", |owns| owns.required(true)))]
+    Add {
+        name: String,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// List the agents
+    List,
+    /// Show one agent
+    Show { name: String },
+    /// Change an agent; an empty value clears a field
+    Edit {
+        name: String,
+        #[command(flatten)]
+        fields: Fields,
+    },
+    /// Remove an agent
+    Remove { name: String },
+    /// Let the check command that came with a shared manifest run on this machine
+    Approve { name: String },
+    /// Have an agent plan, implement, check and review a task in your checkouts
+    Run {
+        name: String,
+        /// What to do; `-` reads it from standard input
+        task: String,
+        /// Work on a branch in new worktrees instead
+        #[arg(long)]
+        worktree: bool,
+    },
+}
+
+#[derive(Args)]
+pub(crate) struct Fields {
+    /// The repositories that it owns
+    #[arg(long, value_name = "REPO", num_args = 1.., value_delimiter = ',')]
+    owns: Vec<String>,
+    /// What it is told at every stage
+    #[arg(long, value_name = "TEXT")]
+    instructions: Option<String>,
+    /// The model for plan, implement or review; without a stage, for all three
+    #[arg(long, value_name = "STAGE=MODEL")]
+    model: Vec<String>,
+    /// The command that must pass before review
+    #[arg(long, value_name = "COMMAND")]
+    check: Option<String>,
+    /// The program that does its work: code or claude
+    #[arg(long)]
+    runtime: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Shown<'a> {
+    #[serde(flatten)]
+    agent: &'a Agent,
+    needs_approval: bool,
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    let location = invocation.location()?;
+    let mut project = location.project.clone();
+    match command {
+        Command::Add { name, fields } => {
+            let name = AgentName::new(name)?;
+            let agent = project.edit_manifest(|manifest| {
+                add(manifest, &name)?;
+                fields.apply(manifest, name.as_str())
+            })?;
+            fields.approve_own_check(&project, &agent)?;
+            done(&project, &agent, "Added ", invocation)
+        }
+        Command::Edit { name, fields } => {
+            let agent = project.edit_manifest(|manifest| fields.apply(manifest, &name))?;
+            fields.approve_own_check(&project, &agent)?;
+            done(&project, &agent, "Changed ", invocation)
+        }
+        Command::Remove { name } => {
+            let removed = project.edit_manifest(|manifest| {
+                let removed = manifest.agent(&name)?.clone();
+                manifest.agents.retain(|agent| agent.name != removed.name);
+                Ok(removed)
+            })?;
+            invocation.print(&removed, |page| {
+                page.done(Text::from("Removed ") + accent(removed.name.as_str()))
+            })
+        }
+        Command::Approve { name } => {
+            let agent = project.manifest().agent(&name)?;
+            approve_check(&project, agent, invocation, true)?;
+            done(&project, agent, "Approved the check of ", invocation)
+        }
+        Command::List => list(&project, invocation),
+        Command::Show { name } => {
+            let shown = Shown::of(&project, project.manifest().agent(&name)?)?;
+            invocation.print(&shown, |page| shown.render(page))
+        }
+        Command::Run { name, task, worktree } => {
+            let agent = project.manifest().agent(&name)?;
+            approve_check(&project, agent, invocation, false)?;
+            let isolation = if worktree { Isolation::Worktree } else { Isolation::InPlace };
+            let held =
+                Tasks::of(&project).assign(&invocation.text_or_stdin(task)?, agent, isolation)?;
+            carry(&held, &location, true, invocation)
+        }
+    }
+}
+
+fn add(manifest: &mut Manifest, name: &AgentName) -> Result<()> {
+    if manifest.agent(name.as_str()).is_ok() {
+        return Err(Error::invalid("name", format!("there is an agent {name} already"))
+            .hint(format!("change it with `pulse agent edit {name}`")));
+    }
+    let (models, runtime) = (Models::default(), AgentRuntime::default());
+    manifest.agents.push(Agent {
+        name: name.clone(),
+        owns: Vec::new(),
+        instructions: None,
+        models,
+        check: None,
+        runtime,
+    });
+    Ok(())
+}
+
+impl Fields {
+    fn apply(&self, manifest: &mut Manifest, name: &str) -> Result<Agent> {
+        let mut owns = Vec::new();
+        for repo in &self.owns {
+            let repo = manifest.repo(repo)?.name.clone();
+            owns.extend((!owns.contains(&repo)).then_some(repo));
+        }
+        let agent = manifest.agent_mut(name)?;
+        if !owns.is_empty() {
+            agent.owns = owns;
+        }
+        if let Some(instructions) = &self.instructions {
+            agent.instructions = unless_empty(instructions);
+        }
+        if let Some(check) = &self.check {
+            agent.check = unless_empty(check);
+        }
+        if let Some(runtime) = &self.runtime {
+            agent.runtime = runtime.parse()?;
+        }
+        self.model.iter().try_for_each(|choice| set_model(&mut agent.models, choice))?;
+        Ok(agent.clone())
+    }
+
+    /// Only a command that the user has just typed; changing another field approves nothing.
+    fn approve_own_check(&self, project: &Project, agent: &Agent) -> Result<()> {
+        if self.check.is_some() { Approvals(project).approve(agent) } else { Ok(()) }
+    }
+}
+
+fn set_model(models: &mut Models, choice: &str) -> Result<()> {
+    let Models { plan, implement, review } = models;
+    match choice.split_once('=') {
+        Some(("plan", model)) => *plan = unless_empty(model),
+        Some(("implement", model)) => *implement = unless_empty(model),
+        Some(("review", model)) => *review = unless_empty(model),
+        Some((stage, _)) => {
+            return Err(Error::invalid("model", format!("there is no stage \"{stage}\""))
+                .hint("write plan=MODEL, implement=MODEL or review=MODEL"));
+        }
+        None => {
+            [plan, implement, review].into_iter().for_each(|model| *model = unless_empty(choice))
+        }
+    }
+    Ok(())
+}
+
+fn unless_empty(text: &str) -> Option<String> {
+    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+fn done(project: &Project, agent: &Agent, verb: &str, invocation: &Invocation) -> Result<Exit> {
+    let shown = Shown::of(project, agent)?;
+    invocation.print(&shown, |page| {
+        page.done(Text::from(verb) + accent(agent.name.as_str()));
+        shown.render(page);
+    })
+}
+
+fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
+    let agents: Vec<_> =
+        project.agents().iter().map(|agent| Shown::of(project, agent)).collect::<Result<_>>()?;
+    invocation.print(&agents, |page| {
+        if agents.is_empty() {
+            return page.next("No agents. Add one with", "pulse agent add NAME --owns REPO");
+        }
+        let rows = agents.iter().map(|shown| {
+            [
+                accent(shown.agent.name.as_str()),
+                shown.owns(),
+                shown.agent.runtime.as_str().into(),
+                shown.check(),
+            ]
+        });
+        page.table(["agent", "owns", "runtime", "check"], rows);
+    })
+}
+
+impl<'a> Shown<'a> {
+    fn of(project: &Project, agent: &'a Agent) -> Result<Self> {
+        Ok(Self { agent, needs_approval: Approvals(project).pending(agent)?.is_some() })
+    }
+
+    fn owns(&self) -> Text {
+        self.agent.owns.iter().map(|repo| repo.as_str()).collect::<Vec<_>>().join(", ").into()
+    }
+
+    fn check(&self) -> Text {
+        let note = if self.needs_approval { "(not approved) " } else { "" };
+        warning(note) + self.agent.check.as_ref().map_or(dim("none"), Text::from)
+    }
+
+    fn render(&self, page: &mut Page) {
+        let Agent { models, instructions, runtime, .. } = self.agent;
+        let model =
+            |model: &Option<String>| model.as_ref().map_or(dim("the default model"), Text::from);
+        page.fields([
+            ("Owns", self.owns()),
+            ("Runtime", runtime.as_str().into()),
+            ("Plan", model(&models.plan)),
+            ("Implement", model(&models.implement)),
+            ("Check", self.check()),
+            ("Review", model(&models.review)),
+        ]);
+        if let Some(instructions) = instructions {
+            page.gap();
+            page.line(instructions);
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Running a task while the user watches, with the two questions that may come first.
+
+use pulse_agent::{Event, Workspace};
+use pulse_error::{Error, Result};
+use pulse_store::{Agent, Git, Location, Project};
+use pulse_tasks::{Approvals, Held, Isolation, Progress, Runner, Status};
+use tokio_util::sync::CancellationToken;
+
+use super::report::{Report, plan, result};
+use crate::commands::code::{block_on, describe_call, stop_on_signal};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
+
+/// Exits 1, with the whole report, unless the task is done.
+pub(super) fn carry(
+    held: &Held,
+    location: &Location,
+    approved: bool,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let origin = Workspace::open(&invocation.env, Some(location.project.id().as_str()), None)?;
+    let events = invocation.json.then(|| invocation.progress(format!("Task {}", held.task().id)));
+    let report = |who: &str, progress: Progress<'_>| match (progress, &events) {
+        (Progress::Working(Event::Warning { message }), _) => invocation.warn(message),
+        (Progress::Started(stage), Some(events)) => {
+            events.step(&format!("{who}: {}", stage.name()), 0, 0)
+        }
+        (_, Some(_)) => {}
+        (progress, None) => tell(|page| {
+            describe(progress)
+                .into_iter()
+                .for_each(|line| page.clipped_line(accent(who) + " " + line));
+        }),
+    };
+    let abort = CancellationToken::new();
+    let runner = Runner { held, origin: &origin, location, report: &report, abort: &abort };
+    block_on(async {
+        // No signal is caught yet, so that Ctrl-C at a question simply ends the command.
+        runner.split().await?;
+        warn_of_uncommitted_work(&runner, invocation)?;
+        if !(approved
+            || held.task().status != Status::Proposed
+            || ask_about_plan(held, invocation)?)
+        {
+            return Ok(());
+        }
+        for agent in runner.agents()? {
+            approve_check(&location.project, agent, invocation, false)?;
+        }
+        stop_on_signal(&abort)?;
+        runner.run().await
+    })?;
+
+    let task = held.task().clone();
+    let report = Report::of(&task, invocation);
+    invocation.print(&report, |page| report.render(page))?;
+    Ok(Exit::success_if(task.status == Status::Done))
+}
+
+/// Asks about a check command that the user has not seen. `unasked` is the answer with nobody there.
+pub(super) fn approve_check(
+    project: &Project,
+    agent: &Agent,
+    invocation: &Invocation,
+    unasked: bool,
+) -> Result<()> {
+    let approvals = Approvals(project);
+    let Some(check) = approvals.pending(agent)? else { return Ok(()) };
+    let question =
+        format!("The manifest has {} run this as its check:\n  {check}\nAllow it?", agent.name);
+    match invocation.is_interactive() {
+        true if !invocation.confirm(&question, false)? => {
+            Err(Error::new("the check command was not approved"))
+        }
+        false if !unasked => approvals.require(agent),
+        _ => approvals.approve(agent),
+    }
+}
+
+fn ask_about_plan(held: &Held, invocation: &Invocation) -> Result<bool> {
+    if invocation.is_interactive() {
+        tell(|page| held.task().assignments.iter().for_each(|assignment| plan(page, assignment)));
+    }
+    invocation.confirm("Carry out this plan?", false)
+}
+
+fn warn_of_uncommitted_work(runner: &Runner, invocation: &Invocation) -> Result<()> {
+    let task = runner.held.task().clone();
+    if task.isolation != Isolation::Worktree || task.status != Status::Proposed {
+        return Ok(());
+    }
+    for repo in runner.agents()?.iter().flat_map(|agent| &agent.owns) {
+        let status = |root| Git::new(&invocation.env, root).text(["status", "--porcelain"]).ok();
+        if runner
+            .location
+            .checkout_of(repo)
+            .and_then(status)
+            .is_some_and(|changes| !changes.is_empty())
+        {
+            invocation.warn(format!("{repo} has uncommitted changes, which the task will not see"));
+        }
+    }
+    Ok(())
+}
+
+fn describe(progress: Progress<'_>) -> Option<Text> {
+    match progress {
+        Progress::Started(stage) => Some(bold(stage.name())),
+        Progress::Finished(record) => Some(bold(record.stage.name()) + " " + result(record.result)),
+        Progress::Working(Event::ToolCall { name, input, .. }) => {
+            Some(Text::from("  ") + describe_call(&name, &input))
+        }
+        Progress::Working(Event::ToolResult(result)) if result.is_error => {
+            Some(Text::from("    ") + bad(result.content.lines().next()?))
+        }
+        Progress::Working(Event::Retry { reason, .. }) => {
+            Some(dim(format!("  {reason}; trying again")))
+        }
+        Progress::Working(_) => None,
+    }
+}
+
+fn tell(write: impl FnOnce(&mut Page)) {
+    let mut page = Page::for_stderr();
+    write(&mut page);
+    terminal::write_stderr(&page.into_string());
+}

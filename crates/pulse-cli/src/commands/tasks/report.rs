@@ -1,0 +1,118 @@
+//! A task as it is shown: who did what, on which model, at what cost, and with what changes.
+
+use std::collections::BTreeMap;
+
+use pulse_agent::Usage;
+use pulse_tasks::{Assignment, StageRecord, StageResult, Status, Task};
+use serde::Serialize;
+
+use crate::commands::code::coloured_diff;
+use crate::invocation::Invocation;
+use crate::terminal::units::count;
+use crate::terminal::{Page, Text, accent, bad, bold, dim, good, warning};
+
+#[derive(Serialize)]
+pub(super) struct Report<'a> {
+    #[serde(flatten)]
+    task: &'a Task,
+    usage: Usage,
+    /// By repository.
+    diffs: BTreeMap<&'a str, String>,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn of(task: &'a Task, invocation: &Invocation) -> Self {
+        let trees = task.assignments.iter().flat_map(|assignment| &assignment.trees);
+        let diffs = trees.filter(|tree| tree.has_changes()).filter_map(|tree| {
+            let diff = tree.diff(&invocation.env).inspect_err(|error| invocation.warn(error));
+            Some((tree.repo.as_str(), diff.ok()?))
+        });
+        Self { task, usage: task.usage(), diffs: diffs.collect() }
+    }
+
+    pub(super) fn render(&self, page: &mut Page) {
+        let Task { id, description, lead, assignments, .. } = self.task;
+        let tokens = dim(format!(", {}", count(self.usage.total(), "token")));
+        page.line(bold(format!("Task {id} ")) + status(self.task.status) + tokens);
+        page.line(description);
+        stages(page, lead.as_slice());
+        for assignment in assignments {
+            page.gap();
+            plan(page, assignment);
+            stages(page, &assignment.stages);
+            outcome(page, assignment);
+        }
+        page.gap();
+        match self.task.status {
+            Status::Done | Status::Running | Status::Waiting => {}
+            Status::Proposed => {
+                page.next("Approve this plan with", format!("pulse task resume {id} --yes"))
+            }
+            _ => page.next("Carry on with", format!("pulse task resume {id}")),
+        }
+    }
+
+    pub(super) fn render_diffs(&self, page: &mut Page) {
+        for (repo, diff) in &self.diffs {
+            page.heading(repo);
+            coloured_diff(diff).for_each(|line| page.line(line));
+        }
+    }
+}
+
+pub(super) fn plan(page: &mut Page, assignment: &Assignment) {
+    let after: Vec<_> = assignment.after.iter().map(|name| name.as_str()).collect();
+    let order =
+        if after.is_empty() { String::new() } else { format!(", after {}", after.join(", ")) };
+    page.line(accent(assignment.agent.as_str()) + " " + status(assignment.status) + dim(order));
+    page.line(Text::from("  ") + &assignment.goal);
+}
+
+fn stages(page: &mut Page, records: &[StageRecord]) {
+    page.columns(records.iter().map(|record| {
+        let tokens = record.session_id.as_ref().map(|_| count(record.usage.total(), "token"));
+        [
+            format!("  {}", record.stage.name()).into(),
+            result(record.result),
+            dim(record.model.as_deref().unwrap_or_default()),
+            dim(tokens.unwrap_or_default()),
+        ]
+    }));
+}
+
+/// What went wrong, and where the work is.
+fn outcome(page: &mut Page, assignment: &Assignment) {
+    if let Some(error) = &assignment.error {
+        page.line(Text::from("  ") + bad(error));
+        let failed = assignment.stages.last().filter(|last| last.result == StageResult::Failed);
+        failed
+            .iter()
+            .flat_map(|last| last.text.lines())
+            .for_each(|line| page.line(dim(format!("  {line}"))));
+    }
+    for tree in assignment.trees.iter().filter(|tree| tree.has_changes()) {
+        let branch = tree.branch.as_ref().map_or("uncommitted".into(), accent);
+        page.line(
+            Text::from(format!("  {}: ", tree.repo))
+                + branch
+                + dim(format!(" in {}", tree.path.display())),
+        );
+    }
+}
+
+pub(super) fn status(status: Status) -> Text {
+    match status {
+        Status::Done => good(status.name()),
+        Status::Failed => bad(status.name()),
+        Status::Waiting | Status::Running => status.name().into(),
+        Status::Proposed | Status::Interrupted | Status::Cancelled => warning(status.name()),
+    }
+}
+
+pub(super) fn result(result: StageResult) -> Text {
+    match result {
+        StageResult::Passed => good("passed"),
+        StageResult::Failed => bad("failed"),
+        StageResult::Unfinished => warning("unfinished"),
+    }
+}

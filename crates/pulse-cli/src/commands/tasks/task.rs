@@ -1,0 +1,105 @@
+//! `pulse task`.
+
+use clap::Subcommand;
+use pulse_error::{Error, Result};
+use pulse_tasks::Tasks;
+
+use super::carry::carry;
+use super::report::{Report, status};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::{ago, number};
+use crate::terminal::{Text, accent, dim};
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Have a lead split a task among the owners, who then work in worktrees
+    Run {
+        /// What to do; `-` reads it from standard input
+        task: String,
+        /// The lead's model
+        #[arg(long)]
+        model: Option<String>,
+        /// Approve the lead's plan without being asked
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// List tasks, the newest first
+    List,
+    /// Show a task's progress, checks, tokens and diffs
+    Show {
+        /// Its id, the start of one, or `last`
+        #[arg(default_value = "last")]
+        task: String,
+    },
+    /// Carry on from the last finished stage
+    Resume {
+        #[arg(default_value = "last")]
+        task: String,
+        /// Approve the lead's plan without being asked
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Stop a task, and keep its worktrees
+    Cancel { task: String },
+    /// Delete a task and its worktrees, and keep its branches
+    Remove { task: String },
+}
+
+pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    let location = invocation.location()?;
+    let tasks = Tasks::of(&location.project);
+    match command {
+        Command::Run { .. } if location.project.agents().is_empty() => {
+            Err(Error::new("no repository of this project has an owner")
+                .hint("add one with `pulse agent add NAME --owns REPO`"))
+        }
+        Command::Run { task, model, yes } => carry(
+            &tasks.create(&invocation.text_or_stdin(task)?, model)?,
+            &location,
+            yes,
+            invocation,
+        ),
+        Command::Resume { task, yes } => carry(&tasks.hold(&task)?, &location, yes, invocation),
+        Command::List => list(&tasks, invocation),
+        Command::Show { task } => {
+            let task = tasks.show(&task)?;
+            let report = Report::of(&task, invocation);
+            invocation.print(&report, |page| {
+                report.render(page);
+                report.render_diffs(page);
+            })
+        }
+        Command::Cancel { task } => {
+            let task = tasks.cancel(&task)?;
+            invocation.print(&task, |page| page.done(Text::from("Cancelled ") + accent(&task.id)))
+        }
+        Command::Remove { task } => {
+            let task = tasks.remove(&task)?;
+            invocation.print(&task, |page| page.done(Text::from("Removed ") + accent(&task.id)))
+        }
+    }
+}
+
+fn list(tasks: &Tasks, invocation: &Invocation) -> Result<Exit> {
+    let readable = tasks
+        .list()
+        .into_iter()
+        .filter_map(|task| task.inspect_err(|error| invocation.warn(error)).ok());
+    let tasks: Vec<_> = readable.collect();
+    invocation.print(&tasks, |page| {
+        if tasks.is_empty() {
+            return page.next("No tasks. Start one with", "pulse task run TASK");
+        }
+        let rows = tasks.iter().map(|task| {
+            let started = dim(ago(task.created_at, invocation.env.now()));
+            [
+                accent(&task.id),
+                status(task.status),
+                started,
+                number(task.usage().total()).into(),
+                (&task.description).into(),
+            ]
+        });
+        page.table(["task", "status", "started", "tokens", "description"], rows);
+    })
+}

@@ -1,0 +1,60 @@
+//! The check commands that this user has agreed to run. A manifest is shared; this is not.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use pulse_error::{Error, Explain, Result};
+use pulse_store::{Agent, Lock, Project, check_format, read_text, write_private};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+const FILE_LIMIT: usize = 1 << 20;
+
+pub struct Approvals<'a>(pub &'a Project);
+
+#[derive(Serialize, Deserialize)]
+struct Approved {
+    version: u32,
+    /// By agent.
+    checks: BTreeMap<String, String>,
+}
+
+impl Approvals<'_> {
+    /// The agent's check command, if it is not the very one that was approved.
+    pub fn pending<'a>(&self, agent: &'a Agent) -> Result<Option<&'a str>> {
+        let approved = self.read()?.checks.remove(agent.name.as_str());
+        Ok(agent.check.as_deref().filter(|check| Some(*check) != approved.as_deref()))
+    }
+
+    pub fn approve(&self, agent: &Agent) -> Result<()> {
+        let _lock = Lock::acquire(self.0.home().lock_file("approved-checks"))?;
+        let mut approved = self.read()?;
+        approved.checks.remove(agent.name.as_str());
+        approved.checks.extend(agent.check.clone().map(|check| (agent.name.to_string(), check)));
+        write_private(
+            self.file(),
+            serde_json::to_vec_pretty(&approved).cannot("record the approval")?,
+        )
+    }
+
+    pub fn require(&self, agent: &Agent) -> Result<()> {
+        let (Some(check), name) = (self.pending(agent)?, &agent.name) else { return Ok(()) };
+        Err(Error::new(format!("you have not approved the check command of {name}: {check:?}"))
+            .hint(format!("if it is safe to run, say so with `pulse agent approve {name}`")))
+    }
+
+    fn read(&self) -> Result<Approved> {
+        let file = self.file();
+        let Some(text) = read_text(&file, FILE_LIMIT)? else {
+            return Ok(Approved { version: FORMAT, checks: BTreeMap::new() });
+        };
+        let approved: Approved =
+            serde_json::from_str(&text).cannot(format!("read {}", file.display()))?;
+        check_format(&file, approved.version, FORMAT)?;
+        Ok(approved)
+    }
+
+    fn file(&self) -> PathBuf {
+        self.0.home().local_dir(self.0.id()).join("approved-checks.json")
+    }
+}

@@ -1,0 +1,136 @@
+//! What an owner is told at each stage.
+
+use pulse_agent::clip;
+use pulse_context::Pulse;
+use pulse_error::Result;
+use pulse_store::{Agent, Environment};
+
+use crate::task::{Assignment, Stage, StageResult, Task};
+
+const DIFF_LIMIT: usize = 40_000;
+const APPROVE: &str = "APPROVE";
+
+pub(crate) struct Brief {
+    /// Added to the system prompt.
+    pub(crate) role: String,
+    pub(crate) prompt: String,
+}
+
+impl Brief {
+    pub(crate) fn of(
+        stage: Stage,
+        task: &Task,
+        place: usize,
+        agent: &Agent,
+        pulse: &Pulse,
+    ) -> Result<Self> {
+        let (assignment, env) = (&task.assignments[place], pulse.env());
+        let mut role = vec![format!("You are {}, and own these repositories:", agent.name)];
+        role.extend(
+            assignment
+                .trees
+                .iter()
+                .map(|tree| format!("{}, at {}", tree.repo, tree.path.display())),
+        );
+        role.extend(agent.instructions.clone());
+        role.extend(rules(agent, pulse)?);
+        role.push(duty(stage, agent));
+
+        let mut prompt = vec![assignment.goal.clone()];
+        if assignment.goal != task.description {
+            prompt.push(section("This is your part of a larger task", &task.description));
+        }
+        for earlier in task.before(place) {
+            prompt.push(section(
+                &format!("What {} has changed before you", earlier.agent),
+                &changes(earlier, env)?,
+            ));
+        }
+        prompt.extend(assignment.latest(Stage::Plan).map(|plan| section("The plan", &plan.text)));
+        if stage == Stage::Review || assignment.trees.iter().any(|tree| tree.has_changes()) {
+            prompt.push(section("The changes so far", &changes(assignment, env)?));
+        }
+        if let Some(last) =
+            assignment.finished().next_back().filter(|last| last.result == StageResult::Failed)
+        {
+            prompt.push(section(
+                &format!("The {} did not pass. Mend this", last.stage.name()),
+                &last.text,
+            ));
+        }
+        Ok(Self { role: role.join("\n\n"), prompt: prompt.join("\n\n") })
+    }
+}
+
+/// Only a line that says nothing else counts, so that "I cannot approve" does not.
+pub(crate) fn approves(review: &str) -> bool {
+    let last = review.lines().rfind(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
+    let words: String = last.chars().filter(|c| c.is_alphabetic()).collect();
+    words.to_uppercase().trim_start_matches("VERDICT").trim_end_matches('D') == APPROVE
+}
+
+fn duty(stage: Stage, agent: &Agent) -> String {
+    match (stage, &agent.check) {
+        (Stage::Implement, check) => {
+            let shell = check.as_ref().map_or("You cannot run commands.".into(), |check| {
+                format!("The one command that you may run is the check: {check}")
+            });
+            format!(
+                "Carry out the plan, writing in your own repositories only. An earlier attempt may \
+                 have done part of it. {shell}\nEnd by saying what you changed, for those who build on it."
+            )
+        }
+        (Stage::Review, _) => format!(
+            "Review the changes against the task and the rules. You can read, and change nothing. \
+             List what must be mended, if anything. Your last line must be the one word {APPROVE}, or REVISE."
+        ),
+        _ => "Plan your work: the files to change, and how. You can read, and change nothing yet."
+            .into(),
+    }
+}
+
+fn rules(agent: &Agent, pulse: &Pulse) -> Result<Vec<String>> {
+    let mut texts = Vec::new();
+    for repo in &agent.owns {
+        for rule in pulse.rules(&[], Some(repo.as_str()))?.rules {
+            let text = section(&format!("A rule of the project: {}", rule.title), &rule.body);
+            if !texts.contains(&text) {
+                texts.push(text);
+            }
+        }
+    }
+    Ok(texts)
+}
+
+fn changes(assignment: &Assignment, env: &Environment) -> Result<String> {
+    let mut parts =
+        Vec::from_iter(assignment.latest(Stage::Implement).map(|record| record.text.clone()));
+    for tree in &assignment.trees {
+        let diff = if tree.has_changes() {
+            clip(&tree.diff(env)?, DIFF_LIMIT)
+        } else {
+            "No changes.".into()
+        };
+        parts.push(format!("In {}, at {}:\n{diff}", tree.repo, tree.path.display()));
+    }
+    Ok(parts.join("\n\n"))
+}
+
+/// Fenced so that nothing in `text` can end the section and pose as the brief.
+fn section(title: &str, text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{title}:\n{fence}\n{}\n{fence}", text.trim_end())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_clear_last_word_approves() {
+        let yes = ["Fine.\nAPPROVE", "**Approved.**\n\n", "Verdict: approve\n---"];
+        let no = ["APPROVE\nREVISE", "I cannot approve", "NOT APPROVED", ""];
+        assert_eq!((yes.map(approves), no.map(approves)), ([true; 3], [false; 4]));
+    }
+}

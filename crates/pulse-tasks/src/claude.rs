@@ -1,0 +1,102 @@
+//! A stage done by Claude Code. Pulse's hooks and tools are given on its command line, so nothing
+//! is installed in any checkout.
+
+use std::path::Path;
+use std::time::Duration;
+
+use pulse_agent::{Shell, Usage, clip};
+use pulse_control::POLICY_VARIABLE;
+use pulse_error::{Error, Result};
+use pulse_store::write_private;
+use serde_json::{Value, json};
+
+use crate::briefs::Brief;
+use crate::stages::StageRun;
+use crate::task::{StageRecord, StageResult};
+
+const TIMEOUT: Duration = Duration::from_secs(2 * 60 * 60);
+const OUTPUT_LIMIT: usize = 8 << 20;
+const READING_TOOLS: &str = "Read,Grep,Glob";
+
+pub(crate) async fn ask(run: &StageRun<'_>, brief: Brief, policy: &Path) -> Result<StageRecord> {
+    let mut env =
+        run.origin.home().env().with_cwd(&run.trees[0].path).with_var(POLICY_VARIABLE, policy);
+    if let Some(location) = run.origin.location() {
+        env = env.with_var("PULSE_PROJECT", location.project.id().as_str());
+    }
+    let program = which::which_in("claude", env.var_os("PATH"), env.cwd()).map_err(|_| {
+        Error::new("`claude` is not on PATH")
+            .hint("install Claude Code, or give the agent --runtime code")
+    })?;
+    // In a file, since a command line is too short for a diff.
+    let prompt = run.folder.join(format!("{}.prompt.md", run.agent.name));
+    write_private(&prompt, format!("{}\n\n{}", brief.role, brief.prompt))?;
+
+    let claude = Shell::program(&env, &program, &arguments(run, env.executable()), &prompt)?;
+    let finished =
+        run.abort.run_until_cancelled(claude.run(TIMEOUT, OUTPUT_LIMIT)).await.transpose()?;
+    let Some(finished) = finished else { return Ok(run.aborted()) };
+    let documents =
+        finished.output.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let result = documents.into_iter().find(|document| document["type"] == "result");
+    let result = result.ok_or_else(|| {
+        Error::new(format!("Claude Code gave no result: {}", clip(&finished.report(), 2_000)))
+    })?;
+    Ok(record(run, &result))
+}
+
+fn arguments(run: &StageRun<'_>, pulse: &Path) -> Vec<String> {
+    let pulse = pulse.to_string_lossy();
+    let hook =
+        json!([{"hooks": [{"type": "command", "command": pulse, "args": ["hook", "claude"]}]}]);
+    let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "SessionEnd"];
+    let commands = run.commands().into_iter().map(|command| format!("Bash({command})"));
+    let allowed = READING_TOOLS.split(',').chain(["mcp__pulse"]).map(String::from).chain(commands);
+    let settings = json!({
+        "disableAllHooks": false,
+        "hooks": Value::from_iter(events.map(|event| (event, hook.clone()))),
+        "permissions": {"allow": Vec::from_iter(allowed), "additionalDirectories": run.roots()},
+    });
+    let servers = json!({"mcpServers": {"pulse": {"command": pulse, "args": ["mcp"]}}});
+    let tools = if run.may_write() {
+        format!("{READING_TOOLS},Edit,Write,Bash")
+    } else {
+        READING_TOOLS.into()
+    };
+
+    let mut arguments = vec![
+        "--print".into(),
+        "--output-format=json".into(),
+        "--permission-mode=acceptEdits".into(),
+        // In print mode Claude Code runs a repository's own hooks without asking for trust.
+        "--setting-sources=user".into(),
+        "--strict-mcp-config".into(),
+        format!("--settings={settings}"),
+        format!("--mcp-config={servers}"),
+        format!("--tools={tools}"),
+    ];
+    arguments.extend(run.model().map(|model| format!("--model={model}")));
+    arguments
+}
+
+fn record(run: &StageRun<'_>, result: &Value) -> StageRecord {
+    let text = |field: &str| result[field].as_str().map(str::to_owned);
+    let tokens = |field: &str| result["usage"][field].as_u64().unwrap_or(0);
+    StageRecord {
+        stage: run.stage,
+        result: if result["is_error"] == true {
+            StageResult::Unfinished
+        } else {
+            StageResult::Passed
+        },
+        text: text("result").or_else(|| text("subtype")).unwrap_or_default(),
+        model: run.model(),
+        session_id: text("session_id"),
+        usage: Usage {
+            input: tokens("input_tokens"),
+            output: tokens("output_tokens"),
+            cache_read: tokens("cache_read_input_tokens"),
+            cache_write: tokens("cache_creation_input_tokens"),
+        },
+    }
+}

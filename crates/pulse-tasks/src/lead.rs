@@ -1,0 +1,149 @@
+//! The lead's part: which owners a task needs, for what, and in what order.
+
+use std::fmt::Write;
+
+use pulse_error::Result;
+use pulse_store::{AgentName, Node, Project};
+use serde::Deserialize;
+
+use crate::task::Assignment;
+
+pub(crate) const INSTRUCTIONS: &str = r#"You are the lead. Split the user's task among the owners of the repositories that must change, and no others. Look before you decide: follow the relationships, and ask Pulse's tools where a symbol is used and what a change would affect. An owner comes after any whose change it builds on: a provider before its callers.
+
+Answer with this JSON alone. Each goal must stand on its own.
+{"assignments": [{"agent": "NAME", "goal": "what this owner must do", "after": ["NAME"]}]}"#;
+
+#[derive(Deserialize)]
+struct Split {
+    assignments: Vec<Part>,
+}
+
+#[derive(Deserialize)]
+struct Part {
+    agent: String,
+    goal: String,
+    #[serde(default)]
+    after: Vec<String>,
+}
+
+/// Who owns what, and how their repositories relate.
+pub(crate) fn team(project: &Project) -> Result<String> {
+    let mut text = String::from("The owners:");
+    for agent in project.agents() {
+        let repos: Vec<_> = agent.owns.iter().map(|repo| repo.as_str()).collect();
+        let _ = write!(text, "\n- {} owns {}", agent.name, repos.join(", "));
+    }
+    for edge in project.confirmed_relationships()? {
+        let _ = write!(text, "\n{} {} {}", edge.from, edge.kind, edge.to);
+    }
+    Ok(text)
+}
+
+/// The pairs of owners in which the first one's code relies on the second's.
+pub(crate) fn reliances(project: &Project) -> Result<Vec<(AgentName, AgentName)>> {
+    let owner = |node: &Node| {
+        let repo = match node {
+            Node::Repo(repo) => repo,
+            Node::Component(name) => {
+                &project.components().iter().find(|part| part.name == *name)?.repo
+            }
+        };
+        Some(project.owner_of(repo)?.name.clone())
+    };
+    let edges = project.confirmed_relationships()?;
+    Ok(edges.iter().filter_map(|edge| Some((owner(&edge.from)?, owner(&edge.to)?))).collect())
+}
+
+/// The assignments in the lead's `answer`, in an order that works. The error is for the lead.
+pub(crate) fn read_split(
+    answer: &str,
+    owners: &[AgentName],
+    reliances: &[(AgentName, AgentName)],
+) -> Result<Vec<Assignment>, String> {
+    // Models wrap JSON in prose and code fences.
+    let parse =
+        |(start, _)| serde_json::Deserializer::from_str(&answer[start..]).into_iter().next()?.ok();
+    let split: Split =
+        answer.match_indices('{').find_map(parse).ok_or("the answer is not that JSON")?;
+    let owner = |name: &String| {
+        owners
+            .iter()
+            .find(|owner| owner.as_str() == name)
+            .cloned()
+            .ok_or(format!("{name} is not an owner"))
+    };
+    let mut parts: Vec<Assignment> = Vec::new();
+    for Part { agent, goal, after } in split.assignments {
+        if goal.trim().is_empty() || parts.iter().any(|part| part.agent.as_str() == agent) {
+            return Err(format!("{agent} must have exactly one goal"));
+        }
+        parts.push(Assignment::new(
+            owner(&agent)?,
+            goal,
+            after.iter().map(owner).collect::<Result<_, _>>()?,
+        ));
+    }
+    if parts.is_empty() {
+        return Err("no owner has anything to do".into());
+    }
+    let mut parts =
+        in_order(parts).ok_or("an owner waits for itself, or for one without a goal")?;
+
+    // What the project knows fills in the order, wherever the lead has not said otherwise.
+    for (dependent, provider) in reliances {
+        let mut stricter = parts.clone();
+        let lacks =
+            |part: &&mut Assignment| part.agent == *dependent && !part.after.contains(provider);
+        stricter.iter_mut().filter(lacks).for_each(|part| part.after.push(provider.clone()));
+        parts = in_order(stricter).unwrap_or(parts);
+    }
+    Ok(parts)
+}
+
+fn in_order(mut waiting: Vec<Assignment>) -> Option<Vec<Assignment>> {
+    let mut ordered: Vec<Assignment> = Vec::new();
+    while !waiting.is_empty() {
+        let is_placed = |name: &AgentName| ordered.iter().any(|earlier| earlier.agent == *name);
+        let next = waiting.iter().position(|part| part.after.iter().all(is_placed))?;
+        ordered.push(waiting.remove(next));
+    }
+    Some(ordered)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    fn order(parts: &[(&str, &[&str])], reliances: &[(&str, &str)]) -> Result<String, String> {
+        let name = |name: &str| AgentName::new(name).unwrap();
+        let parts =
+            parts.iter().map(|(agent, after)| json!({"agent": agent, "goal": "g", "after": after}));
+        let answer = format!(
+            "For {{this}}:\n```json\n{}\n```",
+            json!({"assignments": Vec::from_iter(parts)})
+        );
+        let reliances: Vec<_> = reliances.iter().map(|(from, to)| (name(from), name(to))).collect();
+        let split = read_split(&answer, &["api", "web", "docs"].map(name), &reliances)?;
+        Ok(split.iter().map(|part| format!("{}/{} ", part.agent, part.after.len())).collect())
+    }
+
+    #[test]
+    fn relationships_order_what_the_lead_left_open() {
+        let calls = [("web", "api"), ("api", "docs")];
+        assert_eq!(order(&[("web", &[]), ("api", &[])], &calls).unwrap(), "api/0 web/1 ");
+        assert_eq!(order(&[("api", &["web"]), ("web", &[])], &calls).unwrap(), "web/0 api/1 ");
+    }
+
+    #[test]
+    fn a_split_that_cannot_be_carried_out_is_refused() {
+        assert_eq!(order(&[("ops", &[])], &[]).unwrap_err(), "ops is not an owner");
+        assert_eq!(
+            order(&[("api", &[]), ("api", &[])], &[]).unwrap_err(),
+            "api must have exactly one goal"
+        );
+        assert!(order(&[("api", &["web"]), ("web", &["api"])], &[]).is_err());
+        assert!(order(&[], &[]).is_err());
+    }
+}

@@ -1,0 +1,262 @@
+//! Carrying a task through: the lead's split, then each owner as soon as it can start.
+
+use std::time::Duration;
+
+use futures::StreamExt;
+use futures::stream::FuturesUnordered;
+use pulse_agent::{Event, ModelChoice, Options, Sessions, Usage, Workspace};
+use pulse_context::Pulse;
+use pulse_error::{Error, Result};
+use pulse_store::{Agent, AgentName, Location, Project};
+use tokio_util::sync::CancellationToken;
+
+use crate::approvals::Approvals;
+use crate::briefs::Brief;
+use crate::lead;
+use crate::stages::{self, StageRun};
+use crate::store::Held;
+use crate::task::{Assignment, Next, Stage, StageRecord, StageResult, Status};
+use crate::tree::Tree;
+
+const MOST_AT_ONCE: usize = 4;
+const SPLIT_ATTEMPTS: usize = 3;
+const CANCEL_POLL: Duration = Duration::from_millis(200);
+const LEAD: &str = "lead";
+
+pub struct Runner<'a> {
+    pub held: &'a Held,
+    /// Where the user stands, for their model settings.
+    pub origin: &'a Workspace,
+    pub location: &'a Location,
+    /// Told who is speaking, and what happened.
+    pub report: &'a (dyn Fn(&str, Progress<'_>) + Sync),
+    pub abort: &'a CancellationToken,
+}
+
+pub enum Progress<'a> {
+    Started(Stage),
+    Working(Event),
+    Finished(&'a StageRecord),
+}
+
+impl Runner<'_> {
+    /// Has the lead split the task, unless that has been done.
+    pub async fn split(&self) -> Result<()> {
+        if !self.held.task().assignments.is_empty() {
+            return Ok(());
+        }
+        (self.report)(LEAD, Progress::Started(Stage::Split));
+        let (record, assignments) = self.watching_for_cancel(self.ask_lead()).await?;
+        (self.report)(LEAD, Progress::Finished(&record));
+        let failure = assignments
+            .is_empty()
+            .then(|| format!("the lead could not split the task: {}", record.text));
+        self.held.update(|task| {
+            task.status =
+                if failure.is_some() { self.status_if_unfinished() } else { Status::Proposed };
+            (task.lead, task.assignments) = (Some(record), assignments);
+        })?;
+        failure.map_or(Ok(()), |message| Err(Error::new(message)))
+    }
+
+    /// The owners that still have work to do.
+    pub fn agents(&self) -> Result<Vec<&Agent>> {
+        let task = self.held.task();
+        let open = task.assignments.iter().filter(|assignment| assignment.status != Status::Done);
+        open.map(|assignment| self.agent(&assignment.agent)).collect()
+    }
+
+    /// Runs whatever is left. How it went is in the task's record.
+    pub async fn run(&self) -> Result<()> {
+        self.agents()?
+            .into_iter()
+            .try_for_each(|agent| Approvals(self.project()).require(agent))?;
+        self.held.update(|task| {
+            task.status = Status::Running;
+            task.assignments.iter_mut().for_each(Assignment::reopen);
+        })?;
+        self.watching_for_cancel(self.schedule()).await?;
+        self.held.update(|task| {
+            let is_done =
+                task.assignments.iter().all(|assignment| assignment.status == Status::Done);
+            task.stop_as(if is_done { Status::Done } else { self.status_if_unfinished() });
+        })
+    }
+
+    async fn ask_lead(&self) -> Result<(StageRecord, Vec<Assignment>)> {
+        let (project, task) = (self.project(), self.held.task().clone());
+        let owners: Vec<_> = project.agents().iter().map(|agent| agent.name.clone()).collect();
+        let reliances = lead::reliances(project)?;
+        let options = Options {
+            model: ModelChoice { model: task.lead_model, ..ModelChoice::default() },
+            append_system_prompt: Some(format!(
+                "{}\n\n{}",
+                lead::team(project)?,
+                lead::INSTRUCTIONS
+            )),
+            read_only: true,
+            ..Options::default()
+        };
+        let show = |event| (self.report)(LEAD, Progress::Working(event));
+        let engine = stages::start(self.origin.confined_to(&[])?, options, &show).await?;
+        let session = Sessions::of(engine.workspace()).create();
+
+        let (mut prompt, mut usage, mut attempts) = (task.description, Usage::default(), 0);
+        let (record, assignments) = loop {
+            let record = stages::record(
+                Stage::Split,
+                &engine,
+                engine.run(&session, &prompt, &show, self.abort).await,
+            );
+            usage += record.usage;
+            attempts += 1;
+            match lead::read_split(&record.text, &owners, &reliances) {
+                _ if record.result == StageResult::Unfinished => break (record, Vec::new()),
+                Ok(assignments) => break (record, assignments),
+                Err(text) if attempts == SPLIT_ATTEMPTS => {
+                    break (
+                        StageRecord { result: StageResult::Failed, text, ..record },
+                        Vec::new(),
+                    );
+                }
+                Err(fault) => {
+                    prompt =
+                        format!("That cannot be used: {fault}. Answer again, with the JSON alone.")
+                }
+            }
+        };
+        engine.end_session(&session);
+        engine.shut_down().await;
+        Ok((StageRecord { usage, ..record }, assignments))
+    }
+
+    async fn schedule(&self) -> Result<()> {
+        let mut running = FuturesUnordered::new();
+        loop {
+            let room = if self.abort.is_cancelled() { 0 } else { MOST_AT_ONCE - running.len() };
+            let ready: Vec<_> = self.held.task().ready().take(room).collect();
+            for place in ready {
+                self.change(place, |assignment| assignment.status = Status::Running)?;
+                running.push(async move { (place, self.carry_out(place).await) });
+            }
+            let Some((place, outcome)) = running.next().await else { return Ok(()) };
+            self.change(place, |assignment| match outcome {
+                Ok(()) => assignment.status = Status::Done,
+                Err(_) if self.abort.is_cancelled() => {}
+                Err(error) => {
+                    (assignment.status, assignment.error) =
+                        (Status::Failed, Some(error.to_string()))
+                }
+            })?;
+        }
+    }
+
+    async fn carry_out(&self, place: usize) -> Result<()> {
+        let agent = self.agent(&self.assignment(place).agent)?;
+        self.prepare_trees(place, agent)?;
+        loop {
+            let assignment = self.assignment(place);
+            match assignment.next(agent.check.is_some()) {
+                Next::Run(stage) => self.run_stage(stage, place, agent).await?,
+                Next::Finish => {
+                    let env = self.project().home().env();
+                    return assignment
+                        .trees
+                        .iter()
+                        .try_for_each(|tree| tree.commit(env, &assignment.goal));
+                }
+                Next::GiveUp(stage) => {
+                    let (stage, rounds) = (stage.name(), assignment.rounds);
+                    return Err(Error::new(format!(
+                        "the {stage} still fails after {rounds} rounds"
+                    )));
+                }
+            }
+        }
+    }
+
+    fn prepare_trees(&self, place: usize, agent: &Agent) -> Result<()> {
+        let isolation = self.held.task().isolation;
+        for repo in &agent.owns {
+            if self.assignment(place).trees.iter().all(|tree| tree.repo != *repo) {
+                let tree = Tree::prepare(self.location, repo, isolation, self.held.folder())?;
+                self.change(place, |assignment| assignment.trees.push(tree))?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn run_stage(&self, stage: Stage, place: usize, agent: &Agent) -> Result<()> {
+        let report = self.report;
+        let (name, mut trees) = (agent.name.as_str(), self.assignment(place).trees);
+        report(name, Progress::Started(stage));
+        let run = StageRun {
+            stage,
+            agent,
+            trees: &trees,
+            origin: self.origin,
+            folder: self.held.folder().to_owned(),
+            show: &|event| report(name, Progress::Working(event)),
+            abort: self.abort,
+        };
+        let record = if stage == Stage::Check {
+            run.check().await?
+        } else {
+            let (task, pulse) = (self.held.task().clone(), Pulse::at(self.location.clone())?);
+            run.ask_model(Brief::of(stage, &task, place, agent, &pulse)?).await?
+        };
+        if stage == Stage::Implement {
+            trees.iter_mut().try_for_each(|tree| tree.note_changes(self.project().home().env()))?;
+        }
+        self.change(place, |assignment| {
+            assignment.trees = trees;
+            assignment.stages.push(record.clone());
+        })?;
+        report(name, Progress::Finished(&record));
+        match record.result {
+            StageResult::Unfinished => Err(Error::new(record.text).within(stage.name())),
+            StageResult::Passed | StageResult::Failed => Ok(()),
+        }
+    }
+
+    /// Turns a `task cancel` from another process into an abort, and lets `work` wind down.
+    async fn watching_for_cancel<T>(&self, work: impl Future<Output = T>) -> T {
+        let watch = async {
+            while !self.held.is_cancelled() {
+                tokio::time::sleep(CANCEL_POLL).await;
+            }
+            self.abort.cancel();
+            std::future::pending().await
+        };
+        tokio::select! { done = work => done, never = watch => never }
+    }
+
+    fn status_if_unfinished(&self) -> Status {
+        match (self.held.is_cancelled(), self.abort.is_cancelled()) {
+            (true, _) => Status::Cancelled,
+            (_, true) => Status::Interrupted,
+            _ => Status::Failed,
+        }
+    }
+
+    fn agent(&self, name: &AgentName) -> Result<&Agent> {
+        let agent = self.project().manifest().agent(name.as_str())?;
+        if agent.owns.is_empty() {
+            return Err(Error::invalid("owns", format!("{name} owns no repository"))
+                .hint(format!("give it one with `pulse agent edit {name} --owns REPO`")));
+        }
+        Ok(agent)
+    }
+
+    fn assignment(&self, place: usize) -> Assignment {
+        self.held.task().assignments[place].clone()
+    }
+
+    fn change(&self, place: usize, change: impl FnOnce(&mut Assignment)) -> Result<()> {
+        self.held.update(|task| change(&mut task.assignments[place]))
+    }
+
+    fn project(&self) -> &Project {
+        &self.location.project
+    }
+}

@@ -1,0 +1,225 @@
+//! The record of a task, and what it says must happen next.
+
+use jiff::Timestamp;
+use pulse_agent::Usage;
+use pulse_store::AgentName;
+use serde::{Deserialize, Serialize};
+
+use crate::tree::{Isolation, Tree};
+
+/// How often an owner may implement before a failed check or review is final.
+pub(crate) const ROUNDS: usize = 3;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Task {
+    pub(crate) version: u32,
+    pub id: String,
+    pub description: String,
+    pub created_at: Timestamp,
+    pub status: Status,
+    pub isolation: Isolation,
+    pub lead_model: Option<String>,
+    /// How the lead split the task, if one did.
+    pub lead: Option<StageRecord>,
+    /// Each comes after all that it waits for.
+    pub assignments: Vec<Assignment>,
+}
+
+/// One owner's part of a task.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Assignment {
+    pub agent: AgentName,
+    pub goal: String,
+    pub after: Vec<AgentName>,
+    pub status: Status,
+    /// Why it failed.
+    pub error: Option<String>,
+    pub rounds: usize,
+    pub trees: Vec<Tree>,
+    pub stages: Vec<StageRecord>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// The plan awaits the user's approval.
+    Proposed,
+    Waiting,
+    Running,
+    /// It was running when its process ended.
+    Interrupted,
+    Done,
+    Failed,
+    Cancelled,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    Split,
+    Plan,
+    Implement,
+    Check,
+    Review,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StageRecord {
+    pub stage: Stage,
+    pub result: StageResult,
+    /// The model's answer, the check's output, or why the stage did not finish.
+    pub text: String,
+    pub model: Option<String>,
+    pub session_id: Option<String>,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StageResult {
+    Passed,
+    /// The check failed, or the review asked for changes.
+    Failed,
+    /// It is on record for its cost, and will be run again.
+    Unfinished,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Next {
+    Run(Stage),
+    Finish,
+    GiveUp(Stage),
+}
+
+impl Task {
+    pub fn usage(&self) -> Usage {
+        let stages = self.assignments.iter().flat_map(|assignment| &assignment.stages);
+        self.lead.iter().chain(stages).fold(Usage::default(), |mut sum, record| {
+            sum += record.usage;
+            sum
+        })
+    }
+
+    /// The places of the assignments that can start now.
+    pub(crate) fn ready(&self) -> impl Iterator<Item = usize> {
+        let is_done = |name: &AgentName| {
+            self.assignments
+                .iter()
+                .any(|other| other.agent == *name && other.status == Status::Done)
+        };
+        let places = self.assignments.iter().enumerate();
+        places
+            .filter(move |(_, part)| {
+                part.status == Status::Waiting && part.after.iter().all(is_done)
+            })
+            .map(|(place, _)| place)
+    }
+
+    /// The assignments that the one at `place` waits for, directly or through others.
+    pub(crate) fn before(&self, place: usize) -> Vec<&Assignment> {
+        let mut needed: Vec<_> = self.assignments[place].after.iter().collect();
+        let mut found = Vec::new();
+        for earlier in self.assignments[..place].iter().rev() {
+            if needed.contains(&&earlier.agent) {
+                needed.extend(&earlier.after);
+                found.insert(0, earlier);
+            }
+        }
+        found
+    }
+
+    /// Marks the task, and whatever was running in it, as having stopped.
+    pub(crate) fn stop_as(&mut self, status: Status) {
+        self.status = status;
+        let running = self.assignments.iter_mut().filter(|part| part.status == Status::Running);
+        running.for_each(|part| part.status = status);
+    }
+}
+
+impl Assignment {
+    pub(crate) fn new(agent: AgentName, goal: String, after: Vec<AgentName>) -> Self {
+        let (trees, stages) = (Vec::new(), Vec::new());
+        Self {
+            agent,
+            goal,
+            after,
+            status: Status::Waiting,
+            error: None,
+            rounds: ROUNDS,
+            trees,
+            stages,
+        }
+    }
+
+    pub(crate) fn next(&self, has_check: bool) -> Next {
+        let Some(last) = self.finished().next_back() else { return Next::Run(Stage::Plan) };
+        match (last.stage, last.result) {
+            (stage, StageResult::Failed) if self.rounds_used() >= self.rounds => {
+                Next::GiveUp(stage)
+            }
+            (_, StageResult::Failed) | (Stage::Split | Stage::Plan, _) => {
+                Next::Run(Stage::Implement)
+            }
+            (Stage::Implement, _) if has_check => Next::Run(Stage::Check),
+            (Stage::Implement | Stage::Check, _) => Next::Run(Stage::Review),
+            (Stage::Review, _) => Next::Finish,
+        }
+    }
+
+    /// Puts it back in the queue. One that had run out of rounds gets as many again.
+    pub(crate) fn reopen(&mut self) {
+        if self.status == Status::Failed && matches!(self.next(false), Next::GiveUp(_)) {
+            self.rounds += ROUNDS;
+        }
+        if self.status != Status::Done {
+            (self.status, self.error) = (Status::Waiting, None);
+        }
+    }
+
+    pub(crate) fn finished(&self) -> impl DoubleEndedIterator<Item = &StageRecord> {
+        self.stages.iter().filter(|record| record.result != StageResult::Unfinished)
+    }
+
+    pub(crate) fn latest(&self, stage: Stage) -> Option<&StageRecord> {
+        self.finished().rfind(|record| record.stage == stage)
+    }
+
+    fn rounds_used(&self) -> usize {
+        self.finished().filter(|record| record.stage == Stage::Implement).count()
+    }
+}
+
+impl StageRecord {
+    pub(crate) fn new(stage: Stage, result: StageResult, text: String) -> Self {
+        Self { stage, result, text, model: None, session_id: None, usage: Usage::default() }
+    }
+}
+
+impl Stage {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Split => "split",
+            Self::Plan => "plan",
+            Self::Implement => "implement",
+            Self::Check => "check",
+            Self::Review => "review",
+        }
+    }
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Proposed => "proposed",
+            Self::Waiting => "waiting",
+            Self::Running => "running",
+            Self::Interrupted => "interrupted",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+        }
+    }
+}
