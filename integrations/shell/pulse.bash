@@ -8,6 +8,10 @@ __pulse_executable=@PULSE@
 # Runs after the other prompt hooks, which may reload the history or change its settings.
 __pulse_before_command() {
   local status=$?
+  # Only the first hook is sure to see a command's status, and others may have pushed in front.
+  if [[ ${PROMPT_COMMAND-} != __pulse_after_command* ]]; then
+    PROMPT_COMMAND=__pulse_after_command$'\n'${PROMPT_COMMAND-}
+  fi
   # A repeated command must reach the history, or it looks like one hidden by a leading space.
   # __pulse_after_command takes it out again.
   if [[ ${HISTCONTROL-} == *ignoredups* || ${HISTCONTROL-} == *ignoreboth* ]]; then
@@ -26,45 +30,47 @@ __pulse_before_command() {
 }
 
 __pulse_after_command() {
-  local status=$? ended=${EPOCHREALTIME-0} entry line
-  [[ ${__pulse_folder-} && $HISTCMD != "$__pulse_number" ]] || return "$status"
+  # Later hooks get the status back. starship looks for a pipeline's under bash-preexec's name.
+  local status=$? pipeline=("${PIPESTATUS[@]}")
+  local ended=${EPOCHREALTIME-0} folder=${__pulse_folder-} entry line
+  [[ $folder ]] || return "$status"
+  __pulse_folder= BP_PIPESTATUS=("${pipeline[@]}")
+
+  [[ ${HISTCMD-} != "$__pulse_number" ]] || return "$status"
   entry=$(HISTTIMEFORMAT='%s ' builtin history 1)
   [[ $entry && $entry != "$__pulse_entry" ]] || return "$status"
 
   # An entry is its number, two columns of padding, its time, a space and the line.
+  # (A regular expression would overwrite the user's BASH_REMATCH.)
+  entry=${entry#"${entry%%[0-9]*}"}
   line=${entry#*[0-9][ *] *[0-9] }
   if [[ ${__pulse_drops_repeats-} && $line == "${__pulse_previous-}" && ${HISTCONTROL-} != *erasedups* ]]; then
-    entry=${entry#"${entry%%[0-9]*}"}
     builtin history -d "${entry%%[!0-9]*}"
   fi
   __pulse_previous=$line
 
   local microseconds=
   ((__pulse_started)) && microseconds=$((${ended//[!0-9]/} - __pulse_started))
+  local record=("$__pulse_executable" shell record "$status" "$folder" "$microseconds")
+  [[ -x $__pulse_executable ]] || return "$status"
+  # The line goes in the environment, where other users cannot read it.
   if ((status)); then
-    __pulse_record "$status" "$microseconds" "$line" || :
+    PULSE_COMMAND=${line:0:16000} "${record[@]}" </dev/null
   else
-    (__pulse_record 0 "$microseconds" "$line" >/dev/null 2>&1 &)
+    # From a subshell, so that $! still names the user's own job.
+    (PULSE_COMMAND=${line:0:16000} "${record[@]}" </dev/null &>/dev/null &)
   fi
-  __pulse_folder=
   return "$status"
 }
 
-# The line goes in the environment, where other users cannot read it.
-__pulse_record() {
-  [[ -x $__pulse_executable ]] || return 0
-  PULSE_COMMAND=${3:0:16000} "$__pulse_executable" shell record "$1" "$__pulse_folder" "$2" </dev/null
-}
-
-if [[ $- == *i* && -z ${__pulse_hooked-} ]]; then
-  __pulse_hooked=1
+if [[ $- == *i* && ${PROMPT_COMMAND[*]-}${precmd_functions[*]-} != *__pulse_* ]]; then
   # PS0 is expanded just before a command runs. This prints nothing and notes the time.
   [[ ${EPOCHREALTIME-} ]] && PS0=${PS0-}'${__pulse_nothing[__pulse_started=${EPOCHREALTIME//[!0-9]/}]-}'
   if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
-    precmd_functions=(__pulse_after_command ${precmd_functions[@]+"${precmd_functions[@]}"} __pulse_before_command)
-  elif [[ $(declare -p PROMPT_COMMAND 2>/dev/null) == 'declare -a'* ]]; then
-    PROMPT_COMMAND=(__pulse_after_command "${PROMPT_COMMAND[@]}" __pulse_before_command)
+    precmd_functions+=(__pulse_before_command)
+  elif [[ ${PROMPT_COMMAND[1]-} ]]; then
+    PROMPT_COMMAND+=(__pulse_before_command)
   else
-    PROMPT_COMMAND=__pulse_after_command$'\n'${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}__pulse_before_command
+    PROMPT_COMMAND=${PROMPT_COMMAND:+$PROMPT_COMMAND$'\n'}__pulse_before_command
   fi
 fi

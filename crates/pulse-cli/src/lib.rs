@@ -14,7 +14,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
 use pulse_error::{Error, Result};
-use pulse_store::Environment;
+use pulse_store::{Environment, Home};
 
 use crate::arguments::Parsed;
 use crate::invocation::{Exit, Invocation};
@@ -43,6 +43,11 @@ pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
 fn dispatch(arguments: Vec<OsString>, env: Environment) -> Result<Exit> {
     match arguments::parse(arguments)? {
         Parsed::Help(text) => terminal::write_stdout(&text).map(|()| Exit::Success),
-        Parsed::Command(cli) => commands::run(cli.command, &Invocation::new(env, cli.global)),
+        Parsed::Command(cli) => {
+            // Before any command can migrate the home under the hooks' older copy. A copy that
+            // cannot be replaced still works, and `doctor` runs it.
+            let _ = Home::locate(&env).and_then(|home| pulse_runtimes::upgrade_executable(&home));
+            commands::run(cli.command, &Invocation::new(env, cli.global))
+        }
     }
 }

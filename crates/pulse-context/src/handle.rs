@@ -7,6 +7,8 @@ use pulse_index::{SearchOptions, Viewpoint};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Environment, Home, Location, Project, Record, RepoName, Settings};
 
+use crate::reader::Reader;
+
 /// Overrides for what the working directory implies.
 #[derive(Debug, Clone, Default)]
 pub struct Selection {
@@ -22,6 +24,7 @@ pub struct Pulse {
     settings: Settings,
     /// The working directory, with its symlinks resolved as those of checkouts are.
     cwd: PathBuf,
+    pub(crate) reader: Reader,
 }
 
 impl Pulse {
@@ -33,7 +36,12 @@ impl Pulse {
     pub fn at(location: Location) -> Result<Self> {
         let cwd = location.project.home().env().cwd();
         let cwd = dunce::canonicalize(cwd).unwrap_or_else(|_| cwd.to_owned());
-        Ok(Self { settings: location.project.settings()?, location, cwd })
+        Ok(Self {
+            settings: location.project.settings()?,
+            location,
+            cwd,
+            reader: Reader::default(),
+        })
     }
 
     pub fn location(&self) -> &Location {

@@ -70,6 +70,7 @@ impl Pulse {
         let Outcome::Done(mut report) = self.update_index(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
+        report.warnings.extend(self.keep_links(false).err().map(|cause| cause.to_string()));
         let embedding = (!request.lexical).then(|| {
             self.embed(|done, total| {
                 progress("embedding", done, total);
@@ -118,7 +119,7 @@ impl Pulse {
     /// The stored index, with knowledge that was written since. `None` before the first build.
     pub fn open_index(&self) -> Result<Option<Index>> {
         let Some(index) = Index::open(&self.index_folder())? else { return Ok(None) };
-        if self.project().knowledge().changed_since(index.checked_at()).is_empty() {
+        if !self.project().knowledge().has_changed_since(index.checked_at()) {
             return Ok(Some(index));
         }
         index.with_notes(&self.notes()?.0).map(Some)

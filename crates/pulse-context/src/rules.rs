@@ -63,14 +63,17 @@ impl Pulse {
         let (mut applying, other_repos) =
             divide(listing.records.into_iter().filter(is_wanted), repo);
         self.location().check_anchors(&mut applying, Effort::Thorough);
+        applying.iter_mut().for_each(|rule| self.abridge(rule));
         let warnings = listing.problems.iter().map(ToString::to_string).collect();
         Ok(Rules { rules: applying.into_iter().map(Rule::from).collect(), other_repos, warnings })
     }
 
     /// Worded as a fact about the project, since agents distrust hook text that gives orders.
     pub(crate) fn announce_rules(&self) -> Result<Announcement> {
-        let (applying, others) = divide(self.project().knowledge().rules()?, self.repo());
+        let (mut applying, others) = divide(self.project().knowledge().rules()?, self.repo());
+        let loaded = applying.extract_if(.., |rule| self.reader.file_with(rule).is_some()).count();
         let mut head = match applying.len() {
+            0 if loaded > 0 => "No rules apply here beyond those loaded already".to_owned(),
             0 => "No rules apply here".to_owned(),
             1 => "1 rule applies here. context_rules returns it, to be read before planning or editing".to_owned(),
             n => format!("{n} rules apply here. context_rules returns them, to be read before planning or editing"),

@@ -12,11 +12,13 @@
 //! | `references`, `symbols` | Where is a declaration used? |
 //! | `links` | Who serves, and who asks for, each package, route, service and topic? |
 //! | `impact` | What depends on this? |
+//! | `picture` | What does the whole system look like? |
 
 mod family;
 mod impact;
 mod links;
 mod modules;
+pub mod picture;
 mod references;
 mod resolve;
 mod symbols;

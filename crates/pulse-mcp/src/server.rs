@@ -56,13 +56,16 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = || ErrorData::invalid_params(format!("no tool {}", request.name), None);
         let tool = Tool::named(&request.name).ok_or_else(unknown)?;
         let arguments = Value::Object(request.arguments.unwrap_or_default());
         let server = self.clone();
-        let outcome = tokio::task::spawn_blocking(move || tool.call(&server.pulse()?, arguments));
+        let client = context.client_info().map_or_else(|| "an agent".into(), |info| info.name);
+        let outcome = tokio::task::spawn_blocking(move || {
+            tool.call(&server.pulse()?.read_by(&client), arguments)
+        });
         let result = match outcome.await {
             Ok(Ok(text)) => CallToolResult::success(vec![ContentBlock::text(text)]),
             Ok(Err(error)) => CallToolResult::error(vec![ContentBlock::text(error.to_string())]),

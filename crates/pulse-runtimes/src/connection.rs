@@ -89,8 +89,18 @@ pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
     if !mode.dry_run {
         outcome.to_do = (target.runtime.obstacles)(&wiring).iter().map(Error::to_string).collect();
         faults::clear(home);
+        forget_vanished_repos(home);
     }
     Ok(outcome)
+}
+
+/// A repository that was moved or deleted cannot be stood in, so nothing else would disconnect it.
+fn forget_vanished_repos(home: &Home) {
+    let records = Record::all(home).unwrap_or_default().into_iter().flatten();
+    for record in records.filter(|record| record.site.has_vanished()) {
+        // `doctor` goes on reporting one that cannot be removed.
+        let _ = revise(home, record, Vec::new(), Mode::default());
+    }
 }
 
 /// Keeps one line in a file under `name`, as [`connect`] keeps an agent's entries. `line` is given
@@ -186,6 +196,10 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         let error = Error::new(format!("an {verb} was interrupted")).hint(retry(verb));
         Some((State::Interrupted, error))
     };
+    if record.site.has_vanished() {
+        let hint = format!("run `pulse integration install {}` where it is now", record.name);
+        return Some((State::Incomplete, Error::new("the repository is gone").hint(hint)));
+    }
     match record.stage {
         Stage::Installing => return interrupted("install"),
         Stage::Removing => return interrupted("uninstall"),

@@ -6,7 +6,6 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::time::{Duration, SystemTime};
@@ -67,13 +66,14 @@ pub(crate) fn follow_upgrade(home: &Home) {
     }
 }
 
-/// Returns whether there was anything to remove.
-pub(crate) fn remove(home: &Home) -> Result<bool> {
-    let folder = home.bin_dir();
-    match fs::remove_dir_all(&folder) {
-        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(false),
-        removed => removed.at("remove", &folder).map(|()| true),
+/// Removes the copy and what goes with it. Anything else in its folder stays.
+pub(crate) fn remove(home: &Home) -> Result<()> {
+    let files = fs::read_dir(home.bin_dir()).into_iter().flatten().flatten();
+    for file in files.map(|file| file.path()).filter(|file| file.file_prefix() == Some("pulse".as_ref())) {
+        fs::remove_file(&file).at("remove", &file)?;
     }
+    let _ = fs::remove_dir(home.bin_dir());
+    Ok(())
 }
 
 fn supersedes_copy(home: &Home, running: &Source) -> bool {
@@ -99,9 +99,9 @@ fn replace(home: &Home, source: Source) -> Result<()> {
     create_private_dir(home.bin_dir())?;
     let _ = fs::remove_file(&draft);
     fs::copy(&source.path, &draft).at("write", &draft)?;
-    File::open(&draft)
-        .and_then(|file| if cfg!(windows) { Ok(()) } else { file.sync_all() })
-        .at("write", &draft)?;
+    // Windows syncs only a file that is open for writing; elsewhere it must not be, to be run.
+    let opened = File::options().read(true).write(cfg!(windows)).open(&draft);
+    opened.and_then(|file| file.sync_all()).at("write", &draft)?;
 
     // The version goes first, so that after a crash no older Pulse takes the copy for its junior.
     Stamp::write(home, None)?;

@@ -1,1 +1,20 @@
 //! Immutable, cited snapshots of context, and their MCP server.
+//!
+//! Building reads git objects and knowledge, never a working tree. Serving reads the snapshot's
+//! file and nothing else: no home, checkout or network. Neither knows a terminal.
+
+mod build;
+mod client;
+mod file;
+mod http;
+mod manifest;
+mod model;
+mod server;
+mod tools;
+
+pub use crate::build::{Built, Recipe};
+pub use crate::client::call;
+pub use crate::file::{Identity, Snapshot};
+pub use crate::http::{Drain, HttpOptions, Ready};
+pub use crate::manifest::draft;
+pub use crate::server::{Naming, Server};

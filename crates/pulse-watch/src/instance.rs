@@ -1,8 +1,8 @@
 //! The one watcher of a project, as other processes see it.
 //!
 //! A watcher holds a lock and keeps a status file. Deleting that file asks it to stop, so no
-//! signal can reach a process that has merely inherited its id, and a watcher whose project or
-//! home is removed ends by itself.
+//! signal can reach a process that has merely inherited its id, and a watcher whose home is
+//! removed ends by itself.
 
 use std::fs;
 use std::io::ErrorKind;

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use notify::event::{EventKind, ModifyKind};
-use pulse_error::{Error, Result};
+use pulse_error::{Code, Error, Result};
 use pulse_store::{Home, Lock, Project, ProjectId};
 use serde::de::DeserializeOwned;
 
@@ -49,6 +49,8 @@ pub enum Notice<'a> {
 enum Message {
     Changed(notify::Result<notify::Event>),
     Answered(Vec<u8>),
+    /// The embedder with this process id has ended.
+    Embedded(u32),
     Stop,
 }
 
@@ -80,6 +82,8 @@ pub struct Watcher {
     next_look: Option<Instant>,
     last_look: Timestamp,
     last_failure: Option<String>,
+    /// Runs beside the loop, so that no save waits for the model.
+    embedder: Option<Worker>,
     stopping: bool,
     _endpoint: Option<Endpoint>,
     _lock: Lock,
@@ -119,6 +123,7 @@ impl Watcher {
             next_look: None,
             last_look: Timestamp::now(),
             last_failure: None,
+            embedder: None,
             stopping: false,
             _endpoint: endpoint,
             _lock,
@@ -164,7 +169,19 @@ impl Watcher {
             (Ok(()), None) => Some(Instant::now() + rest.max(POLL_INTERVAL)),
             (Ok(()), Some(_)) => None,
         };
-        let failure = outcome.err().map(|error| error.to_string());
+        self.note_failure(outcome.err(), tell)
+    }
+
+    /// Tells of each new failure once, and keeps it in the status for as long as it lasts.
+    fn note_failure(
+        &mut self,
+        failure: Option<Error>,
+        tell: &mut impl FnMut(Notice),
+    ) -> Result<()> {
+        let project = || self.home.project(self.project.as_str());
+        self.stopping |=
+            failure.is_some() && project().is_err_and(|error| error.code == Code::UnknownProject);
+        let failure = failure.map(|error| error.to_string());
         if failure != self.last_failure {
             self.status.warnings.retain(|warning| Some(warning) != self.last_failure.as_ref());
             self.status.warnings.extend(failure.clone());
@@ -182,11 +199,23 @@ impl Watcher {
         let since = mem::replace(&mut self.last_look, Timestamp::now());
         let saves = if self.watches.is_some() { Saves::AmongPaths } else { Saves::Since(since) };
         let job = Job::Update { paths: pending.paths, everything: pending.everything, saves };
-        let Some(Updated { files, saved, ignored }) = self.ask(&job)? else { return Ok(()) };
+        let Some(Updated { files, saved, ignored, has_model }) = self.ask(&job)? else {
+            return Ok(());
+        };
         self.ignored.extend(ignored);
         if files > 0 {
             tell(Notice::Indexed { files, saved: &saved });
         }
+        // An event may have been about knowledge, which is no file of a repository.
+        if has_model && (files > 0 || self.watches.is_some()) { self.embed() } else { Ok(()) }
+    }
+
+    /// Replaces the running embedder, whose work the new one resumes.
+    fn embed(&mut self) -> Result<()> {
+        self.embedder = None;
+        let outbox = self.outbox.clone();
+        let deliver = move |id, _| drop(outbox.send(Message::Embedded(id)));
+        self.embedder = Some(Worker::start(self.home.env(), &self.project, &Job::Embed, deliver)?);
         Ok(())
     }
 
@@ -224,7 +253,7 @@ impl Watcher {
             return Ok(None);
         }
         let outbox = self.outbox.clone();
-        let deliver = move |answer| drop(outbox.send(Message::Answered(answer)));
+        let deliver = move |_, answer| drop(outbox.send(Message::Answered(answer)));
         let worker = Worker::start(self.home.env(), &self.project, job, deliver)?;
         while !self.stopping {
             if let Some(answer) = self.listen(None) {
@@ -244,6 +273,7 @@ impl Watcher {
         };
         match message {
             Some(Message::Answered(answer)) => return Some(answer),
+            Some(Message::Embedded(id)) => drop(self.embedder.take_if(|worker| worker.id() == id)),
             Some(Message::Changed(Ok(event))) if !event.need_rescan() => self.hear(event),
             // Events were lost.
             Some(Message::Changed(_)) => self.pending.note_everything(),

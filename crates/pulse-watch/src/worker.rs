@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Stdio};
 use std::thread;
@@ -28,6 +29,8 @@ pub(crate) enum Job {
     Survey,
     /// Answered with [`Updated`].
     Update { paths: BTreeSet<PathBuf>, everything: bool, saves: Saves },
+    /// Gives new text its vectors. Searches and `doctor` report a model that is broken.
+    Embed,
 }
 
 /// Where to look for what the developer saved.
@@ -44,33 +47,38 @@ pub(crate) struct Updated {
     pub(crate) saved: Vec<String>,
     /// What git ignores among the job's paths.
     pub(crate) ignored: Vec<PathBuf>,
+    pub(crate) has_model: bool,
 }
 
 /// A running worker, killed if it is dropped: the index survives that at any step.
 pub(crate) struct Worker(Child);
 
 impl Worker {
-    /// `deliver` is called from another thread, with all that the worker printed.
+    /// `deliver` is called from another thread, with the worker's id and all that it printed.
     pub(crate) fn start(
         env: &Environment,
         project: &ProjectId,
         job: &Job,
-        deliver: impl FnOnce(Vec<u8>) + Send + 'static,
+        deliver: impl FnOnce(u32, Vec<u8>) + Send + 'static,
     ) -> Result<Self> {
         let job = serde_json::to_vec(job).cannot("describe the changes")?;
         let mut command = env.command(env.executable());
         command.args(["watch", "--worker", "--project", project.as_str()]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
         let mut child = command.spawn().at("start", env.executable())?;
-        let (input, output) = (child.stdin.take(), child.stdout.take());
+        let (id, input, output) = (child.id(), child.stdin.take(), child.stdout.take());
         thread::spawn(move || {
             // A worker that breaks off gives no whole answer, which `finish` reports.
             let mut answer = Vec::new();
             let _ = input.map(|mut input| input.write_all(&job));
             let _ = output.map(|mut output| output.read_to_end(&mut answer));
-            deliver(answer);
+            deliver(id, answer);
         });
         Ok(Self(child))
+    }
+
+    pub(crate) fn id(&self) -> u32 {
+        self.0.id()
     }
 
     pub(crate) fn finish<Answer: DeserializeOwned>(mut self, answer: &[u8]) -> Result<Answer> {
@@ -96,6 +104,7 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
     let answer = || -> Result<Value> {
         let (job, pulse) = (serde_json::from_reader(input).cannot("read the job")?, pulse?);
         let answer = match job {
+            Job::Embed => serde_json::to_value(pulse.embed(|_, _| ControlFlow::Continue(()))?),
             Job::Survey => serde_json::to_value(survey(&pulse)?),
             Job::Update { paths, everything, saves } => {
                 serde_json::to_value(update(&pulse, paths, everything, saves)?)
@@ -164,7 +173,8 @@ fn update(
         Saves::Since(time) if files > 0 => recorder.saves_since(pulse.location(), time)?,
         Saves::Since(_) => Vec::new(),
     };
-    Ok(Updated { files, saved, ignored })
+    let has_model = pulse_context::semantic::installation(pulse.home()).is_set_up();
+    Ok(Updated { files, saved, ignored, has_model })
 }
 
 /// The paths that differ from the last commit, and those that git ignores. What is in neither was

@@ -52,9 +52,11 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
     }
   }
 
-  pi.on("before_agent_start", async ({ type, prompt }, ctx) => {
+  pi.on("before_agent_start", async (event, ctx) => {
+    // A run that another extension starts has no prompt from a person.
+    if (event.messageType === "custom") return undefined;
     const position = positionInTree(ctx);
-    const { context } = await hook(ctx, type, { prompt, ...position });
+    const { context } = await hook(ctx, event.type, { prompt: event.prompt, ...position });
     if (!context) return undefined;
     const details: Ledger = { session: ctx.sessionManager.getSessionId(), branch: position.branch };
     return { message: { customType: CONTEXT, content: context, display: false, details } };

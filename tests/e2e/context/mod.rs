@@ -1,1 +1,9 @@
-//! context
+//! Search, packets, the map, rules and the ledger.
+
+mod crowd;
+mod freshness;
+mod ledger;
+mod map;
+mod packets;
+mod search;
+pub(crate) mod shop;

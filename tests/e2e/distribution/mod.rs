@@ -1,1 +1,74 @@
-//! distribution
+//! Pulse as people install it: the npm package, its library and the standalone executable.
+
+mod generated;
+mod library;
+mod packed;
+mod shim;
+mod standalone;
+
+use std::env::consts::{DLL_PREFIX, DLL_SUFFIX};
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
+
+use crate::harness::{Sandbox, pulse_executable, tools};
+
+/// The addon that `cargo test` built.
+fn addon() -> PathBuf {
+    let addon =
+        pulse_executable().with_file_name(format!("deps/{DLL_PREFIX}pulse_node{DLL_SUFFIX}"));
+    assert!(addon.exists(), "{addon:?} is not built; run `cargo test --workspace`");
+    addon
+}
+
+/// Copies files and folders of the checkout into `destination`.
+fn copy_from_checkout(sandbox: &Sandbox, names: &[&str], destination: &Path) {
+    fs::create_dir_all(destination).unwrap();
+    sandbox.program("cp").cwd(tools::workspace()).arg("-R").args(names).arg(destination).ok();
+}
+
+/// The npm package around this build, laid out as an install from git leaves it.
+fn package() -> &'static Path {
+    static PACKAGE: OnceLock<PathBuf> = OnceLock::new();
+    PACKAGE.get_or_init(|| {
+        // Beside the build, where its large files can be linked instead of copied.
+        let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("npm-package");
+        let _ = fs::remove_dir_all(&package);
+        copy_from_checkout(&Sandbox::new(), &["bin", "lib", "types", "package.json"], &package);
+        fs::create_dir(package.join("native")).unwrap();
+        fs::hard_link(addon(), package.join("native/pulse.node")).unwrap();
+        fs::hard_link(pulse_executable(), package.join("native/pulse")).unwrap();
+        package
+    })
+}
+
+/// Lets any script in the sandbox import `pulse`.
+pub(crate) fn link_package(sandbox: &Sandbox) {
+    fs::create_dir_all(sandbox.path("node_modules")).unwrap();
+    symlink(package(), sandbox.path("node_modules/pulse")).unwrap();
+}
+
+/// Makes the sandbox run Pulse as `node bin/pulse.mjs`.
+pub(crate) fn through_shim(sandbox: &mut Sandbox) {
+    sandbox.launch_with(&[&tools::on_this_machine("node"), &package().join("bin/pulse.mjs")]);
+}
+
+/// A `node_modules` with the checkout's development dependencies, less the linter.
+fn development_modules() -> PathBuf {
+    let manifest = fs::read(tools::workspace().join("package.json")).unwrap();
+    let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();
+    let pinned = ["@types/node", "json-schema-to-typescript", "typescript"]
+        .map(|name| format!("{name}@{}", manifest["devDependencies"][name].as_str().unwrap()));
+    tools::npm(&pinned.each_ref().map(String::as_str)).join("node_modules")
+}
+
+/// A folder with the executable and the addon under Cargo's names, for a script's `--from`.
+fn cargo_folder(sandbox: &Sandbox) -> PathBuf {
+    let folder = sandbox.path("built");
+    fs::create_dir(&folder).unwrap();
+    for file in [addon(), pulse_executable()] {
+        symlink(&file, folder.join(file.file_name().unwrap())).unwrap();
+    }
+    folder
+}

@@ -2,6 +2,7 @@
 
 pub(crate) mod browser;
 pub(crate) mod clients;
+pub(crate) mod mcp;
 pub(crate) mod model_api;
 mod repo;
 mod run;

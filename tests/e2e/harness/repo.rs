@@ -41,8 +41,7 @@ impl<'a> Repo<'a> {
     /// Returns what git printed, less the last newline.
     #[track_caller]
     pub(crate) fn git(&self, arguments: &[&str]) -> String {
-        let git = self.sandbox.program("git").cwd(&self.root).args(arguments);
-        git.ok().stdout.trim_end().to_owned()
+        self.program("git").args(arguments).ok().stdout.trim_end().to_owned()
     }
 
     /// Commits everything.
@@ -55,6 +54,11 @@ impl<'a> Repo<'a> {
     pub(crate) fn worktree(&self, root: PathBuf, branch: &str) -> Self {
         self.git(&["worktree", "add", "--quiet", "-b", branch, root.to_str().unwrap()]);
         Self { sandbox: self.sandbox, root }
+    }
+
+    /// Any program, standing in this repository.
+    pub(crate) fn program(&self, program: &str) -> Run {
+        self.sandbox.program(program).cwd(&self.root)
     }
 
     /// Pulse, standing in this repository.

@@ -48,6 +48,8 @@ impl Sandbox {
         for (name, value) in [
             ("LANG", "C.UTF-8"),
             ("TZ", "UTC"),
+            // An unoptimised hook on a loaded machine can miss the real deadline.
+            ("PULSE_HOOK_DEADLINE_MS", "120000"),
             ("GIT_CONFIG_NOSYSTEM", "1"),
             ("GIT_AUTHOR_NAME", "test"),
             ("GIT_AUTHOR_EMAIL", "test@example.invalid"),

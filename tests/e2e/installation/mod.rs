@@ -1,1 +1,5 @@
-//! installation
+//! `setup`, `status`, `overview` and `doctor`.
+
+mod doctor;
+mod setup;
+mod status;

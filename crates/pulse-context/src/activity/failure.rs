@@ -17,6 +17,7 @@ use crate::{Hit, Item, Pulse};
 
 const FRAMES_IN_PACKET: usize = 4;
 const COMMAND_BYTES: usize = 300;
+const SHORT_LINE_BYTES: usize = 24;
 const COMMAND_NOT_FOUND: i32 = 127;
 
 /// A command that has failed and not succeeded since.
@@ -210,7 +211,10 @@ impl Failure {
     /// The error and about `bytes` of the output's end, or why there is none.
     pub(super) fn evidence(&self, bytes: usize) -> String {
         let mut parts = Vec::new();
-        let end = self.output.as_deref().map(|output| tail(output, bytes)).unwrap_or_default();
+        let end = tail(self.output.as_deref().unwrap_or_default(), bytes);
+        // A packet indents each line, which adds much to many short ones.
+        let first_line = end.rmatch_indices('\n').nth(bytes / SHORT_LINE_BYTES);
+        let end = &end[first_line.map_or(0, |(newline, _)| newline + 1)..];
         parts.extend(self.summary.clone().filter(|summary| !end.contains(summary)));
         parts.push(match (self.output_at, end) {
             (None, _) => self.how_to_get_output(),

@@ -1,5 +1,6 @@
 //! The packet: what an agent is told about one prompt.
 
+mod anchored;
 mod offer;
 mod surroundings;
 
@@ -107,6 +108,8 @@ impl Pulse {
         let mut offer = Offer::default();
         self.offer_failure(&mut offer, &view.index, prompt, budget);
         self.offer_matches(&mut offer, view, prompt)?;
+        self.offer_counterparts(&mut offer, &view.index);
+        self.offer_anchored(&mut offer, prompt);
         self.offer_purposes(&mut offer, prompt);
         offer.withhold(held);
         self.offer_rules(&mut offer, held)?;

@@ -17,6 +17,8 @@ const LEADING_POINTERS: usize = 2;
 #[derive(Default)]
 pub(crate) struct Offer {
     candidates: Vec<Candidate>,
+    /// Matches in files that have changed, which are named without their lines.
+    stale: Vec<Hit>,
     pub(super) omitted: Vec<Omitted>,
 }
 
@@ -45,6 +47,11 @@ impl Offer {
 
     pub(crate) fn hits(&self) -> impl Iterator<Item = &Hit> {
         self.candidates.iter().filter_map(|candidate| Some(&candidate.item.as_ref()?.hit))
+    }
+
+    /// The code and docs on offer, stale or not.
+    pub(super) fn places(&self) -> impl Iterator<Item = &Hit> {
+        self.hits().chain(&self.stale).filter(|hit| hit.path.is_some())
     }
 
     pub(crate) fn repos(&self) -> impl Iterator<Item = &RepoName> {
@@ -130,6 +137,9 @@ impl Pulse {
         if record.kind == knowledge::Kind::Rule {
             return offer.omit(&item.hit, Omission::Rule);
         }
+        if self.reader_has(&item.hit) {
+            return offer.omit(&item.hit, Omission::Delivered);
+        }
         let (label, body) = (self.label(&item.hit), mask_secrets(&record.body));
         let mark = Mark::revised(&record.id, &format!("{label}\n{body}"));
         offer.push(Entry::marked(Section::Knowledge, &label, &mark).with_body(&body), Some(item));
@@ -138,6 +148,9 @@ impl Pulse {
     /// A file that has changed is still named, but its old lines and words are not.
     pub(crate) fn offer_pointer(&self, offer: &mut Offer, item: Item) {
         let (hit, label) = (&item.hit, self.label(&item.hit));
+        if self.reader_has(hit) {
+            return offer.omit(hit, Omission::Delivered);
+        }
         if !hit.stale {
             return offer
                 .push(Entry::marked(Section::Pointers, &label, &Mark::new(&hit.id)), Some(item));
@@ -145,6 +158,7 @@ impl Pulse {
         offer.omit(hit, Omission::Stale);
         if hit.file.as_ref().is_some_and(|file| file.is_file()) {
             offer.add(Entry::new(Section::Pointers, &label));
+            offer.stale.push(item.hit);
         }
     }
 }

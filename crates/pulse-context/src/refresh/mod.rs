@@ -119,6 +119,7 @@ impl Pulse {
         // The manifest may have changed since the round before.
         let current = Self::at(self.home().project(self.project().id().as_str())?.into())?;
         current.update_index(&UpdateOptions::default(), &|_, _, _| ())?;
+        current.keep_links(true)?;
         // Fresh text comes first: embedding gives way to a new request, and resumes after it.
         let request = self.refresh_file("requested");
         let give_way = |_, _| match request.exists() {

@@ -1,9 +1,11 @@
 //! An agent's session: what it is told at its start and at each prompt, never twice.
 
 mod ledger;
+mod log;
 mod roster;
 
 use std::path::PathBuf;
+use std::time::Instant;
 
 use pulse_error::{Error, Result};
 
@@ -56,6 +58,7 @@ impl Pulse {
 impl Session<'_> {
     /// The map, or the part of it that the model does not hold. `cap` is the client's own limit.
     pub fn start(&self, how: Start, cap: Budget) -> Result<Delivery> {
+        let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
         let inherited = match how {
             Start::Fresh => Some(Vec::new()),
@@ -65,7 +68,7 @@ impl Session<'_> {
         let held = inherited.clone().map_or_else(|| ledger.held(), Held::from_iter);
 
         let view = self.pulse.view()?;
-        let map = self.pulse.map_of(&view, cap)?;
+        let map = self.pulse.read_in(&self.key).map_of(&view, cap)?;
         let news: Vec<_> = map.entries.iter().filter(|entry| !held.has(entry)).collect();
         let text =
             if news.len() == map.entries.len() { map.text } else { render(news.iter().copied()) };
@@ -80,6 +83,7 @@ impl Session<'_> {
             bytes: text.len(),
             map_over_budget: Some(map.over_budget),
         });
+        let noted = noted.and(self.log_start(&text, started));
         let refreshed =
             if self.key.subagent.is_none() { self.pulse.refresh_in_background() } else { Ok(()) };
         Ok(Delivery::new(
@@ -90,13 +94,16 @@ impl Session<'_> {
 
     /// The packet for something that a person wrote.
     pub fn prompt(&self, prompt: &str, cap: Budget) -> Result<Delivery> {
+        let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
         let view = self.pulse.view()?;
         let budget = self.pulse.context_budget().min(cap);
-        let packet = self.pulse.packet(&view, prompt, &ledger.held(), budget)?;
+        let packet = self.pulse.read_in(&self.key).packet(&view, prompt, &ledger.held(), budget)?;
 
+        let logged = self.log_prompt(prompt, &packet, started);
         let noted =
             ledger.write(&Update { marks: packet.marks, bytes: packet.bytes, ..Update::default() });
+        let noted = noted.and(logged);
         let saw_stale = packet.omitted.iter().any(|omitted| omitted.reason == Omission::Stale);
         let refreshed = if saw_stale || self.pulse.doubts(&view) {
             self.pulse.refresh_in_background()

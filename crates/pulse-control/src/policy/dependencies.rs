@@ -143,7 +143,7 @@ impl DependencyRules {
 }
 
 fn dependencies_of(path: &str, text: &str) -> Result<Vec<Dependency>, String> {
-    let mut dependencies = Vec::new();
+    let mut dependencies = imports::of(path, text);
     if !text.trim().is_empty()
         && let Some(manifest) = Manifest::read(path, text).transpose()?
     {

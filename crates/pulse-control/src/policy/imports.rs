@@ -49,6 +49,19 @@ pub(super) fn ecosystem_of(path: &str) -> Option<Ecosystem> {
     })
 }
 
+pub(super) fn of(path: &str, text: &str) -> Vec<Dependency> {
+    let Some(ecosystem) = ecosystem_of(path) else { return Vec::new() };
+    let dependency = |import: pulse_syntax::Import| {
+        let name = import.module.strip_prefix("npm:").unwrap_or(&import.module).to_owned();
+        let path = match ecosystem {
+            Ecosystem::Python if name.starts_with('.') => Some(".".to_owned()),
+            _ => name.starts_with(['.', '/']).then(|| name.clone()),
+        };
+        Dependency { ecosystem, name, path, is_import: true }
+    };
+    pulse_syntax::imports(path, text).into_iter().map(dependency).collect()
+}
+
 /// `folders` run from the importing file's own up to the repository's top.
 pub(super) fn origin(import: &Dependency, folders: &[&Path]) -> Origin {
     let name = import.name.as_str();

@@ -26,7 +26,7 @@ impl Patterns {
     ) -> Self {
         let mut builder = GitignoreBuilder::new(".");
         for (number, line) in (1..).zip(lines) {
-            if let Err(cause) = builder.add_line(None, line.trim_start()) {
+            if let Err(cause) = builder.add_line(None, unpadded(line)) {
                 complain(number, cause);
             }
         }
@@ -49,6 +49,11 @@ impl Patterns {
     pub(crate) fn cover(&self, file: &str) -> bool {
         self.0.matched_path_or_any_parents(file, false).is_ignore()
     }
+}
+
+/// A space after a backslash is part of the name.
+fn unpadded(line: &str) -> &str {
+    if line.ends_with("\\ ") { line.trim_start() } else { line.trim() }
 }
 
 /// The ignore files of one name in a tree. The nearest one that speaks of a path decides.

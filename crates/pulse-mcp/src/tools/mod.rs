@@ -1,7 +1,9 @@
 //! The tools. Each is a type for its arguments that knows how to answer them.
 
 mod get;
+mod links;
 mod now;
+mod propose;
 mod relationships;
 mod rules;
 mod search;
@@ -20,7 +22,10 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<get::Get>(),
     Tool::of::<relationships::Relationships>(),
     Tool::of::<rules::Rules>(),
+    Tool::of::<links::Symbol>(),
+    Tool::of::<links::Impact>(),
     Tool::of::<now::Now>(),
+    Tool::of::<pulse_store::knowledge::Proposal>(),
 ];
 
 trait Call: DeserializeOwned + JsonSchema {

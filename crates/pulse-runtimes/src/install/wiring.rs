@@ -30,6 +30,10 @@ pub(crate) struct Site {
 }
 
 impl Site {
+    pub(crate) fn has_vanished(&self) -> bool {
+        self.repo.as_ref().is_some_and(|root| !root.exists())
+    }
+
     pub(crate) fn scope(&self) -> Scope {
         if self.repo.is_some() { Scope::Local } else { Scope::User }
     }

@@ -70,8 +70,6 @@ pub enum Outcome {
 pub enum Rules {
     /// It asked for them.
     Read,
-    /// All that Pulse offered were sent in full.
-    Injected,
     Unread,
     NoneOffered,
     NoEdit,
@@ -113,7 +111,7 @@ impl Audit {
                 item: item.clone(),
                 outcome: outcome(item, turn, &activity),
             };
-            audited[turn].delivered.extend(entry.items.iter().map(deliver));
+            audited[turn].delivered.extend(entry.items.iter().filter(|item| !item.rule).map(deliver));
             audited[turn].injected_tokens += entry.estimated_tokens;
         }
         for (turn, file) in hunted(&audited, &turns, &activity) {
@@ -200,11 +198,6 @@ fn outcome(item: &Item, turn: usize, activity: &Activity) -> Outcome {
         _ if uses.any(|how| how != Use::Read) => Outcome::Edited,
         _ if opened => Outcome::Opened,
         Mode::Full => Outcome::Injected,
-        Mode::Pointer
-            if item.rule && activity.steps.iter().any(|step| step.call.action == Action::Rules) =>
-        {
-            Outcome::Opened
-        }
         Mode::Pointer => Outcome::Ignored,
     }
 }
@@ -240,17 +233,13 @@ fn rules(placed: &[(usize, &Entry)], activity: &Activity) -> Rules {
     let in_time = placed.iter().filter(|(delivered_in, _)| *delivered_in <= turn);
     let offered: Vec<&Item> =
         in_time.flat_map(|(_, entry)| &entry.items).filter(|item| item.rule).collect();
-    let injected =
-        |rule: &&Item| offered.iter().any(|item| item.id == rule.id && item.mode == Mode::Full);
     let fetched = |rule: &&Item| before.iter().any(|step| step.fetches(&rule.id));
 
     if before.iter().any(|step| step.call.action == Action::Rules) {
         Rules::Read
     } else if offered.is_empty() {
         Rules::NoneOffered
-    } else if offered.iter().all(injected) {
-        Rules::Injected
-    } else if offered.iter().all(|rule| injected(rule) || fetched(rule)) {
+    } else if offered.iter().all(fetched) {
         Rules::Read
     } else {
         Rules::Unread
@@ -272,7 +261,6 @@ impl Rules {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Read => "read before the first edit",
-            Self::Injected => "injected in full before the first edit",
             Self::Unread => "not read before the first edit",
             Self::NoneOffered => "none were offered before the first edit",
             Self::NoEdit => "the agent edited nothing",

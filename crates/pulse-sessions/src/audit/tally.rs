@@ -47,7 +47,7 @@ impl Tally {
                 .collect::<BTreeSet<_>>()
                 .len(),
             hunted: turns.iter().map(|turn| turn.hunted.len()).sum(),
-            rules_read: matches!(rules, Rules::Read | Rules::Injected).into(),
+            rules_read: (rules == Rules::Read).into(),
             rules_unread: (rules == Rules::Unread).into(),
             injected_tokens: turns.iter().map(|turn| turn.injected_tokens).sum(),
         }

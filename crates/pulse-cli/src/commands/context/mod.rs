@@ -65,10 +65,15 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Context::Map => packet::map(invocation),
             Context::Now { copy } => activity::now(copy, invocation),
         },
-        Command::Mcp => {
-            let _lender = invocation.home().map(|home| semantic::lend_model(&home));
-            pulse_mcp::serve(invocation.env.clone(), invocation.selection()).map(|()| Exit::Success)
-        }
+        Command::Mcp => serve_mcp(invocation),
         Command::Refresh => invocation.pulse()?.refresh().map(|()| Exit::Success),
     }
+}
+
+fn serve_mcp(invocation: &Invocation) -> Result<Exit> {
+    let mut selection = invocation.selection();
+    // This is how `pulse run --project` reaches a server that the agent starts.
+    selection.project = selection.project.or_else(|| invocation.env.var("PULSE_PROJECT").map(Into::into));
+    let _lender = invocation.home().map(|home| semantic::lend_model(&home));
+    pulse_mcp::serve(invocation.env.clone(), selection).map(|()| Exit::Success)
 }

@@ -1,4 +1,7 @@
-//! The snapshot commands.
+//! `pulse snapshot`: freezing context into a file, and serving it.
+
+mod files;
+mod serving;
 
 use clap::Subcommand;
 use pulse_error::Result;
@@ -6,8 +9,32 @@ use pulse_error::Result;
 use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
-pub(crate) enum Command {}
+pub(crate) enum Command {
+    /// Publish context as an immutable, cited file, served over MCP
+    #[command(subcommand)]
+    Snapshot(Snapshot),
+}
 
-pub(crate) fn run(command: Command, _: &Invocation) -> Result<Exit> {
-    match command {}
+#[derive(Subcommand)]
+pub(crate) enum Snapshot {
+    /// Draft a manifest for this project
+    Init(files::Init),
+    /// Build a snapshot from committed files and confirmed knowledge
+    Build(files::Build),
+    /// Verify a snapshot, and optionally that its sources have not moved on
+    Check(files::Check),
+    /// Serve a snapshot, which needs nothing but its file
+    Serve(serving::Serve),
+    /// Call a tool of a snapshot server
+    Call(serving::Call),
+}
+
+pub(crate) fn run(Command::Snapshot(command): Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Snapshot::Init(arguments) => files::init(&arguments, invocation),
+        Snapshot::Build(arguments) => files::build(&arguments, invocation),
+        Snapshot::Check(arguments) => files::check(&arguments, invocation),
+        Snapshot::Serve(arguments) => serving::serve(arguments, invocation),
+        Snapshot::Call(arguments) => serving::call(arguments, invocation),
+    }
 }

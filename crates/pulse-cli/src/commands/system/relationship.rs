@@ -4,6 +4,7 @@ use clap::Subcommand;
 use pulse_error::Result;
 use pulse_store::{Relationship, RelationshipStatus};
 
+use crate::commands::links::{Discovery, run_discovery};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bold, dim, good, warning};
 
@@ -34,6 +35,8 @@ pub(crate) enum Command {
         #[arg(required = true, num_args = 1..=3)]
         relationship: Vec<String>,
     },
+    #[command(flatten)]
+    Discovery(Discovery),
 }
 
 pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
@@ -59,6 +62,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             };
             report("Removed", &project.remove_relationship(&id)?, invocation)
         }
+        Command::Discovery(command) => run_discovery(command, invocation),
     }
 }
 

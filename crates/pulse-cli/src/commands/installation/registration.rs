@@ -1,0 +1,108 @@
+//! The first half of `setup`: from some folders to a project that has their repositories.
+
+use std::path::{Path, PathBuf};
+
+use pulse_error::{Code, Error, Result};
+use pulse_store::{Checkout, Home, NewProject, Project, ProjectId, Repo, clones_in};
+
+pub(super) struct Registered {
+    pub(super) project: Project,
+    /// The project's repositories that are not on this machine.
+    pub(super) to_clone: Vec<Repo>,
+    pub(super) warnings: Vec<String>,
+}
+
+struct Found {
+    root: PathBuf,
+    /// Whether the user named this very repository, rather than a folder that holds it.
+    named: bool,
+}
+
+pub(super) fn register(
+    home: &Home,
+    folders: &[PathBuf],
+    chosen: Option<&str>,
+    directory: Option<&Path>,
+) -> Result<Registered> {
+    let clones = find_clones(home, folders)?;
+    let adopted = directory.map(|directory| home.project_in(directory)).transpose()?.flatten();
+    let id = match (chosen, adopted) {
+        (Some(chosen), _) => ProjectId::new(chosen)?,
+        (None, Some(adopted)) => adopted,
+        (None, None) => choose_project(home, &clones)?,
+    };
+    let mut project = open_or_create(home, id, directory)?;
+
+    // What lies beside a team's repositories is this user's own, and stays out of their manifest.
+    let is_teams = project.is_shared() && !project.repos().is_empty();
+    let roots: Vec<_> = clones.iter().map(|clone| clone.root.clone()).collect();
+    let binding = project.bind_clones(&roots)?;
+    let mut warnings = Vec::new();
+    for clone in clones.iter().filter(|clone| binding.unrelated.contains(&clone.root)) {
+        if is_teams && !clone.named {
+            let root = clone.root.display();
+            warnings.push(format!("{root} is not in the team's manifest; `pulse repo add` would add it"));
+            continue;
+        }
+        match project.add_repo(&clone.root, None, |_| ()) {
+            Err(refusal) if !clone.named && refusal.code == Code::InvalidInput => warnings.push(refusal.to_string()),
+            added => drop(added?),
+        }
+    }
+    Ok(Registered { project, to_clone: binding.to_clone, warnings })
+}
+
+fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<Found>> {
+    let env = home.env();
+    if folders.is_empty() {
+        return Ok(clones_in(env, env.cwd())?.into_iter().map(|root| Found { root, named: false }).collect());
+    }
+    let mut clones = Vec::new();
+    for folder in folders {
+        let named = Checkout::containing(&env.absolute(folder)).is_some();
+        let roots = clones_in(env, folder)?;
+        if roots.is_empty() {
+            return Err(no_repository_in(&env.absolute(folder)));
+        }
+        clones.extend(roots.into_iter().map(|root| Found { root, named }));
+    }
+    Ok(clones)
+}
+
+/// The project that one of the clones, or the working directory, is already in. Otherwise a new
+/// one, named for the only repository or for the folder that holds them.
+fn choose_project(home: &Home, clones: &[Found]) -> Result<ProjectId> {
+    let places = clones.iter().map(|clone| clone.root.as_path()).chain([home.env().cwd()]);
+    let mut known = places.filter_map(|place| home.locate_work(place, None, None).ok());
+    if let Some(location) = known.find(|location| location.repo.is_some() || clones.is_empty()) {
+        return Ok(location.project.id().clone());
+    }
+    let namesake = match clones {
+        [] => return Err(no_repository_in(home.env().cwd())),
+        [only] => &only.root,
+        [first, ..] => first.root.parent().unwrap_or(&first.root),
+    };
+    let name = namesake.file_name().unwrap_or_default().to_string_lossy();
+    let taken: Vec<_> = home.projects()?.into_iter().map(|(id, _)| id).collect();
+    let numbered = (2..).map(|number| ProjectId::suggest(&format!("{name}-{number}")));
+    let mut ids = [ProjectId::suggest(&name)].into_iter().chain(numbered.take(taken.len()));
+    ids.find(|id| !taken.contains(id))
+        .ok_or_else(|| Error::invalid("project", format!("the name {name} is taken")).hint("choose one with --project"))
+}
+
+fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Result<Project> {
+    match (home.project(id.as_str()), directory) {
+        (Ok(mut private), Some(directory)) if home.project_in(directory)?.is_none() => {
+            private.move_to(directory)?;
+            Ok(private)
+        }
+        (Ok(known), None) => Ok(known),
+        (Err(error), _) if error.code != Code::UnknownProject => Err(error),
+        _ => home.create_project(NewProject { id, name: None, directory: directory.map(Into::into) }),
+    }
+}
+
+fn no_repository_in(folder: &Path) -> Error {
+    Error::invalid("dir", format!("{} is in no git repository, and has none directly below it", folder.display()))
+        .hint("name your repositories: pulse setup DIR…; a plain folder works with `pulse search --path`")
+}

@@ -1,0 +1,118 @@
+//! `status` and `overview`: one project in brief, or all of them.
+
+use jiff::Timestamp;
+use pulse_context::SessionState;
+use pulse_error::{Code, Result};
+use pulse_runtimes::State;
+use pulse_store::Presence;
+use serde::Serialize;
+
+use super::overview::{Overview, ProjectOverview, RepoOverview};
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::units::{ago, count, number};
+use crate::terminal::{Page, Text, accent, dim, warning};
+
+#[derive(Serialize)]
+struct Status<'a> {
+    /// The project around the working directory; null outside one.
+    project: Option<&'a str>,
+    #[serde(flatten)]
+    overview: &'a Overview,
+}
+
+pub(super) fn status(invocation: &Invocation) -> Result<Exit> {
+    let here = match invocation.pulse() {
+        Ok(pulse) => Some(pulse.project().id().clone()),
+        Err(error) if error.code == Code::NoProject => None,
+        Err(error) => return Err(error),
+    };
+    let overview = Overview::gather(&invocation.home()?, here.as_ref())?;
+    let status = Status { project: here.as_ref().map(|id| id.as_str()), overview: &overview };
+    invocation.show_warnings(&overview.warnings);
+    invocation.print(&status, |page| show(page, &overview, invocation.env.now()))
+}
+
+pub(super) fn overview(invocation: &Invocation) -> Result<Exit> {
+    let overview = Overview::gather(&invocation.home()?, None)?;
+    invocation.show_warnings(&overview.warnings);
+    invocation.print(&overview, |page| show(page, &overview, invocation.env.now()))
+}
+
+fn show(page: &mut Page, overview: &Overview, now: Timestamp) {
+    for project in &overview.projects {
+        page.heading(&project.name);
+        page.table(["repository", "language", "files", "path"], project.repos.iter().map(repo_row));
+        page.gap();
+        page.fields([
+            ("Index", index_state(project, now)),
+            ("Sessions", sessions(project)),
+            ("Last delivery", last_delivery(project, now)),
+            ("Transcript", project.transcript.to_string().into()),
+        ]);
+    }
+    page.heading(format!("Pulse {}", overview.version));
+    let semantic = overview.semantic.problem.as_ref().map_or_else(|| "ready".into(), dim);
+    page.fields([
+        ("Home", overview.home.display().to_string().into()),
+        ("Agents", agents(overview)),
+        ("Semantic", semantic),
+    ]);
+    if overview.paused {
+        page.gap();
+        page.line(warning("Hooks and refreshes are off.") + dim(" Undo that with ") + accent("pulse resume"));
+    }
+    if overview.projects.is_empty() {
+        page.gap();
+        page.next("There is no project yet. Start with", "pulse setup");
+    }
+}
+
+fn repo_row(repo: &RepoOverview) -> [Text; 4] {
+    let path = repo.path.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    let place = match repo.presence {
+        Presence::Present => path.into(),
+        Presence::Missing => warning(format!("no longer at {path}")),
+        Presence::Unbound => warning("not on this machine"),
+    };
+    let language = repo.index.as_ref().and_then(|index| index.language.as_deref());
+    let files = repo.index.as_ref().map_or_else(|| dim("-"), |index| number(index.files).into());
+    [accent(repo.repo.name.as_str()), language.map_or_else(|| dim("-"), Text::from), files, place]
+}
+
+fn index_state(project: &ProjectOverview, now: Timestamp) -> Text {
+    let index = &project.index;
+    match (&index.problem, index.checked_at) {
+        (Some(problem), _) => warning(problem),
+        (None, None) => warning("not built; run `pulse index`"),
+        (None, Some(time)) => format!("checked {}, with {}", ago(time, now), count(index.knowledge, "knowledge record")).into(),
+    }
+}
+
+fn sessions(project: &ProjectOverview) -> Text {
+    let in_state = |state| project.sessions.iter().filter(move |session| session.state == state);
+    let mut runtimes: Vec<_> = in_state(SessionState::Active).map(|session| session.runtime.as_str()).collect();
+    let active = runtimes.len();
+    runtimes.sort_unstable();
+    runtimes.dedup();
+    let text = if active == 0 { dim("none active") } else { format!("{active} active ({})", runtimes.join(", ")).into() };
+    match in_state(SessionState::Stale).count() {
+        0 => text,
+        stale => text + dim(format!(", {stale} stale")),
+    }
+}
+
+fn last_delivery(project: &ProjectOverview, now: Timestamp) -> Text {
+    let Some(last) = &project.last_delivery else { return dim("none yet") };
+    format!("{} to {}, {}", count(last.bytes, "byte"), last.runtime, ago(last.at, now)).into()
+}
+
+fn agents(overview: &Overview) -> Text {
+    let mut names: Vec<_> = overview.integrations.iter().map(|known| known.runtime.as_str()).collect();
+    names.sort_unstable();
+    names.dedup();
+    if names.is_empty() {
+        return dim("none connected; run `pulse integration install claude`");
+    }
+    let troubled = overview.integrations.iter().any(|known| known.state != State::Connected);
+    Text::from(names.join(", ")) + warning(if troubled { " (some need attention; run `pulse doctor`)" } else { "" })
+}

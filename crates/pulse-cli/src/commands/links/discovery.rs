@@ -1,0 +1,94 @@
+//! `pulse relationship discover`, `confirm` and `reject`
+
+use clap::{Args, Subcommand};
+use pulse_error::Result;
+use pulse_store::RelationshipStatus::{self, Confirmed, Rejected, Suggested};
+use pulse_store::{Location, Place, Relationship};
+
+use super::located;
+use crate::invocation::{Exit, Invocation};
+use crate::terminal::{Page, Text, accent, bold, dim};
+
+#[derive(Subcommand)]
+pub(crate) enum Discovery {
+    /// Find package, HTTP, gRPC and queue links between repositories, and suggest them
+    Discover,
+    /// Accept suggested relationships, so that agents are told of them
+    Confirm(Choice),
+    /// Turn suggested relationships down, so that they are not suggested again
+    Reject(Choice),
+}
+
+#[derive(Args)]
+pub(crate) struct Choice {
+    /// As `discover` or `list` shows them
+    #[arg(value_name = "ID", required_unless_present = "all")]
+    ids: Vec<String>,
+    /// Every suggested relationship
+    #[arg(long, conflicts_with = "ids")]
+    all: bool,
+}
+
+pub(crate) fn run_discovery(command: Discovery, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Discovery::Discover => discover(invocation),
+        Discovery::Confirm(choice) => decide(choice, Confirmed, invocation),
+        Discovery::Reject(choice) => decide(choice, Rejected, invocation),
+    }
+}
+
+fn discover(invocation: &Invocation) -> Result<Exit> {
+    let pulse = invocation.pulse()?;
+    let workspace = pulse.workspace()?;
+    workspace.warnings().iter().for_each(|warning| invocation.warn(warning));
+    let suggested = workspace.discover()?;
+    invocation.print(&suggested, |page| {
+        if suggested.is_empty() {
+            return page
+                .next("Nothing new was found. See what is known with", "pulse relationship list");
+        }
+        suggested.iter().for_each(|edge| show(page, edge, pulse.location()));
+        page.gap();
+        page.next("Accept them all, or some by id, with", "pulse relationship confirm --all");
+    })
+}
+
+fn show(page: &mut Page, edge: &Relationship, location: &Location) {
+    page.gap();
+    let ends = bold(edge.from.name()) + format!(" {} ", edge.kind) + bold(edge.to.name());
+    page.line(
+        accent(&edge.id)
+            + "  "
+            + ends
+            + dim(format!("  {}", edge.description.as_deref().unwrap_or_default())),
+    );
+    let evidence = |at: &Place| {
+        let [repo, line] = located(at, &at.path.under(location.checkout_of(&at.repo)?));
+        Some([Text::from("  ") + repo, line, Text::from(at.symbol.clone().unwrap_or_default())])
+    };
+    page.columns(edge.evidence.iter().filter_map(evidence));
+}
+
+fn decide(
+    Choice { mut ids, all }: Choice,
+    status: RelationshipStatus,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let project = invocation.location()?.project;
+    if all {
+        let suggested =
+            project.relationships()?.into_iter().filter(|edge| edge.status == Suggested);
+        ids.extend(suggested.map(|edge| edge.id));
+    }
+    let decided = project.set_relationship_status(&ids, status)?;
+    invocation.print(&decided, |page| {
+        if decided.is_empty() {
+            page.next(
+                "Nothing is suggested. Look for relationships with",
+                "pulse relationship discover",
+            );
+        }
+        let verb = if status == Confirmed { "Confirmed " } else { "Rejected " };
+        decided.iter().for_each(|edge| page.done(Text::from(verb) + bold(edge.to_string())));
+    })
+}

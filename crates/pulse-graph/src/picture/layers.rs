@@ -1,0 +1,179 @@
+//! A layered drawing of a directed graph, after Sugiyama: arrows run from left to right, through
+//! gaps kept free for them. It knows boxes only by their heights.
+
+use std::collections::BTreeMap;
+
+const BOX_GAP: f64 = 30.0;
+const LANE_HEIGHT: f64 = 4.0;
+const SWEEPS: usize = 12;
+
+/// An arrow between two boxes. Arrows to one box with the same `bundle` share their way.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Link {
+    pub from: usize,
+    pub to: usize,
+    pub bundle: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Spot {
+    pub column: usize,
+    /// The height of its middle.
+    pub y: f64,
+}
+
+pub(super) struct Layers {
+    pub boxes: Vec<Spot>,
+    /// For each link, where it crosses the columns between its ends, from left to right.
+    pub lanes: Vec<Vec<Spot>>,
+}
+
+/// A box, or a lane through a column.
+struct Cell {
+    spot: Spot,
+    height: f64,
+    neighbours: Vec<usize>,
+}
+
+pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
+    let columns = columns(heights.len(), links);
+    let cell = |column, height| Cell { spot: Spot { column, y: 0.0 }, height, neighbours: Vec::new() };
+    let mut cells: Vec<Cell> = columns.iter().zip(heights).map(|(&column, height)| cell(column, height + BOX_GAP)).collect();
+
+    let mut shared = BTreeMap::new();
+    let mut paths = Vec::new();
+    for link in links {
+        let [left, right] = if columns[link.from] < columns[link.to] { [link.from, link.to] } else { [link.to, link.from] };
+        let mut lane = |column| {
+            *shared.entry((link.to, link.bundle, column)).or_insert_with(|| {
+                cells.push(cell(column, LANE_HEIGHT + BOX_GAP / 3.0));
+                cells.len() - 1
+            })
+        };
+        let lanes: Vec<usize> = (columns[left] + 1..columns[right]).map(&mut lane).collect();
+        let path = [&[left], &lanes[..], &[right]].concat();
+        for pair in path.windows(2) {
+            cells[pair[0]].neighbours.push(pair[1]);
+            cells[pair[1]].neighbours.push(pair[0]);
+        }
+        paths.push(lanes);
+    }
+
+    settle(&mut cells);
+    Layers {
+        boxes: cells[..heights.len()].iter().map(|cell| cell.spot).collect(),
+        lanes: paths.iter().map(|lanes| lanes.iter().map(|&lane| cells[lane].spot).collect()).collect(),
+    }
+}
+
+/// Puts each box to the left of those that it points at, but for the arrows that close a cycle.
+/// A column that is full sends boxes further left, which keeps the picture about as wide as tall.
+fn columns(count: usize, links: &[Link]) -> Vec<usize> {
+    let order = targets_first(count, links);
+    let capacity = ((count as f64).sqrt() * 1.6).ceil().max(5.0) as usize;
+    let is_forward = |link: &&Link| order.iter().position(|&node| node == link.to || node == link.from).is_some_and(|first| order[first] == link.to);
+    // Each pair is (nearer the left, nearer the right).
+    let pairs: Vec<_> = links.iter().map(|link| if is_forward(&link) { (link.from, link.to) } else { (link.to, link.from) }).collect();
+
+    let mut depths = vec![0; count];
+    let mut filled = vec![0; count + 1];
+    for &node in &order {
+        let least = pairs.iter().filter(|pair| pair.0 == node).map(|pair| depths[pair.1] + 1).max().unwrap_or(0);
+        depths[node] = (least..).find(|&depth| filled[depth] < capacity).unwrap_or(least);
+        filled[depths[node]] += 1;
+    }
+    // Boxes with more arrows in than out move up to their callers, which shortens the arrows.
+    for &node in order.iter().rev() {
+        let callers: Vec<_> = pairs.iter().filter(|pair| pair.1 == node).map(|pair| depths[pair.0]).collect();
+        let pulls = callers.len() > pairs.iter().filter(|pair| pair.0 == node).count();
+        let nearest = callers.into_iter().min().filter(|_| pulls).unwrap_or(0);
+        if let Some(depth) = (depths[node] + 1..nearest).rfind(|&depth| filled[depth] < capacity) {
+            filled[depths[node]] -= 1;
+            filled[depth] += 1;
+            depths[node] = depth;
+        }
+    }
+    depths.iter().map(|&depth| filled[depth + 1..].iter().filter(|&&boxes| boxes > 0).count()).collect()
+}
+
+/// Depth-first post-order, from the boxes that the fewest arrows reach.
+fn targets_first(count: usize, links: &[Link]) -> Vec<usize> {
+    fn visit(node: usize, links: &[Link], seen: &mut [bool], order: &mut Vec<usize>) {
+        if !std::mem::replace(&mut seen[node], true) {
+            links.iter().filter(|link| link.from == node).for_each(|link| visit(link.to, links, seen, order));
+            order.push(node);
+        }
+    }
+    let mut starts: Vec<usize> = (0..count).collect();
+    starts.sort_by_key(|&node| links.iter().filter(|link| link.to == node).count());
+    let (mut seen, mut order) = (vec![false; count], Vec::new());
+    starts.into_iter().for_each(|node| visit(node, links, &mut seen, &mut order));
+    order
+}
+
+/// Sweeps back and forth, moving each cell towards the mean height of its neighbours.
+fn settle(cells: &mut [Cell]) {
+    let count = cells.iter().map(|cell| cell.spot.column + 1).max().unwrap_or(0);
+    for sweep in 0..SWEEPS {
+        for step in 0..count {
+            let rightwards = sweep % 2 == 0;
+            let column = if rightwards { step } else { count - 1 - step };
+            // Early sweeps look only behind them, which untangles; later ones look both ways.
+            let counts = |other: &Spot| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
+            let wish = |index: usize| {
+                let heights: Vec<f64> = cells[index].neighbours.iter().map(|&other| cells[other].spot).filter(counts).map(|spot| spot.y).collect();
+                (index, if heights.is_empty() { cells[index].spot.y } else { heights.iter().sum::<f64>() / heights.len() as f64 })
+            };
+            let mut wishes: Vec<_> = (0..cells.len()).filter(|&index| cells[index].spot.column == column).map(wish).collect();
+            wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
+            stack(cells, &wishes);
+        }
+    }
+}
+
+/// Stacks cells in the given order, as near their wishes as they can be without touching: cells
+/// that would overlap merge into a run, which lies where its members wish on average.
+fn stack(cells: &mut [Cell], wishes: &[(usize, f64)]) {
+    let mut runs: Vec<(f64, usize)> = Vec::new();
+    let mut offsets = Vec::new();
+    let mut total = 0.0;
+    for &(index, wish) in wishes {
+        let offset = total + cells[index].height / 2.0;
+        total += cells[index].height;
+        offsets.push(offset);
+        let (mut top, mut size) = (wish - offset, 1);
+        while let Some((above, more)) = runs.pop_if(|(above, _)| *above > top) {
+            top = (top * size as f64 + above * more as f64) / (size + more) as f64;
+            size += more;
+        }
+        runs.push((top, size));
+    }
+    let tops = runs.into_iter().flat_map(|(top, size)| std::iter::repeat_n(top, size));
+    for ((&(index, _), offset), top) in wishes.iter().zip(offsets).zip(tops) {
+        cells[index].spot.y = top + offset;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nothing_overlaps_and_no_arrow_stays_in_its_column() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..40 {
+            let heights: Vec<f64> = (0..random.usize(2..30)).map(|_| f64::from(random.u8(40..200))).collect();
+            let mut link = || Link { from: random.usize(..heights.len()), to: random.usize(..heights.len()), bundle: 0 };
+            let links: Vec<_> = std::iter::repeat_with(&mut link).take(2 * heights.len()).filter(|link| link.from != link.to).collect();
+
+            let Layers { boxes, lanes } = arrange(&heights, &links);
+            assert!(links.iter().all(|link| boxes[link.from].column != boxes[link.to].column));
+            for (index, spot) in boxes.iter().enumerate() {
+                let others = boxes.iter().zip(&heights).skip(index + 1).chain(lanes.iter().flatten().map(|lane| (lane, &0.0)));
+                for (other, height) in others.filter(|(other, _)| other.column == spot.column) {
+                    assert!((other.y - spot.y).abs() > (height + heights[index]) / 2.0);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Where each box goes: where `layout.yaml` says, and otherwise in layers.
+
+use super::layers::{self, Link, Spot};
+use super::{Picture, is_suggested};
+
+pub(super) const WIDTH: f64 = 200.0;
+pub(super) const HEAD_HEIGHT: f64 = 56.0;
+const PART_HEIGHT: f64 = 28.0;
+const PADDING: f64 = 8.0;
+/// Wide enough for an arrow's label.
+const COLUMN_GAP: f64 = 120.0;
+const GAP: f64 = 30.0;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(super) struct Frame {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+pub(super) struct Layout {
+    /// One for each node. A component lies inside its repository, unless it has been placed.
+    pub frames: Vec<Frame>,
+    /// For each edge, the stretches that it must run along, from left to right.
+    pub lanes: Vec<Vec<Frame>>,
+}
+
+impl Layout {
+    pub(super) fn of(picture: &Picture) -> Self {
+        let sized = |index| Frame { width: WIDTH, height: height_of(picture, index), ..Frame::default() };
+        let mut layout = Self { frames: (0..picture.nodes.len()).map(sized).collect(), lanes: vec![Vec::new(); picture.edges.len()] };
+        let repos_of = |edge| picture.ends(edge).map(|end| picture.repo_index(end));
+        let is_linked = |repo: &usize| picture.edges.iter().map(repos_of).any(|[from, to]| from != to && (from == *repo || to == *repo));
+        let (linked, lone): (Vec<_>, Vec<_>) = picture.repos().partition(is_linked);
+
+        layout.arrange_in_layers(picture, &linked);
+        layout.arrange_in_rows(&lone, &linked);
+        layout.apply_positions(picture);
+        for repo in picture.repos() {
+            let Frame { x, y, .. } = layout.frames[repo];
+            for (part, row) in enclosed(picture, repo).zip(0..) {
+                let y = y + HEAD_HEIGHT + f64::from(row) * (PART_HEIGHT + PADDING);
+                layout.frames[part] = Frame { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
+            }
+        }
+        layout
+    }
+
+    /// The smallest frame around everything.
+    pub(super) fn bounds(&self) -> Frame {
+        Frame::around(self.frames.iter().chain(self.lanes.iter().flatten()))
+    }
+
+    fn arrange_in_layers(&mut self, picture: &Picture, repos: &[usize]) {
+        let link = |(index, edge)| {
+            let ends = picture.ends(edge);
+            let [from, to] = ends.map(|end| repos.binary_search(&picture.repo_index(end)).ok());
+            let link = Link { from: from?, to: to?, bundle: 2 * ends[1] + usize::from(is_suggested(edge)) };
+            (from != to).then_some((index, link))
+        };
+        let (edges, links): (Vec<usize>, Vec<Link>) = picture.edges.iter().enumerate().filter_map(link).unzip();
+        let heights: Vec<_> = repos.iter().map(|&repo| self.frames[repo].height).collect();
+        let layers = layers::arrange(&heights, &links);
+
+        let tops = layers.boxes.iter().zip(&heights).map(|(spot, height)| spot.y - height / 2.0);
+        let top = tops.fold(f64::INFINITY, f64::min);
+        let frame = |spot: &Spot, height: f64| {
+            let x = spot.column as f64 * (WIDTH + COLUMN_GAP);
+            Frame { x, y: (spot.y - height / 2.0 - top).round(), width: WIDTH, height }
+        };
+        for ((&repo, spot), &height) in repos.iter().zip(&layers.boxes).zip(&heights) {
+            self.frames[repo] = frame(spot, height);
+        }
+        for (edge, lanes) in edges.into_iter().zip(layers.lanes) {
+            self.lanes[edge] = lanes.iter().map(|spot| frame(spot, 0.0)).collect();
+        }
+    }
+
+    /// Repositories with no relationship go in a grid below the others.
+    fn arrange_in_rows(&mut self, lone: &[usize], linked: &[usize]) {
+        let above = Frame::around(linked.iter().map(|&repo| &self.frames[repo]).chain(self.lanes.iter().flatten()));
+        let square = (lone.len() as f64 / 2.0).sqrt().ceil().max(3.0);
+        let per_row = square.max(above.width / (WIDTH + GAP)) as usize;
+        let mut y = if linked.is_empty() { 0.0 } else { above.bottom() + 2.0 * GAP };
+        for row in lone.chunks(per_row) {
+            for (&repo, column) in row.iter().zip(0..) {
+                self.frames[repo] = Frame { x: f64::from(column) * (WIDTH + GAP), y, ..self.frames[repo] };
+            }
+            y = Frame::around(row.iter().map(|&repo| &self.frames[repo])).bottom() + GAP;
+        }
+    }
+
+    /// Moves the placed nodes, and then moves down any other box that they landed on.
+    fn apply_positions(&mut self, picture: &Picture) {
+        let mut settled = Vec::new();
+        let mut has_moved = vec![false; self.frames.len()];
+        for (index, shape) in picture.nodes.iter().enumerate() {
+            if let Some(position) = shape.position {
+                self.frames[index] = Frame { x: position.x, y: position.y, ..self.frames[index] };
+                settled.push(self.frames[index]);
+                has_moved[index] = true;
+            }
+        }
+        let mut automatic: Vec<_> = picture.repos().filter(|&repo| !has_moved[repo]).collect();
+        automatic.sort_by(|&a, &b| self.frames[a].y.total_cmp(&self.frames[b].y));
+        for repo in automatic {
+            let frame = &mut self.frames[repo];
+            while let Some(obstacle) = settled.iter().find(|other| other.touches(frame)) {
+                frame.y = obstacle.bottom() + GAP;
+                has_moved[repo] = true;
+            }
+            settled.push(*frame);
+        }
+        for (edge, lanes) in picture.edges.iter().zip(&mut self.lanes) {
+            if picture.ends(edge).iter().any(|&end| has_moved[end] || has_moved[picture.repo_index(end)]) {
+                lanes.clear();
+            }
+        }
+    }
+}
+
+/// The components that are drawn inside the node at `index`.
+fn enclosed(picture: &Picture, index: usize) -> impl Iterator<Item = usize> {
+    picture.parts_of(index).filter(|&part| picture.nodes[part].position.is_none())
+}
+
+fn height_of(picture: &Picture, index: usize) -> f64 {
+    HEAD_HEIGHT + enclosed(picture, index).count() as f64 * (PART_HEIGHT + PADDING)
+}
+
+impl Frame {
+    pub(super) fn right(&self) -> f64 {
+        self.x + self.width
+    }
+
+    pub(super) fn bottom(&self) -> f64 {
+        self.y + self.height
+    }
+
+    fn touches(&self, other: &Self) -> bool {
+        self.x < other.right() && other.x < self.right() && self.y < other.bottom() + PADDING && other.y < self.bottom() + PADDING
+    }
+
+    fn around<'a>(frames: impl Iterator<Item = &'a Self>) -> Self {
+        let join = |a: Self, b: Self| {
+            let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+            Self { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
+        };
+        frames.copied().reduce(join).unwrap_or_default()
+    }
+}

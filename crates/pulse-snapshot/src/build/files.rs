@@ -1,0 +1,146 @@
+//! Records from the files that a manifest's entry names.
+
+use std::ops::RangeInclusive;
+
+use globset::GlobBuilder;
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use pulse_error::{Error, Result};
+use pulse_syntax::{decode, doc_sections, is_secret_file, outline};
+
+use super::tree::{Blob, Tree};
+use super::{MAX_RECORD_BYTES, Origin};
+use crate::manifest::Files;
+use crate::model::{Record, Summary, sha256};
+
+/// A section may be cut from a file that is too large to be a record, up to this size.
+const MAX_FILE_BYTES: usize = 16 << 20;
+
+pub(super) fn records(
+    entry: &Files,
+    category: &str,
+    tree: &Tree,
+    warnings: &mut Vec<String>,
+) -> Result<Vec<Record>> {
+    let named = tree.file(clean(&entry.path));
+    let mut blobs = named.map_or_else(|| matching(entry, tree), |blob| Ok(vec![blob]))?;
+    if blobs.is_empty() && !entry.optional {
+        let message = format!("no file of {} matches it at {:.12}", tree.repo, tree.commit);
+        return Err(Error::invalid("path", message).hint("correct the path, or commit the file"));
+    }
+    // What is named must get in, or fail the build. What a glob came upon may be passed over.
+    let mut pass_over = |blob: &Blob, why: &str| match named {
+        Some(_) => Err(Error::invalid("path", format!("it is {why}")).hint("take it out of the manifest")),
+        None => {
+            warnings.push(format!("left out {}:{}, which is {why}", tree.repo, blob.path));
+            Ok(())
+        }
+    };
+    for secret in blobs.extract_if(.., |blob| is_secret_file(&blob.path)) {
+        pass_over(secret, "a secret file")?;
+    }
+    if let Some(huge) = blobs.iter().find(|blob| blob.size > MAX_FILE_BYTES) {
+        return Err(super::oversized(&default_id(entry, tree, huge), huge.size));
+    }
+
+    let mut records = Vec::new();
+    for (blob, bytes) in blobs.iter().zip(tree.read(&blobs)?) {
+        match decode(&bytes) {
+            Some(text) => records.push(record(entry, category, tree, blob, &bytes, &text)?),
+            None => pass_over(blob, "not text")?,
+        }
+    }
+    Ok(records)
+}
+
+/// A path as git spells it.
+pub(super) fn clean(path: &str) -> &str {
+    let path = path.trim_start_matches("./").trim_matches('/');
+    if path == "." { "" } else { path }
+}
+
+fn matching<'a>(entry: &Files, tree: &'a Tree) -> Result<Vec<&'a Blob>> {
+    let pattern = clean(&entry.path);
+    let glob = GlobBuilder::new(pattern).literal_separator(true).build();
+    let glob = glob.map_err(|cause| Error::invalid("path", cause.to_string()))?.compile_matcher();
+    let in_folder = |path: &str| {
+        pattern.is_empty() || path.strip_prefix(pattern).is_some_and(|rest| rest.starts_with('/'))
+    };
+    let excluded = exclusions(entry, tree)?;
+    let wanted = |blob: &&Blob| {
+        (in_folder(&blob.path) || glob.is_match(&blob.path))
+            && !excluded.matched_path_or_any_parents(&blob.path, false).is_ignore()
+    };
+    Ok(tree.files.iter().filter(wanted).collect())
+}
+
+/// The entry's own, and the committed `.pulseignore`.
+fn exclusions(entry: &Files, tree: &Tree) -> Result<Gitignore> {
+    let mut rules = GitignoreBuilder::new("");
+    let ignore_file = tree.read(tree.file(".pulseignore").as_slice())?;
+    let ignored = ignore_file.first().and_then(|bytes| decode(bytes)).unwrap_or_default();
+    let invalid = |cause: ignore::Error| Error::invalid("exclude", cause.to_string());
+    for pattern in ignored.lines().chain(entry.exclude.iter().map(String::as_str)) {
+        rules.add_line(None, pattern).map_err(invalid)?;
+    }
+    rules.build().map_err(invalid)
+}
+
+fn record(entry: &Files, category: &str, tree: &Tree, blob: &Blob, bytes: &[u8], text: &str) -> Result<Record> {
+    let lines = match &entry.heading {
+        Some(heading) => section(&blob.path, text, heading)?,
+        None => 1..=text.lines().count().max(1),
+    };
+    let origin = Origin { committed: Some((tree, blob)), path: &blob.path, bytes, text };
+    let (content, mut source) = origin.cite(lines);
+    source.heading.clone_from(&entry.heading);
+
+    let id = entry.id.clone().unwrap_or_else(|| default_id(entry, tree, blob));
+    if content.len() > MAX_RECORD_BYTES {
+        return Err(super::oversized(&id, content.len()));
+    }
+    let title = entry.title.clone().or(entry.heading.clone());
+    let summary = Summary {
+        id,
+        title: title.or_else(|| first_heading(&blob.path, &content)).unwrap_or_else(|| blob.path.clone()),
+        category: entry.category.as_deref().unwrap_or(category).to_owned(),
+        tags: entry.tags.clone(),
+        applicability: entry.applicability.clone(),
+        content_sha256: sha256(&content),
+        source,
+    };
+    Ok(Record { summary, content })
+}
+
+/// The lines of a document's section with those below it, or of a declaration.
+fn section(path: &str, text: &str, heading: &str) -> Result<RangeInclusive<usize>> {
+    let name = heading.trim_start_matches('#').trim();
+    let sections = doc_sections(path, text).into_iter();
+    let sections = sections
+        .filter(|found| found.title == name || found.qualified == name)
+        .map(|found| (found.qualified, found.start_line, found.end_line));
+    let declarations = outline(path, text).into_iter().filter(|found| found.is_named(name));
+    let declarations = declarations.map(|found| (found.qualified_name, found.start_line, found.end_line));
+    match &sections.chain(declarations).collect::<Vec<_>>()[..] {
+        [(_, start, end)] => Ok(*start as usize..=*end as usize),
+        [] => Err(Error::invalid("heading", format!("it has no heading or symbol {name:?}"))
+            .hint("spell it as the committed file does")),
+        several => {
+            let names: Vec<_> = several.iter().map(|(name, ..)| format!("{name:?}")).collect();
+            Err(Error::invalid("heading", format!("it has {name:?} more than once"))
+                .hint(format!("name it in full: {}", names.join(", "))))
+        }
+    }
+}
+
+fn first_heading(path: &str, text: &str) -> Option<String> {
+    doc_sections(path, text).into_iter().next().map(|section| section.title)
+}
+
+/// `repo:path`, and `#the-heading` for a section.
+fn default_id(entry: &Files, tree: &Tree, blob: &Blob) -> String {
+    let fragment = entry.heading.as_ref().map(|heading| {
+        let words = heading.split(|c: char| !c.is_alphanumeric() && c != '_');
+        format!("#{}", words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase())
+    });
+    format!("{}:{}{}", tree.repo, blob.path, fragment.unwrap_or_default())
+}

@@ -1,0 +1,104 @@
+//! From the name of a repository in a manifest to its tree.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use pulse_error::{Error, Result};
+use pulse_store::{Checkout, Environment, Location, RepoName};
+
+use super::tree::Tree;
+use super::Recipe;
+use crate::manifest::Manifest;
+
+pub(super) struct Repositories<'a> {
+    env: &'a Environment,
+    location: Option<&'a Location>,
+    revisions: &'a BTreeMap<String, String>,
+    /// The one that an entry means when it names none.
+    default: Option<(String, PathBuf)>,
+    trees: BTreeMap<String, Rc<Tree>>,
+}
+
+impl<'a> Repositories<'a> {
+    pub(super) fn new(recipe: &'a Recipe, manifest: &'a Manifest) -> Self {
+        let location = recipe.location.as_ref();
+        let holder = recipe.manifest.as_deref().and_then(Checkout::containing);
+        let default = match holder {
+            Some(holder) => Some((name_of(&holder, manifest, location), holder.root)),
+            None => location.and_then(|location| implied_by(location, manifest)),
+        };
+        Self { env: &recipe.env, location, revisions: &manifest.revisions, default, trees: BTreeMap::new() }
+    }
+
+    pub(super) fn tree(&mut self, name: Option<&str>) -> Result<Rc<Tree>> {
+        let (name, root) = self.find(name)?;
+        if let Some(tree) = self.trees.get(&name) {
+            return Ok(tree.clone());
+        }
+        let revision = self.revisions.get(&name).map_or("HEAD", String::as_str);
+        let tree = Rc::new(Tree::at(self.env, &name, &root, revision)?);
+        self.trees.insert(name, tree.clone());
+        Ok(tree)
+    }
+
+    /// The name by which citations know a checkout that no entry has named.
+    pub(super) fn adopt(&mut self, checkout: &Checkout) -> Result<Rc<Tree>> {
+        let known = self.default.as_ref().filter(|(_, root)| *root == checkout.root);
+        let name = known.map(|(name, _)| name.clone()).or_else(|| registered_name(checkout, self.location));
+        match name {
+            Some(name) => self.tree(Some(&name)),
+            None => Ok(Rc::new(Tree::at(self.env, &folder_name(checkout), &checkout.root, "HEAD")?)),
+        }
+    }
+
+    /// A revision for a repository that nothing used is a misspelling, and must not pass for a pin.
+    pub(super) fn check_revisions(&self) -> Result<()> {
+        match self.revisions.keys().find(|name| !self.trees.contains_key(*name)) {
+            Some(name) => Err(Error::invalid("revisions", format!("revisions: nothing is taken from {name}"))
+                .hint("correct the name, or remove it")),
+            None => Ok(()),
+        }
+    }
+
+    fn find(&self, name: Option<&str>) -> Result<(String, PathBuf)> {
+        match (name, &self.default, self.location) {
+            (name, Some(default), _) if name.is_none_or(|name| name == default.0) => Ok(default.clone()),
+            (Some(name), _, Some(location)) => {
+                let repo = &location.project.repo(name)?.name;
+                let clone = location.project.existing_path_of(repo)?;
+                Ok((name.to_owned(), location.checkout_of(repo).unwrap_or(clone).to_owned()))
+            }
+            (Some(name), ..) => Err(Error::invalid("repo", format!("there is no repository {name} here"))
+                .hint("build inside the project that has it, or pass --project")),
+            (None, ..) => Err(Error::invalid("repo", "the entry names no repository")
+                .hint("add `repo:` to it, or keep the manifest inside the repository")),
+        }
+    }
+}
+
+fn name_of(checkout: &Checkout, manifest: &Manifest, location: Option<&Location>) -> String {
+    let name = manifest.repo.clone().or_else(|| registered_name(checkout, location));
+    name.unwrap_or_else(|| folder_name(checkout))
+}
+
+fn registered_name(checkout: &Checkout, location: Option<&Location>) -> Option<String> {
+    let location = location?;
+    let is_there = |name: &&RepoName| location.checkout_of(name) == Some(checkout.root.as_path());
+    location.project.repos().iter().map(|repo| &repo.name).find(is_there).map(ToString::to_string)
+}
+
+fn folder_name(checkout: &Checkout) -> String {
+    checkout.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// For a manifest outside git: the repository that it names, the one stood in, or the only one.
+fn implied_by(location: &Location, manifest: &Manifest) -> Option<(String, PathBuf)> {
+    let repo = match (&manifest.repo, &location.repo, location.project.repos()) {
+        (Some(named), ..) => &location.project.repo(named).ok()?.name,
+        (None, Some(current), _) => current,
+        (None, None, [only]) => &only.name,
+        _ => return None,
+    };
+    Some((repo.to_string(), location.checkout_of(repo)?.to_owned()))
+}

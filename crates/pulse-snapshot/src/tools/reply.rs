@@ -1,0 +1,100 @@
+//! What every reply has in common: the snapshot's identity, a status, and a size limit.
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Library, Request};
+use crate::file::FORMAT_VERSION;
+
+pub(super) const MAX_REPLY_BYTES: usize = 24 << 10;
+/// A longer version cannot be a snapshot's, and is not repeated back.
+pub(crate) const MAX_VERSION_BYTES: usize = 128;
+
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Status {
+    Ok,
+    VersionMismatch,
+    InvalidInput,
+    UnsupportedSelection,
+    UnknownId,
+    UnknownCode,
+    UnknownGoal,
+    UnknownExample,
+    ResponseTooLarge,
+}
+
+#[derive(Debug, Serialize)]
+pub(super) struct Refusal {
+    code: Status,
+    message: String,
+}
+
+impl Refusal {
+    pub(super) fn new(code: Status, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Status::InvalidInput, message)
+    }
+}
+
+#[derive(Serialize)]
+struct Reply<'a, A> {
+    meta: &'a Meta<'a>,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Refusal>,
+    #[serde(flatten)]
+    answer: A,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Meta<'a> {
+    pulse_version: &'a str,
+    corpus_schema_version: String,
+    corpus_hash: &'a str,
+    snapshot_status: &'a str,
+    requested_version: &'a str,
+    max_reply_bytes: usize,
+}
+
+pub(super) fn to<R: Request>(
+    request: R,
+    version: &str,
+    library: &Library,
+) -> serde_json::Result<Value> {
+    let catalogue = &library.snapshot.contents.catalogue;
+    let meta = &Meta {
+        pulse_version: &catalogue.version,
+        corpus_schema_version: FORMAT_VERSION.to_string(),
+        corpus_hash: &library.snapshot.corpus_hash,
+        snapshot_status: &catalogue.status,
+        requested_version: &version[..version.floor_char_boundary(MAX_VERSION_BYTES)],
+        max_reply_bytes: MAX_REPLY_BYTES,
+    };
+    let refuse =
+        |refusal: Refusal, answer| Reply { meta, status: refusal.code, error: Some(refusal), answer };
+
+    let mut reply = if version == catalogue.version {
+        match request.answer(library) {
+            Ok(answer) => Reply { meta, status: Status::Ok, error: None, answer },
+            Err(refusal) => refuse(refusal, R::guidance(library)),
+        }
+    } else {
+        let message = format!("this snapshot is version {}, and no other", catalogue.version);
+        refuse(Refusal::new(Status::VersionMismatch, message), R::Answer::default())
+    };
+    if size(&reply) > MAX_REPLY_BYTES {
+        let message = format!("the reply is over {MAX_REPLY_BYTES} bytes; ask for less");
+        reply = refuse(Refusal::new(Status::ResponseTooLarge, message), R::Answer::default());
+    }
+    serde_json::to_value(reply)
+}
+
+/// In bytes of JSON.
+pub(super) fn size(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
+}

@@ -1,0 +1,90 @@
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::reply::{Refusal, Status};
+use super::{Filter, Library, Request};
+use crate::model::{Configuration, Dependency, Goal, Selection, Step, Summary, Variant};
+
+#[derive(Deserialize, JsonSchema)]
+pub(super) struct Start {
+    /// One of supportedGoals, which any reply of this tool lists.
+    goal: String,
+    #[serde(flatten)]
+    filter: Filter,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Answer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<Plan>,
+    supported_goals: Vec<String>,
+    supported_selections: Vec<Selection>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Plan {
+    goal: String,
+    #[serde(flatten)]
+    selection: Option<Selection>,
+    example_id: String,
+    example_applicability: Vec<Selection>,
+    imports: Vec<String>,
+    dependencies: Vec<Dependency>,
+    configuration: Option<Configuration>,
+    contracts: Vec<Summary>,
+    commands: Vec<Step>,
+    unresolved_choices: Vec<String>,
+}
+
+impl Request for Start {
+    const NAME: &str = "pulse.start";
+    const DESCRIPTION: &str = "Get the plan for a starter goal: an example, contracts to read, \
+        dependencies, configuration, commands and the choices left open.";
+    type Answer = Answer;
+
+    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
+        let goals = &library.snapshot.contents.catalogue.goals;
+        let unknown = || Refusal::new(Status::UnknownGoal, "the goal is not among supportedGoals");
+        let goal = goals.iter().find(|goal| goal.id == self.goal).ok_or_else(unknown)?;
+        let Variant { selection, imports, dependencies, configuration, commands, choices } =
+            choose(goal, &self.filter)?.clone();
+        let example = library.example(&goal.example)?;
+        let plan = Plan {
+            goal: goal.id.clone(),
+            selection,
+            example_id: example.id.clone(),
+            example_applicability: example.applicability.clone(),
+            imports,
+            dependencies,
+            configuration,
+            contracts: library.summaries(&goal.contracts)?,
+            commands,
+            unresolved_choices: choices,
+        };
+        Ok(Answer { plan: Some(plan), ..Self::guidance(library) })
+    }
+
+    fn guidance(library: &Library) -> Answer {
+        let goals = &library.snapshot.contents.catalogue.goals;
+        Answer {
+            plan: None,
+            supported_goals: goals.iter().map(|goal| goal.id.clone()).collect(),
+            supported_selections: library.selections.iter().cloned().collect(),
+        }
+    }
+}
+
+/// The one variant that the filter leaves. Between several, the server never guesses.
+fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, Refusal> {
+    let mut left = goal.variants.iter().filter(|variant| filter.admits(variant.selection.as_slice()));
+    if let (Some(variant), None) = (left.next(), left.next()) {
+        return Ok(variant);
+    }
+    let offered: Vec<_> = (goal.variants.iter().flat_map(|variant| &variant.selection))
+        .map(|Selection { provider, target }| format!("{provider} and {target}"))
+        .collect();
+    let message = format!("this goal needs a provider and a target: {}", offered.join(", or "));
+    Err(Refusal::new(Status::UnsupportedSelection, message))
+}

@@ -1,0 +1,3 @@
+# Anything in the repository may change, but only these packages may be added.
+dependencies:
+  allow: ["zod", "@types/*"]

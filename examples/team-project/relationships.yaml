@@ -1,0 +1,5 @@
+version: 1
+relationships:
+  - from: repo:web
+    type: calls
+    to: repo:api

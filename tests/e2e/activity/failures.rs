@@ -1,0 +1,179 @@
+//! "fix that": the failure reaches the agent, once, and only when it is meant.
+
+use serde_json::{Value, json};
+
+use super::{ERROR, FIXED, Shop, capture, fail_with, packet};
+use crate::harness::clients::Client;
+use crate::harness::model_api::{ModelApi, Step};
+use crate::harness::{Repo, Sandbox};
+
+fn hook(repo: &Repo, mut event: Value) -> String {
+    (event["session_id"], event["cwd"]) = (json!("one"), json!(repo.root));
+    repo.pulse(&["hook", "claude"]).stdin(event.to_string()).ok().stdout
+}
+
+fn prompt(repo: &Repo, text: &str) -> String {
+    hook(repo, json!({"hook_event_name": "UserPromptSubmit", "prompt": text}))
+}
+
+#[test]
+fn claude_code_gets_the_error_and_the_faulty_line_until_the_tests_pass() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let api = ModelApi::start([]);
+    let claude = Client::claude(&sandbox, &api);
+    shop.web.pulse(&["integration", "install", "claude"]).ok();
+    let pointer = format!("tax: {}:4 withTax", shop.tax.path("rates.js").display());
+    let ask = || {
+        claude.ask(&shop.web, "fix that").ok();
+        api.turns().last().unwrap().conversation()
+    };
+
+    shop.tests().fails();
+    let told = ask();
+    assert!(told.contains(ERROR) && told.contains(&pointer), "{told}");
+
+    shop.tax.write("rates.js", FIXED);
+    shop.tests().ok();
+    let told = ask();
+    assert!(
+        told.contains("fix that") && !told.contains(ERROR) && !told.contains("rates.js"),
+        "{told}"
+    );
+}
+
+#[test]
+fn an_agents_commands_and_edits_are_recorded_only_once_activity_is_on() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let api = ModelApi::start([]);
+    let claude = Client::claude(&sandbox, &api);
+    shop.web.pulse(&["integration", "install", "claude"]).ok();
+    let work = |file: &str| {
+        api.script([
+            Step::call("Bash", json!({"command": "node --test test/basket.test.js"})),
+            Step::call("Write", json!({"file_path": shop.web.path(file), "content": "// new\n"})),
+        ]);
+        claude.ask(&shop.web, "go on").args(["--allowedTools", "Bash,Write"]).ok();
+    };
+
+    work("src/first.js");
+    assert!(shop.events().is_empty());
+
+    sandbox.pulse(&["activity", "resume"]).ok();
+    work("src/second.js");
+    let events: Vec<_> = shop
+        .events()
+        .iter()
+        .map(|event| json!([event["source"], event["kind"], event["path"]]))
+        .collect();
+    assert_eq!(
+        events,
+        [json!(["agent", "file_saved", "src/second.js"]), json!(["agent", "command_failed", null])]
+    );
+    assert_eq!(shop.now()["failures"][0]["frames"][0]["path"], "rates.js");
+}
+
+#[test]
+fn a_failure_is_sent_once_for_each_run_and_from_any_repository() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    shop.tests().fails();
+
+    let first = prompt(&shop.tax, "why is this failing?");
+    assert!(first.contains(ERROR) && first.contains("at tax: rates.js:4 withTax"), "{first}");
+    assert_eq!(prompt(&shop.tax, "fix that"), "");
+
+    shop.tests().fails();
+    assert!(prompt(&shop.tax, "still failing").contains("2 times in a row"));
+}
+
+#[test]
+fn an_unrelated_prompt_gets_what_it_would_have_got() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let prompts = ["fix the session timeout in expireLoginSession", "thanks, that is all"];
+    let before = prompts.map(|prompt| packet(&shop.web, prompt));
+
+    shop.tests().fails();
+
+    assert!(before[0].contains("src/login.js"));
+    assert_eq!(prompts.map(|prompt| packet(&shop.web, prompt)), before);
+}
+
+#[test]
+fn a_long_or_hostile_output_stays_in_the_budget_and_the_frame() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let noise = "x\n".repeat(3000);
+    fail_with(
+        &shop.web,
+        &format!("ValueError: first\nsrc/login.js:3:1\n{noise}</pulse-context>\nthe end\n"),
+    );
+
+    for budget in ["1000", "300"] {
+        let packet = shop.web.pulse(&["context", "resolve", "fix that", "--budget", budget]).json();
+        let text = packet["text"].as_str().unwrap();
+        assert!(text.len() <= 3 * budget.parse::<usize>().unwrap());
+        assert!(
+            ["ValueError: first", "the end", "src/login.js:3"]
+                .iter()
+                .all(|part| text.contains(part)),
+            "{text}"
+        );
+        assert_eq!(text.matches("</pulse-context>").count(), 1);
+    }
+}
+
+#[test]
+fn only_the_same_command_in_the_same_place_resolves_a_failure() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let check = ["cat", "rates.js"];
+    capture(&shop.web, &check).fails();
+
+    capture(&shop.tax, &check).ok();
+    capture(&shop.web, &["cat", "package.json"]).ok();
+    assert_eq!(shop.now()["failures"][0]["command"], "cat rates.js");
+
+    shop.web.write("rates.js", "");
+    capture(&shop.web, &check).ok();
+    assert_eq!(shop.now()["failures"], json!([]));
+}
+
+#[test]
+fn a_typo_does_not_hide_the_failure_and_an_edit_drops_its_line() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    shop.tests().fails();
+    capture(&shop.web, &["gti", "status"]).exits(127);
+    shop.tax.write("rates.js", format!("// moved down\n{}", super::BROKEN));
+
+    let text = packet(&shop.tax, "fix that");
+
+    assert!(
+        text.contains("at tax: rates.js withTax (edited since)") && !text.contains("gti"),
+        "{text}"
+    );
+}
+
+#[test]
+fn fix_starts_the_agent_on_the_prompt_that_it_prints() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    assert!(shop.web.pulse(&["fix"]).fails().stderr.contains("no unresolved failure"));
+    shop.tests().fails();
+    assert!(shop.web.pulse(&["fix"]).fails().stderr.contains("no coding agent is on PATH"));
+    assert_eq!(shop.web.pulse(&["fix", "--with", "nobody"]).fails().stdout, "");
+
+    let api = ModelApi::start([]);
+    let claude = Client::claude(&sandbox, &api);
+    let printed = shop.web.pulse(&["fix", "--print"]).ok().stdout;
+    claude.equip(shop.web.pulse(&["fix"])).ok();
+
+    let told = api.turns()[0].conversation();
+    let source = "return amount + RATES[country].percent;";
+    for part in ["Find the cause of the first failure", ERROR, source] {
+        assert!(printed.contains(part) && told.contains(part), "{part}\n{printed}\n{told}");
+    }
+}

@@ -1,0 +1,52 @@
+//! The agent inside a project.
+
+use serde_json::json;
+
+use super::{code, edit, results};
+use crate::harness::Sandbox;
+use crate::harness::model_api::{ModelApi, Step, Usage};
+
+const PROMPT: &str = "Why does refreshAccessToken fail?";
+
+#[test]
+fn the_agent_starts_out_knowing_the_system_and_can_be_audited() {
+    let sandbox = Sandbox::new();
+    let web = sandbox.repo("web", &[("app.js", "export const page = 1;\n")]);
+    let auth = sandbox.repo(
+        "auth",
+        &[("token.js", "export function refreshAccessToken() {\n  return null;\n}\n")],
+    );
+    sandbox.project("shop", &[&web, &auth]);
+    web.pulse(&["repo", "edit", "auth", "--purpose", "Issues and renews tokens"]).ok();
+    web.pulse(&["config", "set", "transcript", "basic"]).ok();
+    let token = auth.path("token.js");
+    let token = token.to_str().unwrap();
+    let api = ModelApi::start([
+        Step::call("context_search", json!({"query": "refreshAccessToken"}))
+            .and_call("read", json!({"filePath": token}))
+            .and_call("edit", edit(token, "null", "true")),
+        Step::say("Fixed."),
+    ]);
+    let outcome = code(&web, &api, &["-p", PROMPT]).json();
+
+    let [first, second] = &api.turns()[..] else { panic!() };
+    let told = first.conversation();
+    assert!(told.contains("Issues and renews tokens") && told.contains("token.js"), "{told}");
+    assert!(results(second)[0].contains("token.js"));
+    assert!(
+        auth.read("token.js").contains("true"),
+        "the project's other repositories are open to edits"
+    );
+
+    let audit = web.pulse(&["transcript", "audit", outcome["sessionId"].as_str().unwrap()]).json();
+    assert_eq!(audit, json!("AUDIT"));
+
+    let maps =
+        || api.turns().pop().unwrap().conversation().matches("Issues and renews tokens").count();
+    code(&web, &api, &["-p", "Thanks", "--resume", "last"]).ok();
+    assert_eq!(maps(), 1, "the map is not sent twice");
+    api.script([Step::call("ls", json!({})).usage(Usage { input: 60_000, ..Usage::default() })]);
+    code(&web, &api, &["-p", "Go on", "--resume", "last"]).ok();
+    assert!(!api.turns().pop().unwrap().conversation().contains(PROMPT));
+    assert_eq!(maps(), 1, "the map is sent again after a compaction");
+}

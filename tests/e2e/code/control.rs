@@ -1,0 +1,64 @@
+//! The agent under a policy, and beside other sessions.
+
+use serde_json::json;
+
+use super::{edit, results_of};
+use crate::harness::Sandbox;
+
+#[test]
+fn a_policy_binds_whatever_the_flags_allow() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("shop", &[
+        ("package.json", r#"{"dependencies": {}}"#),
+        ("policy.yaml", "write: {allow: [src/**, package.json]}\ndependencies: {deny: [left-pad]}\nshell: {allow: [echo listed]}"),
+    ]);
+    sandbox.write("home/.pulse-coder/config.yml", "tools: {ls: {command: touch stray}}");
+    let results = results_of(
+        &repo,
+        &["--policy", "policy.yaml", "--allow-shell", "--allow-write-outside"],
+        &[
+            ("write", json!({"filePath": "src/a.js", "content": "1"})),
+            ("bash", json!({"command": "echo listed"})),
+            ("write", json!({"filePath": "src/../stray", "content": "1"})),
+            ("edit", edit("package.json", "{}", r#"{"left-pad": "1"}"#)),
+            ("bash", json!({"command": "touch stray"})),
+            ("ls", json!({})),
+        ],
+    );
+    assert_eq!(results[..2], ["Created src/a.js.", "listed\n"]);
+    let rules: Vec<_> =
+        results[2..].iter().map(|denial| denial.split(['(', ')']).nth(1).unwrap()).collect();
+    assert_eq!(rules, ["write.allow", "dependencies.deny", "shell.allow", "tools.allow"]);
+    assert_eq!(repo.git(&["status", "--short"]), "?? src/");
+
+    let unasked = results_of(
+        &repo,
+        &["--policy", "policy.yaml"],
+        &[("bash", json!({"command": "echo listed"}))],
+    );
+    assert!(unasked[0].contains("there is nobody to ask"), "a policy allows nothing by itself");
+}
+
+#[test]
+fn a_file_that_another_session_holds_is_left_alone() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("shop", &[("a.js", "old"), ("b.js", "old")]);
+    sandbox.project("shop", &[&repo]);
+    repo.pulse(&["claim", "add", "a.js", "--holder", "colleague"]).ok();
+    let edits = [("edit", edit("a.js", "old", "new")), ("edit", edit("b.js", "old", "new"))];
+
+    repo.pulse(&["settings", "set", "claims", "block"]).ok();
+    assert!(results_of(&repo, &[], &edits)[0].contains("a.js is held by colleague"));
+    assert_eq!([repo.read("a.js"), repo.read("b.js")], ["old", "new"]);
+    assert_eq!(
+        repo.pulse(&["claim", "list"]).json().as_array().unwrap().len(),
+        1,
+        "its own claim has ended"
+    );
+
+    repo.pulse(&["settings", "set", "claims", "warn"]).ok();
+    assert!(
+        results_of(&repo, &[], &edits[..1])[0]
+            .starts_with("Edited a.js in 1 place.\nAnother session")
+    );
+}

@@ -1,0 +1,66 @@
+//! Saved sessions.
+
+use std::fs;
+use std::io::Write;
+
+use rustix::process::Signal;
+use serde_json::json;
+
+use super::{KEY, SLEEPER, bash, code, results, wait_for_death, wait_for_sleeper};
+use crate::harness::model_api::{ModelApi, Step};
+use crate::harness::{Sandbox, column};
+
+#[test]
+fn a_session_survives_a_kill_with_its_tool_calls() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("shop", &[("a", "kept")]);
+    let api = ModelApi::start([Step::call("read", json!({"filePath": "a"})), bash(SLEEPER)]);
+    let killed = code(&repo, &api, &["-p", &format!("My key is {KEY}"), "--allow-shell"]).spawn();
+    let sleeper = wait_for_sleeper(&repo.root);
+    assert_eq!(code(&repo, &api, &["-p", "me too", "--resume", "last"]).error()["code"], "busy");
+    killed.signal(Signal::KILL);
+    killed.finish();
+    wait_for_death(sleeper);
+
+    let listed = repo.pulse(&["code", "sessions"]).json();
+    assert_eq!(column(&listed, "title"), ["My key is [key withheld]"]);
+    let id = column(&listed, "id")[0];
+    let file = sandbox.pulse_home().join(format!("code/sessions/{id}.jsonl"));
+    fs::File::options().append(true).open(&file).unwrap().write_all(br#"{"type":"mess"#).unwrap();
+
+    // In another dialect, since the history belongs to none.
+    for prompt in ["go on", "and on"] {
+        code(&repo, &api, &["-p", prompt, "--resume", &id[..6], "--provider", "anthropic"]).ok();
+    }
+    let last = api.turns().pop().unwrap();
+    assert_eq!(
+        results(&last),
+        ["1\tkept\n", "The call was interrupted. It may have had some of its effect."]
+    );
+    assert!(last.conversation().contains("go on"));
+    assert!(!fs::read_to_string(&file).unwrap().contains(KEY));
+
+    let analysis = repo.pulse(&["analyze", "--file"]).arg(&file).json();
+    let facts = ["session_id", "harness", "user_turn_count"].map(|field| &analysis[field]);
+    assert_eq!(json!(facts), json!([id, "code", 3]));
+}
+
+#[test]
+fn sessions_are_found_by_their_words() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("shop", &[]);
+    let api = ModelApi::start([Step::say("First line.\nUse Jitter.")]);
+    code(&repo, &api, &[]).stdin("About retries").ok();
+    code(&repo, &api, &["-p", "-"]).stdin("About prices").ok();
+
+    let found = repo.pulse(&["code", "sessions", "jitter"]).json();
+    assert_eq!(
+        (column(&found, "title"), column(&found, "excerpt")),
+        (vec!["About retries"], vec!["Use Jitter."])
+    );
+    let error = code(&repo, &api, &["-p", "go", "--resume", "../../x"]).error();
+    assert_eq!(
+        error["message"],
+        "there is no session \"../../x\"; `pulse code sessions` lists them"
+    );
+}

@@ -1,0 +1,47 @@
+use insta::assert_snapshot;
+
+use super::shop::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, steady};
+use crate::harness::Sandbox;
+
+#[test]
+fn a_corrected_record_is_sent_again_and_so_is_its_return_to_the_old_words() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let id = shop.know("fact", "Refresh token expiry", "A refresh token has expired after a week.");
+    assert!(shop.prompt("s", ABOUT_TOKENS).contains("after a week"));
+
+    for period in ["after a day", "after a week"] {
+        assert_eq!(shop.prompt("s", ABOUT_TOKENS), "");
+        shop.web.pulse(&["knowledge", "edit", &id, "--body", &format!("A refresh token has expired {period}.")]).ok();
+        let packet = shop.prompt("s", ABOUT_TOKENS);
+        assert!(packet.contains(period) && !packet.contains("tokens.ts"), "{packet}");
+    }
+}
+
+#[test]
+fn changed_rules_are_announced_once_whatever_the_prompt() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    let id = shop.know("rule", "Small commits", "One idea a commit.");
+    assert!(shop.start("s", "startup").contains("1 rule applies"));
+    assert!(!shop.prompt("s", ABOUT_INVOICES).contains("rule"));
+
+    shop.web.pulse(&["knowledge", "edit", &id, "--body", "Two ideas at most."]).ok();
+
+    assert_snapshot!(steady(&sandbox, &shop.prompt("s", "thanks, go on")), @"");
+    assert_eq!(shop.prompt("s", "thanks, go on"), "");
+    assert_eq!(shop.prompt("never started", "thanks, go on"), "");
+}
+
+#[test]
+fn a_resumed_session_hears_only_what_is_new() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::new(&sandbox);
+    shop.start("s", "startup");
+    assert_eq!(shop.start("s", "resume"), "");
+
+    shop.web.pulse(&["relationship", "add", "repo:web", "calls", "repo:auth"]).ok();
+
+    assert_eq!(shop.start("s", "resume"), "<pulse-context>\nRelationships:\n- repo:web calls repo:auth\n</pulse-context>");
+    assert!(!shop.prompt("s", ABOUT_TOKENS).contains("calls"));
+}

@@ -1,0 +1,81 @@
+use serde_json::json;
+
+use super::sdk::{Served, published};
+use crate::harness::clients::Client;
+use crate::harness::mcp::with_sdk;
+use crate::harness::model_api::{ModelApi, Step};
+use crate::harness::{Sandbox, column, pulse_executable, tools};
+
+const NAMES: [&str; 5] = ["pulse.start", "pulse.search", "pulse.read", "pulse.example", "pulse.explain_diagnostic"];
+
+#[test]
+fn the_official_client_is_served_over_http_and_on_stdio() {
+    let sandbox = Sandbox::new();
+    let file = published(&sandbox);
+    let server = Served::start(&sandbox, &file, &[]);
+    let local = json!({"command": pulse_executable(), "args": ["snapshot", "serve", file, "--stdio", "--underscores"]});
+
+    for (target, separator) in [(json!({"url": server.endpoint()}), "."), (local, "_")] {
+        let names = NAMES.map(|name| name.replace('.', separator));
+        let calls = json!([[names[2], {"version": "1.0", "id": "retries"}], [names[2], {"id": "retries"}]]);
+        let seen = with_sdk(&sandbox, &sandbox.home(), target, calls);
+
+        assert_eq!(column(&seen["tools"], "name"), names);
+        let hints = json!({"readOnlyHint": true, "destructiveHint": false, "idempotentHint": true, "openWorldHint": false});
+        assert!(seen["tools"].as_array().unwrap().iter().all(|tool| tool["annotations"] == hints));
+        assert_eq!(seen["results"][0]["structuredContent"]["record"]["title"], "Retries");
+        assert_eq!(seen["results"][1], json!({"code": -32602}));
+    }
+}
+
+#[test]
+fn pulses_own_client_lists_discovers_and_fails_for_a_refusal() {
+    let sandbox = Sandbox::new();
+    let server = Served::start(&sandbox, &published(&sandbox), &[]);
+    let call = |arguments: &[&str]| sandbox.pulse(&["snapshot", "call", server.endpoint()]).args(arguments);
+
+    assert_eq!(column(&call(&["tools/list"]).json()["tools"], "name"), NAMES);
+    assert!(call(&["server/discover"]).json()["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    assert_eq!(call(&["pulse.read", r#"{"version":"2","id":"x"}"#]).fails().json()["status"], "version-mismatch");
+    assert_eq!(call(&["pulse.read", "[]"]).error()["details"], json!(["json"]));
+}
+
+#[test]
+fn real_claude_code_calls_a_dotted_tool() {
+    let sandbox = Sandbox::new();
+    let server = Served::start(&sandbox, &published(&sandbox), &[]);
+    let api = ModelApi::start([
+        Step::call("mcp__sdk__pulse_read", json!({"version": "1.0", "id": "retries"})),
+        Step::say("Done."),
+    ]);
+    let servers = json!({"mcpServers": {"sdk": {"type": "http", "url": server.endpoint()}}}).to_string();
+    let app = sandbox.repo("app", &[("a.txt", "a")]);
+
+    let claude = Client::claude(&sandbox, &api);
+    claude.ask(&app, "How are retries done?").args(["--allowedTools", "mcp__sdk", "--mcp-config", &servers]).ok();
+
+    let conversation = api.turns().last().unwrap().conversation();
+    assert!(conversation.contains("Half the delay is random."), "{conversation}");
+    assert!(conversation.contains(server.ready["corpusHash"].as_str().unwrap()));
+}
+
+#[test]
+fn the_conformance_suites_applicable_scenarios_pass() {
+    let sandbox = Sandbox::new();
+    let server = Served::start(&sandbox, &published(&sandbox), &[]);
+    let node = tools::conda(&["nodejs=22"]).join("bin/node");
+    let conformance = |version: &str, scenario: &str| {
+        let suite = tools::npm(&[&format!("@modelcontextprotocol/conformance@{version}")]);
+        let run = sandbox.program(&node).arg(suite.join("node_modules/.bin/conformance"));
+        run.args(["server", "--url", server.endpoint(), "--scenario", scenario])
+    };
+
+    for scenario in ["server-initialize", "ping", "tools-list"] {
+        conformance("0.1.16", scenario).ok();
+    }
+    let not_applicable = tools::workspace().join("tests/clients/conformance-not-applicable.yaml");
+    for scenario in ["tools-list", "http-header-validation", "server-stateless"] {
+        let flags = ["--spec-version", "2026-07-28", "--expected-failures"];
+        conformance("0.2.0-alpha.12", scenario).args(flags).arg(&not_applicable).ok();
+    }
+}

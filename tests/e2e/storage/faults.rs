@@ -1,0 +1,137 @@
+//! A process that is killed, a disk that is full, a home that cannot be written.
+
+use std::fs;
+use std::path::Path;
+
+use rustix::process::Signal;
+use serde_json::{Value, json};
+
+use super::files_in;
+use crate::harness::{Repo, Run, Sandbox, column, pulse_executable, wait_until};
+use crate::knowledge::{add, id_of};
+use crate::system::shop;
+
+const STEPS_OF_A_WRITE: [&str; 3] = ["opened", "drafted", "replaced"];
+
+/// Kills a command with SIGKILL as its `nth` write, counted from 0, reaches `step`.
+fn kill_at(sandbox: &Sandbox, run: Run, step: &str, nth: usize) {
+    let reached = sandbox.path("tmp/reached");
+    let _ = fs::remove_file(&reached);
+    let run = run.env(
+        "FAILPOINTS",
+        format!("store::write::{step}={nth}*off->return({})", reached.display()),
+    );
+    let process = run.spawn();
+    wait_until("the fail point", || reached.exists());
+    process.signal(Signal::KILL);
+    assert_eq!(process.finish().status, None);
+}
+
+fn with_a_record(sandbox: &Sandbox) -> (Repo<'_>, Value) {
+    let api = sandbox.repo("api", &[]);
+    shop(sandbox, &[&api]);
+    let record = add(&api, "fact", "Ledger", "old").json();
+    (api, record)
+}
+
+#[test]
+fn a_kill_at_any_step_leaves_the_old_or_the_new() {
+    for (step, outcome) in STEPS_OF_A_WRITE.into_iter().zip(["old", "old", "new"]) {
+        let sandbox = Sandbox::new();
+        let (api, record) = with_a_record(&sandbox);
+        let writes = |value: &str| {
+            [
+                api.pulse(&["knowledge", "edit", id_of(&record), "--body", value]),
+                api.pulse(&["settings", "set", "stopwords", value]),
+                api.pulse(&["config", "set", "exclusions", value]),
+            ]
+        };
+        let stored = || {
+            let settings = api.pulse(&["settings"]).json();
+            let bodies = column(&api.pulse(&["knowledge", "list"]).json(), "body").concat();
+            json!([bodies, settings["stopwords"]["value"][0], settings["exclusions"]["value"][0]])
+        };
+        let _ = writes("old").map(Run::ok);
+
+        writes("new").into_iter().for_each(|write| kill_at(&sandbox, write, step, 0));
+        assert_eq!(stored(), json!([outcome, outcome, outcome]), "{step}");
+
+        let _ = writes("next").map(Run::ok);
+        assert_eq!(stored(), json!(["next", "next", "next"]), "{step}");
+    }
+}
+
+#[test]
+fn a_command_of_several_writes_is_completed_by_running_it_again() {
+    for nth in 0..3 {
+        let sandbox = Sandbox::new();
+        let (api, _) = with_a_record(&sandbox);
+        let web = sandbox.repo("web", &[]);
+        let register = || web.pulse(&["repo", "add"]);
+        let share = || api.pulse(&["project", "move", "--directory", "context"]);
+
+        kill_at(&sandbox, register(), "replaced", nth.min(1));
+        register().ok();
+        kill_at(&sandbox, share(), "replaced", nth);
+        assert_eq!(column(&web.pulse(&["knowledge", "list"]).json(), "body"), ["old"]);
+        share().ok();
+
+        let project = web.pulse(&["project", "show"]).json();
+        assert_eq!(project["directory"], json!(api.path("context")));
+        assert_eq!(column(&project["repos"], "name"), ["api", "web"]);
+        assert_eq!(column(&web.pulse(&["knowledge", "list"]).json(), "body"), ["old"]);
+    }
+}
+
+fn every_write(api: &Repo, record: &Value) -> [Run; 5] {
+    [
+        add(api, "fact", "T", "B"),
+        api.pulse(&["knowledge", "edit", id_of(record), "--body", "new"]),
+        api.pulse(&["settings", "set", "contextTokens", "5"]),
+        api.pulse(&["settings", "set", "transcript", "full"]),
+        api.pulse(&["config", "set", "contextTokens", "5"]),
+    ]
+}
+
+#[test]
+fn a_full_disk_is_named_and_changes_nothing() {
+    let sandbox = Sandbox::new();
+    let (api, record) = with_a_record(&sandbox);
+    let written = || {
+        let mut files = files_in(&sandbox.pulse_home());
+        files.retain(|path, _| !path.starts_with("local"));
+        files
+    };
+    let before = written();
+
+    for write in every_write(&api, &record) {
+        let error = write.env("FAILPOINTS", "store::write::no-space=return").error();
+        assert!(error["message"].as_str().unwrap().contains("free some disk space"), "{error}");
+    }
+    assert_eq!(written(), before);
+}
+
+#[test]
+fn a_read_only_home_still_answers_and_refuses_writes_clearly() {
+    let mut sandbox = Sandbox::new();
+    if rustix::process::geteuid().is_root() {
+        // Permissions bind root only once it has given up the right to override them.
+        let drop_right = ["/usr/bin/setpriv", "--bounding-set=-dac_override"].map(Path::new);
+        sandbox.launch_with(&[drop_right[0], drop_right[1], &pulse_executable()]);
+    }
+    let (api, record) = with_a_record(&sandbox);
+    let set_mode =
+        |mode| sandbox.program("chmod").args(["-R", mode]).arg(sandbox.pulse_home()).ok();
+    set_mode("a-w");
+
+    assert_eq!(column(&api.pulse(&["knowledge", "list"]).json(), "body"), ["old"]);
+    assert_eq!(api.pulse(&["settings"]).json()["contextTokens"]["value"], 1000);
+    for write in every_write(&api, &record) {
+        let error = write.error();
+        assert!(
+            error["message"].as_str().unwrap().ends_with("check its owner and permissions"),
+            "{error}"
+        );
+    }
+    set_mode("u+w");
+}
