@@ -16,13 +16,16 @@ def typescript(root: Path, tools: Path, count: int) -> Iterator[Truth]:
     script = Path(__file__).with_name("typescript.mjs")
     for found in json.loads(run(["node", script, tools, root, str(count)]).stdout):
         references, unresolved = (
-            frozenset((path, line) for path, line in found[key]) for key in ("references", "unresolved")
+            frozenset((path, line) for path, line in found[key])
+            for key in ("references", "unresolved")
         )
         yield Truth(found["path"], found["qualifiedName"], references, unresolved)
 
 
 def measure(home: Home, root: Path, truths: Iterator[Truth], verbose: bool) -> None:
-    counts: dict[str, Counter[str]] = {group: Counter() for group in ("top level", "methods", "all")}
+    counts: dict[str, Counter[str]] = {
+        group: Counter() for group in ("top level", "methods", "all")
+    }
     for truth in truths:
         query = f"{root.name}:{truth.path}#{truth.qualified_name}"
         listed = home.pulse("symbol", query, "--json", cwd=root).json()["references"]
@@ -41,7 +44,8 @@ def measure(home: Home, root: Path, truths: Iterator[Truth], verbose: bool) -> N
             )
         missed = truth.references - confident
         if verbose and (wrong or missed):
-            print(f"  {query}: {len(wrong)} wrong {sorted(wrong)[:3]}, {len(missed)} missed {sorted(missed)[:3]}")
+            print(f"  {query}: {len(wrong)} wrong {sorted(wrong)[:3]}", end=", ")
+            print(f"{len(missed)} missed {sorted(missed)[:3]}")
     for group, count in counts.items():
         true, right = max(count["true"], 1), count["right"]
         print(
@@ -56,7 +60,7 @@ def main() -> None:
     parser.add_argument("repositories", nargs="+", type=Path, help="in Python or TypeScript")
     parser.add_argument("--pulse", required=True, type=Path)
     parser.add_argument("--tools", required=True, type=Path, help="holds typescript and pyright")
-    parser.add_argument("--symbols", type=int, default=100, help="how many to draw from each")
+    parser.add_argument("--symbols", type=int, default=200, help="how many to draw from each")
     parser.add_argument("--verbose", action="store_true", help="name what was wrong or missed")
     options = parser.parse_args()
     for root in map(Path.resolve, options.repositories):
@@ -65,7 +69,9 @@ def main() -> None:
             home.pulse("repo", "add", root, "--name", root.name, "--project", PROJECT)
             is_python = len(list(root.rglob("*.py"))) > len(list(root.rglob("*.ts")))
             oracle = pyright.truths if is_python else typescript
-            measure(home, root, oracle(root, options.tools.resolve(), options.symbols), options.verbose)
+            measure(
+                home, root, oracle(root, options.tools.resolve(), options.symbols), options.verbose
+            )
 
 
 main()

@@ -40,9 +40,13 @@ class Server:
     def definitions(self, path: str, line: int, column: int) -> set[Line]:
         document = {"uri": (self.root / path).as_uri()}
         position = {"line": line - 1, "character": column}
-        found = self.ask("textDocument/definition", {"textDocument": document, "position": position})
+        found = self.ask(
+            "textDocument/definition", {"textDocument": document, "position": position}
+        )
         prefix = f"{self.root.as_uri()}/"
-        return {(it["uri"].removeprefix(prefix), it["range"]["start"]["line"] + 1) for it in found or []}
+        return {
+            (it["uri"].removeprefix(prefix), it["range"]["start"]["line"] + 1) for it in found or []
+        }
 
 
 def declared(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, int]]:
@@ -58,8 +62,10 @@ def declared(body: list[ast.stmt], prefix: str = "") -> Iterator[tuple[str, int]
 
 
 def mentions(tree: ast.Module) -> Iterator[tuple[str, int, int]]:
-    """Each name in use with its line and column, under its own name if it was imported as another."""
-    originals = {it.asname: it.name for it in ast.walk(tree) if isinstance(it, ast.alias) and it.asname}
+    """Each name in use with its line and column. An alias goes by the name that it stands for."""
+    originals = {
+        it.asname: it.name for it in ast.walk(tree) if isinstance(it, ast.alias) and it.asname
+    }
     for node in ast.walk(tree):
         if isinstance(node, ast.Name):
             yield originals.get(node.id, node.id), node.lineno, node.col_offset
@@ -67,7 +73,9 @@ def mentions(tree: ast.Module) -> Iterator[tuple[str, int, int]]:
             yield node.name, node.lineno, node.col_offset
         elif isinstance(node, ast.Attribute) and node.end_lineno and node.end_col_offset:
             yield node.attr, node.end_lineno, node.end_col_offset - 1
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.istitle():
+        elif (
+            isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value.istitle()
+        ):
             yield node.value, node.lineno, node.col_offset + 1
 
 
@@ -91,9 +99,13 @@ def truths(root: Path, tools: Path, count: int) -> Iterator[Truth]:
     command = ["node", str(tools / "pyright/langserver.index.js"), "--stdio"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         server = Server(process, root)
-        for path, name in random.Random(0).sample(sorted(declarations), min(count, len(declarations))):
+        for path, name in random.Random(0).sample(
+            sorted(declarations), min(count, len(declarations))
+        ):
             own = declarations[path, name]
             answers = [(use[:2], server.definitions(*use)) for use in uses[name.rsplit(".")[-1]]]
             references = frozenset(line for line, found in answers if found & own) - own
-            yield Truth(path, name, references, frozenset(line for line, found in answers if not found))
+            yield Truth(
+                path, name, references, frozenset(line for line, found in answers if not found)
+            )
         process.terminate()

@@ -4,7 +4,6 @@
 //! lines of those few each term stands, and hands that evidence to [`crate::rank`]. Only the
 //! matches that are returned have their text unpacked.
 
-mod dump;
 mod evidence;
 mod options;
 mod postings;
