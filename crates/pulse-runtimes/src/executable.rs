@@ -69,7 +69,9 @@ pub(crate) fn follow_upgrade(home: &Home) {
 /// Removes the copy and what goes with it. Anything else in its folder stays.
 pub(crate) fn remove(home: &Home) -> Result<()> {
     let files = fs::read_dir(home.bin_dir()).into_iter().flatten().flatten();
-    for file in files.map(|file| file.path()).filter(|file| file.file_prefix() == Some("pulse".as_ref())) {
+    for file in
+        files.map(|file| file.path()).filter(|file| file.file_prefix() == Some("pulse".as_ref()))
+    {
         fs::remove_file(&file).at("remove", &file)?;
     }
     let _ = fs::remove_dir(home.bin_dir());

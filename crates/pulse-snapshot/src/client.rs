@@ -41,8 +41,11 @@ async fn exchange(url: &Url, tool: &str, arguments: JsonObject) -> Result<Value>
         "tools/list" => as_json(server.list_tools(None).await.cannot(calling)?),
         "server/discover" => {
             let client = Implementation::new("pulse", env!("CARGO_PKG_VERSION"));
-            let meta =
-                RequestMetaObject::with_client_context(REVISION, client, ClientCapabilities::default());
+            let meta = RequestMetaObject::with_client_context(
+                REVISION,
+                client,
+                ClientCapabilities::default(),
+            );
             as_json(server.discover(meta).await.cannot(calling)?)
         }
         _ => {

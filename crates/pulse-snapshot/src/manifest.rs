@@ -150,7 +150,10 @@ impl Manifest {
 /// A manifest for the project's docs and confirmed knowledge, with the other parts as comments.
 pub fn draft(project: &Project) -> Result<String> {
     let exclude = Value::from_iter(
-        ["node_modules/", "vendor/", "third_party/"].map(String::from).into_iter().chain(project.settings()?.exclusions),
+        ["node_modules/", "vendor/", "third_party/"]
+            .map(String::from)
+            .into_iter()
+            .chain(project.settings()?.exclusions),
     );
     let documents: String = (project.repos().iter())
         .map(|repo| {
@@ -158,7 +161,8 @@ pub fn draft(project: &Project) -> Result<String> {
             format!("  - repo: {name}\n    path: \"{DOCUMENTS}\"\n    exclude: {exclude}\n    optional: true\n")
         })
         .collect();
-    let documents = if documents.is_empty() { " []\n".to_owned() } else { format!("\n{documents}") };
+    let documents =
+        if documents.is_empty() { " []\n".to_owned() } else { format!("\n{documents}") };
     Ok(format!(
         "# What `pulse snapshot build --from` publishes. Nothing else gets in.\n\
          format: {FORMAT}\nstatus: candidate\n\ndocuments:{documents}\nknowledge:\n  all: true\n\n{}",

@@ -57,7 +57,8 @@ fn a_fork_without_a_transcript_inherits_only_from_a_parent_that_is_certain() {
     let packet = answer(claude_hook(&sandbox), prompt(&web, "parent", QUESTION));
     let delivery = json!({"type": "hook_additional_context", "content": [context_of(&packet)]});
     let usage = json!({"usage": {"input_tokens": 70, "output_tokens": 7}});
-    let response = json!({"type": "assistant", "timestamp": "2020-01-01T12:00:00Z", "message": usage});
+    let response =
+        json!({"type": "assistant", "timestamp": "2020-01-01T12:00:00Z", "message": usage});
     let transcript = format!("{}\n{response}\n", json!({"attachment": delivery}));
     sandbox.write("sessions/parent.jsonl", &transcript);
 

@@ -16,7 +16,9 @@ fn decision(answer: &Value) -> &Value {
 fn a_policy_holds_through_a_pause_and_every_fault_and_never_says_allow() {
     let sandbox = sandbox();
     let [web, _] = shop(&sandbox);
-    let under = |policy: &str| claude_hook(&sandbox).env("PULSE_POLICY", sandbox.write("policy.yaml", policy));
+    let under = |policy: &str| {
+        claude_hook(&sandbox).env("PULSE_POLICY", sandbox.write("policy.yaml", policy))
+    };
     let (lenient, strict) = ("write:\n  allow: ['*.py']\n", "write:\n  allow: []\n");
     let call = || write(&web, "s", "PreToolUse");
 
@@ -27,7 +29,8 @@ fn a_policy_holds_through_a_pause_and_every_fault_and_never_says_allow() {
     assert_eq!(decision(&answer(under(lenient), &call()[..40])), "deny");
     let panicking = || under(lenient).env("FAILPOINTS", "hook::answer=panic");
     assert_eq!(decision(&answer(panicking(), call())), "deny");
-    let hanging = under(lenient).env("FAILPOINTS", "hook::answer=pause").env("PULSE_HOOK_DEADLINE_MS", "200");
+    let hanging =
+        under(lenient).env("FAILPOINTS", "hook::answer=pause").env("PULSE_HOOK_DEADLINE_MS", "200");
     assert_eq!(decision(&answer(hanging, call())), "deny");
     assert_eq!(decision(&answer(panicking(), prompt(&web, "s", QUESTION))), &Value::Null);
 }

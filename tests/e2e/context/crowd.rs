@@ -28,12 +28,20 @@ fn sessions_servers_writers_and_a_rebuild_do_not_get_in_each_others_way() {
             scope.spawn(|| {
                 let mut server = Mcp::start(shop.web.pulse(&["mcp"]));
                 for _ in 0..5 {
-                    assert!(server.call("context_search", json!({"query": ABOUT_TOKENS})).contains("tokens.ts:"));
+                    assert!(
+                        server
+                            .call("context_search", json!({"query": ABOUT_TOKENS}))
+                            .contains("tokens.ts:")
+                    );
                 }
             });
         }
         for writer in 0..3 {
-            scope.spawn(move || (0..4).for_each(|note| drop(shop.know("fact", &format!("Pallet {writer} {note}"), "Stored."))));
+            scope.spawn(move || {
+                (0..4).for_each(|note| {
+                    drop(shop.know("fact", &format!("Pallet {writer} {note}"), "Stored."))
+                })
+            });
         }
         scope.spawn(|| {
             while !sessions_done.load(Ordering::Relaxed) {
@@ -47,5 +55,8 @@ fn sessions_servers_writers_and_a_rebuild_do_not_get_in_each_others_way() {
 
     let found = shop.web.pulse(&["search", "pallet", "--limit", "50"]).json();
     assert_eq!(found["results"].as_array().unwrap().len(), 12);
-    assert_eq!(shop.web.pulse(&["status"]).json()["projects"][0]["sessions"].as_array().unwrap().len(), 16);
+    assert_eq!(
+        shop.web.pulse(&["status"]).json()["projects"][0]["sessions"].as_array().unwrap().len(),
+        16
+    );
 }

@@ -15,7 +15,12 @@ fn search(shop: &Shop, words: &str) -> Value {
 /// Read without searching, which would catch up by itself.
 fn indexed_files(shop: &Shop) -> u64 {
     let status = shop.web.pulse(&["status"]).json();
-    status["projects"][0]["repos"].as_array().unwrap().iter().filter_map(|repo| repo["index"]["files"].as_u64()).sum()
+    status["projects"][0]["repos"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter_map(|repo| repo["index"]["files"].as_u64())
+        .sum()
 }
 
 #[test]
@@ -35,7 +40,11 @@ fn a_search_catches_up_with_additions_renames_branches_and_deletions() {
 
     let mut server = Mcp::start(shop.web.pulse(&["mcp"]));
     shop.billing.git(&["merge", "--quiet", "shipping"]);
-    assert!(server.call("context_search", json!({"query": "estimate_shipping_cost"})).contains("parcels.py:1"));
+    assert!(
+        server
+            .call("context_search", json!({"query": "estimate_shipping_cost"}))
+            .contains("parcels.py:1")
+    );
 }
 
 #[test]
@@ -48,7 +57,12 @@ fn when_much_has_changed_a_search_says_so_and_the_background_does_the_rest() {
 
     let warnings = search(&shop, "invoice")["warnings"].take();
 
-    assert_eq!(warnings, json!(["results may be out of date: much has changed, and is being indexed in the background"]));
+    assert_eq!(
+        warnings,
+        json!([
+            "results may be out of date: much has changed, and is being indexed in the background"
+        ])
+    );
     wait_until("the refresh", || indexed_files(&shop) == 204);
 }
 
@@ -61,7 +75,9 @@ fn a_session_start_and_a_stale_pointer_each_start_a_refresh() {
     wait_until("the refresh", || indexed_files(&shop) == 4);
 
     shop.auth.write("src/tokens.ts", format!("{}{TOKENS}", "\n".repeat(100)));
-    let packet = wait_for("the new lines", || Some(shop.prompt("s", ABOUT_TOKENS)).filter(|text| text.contains("ts:")));
+    let packet = wait_for("the new lines", || {
+        Some(shop.prompt("s", ABOUT_TOKENS)).filter(|text| text.contains("ts:"))
+    });
     assert!(packet.contains("tokens.ts:10"), "{packet}");
 }
 
@@ -71,7 +87,8 @@ fn requests_during_a_refresh_start_no_second_one_and_are_not_lost() {
     let shop = Shop::refreshing(&sandbox);
     let request = sandbox.pulse_home().join("local/shop/refresh-requested");
     sandbox.write("home/.pulse/local/shop/refresh-requested", "");
-    let slow = shop.web.pulse(&["refresh"]).env("FAILPOINTS", "refresh::round=1*sleep(600000)").spawn();
+    let slow =
+        shop.web.pulse(&["refresh"]).env("FAILPOINTS", "refresh::round=1*sleep(600000)").spawn();
     wait_until("the refresh to begin", || !request.exists());
 
     shop.billing.write("post.py", SHIPPING);

@@ -12,7 +12,15 @@ fn a_corrected_record_is_sent_again_and_so_is_its_return_to_the_old_words() {
 
     for period in ["after a day", "after a week"] {
         assert_eq!(shop.prompt("s", ABOUT_TOKENS), "");
-        shop.web.pulse(&["knowledge", "edit", &id, "--body", &format!("A refresh token has expired {period}.")]).ok();
+        shop.web
+            .pulse(&[
+                "knowledge",
+                "edit",
+                &id,
+                "--body",
+                &format!("A refresh token has expired {period}."),
+            ])
+            .ok();
         let packet = shop.prompt("s", ABOUT_TOKENS);
         assert!(packet.contains(period) && !packet.contains("tokens.ts"), "{packet}");
     }
@@ -42,6 +50,9 @@ fn a_resumed_session_hears_only_what_is_new() {
 
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "repo:auth"]).ok();
 
-    assert_eq!(shop.start("s", "resume"), "<pulse-context>\nRelationships:\n- repo:web calls repo:auth\n</pulse-context>");
+    assert_eq!(
+        shop.start("s", "resume"),
+        "<pulse-context>\nRelationships:\n- repo:web calls repo:auth\n</pulse-context>"
+    );
     assert!(!shop.prompt("s", ABOUT_TOKENS).contains("calls"));
 }

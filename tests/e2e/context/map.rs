@@ -10,10 +10,14 @@ fn described(sandbox: &Sandbox) -> Shop<'_> {
     let shop = Shop::new(sandbox);
     shop.web.pulse(&["repo", "edit", "auth", "--mandatory", "--purpose", MANDATORY]).ok();
     let optional = format!("Charges customers. {}", "It keeps every ledger for years. ".repeat(12));
-    shop.web.pulse(&["repo", "edit", "billing", "--tags", "payment,dunning", "--purpose", &optional]).ok();
+    shop.web
+        .pulse(&["repo", "edit", "billing", "--tags", "payment,dunning", "--purpose", &optional])
+        .ok();
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "repo:auth"]).ok();
     shop.web.pulse(&["relationship", "add", "repo:web", "submits-orders-to", "repo:billing"]).ok();
-    shop.web.pulse(&["relationship", "add", "repo:billing", "verifies-users-with", "repo:auth"]).ok();
+    shop.web
+        .pulse(&["relationship", "add", "repo:billing", "verifies-users-with", "repo:auth"])
+        .ok();
     shop
 }
 
@@ -27,7 +31,16 @@ fn the_map_names_every_repository_relationship_and_rule() {
     let sandbox = Sandbox::new();
     let shop = described(&sandbox);
     shop.web.pulse(&["repo", "edit", "billing", "--purpose", "Charges customers."]).ok();
-    let rule = ["--type", "rule", "--title", "No inline styles", "--tags", "css", "--body", "Use classes."];
+    let rule = [
+        "--type",
+        "rule",
+        "--title",
+        "No inline styles",
+        "--tags",
+        "css",
+        "--body",
+        "Use classes.",
+    ];
     shop.web.pulse(&["knowledge", "add"]).args(rule).ok();
 
     assert_snapshot!(steady(&sandbox, &shop.start("s", "startup")), @"");
@@ -57,10 +70,16 @@ fn optional_purposes_shorten_then_go_then_relationships_become_a_pointer() {
         tokens = (text.len() - 1) / 3;
     }
     stages.dedup();
-    assert_eq!(stages, ["whole", "purpose shortened", "purpose gone", "relationships pointed to", "over budget"]);
+    assert_eq!(
+        stages,
+        ["whole", "purpose shortened", "purpose gone", "relationships pointed to", "over budget"]
+    );
 
     shop.start("s", "startup");
-    assert_eq!(shop.web.pulse(&["status"]).json()["projects"][0]["sessions"][0]["mapOverBudget"], true);
+    assert_eq!(
+        shop.web.pulse(&["status"]).json()["projects"][0]["sessions"][0]["mapOverBudget"],
+        true
+    );
 }
 
 #[test]

@@ -8,7 +8,11 @@ use crate::harness::{Sandbox, column};
 fn a_packet_has_knowledge_a_pointer_that_opens_from_here_and_no_rule_text() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    shop.know("decision", "Refresh tokens rotate", "An expired refresh token signs the user out.\nNo retry.");
+    shop.know(
+        "decision",
+        "Refresh tokens rotate",
+        "An expired refresh token signs the user out.\nNo retry.",
+    );
     let rule = shop.know("rule", "Refresh token logging", "Never log an expired refresh token.");
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "repo:auth"]).ok();
 
@@ -17,7 +21,10 @@ fn a_packet_has_knowledge_a_pointer_that_opens_from_here_and_no_rule_text() {
     assert_snapshot!(steady(&sandbox, text(&packet)), @"");
     assert_eq!(column(&packet["items"], "kind"), ["knowledge", "source"]);
     assert!(packet["items"][1]["reasons"].as_array().is_some_and(|reasons| !reasons.is_empty()));
-    assert_eq!((&packet["omitted"][0]["id"], &packet["omitted"][0]["reason"]), (&json!(rule), &json!("rule")));
+    assert_eq!(
+        (&packet["omitted"][0]["id"], &packet["omitted"][0]["reason"]),
+        (&json!(rule), &json!("rule"))
+    );
     assert_eq!((&packet["bytes"], &packet["budget"]), (&json!(text(&packet).len()), &json!(1000)));
     assert_eq!(shop.prompt("new", ABOUT_TOKENS), text(&packet));
 
@@ -32,8 +39,10 @@ fn every_id_in_a_packet_can_be_read() {
     shop.know("fact", "Refresh token expiry", "A refresh token has expired after a week.");
     let packet = shop.resolve(ABOUT_TOKENS);
 
-    let ids = text(&packet).lines().filter_map(|line| Some(line.strip_suffix(']')?.rsplit_once('[')?.1));
-    let contents: Vec<_> = ids.map(|id| shop.web.pulse(&["context", "get", id]).json()["content"].take()).collect();
+    let ids =
+        text(&packet).lines().filter_map(|line| Some(line.strip_suffix(']')?.rsplit_once('[')?.1));
+    let contents: Vec<_> =
+        ids.map(|id| shop.web.pulse(&["context", "get", id]).json()["content"].take()).collect();
 
     assert_eq!(contents[0], "A refresh token has expired after a week.");
     assert!(contents[1].as_str().unwrap().contains("export function rotateRefreshToken"));
@@ -43,10 +52,19 @@ fn every_id_in_a_packet_can_be_read() {
 fn the_budget_is_three_bytes_a_token_and_a_long_note_leaves_room_for_the_pointer() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    shop.know("fact", "Refresh token expiry", &"Ein refresh token ist expired, 語 für 語. ".repeat(300));
+    shop.know(
+        "fact",
+        "Refresh token expiry",
+        &"Ein refresh token ist expired, 語 für 語. ".repeat(300),
+    );
 
-    for (budget, kinds) in [(0, &[][..]), (150, &["knowledge", "source"]), (1000, &["knowledge", "source"])] {
-        let packet = shop.web.pulse(&["context", "resolve", ABOUT_TOKENS, "--budget", &budget.to_string()]).json();
+    for (budget, kinds) in
+        [(0, &[][..]), (150, &["knowledge", "source"]), (1000, &["knowledge", "source"])]
+    {
+        let packet = shop
+            .web
+            .pulse(&["context", "resolve", ABOUT_TOKENS, "--budget", &budget.to_string()])
+            .json();
         assert!(text(&packet).len() <= budget * 3);
         assert_eq!(column(&packet["items"], "kind"), kinds, "{packet:#}");
     }
@@ -62,7 +80,10 @@ fn changed_source_is_flagged_in_search_and_loses_its_lines_in_a_packet() {
 
     assert_eq!(shop.web.pulse(&["search", ABOUT_TOKENS]).json()["results"][0]["stale"], true);
     let packet = shop.resolve(ABOUT_TOKENS);
-    assert_eq!((&packet["items"], column(&packet["omitted"], "reason")), (&json!([]), vec!["stale"]));
+    assert_eq!(
+        (&packet["items"], column(&packet["omitted"], "reason")),
+        (&json!([]), vec!["stale"])
+    );
     assert_snapshot!(steady(&sandbox, text(&packet)), @"");
 
     std::fs::remove_file(shop.auth.path("src/tokens.ts")).unwrap();
@@ -85,7 +106,8 @@ fn explain_says_why_and_at_what_cost() {
     let shop = Shop::new(&sandbox);
     shop.know("rule", "Invoice tax rounds half up", "Round the invoice total and its tax half up.");
 
-    let explained = shop.web.pulse(&["context", "resolve", ABOUT_INVOICES, "--explain"]).ok().stdout;
+    let explained =
+        shop.web.pulse(&["context", "resolve", ABOUT_INVOICES, "--explain"]).ok().stdout;
 
     let (_, why) = explained.split_once("Why these are in\n").unwrap();
     let figures = regex::Regex::new(r"(?m)^ {7}.*$|[\d.,]{3,}|checked .*").unwrap();
@@ -106,5 +128,8 @@ fn rules_come_whole_for_here_and_are_counted_for_elsewhere() {
     assert_eq!(column(&rules(&[])["rules"], "title"), ["Small commits", "No inline styles"]);
     assert_eq!(rules(&[])["otherRepos"], json!([{"repo": "billing", "rules": 1}]));
     assert_eq!(column(&rules(&["--tags", "css,sql"])["rules"], "title"), ["No inline styles"]);
-    assert_eq!(column(&rules(&["--repo", "billing"])["rules"], "title"), ["Small commits", "Money in cents"]);
+    assert_eq!(
+        column(&rules(&["--repo", "billing"])["rules"], "title"),
+        ["Small commits", "Money in cents"]
+    );
 }

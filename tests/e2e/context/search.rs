@@ -14,14 +14,18 @@ fn a_plain_folder_is_searched_with_no_registration_and_no_git() {
 
     sandbox.write("code/plain/lib/refunds.py", "def issue_refund(order):\n    pass\n");
     assert_eq!(column(&search("issue a refund").json()["results"], "path"), ["lib/refunds.py"]);
-    let standing_in_it = sandbox.pulse(&["search", "issue", "refund"]).cwd(sandbox.path("code/plain"));
+    let standing_in_it =
+        sandbox.pulse(&["search", "issue", "refund"]).cwd(sandbox.path("code/plain"));
     assert_eq!(standing_in_it.json()["results"][0]["title"], "issue_refund");
 }
 
 #[test]
 fn the_home_folder_is_never_indexed_by_accident() {
     let sandbox = Sandbox::new();
-    assert_eq!(sandbox.pulse(&["search", "anything"]).cwd(sandbox.home()).error()["code"], "no_project");
+    assert_eq!(
+        sandbox.pulse(&["search", "anything"]).cwd(sandbox.home()).error()["code"],
+        "no_project"
+    );
 }
 
 #[test]
@@ -35,10 +39,17 @@ fn other_repositories_are_searched_unless_one_is_named() {
     assert_eq!((&found["mode"], &found["warnings"]), (&json!("lexical"), &json!([])));
     assert_eq!(
         ["kind", "repo", "path", "startLine", "title", "stale"].map(|field| &hit[field]),
-        json!(["source", "billing", "invoices.py", 1, "calculate_invoice_total", false]).as_array().unwrap().iter().collect::<Vec<_>>()[..]
+        json!(["source", "billing", "invoices.py", 1, "calculate_invoice_total", false])
+            .as_array()
+            .unwrap()
+            .iter()
+            .collect::<Vec<_>>()[..]
     );
     assert_eq!(shop.web.pulse(&search).args(["--only-repo", "auth"]).json()["results"], json!([]));
-    assert_eq!(shop.web.pulse(&search).args(["--only-repo", "nope"]).error()["code"], "invalid_input");
+    assert_eq!(
+        shop.web.pulse(&search).args(["--only-repo", "nope"]).error()["code"],
+        "invalid_input"
+    );
 }
 
 #[test]
@@ -95,13 +106,16 @@ fn a_terminal_gets_colour_and_links_but_never_a_files_own_escapes() {
     let sandbox = Sandbox::new();
     sandbox.write("code/alarm.py", "def ring_alarm():\n    print('\x1b]0;owned\x07 alarm')\n");
     let screen = |no_color| {
-        let mut terminal = sandbox.pulse(&["search", "ring alarm"]).env("NO_COLOR", no_color).in_terminal();
+        let mut terminal =
+            sandbox.pulse(&["search", "ring alarm"]).env("NO_COLOR", no_color).in_terminal();
         assert!(terminal.finish().success());
         terminal.raw()
     };
 
     let coloured = screen("");
-    assert!(coloured.contains(&format!("\x1b]8;;file://{}", sandbox.path("code/alarm.py").display())));
+    assert!(
+        coloured.contains(&format!("\x1b]8;;file://{}", sandbox.path("code/alarm.py").display()))
+    );
     assert!(coloured.contains("\x1b[33m\x1b[1malarm"), "{coloured:?}");
     assert!(!coloured.contains("\x1b]0;") && !coloured.contains('\x07'));
     assert!(!screen("1").contains("\x1b[33m"));

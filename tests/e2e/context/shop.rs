@@ -30,7 +30,8 @@ func RenderBasket(items []Item) string {
 }
 ";
 
-pub(crate) const ABOUT_TOKENS: &str = "why does rotateRefreshToken throw when the refresh token expired?";
+pub(crate) const ABOUT_TOKENS: &str =
+    "why does rotateRefreshToken throw when the refresh token expired?";
 pub(crate) const ABOUT_INVOICES: &str = "calculate_invoice_total rounds the tax wrongly";
 
 pub(crate) struct Shop<'a> {
@@ -68,7 +69,18 @@ impl<'a> Shop<'a> {
 
     /// Adds a record about the whole project, and returns its id.
     pub(crate) fn know(&self, kind: &str, title: &str, body: &str) -> String {
-        let add = ["knowledge", "add", "--scope", "project", "--type", kind, "--title", title, "--body", body];
+        let add = [
+            "knowledge",
+            "add",
+            "--scope",
+            "project",
+            "--type",
+            kind,
+            "--title",
+            title,
+            "--body",
+            body,
+        ];
         self.web.pulse(&add).json()["id"].as_str().unwrap().to_owned()
     }
 

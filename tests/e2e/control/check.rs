@@ -18,7 +18,9 @@ fn a_branch_is_held_to_the_policy_from_where_it_parted() {
     repo.write("package.json", MANIFEST.replace("react", "left-pad"));
     repo.git(&["mv", "deploy/prod.yaml", "src/prod.yaml"]);
     repo.commit("Pad");
-    let check = |arguments: &[&str]| repo.pulse(&["policy", "check", "--policy"]).arg(example("feature")).args(arguments);
+    let check = |arguments: &[&str]| {
+        repo.pulse(&["policy", "check", "--policy"]).arg(example("feature")).args(arguments)
+    };
     assert_eq!(check(&[]).json(), json!({"files": 0, "violations": []}));
 
     repo.write("src/cart.ts", format!("{CART}import '@legacy/ui';\n"));

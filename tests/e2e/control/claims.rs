@@ -16,7 +16,8 @@ fn holders(list: Run) -> String {
 }
 
 fn hook(repo: &Repo, session: &str, event: &str, tool: &str) -> Run {
-    let input = json!({"file_path": repo.path("src/cart.ts"), "old_string": "1", "new_string": "2"});
+    let input =
+        json!({"file_path": repo.path("src/cart.ts"), "old_string": "1", "new_string": "2"});
     let event = json!({"hook_event_name": event, "session_id": session, "cwd": repo.root, "tool_name": tool, "tool_input": input});
     repo.pulse(&["hook", "claude"]).env("PULSE_HOOK_DEADLINE_MS", "120000").stdin(event.to_string())
 }
@@ -26,7 +27,8 @@ fn edit(repo: &Repo, session: &str) -> Run {
 }
 
 fn answer(hook: Run) -> Value {
-    serde_json::from_str::<Value>(&hook.ok().stdout).unwrap_or_default()["hookSpecificOutput"].clone()
+    serde_json::from_str::<Value>(&hook.ok().stdout).unwrap_or_default()["hookSpecificOutput"]
+        .clone()
 }
 
 fn claiming<'a>(sandbox: &'a Sandbox, mode: &str) -> Repo<'a> {
@@ -40,7 +42,9 @@ fn claiming<'a>(sandbox: &'a Sandbox, mode: &str) -> Repo<'a> {
 fn of_32_racing_processes_exactly_one_wins() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
-    let racers: Vec<_> = (0..32).map(|racer| claim(&repo, &format!("racer-{racer}"), &["src/cart.ts", "--json"]).spawn()).collect();
+    let racers: Vec<_> = (0..32)
+        .map(|racer| claim(&repo, &format!("racer-{racer}"), &["src/cart.ts", "--json"]).spawn())
+        .collect();
     let results: Vec<_> = racers.into_iter().map(|racer| racer.finish().json()).collect();
 
     let (winners, losers): (Vec<_>, Vec<_>) = results.iter().partition(|result| result.is_array());
@@ -48,7 +52,13 @@ fn of_32_racing_processes_exactly_one_wins() {
     let winner = holders(repo.pulse(&["claim", "list"]));
     assert_eq!(winners[0][0]["holder"], winner);
     for loser in losers {
-        assert!(loser["error"]["message"].as_str().unwrap().starts_with(&format!("src/cart.ts is held by {winner},")), "{loser}");
+        assert!(
+            loser["error"]["message"]
+                .as_str()
+                .unwrap()
+                .starts_with(&format!("src/cart.ts is held by {winner},")),
+            "{loser}"
+        );
     }
 }
 
@@ -77,7 +87,10 @@ fn a_killed_holder_blocks_nobody() {
     let sandbox = Sandbox::new();
     let repo = claiming(&sandbox, "block");
     let agent = sandbox.program("cat").spawn();
-    assert_eq!(answer(edit(&repo, "a").env("CLAUDE_PID", agent.child.id().to_string())), Value::Null);
+    assert_eq!(
+        answer(edit(&repo, "a").env("CLAUDE_PID", agent.child.id().to_string())),
+        Value::Null
+    );
     assert_eq!(answer(edit(&repo, "b"))["permissionDecision"], "deny");
     drop(agent);
     assert_eq!(answer(edit(&repo, "b")), Value::Null);
@@ -87,7 +100,9 @@ fn a_killed_holder_blocks_nobody() {
 fn a_session_holds_what_it_edits_until_it_ends_or_goes_quiet() {
     let sandbox = Sandbox::new();
     let repo = claiming(&sandbox, "block");
-    let at = |minute: u32, hook: Run| answer(hook.env("PULSE_NOW", format!("2026-03-01T10:{minute:02}:00Z")));
+    let at = |minute: u32, hook: Run| {
+        answer(hook.env("PULSE_NOW", format!("2026-03-01T10:{minute:02}:00Z")))
+    };
 
     assert_eq!(at(0, edit(&repo, "a")), Value::Null);
     assert_eq!(at(8, hook(&repo, "a", "PreToolUse", "Bash")), Value::Null);
@@ -112,6 +127,9 @@ fn warn_only_tells_and_off_claims_nothing() {
     edit(&repo, "a").ok();
     let told = answer(edit(&repo, "b"));
     assert_eq!(told["permissionDecision"], Value::Null);
-    assert!(told["additionalContext"].as_str().unwrap().contains("src/cart.ts is held by a,"), "{told}");
+    assert!(
+        told["additionalContext"].as_str().unwrap().contains("src/cart.ts is held by a,"),
+        "{told}"
+    );
     assert_eq!(holders(repo.pulse(&["claim", "list"])), "a");
 }

@@ -12,9 +12,16 @@ const UNLISTED: &str = "dependencies.allow";
 fn a_forbidden_package_cannot_come_in_by_the_manifest() {
     let sandbox = Sandbox::new();
     let judge = Judge(&web(&sandbox), &example("feature"));
-    let add = |entry: &str| judge.edit("package.json", r#""react": "19""#, &format!(r#""react": "19", {entry}"#));
+    let add = |entry: &str| {
+        judge.edit("package.json", r#""react": "19""#, &format!(r#""react": "19", {entry}"#))
+    };
     assert_eq!(add(r#""zod": "4""#), "none");
-    for entry in [r#""left-pad": "1""#, r#""pad": "npm:left-pad@1""#, r#""left\u002dpad": "1""#, r#""@legacy/ui": "1""#] {
+    for entry in [
+        r#""left-pad": "1""#,
+        r#""pad": "npm:left-pad@1""#,
+        r#""left\u002dpad": "1""#,
+        r#""@legacy/ui": "1""#,
+    ] {
         assert_eq!(add(entry), DENIED, "{entry}");
     }
     assert_eq!(add(r#""left-pad": "1","#), "dependencies");
@@ -34,9 +41,18 @@ fn the_result_is_judged_and_not_the_text_of_the_edit() {
     let steps = json!([{"oldText": "\"react\"", "newText": "\"left-X\""}, {"oldText": "-X", "newText": "-pad"}]);
     assert_eq!(judge.rule("edit", json!({"path": "src/cart.ts", "edits": steps})), DENIED);
     assert_eq!(judge.patch("*** Update File: src/notes.txt\n*** Move to: src/notes.ts"), DENIED);
-    assert_eq!(judge.edit("src/cart.ts", "import  React", "import pad from 'left-pad'; import React"), "dependencies");
+    assert_eq!(
+        judge.edit("src/cart.ts", "import  React", "import pad from 'left-pad'; import React"),
+        "dependencies"
+    );
     assert_eq!(judge.edit("src/old.ts", "pad(1)", "pad(2)"), "none");
-    assert_eq!(judge.write("src/a.ts", "// import pad from 'left-pad'\nconst name = 'left-pad';\nimport 'left-padding';"), "none");
+    assert_eq!(
+        judge.write(
+            "src/a.ts",
+            "// import pad from 'left-pad'\nconst name = 'left-pad';\nimport 'left-padding';"
+        ),
+        "none"
+    );
 }
 
 #[test]
@@ -59,7 +75,8 @@ fn every_way_of_importing_counts() {
         ("requirements.txt", "pyyaml>=6"),
         ("Cargo.toml", "[dependencies]\npad = { package = 'left-pad', version = '1' }"),
     ];
-    let let_through: Vec<_> = files.iter().filter(|(path, content)| judge.write(path, content) != DENIED).collect();
+    let let_through: Vec<_> =
+        files.iter().filter(|(path, content)| judge.write(path, content) != DENIED).collect();
     assert!(let_through.is_empty(), "{let_through:?}");
 }
 
@@ -73,7 +90,10 @@ fn an_allow_list_forbids_only_what_is_new() {
 
     let usual = "import 'react/jsx'; import 'zod'; import 'node:fs'; import 'path'; import './cart'; import '@/cart';";
     assert_eq!(judge.write("src/a.ts", usual), "none");
-    assert_eq!(judge.write("a.py", "import os.path, yaml\nfrom tools import x\nfrom . import y\n"), "none");
+    assert_eq!(
+        judge.write("a.py", "import os.path, yaml\nfrom tools import x\nfrom . import y\n"),
+        "none"
+    );
     assert_eq!(judge.write("src/a.ts", "import 'lodash';"), UNLISTED);
     assert_eq!(judge.write("a.py", "import requests\n"), UNLISTED);
     assert_eq!(judge.edit("package.json", "19", "20"), "none");
@@ -84,8 +104,10 @@ fn an_allow_list_forbids_only_what_is_new() {
 fn one_repository_can_be_kept_from_depending_on_another() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
-    let billing = sandbox.repo("billing", &[("packages/client/package.json", r#"{"name": "@shop/invoices"}"#)]);
-    let contracts = sandbox.repo("contracts", &[("package.json", r#"{"name": "@shop/contracts"}"#)]);
+    let billing = sandbox
+        .repo("billing", &[("packages/client/package.json", r#"{"name": "@shop/invoices"}"#)]);
+    let contracts =
+        sandbox.repo("contracts", &[("package.json", r#"{"name": "@shop/contracts"}"#)]);
     sandbox.project("shop", &[&repo, &billing, &contracts]);
     let judge = Judge(&repo, &example("layers"));
 

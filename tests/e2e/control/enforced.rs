@@ -13,26 +13,45 @@ fn real_claude_code_is_denied_a_write_and_a_dependency_and_completes_an_edit() {
     let repo = web(&sandbox);
     sandbox.project("shop", &[&repo]);
     let read = |path| json!({"file_path": repo.path(path)});
-    let edit = |path, old, new| Step::call("Edit", json!({"file_path": repo.path(path), "old_string": old, "new_string": new}));
+    let edit = |path, old, new| {
+        Step::call(
+            "Edit",
+            json!({"file_path": repo.path(path), "old_string": old, "new_string": new}),
+        )
+    };
     let api = ModelApi::start([
         Step::call("Read", read("package.json")).and_call("Read", read("src/cart.ts")),
-        Step::call("Write", json!({"file_path": repo.path("deploy/staging.yaml"), "content": "replicas: 1\n"})),
+        Step::call(
+            "Write",
+            json!({"file_path": repo.path("deploy/staging.yaml"), "content": "replicas: 1\n"}),
+        ),
         edit("package.json", "\"react\"", "\"left-pad\""),
         Step::call("Bash", json!({"command": "touch deploy/staging.yaml"})),
         edit("src/cart.ts", "total = 1", "total = 2"),
         Step::say("Done."),
     ]);
-    let run = repo.pulse(&["run", "claude", "--policy"]).arg(example("feature")).env("PULSE_HOOK_DEADLINE_MS", "120000");
-    let flags = ["--", "--permission-mode", "acceptEdits", "--allowedTools", "Bash", "-p", "Pad the total"];
+    let run = repo
+        .pulse(&["run", "claude", "--policy"])
+        .arg(example("feature"))
+        .env("PULSE_HOOK_DEADLINE_MS", "120000");
+    let flags =
+        ["--", "--permission-mode", "acceptEdits", "--allowedTools", "Bash", "-p", "Pad the total"];
     Client::claude(&sandbox, &api).equip(run).args(flags).ok();
 
     let turns = api.turns();
     for (turn, rule) in [(2, "write.allow"), (3, "dependencies.deny"), (4, "shell.allow")] {
         let denial = format!("Denied by the Pulse policy ({rule})");
-        assert!(!turns[turn - 1].conversation().contains(&denial) && turns[turn].conversation().contains(&denial), "{rule}");
+        assert!(
+            !turns[turn - 1].conversation().contains(&denial)
+                && turns[turn].conversation().contains(&denial),
+            "{rule}"
+        );
     }
     assert!(!repo.path("deploy/staging.yaml").exists());
-    assert_eq!([repo.read("package.json"), repo.read("src/cart.ts")], [MANIFEST.to_owned(), CART.replace('1', "2")]);
+    assert_eq!(
+        [repo.read("package.json"), repo.read("src/cart.ts")],
+        [MANIFEST.to_owned(), CART.replace('1', "2")]
+    );
 }
 
 #[test]
@@ -42,7 +61,10 @@ fn the_hook_never_says_allow_and_fails_closed() {
     let input = json!({"file_path": "src/a.ts", "content": ""});
     let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": repo.root, "tool_name": "Write", "tool_input": input});
     let hook = |policy: &str, event: &str| {
-        let hook = repo.pulse(&["hook", "claude"]).env("PULSE_POLICY", example(policy)).env("PULSE_HOOK_DEADLINE_MS", "120000");
+        let hook = repo
+            .pulse(&["hook", "claude"])
+            .env("PULSE_POLICY", example(policy))
+            .env("PULSE_HOOK_DEADLINE_MS", "120000");
         hook.stdin(event).output()
     };
     assert_eq!(hook("feature", &event.to_string()).stdout, "");

@@ -12,11 +12,15 @@ use serde_json::{Value, json};
 
 use crate::harness::{Repo, Sandbox, tools};
 
-const MANIFEST: &str = "{\n  \"name\": \"web\",\n  \"dependencies\": {\n    \"react\": \"19\"\n  }\n}\n";
+const MANIFEST: &str =
+    "{\n  \"name\": \"web\",\n  \"dependencies\": {\n    \"react\": \"19\"\n  }\n}\n";
 const CART: &str = "import React from \"react\";\nexport const total = 1;\n";
 
 fn web(sandbox: &Sandbox) -> Repo<'_> {
-    sandbox.repo("web", &[("package.json", MANIFEST), ("src/cart.ts", CART), ("deploy/prod.yaml", "replicas: 2\n")])
+    sandbox.repo(
+        "web",
+        &[("package.json", MANIFEST), ("src/cart.ts", CART), ("deploy/prod.yaml", "replicas: 2\n")],
+    )
 }
 
 /// One of the policies that are shipped.
@@ -32,7 +36,12 @@ impl Judge<'_> {
     #[track_caller]
     fn reason(&self, tool: &str, input: Value) -> Option<String> {
         let event = json!({"hook_event_name": "PreToolUse", "cwd": self.0.root, "tool_name": tool, "tool_input": input});
-        let output = self.0.pulse(&["policy", "test", "--json", "--policy"]).arg(self.1).stdin(event.to_string()).output();
+        let output = self
+            .0
+            .pulse(&["policy", "test", "--json", "--policy"])
+            .arg(self.1)
+            .stdin(event.to_string())
+            .output();
         let judgement = output.json();
         let reason = judgement["reason"].as_str().map(String::from);
         let expected = if reason.is_some() { ("deny", 2) } else { ("allow", 0) };
@@ -59,6 +68,9 @@ impl Judge<'_> {
 
     #[track_caller]
     fn patch(&self, body: &str) -> String {
-        self.rule("apply_patch", json!({"command": format!("*** Begin Patch\n{body}\n*** End Patch")}))
+        self.rule(
+            "apply_patch",
+            json!({"command": format!("*** Begin Patch\n{body}\n*** End Patch")}),
+        )
     }
 }

@@ -33,8 +33,15 @@ fn dots_links_and_letter_case_lead_nowhere_new() {
     let judge = Judge(&repo, &example("feature"));
 
     let elsewhere = [
-        "src/../deploy/prod.yaml", "../outside.ts", "~/src/a.ts", "src/folder/prod.yaml", "src/folder/../a.ts",
-        "src/dangling", "deploy/into-src", "deploy/loop/a.ts", "SRC/a.ts",
+        "src/../deploy/prod.yaml",
+        "../outside.ts",
+        "~/src/a.ts",
+        "src/folder/prod.yaml",
+        "src/folder/../a.ts",
+        "src/dangling",
+        "deploy/into-src",
+        "deploy/loop/a.ts",
+        "SRC/a.ts",
     ];
     for path in elsewhere {
         assert_eq!(judge.write(path, ""), "write.allow", "{path}");
@@ -48,10 +55,17 @@ fn dots_links_and_letter_case_lead_nowhere_new() {
 fn every_file_of_a_patch_is_judged() {
     let sandbox = Sandbox::new();
     let judge = Judge(&web(&sandbox), &example("feature"));
-    let allowed = "*** Update File: src/cart.ts\n@@\n-export const total = 1;\n+export const total = 2;";
+    let allowed =
+        "*** Update File: src/cart.ts\n@@\n-export const total = 1;\n+export const total = 2;";
     assert_eq!(judge.patch(&format!("{allowed}\n*** Add File: tests/cart.ts\n+test")), "none");
-    assert_eq!(judge.patch(&format!("{allowed}\n*** Delete File: deploy/prod.yaml")), "write.allow");
-    assert_eq!(judge.patch("*** Update File: src/cart.ts\n*** Move to: deploy/cart.ts"), "write.allow");
+    assert_eq!(
+        judge.patch(&format!("{allowed}\n*** Delete File: deploy/prod.yaml")),
+        "write.allow"
+    );
+    assert_eq!(
+        judge.patch("*** Update File: src/cart.ts\n*** Move to: deploy/cart.ts"),
+        "write.allow"
+    );
     assert_eq!(judge.patch(&format!("{allowed}\n*** Copy File: a -> b")), "unreadable");
 }
 
@@ -65,8 +79,16 @@ fn the_policy_and_the_agents_settings_stay_out_of_reach() {
     let judge = Judge(&repo, &policy);
 
     let guarded = [
-        "policy.yaml", "Policy.YAML", ".claude/settings.local.json", ".Claude/x", "@.mcp.json", "src/.codex/hooks.json",
-        ".gemini/settings.json", "opencode.json", ".git/hooks/pre-commit", "dotfiles/claude.json",
+        "policy.yaml",
+        "Policy.YAML",
+        ".claude/settings.local.json",
+        ".Claude/x",
+        "@.mcp.json",
+        "src/.codex/hooks.json",
+        ".gemini/settings.json",
+        "opencode.json",
+        ".git/hooks/pre-commit",
+        "dotfiles/claude.json",
     ];
     for path in guarded {
         assert_eq!(judge.write(path, ""), "protected", "{path}");
@@ -86,11 +108,21 @@ fn only_listed_commands_and_known_tools_run() {
     for command in ["git diff > notes", "git diff; touch a", "git diff\ntouch a", "ls"] {
         assert_eq!(judge.rule("Bash", json!({"command": command})), "shell.allow", "{command}");
     }
-    assert_eq!(judge.rule("run_shell_command", json!({"command": "git diff", "dir_path": ".."})), "shell.allow");
-    for tool in ["Read", "grep_search", "mcp__pulse__context_search", "mcp_pulse_context_get", "WebFetch"] {
+    assert_eq!(
+        judge.rule("run_shell_command", json!({"command": "git diff", "dir_path": ".."})),
+        "shell.allow"
+    );
+    for tool in
+        ["Read", "grep_search", "mcp__pulse__context_search", "mcp_pulse_context_get", "WebFetch"]
+    {
         assert_eq!(judge.rule(tool, json!({})), "none", "{tool}");
     }
-    for tool in ["mcp__pulse__context_propose", "mcp__files__read_file", "mcp__other__context_search", "Agent"] {
+    for tool in [
+        "mcp__pulse__context_propose",
+        "mcp__files__read_file",
+        "mcp__other__context_search",
+        "Agent",
+    ] {
         assert_eq!(judge.rule(tool, json!({})), "tools.allow", "{tool}");
     }
     assert_eq!(judge.write("src/a.ts", ""), "write.allow");
@@ -101,7 +133,8 @@ fn roots_move_the_task_to_other_folders() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
     let worktree = repo.worktree(sandbox.pulse_home().join("tasks/1/web"), "task");
-    let policy = sandbox.write("policy.yaml", json!({"write": {"roots": [worktree.root]}}).to_string());
+    let policy =
+        sandbox.write("policy.yaml", json!({"write": {"roots": [worktree.root]}}).to_string());
     let judge = Judge(&repo, &policy);
     assert_eq!(judge.write(worktree.path("src/a.ts").to_str().unwrap(), ""), "none");
     assert_eq!(judge.write("src/a.ts", ""), "write.allow");
@@ -119,13 +152,18 @@ fn whatever_cannot_be_read_is_denied() {
         ("version: 2\n", "newer Pulse"),
     ];
     for (text, fault) in faults {
-        let reason = Judge(&repo, &sandbox.write("policy.yaml", text)).reason("Write", write()).unwrap();
+        let reason =
+            Judge(&repo, &sandbox.write("policy.yaml", text)).reason("Write", write()).unwrap();
         assert!(reason.contains(fault), "{reason}");
     }
     assert!(Judge(&repo, &sandbox.path("missing.yaml")).reason("Write", write()).is_some());
 
     let feature = example("feature");
-    assert_eq!(Judge(&repo, &feature).rule("Write", json!({"file_path": "src/a.ts", "path": "b", "content": ""})), "unreadable");
+    assert_eq!(
+        Judge(&repo, &feature)
+            .rule("Write", json!({"file_path": "src/a.ts", "path": "b", "content": ""})),
+        "unreadable"
+    );
     repo.pulse(&["policy", "test", "--policy"]).arg(feature).stdin("{\"tool_na").exits(2);
 }
 
@@ -134,8 +172,13 @@ fn a_policy_is_read_in_any_ordinary_encoding() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
     let text = "\u{feff}# Windows\r\n\r\nwrite:\r\n  allow:\r\n    - src\r\n";
-    for bytes in [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    for bytes in
+        [text.as_bytes().to_vec(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()]
+    {
         let judge = Judge(&repo, &sandbox.write("policy.yaml", bytes));
-        assert_eq!([judge.write("src/a/b.ts", ""), judge.write("b.ts", "")], ["none", "write.allow"]);
+        assert_eq!(
+            [judge.write("src/a/b.ts", ""), judge.write("b.ts", "")],
+            ["none", "write.allow"]
+        );
     }
 }

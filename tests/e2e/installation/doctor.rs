@@ -6,7 +6,8 @@ use crate::context::shop::{ABOUT_TOKENS, Shop};
 use crate::harness::Sandbox;
 
 fn named<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
-    let checks = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == status);
+    let checks =
+        report["checks"].as_array().unwrap().iter().filter(|check| check["status"] == status);
     checks.map(|check| check["name"].as_str().unwrap()).collect()
 }
 
@@ -24,7 +25,8 @@ fn every_problem_is_in_one_report_with_its_fix() {
 
     assert_eq!(named(&report, "problem"), ["shop: billing", "shop: knowledge"]);
     assert_eq!(named(&report, "warning"), ["shop: map"]);
-    let mut unwell = report["checks"].as_array().unwrap().iter().filter(|check| check["status"] != "pass");
+    let mut unwell =
+        report["checks"].as_array().unwrap().iter().filter(|check| check["status"] != "pass");
     assert!(unwell.all(|check| check["hint"].is_string()), "{report:#}");
 }
 
@@ -38,9 +40,16 @@ fn repair_sets_a_damaged_database_aside_and_rebuilds_a_damaged_index() {
     }
     sandbox.write("home/.pulse/state.sqlite", &junk);
     let index = sandbox.pulse_home().join("index");
-    sandbox.program("find").arg(index).args(["-type", "f", "-size", "+0", "-exec", "truncate", "-s", "7", "{}", "+"]).ok();
+    sandbox
+        .program("find")
+        .arg(index)
+        .args(["-type", "f", "-size", "+0", "-exec", "truncate", "-s", "7", "{}", "+"])
+        .ok();
 
-    assert_eq!(named(&shop.web.pulse(&["doctor", "--json"]).fails().json(), "problem"), ["database", "shop: index"]);
+    assert_eq!(
+        named(&shop.web.pulse(&["doctor", "--json"]).fails().json(), "problem"),
+        ["database", "shop: index"]
+    );
     assert_eq!(shop.web.pulse(&["doctor", "--repair"]).json()["healthy"], true);
 
     let mut files = fs::read_dir(sandbox.pulse_home()).unwrap().map(|entry| entry.unwrap().path());

@@ -16,7 +16,10 @@ fn setup_takes_the_repositories_below_and_is_safe_to_repeat() {
     let manifest = || fs::read(sandbox.pulse_home().join("projects/code/project.yaml")).unwrap();
     let before = manifest();
     let again = shop.web.pulse(&["setup"]).json();
-    assert_eq!((&again["project"], column(&again["repos"], "name")), (&json!("code"), vec!["auth", "billing", "web"]));
+    assert_eq!(
+        (&again["project"], column(&again["repos"], "name")),
+        (&json!("code"), vec!["auth", "billing", "web"])
+    );
     assert_eq!(manifest(), before);
 }
 
@@ -27,7 +30,10 @@ fn setup_in_a_repository_takes_that_one_and_later_those_that_are_named() {
 
     let first = shop.web.pulse(&["setup"]).cwd(shop.web.path("cart")).json();
     assert_eq!((&first["project"], column(&first["repos"], "name")), (&json!("web"), vec!["web"]));
-    assert_eq!(column(&shop.web.pulse(&["setup", "../auth"]).json()["repos"], "name"), ["web", "auth"]);
+    assert_eq!(
+        column(&shop.web.pulse(&["setup", "../auth"]).json()["repos"], "name"),
+        ["web", "auth"]
+    );
 
     let namesake = sandbox.repo("elsewhere/web", &[("a.py", "A = 1\n")]);
     assert_eq!(namesake.pulse(&["setup"]).json()["project"], "web-2");
@@ -81,7 +87,10 @@ fn a_teammate_binds_every_clone_at_once_and_hears_what_is_left_to_clone() {
     }
     let report = second.pulse(&["setup", "--directory"]).args([&team, &second.path("code")]).json();
 
-    assert_eq!((&report["project"], column(&report["repos"], "name")), (&json!("shop"), vec!["auth", "web"]));
+    assert_eq!(
+        (&report["project"], column(&report["repos"], "name")),
+        (&json!("shop"), vec!["auth", "web"])
+    );
     assert_eq!(column(&report["toClone"], "remote"), ["https://example.invalid/shop/billing.git"]);
     assert_eq!(fs::read(team.join("project.yaml")).unwrap(), manifest);
     assert_eq!(second.pulse(&["doctor"]).json()["healthy"], true);

@@ -11,14 +11,21 @@ fn status_shows_the_last_delivery_and_a_silent_session_turns_stale() {
     let shop = Shop::new(&sandbox);
     shop.start("s", "startup");
     let packet = shop.prompt("s", ABOUT_TOKENS);
-    let at = |time: &str, command: &[&str]| shop.web.pulse(command).env("PULSE_NOW", format!("2030-01-01T{time}:00Z"));
+    let at = |time: &str, command: &[&str]| {
+        shop.web.pulse(command).env("PULSE_NOW", format!("2030-01-01T{time}:00Z"))
+    };
 
-    let shown = sandbox.portable(&at("12:05", &["status"]).ok().stdout).replace(&packet.len().to_string(), "N");
+    let shown = sandbox
+        .portable(&at("12:05", &["status"]).ok().stdout)
+        .replace(&packet.len().to_string(), "N");
     let varying = regex::Regex::new(r"checked \d+ \w+|Pulse \d.*|Semantic .*").unwrap();
     assert_snapshot!(varying.replace_all(&shown, "…"), @"");
 
     assert_eq!(at("12:05", &["project", "remove", "shop"]).error()["code"], "live_sessions");
-    assert_eq!(column(&at("13:05", &["status"]).json()["projects"][0]["sessions"], "state"), ["stale"]);
+    assert_eq!(
+        column(&at("13:05", &["status"]).json()["projects"][0]["sessions"], "state"),
+        ["stale"]
+    );
     at("13:05", &["project", "remove", "shop"]).ok();
 }
 
@@ -26,7 +33,9 @@ fn status_shows_the_last_delivery_and_a_silent_session_turns_stale() {
 fn overview_has_the_whole_installation_and_runs_no_other_program() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    shop.web.pulse(&["component", "add", "tokens", "--repo", "auth", "--purpose", "Mints tokens."]).ok();
+    shop.web
+        .pulse(&["component", "add", "tokens", "--repo", "auth", "--purpose", "Mints tokens."])
+        .ok();
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "component:tokens"]).ok();
     sandbox.pulse(&["config", "set", "contextTokens", "700"]).ok();
     sandbox.pulse(&["project", "create", "broken"]).ok();
@@ -37,10 +46,16 @@ fn overview_has_the_whole_installation_and_runs_no_other_program() {
     let project = &overview["projects"][0];
     assert_eq!(column(&overview["projects"], "id"), ["shop"]);
     assert!(overview["warnings"][0].as_str().unwrap().starts_with("broken: "));
-    assert_eq!((&overview["config"]["contextTokens"], &project["settings"]["contextTokens"]), (&json!(700), &json!(700)));
+    assert_eq!(
+        (&overview["config"]["contextTokens"], &project["settings"]["contextTokens"]),
+        (&json!(700), &json!(700))
+    );
     assert_eq!(project["repos"][0]["path"], json!(shop.auth.root));
     assert_eq!(project["repos"][0]["index"]["language"], "TypeScript");
     assert_eq!(column(&project["components"], "name"), ["tokens"]);
     assert_eq!(column(&project["relationships"], "to"), ["component:tokens"]);
-    assert_eq!((&project["transcript"], &overview["semantic"]["state"]), (&json!("off"), &json!("notInstalled")));
+    assert_eq!(
+        (&project["transcript"], &overview["semantic"]["state"]),
+        (&json!("off"), &json!("notInstalled"))
+    );
 }

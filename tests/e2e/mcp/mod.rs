@@ -12,8 +12,12 @@ fn the_official_client_drives_all_four_tools() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     shop.know("rule", "Small commits", "One idea a commit.");
-    shop.billing.pulse(&["knowledge", "add", "--type", "rule", "--title", "Cents", "--body", "No floats."]).ok();
-    shop.web.pulse(&["component", "add", "tokens", "--repo", "auth", "--purpose", "Mints tokens."]).ok();
+    shop.billing
+        .pulse(&["knowledge", "add", "--type", "rule", "--title", "Cents", "--body", "No floats."])
+        .ok();
+    shop.web
+        .pulse(&["component", "add", "tokens", "--repo", "auth", "--purpose", "Mints tokens."])
+        .ok();
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "component:tokens"]).ok();
     let id = shop.web.pulse(&["search", "invoice total"]).json()["results"][0]["id"].take();
     let calls = json!([
@@ -24,16 +28,33 @@ fn the_official_client_drives_all_four_tools() {
         ["context_search", {"query": 7}],
     ]);
 
-    let seen = with_sdk(&sandbox, &shop.web.root, json!({"command": pulse_executable(), "args": ["mcp"]}), calls);
+    let seen = with_sdk(
+        &sandbox,
+        &shop.web.root,
+        json!({"command": pulse_executable(), "args": ["mcp"]}),
+        calls,
+    );
 
     assert_eq!(seen["server"]["name"], "pulse");
     let four = &seen["tools"].as_array().unwrap()[..4];
-    assert_eq!(column(&json!(four), "name"), ["context_search", "context_get", "context_relationships", "context_rules"]);
+    assert_eq!(
+        column(&json!(four), "name"),
+        ["context_search", "context_get", "context_relationships", "context_rules"]
+    );
     for tool in four {
-        assert_eq!((&tool["annotations"]["readOnlyHint"], &tool["_meta"]["anthropic/alwaysLoad"]), (&json!(true), &json!(true)));
+        assert_eq!(
+            (&tool["annotations"]["readOnlyHint"], &tool["_meta"]["anthropic/alwaysLoad"]),
+            (&json!(true), &json!(true))
+        );
     }
     let results = seen["results"].as_array().unwrap();
-    let shown = |result: &Value| format!("== error: {}\n{}", result["isError"], result["content"][0]["text"].as_str().unwrap());
+    let shown = |result: &Value| {
+        format!(
+            "== error: {}\n{}",
+            result["isError"],
+            result["content"][0]["text"].as_str().unwrap()
+        )
+    };
     assert_snapshot!(steady(&sandbox, &results.iter().map(shown).collect::<Vec<_>>().join("\n")), @"");
 }
 
@@ -45,7 +66,12 @@ fn discovery_needs_no_handshake_and_a_project_made_later_is_seen() {
     let rules = json!({"name": "context_rules", "arguments": {}});
 
     let discovered = server.request("server/discover", json!({}));
-    assert!(discovered["result"]["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
+    assert!(
+        discovered["result"]["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("2026-07-28"))
+    );
     assert_eq!(server.request("tools/call", rules)["result"]["isError"], true);
     assert_eq!(server.request("tools/call", json!({"name": "nope"}))["error"]["code"], -32602);
 
@@ -57,7 +83,10 @@ fn discovery_needs_no_handshake_and_a_project_made_later_is_seen() {
 fn the_server_ends_with_its_client_whatever_it_is_doing() {
     let sandbox = Sandbox::new();
     let shop = Shop::refreshing(&sandbox);
-    let search = stateless_request("tools/call", json!({"name": "context_search", "arguments": {"query": "tax"}}));
+    let search = stateless_request(
+        "tools/call",
+        json!({"name": "context_search", "arguments": {"query": "tax"}}),
+    );
     for round in 0..10 {
         let mut server = shop.web.pulse(&["mcp"]).spawn();
         if round % 2 == 1 {

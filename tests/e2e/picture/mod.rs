@@ -43,7 +43,8 @@ fn describe(sandbox: &Sandbox, id: &str, repos: &Value, components: &Value, edge
     let folder = sandbox.pulse_home().join("projects").join(id);
     let manifest = json!({"id": id, "name": id, "repos": repos, "components": components});
     fs::write(folder.join("project.yaml"), manifest.to_string()).unwrap();
-    fs::write(folder.join("relationships.yaml"), json!({"relationships": edges}).to_string()).unwrap();
+    fs::write(folder.join("relationships.yaml"), json!({"relationships": edges}).to_string())
+        .unwrap();
 }
 
 fn in_shop(sandbox: &Sandbox, arguments: &[&str]) -> Run {
@@ -53,14 +54,22 @@ fn in_shop(sandbox: &Sandbox, arguments: &[&str]) -> Run {
 /// Thirty repositories: apps call services, which call each other and share a few libraries.
 fn describe_estate(sandbox: &Sandbox) {
     let tiers = [("app", 5), ("service", 17), ("library", 5), ("tool", 3)];
-    let names = tiers.iter().flat_map(|(tier, count)| (0..*count).map(move |number| format!("{tier}-{number}")));
-    let repos: Vec<_> = names.map(|name| json!({"purpose": format!("What {name} is for"), "name": name})).collect();
+    let names = tiers
+        .iter()
+        .flat_map(|(tier, count)| (0..*count).map(move |number| format!("{tier}-{number}")));
+    let repos: Vec<_> =
+        names.map(|name| json!({"purpose": format!("What {name} is for"), "name": name})).collect();
     let components: Vec<_> = (0..6).map(|number| json!({"name": format!("part-{number}"), "repo": format!("service-{}", number / 2)})).collect();
 
     let mut random = fastrand::Rng::with_seed(3);
-    let mut edges = vec![json!({"from": "repo:service-16", "type": "notifies", "to": "repo:app-0"})];
+    let mut edges =
+        vec![json!({"from": "repo:service-16", "type": "notifies", "to": "repo:app-0"})];
     for number in 0..17 {
-        let caller = if number < 8 { format!("app-{}", number % 5) } else { format!("service-{}", random.usize(..8)) };
+        let caller = if number < 8 {
+            format!("app-{}", number % 5)
+        } else {
+            format!("service-{}", random.usize(..8))
+        };
         let status = if number % 4 == 0 { "suggested" } else { "confirmed" };
         let service = format!("repo:service-{number}");
         edges.push(json!({"from": format!("repo:{caller}"), "type": "calls", "to": service, "status": status}));
@@ -115,12 +124,21 @@ fn a_placed_node_keeps_its_position() {
     assert_eq!(placed, json!({"node": "repo:auth", "x": -40.0, "y": 300.0}));
 
     let picture = in_shop(&sandbox, &["graph", "--format", "json"]).json();
-    assert_eq!(column(&picture["nodes"], "id"), ["repo:web", "repo:api", "component:orders", "component:billing", "repo:auth"]);
+    assert_eq!(
+        column(&picture["nodes"], "id"),
+        ["repo:web", "repo:api", "component:orders", "component:billing", "repo:auth"]
+    );
     assert_eq!(picture["nodes"][4]["position"], json!({"x": -40.0, "y": 300.0}));
     assert_eq!(column(&picture["nodes"][1]["knowledge"], "title"), ["Orders are idempotent"]);
 
-    assert_eq!(in_shop(&sandbox, &["graph", "place", "nowhere", "0", "0"]).error()["code"], "invalid_input");
-    assert_eq!(in_shop(&sandbox, &["graph", "place", "web", "NaN", "0"]).error()["code"], "invalid_input");
+    assert_eq!(
+        in_shop(&sandbox, &["graph", "place", "nowhere", "0", "0"]).error()["code"],
+        "invalid_input"
+    );
+    assert_eq!(
+        in_shop(&sandbox, &["graph", "place", "web", "NaN", "0"]).error()["code"],
+        "invalid_input"
+    );
 }
 
 /// The repositories whose boxes overlap, leave the window, or are too small for their text.

@@ -15,7 +15,10 @@ const QUERIES: &[(&str, &str)] = &[
     ("rate limiter", "api/src/http/rateLimiter.ts"),
     ("vatRate", "api/src/cart/tax.ts"),
     ("the cart total is wrong with a coupon", "api/src/cart/totals.ts"),
-    ("Login rejects a valid password\nI cleared my cookies and refreshed the cart first.", "api/src/auth/login.ts"),
+    (
+        "Login rejects a valid password\nI cleared my cookies and refreshed the cart first.",
+        "api/src/auth/login.ts",
+    ),
     (TRACE, "billing/billing/ledger.py"),
     // What was asked for is not buried.
     ("where is the test for refresh token rotation", "api/tests/tokens.test.ts"),
@@ -40,7 +43,7 @@ fn search(repo: &Repo, query: &str, limit: &str) -> Vec<Value> {
 fn the_right_file_comes_first() {
     let sandbox = Sandbox::new();
     let api = shop(&sandbox);
-    let (mut page, mut misses) = (String::new(), Vec::new());
+    let (mut page, mut misses) = (String::new(), Vec::<&str>::new());
     for (query, answer) in QUERIES {
         let hits = search(&api, query, "3");
         writeln!(page, "{}", query.lines().next().unwrap()).unwrap();
@@ -49,7 +52,7 @@ fn the_right_file_comes_first() {
             let line = format!("  {}:{}-{} {title}", name(hit), hit["startLine"], hit["endLine"]);
             writeln!(page, "{}", line.trim_end()).unwrap();
         }
-        misses.extend((name(&hits[0]) != *answer).then_some(query));
+        misses.extend((name(&hits[0]) != *answer).then_some(*query));
     }
     assert!(misses.is_empty(), "{misses:?}\n{page}");
     insta::assert_snapshot!(page);
@@ -59,14 +62,22 @@ fn the_right_file_comes_first() {
 fn a_pointer_names_the_lines_that_matter() {
     let sandbox = Sandbox::new();
     let api = shop(&sandbox);
-    let steps = |from: u32| (from..from + 40).map(|n| format!("    step({n})\n")).collect::<String>();
+    let steps =
+        |from: u32| (from..from + 40).map(|n| format!("    step({n})\n")).collect::<String>();
     api.write("src/job.py", format!("def run():\n{}    purge_orphans()\n{}", steps(0), steps(40)));
     api.pulse(&["index"]).ok();
     let place = |query| {
         let hit = search(&api, query, "1").remove(0);
-        (hit["title"].as_str().unwrap().to_owned(), hit["startLine"].as_u64().unwrap(), hit["endLine"].as_u64().unwrap())
+        (
+            hit["title"].as_str().unwrap().to_owned(),
+            hit["startLine"].as_u64().unwrap(),
+            hit["endLine"].as_u64().unwrap(),
+        )
     };
-    assert_eq!(place("verify the signature of an access token"), ("verifyAccessToken".into(), 13, 19));
+    assert_eq!(
+        place("verify the signature of an access token"),
+        ("verifyAccessToken".into(), 13, 19)
+    );
     assert_eq!(place("purge orphans"), ("run".into(), 40, 46));
 }
 
@@ -104,10 +115,20 @@ fn the_reasons_add_up_to_the_score() {
     let sandbox = Sandbox::new();
     let item = packet(&shop(&sandbox), "where is `vatRate` in tax.ts").remove(0);
     let reasons = item["reasons"].as_array().unwrap().iter();
-    let reasons: Vec<_> = reasons.map(|reason| reason.as_str().unwrap().rsplit_once(' ').unwrap()).collect();
+    let reasons: Vec<_> =
+        reasons.map(|reason| reason.as_str().unwrap().rsplit_once(' ').unwrap()).collect();
     let sum: f64 = reasons.iter().map(|(_, amount)| amount.parse::<f64>().unwrap()).sum();
     assert!((sum - item["score"].as_f64().unwrap()).abs() < 0.06, "{item}");
-    for signal in ["chunk", "file", "path", "declarations", "identifier", "named file", "first line", "this repository"] {
+    for signal in [
+        "chunk",
+        "file",
+        "path",
+        "declarations",
+        "identifier",
+        "named file",
+        "first line",
+        "this repository",
+    ] {
         assert!(reasons.iter().any(|(name, _)| *name == signal), "{signal} in {reasons:?}");
     }
 }

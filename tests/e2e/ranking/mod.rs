@@ -13,7 +13,9 @@ const SHOP: &str = include_str!("shop.txt");
 
 fn files_of(repo: &str) -> Vec<(&'static str, &'static str)> {
     let files = SHOP.split("--- ").filter_map(|file| file.split_once('\n'));
-    files.filter_map(|(path, text)| Some((path.strip_prefix(repo)?.strip_prefix('/')?, text))).collect()
+    files
+        .filter_map(|(path, text)| Some((path.strip_prefix(repo)?.strip_prefix('/')?, text)))
+        .collect()
 }
 
 /// Returns the larger repository, to stand in.
@@ -31,7 +33,11 @@ fn add_note(repo: &Repo, title: &str, body: &str) {
 /// `repo/path`, or the title of a knowledge record.
 fn name(hit: &Value) -> String {
     let text = |field: &str| hit[field].as_str().unwrap_or_default();
-    if hit["kind"] == "knowledge" { text("title").into() } else { format!("{}/{}", text("repo"), text("path")) }
+    if hit["kind"] == "knowledge" {
+        text("title").into()
+    } else {
+        format!("{}/{}", text("repo"), text("path"))
+    }
 }
 
 fn packet(repo: &Repo, prompt: &str) -> Vec<Value> {

@@ -25,8 +25,16 @@ fn assert_answers_real_prompts(repo: &Repo) {
 fn chatter_and_other_subjects_get_no_packet() {
     let sandbox = Sandbox::new();
     let api = shop(&sandbox);
-    add_note(&api, "Commit to one currency", "Yes, we go on with euros: it works, and the tests pass.");
-    add_note(&api, "Deploy in the morning", "Never push a change on a Friday, or before a long weekend.");
+    add_note(
+        &api,
+        "Commit to one currency",
+        "Yes, we go on with euros: it works, and the tests pass.",
+    );
+    add_note(
+        &api,
+        "Deploy in the morning",
+        "Never push a change on a Friday, or before a long weekend.",
+    );
     api.pulse(&["index"]).ok();
 
     let prompts = SILENT.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
@@ -44,7 +52,9 @@ fn a_project_of_five_files_answers_as_a_large_one_does() {
     let repo = sandbox.repo("api", &files);
     sandbox.project("shop", &[&repo]);
     assert_answers_real_prompts(&repo);
-    for prompt in ["yes", "thanks, go on", "commit this", "draft an email to my landlord about the heating"] {
+    for prompt in
+        ["yes", "thanks, go on", "commit this", "draft an email to my landlord about the heating"]
+    {
         assert!(packet(&repo, prompt).is_empty(), "{prompt}");
     }
 }
@@ -52,6 +62,9 @@ fn a_project_of_five_files_answers_as_a_large_one_does() {
 #[test]
 fn a_packet_holds_what_clears_the_bar_and_not_whatever_fits() {
     let sandbox = Sandbox::new();
-    let names: Vec<_> = packet(&shop(&sandbox), "what if a payment webhook arrives twice").iter().map(name).collect();
+    let names: Vec<_> = packet(&shop(&sandbox), "what if a payment webhook arrives twice")
+        .iter()
+        .map(name)
+        .collect();
     assert_eq!(names, ["billing/billing/webhooks.py"]);
 }

@@ -14,21 +14,46 @@ const INVOICE_PROMPT: &str = "Explain roundInvoiceTotal";
 /// "edited src/token.ts" and "hunted src/clock.ts", for each turn.
 fn outcomes(audit: &Value) -> Vec<Vec<String>> {
     let turn = |turn: &Value| {
-        let items = ["delivered", "hunted"].into_iter().flat_map(|list| turn[list].as_array().unwrap());
-        let line = |item: &Value| Some(format!("{} {}", item["outcome"].as_str().unwrap_or("hunted"), item["path"].as_str()?));
+        let items =
+            ["delivered", "hunted"].into_iter().flat_map(|list| turn[list].as_array().unwrap());
+        let line = |item: &Value| {
+            Some(format!(
+                "{} {}",
+                item["outcome"].as_str().unwrap_or("hunted"),
+                item["path"].as_str()?
+            ))
+        };
         items.filter_map(line).collect()
     };
     audit["turns"].as_array().unwrap().iter().map(turn).collect()
 }
 
 fn add_rule(repo: &Repo) {
-    repo.pulse(&["knowledge", "add", "--type", "rule", "--title", "No globals", "--body", "Pass state in."]).ok();
+    repo.pulse(&[
+        "knowledge",
+        "add",
+        "--type",
+        "rule",
+        "--title",
+        "No globals",
+        "--body",
+        "Pass state in.",
+    ])
+    .ok();
 }
 
 /// Logs two prompts, of which the first ends in an edit and the second ignores its pointer.
-pub(super) fn log_session(sandbox: &Sandbox, repo: &Repo, session: &str, day: &str, reads_rules: bool) {
+pub(super) fn log_session(
+    sandbox: &Sandbox,
+    repo: &Repo,
+    session: &str,
+    day: &str,
+    reads_rules: bool,
+) {
     let script = Script::asked(TOKEN_PROMPT)
-        .times(usize::from(reads_rules), |script, _| script.calls("mcp__pulse__context_rules", json!({}), "rules", false))
+        .times(usize::from(reads_rules), |script, _| {
+            script.calls("mcp__pulse__context_rules", json!({}), "rules", false)
+        })
         .runs("grep -rn now src", "src/clock.ts")
         .runs("cd src && cat ../src/clock.ts", "now")
         .edits(repo.path("src/token.ts").to_str().unwrap(), "a", "b")
@@ -54,11 +79,18 @@ fn real_claude_code_is_audited() {
     ]);
     let claude = Client::claude(&sandbox, &api);
     repo.pulse(&["integration", "install", "claude"]).ok();
-    claude.ask(&repo, TOKEN_PROMPT).args(["--permission-mode", "acceptEdits"]).env("PULSE_HOOK_DEADLINE_MS", "120000").ok();
+    claude
+        .ask(&repo, TOKEN_PROMPT)
+        .args(["--permission-mode", "acceptEdits"])
+        .env("PULSE_HOOK_DEADLINE_MS", "120000")
+        .ok();
 
     let audit = repo.pulse(&["transcript", "audit", "last"]).json();
     assert_eq!(outcomes(&audit), [["edited src/token.ts", "hunted src/clock.ts"]]);
-    assert_eq!(audit["billed"]["tokens"], json!({"input": 300, "output": 60, "cacheRead": 90, "cacheWrite": 120}));
+    assert_eq!(
+        audit["billed"]["tokens"],
+        json!({"input": 300, "output": 60, "cacheRead": 90, "cacheWrite": 120})
+    );
     assert_eq!(repo.pulse(&["analyze", "last"]).json()["signals"][0]["name"], "unverified_edits");
 }
 
@@ -71,15 +103,24 @@ fn each_turn_shows_what_was_used_ignored_and_hunted_for() {
     log_session(&sandbox, &repo, "hasty", "02", false);
 
     let audit = repo.pulse(&["transcript", "audit", "careful"]).json();
-    assert_eq!(outcomes(&audit), [vec!["edited src/token.ts", "hunted src/clock.ts"], vec!["ignored src/invoice.ts"]]);
-    assert_eq!([&audit["turns"][0]["tokens"]["input"], &audit["turns"][1]["tokens"]["input"]], [400, 100]);
+    assert_eq!(
+        outcomes(&audit),
+        [vec!["edited src/token.ts", "hunted src/clock.ts"], vec!["ignored src/invoice.ts"]]
+    );
+    assert_eq!(
+        [&audit["turns"][0]["tokens"]["input"], &audit["turns"][1]["tokens"]["input"]],
+        [400, 100]
+    );
     assert_eq!(audit["rules"], "read");
     assert_eq!(repo.pulse(&["transcript", "audit", "hasty"]).json()["rules"], "unread");
 
     let summary = repo.pulse(&["transcript", "summary"]).json();
     assert_eq!([&summary["useRate"], &summary["huntRate"], &summary["rulesRate"]], [0.5; 3]);
     assert_eq!([&summary["days"][0]["rulesRate"], &summary["days"][1]["rulesRate"]], [1.0, 0.0]);
-    assert_eq!((&summary["days"][1]["date"], &summary["billed"]["totalTokens"]), (&json!("2026-03-02"), &json!(9 * 190)));
+    assert_eq!(
+        (&summary["days"][1]["date"], &summary["billed"]["totalTokens"]),
+        (&json!("2026-03-02"), &json!(9 * 190))
+    );
 }
 
 #[test]
@@ -88,9 +129,15 @@ fn a_fork_is_joined_by_time_and_not_billed_for_its_parent() {
     let repo = logged_project(&sandbox, "basic");
     let parent = Script::asked("Hello").says("Hello.");
     let fork = parent.clone().user(INVOICE_PROMPT).reads("src/invoice.ts").user("Thanks");
-    for (session, script, prompt, minute) in [("parent", parent, "Hello", 0), ("fork", fork, INVOICE_PROMPT, 2)] {
-        let file = sandbox.write(&format!("{session}.jsonl"), jsonl(&script.claude_lines(session, "shared")));
-        Hook { repo: &repo, session, file: &file }.prompt(prompt).env("PULSE_NOW", format!("2026-03-01T10:0{minute}:01Z")).ok();
+    for (session, script, prompt, minute) in
+        [("parent", parent, "Hello", 0), ("fork", fork, INVOICE_PROMPT, 2)]
+    {
+        let file = sandbox
+            .write(&format!("{session}.jsonl"), jsonl(&script.claude_lines(session, "shared")));
+        Hook { repo: &repo, session, file: &file }
+            .prompt(prompt)
+            .env("PULSE_NOW", format!("2026-03-01T10:0{minute}:01Z"))
+            .ok();
     }
     let audit = repo.pulse(&["transcript", "audit", "fork"]).json();
     assert_eq!(outcomes(&audit), [vec![], vec!["opened src/invoice.ts"], vec![]]);
@@ -104,8 +151,15 @@ fn a_session_whose_file_has_gone_says_so() {
     Hook { repo: &repo, session: "s", file: &sandbox.path("gone.jsonl") }.prompt(TOKEN_PROMPT).ok();
 
     let message = "the file of session s is gone: [sandbox]/gone.jsonl";
-    assert!(sandbox.portable(&repo.pulse(&["transcript", "audit", "s"]).fails().stderr).contains(message));
+    assert!(
+        sandbox
+            .portable(&repo.pulse(&["transcript", "audit", "s"]).fails().stderr)
+            .contains(message)
+    );
     let summary = repo.pulse(&["transcript", "summary"]).json();
-    assert_eq!((sandbox.portable(summary["warnings"][0].as_str().unwrap()), &summary["sessions"]), (message.to_owned(), &json!(0)));
+    assert_eq!(
+        (sandbox.portable(summary["warnings"][0].as_str().unwrap()), &summary["sessions"]),
+        (message.to_owned(), &json!(0))
+    );
     assert_eq!(repo.pulse(&["transcript", "list"]).json()[0]["billedTokens"], Value::Null);
 }

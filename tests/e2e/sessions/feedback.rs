@@ -13,12 +13,20 @@ fn troubled() -> Script {
 }
 
 fn rate(sandbox: &Sandbox, session: &str, verdict: &str) -> Value {
-    sandbox.pulse(&["analyze", "feedback", "-", verdict]).stdin(troubled().request(session).to_string()).json()
+    sandbox
+        .pulse(&["analyze", "feedback", "-", verdict])
+        .stdin(troubled().request(session).to_string())
+        .json()
 }
 
 fn penalties(sandbox: &Sandbox) -> Vec<f64> {
     let analysis = troubled().analyze(sandbox).ok().json();
-    analysis["signals"].as_array().unwrap().iter().map(|signal| signal["penalty"].as_f64().unwrap()).collect()
+    analysis["signals"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|signal| signal["penalty"].as_f64().unwrap())
+        .collect()
 }
 
 #[test]
@@ -48,12 +56,19 @@ fn weights_stay_within_bounds_and_can_be_reset() {
 fn a_protocol_session_is_rated_by_id_with_nothing_kept_of_its_prompts() {
     let sandbox = Sandbox::new();
     troubled().analyze(&sandbox).ok();
-    assert!(!fs::read_to_string(sandbox.pulse_home().join("feedback.json")).unwrap().contains("frustration"));
+    assert!(
+        !fs::read_to_string(sandbox.pulse_home().join("feedback.json"))
+            .unwrap()
+            .contains("frustration")
+    );
     sandbox.pulse(&["analyze", "feedback", "s1", "useful"]).ok();
     assert_eq!(penalties(&sandbox), [12.0, 13.2]);
 
     sandbox.pulse(&["analyze", "feedback", "s2", "useful"]).fails();
-    assert_eq!(sandbox.pulse(&["analyze", "feedback", "s1", "maybe"]).error()["code"], "invalid_input");
+    assert_eq!(
+        sandbox.pulse(&["analyze", "feedback", "s1", "maybe"]).error()["code"],
+        "invalid_input"
+    );
 }
 
 #[test]

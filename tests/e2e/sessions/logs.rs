@@ -33,12 +33,17 @@ fn packets_are_the_same_at_every_level_and_only_full_keeps_the_prompt() {
     assert_eq!([&packets[1], &packets[2]], [&packets[0]; 2]);
     assert_eq!(column(&repo.pulse(&["transcript", "list"]).json(), "session"), ["full", "basic"]);
 
-    let entries = |session| repo.pulse(&["transcript", "show", session, "--context"]).json()["entries"].take();
+    let entries = |session| {
+        repo.pulse(&["transcript", "show", session, "--context"]).json()["entries"].take()
+    };
     assert_eq!(column(&entries("full"), "context"), packets[0]);
     assert_eq!(column(&entries("full"), "prompt"), ["", PROMPT]);
     let basic = &entries("basic")[1];
     assert_eq!([&basic["prompt"], &basic["context"]], [&Value::Null; 2]);
-    assert_eq!((&basic["bytes"], &basic["items"][0]["mode"]), (&json!(packets[0][1].len()), &json!("pointer")));
+    assert_eq!(
+        (&basic["bytes"], &basic["items"][0]["mode"]),
+        (&json!(packets[0][1].len()), &json!("pointer"))
+    );
 }
 
 #[test]
@@ -47,9 +52,16 @@ fn a_shared_manifest_cannot_turn_logs_on() {
     let repo = sandbox.repo("api", &[("src/token.ts", super::TOKEN)]);
     sandbox.project("shop", &[&repo]);
     let manifest = sandbox.pulse_home().join("projects/shop/project.yaml");
-    fs::write(&manifest, fs::read_to_string(&manifest).unwrap() + "settings:\n  transcript: full\n").unwrap();
+    fs::write(
+        &manifest,
+        fs::read_to_string(&manifest).unwrap() + "settings:\n  transcript: full\n",
+    )
+    .unwrap();
 
-    assert_ne!(injected(Hook { repo: &repo, session: "s", file: &sandbox.path("none") }.prompt(PROMPT)), "");
+    assert_ne!(
+        injected(Hook { repo: &repo, session: "s", file: &sandbox.path("none") }.prompt(PROMPT)),
+        ""
+    );
     assert_eq!(repo.pulse(&["transcript", "list"]).json(), json!([]));
 }
 
@@ -64,8 +76,13 @@ fn resolving_names_what_is_there_and_marks_what_has_gone() {
     repo.pulse(&["index"]).ok();
 
     let shown = repo.pulse(&["transcript", "show", "last", "--resolve"]).json();
-    let document = |entry: usize| &shown["documents"][shown["entries"][entry]["items"][0]["id"].as_str().unwrap()];
-    assert_eq!(*document(0), json!({"title": "refreshAccessToken", "repo": "api", "kind": "source"}));
+    let document = |entry: usize| {
+        &shown["documents"][shown["entries"][entry]["items"][0]["id"].as_str().unwrap()]
+    };
+    assert_eq!(
+        *document(0),
+        json!({"title": "refreshAccessToken", "repo": "api", "kind": "source"})
+    );
     assert_eq!(*document(1), json!({"missing": true}));
 }
 
@@ -80,7 +97,10 @@ fn a_session_is_named_by_the_start_of_its_id_or_as_last() {
     let show = |name| repo.pulse(&["transcript", "show", name]);
     assert_eq!(show("ab3").json()["session"], "ab34");
     assert_eq!(show("last").json()["session"], "../odd id");
-    assert_eq!([show("ab").error()["code"].take(), show("zz").error()["code"].take()], ["invalid_input"; 2]);
+    assert_eq!(
+        [show("ab").error()["code"].take(), show("zz").error()["code"].take()],
+        ["invalid_input"; 2]
+    );
     assert_eq!(fs::read_dir(sandbox.pulse_home().join("logs/shop")).unwrap().count(), 3);
 
     // All three hold the same request, which the first pays for.
@@ -104,7 +124,12 @@ fn a_torn_line_loses_only_itself_and_a_newer_log_is_refused() {
 fn logs_expire_at_the_start_of_a_session_or_on_request() {
     let sandbox = Sandbox::new();
     let repo = logged_project(&sandbox, "basic");
-    let start = |session, now| Hook { repo: &repo, session, file: &sandbox.path("none") }.start().env("PULSE_NOW", now).ok();
+    let start = |session, now| {
+        Hook { repo: &repo, session, file: &sandbox.path("none") }
+            .start()
+            .env("PULSE_NOW", now)
+            .ok()
+    };
     let sessions = || column(&repo.pulse(&["transcript", "list"]).json(), "session").join(" ");
 
     start("january", "2026-01-10T00:00:00Z");
@@ -113,6 +138,7 @@ fn logs_expire_at_the_start_of_a_session_or_on_request() {
     start("later", "2026-02-10T00:00:00Z");
     assert_eq!(sessions(), "later february");
 
-    let pruned = repo.pulse(&["transcript", "prune"]).env("PULSE_NOW", "2026-03-11T00:00:00Z").json();
+    let pruned =
+        repo.pulse(&["transcript", "prune"]).env("PULSE_NOW", "2026-03-11T00:00:00Z").json();
     assert_eq!((pruned, sessions()), (json!({"removed": 1, "days": 30}), "later".to_owned()));
 }

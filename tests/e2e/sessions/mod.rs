@@ -15,12 +15,18 @@ use serde_json::{Value, json};
 
 use crate::harness::{Repo, Run, Sandbox};
 
-const TOKEN: &str = "/** Refreshes an expired access token. */\nexport function refreshAccessToken() {}\n";
-const INVOICE: &str = "/** Rounds the total of an invoice. */\nexport function roundInvoiceTotal() {}\n";
+const TOKEN: &str =
+    "/** Refreshes an expired access token. */\nexport function refreshAccessToken() {}\n";
+const INVOICE: &str =
+    "/** Rounds the total of an invoice. */\nexport function roundInvoiceTotal() {}\n";
 
 /// An indexed project of one repository, `api`, with `transcript` at `level`.
 fn logged_project<'a>(sandbox: &'a Sandbox, level: &str) -> Repo<'a> {
-    let files = [("src/token.ts", TOKEN), ("src/invoice.ts", INVOICE), ("src/clock.ts", "export const now = 1;\n")];
+    let files = [
+        ("src/token.ts", TOKEN),
+        ("src/invoice.ts", INVOICE),
+        ("src/clock.ts", "export const now = 1;\n"),
+    ];
     let repo = sandbox.repo("api", &files);
     sandbox.project("shop", &[&repo]);
     repo.pulse(&["settings", "set", "autoIndex", "false"]).ok();
@@ -48,7 +54,10 @@ impl Hook<'_> {
         event["session_id"] = json!(self.session);
         event["cwd"] = json!(self.repo.root);
         event["transcript_path"] = json!(self.file);
-        self.repo.pulse(&["hook", "claude"]).env("PULSE_HOOK_DEADLINE_MS", "120000").stdin(event.to_string())
+        self.repo
+            .pulse(&["hook", "claude"])
+            .env("PULSE_HOOK_DEADLINE_MS", "120000")
+            .stdin(event.to_string())
     }
 }
 

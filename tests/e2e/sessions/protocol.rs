@@ -6,7 +6,8 @@ use super::script::Script;
 use crate::harness::{Sandbox, column};
 
 fn stuck() -> Script {
-    Script::asked("Fix the build").times(3, |script, _| script.fails("npm test", "Error: no module 'x'"))
+    Script::asked("Fix the build")
+        .times(3, |script, _| script.fails("npm test", "Error: no module 'x'"))
 }
 
 #[test]
@@ -52,8 +53,12 @@ fn a_response_has_the_protocols_whole_shape_and_never_varies() {
 
 #[test]
 fn under_five_messages_nothing_is_judged() {
-    let analysis = Script::asked("no").user("no").user("no").user("no").analyze(&Sandbox::new()).ok().json();
-    assert_eq!((&analysis["status"], &analysis["signals"]), (&json!("insufficient_data"), &json!([])));
+    let analysis =
+        Script::asked("no").user("no").user("no").user("no").analyze(&Sandbox::new()).ok().json();
+    assert_eq!(
+        (&analysis["status"], &analysis["signals"]),
+        (&json!("insufficient_data"), &json!([]))
+    );
 }
 
 #[test]
@@ -87,7 +92,10 @@ fn calls_may_be_wrapped_and_encoded_and_errors_unflagged() {
             .with(json!({"role": "assistant", "content": null, "tool_calls": [call]}))
             .with(json!({"role": "tool", "content": r#"{"output":"1 failed","exit_code":1}"#}))
     });
-    assert_eq!(column(&script.analyze(&Sandbox::new()).ok().json()["signals"], "name"), ["repeated_failure"]);
+    assert_eq!(
+        column(&script.analyze(&Sandbox::new()).ok().json()["signals"], "name"),
+        ["repeated_failure"]
+    );
 }
 
 #[test]
@@ -103,7 +111,8 @@ fn of_a_whole_tree_only_the_named_branch_counts() {
 #[test]
 fn evidence_holds_no_secret() {
     let key = format!("ghp_{}", "aB3dE5".repeat(6));
-    let script = Script::asked("Deploy").times(3, |script, _| script.fails(&format!("./deploy {key}"), &format!("Error: {key}")));
+    let script = Script::asked("Deploy")
+        .times(3, |script, _| script.fails(&format!("./deploy {key}"), &format!("Error: {key}")));
     let output = script.analyze(&Sandbox::new()).ok();
     assert_eq!(column(&output.json()["signals"], "name"), ["repeated_failure"]);
     assert!(!output.stdout.contains(&key), "{}", output.stdout);

@@ -15,25 +15,37 @@ fn analyze(sandbox: &Sandbox, file: &Path) -> Value {
 }
 
 fn only_session_under(folder: &Path) -> Option<PathBuf> {
-    fs::read_dir(folder).ok()?.map(|entry| entry.unwrap().path()).find_map(|path| match path.extension() {
-        Some(extension) if extension == "jsonl" && path.is_file() => Some(path),
-        _ => only_session_under(&path),
+    fs::read_dir(folder).ok()?.map(|entry| entry.unwrap().path()).find_map(|path| {
+        match path.extension() {
+            Some(extension) if extension == "jsonl" && path.is_file() => Some(path),
+            _ => only_session_under(&path),
+        }
     })
 }
 
 /// Has a real client run a failing command three times, and reads the file that it wrote.
 #[track_caller]
-fn check_real(client: for<'a> fn(&'a Sandbox, &ModelApi) -> Client<'a>, shell: [&str; 2], flags: &[&str], folder: &str, tokens: Value) {
+fn check_real(
+    client: for<'a> fn(&'a Sandbox, &ModelApi) -> Client<'a>,
+    shell: [&str; 2],
+    flags: &[&str],
+    folder: &str,
+    tokens: Value,
+) {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("api", &[("README.md", "# API\n")]);
     let attempt = Step::call(shell[0], json!({shell[1]: "ls missing-file"}));
-    let api = ModelApi::start([attempt.clone(), attempt.clone(), attempt, Step::say("It is not there.")]);
+    let api =
+        ModelApi::start([attempt.clone(), attempt.clone(), attempt, Step::say("It is not there.")]);
     client(&sandbox, &api).ask(&repo, "Find the missing file").args(flags).ok();
 
     let file = only_session_under(&sandbox.home().join(folder)).unwrap();
     let analysis = analyze(&sandbox, &file);
     assert_eq!(column(&analysis["signals"], "name"), ["repeated_failure"], "{analysis:#}");
-    assert_eq!((&analysis["user_turn_count"], &analysis["metrics"]["actions"]), (&json!(1), &json!({"search": 3})));
+    assert_eq!(
+        (&analysis["user_turn_count"], &analysis["metrics"]["actions"]),
+        (&json!(1), &json!({"search": 3}))
+    );
     let bill = sandbox.pulse(&["transcript", "cost"]).arg(file).json();
     assert_eq!((&bill["requests"], &bill["tokens"]), (&json!(4), &tokens));
 }
@@ -41,19 +53,37 @@ fn check_real(client: for<'a> fn(&'a Sandbox, &ModelApi) -> Client<'a>, shell: [
 #[test]
 fn real_codex_is_read() {
     let tokens = json!({"input": 400, "output": 80, "cacheRead": 120, "cacheWrite": 0});
-    check_real(|sandbox, api| Client::codex(sandbox, api), ["exec_command", "cmd"], &["--sandbox", "danger-full-access"], ".codex/sessions", tokens);
+    check_real(
+        |sandbox, api| Client::codex(sandbox, api),
+        ["exec_command", "cmd"],
+        &["--sandbox", "danger-full-access"],
+        ".codex/sessions",
+        tokens,
+    );
 }
 
 #[test]
 fn real_gemini_is_read() {
     let tokens = json!({"input": 400, "output": 80, "cacheRead": 120, "cacheWrite": 0});
-    check_real(|sandbox, api| Client::gemini(sandbox, api), ["run_shell_command", "command"], &["--yolo"], ".gemini/tmp", tokens);
+    check_real(
+        |sandbox, api| Client::gemini(sandbox, api),
+        ["run_shell_command", "command"],
+        &["--yolo"],
+        ".gemini/tmp",
+        tokens,
+    );
 }
 
 #[test]
 fn real_pi_is_read() {
     let tokens = json!({"input": 400, "output": 80, "cacheRead": 120, "cacheWrite": 160});
-    check_real(|sandbox, api| Client::pi(sandbox, api), ["bash", "command"], &[], ".pi/agent/sessions", tokens);
+    check_real(
+        |sandbox, api| Client::pi(sandbox, api),
+        ["bash", "command"],
+        &[],
+        ".pi/agent/sessions",
+        tokens,
+    );
 }
 
 #[test]
@@ -66,15 +96,24 @@ fn a_request_counts_once_across_lines_forks_and_subagents() {
     last_block["message"]["usage"]["output_tokens"] = json!(25);
     parent.push(last_block);
     sandbox.write("files/1-parent.jsonl", jsonl(&parent));
-    sandbox.write("files/1-parent/subagents/agent-a.jsonl", jsonl(&Script::asked("Help").says("Yes.").claude_lines("parent", "a")));
-    sandbox.write("files/2-fork.jsonl", jsonl(&script.user("More").says("Here.").claude_lines("fork", "p")));
+    sandbox.write(
+        "files/1-parent/subagents/agent-a.jsonl",
+        jsonl(&Script::asked("Help").says("Yes.").claude_lines("parent", "a")),
+    );
+    sandbox.write(
+        "files/2-fork.jsonl",
+        jsonl(&script.user("More").says("Here.").claude_lines("fork", "p")),
+    );
     sandbox.write("files/notes.jsonl", "{\"note\": 1}\n");
 
     let cost = |path| sandbox.pulse(&["transcript", "cost"]).arg(sandbox.path(path)).json();
     assert_eq!(cost("files/1-parent.jsonl")["totalTokens"], 3 * 190 + 5);
     let all = cost("files");
     assert_eq!((&all["requests"], &all["listPriceEstimate"]), (&json!(4), &Value::Null));
-    assert_eq!(all["tokens"], json!({"input": 400, "output": 85, "cacheRead": 120, "cacheWrite": 160}));
+    assert_eq!(
+        all["tokens"],
+        json!({"input": 400, "output": 85, "cacheRead": 120, "cacheWrite": 160})
+    );
 }
 
 #[test]
@@ -103,45 +142,77 @@ fn money_comes_from_the_longest_matching_rate() {
 fn an_abandoned_branch_is_paid_for_but_not_analysed() {
     let sandbox = Sandbox::new();
     let stuck = Script::asked("Build it").times(3, |script, _| script.fails("make", "Error 1"));
-    let mut lines = stuck.runs("make all", "built").says("Built.").user("Thanks").claude_lines("s", "s");
+    let mut lines =
+        stuck.runs("make all", "built").says("Built.").user("Thanks").claude_lines("s", "s");
     lines[7]["parentUuid"] = json!("m1");
 
     let analysis = analyze(&sandbox, &sandbox.write("s.jsonl", jsonl(&lines)));
     assert_eq!((&analysis["signals"], &analysis["message_count"]), (&json!([]), &json!(5)));
-    assert_eq!((&analysis["metrics"]["tool_calls"], &analysis["metrics"]["requests"]), (&json!(1), &json!(5)));
+    assert_eq!(
+        (&analysis["metrics"]["tool_calls"], &analysis["metrics"]["requests"]),
+        (&json!(1), &json!(5))
+    );
 }
 
 #[test]
 fn gemini_can_rewind_and_old_codex_files_have_other_names_for_things() {
     let sandbox = Sandbox::new();
     let said = |id: &str| json!({"id": id, "type": "user", "content": [{"text": id}]});
-    let gemini = [json!({"sessionId": "g", "projectHash": "h"}), said("a"), said("b"), said("c"), json!({"$rewindTo": "b"}), said("d")];
+    let gemini = [
+        json!({"sessionId": "g", "projectHash": "h"}),
+        said("a"),
+        said("b"),
+        said("c"),
+        json!({"$rewindTo": "b"}),
+        said("d"),
+    ];
     assert_eq!(analyze(&sandbox, &sandbox.write("g.jsonl", jsonl(&gemini)))["user_turn_count"], 2);
 
     let line = |kind: &str, payload: Value| json!({"type": kind, "payload": payload});
     let usage = json!({"input_tokens": 100, "cached_input_tokens": 30, "output_tokens": 20});
-    let counted = line("event_msg", json!({"type": "token_count", "info": {"total_token_usage": usage, "last_token_usage": usage}}));
+    let counted = line(
+        "event_msg",
+        json!({"type": "token_count", "info": {"total_token_usage": usage, "last_token_usage": usage}}),
+    );
     let codex = [
         line("session_meta", json!({"id": "c"})),
-        line("response_item", json!({"type": "message", "role": "user", "content": [{"text": "<environment_context>"}]})),
-        line("response_item", json!({"type": "function_call", "name": "shell", "call_id": "1", "arguments": r#"{"command":["bash","-lc","cargo test"]}"#})),
-        line("response_item", json!({"type": "function_call_output", "call_id": "1", "output": "Exit code: 101\nOutput:\nno"})),
+        line(
+            "response_item",
+            json!({"type": "message", "role": "user", "content": [{"text": "<environment_context>"}]}),
+        ),
+        line(
+            "response_item",
+            json!({"type": "function_call", "name": "shell", "call_id": "1", "arguments": r#"{"command":["bash","-lc","cargo test"]}"#}),
+        ),
+        line(
+            "response_item",
+            json!({"type": "function_call_output", "call_id": "1", "output": "Exit code: 101\nOutput:\nno"}),
+        ),
         counted.clone(),
         counted,
     ];
     let analysis = analyze(&sandbox, &sandbox.write("c.jsonl", jsonl(&codex)));
     let metrics = &analysis["metrics"];
-    assert_eq!([&analysis["user_turn_count"], &metrics["failed_tool_calls"], &metrics["total_tokens"]], [0, 1, 120]);
+    assert_eq!(
+        [&analysis["user_turn_count"], &metrics["failed_tool_calls"], &metrics["total_tokens"]],
+        [0, 1, 120]
+    );
 }
 
 #[test]
 fn noise_and_a_half_written_line_change_nothing() {
     let sandbox = Sandbox::new();
-    let clean = Script::asked("Build it").times(3, |script, _| script.fails("make", "Error 1")).claude_file("s");
+    let clean = Script::asked("Build it")
+        .times(3, |script, _| script.fails("make", "Error 1"))
+        .claude_file("s");
     let noise = "\r\n\r\n{\"type\":\"from-the-future\",\"message\":7}\r\nnot json\r\n";
     let noisy = format!("\u{feff}{}{{\"type\":\"assistant\",\"mess", clean.replace('\n', noise));
-    assert_eq!(analyze(&sandbox, &sandbox.write("noisy.jsonl", noisy)), analyze(&sandbox, &sandbox.write("clean.jsonl", clean)));
+    assert_eq!(
+        analyze(&sandbox, &sandbox.write("noisy.jsonl", noisy)),
+        analyze(&sandbox, &sandbox.write("clean.jsonl", clean))
+    );
 
-    let error = sandbox.pulse(&["analyze", "--file"]).arg(sandbox.write("notes.txt", "hello\n")).error();
+    let error =
+        sandbox.pulse(&["analyze", "--file"]).arg(sandbox.write("notes.txt", "hello\n")).error();
     assert_eq!(error["code"], "invalid_input");
 }

@@ -33,7 +33,12 @@ impl Script {
     }
 
     pub(super) fn edits(self, path: &str, old: &str, new: &str) -> Self {
-        self.calls("Edit", json!({"file_path": path, "old_string": old, "new_string": new}), "edited", false)
+        self.calls(
+            "Edit",
+            json!({"file_path": path, "old_string": old, "new_string": new}),
+            "edited",
+            false,
+        )
     }
 
     pub(super) fn runs(self, command: &str, output: &str) -> Self {
@@ -78,14 +83,23 @@ impl Script {
     pub(super) fn claude_lines(&self, session: &str, series: &str) -> Vec<Value> {
         let line = |(index, message): (usize, &Value)| {
             let text = &message["content"];
-            let (kind, content) = match (message["role"].as_str().unwrap(), &message["tool_calls"][0]) {
+            let (kind, content) = match (
+                message["role"].as_str().unwrap(),
+                &message["tool_calls"][0],
+            ) {
                 ("user", _) => ("user", text.clone()),
                 ("tool", _) => {
                     let (id, failed) = (&message["tool_call_id"], &message["tool_error"]);
-                    ("user", json!([{"type": "tool_result", "tool_use_id": id, "content": text, "is_error": failed}]))
+                    (
+                        "user",
+                        json!([{"type": "tool_result", "tool_use_id": id, "content": text, "is_error": failed}]),
+                    )
                 }
                 (_, Value::Null) => ("assistant", json!([{"type": "text", "text": text}])),
-                (_, call) => ("assistant", json!([{"type": "tool_use", "id": call["id"], "name": call["name"], "input": call["arguments"]}])),
+                (_, call) => (
+                    "assistant",
+                    json!([{"type": "tool_use", "id": call["id"], "name": call["name"], "input": call["arguments"]}]),
+                ),
             };
             let mut body = json!({"role": kind, "content": content});
             if kind == "assistant" {

@@ -14,7 +14,10 @@ fn check(script: Script, expected: &[&str]) {
 
 /// A coding session that has gone well so far.
 fn begun() -> Script {
-    Script::asked("Fix the rounding in src/total.ts").reads("src/total.ts").edits("src/total.ts", "a", "b").runs("npm test", "8 passed")
+    Script::asked("Fix the rounding in src/total.ts")
+        .reads("src/total.ts")
+        .edits("src/total.ts", "a", "b")
+        .runs("npm test", "8 passed")
 }
 
 fn talk(prompts: &[&str]) -> Script {
@@ -23,7 +26,10 @@ fn talk(prompts: &[&str]) -> Script {
 
 #[test]
 fn corrections_in_a_row() {
-    check(talk(&["No, round down", "That's not it, use cents", "wrong, I meant the tax line"]), &["correction_chain"]);
+    check(
+        talk(&["No, round down", "That's not it, use cents", "wrong, I meant the tax line"]),
+        &["correction_chain"],
+    );
     check(talk(&["Now round down", "now use cents", "Note the tax line"]), &[]);
     check(begun().times(3, |script, _| script.says("Shall I rename it too?").user("No")), &[]);
 }
@@ -40,8 +46,14 @@ fn prompts_that_say_too_little() {
     check(talk(&["fix it", "make it better"]), &["vague_prompts"]);
     check(talk(&["yes", "continue", "commit"]), &[]);
     let brief = "Please round every line of the invoice down to whole cents before adding the tax";
-    check(talk(&[brief, "Round the tax line as well", "the discount too please", "still broken"]), &["shrinking_prompts"]);
-    check(talk(&[brief, "Round the tax line as well", "the discount too please", "commit it"]), &[]);
+    check(
+        talk(&[brief, "Round the tax line as well", "the discount too please", "still broken"]),
+        &["shrinking_prompts"],
+    );
+    check(
+        talk(&[brief, "Round the tax line as well", "the discount too please", "commit it"]),
+        &[],
+    );
 }
 
 #[test]
@@ -52,10 +64,20 @@ fn a_goal_that_is_dropped() {
 
 #[test]
 fn loops_but_not_polling_or_an_edit_test_cycle() {
-    check(begun().times(3, |script, _| script.fails("npm run lint", "Error: no config")), &["repeated_failure"]);
-    check(begun().times(4, |script, _| script.runs("grep -r round src", "src/total.ts")), &["tool_repetition"]);
+    check(
+        begun().times(3, |script, _| script.fails("npm run lint", "Error: no config")),
+        &["repeated_failure"],
+    );
+    check(
+        begun().times(4, |script, _| script.runs("grep -r round src", "src/total.ts")),
+        &["tool_repetition"],
+    );
     check(begun().times(6, |script, _| script.runs("sleep 20; gh run view 7", "in progress")), &[]);
-    let cycle = |script: Script, round: usize| script.edits("src/total.ts", &format!("{round}"), &format!("{}", round + 1)).fails("npm test", "1 failed");
+    let cycle = |script: Script, round: usize| {
+        script
+            .edits("src/total.ts", &format!("{round}"), &format!("{}", round + 1))
+            .fails("npm test", "1 failed")
+    };
     check(begun().times(5, cycle), &[]);
 }
 
@@ -64,12 +86,16 @@ fn an_edit_undone_and_redone() {
     let undone = begun().edits("src/total.ts", "b", "a");
     check(undone.clone().edits("src/total.ts", "a", "b").runs("npm test", "ok"), &["edit_churn"]);
     check(undone.clone().runs("npm test", "ok"), &[]);
-    check(undone.user("Put it back after all").edits("src/total.ts", "a", "b").runs("npm test", "ok"), &[]);
+    check(
+        undone.user("Put it back after all").edits("src/total.ts", "a", "b").runs("npm test", "ok"),
+        &[],
+    );
 }
 
 #[test]
 fn a_file_read_again_unchanged() {
-    let look_twice = |script: Script, round: usize| script.reads("src/tax.ts").runs(&format!("ls {round}"), "");
+    let look_twice =
+        |script: Script, round: usize| script.reads("src/tax.ts").runs(&format!("ls {round}"), "");
     check(begun().times(3, look_twice), &["redundant_read"]);
     check(begun().times(3, |script, round| look_twice(script, round).user("And the next?")), &[]);
 }
@@ -93,15 +119,38 @@ fn success_claimed_after_a_failing_check() {
 fn how_much_the_agent_read_first() {
     let asked = Script::asked("Fix the rounding");
     check(asked.clone().edits("a.ts", "a", "b").runs("npm test", "ok"), &["shallow_read"]);
-    check(asked.clone().runs("grep -n round a.ts", "1:a").edits("a.ts", "a", "b").runs("npm test", "ok"), &[]);
-    check(asked.reads("a.ts").reads("b.ts").reads("c.ts").edits("a.ts", "a", "b").runs("npm test", "ok"), &["deep_read"]);
-    let writes = |script: Script, round: usize| script.calls("Write", json!({"file_path": format!("{round}.ts"), "content": "x"}), "ok", false);
+    check(
+        asked
+            .clone()
+            .runs("grep -n round a.ts", "1:a")
+            .edits("a.ts", "a", "b")
+            .runs("npm test", "ok"),
+        &[],
+    );
+    check(
+        asked
+            .reads("a.ts")
+            .reads("b.ts")
+            .reads("c.ts")
+            .edits("a.ts", "a", "b")
+            .runs("npm test", "ok"),
+        &["deep_read"],
+    );
+    let writes = |script: Script, round: usize| {
+        script.calls(
+            "Write",
+            json!({"file_path": format!("{round}.ts"), "content": "x"}),
+            "ok",
+            false,
+        )
+    };
     check(Script::asked("Scaffold it").times(8, writes), &["low_diversity"]);
 }
 
 #[test]
 fn an_agent_that_circles_or_stops_short() {
-    let circling = "It is the cache. Oh wait, it is the clock. Let me reconsider. No wait, the cache.";
+    let circling =
+        "It is the cache. Oh wait, it is the clock. Let me reconsider. No wait, the cache.";
     check(begun().says(circling), &["reasoning_loop"]);
     check(begun().says("Actually, the answer is 42."), &[]);
     check(begun().says("Two of five files are done. Should I continue?"), &["premature_stop"]);
@@ -109,9 +158,13 @@ fn an_agent_that_circles_or_stops_short() {
 
 #[test]
 fn trouble_that_is_nobodys_fault() {
-    let failed = |error| json!({"role": "assistant", "metadata": {"stop_reason": "error", "error": error}});
+    let failed =
+        |error| json!({"role": "assistant", "metadata": {"stop_reason": "error", "error": error}});
     let compaction = json!({"role": "other", "metadata": {"kind": "compaction"}});
-    let script = begun().with(failed("429 Too Many Requests")).with(failed("overloaded")).with(compaction.clone());
+    let script = begun()
+        .with(failed("429 Too Many Requests"))
+        .with(failed("overloaded"))
+        .with(compaction.clone());
     check(script.clone(), &["rate_limit", "provider_error"]);
     check(script.with(compaction), &["rate_limit", "provider_error", "repeated_compaction"]);
     check(begun().runs("grep -r 'rate limit' docs", "429 rate limit exceeded"), &[]);

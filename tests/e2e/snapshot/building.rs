@@ -16,12 +16,30 @@ fn a_snapshot_holds_what_is_listed_and_committed_and_no_secret() {
     let built = build(&repo, &file).json();
 
     let (text, records) = (fs::read_to_string(&file).unwrap(), records(&file));
-    let hello = ["app.json", "app.toml", "app.yaml", "main.py"].map(|name| format!("example:hello/{name}"));
-    let ids = ["edge", &hello[0], &hello[1], &hello[2], &hello[3], "retries", "sdk:docs/guide.md", "sdk:docs/long.md", "sdk:src/client.py#send"];
+    let hello =
+        ["app.json", "app.toml", "app.yaml", "main.py"].map(|name| format!("example:hello/{name}"));
+    let ids = [
+        "edge",
+        &hello[0],
+        &hello[1],
+        &hello[2],
+        &hello[3],
+        "retries",
+        "sdk:docs/guide.md",
+        "sdk:docs/long.md",
+        "sdk:src/client.py#send",
+    ];
     assert_eq!(column(&json!(records), "id"), ids);
-    assert_eq!(records[5]["content"], "## Retries\n\nA failed request is retried with backoff.\n\n### Jitter\n\nHalf the delay is random.\n");
+    assert_eq!(
+        records[5]["content"],
+        "## Retries\n\nA failed request is retried with backoff.\n\n### Jitter\n\nHalf the delay is random.\n"
+    );
     assert_eq!(records[8]["content"], "def send(request):\n    return request\n");
-    assert!(!text.contains("hunter2") && !text.contains("abcdef0123456789") && !text.contains("Uncommitted"));
+    assert!(
+        !text.contains("hunter2")
+            && !text.contains("abcdef0123456789")
+            && !text.contains("Uncommitted")
+    );
     assert_citations(&repo, &records);
     assert_eq!(
         built,
@@ -41,7 +59,9 @@ fn the_same_inputs_give_the_same_bytes_and_check_sees_them_move_on() {
     build(&repo, &first).ok();
     build(&repo, &second).env("PULSE_NOW", "2040-01-01T00:00:00Z").env("TZ", "Asia/Tokyo").ok();
     assert_eq!(fs::read(&first).unwrap(), fs::read(&second).unwrap());
-    let check = || repo.pulse(&["snapshot", "check", "--json"]).arg(&first).args(["--from", "snapshot.yaml"]);
+    let check = || {
+        repo.pulse(&["snapshot", "check", "--json"]).arg(&first).args(["--from", "snapshot.yaml"])
+    };
 
     repo.write("private.md", "# Still private\n");
     repo.commit("Leave the cited files alone");
@@ -50,7 +70,10 @@ fn the_same_inputs_give_the_same_bytes_and_check_sees_them_move_on() {
     repo.write("edge.md", "# Changed\n");
     repo.git(&["mv", "docs/long.md", "docs/longer.md"]);
     repo.commit("Move on");
-    assert_eq!(check().fails().json()["changes"], json!(["edge has changed", "sdk:docs/long.md is gone", "sdk:docs/longer.md is new"]));
+    assert_eq!(
+        check().fails().json()["changes"],
+        json!(["edge has changed", "sdk:docs/long.md is gone", "sdk:docs/longer.md is new"])
+    );
 
     repo.write("snapshot.yaml", repo.read("snapshot.yaml") + "revisions: { sdk: HEAD~2 }\n");
     build(&repo, &second).ok();
@@ -64,14 +87,23 @@ fn a_manifest_that_cannot_be_followed_fails_by_name_and_writes_nothing() {
     repo.write("huge.md", "word ".repeat(110_000));
     repo.commit("Grow");
     for (manifest, named) in [
-        ("documents: [{path: docs/guide.md, heading: Nope}]", "docs/guide.md: it has no heading or symbol \"Nope\""),
-        ("documents: [{path: edge.md, id: x}, {path: private.md, id: x}]", "the record id \"x\" is used twice"),
+        (
+            "documents: [{path: docs/guide.md, heading: Nope}]",
+            "docs/guide.md: it has no heading or symbol \"Nope\"",
+        ),
+        (
+            "documents: [{path: edge.md, id: x}, {path: private.md, id: x}]",
+            "the record id \"x\" is used twice",
+        ),
         ("documents: [{path: '*.md'}]", "sdk:huge.md has 550000 bytes"),
         ("documents: [{path: ../outside.md}]", "../outside.md: no file of sdk matches it"),
         ("documents: [{path: docs, exlude: [long.md]}]", "exlude"),
         ("source: [{path: examples/hello/.env}]", "examples/hello/.env: it is a secret file"),
         ("goals: [{id: g, example: nope}]", "goal g: there is no example \"nope\""),
-        ("diagnostics: [{code: E1, contracts: [nope]}]", "diagnostic E1: no record has the id \"nope\""),
+        (
+            "diagnostics: [{code: E1, contracts: [nope]}]",
+            "diagnostic E1: no record has the id \"nope\"",
+        ),
         ("revisions: {sdj: HEAD}", "nothing is taken from sdj"),
     ] {
         repo.write("snapshot.yaml", manifest);
@@ -89,7 +121,8 @@ fn with_no_manifest_it_takes_docs_and_confirmed_knowledge_as_the_draft_does() {
     shop.auth.commit("Document");
     let id = shop.know("decision", "Tokens rotate", "Every hour.\n\nNo exceptions.");
     shop.know("finding", "Unreviewed", "Perhaps.");
-    let build = |out: &str| shop.web.pulse(&["snapshot", "build", "--snapshot-version", "1", "--out", out]);
+    let build =
+        |out: &str| shop.web.pulse(&["snapshot", "build", "--snapshot-version", "1", "--out", out]);
 
     build("../plain").ok();
     shop.web.pulse(&["snapshot", "init"]).ok();
@@ -97,7 +130,10 @@ fn with_no_manifest_it_takes_docs_and_confirmed_knowledge_as_the_draft_does() {
 
     let plain = records(&sandbox.path("code/plain"));
     assert_eq!(column(&json!(plain), "id"), ["auth:README.md", &format!("knowledge:{id}")]);
-    assert_eq!((&plain[1]["content"], &plain[1]["source"]["commit"]), (&json!("Every hour.\n\nNo exceptions.\n"), &json!(null)));
+    assert_eq!(
+        (&plain[1]["content"], &plain[1]["source"]["commit"]),
+        (&json!("Every hour.\n\nNo exceptions.\n"), &json!(null))
+    );
     assert_eq!(records(&sandbox.path("code/drafted")), plain);
     assert_eq!(shop.web.pulse(&["snapshot", "init"]).error()["code"], "invalid_input");
 
@@ -114,8 +150,12 @@ fn with_no_manifest_it_takes_docs_and_confirmed_knowledge_as_the_draft_does() {
 #[test]
 fn a_snapshot_of_format_1_opens_and_a_damaged_or_newer_one_does_not() {
     let sandbox = Sandbox::new();
-    let stored = fs::read_to_string(tools::workspace().join("tests/fixtures/snapshot-format-1.jsonl")).unwrap();
-    let with = |text: &str, command: &[&str]| sandbox.pulse(&["snapshot"]).args(command).arg(sandbox.write("file", text));
+    let stored =
+        fs::read_to_string(tools::workspace().join("tests/fixtures/snapshot-format-1.jsonl"))
+            .unwrap();
+    let with = |text: &str, command: &[&str]| {
+        sandbox.pulse(&["snapshot"]).args(command).arg(sandbox.write("file", text))
+    };
 
     assert_eq!(with(&stored, &["check"]).json()["records"], 8);
     assert_eq!(with(&stored.replace('\n', "\r\n"), &["check"]).json()["records"], 8);

@@ -6,7 +6,8 @@ use crate::harness::mcp::with_sdk;
 use crate::harness::model_api::{ModelApi, Step};
 use crate::harness::{Sandbox, column, pulse_executable, tools};
 
-const NAMES: [&str; 5] = ["pulse.start", "pulse.search", "pulse.read", "pulse.example", "pulse.explain_diagnostic"];
+const NAMES: [&str; 5] =
+    ["pulse.start", "pulse.search", "pulse.read", "pulse.example", "pulse.explain_diagnostic"];
 
 #[test]
 fn the_official_client_is_served_over_http_and_on_stdio() {
@@ -17,7 +18,8 @@ fn the_official_client_is_served_over_http_and_on_stdio() {
 
     for (target, separator) in [(json!({"url": server.endpoint()}), "."), (local, "_")] {
         let names = NAMES.map(|name| name.replace('.', separator));
-        let calls = json!([[names[2], {"version": "1.0", "id": "retries"}], [names[2], {"id": "retries"}]]);
+        let calls =
+            json!([[names[2], {"version": "1.0", "id": "retries"}], [names[2], {"id": "retries"}]]);
         let seen = with_sdk(&sandbox, &sandbox.home(), target, calls);
 
         assert_eq!(column(&seen["tools"], "name"), names);
@@ -32,11 +34,21 @@ fn the_official_client_is_served_over_http_and_on_stdio() {
 fn pulses_own_client_lists_discovers_and_fails_for_a_refusal() {
     let sandbox = Sandbox::new();
     let server = Served::start(&sandbox, &published(&sandbox), &[]);
-    let call = |arguments: &[&str]| sandbox.pulse(&["snapshot", "call", server.endpoint()]).args(arguments);
+    let call = |arguments: &[&str]| {
+        sandbox.pulse(&["snapshot", "call", server.endpoint()]).args(arguments)
+    };
 
     assert_eq!(column(&call(&["tools/list"]).json()["tools"], "name"), NAMES);
-    assert!(call(&["server/discover"]).json()["supportedVersions"].as_array().unwrap().contains(&json!("2026-07-28")));
-    assert_eq!(call(&["pulse.read", r#"{"version":"2","id":"x"}"#]).fails().json()["status"], "version-mismatch");
+    assert!(
+        call(&["server/discover"]).json()["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("2026-07-28"))
+    );
+    assert_eq!(
+        call(&["pulse.read", r#"{"version":"2","id":"x"}"#]).fails().json()["status"],
+        "version-mismatch"
+    );
     assert_eq!(call(&["pulse.read", "[]"]).error()["details"], json!(["json"]));
 }
 
@@ -48,11 +60,15 @@ fn real_claude_code_calls_a_dotted_tool() {
         Step::call("mcp__sdk__pulse_read", json!({"version": "1.0", "id": "retries"})),
         Step::say("Done."),
     ]);
-    let servers = json!({"mcpServers": {"sdk": {"type": "http", "url": server.endpoint()}}}).to_string();
+    let servers =
+        json!({"mcpServers": {"sdk": {"type": "http", "url": server.endpoint()}}}).to_string();
     let app = sandbox.repo("app", &[("a.txt", "a")]);
 
     let claude = Client::claude(&sandbox, &api);
-    claude.ask(&app, "How are retries done?").args(["--allowedTools", "mcp__sdk", "--mcp-config", &servers]).ok();
+    claude
+        .ask(&app, "How are retries done?")
+        .args(["--allowedTools", "mcp__sdk", "--mcp-config", &servers])
+        .ok();
 
     let conversation = api.turns().last().unwrap().conversation();
     assert!(conversation.contains("Half the delay is random."), "{conversation}");

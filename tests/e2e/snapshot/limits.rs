@@ -30,7 +30,10 @@ fn browsers_foreign_hosts_and_requests_past_a_limit_are_refused() {
 
     for request in [server.client.get(&ready), server.client.head(&ready)] {
         let response = request.send().unwrap();
-        assert_eq!((response.status().as_u16(), &response.headers()["cache-control"]), (200, &"no-store".parse().unwrap()));
+        assert_eq!(
+            (response.status().as_u16(), &response.headers()["cache-control"]),
+            (200, &"no-store".parse().unwrap())
+        );
     }
     assert_eq!(status(read().header("Host", "Proxy.example.com:443")), 200);
     assert_eq!(status(read().header("Host", "rebound.example.com")), 403);
@@ -38,7 +41,12 @@ fn browsers_foreign_hosts_and_requests_past_a_limit_are_refused() {
     assert_eq!(status(server.client.get(&ready).header("Origin", "null")), 403);
     assert_eq!(status(read().header("X-Filler", "x".repeat(16 << 10))), 431);
     assert_eq!(status(server.request("pulse.read", json!({"id": "x".repeat(32 << 10)}))), 413);
-    let nested = |levels| server.request("pulse.read", (0..levels).fold(json!({}), |inner, _| json!({"id": "retries", "in": inner})));
+    let nested = |levels| {
+        server.request(
+            "pulse.read",
+            (0..levels).fold(json!({}), |inner, _| json!({"id": "retries", "in": inner})),
+        )
+    };
     assert_eq!((status(nested(29)), status(nested(30))), (200, 400));
     assert_eq!(status(server.client.get(server.endpoint())), 405);
 

@@ -75,7 +75,16 @@ pub(super) fn sdk(sandbox: &Sandbox) -> Repo<'_> {
 }
 
 pub(super) fn build(repo: &Repo, out: &Path) -> Run {
-    repo.pulse(&["snapshot", "build", "--from", "snapshot.yaml", "--snapshot-version", "1.0", "--out"]).arg(out)
+    repo.pulse(&[
+        "snapshot",
+        "build",
+        "--from",
+        "snapshot.yaml",
+        "--snapshot-version",
+        "1.0",
+        "--out",
+    ])
+    .arg(out)
 }
 
 /// The SDK's snapshot, with its repository gone, as on a server.
@@ -99,7 +108,11 @@ impl Served {
         let ready = serde_json::from_str(&process.read_line()).unwrap();
         #[expect(deprecated, reason = "ring builds on every platform with a C compiler alone")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        Self { process, ready, client: Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap() }
+        Self {
+            process,
+            ready,
+            client: Client::builder().no_proxy().pool_max_idle_per_host(0).build().unwrap(),
+        }
     }
 
     pub(super) fn endpoint(&self) -> &str {
@@ -122,7 +135,12 @@ impl Served {
 }
 
 /// A call of version 1.0, unless `arguments` name another.
-pub(super) fn request(client: &Client, endpoint: &str, tool: &str, mut arguments: Value) -> RequestBuilder {
+pub(super) fn request(
+    client: &Client,
+    endpoint: &str,
+    tool: &str,
+    mut arguments: Value,
+) -> RequestBuilder {
     arguments.as_object_mut().unwrap().entry("version").or_insert(json!("1.0"));
     (client.post(endpoint))
         .header("Accept", "application/json, text/event-stream")
@@ -133,7 +151,12 @@ pub(super) fn request(client: &Client, endpoint: &str, tool: &str, mut arguments
 }
 
 pub(super) fn records(file: &Path) -> Vec<Value> {
-    std::fs::read_to_string(file).unwrap().lines().skip(2).map(|line| serde_json::from_str(line).unwrap()).collect()
+    std::fs::read_to_string(file)
+        .unwrap()
+        .lines()
+        .skip(2)
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 pub(super) fn sha256(text: &str) -> String {
@@ -146,11 +169,18 @@ pub(super) fn assert_citations(repo: &Repo, records: &[Value]) {
     for record in records {
         let (source, content) = (&record["source"], record["content"].as_str().unwrap());
         let field = |name: &str| source[name].as_str().unwrap();
-        assert_eq!(repo.git(&["rev-parse", &format!("{}:{}", field("commit"), field("path"))]), field("blob"));
+        assert_eq!(
+            repo.git(&["rev-parse", &format!("{}:{}", field("commit"), field("path"))]),
+            field("blob")
+        );
         let blob = repo.program("git").args(["cat-file", "blob", field("blob")]).ok().stdout;
         let line = |name: &str| source[name].as_u64().unwrap() as usize;
-        let cited: String = blob.split_inclusive('\n').take(line("endLine")).skip(line("startLine") - 1).collect();
-        assert_eq!((sha256(&blob), sha256(content)), (field("sha256").into(), record["contentSha256"].as_str().unwrap().into()));
+        let cited: String =
+            blob.split_inclusive('\n').take(line("endLine")).skip(line("startLine") - 1).collect();
+        assert_eq!(
+            (sha256(&blob), sha256(content)),
+            (field("sha256").into(), record["contentSha256"].as_str().unwrap().into())
+        );
         assert_eq!(cited != content, source["masked"], "{}", record["id"]);
     }
 }

@@ -20,32 +20,57 @@ fn the_five_tools_answer_with_the_snapshots_identity() {
             "snapshotStatus": "released", "requestedVersion": "1.0", "maxReplyBytes": 24576,
         })
     );
-    let (total, rest) = (found["totalMatches"].as_u64().unwrap(), search(json!({"offset": found["nextOffset"]})));
+    let (total, rest) =
+        (found["totalMatches"].as_u64().unwrap(), search(json!({"offset": found["nextOffset"]})));
     let all = [column(&found["results"], "id"), column(&rest["results"], "id")].concat();
     assert_eq!((all.len() as u64, &rest["truncated"]), (total, &json!(false)));
     assert!(["edge", "retries", "sdk:docs/guide.md"].iter().all(|id| all.contains(id)), "{all:?}");
     assert!(!column(&search(json!({"provider": "local"}))["results"], "id").contains(&"edge"));
-    assert_eq!(column(&search(json!({"category": "source"}))["results"], "id"), ["sdk:src/client.py#send"]);
+    assert_eq!(
+        column(&search(json!({"category": "source"}))["results"], "id"),
+        ["sdk:src/client.py#send"]
+    );
 
     for (provider, target, configured) in [
         ("cloud", "edge", "{\n  // Local\n  \"server\": { \"port\": 443 }\n}\n"),
         ("cloud", "vm", "[server]\nport = 443 # Local\n"),
         ("local", "vm", "# Local\nserver:\n  port: 443\n"),
     ] {
-        let plan = server.call("pulse.start", json!({"goal": "first-request", "provider": provider, "target": target}))["plan"].take();
-        assert_eq!((&plan["configuration"]["content"], &plan["configuration"]["changedFields"]), (&json!(configured), &json!(["server.port"])));
-        assert_eq!((column(&plan["contracts"], "id"), &plan["unresolvedChoices"]), (vec!["retries"], &json!(["Which region"])));
+        let plan = server.call(
+            "pulse.start",
+            json!({"goal": "first-request", "provider": provider, "target": target}),
+        )["plan"]
+            .take();
+        assert_eq!(
+            (&plan["configuration"]["content"], &plan["configuration"]["changedFields"]),
+            (&json!(configured), &json!(["server.port"]))
+        );
+        assert_eq!(
+            (column(&plan["contracts"], "id"), &plan["unresolvedChoices"]),
+            (vec!["retries"], &json!(["Which region"]))
+        );
     }
-    assert_eq!(server.call("pulse.start", json!({"goal": "read-only"}))["plan"]["exampleId"], "hello");
+    assert_eq!(
+        server.call("pulse.start", json!({"goal": "read-only"}))["plan"]["exampleId"],
+        "hello"
+    );
 
     let example = server.call("pulse.example", json!({"id": "hello", "files": ["main.py"]}));
-    assert_eq!((column(&example["records"], "content"), column(&example["steps"], "command")), (vec!["print('hello')\n"], vec!["python main.py"]));
-    let explanation = server.call("pulse_explain_diagnostic", json!({"code": "E_TIMEOUT"}))["explanation"].take();
-    assert_eq!((&explanation["remediation"], &explanation["diagnostic"]["id"]), (&json!(["Wait longer"]), &json!("retries")));
+    assert_eq!(
+        (column(&example["records"], "content"), column(&example["steps"], "command")),
+        (vec!["print('hello')\n"], vec!["python main.py"])
+    );
+    let explanation =
+        server.call("pulse_explain_diagnostic", json!({"code": "E_TIMEOUT"}))["explanation"].take();
+    assert_eq!(
+        (&explanation["remediation"], &explanation["diagnostic"]["id"]),
+        (&json!(["Wait longer"]), &json!("retries"))
+    );
 
     let (mut joined, mut page) = (String::new(), json!({"nextOffset": 0}));
     while !page["nextOffset"].is_null() {
-        page = server.call("pulse.read", json!({"id": "sdk:docs/long.md", "offset": page["nextOffset"]}));
+        page = server
+            .call("pulse.read", json!({"id": "sdk:docs/long.md", "offset": page["nextOffset"]}));
         joined += page["record"]["content"].as_str().unwrap();
     }
     assert_eq!(page["record"]["contentSha256"], sha256(&joined));
@@ -66,15 +91,24 @@ fn what_is_not_there_gets_its_own_status_and_never_a_near_match() {
         ("pulse.search", json!({"query": "a b c d e f g h i"}), "invalid-input"),
         ("pulse.search", json!({"query": "é".repeat(129)}), "invalid-input"),
         ("pulse.start", json!({"goal": "first"}), "unknown-goal"),
-        ("pulse.start", json!({"goal": "first-request", "provider": "cloud"}), "unsupported-selection"),
+        (
+            "pulse.start",
+            json!({"goal": "first-request", "provider": "cloud"}),
+            "unsupported-selection",
+        ),
         ("pulse.example", json!({"id": "hell"}), "unknown-example"),
         ("pulse.example", json!({"id": "hello", "files": ["retries"]}), "unknown-id"),
         ("pulse.explain_diagnostic", json!({"code": "e_timeout"}), "unknown-code"),
     ] {
         let reply = server.call(tool, arguments.clone());
-        assert_eq!((&reply["status"], &reply["error"]["code"]), (&json!(status), &json!(status)), "{arguments}");
+        assert_eq!(
+            (&reply["status"], &reply["error"]["code"]),
+            (&json!(status), &json!(status)),
+            "{arguments}"
+        );
         assert_eq!(reply["meta"]["corpusHash"], server.ready["corpusHash"]);
     }
-    let mistyped: Value = server.request("pulse.read", json!({"id": 7})).send().unwrap().json().unwrap();
+    let mistyped: Value =
+        server.request("pulse.read", json!({"id": 7})).send().unwrap().json().unwrap();
     assert_eq!(mistyped["error"]["code"], -32602);
 }

@@ -11,7 +11,8 @@ use crate::{Budget, Item, Omitted, Packet};
 
 impl Session<'_> {
     pub(super) fn log_start(&self, text: &str, started: Instant) -> Result<()> {
-        let occasion = if self.key.subagent.is_some() { Occasion::Subagent } else { Occasion::Start };
+        let occasion =
+            if self.key.subagent.is_some() { Occasion::Subagent } else { Occasion::Start };
         self.record(Entry { occasion, ..self.entry(text, started) })
     }
 
@@ -71,5 +72,8 @@ fn omission(omitted: &Omitted) -> log::Omission {
 
 /// The name that `--json` gives a variant.
 fn word(variant: impl serde::Serialize) -> String {
-    serde_json::to_value(variant).ok().and_then(|name| name.as_str().map(Into::into)).unwrap_or_default()
+    serde_json::to_value(variant)
+        .ok()
+        .and_then(|name| name.as_str().map(Into::into))
+        .unwrap_or_default()
 }

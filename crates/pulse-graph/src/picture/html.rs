@@ -10,7 +10,8 @@ use super::{Note, Picture, is_suggested};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-const NOTHING_REMOTE: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
+const NOTHING_REMOTE: &str =
+    "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 /// With more edges than this, only those of the selection are labelled.
 const LABELLED_EDGES: usize = 14;
@@ -72,7 +73,13 @@ impl Picture {
             true => shape.purpose.clone(),
             false => (!is_enclosed).then(|| format!("part of {}", shape.repo)),
         };
-        let name_y = if is_enclosed { 18 } else if subtitle.is_some() { 24 } else { 33 };
+        let name_y = if is_enclosed {
+            18
+        } else if subtitle.is_some() {
+            24
+        } else {
+            33
+        };
         html! {
             g.node.component[!shape.is_repo()] data-id={ "n" (index) } data-node=(shape.id) data-within={ "n" (self.repo_index(index)) }
                 transform={ "translate(" (frame.x) " " (frame.y) ")" } tabindex="0" role="button" {
@@ -97,7 +104,8 @@ impl Picture {
     }
 
     fn overview(&self) -> Markup {
-        let (repos, suggested) = (self.repos().count(), self.edges.iter().filter(|edge| is_suggested(edge)).count());
+        let (repos, suggested) =
+            (self.repos().count(), self.edges.iter().filter(|edge| is_suggested(edge)).count());
         let counts = [
             ("Repositories", repos),
             ("Components", self.nodes.len() - repos),
@@ -117,7 +125,9 @@ impl Picture {
 
     fn node_details(&self, index: usize) -> Markup {
         let shape = &self.nodes[index];
-        let is_near = |edge: &&Relationship| self.ends(edge).iter().any(|&end| end == index || self.repo_index(end) == index);
+        let is_near = |edge: &&Relationship| {
+            self.ends(edge).iter().any(|&end| end == index || self.repo_index(end) == index)
+        };
         let edges: Vec<_> = self.edges.iter().filter(is_near).collect();
         html! {
             section id={ "about-n" (index) } hidden {
@@ -134,7 +144,9 @@ impl Picture {
     }
 
     fn relationship(&self, edge: &Relationship) -> Markup {
-        let [from, to] = self.ends(edge).map(|end| html! { button type="button" data-id={ "n" (end) } { (self.nodes[end].name) } });
+        let [from, to] = self.ends(edge).map(
+            |end| html! { button type="button" data-id={ "n" (end) } { (self.nodes[end].name) } },
+        );
         html! {
             article {
                 p { (from) " " (edge.kind) " " (to) " " @if is_suggested(edge) { span.tag.caution { "suggested" } } }

@@ -37,13 +37,22 @@ struct Cell {
 
 pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     let columns = columns(heights.len(), links);
-    let cell = |column, height| Cell { spot: Spot { column, y: 0.0 }, height, neighbours: Vec::new() };
-    let mut cells: Vec<Cell> = columns.iter().zip(heights).map(|(&column, height)| cell(column, height + BOX_GAP)).collect();
+    let cell =
+        |column, height| Cell { spot: Spot { column, y: 0.0 }, height, neighbours: Vec::new() };
+    let mut cells: Vec<Cell> = columns
+        .iter()
+        .zip(heights)
+        .map(|(&column, height)| cell(column, height + BOX_GAP))
+        .collect();
 
     let mut shared = BTreeMap::new();
     let mut paths = Vec::new();
     for link in links {
-        let [left, right] = if columns[link.from] < columns[link.to] { [link.from, link.to] } else { [link.to, link.from] };
+        let [left, right] = if columns[link.from] < columns[link.to] {
+            [link.from, link.to]
+        } else {
+            [link.to, link.from]
+        };
         let mut lane = |column| {
             *shared.entry((link.to, link.bundle, column)).or_insert_with(|| {
                 cells.push(cell(column, LANE_HEIGHT + BOX_GAP / 3.0));
@@ -62,7 +71,10 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     settle(&mut cells);
     Layers {
         boxes: cells[..heights.len()].iter().map(|cell| cell.spot).collect(),
-        lanes: paths.iter().map(|lanes| lanes.iter().map(|&lane| cells[lane].spot).collect()).collect(),
+        lanes: paths
+            .iter()
+            .map(|lanes| lanes.iter().map(|&lane| cells[lane].spot).collect())
+            .collect(),
     }
 }
 
@@ -71,20 +83,34 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
 fn columns(count: usize, links: &[Link]) -> Vec<usize> {
     let order = targets_first(count, links);
     let capacity = ((count as f64).sqrt() * 1.6).ceil().max(5.0) as usize;
-    let is_forward = |link: &&Link| order.iter().position(|&node| node == link.to || node == link.from).is_some_and(|first| order[first] == link.to);
+    let is_forward = |link: &&Link| {
+        order
+            .iter()
+            .position(|&node| node == link.to || node == link.from)
+            .is_some_and(|first| order[first] == link.to)
+    };
     // Each pair is (nearer the left, nearer the right).
-    let pairs: Vec<_> = links.iter().map(|link| if is_forward(&link) { (link.from, link.to) } else { (link.to, link.from) }).collect();
+    let pairs: Vec<_> = links
+        .iter()
+        .map(|link| if is_forward(&link) { (link.from, link.to) } else { (link.to, link.from) })
+        .collect();
 
     let mut depths = vec![0; count];
     let mut filled = vec![0; count + 1];
     for &node in &order {
-        let least = pairs.iter().filter(|pair| pair.0 == node).map(|pair| depths[pair.1] + 1).max().unwrap_or(0);
+        let least = pairs
+            .iter()
+            .filter(|pair| pair.0 == node)
+            .map(|pair| depths[pair.1] + 1)
+            .max()
+            .unwrap_or(0);
         depths[node] = (least..).find(|&depth| filled[depth] < capacity).unwrap_or(least);
         filled[depths[node]] += 1;
     }
     // Boxes with more arrows in than out move up to their callers, which shortens the arrows.
     for &node in order.iter().rev() {
-        let callers: Vec<_> = pairs.iter().filter(|pair| pair.1 == node).map(|pair| depths[pair.0]).collect();
+        let callers: Vec<_> =
+            pairs.iter().filter(|pair| pair.1 == node).map(|pair| depths[pair.0]).collect();
         let pulls = callers.len() > pairs.iter().filter(|pair| pair.0 == node).count();
         let nearest = callers.into_iter().min().filter(|_| pulls).unwrap_or(0);
         if let Some(depth) = (depths[node] + 1..nearest).rfind(|&depth| filled[depth] < capacity) {
@@ -93,14 +119,20 @@ fn columns(count: usize, links: &[Link]) -> Vec<usize> {
             depths[node] = depth;
         }
     }
-    depths.iter().map(|&depth| filled[depth + 1..].iter().filter(|&&boxes| boxes > 0).count()).collect()
+    depths
+        .iter()
+        .map(|&depth| filled[depth + 1..].iter().filter(|&&boxes| boxes > 0).count())
+        .collect()
 }
 
 /// Depth-first post-order, from the boxes that the fewest arrows reach.
 fn targets_first(count: usize, links: &[Link]) -> Vec<usize> {
     fn visit(node: usize, links: &[Link], seen: &mut [bool], order: &mut Vec<usize>) {
         if !std::mem::replace(&mut seen[node], true) {
-            links.iter().filter(|link| link.from == node).for_each(|link| visit(link.to, links, seen, order));
+            links
+                .iter()
+                .filter(|link| link.from == node)
+                .for_each(|link| visit(link.to, links, seen, order));
             order.push(node);
         }
     }
@@ -119,12 +151,29 @@ fn settle(cells: &mut [Cell]) {
             let rightwards = sweep % 2 == 0;
             let column = if rightwards { step } else { count - 1 - step };
             // Early sweeps look only behind them, which untangles; later ones look both ways.
-            let counts = |other: &Spot| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
+            let counts =
+                |other: &Spot| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
             let wish = |index: usize| {
-                let heights: Vec<f64> = cells[index].neighbours.iter().map(|&other| cells[other].spot).filter(counts).map(|spot| spot.y).collect();
-                (index, if heights.is_empty() { cells[index].spot.y } else { heights.iter().sum::<f64>() / heights.len() as f64 })
+                let heights: Vec<f64> = cells[index]
+                    .neighbours
+                    .iter()
+                    .map(|&other| cells[other].spot)
+                    .filter(counts)
+                    .map(|spot| spot.y)
+                    .collect();
+                (
+                    index,
+                    if heights.is_empty() {
+                        cells[index].spot.y
+                    } else {
+                        heights.iter().sum::<f64>() / heights.len() as f64
+                    },
+                )
             };
-            let mut wishes: Vec<_> = (0..cells.len()).filter(|&index| cells[index].spot.column == column).map(wish).collect();
+            let mut wishes: Vec<_> = (0..cells.len())
+                .filter(|&index| cells[index].spot.column == column)
+                .map(wish)
+                .collect();
             wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
             stack(cells, &wishes);
         }
@@ -162,14 +211,26 @@ mod tests {
     fn nothing_overlaps_and_no_arrow_stays_in_its_column() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..40 {
-            let heights: Vec<f64> = (0..random.usize(2..30)).map(|_| f64::from(random.u8(40..200))).collect();
-            let mut link = || Link { from: random.usize(..heights.len()), to: random.usize(..heights.len()), bundle: 0 };
-            let links: Vec<_> = std::iter::repeat_with(&mut link).take(2 * heights.len()).filter(|link| link.from != link.to).collect();
+            let heights: Vec<f64> =
+                (0..random.usize(2..30)).map(|_| f64::from(random.u8(40..200))).collect();
+            let mut link = || Link {
+                from: random.usize(..heights.len()),
+                to: random.usize(..heights.len()),
+                bundle: 0,
+            };
+            let links: Vec<_> = std::iter::repeat_with(&mut link)
+                .take(2 * heights.len())
+                .filter(|link| link.from != link.to)
+                .collect();
 
             let Layers { boxes, lanes } = arrange(&heights, &links);
             assert!(links.iter().all(|link| boxes[link.from].column != boxes[link.to].column));
             for (index, spot) in boxes.iter().enumerate() {
-                let others = boxes.iter().zip(&heights).skip(index + 1).chain(lanes.iter().flatten().map(|lane| (lane, &0.0)));
+                let others = boxes
+                    .iter()
+                    .zip(&heights)
+                    .skip(index + 1)
+                    .chain(lanes.iter().flatten().map(|lane| (lane, &0.0)));
                 for (other, height) in others.filter(|(other, _)| other.column == spot.column) {
                     assert!((other.y - spot.y).abs() > (height + heights[index]) / 2.0);
                 }

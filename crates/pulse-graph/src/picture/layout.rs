@@ -28,10 +28,20 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn of(picture: &Picture) -> Self {
-        let sized = |index| Frame { width: WIDTH, height: height_of(picture, index), ..Frame::default() };
-        let mut layout = Self { frames: (0..picture.nodes.len()).map(sized).collect(), lanes: vec![Vec::new(); picture.edges.len()] };
+        let sized =
+            |index| Frame { width: WIDTH, height: height_of(picture, index), ..Frame::default() };
+        let mut layout = Self {
+            frames: (0..picture.nodes.len()).map(sized).collect(),
+            lanes: vec![Vec::new(); picture.edges.len()],
+        };
         let repos_of = |edge| picture.ends(edge).map(|end| picture.repo_index(end));
-        let is_linked = |repo: &usize| picture.edges.iter().map(repos_of).any(|[from, to]| from != to && (from == *repo || to == *repo));
+        let is_linked = |repo: &usize| {
+            picture
+                .edges
+                .iter()
+                .map(repos_of)
+                .any(|[from, to]| from != to && (from == *repo || to == *repo))
+        };
         let (linked, lone): (Vec<_>, Vec<_>) = picture.repos().partition(is_linked);
 
         layout.arrange_in_layers(picture, &linked);
@@ -41,7 +51,8 @@ impl Layout {
             let Frame { x, y, .. } = layout.frames[repo];
             for (part, row) in enclosed(picture, repo).zip(0..) {
                 let y = y + HEAD_HEIGHT + f64::from(row) * (PART_HEIGHT + PADDING);
-                layout.frames[part] = Frame { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
+                layout.frames[part] =
+                    Frame { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
             }
         }
         layout
@@ -56,10 +67,15 @@ impl Layout {
         let link = |(index, edge)| {
             let ends = picture.ends(edge);
             let [from, to] = ends.map(|end| repos.binary_search(&picture.repo_index(end)).ok());
-            let link = Link { from: from?, to: to?, bundle: 2 * ends[1] + usize::from(is_suggested(edge)) };
+            let link = Link {
+                from: from?,
+                to: to?,
+                bundle: 2 * ends[1] + usize::from(is_suggested(edge)),
+            };
             (from != to).then_some((index, link))
         };
-        let (edges, links): (Vec<usize>, Vec<Link>) = picture.edges.iter().enumerate().filter_map(link).unzip();
+        let (edges, links): (Vec<usize>, Vec<Link>) =
+            picture.edges.iter().enumerate().filter_map(link).unzip();
         let heights: Vec<_> = repos.iter().map(|&repo| self.frames[repo].height).collect();
         let layers = layers::arrange(&heights, &links);
 
@@ -79,13 +95,16 @@ impl Layout {
 
     /// Repositories with no relationship go in a grid below the others.
     fn arrange_in_rows(&mut self, lone: &[usize], linked: &[usize]) {
-        let above = Frame::around(linked.iter().map(|&repo| &self.frames[repo]).chain(self.lanes.iter().flatten()));
+        let above = Frame::around(
+            linked.iter().map(|&repo| &self.frames[repo]).chain(self.lanes.iter().flatten()),
+        );
         let square = (lone.len() as f64 / 2.0).sqrt().ceil().max(3.0);
         let per_row = square.max(above.width / (WIDTH + GAP)) as usize;
         let mut y = if linked.is_empty() { 0.0 } else { above.bottom() + 2.0 * GAP };
         for row in lone.chunks(per_row) {
             for (&repo, column) in row.iter().zip(0..) {
-                self.frames[repo] = Frame { x: f64::from(column) * (WIDTH + GAP), y, ..self.frames[repo] };
+                self.frames[repo] =
+                    Frame { x: f64::from(column) * (WIDTH + GAP), y, ..self.frames[repo] };
             }
             y = Frame::around(row.iter().map(|&repo| &self.frames[repo])).bottom() + GAP;
         }
@@ -113,7 +132,11 @@ impl Layout {
             settled.push(*frame);
         }
         for (edge, lanes) in picture.edges.iter().zip(&mut self.lanes) {
-            if picture.ends(edge).iter().any(|&end| has_moved[end] || has_moved[picture.repo_index(end)]) {
+            if picture
+                .ends(edge)
+                .iter()
+                .any(|&end| has_moved[end] || has_moved[picture.repo_index(end)])
+            {
                 lanes.clear();
             }
         }
@@ -139,13 +162,21 @@ impl Frame {
     }
 
     fn touches(&self, other: &Self) -> bool {
-        self.x < other.right() && other.x < self.right() && self.y < other.bottom() + PADDING && other.y < self.bottom() + PADDING
+        self.x < other.right()
+            && other.x < self.right()
+            && self.y < other.bottom() + PADDING
+            && other.y < self.bottom() + PADDING
     }
 
     fn around<'a>(frames: impl Iterator<Item = &'a Self>) -> Self {
         let join = |a: Self, b: Self| {
             let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-            Self { x, y, width: a.right().max(b.right()) - x, height: a.bottom().max(b.bottom()) - y }
+            Self {
+                x,
+                y,
+                width: a.right().max(b.right()) - x,
+                height: a.bottom().max(b.bottom()) - y,
+            }
         };
         frames.copied().reduce(join).unwrap_or_default()
     }

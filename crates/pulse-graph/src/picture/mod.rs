@@ -8,7 +8,9 @@ mod text;
 
 use pulse_error::Result;
 use pulse_store::knowledge::{Effort, Kind, Record};
-use pulse_store::{Component, Location, Node, Position, Relationship, RelationshipStatus, RepoName};
+use pulse_store::{
+    Component, Location, Node, Position, Relationship, RelationshipStatus, RepoName,
+};
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]
@@ -57,34 +59,61 @@ impl Picture {
         let mut records = project.knowledge().list()?.records;
         records.retain(Record::is_deliverable);
         location.check_anchors(&mut records, Effort::Quick);
-        let notes = |about: &dyn Fn(&Record) -> bool| records.iter().filter(|record| about(record)).map(Note::of).collect();
+        let notes = |about: &dyn Fn(&Record) -> bool| {
+            records.iter().filter(|record| about(record)).map(Note::of).collect()
+        };
 
         let positions = project.layout()?;
-        let shape = |id: Node, repo: &RepoName, purpose: &Option<String>, tags: &[String], knowledge| Shape {
-            name: id.name().to_owned(),
-            repo: repo.clone(),
-            purpose: purpose.clone(),
-            tags: tags.to_vec(),
-            owner: project.owner_of(repo).map(|agent| agent.name.to_string()),
-            position: positions.get(&id).copied(),
-            knowledge,
-            id,
-        };
+        let shape =
+            |id: Node, repo: &RepoName, purpose: &Option<String>, tags: &[String], knowledge| {
+                Shape {
+                    name: id.name().to_owned(),
+                    repo: repo.clone(),
+                    purpose: purpose.clone(),
+                    tags: tags.to_vec(),
+                    owner: project.owner_of(repo).map(|agent| agent.name.to_string()),
+                    position: positions.get(&id).copied(),
+                    knowledge,
+                    id,
+                }
+            };
         let mut nodes = Vec::new();
         for repo in project.repos() {
             let knowledge = notes(&|record| record.concerns(&repo.name));
-            nodes.push(shape(Node::Repo(repo.name.clone()), &repo.name, &repo.purpose, &repo.tags, knowledge));
+            nodes.push(shape(
+                Node::Repo(repo.name.clone()),
+                &repo.name,
+                &repo.purpose,
+                &repo.tags,
+                knowledge,
+            ));
             for part in project.components().iter().filter(|part| part.repo == repo.name) {
                 let knowledge = notes(&|record| is_about(record, part));
-                nodes.push(shape(Node::Component(part.name.clone()), &part.repo, &part.purpose, &part.tags, knowledge));
+                nodes.push(shape(
+                    Node::Component(part.name.clone()),
+                    &part.repo,
+                    &part.purpose,
+                    &part.tags,
+                    knowledge,
+                ));
             }
         }
 
         let is_drawn = |end: &Node| nodes.iter().any(|shape| shape.id == *end);
         let mut edges = project.relationships()?;
-        edges.retain(|edge| edge.status != RelationshipStatus::Rejected && is_drawn(&edge.from) && is_drawn(&edge.to));
+        edges.retain(|edge| {
+            edge.status != RelationshipStatus::Rejected
+                && is_drawn(&edge.from)
+                && is_drawn(&edge.to)
+        });
         let knowledge = notes(&|record| record.repo.is_none());
-        Ok(Self { project: project.id().to_string(), name: project.name().to_owned(), nodes, edges, knowledge })
+        Ok(Self {
+            project: project.id().to_string(),
+            name: project.name().to_owned(),
+            nodes,
+            edges,
+            knowledge,
+        })
     }
 
     /// The indexes in `nodes` of an edge's two ends.
@@ -103,7 +132,8 @@ impl Picture {
 
     /// The indexes of the components of the repository at `index`.
     fn parts_of(&self, index: usize) -> impl Iterator<Item = usize> {
-        (index + 1..self.nodes.len()).take_while(move |&part| self.nodes[index].is_repo() && !self.nodes[part].is_repo())
+        (index + 1..self.nodes.len())
+            .take_while(move |&part| self.nodes[index].is_repo() && !self.nodes[part].is_repo())
     }
 
     fn repos(&self) -> impl Iterator<Item = usize> {
@@ -132,10 +162,16 @@ impl Note {
 /// A record is about a component if it is tagged with its name, or anchored inside its folder.
 fn is_about(record: &Record, component: &Component) -> bool {
     let is_inside = |path: &str| {
-        component.path.as_ref().is_some_and(|folder| std::path::Path::new(path).starts_with(folder.as_str()))
+        component
+            .path
+            .as_ref()
+            .is_some_and(|folder| std::path::Path::new(path).starts_with(folder.as_str()))
     };
     record.tags.iter().any(|tag| tag == component.name.as_str())
-        || record.anchors.iter().any(|anchor| anchor.repo == component.repo && is_inside(anchor.path.as_str()))
+        || record
+            .anchors
+            .iter()
+            .any(|anchor| anchor.repo == component.repo && is_inside(anchor.path.as_str()))
 }
 
 fn is_suggested(edge: &Relationship) -> bool {

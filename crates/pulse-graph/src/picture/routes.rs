@@ -33,7 +33,8 @@ struct Port {
 }
 
 pub(super) fn routes(picture: &Picture, layout: &Layout) -> Vec<Route> {
-    let ports: Vec<[Port; 2]> = (0..picture.edges.len()).map(|edge| ports_of(picture, layout, edge)).collect();
+    let ports: Vec<[Port; 2]> =
+        (0..picture.edges.len()).map(|edge| ports_of(picture, layout, edge)).collect();
     let mut sides: BTreeMap<(usize, bool), Vec<Port>> = BTreeMap::new();
     for port in ports.iter().flatten() {
         let side = sides.entry((port.node, port.on_right)).or_default();
@@ -50,18 +51,33 @@ pub(super) fn routes(picture: &Picture, layout: &Layout) -> Vec<Route> {
         let y = middle(&frame) + (place - (side.len() - 1) as f64 / 2.0) * spacing;
         Point { x: if port.on_right { frame.right() } else { frame.x }, y }
     };
-    ports.iter().zip(&layout.lanes).map(|(ports, lanes)| route(ports, ports.each_ref().map(point), lanes)).collect()
+    ports
+        .iter()
+        .zip(&layout.lanes)
+        .map(|(ports, lanes)| route(ports, ports.each_ref().map(point), lanes))
+        .collect()
 }
 
 fn ports_of(picture: &Picture, layout: &Layout, edge: usize) -> [Port; 2] {
     let [from, to] = picture.ends(&picture.edges[edge]);
     let (start, end, lanes) = (layout.frames[from], layout.frames[to], &layout.lanes[edge]);
     let (rightwards, leftwards) = (start.right() < end.x, end.right() < start.x);
-    let (first, last) = if leftwards { (lanes.last(), lanes.first()) } else { (lanes.first(), lanes.last()) };
+    let (first, last) =
+        if leftwards { (lanes.last(), lanes.first()) } else { (lanes.first(), lanes.last()) };
     let shared = usize::MAX - usize::from(is_suggested(&picture.edges[edge]));
     [
-        Port { node: from, on_right: !leftwards, towards: middle(first.unwrap_or(&end)), strand: 2 * edge },
-        Port { node: to, on_right: !rightwards, towards: middle(last.unwrap_or(&start)), strand: last.map_or(2 * edge + 1, |_| shared) },
+        Port {
+            node: from,
+            on_right: !leftwards,
+            towards: middle(first.unwrap_or(&end)),
+            strand: 2 * edge,
+        },
+        Port {
+            node: to,
+            on_right: !rightwards,
+            towards: middle(last.unwrap_or(&start)),
+            strand: last.map_or(2 * edge + 1, |_| shared),
+        },
     ]
 }
 
@@ -69,10 +85,17 @@ fn route(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Frame]) -> Route 
     let mut path = format!("M{:.1} {:.1}", start.x, start.y);
     if ports[0].on_right == ports[1].on_right {
         let out = start.x.max(end.x) + SWING;
-        path += &format!("C{out:.1} {:.1} {out:.1} {:.1} {:.1} {:.1}", start.y, end.y, end.x, end.y);
-        return Route { path, label_at: Point { x: out - SWING / 4.0, y: f64::midpoint(start.y, end.y) } };
+        path +=
+            &format!("C{out:.1} {:.1} {out:.1} {:.1} {:.1} {:.1}", start.y, end.y, end.x, end.y);
+        return Route {
+            path,
+            label_at: Point { x: out - SWING / 4.0, y: f64::midpoint(start.y, end.y) },
+        };
     }
-    let mut between: Vec<_> = lanes.iter().flat_map(|lane| [lane.x, lane.right()].map(|x| Point { x, y: lane.y })).collect();
+    let mut between: Vec<_> = lanes
+        .iter()
+        .flat_map(|lane| [lane.x, lane.right()].map(|x| Point { x, y: lane.y }))
+        .collect();
     if !ports[0].on_right {
         between.reverse();
     }
@@ -81,7 +104,13 @@ fn route(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Frame]) -> Route 
         let (a, b, x) = (pair[0], pair[1], f64::midpoint(pair[0].x, pair[1].x));
         path += &format!("C{x:.1} {:.1} {x:.1} {:.1} {:.1} {:.1}", a.y, b.y, b.x, b.y);
     }
-    Route { path, label_at: Point { x: f64::midpoint(start.x, points[1].x), y: f64::midpoint(start.y, points[1].y) } }
+    Route {
+        path,
+        label_at: Point {
+            x: f64::midpoint(start.x, points[1].x),
+            y: f64::midpoint(start.y, points[1].y),
+        },
+    }
 }
 
 /// Arrows meet a repository beside its name, clear of its components.

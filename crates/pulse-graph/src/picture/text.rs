@@ -5,10 +5,12 @@ use super::{Picture, is_suggested};
 impl Picture {
     /// Nodes go by number, since a name such as `end` would be a keyword.
     pub fn to_mermaid(&self) -> String {
-        let node = |index: usize| format!("n{index}[\"{}\"]", mermaid_text(&self.nodes[index].name));
+        let node =
+            |index: usize| format!("n{index}[\"{}\"]", mermaid_text(&self.nodes[index].name));
         let mut lines = vec!["flowchart LR".to_owned()];
         for repo in self.repos() {
-            let parts: Vec<_> = self.parts_of(repo).map(|part| format!("    {}", node(part))).collect();
+            let parts: Vec<_> =
+                self.parts_of(repo).map(|part| format!("    {}", node(part))).collect();
             if parts.is_empty() {
                 lines.push(format!("  {}", node(repo)));
             } else {
@@ -37,7 +39,12 @@ impl Picture {
                 lines.push(format!("  {}", self.dot_node(repo)));
             } else {
                 lines.push(format!("  subgraph cluster_{repo} {{"));
-                lines.extend([repo].into_iter().chain(parts).map(|node| format!("    {}", self.dot_node(node))));
+                lines.extend(
+                    [repo]
+                        .into_iter()
+                        .chain(parts)
+                        .map(|node| format!("    {}", self.dot_node(node))),
+                );
                 lines.push("  }".to_owned());
             }
         }
@@ -53,7 +60,9 @@ impl Picture {
         let shape = &self.nodes[index];
         let mut attributes = vec![format!("label={}", dot_text(&shape.name))];
         attributes.extend((!shape.is_repo()).then(|| "shape=component".to_owned()));
-        attributes.extend(shape.purpose.as_deref().map(|purpose| format!("tooltip={}", dot_text(purpose))));
+        attributes.extend(
+            shape.purpose.as_deref().map(|purpose| format!("tooltip={}", dot_text(purpose))),
+        );
         // Graphviz counts upwards.
         attributes.extend(shape.position.map(|at| format!("pos=\"{},{}!\"", at.x, 0.0 - at.y)));
         format!("{} [{}];", dot_text(&shape.id.to_string()), attributes.join(", "))
@@ -63,9 +72,14 @@ impl Picture {
 /// Whatever Mermaid could read as markup is written as a character code.
 fn mermaid_text(text: &str) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || matches!(c, ' ' | '-' | '.');
-    text.chars().map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) }).collect()
+    text.chars()
+        .map(|c| if is_plain(c) { c.to_string() } else { format!("#{};", u32::from(c)) })
+        .collect()
 }
 
 fn dot_text(text: &str) -> String {
-    format!("\"{}\"", text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " "))
+    format!(
+        "\"{}\"",
+        text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
+    )
 }

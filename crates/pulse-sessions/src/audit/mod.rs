@@ -111,7 +111,9 @@ impl Audit {
                 item: item.clone(),
                 outcome: outcome(item, turn, &activity),
             };
-            audited[turn].delivered.extend(entry.items.iter().filter(|item| !item.rule).map(deliver));
+            audited[turn]
+                .delivered
+                .extend(entry.items.iter().filter(|item| !item.rule).map(deliver));
             audited[turn].injected_tokens += entry.estimated_tokens;
         }
         for (turn, file) in hunted(&audited, &turns, &activity) {

@@ -19,8 +19,11 @@ pub(super) fn apply(change: &Change, text: &str) -> Result<String> {
             Some("json" | "jsonc") => set_json(&text, &parents, name, value),
             Some("yaml" | "yml") => set_yaml(&text, path, &parents, name, value),
             Some("toml") => set_toml(&text, &parents, name, value),
-            _ => Err(Error::invalid("configuration", "fields can be set only in JSON, YAML and TOML")
-                .hint("leave out `set`, and say what to change under `choices`")),
+            _ => Err(Error::invalid(
+                "configuration",
+                "fields can be set only in JSON, YAML and TOML",
+            )
+            .hint("leave out `set`, and say what to change under `choices`")),
         }
     };
     change.set.iter().try_fold(text.to_owned(), set)
@@ -31,7 +34,8 @@ fn not_a_table(name: &str) -> Error {
 }
 
 fn set_json(text: &str, parents: &[&str], name: &str, value: &Value) -> Result<String> {
-    let root = CstRootNode::parse(text, &jsonc_parser::ParseOptions::default()).cannot("parse it")?;
+    let root =
+        CstRootNode::parse(text, &jsonc_parser::ParseOptions::default()).cannot("parse it")?;
     let mut object = root.object_value().ok_or_else(|| not_a_table("the file"))?;
     for parent in parents {
         object = object.object_value_or_create(parent).ok_or_else(|| not_a_table(parent))?;
@@ -56,7 +60,13 @@ fn json_input(value: &Value) -> CstInputValue {
     }
 }
 
-fn set_yaml(text: &str, file: &Path, parents: &[&str], name: &str, value: &Value) -> Result<String> {
+fn set_yaml(
+    text: &str,
+    file: &Path,
+    parents: &[&str],
+    name: &str,
+    value: &Value,
+) -> Result<String> {
     let mut document: Value = yaml::parse(text, file)?;
     let mut table = document.as_object_mut().ok_or_else(|| not_a_table("the file"))?;
     for parent in parents {
@@ -74,7 +84,8 @@ fn set_toml(text: &str, parents: &[&str], name: &str, value: &Value) -> Result<S
         let child = table.entry(parent).or_insert_with(toml_edit::table);
         table = child.as_table_like_mut().ok_or_else(|| not_a_table(parent))?;
     }
-    let mut value = value.serialize(toml_edit::ser::ValueSerializer::new()).cannot("write it as TOML")?;
+    let mut value =
+        value.serialize(toml_edit::ser::ValueSerializer::new()).cannot("write it as TOML")?;
     let field = table.entry(name).or_insert(toml_edit::Item::None);
     if let Some(old) = field.as_value() {
         value.decor_mut().clone_from(old.decor());

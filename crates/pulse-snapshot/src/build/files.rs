@@ -29,7 +29,9 @@ pub(super) fn records(
     }
     // What is named must get in, or fail the build. What a glob came upon may be passed over.
     let mut pass_over = |blob: &Blob, why: &str| match named {
-        Some(_) => Err(Error::invalid("path", format!("it is {why}")).hint("take it out of the manifest")),
+        Some(_) => {
+            Err(Error::invalid("path", format!("it is {why}")).hint("take it out of the manifest"))
+        }
         None => {
             warnings.push(format!("left out {}:{}, which is {why}", tree.repo, blob.path));
             Ok(())
@@ -85,7 +87,14 @@ fn exclusions(entry: &Files, tree: &Tree) -> Result<Gitignore> {
     rules.build().map_err(invalid)
 }
 
-fn record(entry: &Files, category: &str, tree: &Tree, blob: &Blob, bytes: &[u8], text: &str) -> Result<Record> {
+fn record(
+    entry: &Files,
+    category: &str,
+    tree: &Tree,
+    blob: &Blob,
+    bytes: &[u8],
+    text: &str,
+) -> Result<Record> {
     let lines = match &entry.heading {
         Some(heading) => section(&blob.path, text, heading)?,
         None => 1..=text.lines().count().max(1),
@@ -101,7 +110,9 @@ fn record(entry: &Files, category: &str, tree: &Tree, blob: &Blob, bytes: &[u8],
     let title = entry.title.clone().or(entry.heading.clone());
     let summary = Summary {
         id,
-        title: title.or_else(|| first_heading(&blob.path, &content)).unwrap_or_else(|| blob.path.clone()),
+        title: title
+            .or_else(|| first_heading(&blob.path, &content))
+            .unwrap_or_else(|| blob.path.clone()),
         category: entry.category.as_deref().unwrap_or(category).to_owned(),
         tags: entry.tags.clone(),
         applicability: entry.applicability.clone(),
@@ -119,7 +130,8 @@ fn section(path: &str, text: &str, heading: &str) -> Result<RangeInclusive<usize
         .filter(|found| found.title == name || found.qualified == name)
         .map(|found| (found.qualified, found.start_line, found.end_line));
     let declarations = outline(path, text).into_iter().filter(|found| found.is_named(name));
-    let declarations = declarations.map(|found| (found.qualified_name, found.start_line, found.end_line));
+    let declarations =
+        declarations.map(|found| (found.qualified_name, found.start_line, found.end_line));
     match &sections.chain(declarations).collect::<Vec<_>>()[..] {
         [(_, start, end)] => Ok(*start as usize..=*end as usize),
         [] => Err(Error::invalid("heading", format!("it has no heading or symbol {name:?}"))
@@ -140,7 +152,10 @@ fn first_heading(path: &str, text: &str) -> Option<String> {
 fn default_id(entry: &Files, tree: &Tree, blob: &Blob) -> String {
     let fragment = entry.heading.as_ref().map(|heading| {
         let words = heading.split(|c: char| !c.is_alphanumeric() && c != '_');
-        format!("#{}", words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase())
+        format!(
+            "#{}",
+            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
+        )
     });
     format!("{}:{}{}", tree.repo, blob.path, fragment.unwrap_or_default())
 }

@@ -20,7 +20,12 @@ pub(super) fn goal(goal: &manifest::Goal, contents: &Contents) -> Result<Goal> {
     };
     let names = goal.variants.iter().map(|own| format!("{}/{}", own.provider, own.target));
     super::check_unique("variant", names)?;
-    Ok(Goal { id: goal.id.clone(), example: goal.example.clone(), contracts: goal.contracts.clone(), variants })
+    Ok(Goal {
+        id: goal.id.clone(),
+        example: goal.example.clone(),
+        contracts: goal.contracts.clone(),
+        variants,
+    })
 }
 
 fn selection(variant: &manifest::Variant) -> Result<Selection> {
@@ -41,7 +46,9 @@ fn variant(
         selection,
         imports: [&goal.imports[..], &own.imports].concat(),
         dependencies: [&goal.dependencies[..], &own.dependencies].concat(),
-        configuration: change.map(|change| configure(change, &goal.example, contents)).transpose()?,
+        configuration: change
+            .map(|change| configure(change, &goal.example, contents))
+            .transpose()?,
         commands: [&goal.commands[..], &own.commands].concat(),
         choices: [&goal.choices[..], &own.choices].concat(),
     })
@@ -54,7 +61,8 @@ fn configure(change: &Change, example: &str, contents: &Contents) -> Result<Conf
         Error::invalid("configuration", format!("the example {example} has no file {path}"))
             .hint("give a path inside the example's folder")
     })?;
-    let content = configuration::apply(change, &record.content).map_err(|error| error.within(path))?;
+    let content =
+        configuration::apply(change, &record.content).map_err(|error| error.within(path))?;
     Ok(Configuration {
         path: path.to_owned(),
         content: pulse_syntax::mask_secrets(&content).into_owned(),

@@ -38,7 +38,8 @@ pub(super) fn records(
             gathering.take_committed(&tree, &checkout.root, &folder)?;
             let paths = files.iter().filter_map(|file| RepoPath::inside(&checkout.root, file));
             let uncommitted = paths.filter(|path| tree.file(path.as_str()).is_none());
-            warnings.extend(uncommitted.map(|path| format!("left out {path}, which is not committed")));
+            warnings
+                .extend(uncommitted.map(|path| format!("left out {path}, which is not committed")));
         }
         None => files.iter().try_for_each(|file| {
             let path = RepoPath::inside(project.directory(), file);
@@ -64,19 +65,32 @@ impl Gathering<'_> {
     }
 
     /// A file that cannot be read fails the build, since it may be one that was asked for.
-    fn take(&mut self, file: &Path, committed: Option<(&Tree, &Blob)>, path: &str, bytes: &[u8]) -> Result<()> {
-        let text = &decode(bytes).ok_or_else(|| Error::new(format!("{} is not text", file.display())).hint("remove it"))?;
+    fn take(
+        &mut self,
+        file: &Path,
+        committed: Option<(&Tree, &Blob)>,
+        path: &str,
+        bytes: &[u8],
+    ) -> Result<()> {
+        let text = &decode(bytes).ok_or_else(|| {
+            Error::new(format!("{} is not text", file.display())).hint("remove it")
+        })?;
         let record = self.project.knowledge().parse(text, file)?;
         let is_wanted = self.wanted.all
             || self.wanted.ids.contains(&record.id)
-            || record.tags.iter().any(|tag| self.wanted.tags.iter().any(|wanted| wanted.eq_ignore_ascii_case(tag)));
+            || record
+                .tags
+                .iter()
+                .any(|tag| self.wanted.tags.iter().any(|wanted| wanted.eq_ignore_ascii_case(tag)));
         if !is_wanted || record.status != Status::Confirmed {
             return Ok(());
         }
         // The body is the end of the file. The frontmatter before it is Pulse's own bookkeeping.
         let last_line = text.trim_end().lines().count();
-        let first_line = (last_line + 1).saturating_sub(record.body.lines().count()).clamp(1, last_line.max(1));
-        let (content, source) = Origin { committed, path, bytes, text }.cite(first_line..=last_line);
+        let first_line =
+            (last_line + 1).saturating_sub(record.body.lines().count()).clamp(1, last_line.max(1));
+        let (content, source) =
+            Origin { committed, path, bytes, text }.cite(first_line..=last_line);
         let summary = Summary {
             id: record_id(&record.id),
             title: mask_secrets(&record.title).into_owned(),
@@ -91,10 +105,14 @@ impl Gathering<'_> {
     }
 
     fn finish(self) -> Result<Vec<Record>> {
-        let is_missing = |id: &&String| !self.records.iter().any(|record| record.summary.id == record_id(id));
+        let is_missing =
+            |id: &&String| !self.records.iter().any(|record| record.summary.id == record_id(id));
         match self.wanted.ids.iter().find(is_missing) {
-            Some(id) => Err(Error::invalid("knowledge", format!("knowledge: no confirmed record has the id {id}"))
-                .hint("confirm it and, in a shared project, commit it")),
+            Some(id) => Err(Error::invalid(
+                "knowledge",
+                format!("knowledge: no confirmed record has the id {id}"),
+            )
+            .hint("confirm it and, in a shared project, commit it")),
             None => Ok(self.records),
         }
     }

@@ -71,7 +71,12 @@ impl Recipe {
         self.follow(&manifest, version, warnings).map_err(|error| error.within(file.display()))
     }
 
-    fn follow(&self, manifest: &Manifest, version: &str, warnings: &mut Vec<String>) -> Result<Contents> {
+    fn follow(
+        &self,
+        manifest: &Manifest,
+        version: &str,
+        warnings: &mut Vec<String>,
+    ) -> Result<Contents> {
         let mut repositories = Repositories::new(self, manifest);
         let mut records = Vec::new();
         for (category, entries) in [("doc", &manifest.documents), ("source", &manifest.source)] {
@@ -88,7 +93,8 @@ impl Recipe {
         let mut examples = Vec::new();
         for entry in &manifest.examples {
             let built = example(entry, &mut repositories, warnings);
-            let (example, files) = built.map_err(|error| error.within(format!("example {}", entry.id)))?;
+            let (example, files) =
+                built.map_err(|error| error.within(format!("example {}", entry.id)))?;
             examples.push(example);
             records.extend(files);
         }
@@ -98,15 +104,23 @@ impl Recipe {
         records.sort_by(|one, other| one.summary.id.cmp(&other.summary.id));
 
         let status = manifest.status.as_deref().unwrap_or("candidate").to_owned();
-        let catalogue =
-            Catalogue { version: version.to_owned(), status, examples, goals: Vec::new(), diagnostics: Vec::new() };
+        let catalogue = Catalogue {
+            version: version.to_owned(),
+            status,
+            examples,
+            goals: Vec::new(),
+            diagnostics: Vec::new(),
+        };
         add_guidance(Contents { catalogue, records }, manifest)
     }
 
     fn project_location(&self) -> Result<&Location> {
         self.location.as_ref().ok_or_else(|| {
-            Error::coded(Code::NoProject, "knowledge belongs to a project, and this folder is in none")
-                .hint("pass --project, or run `pulse setup` here")
+            Error::coded(
+                Code::NoProject,
+                "knowledge belongs to a project, and this folder is in none",
+            )
+            .hint("pass --project, or run `pulse setup` here")
         })
     }
 }
@@ -126,7 +140,8 @@ fn example(
     let tree = repositories.tree(entry.repo.as_deref())?;
     let mut records = files::records(&folder, "example", &tree, warnings)?;
     if records.len() > MAX_EXAMPLE_FILES {
-        let message = format!("it has {} files, and the limit is {MAX_EXAMPLE_FILES}", records.len());
+        let message =
+            format!("it has {} files, and the limit is {MAX_EXAMPLE_FILES}", records.len());
         return Err(Error::invalid("path", message).hint("leave some out with `exclude`"));
     }
     for Record { summary, .. } in &mut records {
@@ -148,12 +163,14 @@ fn add_guidance(mut contents: Contents, manifest: &Manifest) -> Result<Contents>
     check_unique("goal", manifest.goals.iter().map(|goal| &goal.id))?;
     check_unique("diagnostic", manifest.diagnostics.iter().map(|entry| &entry.code))?;
     for entry in &manifest.goals {
-        let goal = goals::goal(entry, &contents).map_err(|error| error.within(format!("goal {}", entry.id)))?;
+        let goal = goals::goal(entry, &contents)
+            .map_err(|error| error.within(format!("goal {}", entry.id)))?;
         contents.catalogue.goals.push(goal);
     }
     for entry in &manifest.diagnostics {
         let diagnostic = goals::diagnostic(entry, &contents);
-        let diagnostic = diagnostic.map_err(|error| error.within(format!("diagnostic {}", entry.code)))?;
+        let diagnostic =
+            diagnostic.map_err(|error| error.within(format!("diagnostic {}", entry.code)))?;
         contents.catalogue.diagnostics.push(diagnostic);
     }
     contents.catalogue = masked(&contents.catalogue)?;
@@ -183,14 +200,17 @@ fn check_unique(what: &str, ids: impl IntoIterator<Item: AsRef<str>>) -> Result<
             id if !seen.insert(id.to_owned()) => format!("the {what} id {id:?} is used twice"),
             _ => continue,
         };
-        return Err(Error::invalid("id", problem).hint(format!("give each {what} an id of its own")));
+        return Err(
+            Error::invalid("id", problem).hint(format!("give each {what} an id of its own"))
+        );
     }
     Ok(())
 }
 
 fn oversized(id: &str, bytes: usize) -> Error {
     let message = format!("{id} has {bytes} bytes, and a record may have {MAX_RECORD_BYTES}");
-    Error::invalid("path", message).hint("in the manifest, take sections of it with `heading`, or `exclude` it")
+    Error::invalid("path", message)
+        .hint("in the manifest, take sections of it with `heading`, or `exclude` it")
 }
 
 /// A file that records are cut from.

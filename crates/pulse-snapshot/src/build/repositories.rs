@@ -7,8 +7,8 @@ use std::rc::Rc;
 use pulse_error::{Error, Result};
 use pulse_store::{Checkout, Environment, Location, RepoName};
 
-use super::tree::Tree;
 use super::Recipe;
+use super::tree::Tree;
 use crate::manifest::Manifest;
 
 pub(super) struct Repositories<'a> {
@@ -28,7 +28,13 @@ impl<'a> Repositories<'a> {
             Some(holder) => Some((name_of(&holder, manifest, location), holder.root)),
             None => location.and_then(|location| implied_by(location, manifest)),
         };
-        Self { env: &recipe.env, location, revisions: &manifest.revisions, default, trees: BTreeMap::new() }
+        Self {
+            env: &recipe.env,
+            location,
+            revisions: &manifest.revisions,
+            default,
+            trees: BTreeMap::new(),
+        }
     }
 
     pub(super) fn tree(&mut self, name: Option<&str>) -> Result<Rc<Tree>> {
@@ -45,32 +51,42 @@ impl<'a> Repositories<'a> {
     /// The name by which citations know a checkout that no entry has named.
     pub(super) fn adopt(&mut self, checkout: &Checkout) -> Result<Rc<Tree>> {
         let known = self.default.as_ref().filter(|(_, root)| *root == checkout.root);
-        let name = known.map(|(name, _)| name.clone()).or_else(|| registered_name(checkout, self.location));
+        let name = known
+            .map(|(name, _)| name.clone())
+            .or_else(|| registered_name(checkout, self.location));
         match name {
             Some(name) => self.tree(Some(&name)),
-            None => Ok(Rc::new(Tree::at(self.env, &folder_name(checkout), &checkout.root, "HEAD")?)),
+            None => {
+                Ok(Rc::new(Tree::at(self.env, &folder_name(checkout), &checkout.root, "HEAD")?))
+            }
         }
     }
 
     /// A revision for a repository that nothing used is a misspelling, and must not pass for a pin.
     pub(super) fn check_revisions(&self) -> Result<()> {
         match self.revisions.keys().find(|name| !self.trees.contains_key(*name)) {
-            Some(name) => Err(Error::invalid("revisions", format!("revisions: nothing is taken from {name}"))
-                .hint("correct the name, or remove it")),
+            Some(name) => {
+                Err(Error::invalid("revisions", format!("revisions: nothing is taken from {name}"))
+                    .hint("correct the name, or remove it"))
+            }
             None => Ok(()),
         }
     }
 
     fn find(&self, name: Option<&str>) -> Result<(String, PathBuf)> {
         match (name, &self.default, self.location) {
-            (name, Some(default), _) if name.is_none_or(|name| name == default.0) => Ok(default.clone()),
+            (name, Some(default), _) if name.is_none_or(|name| name == default.0) => {
+                Ok(default.clone())
+            }
             (Some(name), _, Some(location)) => {
                 let repo = &location.project.repo(name)?.name;
                 let clone = location.project.existing_path_of(repo)?;
                 Ok((name.to_owned(), location.checkout_of(repo).unwrap_or(clone).to_owned()))
             }
-            (Some(name), ..) => Err(Error::invalid("repo", format!("there is no repository {name} here"))
-                .hint("build inside the project that has it, or pass --project")),
+            (Some(name), ..) => {
+                Err(Error::invalid("repo", format!("there is no repository {name} here"))
+                    .hint("build inside the project that has it, or pass --project"))
+            }
             (None, ..) => Err(Error::invalid("repo", "the entry names no repository")
                 .hint("add `repo:` to it, or keep the manifest inside the repository")),
         }

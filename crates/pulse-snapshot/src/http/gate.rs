@@ -63,7 +63,11 @@ impl Gate {
         Ok(([(CACHE_CONTROL, "no-store")], answer).into_response())
     }
 
-    async fn route(&self, request: Request<Incoming>, connection: &Connection) -> Result<Response, Refused> {
+    async fn route(
+        &self,
+        request: Request<Incoming>,
+        connection: &Connection,
+    ) -> Result<Response, Refused> {
         self.check_caller(request.headers())?;
         let only = |methods| (StatusCode::METHOD_NOT_ALLOWED, [(ALLOW, methods)]).into_response();
         match (request.uri().path(), request.method()) {
@@ -90,7 +94,8 @@ impl Gate {
             return Err((StatusCode::FORBIDDEN, "requests from browsers are refused"));
         }
         let host = headers.get(HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
-        let mut allowed = LOOPBACK_HOSTS.into_iter().chain(self.allowed_hosts.iter().map(String::as_str));
+        let mut allowed =
+            LOOPBACK_HOSTS.into_iter().chain(self.allowed_hosts.iter().map(String::as_str));
         let names = |host: &Authority, name: &str| {
             [host.host(), host.as_str()].iter().any(|spelling| spelling.eq_ignore_ascii_case(name))
         };
@@ -104,7 +109,8 @@ impl Gate {
         let _turn = self.turns.acquire().await;
         let (head, body) = self.mcp.handle(request).await.into_parts();
         let body = Limited::new(body, MAX_RESPONSE_BYTES).collect().await;
-        let body = body.or(Err((StatusCode::INTERNAL_SERVER_ERROR, "the response is over 128 KiB")))?;
+        let body =
+            body.or(Err((StatusCode::INTERNAL_SERVER_ERROR, "the response is over 128 KiB")))?;
         Ok(Response::from_parts(head, Body::from(body.to_bytes())))
     }
 }
@@ -119,7 +125,9 @@ async fn receive(request: Request<Incoming>) -> Result<Request<Full<Bytes>>, Ref
         Err(_) => return Err((StatusCode::BAD_REQUEST, "the body is cut off")),
     };
     match serde_json::from_slice(&body) {
-        Ok(json) if depth(&json) <= MAX_JSON_DEPTH => Ok(Request::from_parts(head, Full::new(body))),
+        Ok(json) if depth(&json) <= MAX_JSON_DEPTH => {
+            Ok(Request::from_parts(head, Full::new(body)))
+        }
         _ => Err((StatusCode::BAD_REQUEST, "the body must be JSON, at most 32 levels deep")),
     }
 }

@@ -32,7 +32,8 @@ struct Explanation {
 
 impl Request for ExplainDiagnostic {
     const NAME: &str = "pulse.explain_diagnostic";
-    const DESCRIPTION: &str = "Explain an error code: what it means, the remedy, and what to check.";
+    const DESCRIPTION: &str =
+        "Explain an error code: what it means, the remedy, and what to check.";
     type Answer = Answer;
 
     fn answer(self, library: &Library) -> Result<Answer, Refusal> {

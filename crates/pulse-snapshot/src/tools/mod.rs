@@ -126,7 +126,10 @@ impl Filter {
         if unfiltered || library.selections.iter().any(|known| self.matches(known)) {
             return Ok(());
         }
-        Err(Refusal::new(Status::UnsupportedSelection, "the snapshot has no such provider or target"))
+        Err(Refusal::new(
+            Status::UnsupportedSelection,
+            "the snapshot has no such provider or target",
+        ))
     }
 
     fn require(&self, applicability: &[Selection], library: &Library) -> Result<(), Refusal> {

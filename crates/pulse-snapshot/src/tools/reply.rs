@@ -75,8 +75,12 @@ pub(super) fn to<R: Request>(
         requested_version: &version[..version.floor_char_boundary(MAX_VERSION_BYTES)],
         max_reply_bytes: MAX_REPLY_BYTES,
     };
-    let refuse =
-        |refusal: Refusal, answer| Reply { meta, status: refusal.code, error: Some(refusal), answer };
+    let refuse = |refusal: Refusal, answer| Reply {
+        meta,
+        status: refusal.code,
+        error: Some(refusal),
+        answer,
+    };
 
     let mut reply = if version == catalogue.version {
         match request.answer(library) {

@@ -132,11 +132,17 @@ impl Finder {
         Ok(Self { index: Index::in_memory(&documents, &[])?, categories })
     }
 
-    fn find(&self, query: &str, category: Option<&str>, limit: usize) -> Result<Vec<Match>, Refusal> {
+    fn find(
+        &self,
+        query: &str,
+        category: Option<&str>,
+        limit: usize,
+    ) -> Result<Vec<Match>, Refusal> {
         let category = category.map(|category| self.category(category)).transpose()?;
         let search = || {
             let only_repo = category.map(repo_of).transpose()?;
-            let options = SearchOptions { limit, one_per_file: true, only_repo, ..SearchOptions::default() };
+            let options =
+                SearchOptions { limit, one_per_file: true, only_repo, ..SearchOptions::default() };
             self.index.search(&Query::new(query, &[]), &options)
         };
         search().map_err(|error| Refusal::invalid(error.message))

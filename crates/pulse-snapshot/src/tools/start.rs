@@ -78,7 +78,8 @@ impl Request for Start {
 
 /// The one variant that the filter leaves. Between several, the server never guesses.
 fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, Refusal> {
-    let mut left = goal.variants.iter().filter(|variant| filter.admits(variant.selection.as_slice()));
+    let mut left =
+        goal.variants.iter().filter(|variant| filter.admits(variant.selection.as_slice()));
     if let (Some(variant), None) = (left.next(), left.next()) {
         return Ok(variant);
     }

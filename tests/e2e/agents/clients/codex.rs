@@ -35,7 +35,8 @@ fn codex_gets_context_and_tools() {
         let warning = "warning: Codex skips Pulse's hooks until you trust them";
         assert_eq!(diagnosis(codex.equip(web.pulse(&[])), "codex")[0], warning);
         let policy = sandbox.write("policy.yaml", "write:\n  allow: []\n");
-        let refusal = codex.equip(web.pulse(&["run", "codex", "--policy"])).arg(policy).fails().stderr;
+        let refusal =
+            codex.equip(web.pulse(&["run", "codex", "--policy"])).arg(policy).fails().stderr;
         assert!(refusal.contains("the policy would not be enforced"), "{refusal}");
 
         let config = sandbox.path("home/.codex/config.toml");

@@ -46,11 +46,23 @@ struct Agent<'a> {
 /// What holds for every agent: context once, working tools, its commands recorded, a policy
 /// enforced, and its settings given back. `consent` does what the user must after an install, and
 /// returns how to undo it.
-fn exercise<Undo: FnOnce()>(sandbox: &Sandbox, model: &ModelApi, client: &Client, agent: Agent, consent: impl FnOnce(&Repo) -> Undo) {
+fn exercise<Undo: FnOnce()>(
+    sandbox: &Sandbox,
+    model: &ModelApi,
+    client: &Client,
+    agent: Agent,
+    consent: impl FnOnce(&Repo) -> Undo,
+) {
     let [web, _] = shop(sandbox);
-    let read = || Vec::from_iter(agent.files.iter().map(|file| fs::read_to_string(sandbox.home().join(file)).ok()));
+    let read = || {
+        Vec::from_iter(
+            agent.files.iter().map(|file| fs::read_to_string(sandbox.home().join(file)).ok()),
+        )
+    };
     let before = read();
-    sandbox.pulse(&["integration", "install", agent.runtime, "--scope", "user", "--allow-tools"]).ok();
+    sandbox
+        .pulse(&["integration", "install", agent.runtime, "--scope", "user", "--allow-tools"])
+        .ok();
     assert!(before.iter().zip(read()).all(|(before, now)| *before != now));
     let withdraw_consent = consent(&web);
     sandbox.pulse(&["activity", "resume"]).ok();
@@ -59,7 +71,11 @@ fn exercise<Undo: FnOnce()>(sandbox: &Sandbox, model: &ModelApi, client: &Client
     client.ask(&web, QUESTION).args(agent.permissive).ok();
     assert_context_and_rules_arrived(model);
     let recorded = web.pulse(&["activity", "list"]).json()[0].take();
-    assert_eq!((&recorded["command"], &recorded["exitCode"]), (&json!("ls no-such-file"), &json!(2)), "{recorded}");
+    assert_eq!(
+        (&recorded["command"], &recorded["exitCode"]),
+        (&json!("ls no-such-file"), &json!(2)),
+        "{recorded}"
+    );
     sandbox.pulse(&["activity", "clear"]).ok();
 
     let policy = sandbox.write("policy.yaml", "write:\n  allow: []\n");

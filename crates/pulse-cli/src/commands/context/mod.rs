@@ -73,7 +73,8 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
 fn serve_mcp(invocation: &Invocation) -> Result<Exit> {
     let mut selection = invocation.selection();
     // This is how `pulse run --project` reaches a server that the agent starts.
-    selection.project = selection.project.or_else(|| invocation.env.var("PULSE_PROJECT").map(Into::into));
+    selection.project =
+        selection.project.or_else(|| invocation.env.var("PULSE_PROJECT").map(Into::into));
     let _lender = invocation.home().map(|home| semantic::lend_model(&home));
     pulse_mcp::serve(invocation.env.clone(), selection).map(|()| Exit::Success)
 }

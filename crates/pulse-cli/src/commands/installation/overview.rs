@@ -86,7 +86,9 @@ impl Overview {
     pub(super) fn gather(home: &Home, only: Option<&ProjectId>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut projects = Vec::new();
-        for (id, project) in home.projects()?.into_iter().filter(|(id, _)| only.is_none_or(|only| only == id)) {
+        for (id, project) in
+            home.projects()?.into_iter().filter(|(id, _)| only.is_none_or(|only| only == id))
+        {
             match project.and_then(|project| Pulse::at(project.into())) {
                 Ok(pulse) => projects.push(ProjectOverview::gather(&pulse, &mut warnings)),
                 Err(error) => warnings.push(error.within(id).to_string()),
@@ -108,7 +110,8 @@ impl Overview {
 impl ProjectOverview {
     fn gather(pulse: &Pulse, warnings: &mut Vec<String>) -> Self {
         let project = pulse.project();
-        let mut index = IndexOverview { problem: pulse.refresh_failure(), ..IndexOverview::default() };
+        let mut index =
+            IndexOverview { problem: pulse.refresh_failure(), ..IndexOverview::default() };
         let mut statistics = Vec::new();
         match pulse.open_index() {
             Ok(Some(built)) => {
@@ -123,7 +126,12 @@ impl ProjectOverview {
         let index_of = |name: &RepoName| {
             let indexed = statistics.iter().find(|indexed| indexed.name == *name)?;
             let language = indexed.language.clone();
-            Some(RepoIndex { files: indexed.files, chunks: indexed.chunks, language, worktrees: indexed.worktrees })
+            Some(RepoIndex {
+                files: indexed.files,
+                chunks: indexed.chunks,
+                language,
+                worktrees: indexed.worktrees,
+            })
         };
         let repos = project.repos().iter().map(|repo| RepoOverview {
             repo: repo.clone(),
@@ -141,7 +149,10 @@ impl ProjectOverview {
             relationships: or_warn(project.relationships(), warnings),
             settings: pulse.settings().clone(),
             index,
-            last_delivery: sessions.iter().filter_map(LastDelivery::of).max_by_key(|delivery| delivery.at),
+            last_delivery: sessions
+                .iter()
+                .filter_map(LastDelivery::of)
+                .max_by_key(|delivery| delivery.at),
             sessions,
             transcript: pulse.settings().transcript,
         }

@@ -41,11 +41,15 @@ pub(super) fn register(
     for clone in clones.iter().filter(|clone| binding.unrelated.contains(&clone.root)) {
         if is_teams && !clone.named {
             let root = clone.root.display();
-            warnings.push(format!("{root} is not in the team's manifest; `pulse repo add` would add it"));
+            warnings.push(format!(
+                "{root} is not in the team's manifest; `pulse repo add` would add it"
+            ));
             continue;
         }
         match project.add_repo(&clone.root, None, |_| ()) {
-            Err(refusal) if !clone.named && refusal.code == Code::InvalidInput => warnings.push(refusal.to_string()),
+            Err(refusal) if !clone.named && refusal.code == Code::InvalidInput => {
+                warnings.push(refusal.to_string())
+            }
             added => drop(added?),
         }
     }
@@ -55,7 +59,10 @@ pub(super) fn register(
 fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<Found>> {
     let env = home.env();
     if folders.is_empty() {
-        return Ok(clones_in(env, env.cwd())?.into_iter().map(|root| Found { root, named: false }).collect());
+        return Ok(clones_in(env, env.cwd())?
+            .into_iter()
+            .map(|root| Found { root, named: false })
+            .collect());
     }
     let mut clones = Vec::new();
     for folder in folders {
@@ -86,8 +93,10 @@ fn choose_project(home: &Home, clones: &[Found]) -> Result<ProjectId> {
     let taken: Vec<_> = home.projects()?.into_iter().map(|(id, _)| id).collect();
     let numbered = (2..).map(|number| ProjectId::suggest(&format!("{name}-{number}")));
     let mut ids = [ProjectId::suggest(&name)].into_iter().chain(numbered.take(taken.len()));
-    ids.find(|id| !taken.contains(id))
-        .ok_or_else(|| Error::invalid("project", format!("the name {name} is taken")).hint("choose one with --project"))
+    ids.find(|id| !taken.contains(id)).ok_or_else(|| {
+        Error::invalid("project", format!("the name {name} is taken"))
+            .hint("choose one with --project")
+    })
 }
 
 fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Result<Project> {
@@ -98,11 +107,18 @@ fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Resul
         }
         (Ok(known), None) => Ok(known),
         (Err(error), _) if error.code != Code::UnknownProject => Err(error),
-        _ => home.create_project(NewProject { id, name: None, directory: directory.map(Into::into) }),
+        _ => {
+            home.create_project(NewProject { id, name: None, directory: directory.map(Into::into) })
+        }
     }
 }
 
 fn no_repository_in(folder: &Path) -> Error {
-    Error::invalid("dir", format!("{} is in no git repository, and has none directly below it", folder.display()))
-        .hint("name your repositories: pulse setup DIR…; a plain folder works with `pulse search --path`")
+    Error::invalid(
+        "dir",
+        format!("{} is in no git repository, and has none directly below it", folder.display()),
+    )
+    .hint(
+        "name your repositories: pulse setup DIR…; a plain folder works with `pulse search --path`",
+    )
 }

@@ -43,20 +43,30 @@ struct Report {
 
 pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
-    let registered =
-        register(&home, &arguments.folders, invocation.project.as_deref(), arguments.directory.as_deref())?;
+    let registered = register(
+        &home,
+        &arguments.folders,
+        invocation.project.as_deref(),
+        arguments.directory.as_deref(),
+    )?;
     let id = registered.project.id();
     let pulse = Pulse::at(home.locate_work(invocation.env.cwd(), Some(id.as_str()), None)?)?;
 
     semantic::offer(invocation)?;
     let progress = invocation.progress(format!("Indexing {id}"));
-    let mut index = pulse.index(IndexRequest::default(), &|step, done, total| progress.step(step, done, total))?;
+    let mut index = pulse
+        .index(IndexRequest::default(), &|step, done, total| progress.step(step, done, total))?;
     drop(progress);
     index.report.warnings.extend(registered.warnings);
 
     let map = pulse.map(Budget::UNLIMITED)?;
-    let mut report =
-        Report { index, to_clone: registered.to_clone, connected: Vec::new(), unconnected: Vec::new(), map };
+    let mut report = Report {
+        index,
+        to_clone: registered.to_clone,
+        connected: Vec::new(),
+        unconnected: Vec::new(),
+        map,
+    };
     for runtime in Runtime::all().iter().filter(|runtime| runtime.is_present(&invocation.env)) {
         offer(runtime, &pulse, arguments.yes, invocation, &mut report)?;
     }
@@ -76,11 +86,19 @@ fn offer(
     let present = |name: &RepoName| project.existing_path_of(name).ok();
     let mut places: Vec<_> = match runtime.default_scope() {
         Scope::User => vec![None],
-        Scope::Local => project.repos().iter().filter_map(|repo| present(&repo.name)).map(Some).collect(),
+        Scope::Local => {
+            project.repos().iter().filter_map(|repo| present(&repo.name)).map(Some).collect()
+        }
     };
     let connections = pulse_runtimes::connections(pulse.home())?;
-    let working = || connections.iter().filter(|known| known.runtime == runtime.name && known.state == State::Connected);
-    places.retain(|place| !working().any(|known| known.scope == Scope::User || known.path.as_deref() == *place));
+    let working = || {
+        connections
+            .iter()
+            .filter(|known| known.runtime == runtime.name && known.state == State::Connected)
+    };
+    places.retain(|place| {
+        !working().any(|known| known.scope == Scope::User || known.path.as_deref() == *place)
+    });
     if places.is_empty() {
         return Ok(());
     }
@@ -89,9 +107,15 @@ fn offer(
         return Ok(());
     }
     for repo in places {
-        match pulse_runtimes::connect(pulse.home(), Target { runtime, repo, allow_tools: false }, Mode::default()) {
+        match pulse_runtimes::connect(
+            pulse.home(),
+            Target { runtime, repo, allow_tools: false },
+            Mode::default(),
+        ) {
             Ok(outcome) => report.connected.push(outcome),
-            Err(cause) => report.index.report.warnings.push(cause.within(runtime.title).to_string()),
+            Err(cause) => {
+                report.index.report.warnings.push(cause.within(runtime.title).to_string())
+            }
         }
     }
     Ok(())
@@ -100,7 +124,8 @@ fn offer(
 fn show(page: &mut Page, report: &Report) {
     let repos = &report.index.report.repos;
     let files: usize = repos.iter().map(|repo| repo.files).sum();
-    let indexed = format!("Indexed {} of {} as ", count(files, "file"), count(repos.len(), "repository"));
+    let indexed =
+        format!("Indexed {} of {} as ", count(files, "file"), count(repos.len(), "repository"));
     page.done(Text::from(indexed) + bold(report.index.project.as_str()));
     for outcomes in report.connected.chunk_by(|one, next| one.runtime == next.runtime) {
         page.done(Text::from("Connected ") + bold(&outcomes[0].runtime));
@@ -117,7 +142,10 @@ fn show(page: &mut Page, report: &Report) {
 
     page.gap();
     for runtime in &report.unconnected {
-        page.next("Connect it later with", format!("pulse integration install {runtime} --all-repos"));
+        page.next(
+            "Connect it later with",
+            format!("pulse integration install {runtime} --all-repos"),
+        );
     }
     page.next("See what a prompt would get with", "pulse context resolve \"…\" --explain");
 }

@@ -59,7 +59,11 @@ fn show(page: &mut Page, overview: &Overview, now: Timestamp) {
     ]);
     if overview.paused {
         page.gap();
-        page.line(warning("Hooks and refreshes are off.") + dim(" Undo that with ") + accent("pulse resume"));
+        page.line(
+            warning("Hooks and refreshes are off.")
+                + dim(" Undo that with ")
+                + accent("pulse resume"),
+        );
     }
     if overview.projects.is_empty() {
         page.gap();
@@ -84,17 +88,27 @@ fn index_state(project: &ProjectOverview, now: Timestamp) -> Text {
     match (&index.problem, index.checked_at) {
         (Some(problem), _) => warning(problem),
         (None, None) => warning("not built; run `pulse index`"),
-        (None, Some(time)) => format!("checked {}, with {}", ago(time, now), count(index.knowledge, "knowledge record")).into(),
+        (None, Some(time)) => format!(
+            "checked {}, with {}",
+            ago(time, now),
+            count(index.knowledge, "knowledge record")
+        )
+        .into(),
     }
 }
 
 fn sessions(project: &ProjectOverview) -> Text {
     let in_state = |state| project.sessions.iter().filter(move |session| session.state == state);
-    let mut runtimes: Vec<_> = in_state(SessionState::Active).map(|session| session.runtime.as_str()).collect();
+    let mut runtimes: Vec<_> =
+        in_state(SessionState::Active).map(|session| session.runtime.as_str()).collect();
     let active = runtimes.len();
     runtimes.sort_unstable();
     runtimes.dedup();
-    let text = if active == 0 { dim("none active") } else { format!("{active} active ({})", runtimes.join(", ")).into() };
+    let text = if active == 0 {
+        dim("none active")
+    } else {
+        format!("{active} active ({})", runtimes.join(", ")).into()
+    };
     match in_state(SessionState::Stale).count() {
         0 => text,
         stale => text + dim(format!(", {stale} stale")),
@@ -107,12 +121,14 @@ fn last_delivery(project: &ProjectOverview, now: Timestamp) -> Text {
 }
 
 fn agents(overview: &Overview) -> Text {
-    let mut names: Vec<_> = overview.integrations.iter().map(|known| known.runtime.as_str()).collect();
+    let mut names: Vec<_> =
+        overview.integrations.iter().map(|known| known.runtime.as_str()).collect();
     names.sort_unstable();
     names.dedup();
     if names.is_empty() {
         return dim("none connected; run `pulse integration install claude`");
     }
     let troubled = overview.integrations.iter().any(|known| known.state != State::Connected);
-    Text::from(names.join(", ")) + warning(if troubled { " (some need attention; run `pulse doctor`)" } else { "" })
+    Text::from(names.join(", "))
+        + warning(if troubled { " (some need attention; run `pulse doctor`)" } else { "" })
 }

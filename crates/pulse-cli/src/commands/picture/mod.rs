@@ -87,7 +87,8 @@ fn draw(graph: &Graph, invocation: &Invocation) -> Result<Exit> {
             invocation.print(&drawn, |page| page.done(format!("Wrote {}", out.display())))
         }
         None if invocation.json && format != Format::Json => {
-            terminal::write_json(&Drawn { format, content: Some(content), file: None }).map(|()| Exit::Success)
+            terminal::write_json(&Drawn { format, content: Some(content), file: None })
+                .map(|()| Exit::Success)
         }
         None => terminal::write_stdout(&content).map(|()| Exit::Success),
     }

@@ -69,7 +69,8 @@ pub(super) fn init(Init { out }: &Init, invocation: &Invocation) -> Result<Exit>
 
 pub(super) fn build(arguments: &Build, invocation: &Invocation) -> Result<Exit> {
     let recipe = recipe(arguments.from.as_deref(), invocation)?;
-    let built = recipe.build(&arguments.snapshot_version, &invocation.env.absolute(&arguments.out))?;
+    let built =
+        recipe.build(&arguments.snapshot_version, &invocation.env.absolute(&arguments.out))?;
     invocation.show_warnings(&built.warnings);
     invocation.print(&built, |page| {
         show(page, "Built", &built.identity);
@@ -79,7 +80,8 @@ pub(super) fn build(arguments: &Build, invocation: &Invocation) -> Result<Exit> 
 
 pub(super) fn check(Check { file, from }: &Check, invocation: &Invocation) -> Result<Exit> {
     let snapshot = Snapshot::open(&invocation.env.absolute(file))?;
-    let changes = from.as_ref().map(|from| recipe(from.as_deref(), invocation)?.drift_from(&snapshot));
+    let changes =
+        from.as_ref().map(|from| recipe(from.as_deref(), invocation)?.drift_from(&snapshot));
     let checked = Checked { identity: snapshot.identity(), changes: changes.transpose()? };
     let changes = checked.changes.as_deref().unwrap_or_default();
     invocation.print(&checked, |page| {

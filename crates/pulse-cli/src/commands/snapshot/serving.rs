@@ -46,7 +46,9 @@ pub(super) fn serve(arguments: Serve, invocation: &Invocation) -> Result<Exit> {
     }
     let options = HttpOptions { port: arguments.port, allowed_hosts: arguments.allow_host };
     let drain = server.serve_http(options, |ready| {
-        terminal::write_stdout(&(serde_json::to_string(ready).cannot("announce the server")? + "\n"))
+        terminal::write_stdout(
+            &(serde_json::to_string(ready).cannot("announce the server")? + "\n"),
+        )
     })?;
     if drain == Drain::Forced {
         invocation.warn("some requests were still unfinished after a second, and were cut off");
@@ -56,10 +58,11 @@ pub(super) fn serve(arguments: Serve, invocation: &Invocation) -> Result<Exit> {
 
 /// Prints the reply whatever its status, and exits 1 for one that is not `ok`.
 pub(super) fn call(Call { url, tool, arguments }: Call, invocation: &Invocation) -> Result<Exit> {
-    let arguments = serde_json::from_str(&invocation.text_or_stdin(arguments)?).map_err(|cause| {
-        Error::invalid("json", format!("the arguments are not a JSON object: {cause}"))
-            .hint(r#"write them like '{"version":"1.0.0","query":"retries"}'"#)
-    })?;
+    let arguments =
+        serde_json::from_str(&invocation.text_or_stdin(arguments)?).map_err(|cause| {
+            Error::invalid("json", format!("the arguments are not a JSON object: {cause}"))
+                .hint(r#"write them like '{"version":"1.0.0","query":"retries"}'"#)
+        })?;
     let reply = pulse_snapshot::call(&url, &tool, arguments)?;
     terminal::write_json(&reply)?;
     Ok(Exit::success_if(reply.get("status").is_none_or(|status| status == "ok")))

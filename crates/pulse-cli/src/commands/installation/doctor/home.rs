@@ -18,7 +18,8 @@ pub(super) fn checks(home: &Home, repair: bool) -> Vec<Check> {
     checks.push(check("database", database(home, repair)));
     checks.push(check("semantic search", semantic(home)));
     if pulse_context::is_paused(home) {
-        let paused = Error::new("hooks and refreshes are off").hint("run `pulse resume`, and unset PULSE_DISABLE");
+        let paused = Error::new("hooks and refreshes are off")
+            .hint("run `pulse resume`, and unset PULSE_DISABLE");
         checks.push(check("pause", Ok(Verdict::Warning(paused))));
     }
     checks
@@ -31,7 +32,9 @@ fn git(home: &Home) -> Result<Verdict> {
 fn folder(home: &Home) -> Result<Verdict> {
     let root = home.root();
     if !home.exists() {
-        return Err(Error::new(format!("there is no home at {}", root.display())).hint("run `pulse setup`"));
+        return Err(
+            Error::new(format!("there is no home at {}", root.display())).hint("run `pulse setup`")
+        );
     }
     home.check_version()?;
     let mut probe = tempfile::tempfile_in(root).at("write in", root)?;
@@ -42,7 +45,9 @@ fn folder(home: &Home) -> Result<Verdict> {
 fn database(home: &Home, repair: bool) -> Result<Verdict> {
     if repair && let Some(repaired) = home.repair_state()? {
         let (rows, kept) = (count(repaired.recovered_rows, "row"), repaired.set_aside.display());
-        return fine(format!("repaired, with {rows} recovered; the damaged file is kept as {kept}"));
+        return fine(format!(
+            "repaired, with {rows} recovered; the damaged file is kept as {kept}"
+        ));
     }
     home.state_damage()?.map_or_else(|| fine("sound"), Err)
 }

@@ -52,7 +52,8 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
         checks.extend(pulse_runtimes::check_agents(&home));
     }
     let checks: Vec<_> = checks.into_iter().map(Finding::from).collect();
-    let report = Report { healthy: checks.iter().all(|check| check.status != Status::Problem), checks };
+    let report =
+        Report { healthy: checks.iter().all(|check| check.status != Status::Problem), checks };
     invocation.print(&report, |page| show(page, &report))?;
     Ok(Exit::success_if(report.healthy))
 }
@@ -67,7 +68,8 @@ fn fine(message: impl Into<String>) -> Result<Verdict> {
 }
 
 fn show(page: &mut Page, report: &Report) {
-    let width = report.checks.iter().map(|check| Text::from(&check.name).width()).max().unwrap_or(0);
+    let width =
+        report.checks.iter().map(|check| Text::from(&check.name).width()).max().unwrap_or(0);
     for check in &report.checks {
         let (sign, message) = match check.status {
             Status::Pass => (good("✓"), dim(&check.message)),
@@ -91,7 +93,9 @@ fn show(page: &mut Page, report: &Report) {
 impl From<Check> for Finding {
     fn from(Check { name, verdict }: Check) -> Self {
         let (status, error) = match verdict {
-            Verdict::Fine(message) => return Self { name, status: Status::Pass, message, hint: None, code: None },
+            Verdict::Fine(message) => {
+                return Self { name, status: Status::Pass, message, hint: None, code: None };
+            }
             Verdict::Warning(error) => (Status::Warning, error),
             Verdict::Problem(error) => (Status::Problem, error),
         };

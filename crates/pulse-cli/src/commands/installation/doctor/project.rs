@@ -17,7 +17,9 @@ pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Ve
         let none = Error::new("there are none").hint("run `pulse setup` in a repository");
         return Ok(vec![check("projects", Ok(Verdict::Warning(none)))]);
     }
-    let of_one = |(id, project): (_, Result<Project>)| match project.and_then(|project| Pulse::at(project.into())) {
+    let of_one = |(id, project): (_, Result<Project>)| match project
+        .and_then(|project| Pulse::at(project.into()))
+    {
         Ok(pulse) => project_checks(&pulse, repair),
         Err(error) => vec![check(format!("{id}"), Err(error))],
     };
@@ -27,13 +29,21 @@ pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Ve
 fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
     let project = pulse.project();
     let named = |part: &str, outcome| check(format!("{}: {part}", project.id()), outcome);
-    let repos = project.repos().iter().map(|repo| named(repo.name.as_str(), repository(project, &repo.name)));
+    let repos = project
+        .repos()
+        .iter()
+        .map(|repo| named(repo.name.as_str(), repository(project, &repo.name)));
     let mut checks: Vec<_> = repos.collect();
-    checks.push(named("relationships", project.relationships().and_then(|edges| fine(number(edges.len())))));
+    checks.push(named(
+        "relationships",
+        project.relationships().and_then(|edges| fine(number(edges.len()))),
+    ));
     match project.knowledge().list() {
         Ok(listing) => {
             checks.push(named("knowledge", fine(count(listing.records.len(), "record"))));
-            checks.extend(listing.problems.into_iter().map(|problem| named("knowledge", Err(problem))));
+            checks.extend(
+                listing.problems.into_iter().map(|problem| named("knowledge", Err(problem))),
+            );
         }
         Err(error) => checks.push(named("knowledge", Err(error))),
     }
@@ -45,7 +55,9 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
 /// A teammate need not have every repository, but one that has vanished is a fault.
 fn repository(project: &Project, name: &RepoName) -> Result<Verdict> {
     match project.existing_path_of(name) {
-        Err(unbound) if project.presence_of(name) == Presence::Unbound => Ok(Verdict::Warning(unbound)),
+        Err(unbound) if project.presence_of(name) == Presence::Unbound => {
+            Ok(Verdict::Warning(unbound))
+        }
         path => fine(path?.display().to_string()),
     }
 }
@@ -59,12 +71,19 @@ fn index(pulse: &Pulse, repair: bool) -> Result<Verdict> {
     match (checked_at(), pulse.refresh_failure()) {
         (Ok(Some(time)), None) => fine(format!("sound, checked {}", ago(time, pulse.env().now()))),
         _ if repair => {
-            pulse.index(IndexRequest { rebuild: true, lexical: true, ..IndexRequest::default() }, &|_, _, _| ())?;
+            pulse.index(
+                IndexRequest { rebuild: true, lexical: true, ..IndexRequest::default() },
+                &|_, _, _| (),
+            )?;
             fine("rebuilt")
         }
         (Err(damage), _) => Err(damage.hint("run `pulse doctor --repair`")),
-        (_, Some(cause)) => Err(Error::new(format!("the last refresh failed: {cause}")).hint("run `pulse index`")),
-        (Ok(None), None) => Ok(Verdict::Warning(Error::new("it is not built").hint("run `pulse index`"))),
+        (_, Some(cause)) => {
+            Err(Error::new(format!("the last refresh failed: {cause}")).hint("run `pulse index`"))
+        }
+        (Ok(None), None) => {
+            Ok(Verdict::Warning(Error::new("it is not built").hint("run `pulse index`")))
+        }
     }
 }
 
