@@ -20,7 +20,7 @@ use crate::resolve::Resolver;
 static SPEAKS_HTTP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?x-u)
-        ["'`}]/[\w:{<$] | %[sv]/\w | ["'](?:GET|POST|PUT|PATCH|DELETE)\b | ["'`]https?://[^\s"'`]*[:{$]
+        ["'`}]/[\w:{<$] | %[sv]/\w | ["'](?:GET|POST|PUT|PATCH|DELETE)\b | ["'`]https?://(?u:[^\s"'`])*[:{$]
         | Mapping\b | \[(?:Http|Route) | @(?:Get|Post|Put|Patch|Delete|Path|GET|POST|Controller)\b
         | urlpatterns | routes\.draw | \b(?:fetch|axios|ky|requests|httpx|reqwest|RestTemplate|WebClient|RestClient|HttpClient|Faraday|HTTParty)\b[.(:;\s]
         | \bhttp\.(?:Get|Post|NewRequest) | Net::HTTP | \b(?:api|client|http|session)\.(?:get|post|put|patch|delete)\b
