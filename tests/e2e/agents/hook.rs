@@ -5,7 +5,7 @@ use crate::harness::{column, wait_until};
 
 #[test]
 fn nothing_is_sent_twice_until_the_model_has_lost_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let hook = |input| answer(claude_hook(&sandbox), input);
 
@@ -32,7 +32,7 @@ fn nothing_is_sent_twice_until_the_model_has_lost_it() {
 
 #[test]
 fn a_fork_holds_what_its_transcript_has_kept_since_the_last_compaction() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let hook = |input| answer(claude_hook(&sandbox), input);
     let line = |answer: &Value| json!({"attachment": {"type": "hook_additional_context", "content": [context_of(answer)]}});
@@ -52,7 +52,7 @@ fn a_fork_holds_what_its_transcript_has_kept_since_the_last_compaction() {
 
 #[test]
 fn a_fork_without_a_transcript_inherits_only_from_a_parent_that_is_certain() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let packet = answer(claude_hook(&sandbox), prompt(&web, "parent", QUESTION));
     let delivery = json!({"type": "hook_additional_context", "content": [context_of(&packet)]});
@@ -82,7 +82,7 @@ fn a_fork_without_a_transcript_inherits_only_from_a_parent_that_is_certain() {
 
 #[test]
 fn machine_prompts_other_folders_and_a_paused_pulse_get_silence() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let stranger = sandbox.repo("stranger", &[]);
     let hook = |input| answer(claude_hook(&sandbox), input);
@@ -103,7 +103,7 @@ fn machine_prompts_other_folders_and_a_paused_pulse_get_silence() {
 
 #[test]
 fn under_both_scopes_exactly_one_hook_speaks() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, api] = shop(&sandbox);
     web.pulse(&["integration", "install", "claude"]).ok();
     web.pulse(&["integration", "install", "claude", "--scope", "user"]).ok();
@@ -123,7 +123,7 @@ fn under_both_scopes_exactly_one_hook_speaks() {
 
 #[test]
 fn the_end_of_a_turn_refreshes_the_index() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, api] = shop(&sandbox);
     sandbox.pulse(&["config", "set", "autoIndex", "true"]).ok();
     api.write("src/coupons.ts", "export function redeemCouponCode() {}\n");
@@ -138,9 +138,11 @@ fn the_end_of_a_turn_refreshes_the_index() {
 
 #[test]
 fn a_session_is_active_until_it_ends() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
-    let states = || column(&sandbox.pulse(&["overview"]).json()["sessions"], "state").join(" ");
+    let states = || {
+        column(&sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"], "state").join(" ")
+    };
 
     answer(claude_hook(&sandbox), start(&web, "s", "startup"));
     assert_eq!(states(), "active");
@@ -150,7 +152,7 @@ fn a_session_is_active_until_it_ends() {
 
 #[test]
 fn output_stays_under_the_cap_and_doctor_says_that_it_was_cut() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let purpose = "😀 tokens ".repeat(150);
     for name in ["a", "b", "c", "d", "e", "f", "g", "h"] {
@@ -173,7 +175,7 @@ fn output_stays_under_the_cap_and_doctor_says_that_it_was_cut() {
 
 #[test]
 fn gemini_is_told_everything_again_after_a_compression_that_was_asked_for() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let hook =
         |name, fields| answer(sandbox.pulse(&["hook", "gemini"]), event(&web, "s", name, fields));

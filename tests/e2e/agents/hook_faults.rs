@@ -10,7 +10,7 @@ fn recorded(sandbox: &Sandbox) -> Vec<String> {
 
 #[test]
 fn broken_input_gets_silence_and_its_cause_is_kept() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let whole = prompt(&web, "s", QUESTION);
     let secret = json!({"is_interrupt": "my secret"});
@@ -51,7 +51,7 @@ fn broken_input_gets_silence_and_its_cause_is_kept() {
 
 #[test]
 fn a_pasted_log_and_input_from_powershell_are_ordinary_prompts() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let log = format!("{QUESTION}\n{}", "12:00:01 ok\n".repeat(90_000));
     let units = format!("\u{feff}{}\r\n", prompt(&web, "t", QUESTION));
@@ -64,7 +64,7 @@ fn a_pasted_log_and_input_from_powershell_are_ordinary_prompts() {
 
 #[test]
 fn a_lasting_fault_is_shown_once_in_each_session() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let panicking = || claude_hook(&sandbox).env("FAILPOINTS", "hook::answer=panic(boom)");
     let notice = json!({"systemMessage": "Pulse has a problem: the hook panicked: boom. Run `pulse doctor`."});
@@ -77,7 +77,7 @@ fn a_lasting_fault_is_shown_once_in_each_session() {
 
 #[test]
 fn work_that_hangs_and_input_that_never_ends_are_left_behind() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let hasty = || claude_hook(&sandbox).env("PULSE_HOOK_DEADLINE_MS", "1000");
     let hanging = || hasty().env("FAILPOINTS", "hook::answer=pause");
@@ -95,7 +95,7 @@ fn work_that_hangs_and_input_that_never_ends_are_left_behind() {
 
 #[test]
 fn a_locked_database_does_not_stop_a_delivery() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     answer(claude_hook(&sandbox), start(&web, "s", "startup"));
     let database = rusqlite::Connection::open(sandbox.pulse_home().join("state.sqlite")).unwrap();
@@ -109,7 +109,7 @@ fn a_locked_database_does_not_stop_a_delivery() {
 
 #[test]
 fn a_missing_or_newer_home_is_reported_and_not_written_to() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let early = sandbox.repo("early", &[]);
     let missing = answer(claude_hook(&sandbox), start(&early, "s", "startup"));
     assert!(text(&missing["systemMessage"]).contains("there is no home at"));

@@ -14,7 +14,7 @@ fn decision(answer: &Value) -> &Value {
 
 #[test]
 fn a_policy_holds_through_a_pause_and_every_fault_and_never_says_allow() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let under = |policy: &str| {
         claude_hook(&sandbox).env("PULSE_POLICY", sandbox.write("policy.yaml", policy))
@@ -37,7 +37,7 @@ fn a_policy_holds_through_a_pause_and_every_fault_and_never_says_allow() {
 
 #[test]
 fn a_session_holds_the_files_that_it_edits_until_it_ends() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     web.pulse(&["settings", "set", "claims", "block"]).ok();
     let hook = |input| answer(claude_hook(&sandbox), input);
@@ -50,7 +50,7 @@ fn a_session_holds_the_files_that_it_edits_until_it_ends() {
 
 #[test]
 fn edits_and_commands_are_recorded_only_once_activity_is_on() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let failure = json!({"tool_name": "Bash", "tool_input": {"command": "make"}, "error": "Exit code 2\nboom"});
     let work = || {

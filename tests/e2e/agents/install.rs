@@ -26,7 +26,7 @@ fn outside_pulse(sandbox: &Sandbox) -> [BTreeMap<PathBuf, Option<String>>; 2] {
 
 #[test]
 fn claude_gets_hooks_and_a_server_and_nothing_else_changes() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let theirs = json!({"hooks": [{"type": "command", "command": "other-tool hook claude"}]});
     web.write(LOCAL, json!({"z": 1, "hooks": {"SessionStart": [theirs]}, "a": 2}).to_string());
@@ -61,7 +61,7 @@ fn claude_gets_hooks_and_a_server_and_nothing_else_changes() {
 
 #[test]
 fn uninstall_removes_everything_of_every_runtime_and_keeps_knowledge() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let before = outside_pulse(&sandbox);
     for runtime in RUNTIMES {
@@ -85,7 +85,7 @@ fn uninstall_removes_everything_of_every_runtime_and_keeps_knowledge() {
 
 #[test]
 fn what_the_user_adds_or_already_had_survives_an_uninstall() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let permissions = json!({"allow": ["mcp__pulse"]});
     web.write(LOCAL, json!({"permissions": permissions}).to_string());
@@ -101,7 +101,7 @@ fn what_the_user_adds_or_already_had_survives_an_uninstall() {
 
 #[test]
 fn an_entry_that_someone_changed_is_a_conflict_until_it_is_forced() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     install(&web, "claude").ok();
     let written = read_json(&web.path(LOCAL));
@@ -125,7 +125,7 @@ fn an_entry_that_someone_changed_is_a_conflict_until_it_is_forced() {
 
 #[test]
 fn someone_elses_server_of_the_same_name_is_left_alone() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     sandbox.write("home/.codex/config.toml", "[mcp_servers.pulse]\ncommand = \"heart-rate\"\n");
     let before = outside_pulse(&sandbox);
@@ -138,7 +138,7 @@ fn someone_elses_server_of_the_same_name_is_left_alone() {
 
 #[test]
 fn a_kill_at_any_step_leaves_whole_files_and_a_retry_finishes() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     sandbox.write("home/.claude.json", "{\"userID\": \"u\"}\n");
     let before = outside_pulse(&sandbox);
@@ -195,7 +195,7 @@ fn age_claudes_lock(sandbox: &Sandbox) {
 
 #[test]
 fn claudes_own_write_under_its_lock_is_not_lost() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let lock = sandbox.path("home/.claude.json.lock");
     fs::create_dir(&lock).unwrap();
@@ -216,7 +216,7 @@ fn claudes_own_write_under_its_lock_is_not_lost() {
 
 #[test]
 fn a_moved_settings_folder_is_respected_and_a_worktree_connects_its_clone() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let worktree = web.worktree(sandbox.path("feature"), "feature");
 
@@ -230,7 +230,7 @@ fn a_moved_settings_folder_is_respected_and_a_worktree_connects_its_clone() {
 
 #[test]
 fn settings_that_git_tracks_are_refused() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     web.write(LOCAL, "{}");
     web.commit("Share settings");
@@ -245,7 +245,7 @@ fn settings_that_git_tracks_are_refused() {
 
 #[test]
 fn removing_a_repository_or_its_project_disconnects_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, api] = shop(&sandbox);
     install(&web, "claude").arg("--all-repos").ok();
 
@@ -257,7 +257,7 @@ fn removing_a_repository_or_its_project_disconnects_it() {
 
 #[test]
 fn connecting_a_moved_repository_forgets_its_old_place() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, api] = shop(&sandbox);
     install(&web, "claude").ok();
     let moved = sandbox.path("code/storefront");
@@ -274,7 +274,7 @@ fn connecting_a_moved_repository_forgets_its_old_place() {
 
 #[test]
 fn run_connects_the_agent_and_then_becomes_it() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let run =
         || web.pulse(&["run", "claude", "--", "-c", "cat; echo \"$0\"; exit 7", "a --json b"]);
@@ -289,7 +289,7 @@ fn run_connects_the_agent_and_then_becomes_it() {
 
 #[test]
 fn doctor_notices_settings_that_switch_pulse_off() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     for (runtime, file, settings) in [
         ("claude", ".claude/settings.json", r#"{"disableAllHooks": true}"#),
@@ -307,7 +307,7 @@ fn doctor_notices_settings_that_switch_pulse_off() {
 
 #[test]
 fn the_entry_for_other_clients_starts_a_working_server() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     shop(&sandbox);
     let shown = |client| sandbox.pulse(&["integration", "show", "mcp", "--client", client]).json();
     let entry = shown("cursor")["mcpServers"]["pulse"].take();

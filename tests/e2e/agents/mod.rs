@@ -31,13 +31,6 @@ export function rotateRefreshToken(token: Token): Token {
 }
 ";
 
-/// The deadline is for users; a loaded test machine must not meet it by accident.
-fn sandbox() -> Sandbox {
-    let mut sandbox = Sandbox::new();
-    sandbox.set_env("PULSE_HOOK_DEADLINE_MS", "120000");
-    sandbox
-}
-
 /// The project `shop`, with the repositories `web` and `api`, a rule, and no background refresh.
 fn shop(sandbox: &Sandbox) -> [Repo<'_>; 2] {
     let web = sandbox.repo("web", &[("cart.py", "def add_to_cart(item):\n    return [item]\n")]);

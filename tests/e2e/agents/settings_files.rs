@@ -10,7 +10,7 @@ fn install(sandbox: &Sandbox, runtime: &str) -> Run {
 
 #[test]
 fn marks_comments_and_line_ends_are_kept_and_come_back() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     for (runtime, file, original) in [
         ("claude", ".claude/settings.json", "\u{feff}{\r\n\t\"model\": \"opus\"\r\n}\r\n"),
         ("claude", ".claude/settings.json", ""),
@@ -62,7 +62,7 @@ fn a_file_that_the_agent_could_not_read_is_named_and_nothing_is_written() {
             "plugins.enabled is not a list",
         ),
     ] {
-        let sandbox = sandbox();
+        let sandbox = Sandbox::new();
         let file = sandbox.write(&format!("home/{file}"), content);
         let before = tree(&sandbox.home());
 
@@ -77,7 +77,7 @@ fn a_file_that_the_agent_could_not_read_is_named_and_nothing_is_written() {
 
 #[test]
 fn a_symlink_into_a_dotfiles_repository_stays_one_and_permissions_stay() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let real = sandbox.write("dotfiles/claude.json", "{\"model\": \"opus\"}\n");
     fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
     let link = sandbox.path("home/.claude/settings.json");

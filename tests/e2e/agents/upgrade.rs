@@ -37,7 +37,7 @@ fn relabel(sandbox: &Sandbox, version: &str) {
 
 #[test]
 fn the_hook_runs_with_a_space_in_its_path_no_path_and_its_origin_gone() {
-    let mut sandbox = sandbox();
+    let mut sandbox = Sandbox::new();
     sandbox.set_env("PULSE_HOME", sandbox.path("Ann's home/.pulse"));
     let [web, _] = shop(&sandbox);
     let versioned = unpack(&sandbox, "v1", "");
@@ -71,7 +71,7 @@ fn the_hook_runs_with_a_space_in_its_path_no_path_and_its_origin_gone() {
 
 #[test]
 fn an_upgrade_replaces_the_copy_under_a_running_server_and_never_with_an_older_one() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let stable = sandbox.pulse_home().join("bin/pulse");
     let installed = unpack(&sandbox, "prefix", "1");

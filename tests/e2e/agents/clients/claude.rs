@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let model = ModelApi::start([Step::call("mcp__pulse__context_rules", json!({}))]);
     let claude = Client::claude(&sandbox, &model);
@@ -27,7 +27,7 @@ fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
     assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
 
     session.finish();
-    assert_eq!(sandbox.pulse(&["overview"]).json()["sessions"][0]["state"], "ended");
+    assert_eq!(sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"][0]["state"], "ended");
     assert_eq!(web.git(&["status", "--porcelain"]), "");
     let checks = diagnosis(claude.equip(web.pulse(&[])), "claude");
     assert!(checks.iter().all(|check| check.starts_with("pass: ")), "{checks:?}");
@@ -36,7 +36,7 @@ fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
 
 #[test]
 fn a_subagent_gets_the_map_and_a_resumed_or_forked_session_nothing_again() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let task = json!({"description": "Look", "prompt": "Look around", "run_in_background": false});
     let model = ModelApi::start([Step::call("Agent", task)]);

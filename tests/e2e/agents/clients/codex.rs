@@ -21,7 +21,7 @@ fn trust_hooks(sandbox: &Sandbox, codex: &Client, repo: &Repo) {
 
 #[test]
 fn codex_gets_context_and_tools() {
-    let (sandbox, model) = (sandbox(), ModelApi::start([]));
+    let (sandbox, model) = (Sandbox::new(), ModelApi::start([]));
     let codex = Client::codex(&sandbox, &model);
     let agent = Agent {
         runtime: "codex",

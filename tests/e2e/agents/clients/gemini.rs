@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn gemini_gets_context_and_tools() {
-    let (sandbox, model) = (sandbox(), ModelApi::start([]));
+    let (sandbox, model) = (Sandbox::new(), ModelApi::start([]));
     let gemini = Client::gemini(&sandbox, &model);
     let agent = Agent {
         runtime: "gemini",

@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn hermes_gets_context_and_tools() {
-    let (sandbox, model) = (sandbox(), ModelApi::start([]));
+    let (sandbox, model) = (Sandbox::new(), ModelApi::start([]));
     let hermes = Client::hermes(&sandbox, &model);
     let agent = Agent {
         runtime: "hermes",
@@ -18,7 +18,7 @@ fn hermes_gets_context_and_tools() {
 
 #[test]
 fn slash_pulse_analyses_the_session_and_takes_feedback() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let calls = vec![Step::call("terminal", json!({"command": "ls no-such-file"})); 4];
     let model = ModelApi::start(calls.into_iter().chain([Step::say("Gave-up.")]));

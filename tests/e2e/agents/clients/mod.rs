@@ -86,7 +86,10 @@ fn exercise<Undo: FnOnce()>(
     assert!(last_turn(model).conversation().contains("Denied by the Pulse policy"));
     assert!(!web.path("forbidden").exists());
 
-    assert_eq!(sandbox.pulse(&["overview"]).json()["sessions"][0]["runtime"], agent.runtime);
+    assert_eq!(
+        sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"][0]["runtime"],
+        agent.runtime
+    );
     assert!(!sandbox.pulse_home().join("integrations/faults.jsonl").exists());
     withdraw_consent();
     sandbox.pulse(&["integration", "uninstall", agent.runtime, "--scope", "user"]).ok();

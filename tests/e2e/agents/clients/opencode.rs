@@ -2,7 +2,7 @@ use super::*;
 
 #[test]
 fn opencode_gets_context_and_tools() {
-    let (sandbox, model) = (sandbox(), ModelApi::start([]));
+    let (sandbox, model) = (Sandbox::new(), ModelApi::start([]));
     let opencode = Client::opencode(&sandbox, &model);
     let agent = Agent {
         runtime: "opencode",

@@ -59,7 +59,7 @@ impl Rpc {
 
 #[test]
 fn pi_gets_context_and_tools() {
-    let (sandbox, model) = (sandbox(), ModelApi::start([]));
+    let (sandbox, model) = (Sandbox::new(), ModelApi::start([]));
     let pi = Client::pi(&sandbox, &model);
     let agent = Agent {
         runtime: "pi",
@@ -74,7 +74,7 @@ fn pi_gets_context_and_tools() {
 
 #[test]
 fn each_branch_keeps_its_own_ledger_analysis_and_feedback() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let model = ModelApi::start([]);
     let pi = Client::pi(&sandbox, &model);
@@ -121,7 +121,7 @@ fn each_branch_keeps_its_own_ledger_analysis_and_feedback() {
 
 #[test]
 fn as_a_pi_package_it_runs_the_chosen_executable_and_analyses_when_told_to() {
-    let sandbox = sandbox();
+    let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let model = ModelApi::start([]);
     let pi = Client::pi(&sandbox, &model);

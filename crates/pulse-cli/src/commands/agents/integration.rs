@@ -248,7 +248,7 @@ impl Choice {
 }
 
 /// What connecting one agent did.
-pub(crate) fn show_outcome(page: &mut Page, outcome: &Outcome) {
+pub(super) fn show_outcome(page: &mut Page, outcome: &Outcome) {
     let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
     match (outcome.changes.is_empty(), outcome.dry_run) {
         (true, _) => page.done(format!("Already connected: {agent} {place}")),

@@ -13,7 +13,6 @@ use pulse_error::Result;
 use pulse_store::Environment;
 use serde::Serialize;
 
-pub(crate) use self::integration::show_outcome;
 pub(crate) use self::run::{become_agent, prepare_agent};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal;
