@@ -18,8 +18,7 @@ fn the_official_client_is_served_over_http_and_on_stdio() {
 
     for (target, separator) in [(json!({"url": server.endpoint()}), "."), (local, "_")] {
         let names = NAMES.map(|name| name.replace('.', separator));
-        let calls =
-            json!([[names[2], {"version": "1.0", "id": "retries"}], [names[2], {"id": "retries"}]]);
+        let calls = json!([[names[2], {"version": "1.0", "id": "retries"}], [names[2], {"version": "1.0", "id": 7}], [names[2], {"id": "retries"}]]);
         let seen = with_sdk(&sandbox, &sandbox.home(), target, calls);
 
         assert_eq!(column(&seen["tools"], "name"), names);
@@ -27,6 +26,11 @@ fn the_official_client_is_served_over_http_and_on_stdio() {
         assert!(seen["tools"].as_array().unwrap().iter().all(|tool| tool["annotations"] == hints));
         assert_eq!(seen["results"][0]["structuredContent"]["record"]["title"], "Retries");
         assert_eq!(seen["results"][1], json!({"code": -32602}));
+        let unversioned = &seen["results"][2]["structuredContent"];
+        assert_eq!(
+            [&unversioned["status"], &unversioned["meta"]["pulseVersion"]],
+            ["invalid-input", "1.0"]
+        );
     }
 }
 

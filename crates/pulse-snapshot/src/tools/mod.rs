@@ -79,7 +79,7 @@ pub(crate) struct Tool {
     pub(crate) name: &'static str,
     pub(crate) description: &'static str,
     pub(crate) schema: fn() -> Arc<JsonObject>,
-    /// Fails only for arguments of the wrong shape.
+    /// Fails only for arguments of the wrong type.
     pub(crate) call: fn(&Library, Value) -> serde_json::Result<Value>,
 }
 
@@ -97,8 +97,17 @@ const fn tool<R: Request>() -> Tool {
         description: R::DESCRIPTION,
         schema: pulse_mcp::input_schema::<Versioned<R>>,
         call: |library, arguments| {
-            let Versioned::<R> { version, request } = serde_json::from_value(arguments)?;
-            reply::to(request, &version, library)
+            match Versioned::<R>::deserialize(&arguments) {
+                Ok(Versioned { version, request }) => {
+                    reply::to(Ok(request), Some(&version), library)
+                }
+                // A model can mend this, given a reply that names the version.
+                Err(cause) if cause.to_string().starts_with("missing field") => {
+                    let refusal = Refusal::invalid(cause.to_string());
+                    reply::to::<R>(Err(refusal), arguments["version"].as_str(), library)
+                }
+                Err(cause) => Err(cause),
+            }
         },
     }
 }

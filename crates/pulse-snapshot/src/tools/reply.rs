@@ -57,13 +57,13 @@ struct Meta<'a> {
     corpus_schema_version: String,
     corpus_hash: &'a str,
     snapshot_status: &'a str,
-    requested_version: &'a str,
+    requested_version: Option<&'a str>,
     max_reply_bytes: usize,
 }
 
 pub(super) fn to<R: Request>(
-    request: R,
-    version: &str,
+    request: Result<R, Refusal>,
+    version: Option<&str>,
     library: &Library,
 ) -> serde_json::Result<Value> {
     let catalogue = &library.snapshot.contents.catalogue;
@@ -72,7 +72,7 @@ pub(super) fn to<R: Request>(
         corpus_schema_version: FORMAT_VERSION.to_string(),
         corpus_hash: &library.snapshot.corpus_hash,
         snapshot_status: &catalogue.status,
-        requested_version: &version[..version.floor_char_boundary(MAX_VERSION_BYTES)],
+        requested_version: version.map(|it| &it[..it.floor_char_boundary(MAX_VERSION_BYTES)]),
         max_reply_bytes: MAX_REPLY_BYTES,
     };
     let refuse = |refusal: Refusal, answer| Reply {
@@ -82,8 +82,8 @@ pub(super) fn to<R: Request>(
         answer,
     };
 
-    let mut reply = if version == catalogue.version {
-        match request.answer(library) {
+    let mut reply = if version.is_none_or(|version| version == catalogue.version) {
+        match request.and_then(|request| request.answer(library)) {
             Ok(answer) => Reply { meta, status: Status::Ok, error: None, answer },
             Err(refusal) => refuse(refusal, R::guidance(library)),
         }
