@@ -60,6 +60,27 @@ fn suggestions_wait_for_a_decision_which_is_remembered() {
 }
 
 #[test]
+fn setup_offers_what_it_finds_and_only_a_person_confirms_it() {
+    let sandbox = Sandbox::new();
+    for (name, files) in files_of(SHOP) {
+        sandbox.repo(name, &files);
+    }
+    let unattended = sandbox.pulse(&["setup", "--yes"]).json();
+    assert_eq!(edges(&unattended["suggested"]).len(), 3);
+    assert!(!unattended["map"]["text"].as_str().unwrap().contains("calls"));
+
+    let mut terminal = sandbox.pulse(&["setup"]).in_terminal();
+    terminal.expect("MB");
+    terminal.press("n\r");
+    terminal.expect("GET /users/:id");
+    terminal.expect("Tell agents of them? [Y/n]");
+    terminal.press("\r");
+    terminal.expect("repo:web calls repo:api");
+    assert!(terminal.finish().success(), "{}", terminal.text());
+    assert_eq!(sandbox.pulse(&["relationship", "discover"]).json(), json!([]));
+}
+
+#[test]
 fn a_route_that_two_repositories_serve_needs_a_name_to_tell_them_apart() {
     let sandbox = Sandbox::new();
     let system = "=== billing-service:a.js\napp.get('/reports', list);\n\

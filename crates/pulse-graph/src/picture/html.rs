@@ -4,7 +4,7 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulse_store::Relationship;
 
-use super::layout::{Frame, Layout};
+use super::layout::{Frame, Layout, is_crowded};
 use super::routes::{Route, SWING, routes};
 use super::{Note, Picture, is_suggested};
 
@@ -13,8 +13,6 @@ const SCRIPT: &str = include_str!("page.js");
 const NOTHING_REMOTE: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
-/// With more edges than this, only those of the selection are labelled.
-const LABELLED_EDGES: usize = 14;
 const MARGIN: f64 = 40.0;
 /// A small picture is not blown up to fill the window.
 const LEAST_VIEW_WIDTH: f64 = 900.0;
@@ -55,7 +53,7 @@ impl Picture {
         let left = bounds.x + (bounds.width + SWING / 2.0 - width) / 2.0;
         let view = format!("{left} {} {width} {}", bounds.y - MARGIN, bounds.height + 3.0 * MARGIN);
         html! {
-            svg viewBox=(view) .crowded[self.edges.len() > LABELLED_EDGES] aria-label="Repositories and their relationships" {
+            svg viewBox=(view) .crowded[is_crowded(self)] aria-label="Repositories and their relationships" {
                 defs {
                     marker id="arrow" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9"
                         markerUnits="userSpaceOnUse" orient="auto" { path d="M0 1L10 5L0 9z" fill="context-stroke" {} }

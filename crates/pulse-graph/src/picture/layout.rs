@@ -9,7 +9,9 @@ const PART_HEIGHT: f64 = 28.0;
 const PADDING: f64 = 8.0;
 /// Wide enough for an arrow's label.
 const COLUMN_GAP: f64 = 120.0;
+const CROWDED_COLUMN_GAP: f64 = 60.0;
 const GAP: f64 = 30.0;
+const LABELLED_EDGES: usize = 14;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub(super) struct Frame {
@@ -81,8 +83,9 @@ impl Layout {
 
         let tops = layers.boxes.iter().zip(&heights).map(|(spot, height)| spot.y - height / 2.0);
         let top = tops.fold(f64::INFINITY, f64::min);
+        let gap = if is_crowded(picture) { CROWDED_COLUMN_GAP } else { COLUMN_GAP };
         let frame = |spot: &Spot, height: f64| {
-            let x = spot.column as f64 * (WIDTH + COLUMN_GAP);
+            let x = spot.column as f64 * (WIDTH + gap);
             Frame { x, y: (spot.y - height / 2.0 - top).round(), width: WIDTH, height }
         };
         for ((&repo, spot), &height) in repos.iter().zip(&layers.boxes).zip(&heights) {
@@ -141,6 +144,11 @@ impl Layout {
             }
         }
     }
+}
+
+/// A crowded picture labels only the arrows of the selection, and so has its columns closer.
+pub(super) fn is_crowded(picture: &Picture) -> bool {
+    picture.edges.len() > LABELLED_EDGES
 }
 
 /// The components that are drawn inside the node at `index`.

@@ -6,11 +6,11 @@ use clap::Args;
 use pulse_context::{Budget, FRAME_END, FRAME_START, IndexReport, IndexRequest, Map, Pulse};
 use pulse_error::Result;
 use pulse_runtimes::{Mode, Outcome, Runtime, Scope, State, Target};
-use pulse_store::{Repo, RepoName};
+use pulse_store::{Relationship, Repo, RepoName};
 use serde::Serialize;
 
 use super::registration::register;
-use crate::commands::semantic;
+use crate::commands::{links, semantic};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::units::count;
 use crate::terminal::{Page, Text, bold, dim, warning};
@@ -35,6 +35,8 @@ struct Report {
     index: IndexReport,
     /// The project's repositories that are not on this machine.
     to_clone: Vec<Repo>,
+    /// Relationships that were found in the code, and wait to be confirmed.
+    suggested: Vec<Relationship>,
     connected: Vec<Outcome>,
     /// Agents on this machine that were left unconnected.
     unconnected: Vec<&'static str>,
@@ -54,15 +56,19 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
 
     semantic::offer(invocation)?;
     let progress = invocation.progress(format!("Indexing {id}"));
+    // Before the index, which would otherwise look for the same links itself.
+    let suggested = pulse.workspace()?.discover()?;
     let mut index = pulse
         .index(IndexRequest::default(), &|step, done, total| progress.step(step, done, total))?;
     drop(progress);
     index.report.warnings.extend(registered.warnings);
 
+    let suggested = links::offer_suggestions(suggested, pulse.project(), invocation)?;
     let map = pulse.map(Budget::UNLIMITED)?;
     let mut report = Report {
         index,
         to_clone: registered.to_clone,
+        suggested,
         connected: Vec::new(),
         unconnected: Vec::new(),
         map,
@@ -141,6 +147,10 @@ fn show(page: &mut Page, report: &Report) {
     page.line(report.map.text.trim_start_matches(FRAME_START).trim_end_matches(FRAME_END).trim());
 
     page.gap();
+    if !report.suggested.is_empty() {
+        let found = count(report.suggested.len(), "suggested relationship");
+        page.next(&format!("Review {found} with"), "pulse relationship discover");
+    }
     for runtime in &report.unconnected {
         page.next(
             "Connect it later with",

@@ -3,11 +3,12 @@
 use clap::{Args, Subcommand};
 use pulse_error::Result;
 use pulse_store::RelationshipStatus::{self, Confirmed, Rejected, Suggested};
-use pulse_store::{Location, Place, Relationship};
+use pulse_store::{Location, Place, Project, Relationship};
 
 use super::located;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, bold, dim};
+use crate::terminal::units::count;
+use crate::terminal::{self, Page, Text, accent, bold, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Discovery {
@@ -53,15 +54,37 @@ fn discover(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
+/// Asks a person whether to confirm them all. Returns those that are still only suggested.
+pub(crate) fn offer_suggestions(
+    suggested: Vec<Relationship>,
+    project: &Project,
+    invocation: &Invocation,
+) -> Result<Vec<Relationship>> {
+    if suggested.is_empty() || !invocation.is_interactive() {
+        return Ok(suggested);
+    }
+    let mut page = Page::for_stderr();
+    page.heading(format!("Found {} in the code", count(suggested.len(), "relationship")));
+    page.columns(suggested.iter().map(summary));
+    terminal::write_stderr(&page.into_string());
+    if !invocation.confirm("Tell agents of them?", true)? {
+        return Ok(suggested);
+    }
+    let ids: Vec<_> = suggested.into_iter().map(|edge| edge.id).collect();
+    project.set_relationship_status(&ids, Confirmed)?;
+    Ok(Vec::new())
+}
+
+/// The edge, and what makes it one.
+fn summary(edge: &Relationship) -> [Text; 2] {
+    let ends = bold(edge.from.name()) + format!(" {} ", edge.kind) + bold(edge.to.name());
+    [ends, dim(edge.description.as_deref().unwrap_or_default())]
+}
+
 fn show(page: &mut Page, edge: &Relationship, location: &Location) {
     page.gap();
-    let ends = bold(edge.from.name()) + format!(" {} ", edge.kind) + bold(edge.to.name());
-    page.line(
-        accent(&edge.id)
-            + "  "
-            + ends
-            + dim(format!("  {}", edge.description.as_deref().unwrap_or_default())),
-    );
+    let [ends, description] = summary(edge);
+    page.line(accent(&edge.id) + "  " + ends + "  " + description);
     let evidence = |at: &Place| {
         let [repo, line] = located(at, &at.path.under(location.checkout_of(&at.repo)?));
         Some([Text::from("  ") + repo, line, Text::from(at.symbol.clone().unwrap_or_default())])
