@@ -52,7 +52,8 @@ fn check_real(
 
 #[test]
 fn real_codex_is_read() {
-    let tokens = json!({"input": 400, "output": 80, "cacheRead": 120, "cacheWrite": 0});
+    // OpenAI and Google count cached tokens as part of the input.
+    let tokens = json!({"input": 280, "output": 80, "cacheRead": 120, "cacheWrite": 0});
     check_real(
         |sandbox, api| Client::codex(sandbox, api),
         ["exec_command", "cmd"],
@@ -64,7 +65,7 @@ fn real_codex_is_read() {
 
 #[test]
 fn real_gemini_is_read() {
-    let tokens = json!({"input": 400, "output": 80, "cacheRead": 120, "cacheWrite": 0});
+    let tokens = json!({"input": 280, "output": 80, "cacheRead": 120, "cacheWrite": 0});
     check_real(
         |sandbox, api| Client::gemini(sandbox, api),
         ["run_shell_command", "command"],

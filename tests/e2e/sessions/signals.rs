@@ -38,7 +38,7 @@ fn corrections_in_a_row() {
 fn only_what_a_person_typed_is_the_user_speaking() {
     check(talk(&["Are you kidding me?", "Add cents", "you're not listening"]), &["frustration"]);
     let notice = "<task-notification>wtf, are you kidding</task-notification>";
-    check(talk(&[notice, notice]).runs("cat notes", "no, wtf").runs("cat more", "no, wtf"), &[]);
+    check(talk(&[notice, notice]).runs("ls a", "no, wtf").runs("ls b", "no, wtf"), &[]);
 }
 
 #[test]

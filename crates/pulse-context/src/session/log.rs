@@ -7,6 +7,7 @@ use pulse_sessions::log::{self, Entry, Mode, Occasion};
 use pulse_store::Transcript;
 
 use super::Session;
+use crate::text::Mark;
 use crate::{Budget, Item, Omitted, Packet};
 
 impl Session<'_> {
@@ -42,12 +43,20 @@ impl Session<'_> {
             session_file: key.session_file.clone(),
             cwd: Some(pulse.env().cwd().to_owned()),
             checkouts: checkouts.collect(),
+            announces_rules: self.announces_rules(text),
             bytes: text.len(),
             estimated_tokens: Budget::estimate_tokens(text),
             elapsed_ms: started.elapsed().as_millis() as u64,
             context: Some(text.to_owned()),
             ..Entry::default()
         }
+    }
+
+    fn announces_rules(&self, text: &str) -> bool {
+        self.pulse.settings().transcript != Transcript::Off
+            && self.pulse.read_in(&self.key).announce_rules().is_ok_and(|rules| {
+                rules.any_apply && Mark::all_in(text).contains(&rules.entry.mark())
+            })
     }
 
     fn record(&self, entry: Entry) -> Result<()> {
@@ -62,7 +71,6 @@ fn item(Item { hit, .. }: &Item) -> log::Item {
         mode: if hit.record_type.is_some() { Mode::Full } else { Mode::Pointer },
         repo: hit.repo.as_ref().map(ToString::to_string),
         path: hit.path.as_ref().map(ToString::to_string),
-        rule: false,
     }
 }
 

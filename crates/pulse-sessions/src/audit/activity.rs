@@ -85,7 +85,7 @@ impl<'a> Activity<'a> {
 }
 
 impl Step<'_> {
-    pub(super) fn fetches(&self, id: &str) -> bool {
+    fn fetches(&self, id: &str) -> bool {
         let call = self.call;
         call.action == Action::Fetch
             && !call.has(Status::Failed)

@@ -111,9 +111,7 @@ impl Audit {
                 item: item.clone(),
                 outcome: outcome(item, turn, &activity),
             };
-            audited[turn]
-                .delivered
-                .extend(entry.items.iter().filter(|item| !item.rule).map(deliver));
+            audited[turn].delivered.extend(entry.items.iter().map(deliver));
             audited[turn].injected_tokens += entry.estimated_tokens;
         }
         for (turn, file) in hunted(&audited, &turns, &activity) {
@@ -232,19 +230,12 @@ fn rules(placed: &[(usize, &Entry)], activity: &Activity) -> Rules {
         return Rules::NoEdit;
     };
     let (before, turn) = (&activity.steps[..edit], activity.steps[edit].turn);
-    let in_time = placed.iter().filter(|(delivered_in, _)| *delivered_in <= turn);
-    let offered: Vec<&Item> =
-        in_time.flat_map(|(_, entry)| &entry.items).filter(|item| item.rule).collect();
-    let fetched = |rule: &&Item| before.iter().any(|step| step.fetches(&rule.id));
-
     if before.iter().any(|step| step.call.action == Action::Rules) {
         Rules::Read
-    } else if offered.is_empty() {
-        Rules::NoneOffered
-    } else if offered.iter().all(fetched) {
-        Rules::Read
-    } else {
+    } else if placed.iter().any(|(placed_in, entry)| *placed_in <= turn && entry.announces_rules) {
         Rules::Unread
+    } else {
+        Rules::NoneOffered
     }
 }
 

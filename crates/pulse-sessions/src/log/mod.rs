@@ -35,6 +35,8 @@ pub struct Entry {
     pub occasion: Occasion,
     pub items: Vec<Item>,
     pub omitted: Vec<Omission>,
+    /// Whether it told the agent that there are rules to fetch.
+    pub announces_rules: bool,
     pub bytes: usize,
     pub estimated_tokens: usize,
     pub elapsed_ms: u64,
@@ -66,8 +68,6 @@ pub struct Item {
     pub repo: Option<String>,
     /// An id changes with its content, so the path is what finds the file after an edit.
     pub path: Option<String>,
-    #[serde(default)]
-    pub rule: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

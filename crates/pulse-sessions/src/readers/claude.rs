@@ -26,7 +26,8 @@ struct Line<'a> {
     uuid: Option<&'a str>,
     parent_uuid: Option<&'a str>,
     logical_parent_uuid: Option<&'a str>,
-    session_id: Option<&'a str>,
+    #[serde(borrow)]
+    session_id: Cow<'a, str>,
     #[serde(borrow)]
     cwd: Cow<'a, str>,
     timestamp: Option<&'a str>,
@@ -100,11 +101,7 @@ fn user<'a>(line: Line<'a>, row: &mut Row<'a>) {
         row.event(Kind::said_by_user(&content.text(|block| block.text.as_deref())));
     }
     let folder = Some(line.cwd).filter(|cwd| !cwd.is_empty());
-    row.facts.extend(line.session_id.map(|id| Fact::Session {
-        id: id.into(),
-        folder,
-        runtime: None,
-    }));
+    row.facts.push(Fact::Session { id: line.session_id, folder, runtime: None });
 }
 
 fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {

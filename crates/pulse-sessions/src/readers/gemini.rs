@@ -6,11 +6,13 @@ use serde_json::value::RawValue;
 
 use super::row::Content;
 use super::{Fact, Format, Row};
-use crate::conversation::{Kind, digest};
+use crate::conversation::{Kind, Output, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format =
     Format { runtime: "gemini", parse, usage_markers: &["\"tokens\"", "\"projectHash\""] };
+
+const SHELL: &str = "run_shell_command";
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -100,7 +102,10 @@ fn reply<'a>(line: &Line<'a>, row: &mut Row<'a>) {
         if matches!(call.status, "success" | "error") {
             let mut parts = call.result.iter().flatten();
             let response = parts.find_map(|part| part.function_response.as_ref()?.response);
-            row.result(call.id, response, call.status == "error");
+            match response.filter(|_| call.name == SHELL) {
+                Some(response) => row.facts.push(shell_result(call, response)),
+                None => row.result(call.id, response, call.status == "error"),
+            }
         }
     }
     row.facts.extend(line.model.map(Fact::Model));
@@ -112,5 +117,19 @@ fn reply<'a>(line: &Line<'a>, row: &mut Row<'a>) {
             cache_write: 0,
         };
         row.facts.push(Fact::Usage { key: digest(id), tokens });
+    }
+}
+
+/// A command that fails is still a "success", with its exit code after its output. Then comes its
+/// process group, which would make every result look new.
+fn shell_result<'a>(call: &ToolCall, response: &RawValue) -> Fact<'a> {
+    let text = Output::Json(response.get()).text().into_owned();
+    let text = text.rsplit_once("\nProcess Group PGID:").map_or(&*text, |(before, _)| before);
+    let exit_code = text.lines().rev().take(3).find_map(|line| line.strip_prefix("Exit Code: "));
+    Fact::Result {
+        key: digest(call.id),
+        failed: call.status == "error" || exit_code.is_some_and(|code| code != "0"),
+        output: Output::Plain(text.to_owned().into()),
+        conclusive: false,
     }
 }
