@@ -5,9 +5,12 @@
 // "node:process": Node would make the streams non-blocking under the command that uses them.
 
 import { load } from "../lib/native.cjs";
+import { PluginHost } from "../lib/plugins.cjs";
 
 try {
   const { addon, executable } = load();
+  const plugins = new PluginHost();
+  addon.hostPlugins(plugins.answer.bind(plugins));
   process.exit(await addon.run(process.argv.slice(2), executable));
 } catch (error) {
   const message = error instanceof Error ? error.message : String(error);

@@ -20,7 +20,7 @@ const { PluginHost, settle } = require("./plugins.cjs");
  *   Without it, whatever needs approval is denied.
  * @property {(question: Data.Question) => string | Promise<string>} [onClarification]
  * @property {(outcome: Data.Outcome) => void} [onFinish] Called however the run ends.
- * @property {Data.Mode} [mode]
+ * @property {Data.AgentMode} [mode]
  * @property {AbortSignal} [signal]
  */
 

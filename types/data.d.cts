@@ -13,6 +13,15 @@ export type AnyData =
   | KnowledgeScope
   | KnowledgeChanges
   | KnowledgeFilter
+  | EngineSettings
+  | SystemPrompt
+  | Allowed
+  | Message
+  | ToolCall
+  | Usage
+  | Reply
+  | ToolResult
+  | AgentMode
   | Failure
   | Code
   | Progress
@@ -41,10 +50,41 @@ export type AnyData =
   | Chunk
   | ChunkKind
   | Declaration
-  | DeclarationKind;
+  | DeclarationKind
+  | Action
+  | AgentEvent
+  | Strategy
+  | Compaction
+  | Outcome
+  | Stop
+  | Question;
 export type KnowledgeType = ("fact" | "decision" | "architecture" | "finding") | "rule" | "diagram";
 export type KnowledgeStatus = "confirmed" | "provisional" | "superseded";
 export type KnowledgeScope = "project" | "repo";
+/**
+ * Text in place of Pulse's own instructions, or to add to them.
+ */
+export type SystemPrompt =
+  | string
+  | {
+      append: string;
+    };
+export type Message =
+  | {
+      role: "user";
+      content: string;
+    }
+  | {
+      role: "context";
+      content: string;
+    }
+  | (Reply & {
+      role: "assistant";
+    })
+  | (ToolResult & {
+      role: "tool";
+    });
+export type AgentMode = "execute" | "plan";
 /**
  * The kind of a failure, as scripts see it.
  */
@@ -97,6 +137,59 @@ export type DeclarationKind =
   | "constant"
   | "table"
   | "resource";
+/**
+ * Something that a tool is about to do.
+ */
+export type Action =
+  | {
+      type: "write";
+      path: string;
+      before: string;
+      after: string;
+    }
+  | {
+      type: "shell";
+      command: string;
+      cwd: string;
+    }
+  | {
+      type: "opaque";
+      tool: string;
+    };
+export type AgentEvent =
+  | {
+      type: "text";
+      text: string;
+    }
+  | {
+      type: "tool_call";
+      id: string;
+      name: string;
+      input: unknown;
+      agent: string | null;
+    }
+  | (ToolResult & {
+      type: "tool_result";
+    })
+  | {
+      type: "file_change";
+      path: string;
+      diff: string;
+    }
+  | {
+      type: "retry";
+      reason: string;
+      delayMs: number;
+    }
+  | (Compaction & {
+      type: "compacted";
+    })
+  | {
+      type: "warning";
+      message: string;
+    };
+export type Strategy = "summary" | "pruning";
+export type Stop = "done" | "aborted" | "step_limit" | "stuck" | "denied" | "failed";
 
 export interface OpenOptions {
   /**
@@ -210,6 +303,91 @@ export interface KnowledgeFilter {
   scope?: KnowledgeScope | null;
   repo?: string | null;
   tag?: string | null;
+}
+/**
+ * Whatever is left out comes from the environment and the config files, as for `pulse code`.
+ */
+export interface EngineSettings {
+  /**
+   * The API to speak.
+   */
+  provider?: ("anthropic" | "chat" | "responses") | null;
+  model?: string | null;
+  baseUrl?: string | null;
+  apiKey?: string | null;
+  systemPrompt?: SystemPrompt | null;
+  contextWindow?: number | null;
+  maxSteps?: number | null;
+  allow?: Allowed;
+  /**
+   * A policy file to enforce.
+   */
+  policy?: string | null;
+  /**
+   * Run the plugins, tools and MCP servers that the folder supplies.
+   */
+  trust?: boolean;
+  cwd?: string | null;
+  project?: string | null;
+}
+/**
+ * What the agent may do without asking.
+ */
+export interface Allowed {
+  /**
+   * Any shell command.
+   */
+  shell?: boolean;
+  /**
+   * These commands, exactly as written.
+   */
+  commands?: string[];
+  /**
+   * Writes outside the project's repositories.
+   */
+  writeOutside?: boolean;
+}
+/**
+ * One answer of the model.
+ */
+export interface Reply {
+  content?: string;
+  toolCalls?: ToolCall[];
+  /**
+   * The provider's own reasoning blocks, which the same model expects to get back unchanged.
+   */
+  reasoning?: unknown[];
+  model?: string;
+  usage?: Usage;
+  /**
+   * The model ran out of output tokens.
+   */
+  truncated?: boolean;
+}
+export interface ToolCall {
+  id: string;
+  name: string;
+  /**
+   * An object, or the text that the model sent if that was not JSON.
+   */
+  input: {
+    [k: string]: unknown;
+  };
+}
+/**
+ * Tokens as the provider counted them. The four never overlap.
+ */
+export interface Usage {
+  input: number;
+  output: number;
+  cacheRead: number;
+  cacheWrite: number;
+}
+export interface ToolResult {
+  toolCallId: string;
+  toolName: string;
+  content: string;
+  isError: boolean;
 }
 /**
  * What a failed call adds to JavaScript's `Error`.
@@ -554,4 +732,44 @@ export interface Declaration {
   qualifiedName: string;
   kind: DeclarationKind;
   line: number;
+}
+export interface Compaction {
+  strategy: Strategy;
+  tokensBefore: number;
+  tokensAfter: number;
+}
+export interface Outcome {
+  sessionId: string;
+  /**
+   * The final answer; empty unless the run is `done`.
+   */
+  text: string;
+  stop: Stop;
+  /**
+   * Why the run stopped short.
+   */
+  reason: string | null;
+  /**
+   * Model calls, those of sub-agents and summaries included.
+   */
+  steps: number;
+  usage: Usage;
+}
+/**
+ * Ask the user one question, when the task cannot go on well without the answer.
+ */
+export interface Question {
+  question: string;
+  /**
+   * What the user needs to know to answer.
+   */
+  context: string | null;
+  /**
+   * Used if no answer comes.
+   */
+  defaultAnswer: string | null;
+  /**
+   * How long to wait, in milliseconds.
+   */
+  timeout: number | null;
 }

@@ -1,5 +1,13 @@
 export { chunk };
+export { Engine };
 export { Pulse };
+export type EngineOptions = import("./engine.cjs").EngineOptions;
+export type RunOptions = import("./engine.cjs").RunOptions;
+export type Hooks = import("./plugins.cjs").Hooks;
+export type Plugin = import("./plugins.cjs").Plugin;
+export type PluginContext = import("./plugins.cjs").PluginContext;
+export type Tool = import("./plugins.cjs").Tool;
 import { chunk } from "./chunk.cjs";
+import { Engine } from "./engine.cjs";
 import { Pulse } from "./pulse.cjs";
 export * from "./data.cjs";

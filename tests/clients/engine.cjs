@@ -73,7 +73,11 @@ async function abortsAndErrors() {
   context.messages.push({ role: "user", content: "go on" });
   note(await engine.run(context));
 
-  const plugin = (name, dependencies, initialize = () => {}) => ({ name, dependencies, initialize });
+  const plugin = (name, dependencies, initialize = () => {}) => ({
+    name,
+    dependencies,
+    initialize,
+  });
   const gate = ({ registerHook }) => registerHook("beforeRun", () => ({ deny: "closed" }));
   for (const options of [
     { maxSteps: "many" },
@@ -84,4 +88,5 @@ async function abortsAndErrors() {
   }
 }
 
-({ toolsAndHooks, abortsAndErrors })[process.argv[2]]().then(() => console.log(JSON.stringify(seen)));
+const scenarios = { toolsAndHooks, abortsAndErrors };
+scenarios[process.argv[2]]().then(() => console.log(JSON.stringify(seen)));

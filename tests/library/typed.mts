@@ -1,6 +1,15 @@
 // Compiled, never run. Each expected error proves that a type is not simply `any`.
 
-import { chunk, type Hit, type KnowledgeRecord, Pulse, type SearchOptions } from "pulse";
+import {
+  chunk,
+  Engine,
+  type Hit,
+  type KnowledgeRecord,
+  type Message,
+  type Plugin,
+  Pulse,
+  type SearchOptions,
+} from "pulse";
 
 export async function use(signal: AbortSignal): Promise<unknown[]> {
   const pulse: Pulse = await Pulse.open({ home: "/tmp/home", project: "shop" });
@@ -35,4 +44,34 @@ export async function use(signal: AbortSignal): Promise<unknown[]> {
   // @ts-expect-error: there is no such mode.
   const isFuzzy = mode === "fuzzy";
   return [numbers, texts, path, isFuzzy];
+}
+
+export async function embed(signal: AbortSignal): Promise<string> {
+  const guard: Plugin = {
+    name: "guard",
+    initialize({ registerHook }) {
+      registerHook("beforeToolCall", ({ name }) => (name === "bash" ? { deny: "no" } : undefined));
+      registerHook("afterRun", ({ usage }) => ({ result: usage.output.toFixed() }));
+      // @ts-expect-error: there is no such hook.
+      registerHook("beforeLunch", () => {});
+    },
+  };
+  const engine = new Engine({
+    provider: "anthropic",
+    systemPrompt: { append: "Be brief." },
+    tools: { stopped: { execute: (_, call) => call.signal.aborted } },
+    plugins: [guard],
+  });
+  const messages: Message[] = [{ role: "user", content: "Hello" }];
+
+  // @ts-expect-error: there is no such provider.
+  new Engine({ provider: "oracle" });
+  return engine.run(
+    { messages },
+    {
+      signal,
+      onText: (text) => text.trim(),
+      onApproval: (action) => action.type === "shell" && action.command === "ls",
+    },
+  );
 }

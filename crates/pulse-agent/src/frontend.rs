@@ -32,6 +32,7 @@ impl<F: Fn(Event) + Send + Sync> Frontend for F {
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(tag = "type", rename_all = "snake_case", rename_all_fields = "camelCase")]
+#[schemars(rename = "AgentEvent")]
 pub enum Event {
     /// The next piece of the answer.
     Text {

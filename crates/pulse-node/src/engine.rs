@@ -9,8 +9,9 @@ use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi::{Env, Status};
 use napi_derive::napi;
 use pulse_agent::{
-    Action, Allowed, Consent, Engine, Event, Frontend, Message, Mode, ModelChoice, Options, Outcome, Question,
-    ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, Session, Workspace, async_trait,
+    Action, Allowed, Consent, Engine, Event, Frontend, Message, Mode, ModelChoice, Options,
+    Outcome, Question, ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, Session, Workspace,
+    async_trait,
 };
 use pulse_control::Policy;
 use pulse_error::{Error, Result};
@@ -29,7 +30,8 @@ type Callback = ThreadsafeFunction<String, Promise<String>, String, Status, fals
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, rename_all = "camelCase", deny_unknown_fields)]
 pub(crate) struct EngineSettings {
-    /// `anthropic`, `chat` or `responses`.
+    /// The API to speak.
+    #[schemars(extend("enum" = ["anthropic", "chat", "responses"]))]
     provider: Option<String>,
     model: Option<String>,
     base_url: Option<String>,
@@ -97,7 +99,8 @@ pub fn start_agent(
 ) -> napi::Result<PromiseRaw<'_, Agent>> {
     let environment = Environment::new(variables, cwd, executable);
     promise(env, async move {
-        let engine = start(parse(&settings)?, parse(&plugins)?, Arc::new(JavaScript(host)), environment);
+        let engine =
+            start(parse(&settings)?, parse(&plugins)?, Arc::new(JavaScript(host)), environment);
         Ok(Agent { engine: Arc::new(engine.await?) })
     })
 }
@@ -135,7 +138,10 @@ async fn start(
         allowed: settings.allow,
         policy: settings.policy.map(|file| Policy::load(&env.absolute(file))).transpose()?,
         read_only: false,
-        plugins: plugins.into_iter().map(|plugin| Arc::new(ScriptPlugin::new(host.clone(), plugin)) as _).collect(),
+        plugins: plugins
+            .into_iter()
+            .map(|plugin| Arc::new(ScriptPlugin::new(host.clone(), plugin)) as _)
+            .collect(),
         script_host: Some(host),
     };
     Engine::start(workspace, options).await
@@ -157,7 +163,8 @@ impl Agent {
         listener: Callback,
     ) -> napi::Result<PromiseRaw<'env, String>> {
         conversation.abort = CancellationToken::new();
-        let (engine, session, abort) = (self.engine.clone(), conversation.session.clone(), conversation.abort.clone());
+        let (engine, session, abort) =
+            (self.engine.clone(), conversation.session.clone(), conversation.abort.clone());
         promise(env, async move {
             let RunRequest { mut messages, mode } = parse(&request)?;
             let Some(Message::User { content: prompt }) = messages.pop() else {
@@ -201,7 +208,8 @@ fn promise<T: napi::bindgen_prelude::ToNapiValue + Send + 'static>(
     env: &Env,
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> napi::Result<PromiseRaw<'_, T>> {
-    let settle = |env: &Env, outcome: Result<T>| outcome.or_else(|error| Err(to_js_error(env, &error)?));
+    let settle =
+        |env: &Env, outcome: Result<T>| outcome.or_else(|error| Err(to_js_error(env, &error)?));
     env.spawn_future_with_callback(async { Ok(work.await) }, settle)
 }
 
@@ -228,7 +236,9 @@ impl JavaScript {
     async fn call(&self, request: &(impl Serialize + Sync)) -> Result<Value, String> {
         let request = to_json(request).map_err(|error| error.message)?;
         let answering = self.0.call_async(request).await.map_err(|error| error.to_string())?;
-        match parse(&answering.await.map_err(|error| error.to_string())?).map_err(|error| error.message)? {
+        match parse(&answering.await.map_err(|error| error.to_string())?)
+            .map_err(|error| error.message)?
+        {
             Answer::Value(value) => Ok(value),
             Answer::Thrown(message) => Err(message),
         }

@@ -5,6 +5,7 @@
 
 pub mod chunk;
 pub mod command;
+pub mod engine;
 pub mod job;
 mod options;
 pub mod project;

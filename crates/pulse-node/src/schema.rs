@@ -5,7 +5,7 @@ use napi_derive::napi;
 use pulse_store::knowledge;
 use schemars::generate::SchemaSettings;
 
-use crate::{chunk, job, options, run};
+use crate::{chunk, engine, job, options, run};
 
 /// An object with the schema of every type that the library takes or returns, by name.
 #[napi]
@@ -21,6 +21,9 @@ pub fn schemas(env: &Env) -> napi::Result<String> {
     arguments.subschema_for::<knowledge::Draft>();
     arguments.subschema_for::<knowledge::Changes>();
     arguments.subschema_for::<knowledge::Filter>();
+    arguments.subschema_for::<engine::EngineSettings>();
+    arguments.subschema_for::<pulse_agent::Message>();
+    arguments.subschema_for::<pulse_agent::Mode>();
 
     let mut results = SchemaSettings::draft07().for_serialize().into_generator();
     results.subschema_for::<job::Failure>();
@@ -33,6 +36,12 @@ pub fn schemas(env: &Env) -> napi::Result<String> {
     results.subschema_for::<pulse_context::Map>();
     results.subschema_for::<knowledge::Record>();
     results.subschema_for::<chunk::Chunk>();
+    results.subschema_for::<pulse_agent::Action>();
+    results.subschema_for::<pulse_agent::Event>();
+    results.subschema_for::<pulse_agent::Outcome>();
+    results.subschema_for::<pulse_agent::Question>();
+    results.subschema_for::<pulse_agent::ToolResult>();
+    results.subschema_for::<pulse_agent::Compaction>();
 
     let mut definitions = arguments.take_definitions(true);
     definitions.extend(results.take_definitions(true));

@@ -5,6 +5,7 @@ mod configuration;
 mod context;
 mod control;
 mod llama;
+mod node;
 mod plugins;
 mod providers;
 mod serve;

@@ -4,15 +4,15 @@ use serde_json::{Value, json};
 
 use super::{results, results_of, scripted};
 use crate::distribution::{link_package, through_shim};
+use crate::harness::Sandbox;
 use crate::harness::model_api::{ModelApi, Step};
-use crate::harness::{Sandbox, tools};
 
 fn embed(scenario: &str, api: &ModelApi) -> Value {
     let sandbox = Sandbox::new();
     link_package(&sandbox);
-    let script = tools::workspace().join("tests/clients/engine.cjs");
-    let node = sandbox.program("node").env("NODE_PATH", sandbox.path("node_modules"));
-    scripted(node.arg(script).arg(scenario), api).ok().json()
+    // Inside the checkout, `pulse` would mean the checkout itself.
+    let script = sandbox.write("engine.cjs", include_str!("../../clients/engine.cjs"));
+    scripted(sandbox.program("node").arg(script).arg(scenario), api).ok().json()
 }
 
 #[test]
@@ -26,16 +26,33 @@ fn a_program_brings_its_own_tools_and_hooks() {
             .and_call("clarify", json!({"question": "Colour?"})),
         Step::say("It is six."),
     ]);
-    assert_eq!(embed("toolsAndHooks", &api), json!([
-        "audit starts, in EUR", "price", "read", "ls", "bash", "bash", "clarify", "It is", " six.", "It is 6.!",
-        "user assistant tool tool tool tool tool tool assistant", "audit ends", "prices ends",
-    ]));
+    assert_eq!(
+        embed("toolsAndHooks", &api),
+        json!([
+            "audit starts, in EUR",
+            "price",
+            "read",
+            "ls",
+            "bash",
+            "bash",
+            "clarify",
+            "It is",
+            " six.",
+            "It is 6.!",
+            "user assistant tool tool tool tool tool tool assistant",
+            "audit ends",
+            "prices ends",
+        ])
+    );
 
     let last = &api.turns()[1];
     let told = r#"[{"total":6}]|[reading is off]|[Denied: no listing]|[yes
 ]|[Denied: the user declined this.]|[Colour? Red.]"#;
     assert_eq!(results(last).join("|"), told);
-    assert_eq!((last.model(), &last.messages()[0]["content"][0]["text"]), ("m-2", &json!("WHAT IS THE TOTAL?")));
+    assert_eq!(
+        (last.model(), &last.messages()[0]["content"][0]["text"]),
+        ("m-2", &json!("WHAT IS THE TOTAL?"))
+    );
     assert!(last.body["system"][0]["text"].as_str().unwrap().ends_with("\n\nQuote prices."));
     assert!(!last.tool_names().contains(&"write".into()));
 }
@@ -43,15 +60,28 @@ fn a_program_brings_its_own_tools_and_hooks() {
 #[test]
 fn aborts_and_mistakes_reject_and_the_context_can_go_on() {
     let api = ModelApi::start([Step::call("wait", json!({}))]);
-    assert_eq!(embed("abortsAndErrors", &api), json!([
-        "the tool was told",
-        [null, null, null, "enough"],
-        ["invalid_input", ["messages"], null, "the last message must be the user's"],
-        "ok",
-        ["invalid_input", ["maxSteps"], null, "maxSteps: invalid type: string \"many\", expected u32"],
-        ["invalid_input", ["dependencies"], null, "these plugins wait for each other: a, b; drop one dependency of the circle"],
-        ["error", null, "denied", "closed"],
-    ]));
+    assert_eq!(
+        embed("abortsAndErrors", &api),
+        json!([
+            "the tool was told",
+            [null, null, null, "enough"],
+            ["invalid_input", ["messages"], null, "the last message must be the user's"],
+            "ok",
+            [
+                "invalid_input",
+                ["maxSteps"],
+                null,
+                "maxSteps: invalid type: string \"many\", expected u32"
+            ],
+            [
+                "invalid_input",
+                ["dependencies"],
+                null,
+                "these plugins wait for each other: a, b; drop one dependency of the circle"
+            ],
+            ["error", null, "denied", "closed"],
+        ])
+    );
     assert_eq!((api.turns().len(), results(&api.turns()[1]).len()), (2, 1));
 }
 
@@ -62,10 +92,13 @@ fn the_npm_command_loads_the_plugins_of_a_trusted_folder() {
     let plugin = r#"require("node:fs").writeFileSync("loaded", "");
         module.exports = { name: "shout", initialize: (context) =>
             context.registerTool("shout", { execute: ({ text }) => text.toUpperCase() }) };"#;
-    let repo = sandbox.repo("shop", &[
-        (".pulse-coder/engine-plugins/team/shout.plugin.js", plugin),
-        (".pulse-coder/engine-plugins/broken.plugin.js", "this is not JavaScript"),
-    ]);
+    let repo = sandbox.repo(
+        "shop",
+        &[
+            (".pulse-coder/engine-plugins/team/shout.plugin.js", plugin),
+            (".pulse-coder/engine-plugins/broken.plugin.js", "this is not JavaScript"),
+        ],
+    );
     let call = [("shout", json!({"text": "hi"}))];
 
     assert!(results_of(&repo, &[], &call)[0].starts_with("There is no tool `shout`"));

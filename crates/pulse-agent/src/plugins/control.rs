@@ -64,7 +64,7 @@ impl Plugin for Control {
         match self.by_claims(&request, run.main_session) {
             Ok(Decision::Deny(reason)) => return Err(Denial(reason)),
             Ok(Decision::Warn(caution)) => {
-                drop(lock(&self.cautions).insert(run.session.id().into(), caution))
+                lock(&self.cautions).insert(run.session.id().into(), caution);
             }
             Ok(Decision::NoObjection) => {}
             Err(error) => run.warn(error.within("file claims are not being kept")),

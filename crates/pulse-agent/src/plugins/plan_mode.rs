@@ -18,6 +18,7 @@ const INSTRUCTIONS: &str = "\n\nYou are in plan mode: nothing can be changed or 
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[schemars(rename = "AgentMode")]
 pub enum Mode {
     #[default]
     Execute,
