@@ -39,7 +39,12 @@ fn the_agent_starts_out_knowing_the_system_and_can_be_audited() {
     );
 
     let audit = web.pulse(&["transcript", "audit", outcome["sessionId"].as_str().unwrap()]).json();
-    assert_eq!(audit, json!("AUDIT"));
+    let (turn, pointer) = (&audit["turns"][0], &audit["turns"][0]["delivered"][0]);
+    assert_eq!(
+        json!([audit["runtime"], turn["toolCalls"], pointer["path"], pointer["outcome"]]),
+        json!(["code", 3, "token.js", "edited"])
+    );
+    assert_eq!(audit["billed"]["totalTokens"], 240);
 
     let maps =
         || api.turns().pop().unwrap().conversation().matches("Issues and renews tokens").count();

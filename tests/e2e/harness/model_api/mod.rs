@@ -80,10 +80,6 @@ impl ModelApi {
     pub(crate) fn wait_for_turns(&self, count: usize) -> Vec<Request> {
         wait_for("requests to the model", || Some(self.turns()).filter(|all| all.len() >= count))
     }
-
-    pub(crate) fn unused_steps(&self) -> usize {
-        self.scenario.lock().unwrap().steps.len()
-    }
 }
 
 impl Drop for ModelApi {

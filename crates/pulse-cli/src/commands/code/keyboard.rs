@@ -141,7 +141,8 @@ impl Typing {
 
     fn erase(&mut self) {
         let Some((answer, _)) = &mut self.question else {
-            return drop(self.ahead.unfinished.pop());
+            self.ahead.unfinished.pop();
+            return;
         };
         let columns = answer.pop().map_or(0, |erased| Text::from(erased.to_string()).width());
         let _ = write_stdout(&"\x08 \x08".repeat(columns));

@@ -53,15 +53,15 @@ impl Markdown {
             self.fence.is_none() && first_word.is_some_and(|word| fence_in(word).is_none());
         let marker =
             if self.line.is_none() && is_prose { self.block_marker() } else { Text::default() };
-        let (Some(style), Some(space)) = (&self.line, self.pending.rfind(' ')) else {
-            return marker;
-        };
-        let words = inline(&self.pending[..=space], style);
-        if words.is_open && space < LONGEST_SPAN {
-            return marker;
-        }
+        let Some(style) = &self.line else { return marker };
+        let settled = self.pending.rmatch_indices(' ').find_map(|(space, _)| {
+            let words = inline(&self.pending[..=space], style);
+            let is_settled = !words.is_open || self.pending.len() - space > LONGEST_SPAN;
+            is_settled.then_some((space, words.text))
+        });
+        let Some((space, words)) = settled else { return marker };
         self.pending.drain(..=space);
-        marker + words.text
+        marker + words
     }
 
     /// Takes what makes the line a heading, an item or a quote. A line of code is taken whole.
