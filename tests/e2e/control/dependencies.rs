@@ -58,7 +58,7 @@ fn the_result_is_judged_and_not_the_text_of_the_edit() {
 #[test]
 fn every_way_of_importing_counts() {
     let sandbox = Sandbox::new();
-    let policy = sandbox.write("policy.yaml", "dependencies:\n  deny: [left-pad, PyYAML, github.com/pkg/errors, org.apache.log4j, Newtonsoft.Json]\n");
+    let policy = sandbox.write("policy.yaml", "dependencies:\n  deny: [left-pad, PyYAML, github.com/pkg/errors, org.apache.log4j, Newtonsoft.Json, monolog/monolog, jason]\n");
     let judge = Judge(&web(&sandbox), &policy);
     let files = [
         ("a.js", "const pad = require('left-pad/index.js');"),
@@ -71,7 +71,21 @@ fn every_way_of_importing_counts() {
         ("a.go", "package a\nimport \"github.com/pkg/errors\""),
         ("A.java", "import org.apache.log4j.Logger;\nclass A {}"),
         ("A.cs", "using Newtonsoft.Json.Linq;"),
+        ("a.vue", "<script setup>\nimport pad from 'left-pad';\n</script>"),
+        ("a.svelte", "<script>\nimport pad from 'left-pad';\n</script>"),
+        ("A.kt", "import org.apache.log4j.Logger\n"),
         ("a.rb", "require 'left_pad'"),
+        ("a.php", "<?php\nuse Monolog\\Logger;\n"),
+        ("a.ex", "defmodule A do\n  alias Jason.Encoder\nend\n"),
+        ("pyproject.toml", "[project]\ndependencies = ['PyYAML>=6']"),
+        ("Pipfile", "[packages]\npyyaml = '*'"),
+        ("setup.py", "setup(install_requires=['pyyaml'])"),
+        ("go.mod", "module a\nrequire github.com/pkg/errors v0.9.1\n"),
+        ("build.gradle", "dependencies { implementation 'org.apache.log4j:core:1' }"),
+        ("a.csproj", "<Project><PackageReference Include='Newtonsoft.Json'/></Project>"),
+        ("composer.json", r#"{"require": {"monolog/monolog": "3"}}"#),
+        ("Gemfile", "gem 'left_pad'"),
+        ("mix.exs", "defp deps do\n  [{:jason, \"~> 1.4\"}]\nend"),
         ("requirements.txt", "pyyaml>=6"),
         ("Cargo.toml", "[dependencies]\npad = { package = 'left-pad', version = '1' }"),
     ];

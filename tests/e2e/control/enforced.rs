@@ -58,6 +58,7 @@ fn real_claude_code_is_denied_a_write_and_a_dependency_and_completes_an_edit() {
 fn the_hook_never_says_allow_and_fails_closed() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
+    repo.pulse(&["project", "create", "elsewhere"]).ok();
     let input = json!({"file_path": "src/a.ts", "content": ""});
     let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": repo.root, "tool_name": "Write", "tool_input": input});
     let hook = |policy: &str, event: &str| {

@@ -245,6 +245,9 @@ impl Dependency {
                 .flat_map(|name| imports::python_distributions(name, self.is_import))
                 .collect();
         }
+        if self.ecosystem == Ecosystem::Composer && self.is_import {
+            names.extend(imports::composer_packages(&name));
+        }
         names
     }
 

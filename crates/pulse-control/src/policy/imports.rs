@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_syntax::Language;
+use pulse_syntax::{Code, Form, Language};
 
 use super::dependencies::Dependency;
 use crate::packages::Ecosystem;
@@ -51,15 +51,33 @@ pub(super) fn ecosystem_of(path: &str) -> Option<Ecosystem> {
 
 pub(super) fn of(path: &str, text: &str) -> Vec<Dependency> {
     let Some(ecosystem) = ecosystem_of(path) else { return Vec::new() };
-    let dependency = |import: pulse_syntax::Import| {
-        let name = import.module.strip_prefix("npm:").unwrap_or(&import.module).to_owned();
+    let dependency = |module: String| {
+        let name = module.strip_prefix("npm:").unwrap_or(&module).to_owned();
         let path = match ecosystem {
             Ecosystem::Python if name.starts_with('.') => Some(".".to_owned()),
             _ => name.starts_with(['.', '/']).then(|| name.clone()),
         };
         Dependency { ecosystem, name, path, is_import: true }
     };
-    pulse_syntax::imports(path, text).into_iter().map(dependency).collect()
+    let modules = match ecosystem {
+        Ecosystem::Bundler => required_by_ruby(&Code::read(path, text)),
+        _ => pulse_syntax::imports(path, text).into_iter().map(|import| import.module).collect(),
+    };
+    modules.into_iter().map(dependency).collect()
+}
+
+/// Ruby's imports are ordinary calls.
+fn required_by_ruby(code: &Code) -> Vec<String> {
+    let required = |form: &Form| {
+        let Form::Call { callee, arguments } = form else { return None };
+        let Form::Text(module) = &code[*arguments.first()?].form else { return None };
+        match code[*callee].form.name()? {
+            "require" => Some(module.clone()),
+            "require_relative" => Some(format!("./{module}")),
+            _ => None,
+        }
+    };
+    code.terms().filter_map(|(_, term)| required(&term.form)).collect()
 }
 
 /// `folders` run from the importing file's own up to the repository's top.
@@ -122,4 +140,11 @@ pub(super) fn python_distributions(name: &str, is_import: bool) -> Vec<String> {
         );
     }
     names
+}
+
+/// The packages that a PHP namespace may come from: `symfony/yaml` for `symfony/component/yaml`.
+pub(super) fn composer_packages(namespace: &str) -> impl Iterator<Item = String> {
+    let parts = namespace.trim_start_matches('/').split('/');
+    let vendor = parts.clone().next().unwrap_or_default();
+    parts.map(move |part| format!("{vendor}/{part}"))
 }
