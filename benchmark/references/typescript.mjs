@@ -20,7 +20,10 @@ const checker = program.getTypeChecker();
 /** @type {(node: Node) => [string, number]} */
 const lineOf = (node) => {
   const file = node.getSourceFile();
-  return [relative(root, file.fileName), file.getLineAndCharacterOfPosition(node.getStart()).line + 1];
+  return [
+    relative(root, file.fileName),
+    file.getLineAndCharacterOfPosition(node.getStart()).line + 1,
+  ];
 };
 
 /**
@@ -63,7 +66,8 @@ function visit(node) {
   if (ts.isIdentifier(node)) {
     const [path] = lineOf(node);
     const qualifiedName = declaredAs(node);
-    if (qualifiedName && !/test|spec|__/.test(path)) add(declarations, `${path}#${qualifiedName}`, node);
+    if (qualifiedName && !/test|spec|__/.test(path))
+      add(declarations, `${path}#${qualifiedName}`, node);
     add(mentions, node.text, node);
   } else if ((ts.isImportSpecifier(node) || ts.isExportSpecifier(node)) && node.propertyName) {
     add(otherNames, node.propertyName.text, node.name.text);
@@ -84,8 +88,15 @@ const truths = drawn.slice(0, Number(count)).map(([key, own]) => {
   const uses = [...names]
     .flatMap((it) => mentions.get(it) ?? [])
     .filter((use) => !ownLines.includes(lineOf(use).join()));
-  const references = uses.filter((use) => own.some((it) => declarationsOf(use).some((found) => found === it.parent)));
+  const references = uses.filter((use) =>
+    own.some((it) => declarationsOf(use).some((found) => found === it.parent)),
+  );
   const unresolved = uses.filter((use) => declarationsOf(use).length === 0);
-  return { path, qualifiedName, references: references.map(lineOf), unresolved: unresolved.map(lineOf) };
+  return {
+    path,
+    qualifiedName,
+    references: references.map(lineOf),
+    unresolved: unresolved.map(lineOf),
+  };
 });
 process.stdout.write(JSON.stringify(truths));

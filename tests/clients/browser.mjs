@@ -7,7 +7,10 @@ import { createInterface } from "node:readline";
 const [packages, executablePath] = process.argv.slice(2);
 const { chromium } = createRequire(`${packages}/`)("playwright-core");
 
-const browser = await chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+const browser = await chromium.launch({
+  executablePath,
+  args: ["--disable-gpu", "--disable-quic"],
+});
 const page = await browser.newPage({ offline: true, viewport: { width: 1440, height: 900 } });
 page.setDefaultTimeout(120_000);
 

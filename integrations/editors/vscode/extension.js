@@ -1,7 +1,6 @@
 // Tells Pulse which file is open. It needs `pulse` on the PATH, and no running watcher.
 
 const { execFile } = require("node:child_process");
-// @ts-expect-error The editor supplies this module when it loads the extension.
 const vscode = require("vscode");
 
 /** @param {{ document: { uri: { scheme: string, fsPath: string } } } | undefined} editor */
