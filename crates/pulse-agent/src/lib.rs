@@ -43,7 +43,9 @@ pub use crate::provider::{Dialect, ModelCall};
 pub use crate::serve::{Ready, serve};
 pub use crate::session::{Session, SessionSummary, Sessions};
 pub use crate::shell::{Ending, Finished, Shell};
-pub use crate::tool::{Action, Reach, Tool, ToolError, ToolOutput, ToolSpec, arguments, diff};
+pub use crate::tool::{
+    Action, Effect, Reach, Tool, ToolError, ToolOutput, ToolSpec, arguments, diff,
+};
 pub use crate::workspace::Workspace;
 
 /// This agent's name among the runtimes, in logs, claims and session files.

@@ -12,7 +12,7 @@ use crate::conversation::{Reply, ToolCall, ToolResult};
 use crate::engine::{Compaction, Outcome, Run};
 use crate::provider::ModelCall;
 use crate::session::Session;
-use crate::tool::{Action, Tool, ToolSpec, Typed, TypedTool};
+use crate::tool::{Action, Effect, Tool, ToolSpec, Typed, TypedTool};
 
 /// A hook's refusal, with its reason.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -55,6 +55,8 @@ pub trait Plugin: Send + Sync {
     async fn permit(&self, _run: &Run<'_>, _action: &Action<'_>) -> Verdict {
         Ok(())
     }
+
+    fn on_effect(&self, _run: &Run<'_>, _effect: &Effect<'_>) {}
 
     async fn after_tool_call(&self, _: &Run<'_>, _: &ToolCall, _: &mut ToolResult) -> Verdict {
         Ok(())

@@ -3,7 +3,7 @@
 use std::io;
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pulse_error::{AtPath, Explain, Result};
 use pulse_store::Environment;
@@ -23,6 +23,7 @@ pub struct Finished {
     /// Standard output and error as they came, less the middle if that is too much.
     pub output: String,
     pub ending: Ending,
+    pub duration: Duration,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -62,6 +63,7 @@ impl Shell {
     pub async fn run(self, patience: Duration, output_limit: usize) -> Result<Finished> {
         let mut command = tokio::process::Command::from(self.0);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let started = Instant::now();
         let mut child = command.spawn().cannot("start the shell")?;
         let group = Group(child.id());
         // Taken, because waiting for a child would close it.
@@ -81,9 +83,10 @@ impl Shell {
             }
             Err(_) => Ending::TimedOut(patience),
         };
+        let duration = started.elapsed();
         drop(group);
         let _ = timeout(DRAIN_TIME, collect(&mut stdout, &mut output)).await;
-        Ok(Finished { output: without_colours(&output.into_text()), ending })
+        Ok(Finished { output: without_colours(&output.into_text()), ending, duration })
     }
 }
 

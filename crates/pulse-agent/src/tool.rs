@@ -15,6 +15,7 @@ use similar::TextDiff;
 
 use crate::engine::Run;
 use crate::plugin::Denial;
+use crate::shell::Finished;
 
 const LONGEST_NAME: usize = 64;
 
@@ -91,6 +92,13 @@ pub enum Action<'a> {
     Opaque {
         tool: &'a str,
     },
+}
+
+/// Something that a tool has done.
+#[derive(Debug, Clone, Copy)]
+pub enum Effect<'a> {
+    Wrote { path: &'a Path },
+    Ran { command: &'a str, cwd: &'a Path, finished: &'a Finished },
 }
 
 impl ToolSpec {

@@ -75,6 +75,10 @@ impl Workspace {
         })
     }
 
+    pub(crate) fn is_confined(&self) -> bool {
+        self.confines.is_some()
+    }
+
     pub fn home(&self) -> &Home {
         &self.home
     }

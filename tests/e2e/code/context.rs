@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::{code, edit, results};
-use crate::harness::Sandbox;
+use super::{bash, code, edit, results, scripted};
 use crate::harness::model_api::{ModelApi, Step, Usage};
+use crate::harness::{Sandbox, column};
 
 const PROMPT: &str = "Why does refreshAccessToken fail?";
 
@@ -54,4 +54,26 @@ fn the_agent_starts_out_knowing_the_system_and_can_be_audited() {
     code(&web, &api, &["-p", "Go on", "--resume", "last"]).ok();
     assert!(!api.turns().pop().unwrap().conversation().contains(PROMPT));
     assert_eq!(maps(), 1, "the map is sent again after a compaction");
+}
+
+#[test]
+fn fix_hands_over_a_failure_and_the_agents_own_work_is_recorded() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("web", &[("app.js", "throw new Error('no basket');\n")]);
+    sandbox.project("shop", &[&repo]);
+    sandbox.write("home/.pulse-coder/config.yml", "allow: {commands: [node app.js]}");
+    repo.pulse(&["activity", "resume"]).ok();
+    repo.pulse(&["capture", "--", "node", "app.js"]).fails();
+    let api = ModelApi::start([
+        Step::call("edit", edit("app.js", "throw ", "")),
+        bash("node app.js"),
+        Step::say("Fixed."),
+    ]);
+    let fixed = scripted(repo.pulse(&["fix", "--with", "code"]), &api).ok();
+
+    assert_eq!(fixed.stdout, "Fixed.\n");
+    assert!(api.turns()[0].conversation().contains("Error: no basket"));
+    let events = repo.pulse(&["activity", "list"]).json();
+    assert_eq!(column(&events, "kind"), ["command_ok", "file_saved", "command_failed"]);
+    assert_eq!(repo.pulse(&["context", "now"]).json()["failures"], json!([]));
 }

@@ -16,7 +16,7 @@ use crate::lock;
 use crate::plugin::{Denial, Opening, Verdict};
 use crate::provider::{Failure, ModelCall};
 use crate::session::Session;
-use crate::tool::{Action, Reach, ToolError, ToolOutput};
+use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput};
 use crate::workspace::Workspace;
 
 /// One prompt being answered. Hooks and tools see the world through it.
@@ -93,6 +93,11 @@ impl<'a> Run<'a> {
             plugin.permit(self, action).await?;
         }
         Ok(())
+    }
+
+    /// Tells every plugin what a tool has done.
+    pub fn announce(&self, effect: &Effect<'_>) {
+        self.engine.plugins.iter().for_each(|plugin| plugin.on_effect(self, effect));
     }
 
     pub fn warn(&self, message: impl ToString) {

@@ -124,7 +124,7 @@ impl Tool for Declared {
                 for (name, value) in env {
                     shell = shell.env(name, value.expand(&workspace.env));
                 }
-                bash::execute(shell, *timeout, run).await
+                bash::execute(shell, *timeout, run).await?.into()
             }
             Work::Http { method, url } => {
                 let (client, mut url) = (http::client(url)?, url.clone());

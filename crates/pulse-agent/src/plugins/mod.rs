@@ -1,5 +1,6 @@
 //! The engine's own features, each an ordinary plugin.
 
+mod activity;
 mod approval;
 mod config;
 mod context;
@@ -28,6 +29,7 @@ pub(crate) async fn assemble(
     let mut plugins: Vec<Arc<dyn Plugin>> = vec![
         Arc::new(BuiltIn(workspace.clone())),
         Arc::new(context::Context::new(workspace.clone())),
+        Arc::new(activity::Activity(workspace.clone())),
         Arc::new(plan_mode::PlanMode { always: options.read_only }),
         Arc::new(control::Control::new(workspace.clone(), options.policy.clone())),
         // After the other guards, so that the user is not asked about what would be denied anyway.

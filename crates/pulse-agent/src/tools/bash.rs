@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pulse_error::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::engine::Run;
-use crate::shell::Shell;
-use crate::tool::{Action, Reach, ToolError, ToolOutput, Typed};
+use crate::shell::{Finished, Shell};
+use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput, Typed};
 
 const TIMEOUT_MS: u64 = 120_000;
 const LONGEST_TIMEOUT_MS: u64 = 600_000;
@@ -36,14 +37,26 @@ impl Typed for Bash {
             return Err(ToolError(format!("There is no folder {}.", cwd.display())));
         }
         run.permit(&Action::Shell { command: &self.command, cwd: &cwd }).await?;
-        execute(Shell::new(run.workspace(), &self.command, &cwd), self.timeout, run).await
+        let shell = Shell::new(run.workspace(), &self.command, &cwd);
+        let finished = execute(shell, self.timeout, run).await?;
+        run.announce(&Effect::Ran { command: &self.command, cwd: &cwd, finished: &finished });
+        finished.into()
     }
 }
 
-pub(crate) async fn execute(shell: Shell, timeout_ms: Option<u64>, run: &Run<'_>) -> ToolOutput {
+pub(crate) async fn execute(
+    shell: Shell,
+    timeout_ms: Option<u64>,
+    run: &Run<'_>,
+) -> Result<Finished> {
     let timeout_ms = timeout_ms.filter(|ms| *ms > 0).unwrap_or(TIMEOUT_MS).min(LONGEST_TIMEOUT_MS);
     // Short of the limit by the line that reports a failure, so that nothing is cut twice.
     let limit = run.engine.limits.tool_output_bytes.saturating_sub(64);
-    let finished = shell.run(Duration::from_millis(timeout_ms), limit).await?;
-    if finished.succeeded() { Ok(finished.output) } else { Err(ToolError(finished.report())) }
+    shell.run(Duration::from_millis(timeout_ms), limit).await
+}
+
+impl From<Finished> for ToolOutput {
+    fn from(finished: Finished) -> Self {
+        if finished.succeeded() { Ok(finished.output) } else { Err(ToolError(finished.report())) }
+    }
 }

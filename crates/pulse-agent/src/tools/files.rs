@@ -14,7 +14,7 @@ use super::text_file::TextFile;
 use crate::config::variables::MASK;
 use crate::engine::Run;
 use crate::frontend::Event;
-use crate::tool::{Action, Reach, ToolError, ToolOutput, Typed, diff};
+use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput, Typed, diff};
 
 /// Read a text file. Each line comes after its number and a tab, which are not part of it.
 #[derive(Deserialize, JsonSchema)]
@@ -163,6 +163,7 @@ async fn save(
     }
     write_atomically(path, &bytes)?;
     note_as_seen(run, path, xxh3_64(&bytes))?;
+    run.announce(&Effect::Wrote { path });
 
     let mut diff = diff(&before.text, text);
     run.engine.withhold_keys(&mut diff);
