@@ -1,7 +1,9 @@
 //! The lead's part: which owners a task needs, for what, and in what order.
 
+use std::collections::HashSet;
 use std::fmt::Write;
 
+use pulse_context::Pulse;
 use pulse_error::Result;
 use pulse_store::{AgentName, Node, Project};
 use serde::Deserialize;
@@ -12,6 +14,9 @@ pub(crate) const INSTRUCTIONS: &str = r#"You are the lead. Split the user's task
 
 Answer with this JSON alone. Each goal must stand on its own.
 {"assignments": [{"agent": "NAME", "goal": "what this owner must do", "after": ["NAME"]}]}"#;
+
+const MOST_NAMES: usize = 8;
+const MOST_PLACES: usize = 12;
 
 #[derive(Deserialize)]
 struct Split {
@@ -37,6 +42,34 @@ pub(crate) fn team(project: &Project) -> Result<String> {
         let _ = write!(text, "\n{} {} {}", edge.from, edge.kind, edge.to);
     }
     Ok(text)
+}
+
+/// What depends on the symbols, files and routes that `task` names.
+pub(crate) fn impact(task: &str, pulse: &Pulse) -> Result<String> {
+    let (code, mut text) = (pulse.workspace()?, String::new());
+    for name in names_in(task).take(MOST_NAMES) {
+        // A name that the task is about to bring in is not found.
+        let Ok(impact) = code.impact(name) else { continue };
+        let _ = write!(text, "\nA change to {name} reaches:");
+        let targets = impact.targets.iter().map(|place| (place, "declares it"));
+        let affected = impact.affected.iter().map(|it| (&it.place, it.via.as_str()));
+        for (place, via) in targets.chain(affected).take(MOST_PLACES) {
+            let _ = write!(text, "\n- {}:{}:{} {via}", place.repo, place.path, place.line);
+        }
+    }
+    Ok(text)
+}
+
+/// What is in backticks, and the words that only code would spell so.
+fn names_in(task: &str) -> impl Iterator<Item = &str> {
+    let is_code = |word: &&str| {
+        word.contains(['_', '.', '/']) || word.chars().skip(1).any(char::is_uppercase)
+    };
+    let quoted = task.split('`').skip(1).step_by(2);
+    let words = task.split('`').step_by(2).flat_map(str::split_whitespace);
+    let words = words.map(|word| word.trim_matches(|c: char| "\"'()[],.:;!?".contains(c)));
+    let mut seen = HashSet::new();
+    quoted.chain(words.filter(is_code)).filter(move |name| seen.insert(*name))
 }
 
 /// The pairs of owners in which the first one's code relies on the second's.

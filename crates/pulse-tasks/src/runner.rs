@@ -90,8 +90,9 @@ impl Runner<'_> {
         let options = Options {
             model: ModelChoice { model: task.lead_model, ..ModelChoice::default() },
             append_system_prompt: Some(format!(
-                "{}\n\n{}",
+                "{}\n{}\n\n{}",
                 lead::team(project)?,
+                lead::impact(&task.description, &Pulse::at(self.location.clone())?)?,
                 lead::INSTRUCTIONS
             )),
             read_only: true,

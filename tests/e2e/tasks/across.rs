@@ -163,3 +163,19 @@ fn an_owner_that_keeps_failing_holds_back_those_after_it() {
     ]);
     assert_eq!(scripted(api.pulse(&["task", "resume"]), &model).json()["status"], "done");
 }
+
+#[test]
+fn the_lead_is_told_what_the_names_in_the_task_reach() {
+    let sandbox = Sandbox::new();
+    let [api, web] = shop(&sandbox);
+    api.write("package.json", r#"{"name": "@shop/api", "main": "load.js"}"#);
+    api.write("load.js", "export function loadUser() {}\n");
+    web.write("page.js", "import { loadUser } from '@shop/api';\n\nloadUser();\n");
+    let model = ModelApi::start([split(json!([{"agent": "back", "goal": "One"}]))]);
+    let run = ["task", "run", "Rename loadUser() to `findUser`.", "--model", "lead"];
+    scripted(api.pulse(&run), &model).fails();
+
+    let told = model.turns()[0].everything();
+    let reach = "A change to loadUser reaches:\n- api:load.js:1 declares it\n- web:page.js:";
+    assert!(told.contains(reach) && !told.contains("findUser reaches"), "{told}");
+}
