@@ -1,6 +1,7 @@
 """Asks pyright's language server for the definition of every name that could be a reference."""
 
 import ast
+import itertools
 import json
 import random
 import subprocess
@@ -12,6 +13,8 @@ from typing import Any
 from benchmark.references import Line, Truth
 
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
+Use = tuple[str, int, int]
+"""A path, a line and a column."""
 
 
 class Server:
@@ -37,8 +40,17 @@ class Server:
             if "method" not in message:
                 return message.get("result")
 
-    def definitions(self, path: str, line: int, column: int) -> set[Line]:
+    def definitions(self, path: str, uses: list[Use]) -> dict[Use, set[Line]]:
+        """The server answers only about a file that is open."""
         document = {"uri": (self.root / path).as_uri()}
+        text = (self.root / path).read_text(encoding="utf-8")
+        opened = document | {"languageId": "python", "version": 1, "text": text}
+        self.send({"method": "textDocument/didOpen", "params": {"textDocument": opened}})
+        answers = {use: self.definition(document, *use[1:]) for use in uses}
+        self.send({"method": "textDocument/didClose", "params": {"textDocument": document}})
+        return answers
+
+    def definition(self, document: dict[str, str], line: int, column: int) -> set[Line]:
         position = {"line": line - 1, "character": column}
         found = self.ask(
             "textDocument/definition", {"textDocument": document, "position": position}
@@ -96,16 +108,18 @@ def truths(root: Path, tools: Path, count: int) -> Iterator[Truth]:
         for name, line, column in mentions(tree):
             uses[name].append((path, line, column))
 
+    drawn = random.Random(0).sample(sorted(declarations), min(count, len(declarations)))
+    wanted = sorted({use for _, name in drawn for use in uses[name.rsplit(".")[-1]]})
+    meanings: dict[Use, set[Line]] = {}
     command = ["node", str(tools / "pyright/langserver.index.js"), "--stdio"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         server = Server(process, root)
-        for path, name in random.Random(0).sample(
-            sorted(declarations), min(count, len(declarations))
-        ):
-            own = declarations[path, name]
-            answers = [(use[:2], server.definitions(*use)) for use in uses[name.rsplit(".")[-1]]]
-            references = frozenset(line for line, found in answers if found & own) - own
-            yield Truth(
-                path, name, references, frozenset(line for line, found in answers if not found)
-            )
+        for path, in_file in itertools.groupby(wanted, key=lambda use: use[0]):
+            meanings |= server.definitions(path, list(in_file))
         process.terminate()
+
+    for path, name in drawn:
+        own = declarations[path, name]
+        answers = [(use[:2], meanings[use]) for use in uses[name.rsplit(".")[-1]]]
+        references = frozenset(line for line, found in answers if found & own) - own
+        yield Truth(path, name, references, frozenset(line for line, found in answers if not found))

@@ -109,10 +109,19 @@ fn agents_ask_the_same_questions_over_mcp() {
     );
     let symbol =
         ask("tools/call", json!({"name": "context_symbol", "arguments": {"name": "loadAccount"}}));
-    insta::assert_snapshot!(symbol, @"");
+    insta::assert_snapshot!(symbol, @r"
+    Defined:
+    - api: src/accounts.ts:1 loadAccount: export function loadAccount(id: string) {
+    Used:
+    - api: src/handlers.ts:1
+    - api: src/handlers.ts:5 showLoyaltyTier
+    ");
     let impact = ask(
         "tools/call",
         json!({"name": "context_impact", "arguments": {"target": "GET /users/:id"}}),
     );
-    insta::assert_snapshot!(impact, @"");
+    insta::assert_snapshot!(impact, @r"
+    Depends on it:
+    - web: [sandbox]/code/web/src/profile.ts:2 fetchProfile: calls GET /users/:id
+    ");
 }

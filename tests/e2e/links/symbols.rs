@@ -56,8 +56,15 @@ fn a_worktree_is_read_as_it_is_now_with_secrets_masked() {
 fn the_terminal_shows_definitions_references_and_outlines() {
     let sandbox = Sandbox::new();
     let repos = set_up(&sandbox, SHOP);
-    insta::assert_snapshot!(repos["web"].pulse(&["symbol", "loadAccount"]).ok().stdout, @"");
-    insta::assert_snapshot!(repos["api"].pulse(&["symbol", "--outline", "src/handlers.ts"]).ok().stdout, @"");
+    insta::assert_snapshot!(repos["web"].pulse(&["symbol", "loadAccount"]).ok().stdout, @r#"
+    Definitions (1)
+    api  src/accounts.ts:1  function  loadAccount
+
+    References (2)
+    api  src/handlers.ts:1                   import { loadAccount } from "./accounts";
+    api  src/handlers.ts:5  showLoyaltyTier  response.json(loadAccount(request.params.id));
+    "#);
+    insta::assert_snapshot!(repos["api"].pulse(&["symbol", "--outline", "src/handlers.ts"]).ok().stdout, @"4-6  function  showLoyaltyTier  Answers with the loyalty tier of a customer.");
 }
 
 #[test]

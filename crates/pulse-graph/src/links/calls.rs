@@ -132,6 +132,11 @@ impl<'w> Resolver<'w> {
         let texts_of = |id: &TermId| self.texts_within(origin.to(*id), depth);
         let mut texts = match origin.form() {
             Form::Text(text) => vec![text.clone()],
+            // `"%s/users" % base`
+            Form::Join(parts) if let [template] = parts[..] => {
+                let fill = |text: &String| PLACEHOLDER.replace_all(text, HOLE).into_owned();
+                texts_of(&template).iter().map(fill).collect()
+            }
             Form::Join(parts) => concatenate(parts.iter().map(texts_of)),
             Form::Either(choices) | Form::List(choices) => {
                 choices.iter().take(MOST_TEXTS).flat_map(texts_of).collect()

@@ -19,7 +19,17 @@ const LONGEST_EXTENDS_CHAIN: usize = 5;
 impl<'w> Modules<'w> {
     pub(super) fn javascript(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
         if specifier.starts_with('.') {
-            return self.script(&from.repo, from.folder(), specifier);
+            // Declarations import each other, not the built scripts that lie beside them.
+            let declarations = || {
+                let bare = specifier.trim_end_matches(".js");
+                let beside =
+                    |ending| self.file_at(&from.repo, from.folder(), &format!("{bare}{ending}"));
+                from.path
+                    .as_str()
+                    .ends_with(".d.ts")
+                    .then(|| beside(".d.ts").or_else(|| beside("/index.d.ts")))?
+            };
+            return declarations().or_else(|| self.script(&from.repo, from.folder(), specifier));
         }
         (self.by_tsconfig(from, specifier))
             .or_else(|| self.by_own_imports(from, specifier))

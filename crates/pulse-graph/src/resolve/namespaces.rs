@@ -97,10 +97,12 @@ impl<'w> Resolver<'w> {
             .code()
             .terms()
             .any(|(_, term)| matches!(&term.form, Form::Module(it) if it == path));
+        // Terraform's variables and locals never come from another folder.
+        let is_closed = from.family == Family::Terraform && matches!(path, "var" | "local");
         (choose(from, &declared, path))
             .or_else(|| choose(from, &declared, own.as_ref()?))
             .or_else(owner)
-            .or_else(|| is_imported.then_some(Meaning::Foreign))
+            .or_else(|| (is_imported || is_closed).then_some(Meaning::Foreign))
     }
 }
 

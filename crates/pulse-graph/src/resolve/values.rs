@@ -75,6 +75,7 @@ impl<'w> Resolver<'w> {
         let answer = self.guarded(("value", file.id, id), || match expression.form() {
             Form::Name(name)
                 if VAGUE_TYPES.contains(&name.as_str())
+                    && file.family != Family::Terraform
                     && file.code().lookup(name, at).is_none() =>
             {
                 Value::Unknown

@@ -41,7 +41,7 @@ const SHAPES: Shapes = &[
     ("scoped_identifier scoped_type_identifier", Shape::Member("path", "name")),
     ("call_expression", Shape::Call("function", "arguments")),
     ("struct_expression", Shape::Call("name", "body")),
-    ("macro_invocation", Shape::Call("macro", "token_tree")),
+    ("macro_invocation", Shape::Custom(macro_call)),
     ("generic_type generic_type_with_turbofish", Shape::Index("type", "type_arguments")),
     ("generic_function", Shape::Same("function")),
     ("index_expression", Shape::Index("^", "$")),
@@ -96,6 +96,21 @@ fn open_item_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
             call[..STAND_IN.len()].copy_from_slice(STAND_IN);
         }
     }
+}
+
+/// A macro's arguments are bare tokens between commas. Each stands for its last name or text.
+fn macro_call(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let (callee, tree) = (code.term_at(node, "macro")?, node.at("token_tree")?);
+    let tokens: Vec<_> = tree.children(&mut tree.walk()).collect();
+    let between_brackets = tokens.get(1..tokens.len().saturating_sub(1))?;
+    let argument = |tokens: &[Node]| {
+        let last = *tokens.last()?;
+        let term = code.term(last).filter(|_| last.kind() != "token_tree");
+        Some(term.unwrap_or_else(|| code.add(Form::Other, last)))
+    };
+    let arguments =
+        between_brackets.split(|token| token.kind() == ",").filter_map(argument).collect();
+    Some(code.add(Form::Call { callee, arguments }, node))
 }
 
 fn import(code: &mut Lowering, node: Node) -> Option<()> {

@@ -38,7 +38,8 @@ const SHAPES: Shapes = &[
     ("additive_expression nil_coalescing_expression", Shape::Operator),
     ("array_literal array_type", Shape::List),
     ("property_declaration", Shape::Bind("name", "type_annotation", "value")),
-    ("parameter", Shape::Bind("name", "user_type|optional_type|array_type", "")),
+    // The grammar calls a parameter's type its `name` too, so only the first is taken.
+    ("parameter", Shape::Bind("name|simple_identifier", "user_type|optional_type|array_type", "")),
     ("lambda_parameter", Shape::Bind("name", "", "")),
     ("for_statement", Shape::Each("item", "collection")),
     (

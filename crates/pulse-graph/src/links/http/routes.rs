@@ -209,6 +209,7 @@ impl<'w> Reader<'_, 'w> {
         is_shouted
             || self.name.starts_with("map")
             || (has_handler && !is_client)
+            || maker == "route"
             || (is_router && (self.call.arguments().count() > 1 || file.family == Family::Python))
     }
 
@@ -259,6 +260,10 @@ impl<'w> Reader<'_, 'w> {
     fn methods(&self) -> Vec<Option<&'static str>> {
         if let Some(method) = method_in_name(&self.name) {
             return vec![Some(method)];
+        }
+        // A Django view takes any method, whatever it is called.
+        if matches!(self.name.as_str(), "path" | "re_path" | "url") {
+            return vec![None];
         }
         // They are named among its arguments, or by a `.Methods(…)` that is called on its result.
         let Expression { file, .. } = self.call.whole;
