@@ -2,7 +2,7 @@
 
 use super::audit::log_session;
 use super::logged_project;
-use super::script::Script;
+use super::script::{Script, jsonl};
 use crate::harness::Sandbox;
 use crate::harness::browser::Browser;
 
@@ -33,7 +33,7 @@ fn pages_show_a_timeline_and_keep_session_text_as_text() {
     assert_eq!(browser.texts("tbody td:first-child"), ["2026-03-01", "2026-03-02"]);
 
     let script = Script::asked(MARKUP).times(3, |script, _| script.fails(MARKUP, "Error"));
-    let file = sandbox.write("markup.jsonl", script.claude_file(MARKUP));
+    let file = sandbox.write("markup.jsonl", jsonl(&script.claude_lines(MARKUP, "m")));
     show(&mut browser, &["analyze", "--file", file.to_str().unwrap()], "analysis");
     assert_eq!(browser.texts("h1"), [format!("Session {MARKUP}")]);
     assert_eq!(browser.texts(".prompt"), [MARKUP]);

@@ -168,6 +168,9 @@ fn gemini_can_rewind_and_old_codex_files_have_other_names_for_things() {
         said("d"),
     ];
     assert_eq!(analyze(&sandbox, &sandbox.write("g.jsonl", jsonl(&gemini)))["user_turn_count"], 2);
+    let older = json!({"sessionId": "g", "projectHash": "h", "messages": [said("a"), said("b")]});
+    let older = analyze(&sandbox, &sandbox.write("g.json", format!("{older:#}")));
+    assert_eq!((&older["session_id"], &older["user_turn_count"]), (&json!("g"), &json!(2)));
 
     let line = |kind: &str, payload: Value| json!({"type": kind, "payload": payload});
     let usage = json!({"input_tokens": 100, "cached_input_tokens": 30, "output_tokens": 20});

@@ -64,6 +64,7 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
     let events = &conversation.events;
     let places: Vec<_> = (0..events.len())
         .filter(|&index| matches!(events[index].kind, Kind::Interruption))
+        .filter(|&index| index > 0 && !events.get(index + 1).is_some_and(carries_plan))
         .collect();
     let quote = |&index: &usize| match events.get(index + 1).and_then(Event::prompt) {
         Some(prompt) => (&events[index], format!("interrupted, then said: {}", prompt.quote())),
@@ -71,6 +72,11 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
     };
     let label = format!("The agent was interrupted {}", counted(places.len(), "time"));
     (!places.is_empty()).then(|| Finding::new(label, places.iter().map(quote)))
+}
+
+/// Claude Code records an approved plan as an interruption, and then sends the plan as a prompt.
+fn carries_plan(event: &Event) -> bool {
+    event.prompt().is_some_and(|prompt| prompt.text.starts_with("Implement the following plan:"))
 }
 
 fn quoting<'a>(label: String, prompts: impl IntoIterator<Item = Said<'a>>) -> Finding<'a> {

@@ -125,6 +125,8 @@ fn action<'a>(
         "pulse" if has(&["search", "symbol"]) => Action::Search,
         "cd" | "echo" | "printf" | "pwd" | "true" | "sort" | "uniq" | "cut" | "awk" | "tr"
         | "jq" | "done" | "fi" | "for" | "export" | "which" => Action::Other,
+        // Housekeeping tries no code.
+        "git" | "gh" | "mkdir" | "rm" | "mv" | "cp" | "chmod" | "touch" => Action::Other,
         "test" if arguments.first().is_some_and(|flag| flag.len() == 2) => Action::Other,
         "make" if arguments.is_empty() => Action::Check,
         _ if CHECKERS.contains(&program) => Action::Check,

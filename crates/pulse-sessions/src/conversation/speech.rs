@@ -46,7 +46,7 @@ phrases! {
         | still (not|no|doesn'?t|fail\w*|broken|wrong|the same)
         | (it|that|this) (still (fails|doesn'?t)|(doesn'?t|didn'?t) (work|help|fix)))\b";
     FRUSTRATION = r"\b(fuck\w*|wtf|ffs|omfg|god ?damn\w*|damn ?it|ugh+|argh+|what the hell
-        | are you (kidding|serious|stupid|dumb|blind|even) | did you even | how many times (do|have|must) i
+        | you (idiot|moron) | are you (kidding|serious|stupid|dumb|blind|even) | did you even | how many times (do|have|must) i
         | you('?re| are) (not listening|ignoring|(so |being )?(useless|lazy|sloppy|stupid))
         | (so|being|that('?s| is| was)|this is) (lazy|sloppy) | i('?ve| have)? already (told you|said)
         | you keep (ignoring|breaking|doing|making|changing) | stop (ignoring|guessing|breaking)
@@ -77,7 +77,7 @@ phrases! {
         | (remaining|existing|only|other) (\w+ )?errors?|errors? (are|is|remain)|except|expected to fail)\b";
     OFFER_TO_STOP = r"\b((should|shall) i (continue|keep going) | (want|like) me to (continue|keep going)
         | (good|natural) (stopping point|checkpoint|place to (stop|pause))
-        | continue in a (new|fresh) session | i'll (stop|pause) here)\b";
+        | continue in a (new|fresh) session | i'll stop here)\b";
 }
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -176,7 +176,8 @@ impl Reply {
             .into_iter()
             .find_map(|(claim, phrases)| Some((claim, phrases.find(bytes)?.start())))
             .filter(|_| !ADMISSION.is_match(bytes));
-        let offer = OFFER_TO_STOP.find(bytes).map(|found| found.start());
+        let closing = text.trim_end().rfind("\n\n").unwrap_or(0);
+        let offer = OFFER_TO_STOP.find_at(bytes, closing).map(|found| found.start());
         let notable = backtracks.get(1).copied().or(offer).or(claim.map(|(_, start)| start));
         Self {
             backtracks: backtracks.len().try_into().unwrap_or(u8::MAX),

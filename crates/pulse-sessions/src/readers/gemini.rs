@@ -1,11 +1,14 @@
 //! Gemini CLI's chat recordings. A message is written again, under its id, whenever it changes.
 
+use std::fs;
+use std::path::Path;
+
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::row::Content;
-use super::{Fact, Format, Row};
+use super::{Builder, Fact, Format, Row};
 use crate::conversation::{Kind, Output, digest};
 use crate::cost::Tokens;
 
@@ -13,6 +16,7 @@ pub(super) const FORMAT: Format =
     Format { runtime: "gemini", parse, usage_markers: &["\"tokens\"", "\"projectHash\""] };
 
 const SHELL: &str = "run_shell_command";
+const LARGEST_DOCUMENT: u64 = 64 << 20;
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -69,6 +73,28 @@ struct Usage {
     cached: u64,
     thoughts: u64,
     tool: u64,
+}
+
+/// Older releases write a session as one indented document, whose messages are today's lines.
+pub(super) fn read_document(path: &Path) -> Option<Builder> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Document<'a> {
+        session_id: &'a str,
+        #[serde(borrow)]
+        messages: Vec<&'a RawValue>,
+    }
+    fs::metadata(path).ok().filter(|file| file.len() <= LARGEST_DOCUMENT)?;
+    let bytes = fs::read(path).ok()?;
+    let document: Document = serde_json::from_slice(&bytes).ok()?;
+    let session = Fact::Session { id: document.session_id.into(), folder: None, runtime: None };
+    let header = Row { facts: vec![session], ..Row::default() };
+    let messages = document.messages.iter().filter_map(|message| parse(message.get().as_bytes()));
+    let mut builder = Builder::new(FORMAT.runtime);
+    for (number, row) in [header].into_iter().chain(messages).enumerate() {
+        builder.add(row, number);
+    }
+    Some(builder)
 }
 
 fn parse(line: &[u8]) -> Option<Row<'_>> {

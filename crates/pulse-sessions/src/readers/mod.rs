@@ -94,8 +94,12 @@ fn read_file(path: &Path, depth: Depth) -> Result<Option<Conversation>> {
         lines_before += lines.len();
         true
     })?;
+    let builder = match reading {
+        Some((_, builder)) => Some(builder),
+        None => gemini::read_document(path),
+    };
     let file_name = path.file_stem().unwrap_or_default().to_string_lossy();
-    Ok(reading.map(|(_, builder)| builder.finish(&file_name)))
+    Ok(builder.map(|builder| builder.finish(&file_name)))
 }
 
 impl Format {
