@@ -1,5 +1,7 @@
 """`/pulse`: analyses the history that Hermes handed over after the last turn."""
 
+import json
+
 from .executable import Json, PulseError, ask
 
 SCHEMA_VERSION = 1
@@ -63,20 +65,34 @@ class Analysis:
 def text_of(content: object) -> str:
     """The text of a message, whose content is a string or a list of parts."""
     if isinstance(content, list):
-        return "\n".join(part["text"] for part in content if isinstance(part, dict) and "text" in part)
+        return "\n".join(
+            part["text"] for part in content if isinstance(part, dict) and "text" in part
+        )
     return content if isinstance(content, str) else ""
 
 
 def _message(number: int, message: Json) -> Json:
-    role = message.get("role")
+    role, text = message.get("role"), text_of(message.get("content"))
     return {
         "id": str(number),
         "role": role if role in ("user", "assistant", "tool") else "other",
-        "content": text_of(message.get("content")),
+        **(_tool_result(text) if role == "tool" else {"content": text}),
         "tool_name": message.get("tool_name") or message.get("name"),
         "tool_call_id": message.get("tool_call_id"),
         "tool_calls": message.get("tool_calls") or [],
     }
+
+
+def _tool_result(text: str) -> Json:
+    """Hermes's tools answer in JSON, after which it may add a warning of its own."""
+    try:
+        result, end = json.JSONDecoder().raw_decode(text)
+    except ValueError:
+        return {"content": text}
+    if not isinstance(result, dict):
+        return {"content": text}
+    said = text_of(result.get("error")) or text_of(result.get("output")) or text[:end]
+    return {"content": said, "tool_error": bool(result.get("exit_code") or result.get("error"))}
 
 
 def _render(analysis: Json) -> str:

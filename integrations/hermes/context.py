@@ -58,7 +58,9 @@ class Context:
         if session_id not in self._delivered:
             return "resume" if len(history) > 1 else "startup"
         # Compression and /undo have no event, but they take Pulse's text out of the history.
-        held = "\n".join(text_of(each.get("api_content") or each.get("content")) for each in history)
+        held = "\n".join(
+            text_of(each.get("api_content") or each.get("content")) for each in history
+        )
         return None if all(text in held for text in self._delivered[session_id]) else "compact"
 
     def _hook(self, name: str, session_id: str, **fields: object) -> Json:
