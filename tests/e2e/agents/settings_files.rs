@@ -58,6 +58,12 @@ fn a_file_that_the_agent_could_not_read_is_named_and_nothing_is_written() {
         (
             "hermes",
             ".hermes/config.yaml",
+            b"a:\n\tb: 1\n",
+            "line 2: the line is indented with a tab",
+        ),
+        (
+            "hermes",
+            ".hermes/config.yaml",
             b"plugins:\n  enabled: all\n",
             "plugins.enabled is not a list",
         ),

@@ -1,7 +1,10 @@
 //! Gemini CLI: command hooks and the MCP server, both in `settings.json`.
 
+use std::path::{Path, PathBuf};
+
 use pulse_error::Error;
-use serde_json::json;
+use pulse_store::Checkout;
+use serde_json::{Value, json};
 
 use super::status_after;
 use crate::hook::{CommandResult, Input};
@@ -55,11 +58,42 @@ fn entries(wiring: &Wiring) -> Vec<Entry> {
 
 fn obstacles(wiring: &Wiring) -> Vec<Error> {
     let file = settings_file(wiring);
-    let switches = &file.peek()["hooksConfig"];
+    let settings = file.peek();
+    let switches = &settings["hooksConfig"];
     let disabled = switches["enabled"] == false
         || switches["disabled"].as_array().is_some_and(|names| names.contains(&json!("pulse")));
-    let message = format!("hooksConfig in {} turns Pulse's hooks off", file.path.display());
-    Vec::from_iter(disabled.then(|| Error::new(message).hint("turn them on with /hooks")))
+    if disabled {
+        let message = format!("hooksConfig in {} turns Pulse's hooks off", file.path.display());
+        return vec![Error::new(message).hint("turn them on with /hooks")];
+    }
+    // Trust is given folder by folder, so it is judged for the repository that the user is in.
+    let here = real(wiring.env.cwd());
+    let untrusted = Checkout::containing(&here).is_some() && !is_trusted(wiring, &settings, &here);
+    let message = format!("Gemini CLI runs no hooks in {} until you trust it", here.display());
+    let hint = "start `gemini` there and trust the folder, or use /permissions";
+    Vec::from_iter(untrusted.then(|| Error::new(message).hint(hint)))
+}
+
+/// As Gemini CLI decides: by its variable, by its setting, and then by the longest rule that fits.
+fn is_trusted(wiring: &Wiring, settings: &Value, folder: &Path) -> bool {
+    let forced = wiring.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
+    forced.unwrap_or_else(|| {
+        let rules = wiring.file("trustedFolders.json", Format::JsonWithComments).peek();
+        let fitting = rules.as_object().into_iter().flatten().filter(|(path, level)| {
+            let levels_up = usize::from(*level == "TRUST_PARENT");
+            Path::new(path)
+                .ancestors()
+                .nth(levels_up)
+                .is_some_and(|top| folder.starts_with(real(top)))
+        });
+        let rule = fitting.max_by_key(|(path, _)| path.len());
+        settings["security"]["folderTrust"]["enabled"] == false
+            || rule.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
+    })
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn settings_file(wiring: &Wiring) -> SettingsFile {

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_store::{Checkout, Home};
+use pulse_store::{Checkout, Environment, Home};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -42,14 +42,16 @@ impl Site {
 pub(crate) struct Wiring<'a> {
     pub(crate) runtime: &'static Runtime,
     pub(crate) site: &'a Site,
+    pub(crate) env: &'a Environment,
     pub(crate) home: String,
     pub(crate) executable: String,
 }
 
 impl<'a> Wiring<'a> {
-    pub(crate) fn new(home: &Home, runtime: &'static Runtime, site: &'a Site) -> Self {
+    pub(crate) fn new(home: &'a Home, runtime: &'static Runtime, site: &'a Site) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        Self { runtime, site, home: text(home.root()), executable: text(&executable::path(home)) }
+        let executable = text(&executable::path(home));
+        Self { runtime, site, env: home.env(), home: text(home.root()), executable }
     }
 
     pub(crate) fn entries(&self) -> Vec<Entry> {

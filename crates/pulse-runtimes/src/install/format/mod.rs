@@ -39,7 +39,8 @@ impl Format {
             Self::Lines => return Ok(text.lines().collect()),
             Self::Json | Self::JsonWithComments | Self::Jsonc => json::read(text, self)?,
             Self::Toml => toml::read(text)?,
-            Self::Yaml => yaml::parse(text, Path::new("YAML")).map_err(|error| error.message)?,
+            Self::Yaml => yaml::parse(text, Path::new("line"))
+                .map_err(|error| error.message.replacen("line:", "line ", 1))?,
         };
         match value {
             Value::Null => Ok(Value::Object(Default::default())),
