@@ -31,8 +31,10 @@ const FORMATS: &[&str] = &[
     // A test runner's summary, which has no line
     r"^ *(?:FAILED|FAIL|ERROR) +(?<path>[^ :]+\.[A-Za-z]+)(?:::(?<symbol>[A-Za-z0-9_:]+))?(?: |\[|$)",
 ];
-/// These say where a test is declared, before saying where it broke.
-const TEST_HEADINGS: [&str; 2] = ["location: ", "test at "];
+/// These say where a test is declared or a header included, before saying what broke.
+const PREAMBLES: [&str; 3] = ["location: ", "test at ", "In file included from "];
+/// On the JVM, what follows is the exception that led to the one above.
+pub(crate) const CAUSE: &str = "Caused by: ";
 /// No tool prints a frame this long, and minified source does.
 const LONGEST_LINE: usize = 1000;
 
@@ -47,22 +49,27 @@ pub struct Frame {
 
 /// The frames of `output`, the likeliest culprit first.
 pub(crate) fn frames(output: &str) -> Vec<Frame> {
-    let (mut errors, mut tests, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut errors, mut preambles, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let mut under_warning = false;
-    for line in output.lines().filter(|line| line.len() <= LONGEST_LINE) {
+    // gcc goes on with the chain of includes on lines of their own.
+    let is_include = |line: &str| line.starts_with("from ") && line.ends_with([',', ':']);
+    let is_preamble =
+        |line: &str| is_include(line) || PREAMBLES.iter().any(|start| line.starts_with(start));
+    let root_cause_first = output.rsplit(CAUSE).flat_map(str::lines);
+    for line in root_cause_first.filter(|line| line.len() <= LONGEST_LINE) {
         // rustc says "warning" on one line and where on the next.
         if line.starts_with(|first: char| first.is_ascii_alphabetic()) {
             under_warning = line.starts_with("warning");
         }
         if under_warning || line.contains(": warning") || line.contains("Warning: ") {
             warnings.extend(read_line(line));
-        } else if TEST_HEADINGS.iter().any(|heading| line.trim_start().starts_with(heading)) {
-            tests.extend(read_line(line));
+        } else if is_preamble(line.trim_start()) {
+            preambles.extend(read_line(line));
         } else {
             errors.extend(read_line(line));
         }
     }
-    errors.append(&mut tests);
+    errors.append(&mut preambles);
     let mut found = if errors.is_empty() { warnings } else { errors };
     // Python alone prints the innermost call last.
     found
@@ -168,6 +175,10 @@ mod tests {
         );
         check("a.c:3:9: warning: unused\nlib/b.cpp:12:5: error: no x", &["lib/b.cpp:12"]);
         check("a.c:3:9: warning: unused", &["a.c:3"]);
+        check(
+            "In file included from a.h:4,\n                 from a.c:1:\nb.h:2:10: error: no x",
+            &["b.h:2", "a.h:4", "a.c:1"],
+        );
         check("src/my cart.ts(14,7): error TS2322: no", &["src/my cart.ts:14"]);
         check("[ERROR] /app/src/Cart.java:[12,5] cannot find symbol", &["/app/src/Cart.java:12"]);
     }
@@ -189,6 +200,10 @@ mod tests {
         check(
             "\tat com.shop.Cart$Line.total(Cart.java:21)\n\tat app//com.shop.MainKt.main(Main.kt:3)\n\tat Main.main(Main.java:5)",
             &["com/shop/Cart.java:21 total", "com/shop/Main.kt:3 main", "Main.java:5 main"],
+        );
+        check(
+            "NoShare: x\n\tat Main.main(Main.java:6)\nCaused by: ByZero\n\tat Cart.share(Cart.java:3)",
+            &["Cart.java:3 share", "Main.java:6 main"],
         );
         check(
             "   at Shop.Cart.Total(Int32 n) in /my app/Cart.cs:line 17",

@@ -4,6 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
+use crate::frames::CAUSE;
+
 /// How much of a command's output is read, from its end.
 pub const OUTPUT_READ: usize = 256 * 1024;
 /// How much of it is stored.
@@ -23,6 +25,7 @@ const ERROR_LINES: &[&str] = &[
     r"(?:^|: )(?<text>(?:panic|fatal|(?:fatal )?error): .*)",
     // A test that failed, or anything that calls itself an error
     r"^(?:E +|--- |● )(?<text>.+)",
+    r"^[0-9]+\) Failure:\n(?<text>.+?)(?: \[.*\])?:$",
     r"^(?<text>.*(?i-u:\b(?:error|fail|failed|not ok)\b).*)",
 ];
 
@@ -61,6 +64,8 @@ pub(crate) fn summary(output: &str) -> Option<String> {
     // Of Python's chained exceptions, the last one ended the program.
     let start = unindented.rfind("Traceback (most recent call last)").unwrap_or(0);
     let text = &unindented[start..];
+    // Of the JVM's, the last one began the trouble.
+    let text = text.rsplit_once(&format!("\n{CAUSE}")).map_or(text, |(_, root)| root);
     let stated = COMPILED.iter().find_map(|pattern| pattern.captures(text)?.name("text"));
     let line = stated.map(|line| line.as_str()).or_else(|| text.lines().next_back())?;
     Some(line[..line.floor_char_boundary(LONGEST_SUMMARY)].to_owned())
@@ -130,6 +135,8 @@ mod tests {
             ("a.rb:3:in `/': divided by 0 (ZeroDivisionError)", "divided by 0 (ZeroDivisionError)"),
             ("--- FAIL: TestTotal (0.00s)\nFAIL", "FAIL: TestTotal (0.00s)"),
             ("failureType: 'x'\nerror: \"no 'cart' here\"\ncode: 1", "no 'cart' here"),
+            ("a.NoShareException: x\nCaused by: a.ByZeroError: y", "a.ByZeroError: y"),
+            ("1) Failure:\nCart#test_sum [a.rb:5]:\n1 runs, 1 failures", "Cart#test_sum"),
             ("starting\nport is taken", "port is taken"),
         ] {
             assert_eq!(summary(output).as_deref(), Some(expected));

@@ -21,7 +21,11 @@ fn real_python_and_c_failures_point_at_the_faulty_line() {
 class Rates(unittest.TestCase):\n    def test_share(self):\n        rates.share(0)\n";
     let app = sandbox.repo(
         "app",
-        &[("test_rates.py", test), ("src/main.c", "int main(void) {\n  return missing;\n}\n")],
+        &[
+            ("test_rates.py", test),
+            ("src/main.c", "#include \"cart.h\"\n"),
+            ("src/cart.h", "int total(void) {\n  return missing;\n}\n"),
+        ],
     );
     let lib =
         sandbox.repo("my lib", &[("rates.py", "def share(people):\n    return 1 / people\n")]);
@@ -33,7 +37,7 @@ class Rates(unittest.TestCase):\n    def test_share(self):\n        rates.share(
 
     capture(&app, &[tools::on_this_machine("cc").to_str().unwrap(), "-fsyntax-only", "src/main.c"])
         .fails();
-    assert_eq!(frames(&app), ["app:src/main.c:2"]);
+    assert_eq!(frames(&app), ["app:src/cart.h:2", "app:src/main.c:1"]);
 }
 
 #[test]
@@ -65,6 +69,10 @@ fn paths_from_packages_containers_and_other_systems_are_found_in_the_index() {
         (
             "--- FAIL: TestCart\n    cart_test.go:3: got 1\n    main.go:1: which?",
             "app:pkg/cart/cart_test.go:3",
+        ),
+        (
+            "\tat org.junit.Run.run(Run.java:1)\nCaused by: no\n\tat com.other.Cart.of(Cart.java:3)",
+            "app:src/main/java/com/other/Cart.java:3",
         ),
         (r"   at Shop.Cart.Total() in C:\build\Shop\Cart.cs:line 2", "app:Shop/Cart.cs:2"),
         ("/usr/src/service/lib/cart.rb:3:in `total': no (RuntimeError)", "app:lib/cart.rb:3"),
