@@ -192,6 +192,19 @@ fn one_detached_watcher_serves_a_project_and_leaves_no_process() {
 }
 
 #[test]
+fn uninstalling_pulse_stops_it() {
+    let sandbox = Sandbox::new();
+    let (api, _) = project(&sandbox);
+    let (watcher, _) = start(api.pulse(&["watch"]));
+
+    for flags in [&["--dry-run"][..], &[]] {
+        assert_eq!(sandbox.pulse(&["uninstall"]).args(flags).json()["watchers"], json!(["shop"]));
+    }
+
+    assert_eq!(watcher.finish().status, Some(0));
+}
+
+#[test]
 fn it_ends_cleanly_on_a_signal_and_with_its_project_and_a_killed_one_is_no_obstacle() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);

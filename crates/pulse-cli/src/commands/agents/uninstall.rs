@@ -5,6 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use pulse_error::Result;
 use pulse_runtimes::{Mode, Outcome};
+use pulse_store::{Home, ProjectId};
+use pulse_watch::Instance;
 use serde::Serialize;
 
 use super::integration::show_removal;
@@ -28,6 +30,8 @@ struct Report {
     removed: Vec<Outcome>,
     /// Why some connections are still there.
     problems: Vec<String>,
+    /// The projects whose watchers were stopped.
+    watchers: Vec<ProjectId>,
     executable: Option<PathBuf>,
     /// The home, with its projects and knowledge.
     kept: PathBuf,
@@ -45,6 +49,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
             Err(error) => report.problems.push(error.to_string()),
         }
     }
+    report.watchers = stop_watchers(&home, mode)?;
     // An entry that is still there still calls it.
     if report.problems.is_empty() {
         report.executable = pulse_runtimes::remove_executable(&home, mode)?;
@@ -53,13 +58,34 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     Ok(Exit::success_if(report.problems.is_empty()))
 }
 
+/// A watcher would outlive the program that it starts its workers from.
+fn stop_watchers(home: &Home, mode: Mode) -> Result<Vec<ProjectId>> {
+    let mut watched = Vec::new();
+    for (project, _) in home.projects()? {
+        let watcher = Instance::of(home, &project);
+        if watcher.status()?.is_some() && (mode.dry_run || watcher.stop()?) {
+            watched.push(project);
+        }
+    }
+    Ok(watched)
+}
+
 fn show(page: &mut Page, report: &Report) {
     report.removed.iter().for_each(|outcome| show_removal(page, outcome));
+    for project in &report.watchers {
+        match report.dry_run {
+            true => page.line(format!("Would stop watching {project}")),
+            false => page.done(format!("Stopped watching {project}")),
+        }
+    }
     report.problems.iter().for_each(|problem| page.line(bad("✗ ") + problem));
     match &report.executable {
         Some(path) if report.dry_run => page.line(format!("Would remove {}", path.display())),
         Some(path) => page.done(format!("Removed {}", path.display())),
-        None if report.removed.is_empty() && report.problems.is_empty() => {
+        None if report.removed.is_empty()
+            && report.watchers.is_empty()
+            && report.problems.is_empty() =>
+        {
             page.line("Pulse has nothing installed.");
         }
         None => {}
