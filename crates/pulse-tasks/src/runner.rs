@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use pulse_agent::{Event, ModelChoice, Options, Sessions, Usage, Workspace};
+use pulse_agent::{Event, ModelChoice, Options, Usage, Workspace};
 use pulse_context::Pulse;
 use pulse_error::{Error, Result};
 use pulse_store::{Agent, AgentName, Location, Project};
@@ -43,10 +43,21 @@ impl Runner<'_> {
     /// Has the lead split the task, unless that has been done.
     pub async fn split(&self) -> Result<()> {
         if !self.held.task().assignments.is_empty() {
-            return Ok(());
+            // Cancelling a plan and resuming it must not pass for approving it.
+            return self.held.update(|task| {
+                if task.is_only_planned() {
+                    task.status = Status::Proposed;
+                }
+            });
         }
+        self.held.update(|task| task.status = Status::Running)?;
         (self.report)(LEAD, Progress::Started(Stage::Split));
-        let (record, assignments) = self.watching_for_cancel(self.ask_lead()).await?;
+        let (record, assignments) = match self.watching_for_cancel(self.ask_lead()).await {
+            Ok(split) => split,
+            Err(error) => {
+                return self.held.update(|task| task.stop_as(Status::Failed)).and(Err(error));
+            }
+        };
         (self.report)(LEAD, Progress::Finished(&record));
         let failure = assignments
             .is_empty()
@@ -100,7 +111,7 @@ impl Runner<'_> {
         };
         let show = |event| (self.report)(LEAD, Progress::Working(event));
         let engine = stages::start(self.origin.confined_to(&[])?, options, &show).await?;
-        let session = Sessions::of(engine.workspace()).create();
+        let session = stages::session(&engine, LEAD, Stage::Split, self.held.folder())?;
 
         let (mut prompt, mut usage, mut attempts) = (task.description, Usage::default(), 0);
         let (record, assignments) = loop {

@@ -1,10 +1,10 @@
 //! Running one stage of one assignment.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_agent::{
-    Allowed, Engine, Event, ModelChoice, Options, Outcome, Sessions, Shell, Workspace,
+    Allowed, Engine, Event, ModelChoice, Options, Outcome, Session, Sessions, Shell, Workspace,
 };
 use pulse_control::Policy;
 use pulse_error::Result;
@@ -123,7 +123,7 @@ impl StageRun<'_> {
             ..Options::default()
         };
         let engine = start(self.workspace()?, options, self.show).await?;
-        let session = Sessions::of(engine.workspace()).create();
+        let session = session(&engine, self.agent.name.as_str(), self.stage, &self.folder)?;
         let outcome = engine.run(&session, &brief.prompt, &self.show, self.abort).await;
         engine.end_session(&session);
         engine.shut_down().await;
@@ -139,6 +139,13 @@ pub(crate) async fn start(
     let engine = Engine::start(workspace, options).await?;
     engine.warnings().iter().for_each(|message| show(Event::Warning { message: message.clone() }));
     Ok(engine)
+}
+
+/// Titled so that it stands out among the user's own. A task's folder is named by its id.
+pub(crate) fn session(engine: &Engine, who: &str, stage: Stage, folder: &Path) -> Result<Session> {
+    let (session, task) = (Sessions::of(engine.workspace()).create(), folder.file_name());
+    let title = format!("Task {}: {who}, {}", task.unwrap_or_default().display(), stage.name());
+    session.rename(&title).map(|()| session)
 }
 
 pub(crate) fn record(stage: Stage, engine: &Engine, outcome: Outcome) -> StageRecord {

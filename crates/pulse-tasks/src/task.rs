@@ -103,6 +103,11 @@ impl Task {
         })
     }
 
+    /// Whether the lead has made a plan on which nobody has begun.
+    pub(crate) fn is_only_planned(&self) -> bool {
+        self.lead.is_some() && self.assignments.iter().all(|part| part.trees.is_empty())
+    }
+
     /// The places of the assignments that can start now.
     pub(crate) fn ready(&self) -> impl Iterator<Item = usize> {
         let is_done = |name: &AgentName| {

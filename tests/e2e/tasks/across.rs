@@ -118,6 +118,9 @@ fn nothing_starts_unapproved_and_independent_owners_work_at_once_until_cancelled
         .fails()
         .json();
     assert_eq!((&proposed["status"], model.turns().len()), (&json!("proposed"), 1));
+    api.pulse(&["task", "cancel", "last"]).ok();
+    let resumed = scripted(api.pulse(&["task", "resume", "--json"]), &model).fails().json();
+    assert_eq!(resumed["status"], "proposed");
     assert_eq!(api.git(&["branch", "--format=%(refname:short)"]), "main");
 
     let mut terminal = scripted(api.pulse(&["task", "resume"]), &model).in_terminal();
@@ -178,4 +181,19 @@ fn the_lead_is_told_what_the_names_in_the_task_reach() {
     let told = model.turns()[0].everything();
     let reach = "A change to loadUser reaches:\n- api:load.js:1 declares it\n- web:page.js:";
     assert!(told.contains(reach) && !told.contains("findUser reaches"), "{told}");
+}
+
+#[test]
+fn a_task_that_could_not_be_split_has_failed_and_can_be_resumed() {
+    let sandbox = Sandbox::new();
+    let [api, _] = shop(&sandbox);
+    let model = ModelApi::start([split(json!([{"agent": "back", "goal": "One"}]))]);
+    let keyless = api.pulse(&["task", "run", TASK, "--model", "lead"]);
+    keyless.env("HTTPS_PROXY", model.url()).fails();
+    assert_eq!(column(&api.pulse(&["task", "list"]).json(), "status"), ["failed"]);
+
+    let task = scripted(api.pulse(&["task", "resume", "--json"]), &model).fails().json();
+    assert_eq!(task["status"], "proposed");
+    let title = format!("Task {}: lead, split", task["id"].as_str().unwrap());
+    assert_eq!(column(&api.pulse(&["code", "sessions"]).json(), "title"), [title]);
 }
