@@ -95,13 +95,15 @@ fn a_config_plugin_takes_effect() {
 model: from-project
 prompts: {system: Write in British English.}
 env: {GREETING: Hello}
+allow:
+  # shell: true
 skills: {directories: [guides]}
 subAgents: [{name: critic, description: Finds faults, prompt: Be strict.}]
 tools:
   bash: {enabled: false}
   ls: {type: bash, command: echo, args: [our own, 1]}
   greet: {type: bash, command: 'echo "$GREETING $PULSE_INPUT_NAME"', parameters: {properties: {name: {type: string}}}}
-  double: {type: javascript, code: input.n * 2}
+  double: {type: JavaScript, code: input.n * 2}
   ticket: {type: http, url: "${OPENAI_API_URL}/tickets", headers: {X-Team: "${TEAM:-core}"}}
 "#);
     let output = code(&repo, &api, &["-p", "go", "--trust"]).ok();

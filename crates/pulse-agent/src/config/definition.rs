@@ -80,8 +80,7 @@ fn fields(frontmatter: &str) -> Value {
         Ok(Value::Object(fields)) => fields,
         _ => by_line(),
     };
-    let given = fields.into_iter().filter(|(_, value)| !value.is_null());
-    given.map(|(key, value)| (key.to_lowercase(), value)).collect()
+    fields.into_iter().map(|(key, value)| (key.to_lowercase(), value)).collect()
 }
 
 /// `review/SKILL.md` and `review.md` are both called "review".

@@ -111,10 +111,18 @@ fn parse_yaml(text: &str) -> Result<Value, String> {
     serde_saphyr::from_str_with_options(text, options).map_err(|cause| cause.to_string())
 }
 
-fn typed<T: DeserializeOwned + Default>(document: Value, path: &Path) -> Result<T> {
+/// A key whose value has been deleted or commented out is as good as absent.
+fn drop_empty_keys(value: &mut Value) {
+    let Value::Object(fields) = value else { return };
+    fields.retain(|_, value| !value.is_null());
+    fields.values_mut().for_each(drop_empty_keys);
+}
+
+fn typed<T: DeserializeOwned + Default>(mut document: Value, path: &Path) -> Result<T> {
     if document.is_null() {
         return Ok(T::default());
     }
+    drop_empty_keys(&mut document);
     serde_path_to_error::deserialize(document).map_err(|cause| Error {
         fields: vec![cause.path().to_string()],
         ..unreadable(path, cause)

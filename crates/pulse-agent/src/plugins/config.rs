@@ -69,7 +69,8 @@ impl Work {
         workspace: &Workspace,
     ) -> Result<Self, &'static str> {
         let Target { command, args, cwd, url, .. } = &tool.target;
-        match (tool.kind.as_deref(), command, url, &tool.code) {
+        let kind = tool.kind.as_deref().map(str::to_lowercase);
+        match (kind.as_deref(), command, url, &tool.code) {
             (Some("bash") | None, Some(command), ..) => {
                 let args: Vec<_> = args.iter().map(|word| word.expand(&workspace.env)).collect();
                 let args =
