@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 // The command, for npm installs. All of it is in Rust, behind the addon.
 //
-// This file leaves `process.stdin` and `process.stdout` untouched, and so never imports
-// "node:process": Node would make the streams non-blocking under the command that uses them.
+// Until a plugin runs, this file leaves `process.stdin` and `process.stdout` untouched, and so never
+// imports "node:process": Node would make the streams non-blocking under the command that uses them.
 
 import { load } from "../lib/native.cjs";
 import { PluginHost } from "../lib/plugins.cjs";
@@ -10,7 +10,10 @@ import { PluginHost } from "../lib/plugins.cjs";
 try {
   const { addon, executable } = load();
   const plugins = new PluginHost();
-  addon.hostPlugins(plugins.answer.bind(plugins));
+  addon.hostPlugins((/** @type {string} */ request) => {
+    shareStreams();
+    return plugins.answer(request);
+  });
   process.exit(await addon.run(process.argv.slice(2), executable));
 } catch (error) {
   const message = error instanceof Error ? error.message : String(error);
@@ -20,4 +23,12 @@ try {
   }
   // An agent must carry on when its hook cannot.
   process.exitCode = process.argv[2] === "hook" ? 0 : 1;
+}
+
+/** A plugin may print. That must neither unblock the streams nor get into the command's result. */
+function shareStreams() {
+  for (const stream of [process.stdout, process.stderr]) {
+    /** @type {any} */ (stream)._handle?.setBlocking?.(true);
+  }
+  console.log = console.info = console.debug = console.error;
 }

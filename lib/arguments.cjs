@@ -16,9 +16,18 @@ function json(options) {
  */
 function text(field, value) {
   if (typeof value === "string") return value;
-  const error = new TypeError(`${field}: expected a string, and found ${typeof value}`);
-  throw Object.assign(error, { code: "invalid_input", details: [field] });
+  throw invalid(field, `expected a string, and found ${typeof value}`);
 }
 
+/**
+ * @param {string} field
+ * @param {string} problem
+ */
+function invalid(field, problem) {
+  const error = new TypeError(`${field}: ${problem}`);
+  return Object.assign(error, { code: "invalid_input", details: [field] });
+}
+
+exports.invalid = invalid;
 exports.json = json;
 exports.text = text;

@@ -1,7 +1,7 @@
 /** @import * as Data from "../types/data.cjs" */
 /** @import { Plugin, Tool } from "./plugins.cjs" */
 
-const { json } = require("./arguments.cjs");
+const { invalid, json } = require("./arguments.cjs");
 const { load } = require("./native.cjs");
 const { PluginHost, settle } = require("./plugins.cjs");
 
@@ -57,11 +57,12 @@ class Engine {
    * @returns {Promise<string>} The final answer.
    */
   async run(context, options = {}) {
+    if (!Array.isArray(context?.messages)) throw invalid("context", "expected { messages: [] }");
     await this.initialize();
     const agent = await this.#agent;
     const { signal, mode, onFinish } = options;
     signal?.throwIfAborted();
-    if (this.#running.has(context)) throw new Error("this context is in another run");
+    if (this.#running.has(context)) throw invalid("context", "it is in another run");
     const conversation = this.#conversations.get(context) ?? load().addon.Conversation.begin();
     this.#conversations.set(context, conversation);
 

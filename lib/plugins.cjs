@@ -3,7 +3,7 @@
 /** @import * as Data from "../types/data.cjs" */
 
 const { pathToFileURL } = require("node:url");
-const { json } = require("./arguments.cjs");
+const { invalid, json } = require("./arguments.cjs");
 
 /**
  * @typedef {object} Tool
@@ -94,7 +94,7 @@ class PluginHost {
   /** @param {Plugin} plugin */
   add(plugin) {
     if (typeof plugin?.name !== "string" || typeof plugin.initialize !== "function") {
-      throw new TypeError("a plugin needs a `name` and an `initialize` function");
+      throw invalid("plugins", "each needs a `name` and an `initialize` function");
     }
     const id = this.#loaded.push({ plugin, tools: new Map(), hooks: [], warnings: [] }) - 1;
     return { id, name: plugin.name, dependencies: plugin.dependencies ?? [] };

@@ -327,7 +327,17 @@ export interface EngineSettings {
    * Run the plugins, tools and MCP servers that the folder supplies.
    */
   trust?: boolean;
+  /**
+   * Pulse's home. By default `PULSE_HOME`, else `~/.pulse`.
+   */
+  home?: string | null;
+  /**
+   * The folder to work in. By default the process's.
+   */
   cwd?: string | null;
+  /**
+   * The project's id. By default the one that `cwd` belongs to.
+   */
   project?: string | null;
 }
 /**

@@ -70,6 +70,7 @@ async function abortsAndErrors() {
   const failure = (error) => note([error.code, error.details, error.stop, error.message]);
   await engine.run(context, { signal: controller.signal }).catch(failure);
   await engine.run(context).catch(failure);
+  await engine.run("hello").catch(failure);
   context.messages.push({ role: "user", content: "go on" });
   note(await engine.run(context));
 

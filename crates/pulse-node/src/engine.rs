@@ -44,7 +44,11 @@ pub(crate) struct EngineSettings {
     policy: Option<PathBuf>,
     /// Run the plugins, tools and MCP servers that the folder supplies.
     trust: bool,
+    /// Pulse's home. By default `PULSE_HOME`, else `~/.pulse`.
+    home: Option<PathBuf>,
+    /// The folder to work in. By default the process's.
     cwd: Option<PathBuf>,
+    /// The project's id. By default the one that `cwd` belongs to.
     project: Option<String>,
 }
 
@@ -111,6 +115,10 @@ async fn start(
     host: Arc<dyn ScriptHost>,
     env: Environment,
 ) -> Result<Engine> {
+    let env = match settings.home {
+        Some(home) => env.with_var("PULSE_HOME", env.absolute(home)),
+        None => env,
+    };
     let env = env.with_cwd(settings.cwd.unwrap_or_default());
     if !env.cwd().is_dir() {
         return Err(Error::invalid("cwd", format!("{} is not a folder", env.cwd().display())));

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{results, results_of, scripted};
+use super::{code, results, results_of, scripted};
 use crate::distribution::{link_package, through_shim};
 use crate::harness::Sandbox;
 use crate::harness::model_api::{ModelApi, Step};
@@ -66,6 +66,7 @@ fn aborts_and_mistakes_reject_and_the_context_can_go_on() {
             "the tool was told",
             [null, null, null, "enough"],
             ["invalid_input", ["messages"], null, "the last message must be the user's"],
+            ["invalid_input", ["context"], null, "context: expected { messages: [] }"],
             "ok",
             [
                 "invalid_input",
@@ -104,4 +105,20 @@ fn the_npm_command_loads_the_plugins_of_a_trusted_folder() {
     assert!(results_of(&repo, &[], &call)[0].starts_with("There is no tool `shout`"));
     assert!(!repo.path("loaded").exists());
     assert_eq!(results_of(&repo, &["--trust"], &call), ["HI"]);
+}
+
+#[test]
+fn a_plugin_that_prints_leaves_a_long_result_whole() {
+    let mut sandbox = Sandbox::new();
+    through_shim(&mut sandbox);
+    let plugin = r#"export default { name: "loud", initialize(context) {
+        console.log("starting");
+        context.registerHook("afterRun", () => ({ result: "x".repeat(4_000_000) }));
+    } };"#;
+    sandbox.write("home/.pulse-coder/engine-plugins/loud.plugin.mjs", plugin);
+    let api = ModelApi::start([]);
+    let output = code(&sandbox.repo("shop", &[]), &api, &["-p", "go", "--json"]).ok();
+
+    assert_eq!(output.json()["text"].as_str().unwrap().len(), 4_000_000);
+    assert!(output.stderr.contains("starting\n"), "{}", output.stderr);
 }
