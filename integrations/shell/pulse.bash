@@ -5,12 +5,26 @@
 
 __pulse_executable=@PULSE@
 
+# bash-preexec, on which atuin relies.
+__pulse_has_preexec() {
+  [[ ${bash_preexec_imported-}${__bp_imported-} ]]
+}
+
+# It keeps itself first in PROMPT_COMMAND, and hands each of its own functions the status.
+__pulse_join_preexec() {
+  [[ ${precmd_functions[*]-} != *__pulse_* ]] || return 0
+  precmd_functions=(__pulse_after_command ${precmd_functions[@]+"${precmd_functions[@]}"} __pulse_before_command)
+}
+
 # Runs after the other prompt hooks, which may reload the history or change its settings.
 __pulse_before_command() {
   local status=$?
-  # Only the first hook is sure to see a command's status, and others may have pushed in front.
-  if [[ ${PROMPT_COMMAND-} != __pulse_after_command* ]]; then
-    PROMPT_COMMAND=__pulse_after_command$'\n'${PROMPT_COMMAND-}
+  if __pulse_has_preexec; then
+    __pulse_join_preexec
+  elif [[ ${PROMPT_COMMAND-} != __pulse_after_command* ]]; then
+    # Only the first hook is sure to see a command's status, and others may have pushed in front.
+    local hook=__pulse_after_command$'\n' others=${PROMPT_COMMAND-}
+    PROMPT_COMMAND=$hook${others//"$hook"/}
   fi
   # A repeated command must reach the history, or it looks like one hidden by a leading space.
   # __pulse_after_command takes it out again.
@@ -34,7 +48,8 @@ __pulse_after_command() {
   local status=$? pipeline=("${PIPESTATUS[@]}")
   local ended=${EPOCHREALTIME-0} folder=${__pulse_folder-} entry line
   [[ $folder ]] || return "$status"
-  __pulse_folder= BP_PIPESTATUS=("${pipeline[@]}")
+  __pulse_folder=
+  __pulse_has_preexec || BP_PIPESTATUS=("${pipeline[@]}")
 
   [[ ${HISTCMD-} != "$__pulse_number" ]] || return "$status"
   entry=$(HISTTIMEFORMAT='%s ' builtin history 1)
@@ -66,8 +81,8 @@ __pulse_after_command() {
 if [[ $- == *i* && ${PROMPT_COMMAND[*]-}${precmd_functions[*]-} != *__pulse_* ]]; then
   # PS0 is expanded just before a command runs. This prints nothing and notes the time.
   [[ ${EPOCHREALTIME-} ]] && PS0=${PS0-}'${__pulse_nothing[__pulse_started=${EPOCHREALTIME//[!0-9]/}]-}'
-  if [[ ${bash_preexec_imported-}${__bp_imported-} ]]; then
-    precmd_functions+=(__pulse_before_command)
+  if __pulse_has_preexec; then
+    __pulse_join_preexec
   elif [[ ${PROMPT_COMMAND[1]-} ]]; then
     PROMPT_COMMAND+=(__pulse_before_command)
   else
