@@ -3,6 +3,11 @@ use std::env;
 use super::*;
 use crate::harness::{Output, Run};
 
+/// npm has no setting for it, and compressing a debug build would take most of a minute.
+const NO_COMPRESSION: &str = r#"const zlib = require("node:zlib"), { Gzip } = zlib;
+const value = function (options) { return new Gzip({ ...options, level: 0 }); };
+Object.defineProperty(zlib, "Gzip", { value });"#;
+
 fn with_npm(run: Run) -> Run {
     // npm is a script beside Node, and finds Node on the path.
     let npm = tools::on_this_machine("npm");
@@ -13,6 +18,8 @@ fn with_npm(run: Run) -> Run {
 /// Packs the package in `folder`, and returns its tarball and the files in it.
 fn pack(sandbox: &Sandbox, folder: &Path) -> (PathBuf, Vec<String>) {
     let npm = with_npm(sandbox.program("npm")).args(["pack", "--foreground-scripts=false"]);
+    let preload = sandbox.write("no-compression.cjs", NO_COMPRESSION);
+    let npm = npm.env("NODE_OPTIONS", format!("--require {preload:?}"));
     let packed = npm.arg(folder).json()[0].take();
     let files = crate::harness::column(&packed["files"], "path").into_iter().map(str::to_owned);
     (sandbox.path("code").join(packed["filename"].as_str().unwrap()), files.collect())
@@ -27,8 +34,6 @@ fn the_packed_packages_install_without_scripts_and_do_the_main_job() {
     let node = |script: &str| with_npm(sandbox.program("node")).arg(checkout.join(script));
     let built = node("scripts/build.mjs").arg("--from").arg(cargo_folder(&sandbox)).ok().stdout;
     let folder = Path::new(built.trim().strip_prefix("Built ").unwrap());
-    // Compressing a debug build's symbols would take most of this test's time.
-    sandbox.program("strip").cwd(folder).args(["-x", "pulse", "pulse.node"]).ok();
 
     let (platform, files) = pack(&sandbox, folder);
     assert_eq!(files, ["LICENSE", "package.json", "pulse", "pulse.node"]);
