@@ -2,36 +2,37 @@
 
 import logging
 import os
+import re
 from pathlib import Path
 
 from .analysis import text_of
 from .executable import Json, PulseError, ask
 
 HOOK_TIMEOUT = 10
+FRAME = re.compile("<pulse-context>.*?</pulse-context>", re.DOTALL)
 RECORDED_TOOLS = ("terminal", "write_file", "patch")
 
 logger = logging.getLogger(__name__)
 
 
 class Context:
-    """Speaks Hermes's own command-hook protocol, and adds when context was lost."""
+    """Speaks Hermes's own command-hook protocol, and adds what the model still holds."""
 
     def __init__(self) -> None:
-        self._delivered: dict[str, list[str]] = {}
+        self._held: dict[str, list[str]] = {}
         self._warned = False
 
     def before_turn(
         self, session_id: str, user_message: object, conversation_history: list[Json], **_: object
     ) -> Json | None:
-        source = self._how_it_starts(session_id, conversation_history)
-        if source:
-            self._delivered[session_id] = []
+        # Compression and /undo have no event, but they take Pulse's text out of the history.
+        held = _deliveries_in(conversation_history)
+        unchanged = self._held.get(session_id) == held
+        start = {} if unchanged else {"source": "fork", "held": "\n".join(held)}
         extra = {"user_message": text_of(user_message)}
-        context = self._hook("pre_llm_call", session_id, source=source, extra=extra).get("context")
-        if not context:
-            return None
-        self._delivered[session_id].append(context)
-        return {"context": context}
+        context = self._hook("pre_llm_call", session_id, extra=extra, **start).get("context")
+        self._held[session_id] = held + FRAME.findall(context or "")
+        return {"context": context} if context else None
 
     def before_tool(self, session_id: str, tool_name: str, args: Json, **_: object) -> Json | None:
         reply = self._hook("pre_tool_call", session_id, tool_name=tool_name, tool_input=args)
@@ -51,17 +52,8 @@ class Context:
 
     def end(self, session_id: str | None, **_: object) -> None:
         if session_id:
-            self._delivered.pop(session_id, None)
+            self._held.pop(session_id, None)
             self._hook("on_session_finalize", session_id)
-
-    def _how_it_starts(self, session_id: str, history: list[Json]) -> str | None:
-        if session_id not in self._delivered:
-            return "resume" if len(history) > 1 else "startup"
-        # Compression and /undo have no event, but they take Pulse's text out of the history.
-        held = "\n".join(
-            text_of(each.get("api_content") or each.get("content")) for each in history
-        )
-        return None if all(text in held for text in self._delivered[session_id]) else "compact"
 
     def _hook(self, name: str, session_id: str, **fields: object) -> Json:
         cwd = Path(os.environ.get("TERMINAL_CWD") or ".").absolute()
@@ -77,3 +69,9 @@ class Context:
         if "notice" in reply:
             logger.warning(reply["notice"])
         return reply
+
+
+def _deliveries_in(history: list[Json]) -> list[str]:
+    prompts = (each for each in history if each.get("role") == "user")
+    sent = (text_of(each.get("api_content") or each.get("content")) for each in prompts)
+    return [frame for text in sent for frame in FRAME.findall(text)]

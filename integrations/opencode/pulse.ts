@@ -32,8 +32,9 @@ async function runHook(event: object): Promise<Reply> {
 }
 
 export const Pulse: Plugin = async ({ client, directory }) => {
-  /** The sessions prompted so far, and how each one's next prompt starts, if it does. */
-  const sessions = new Map<string, "compact" | undefined>();
+  const prompted = new Set<string>();
+  /** opencode does not wait for an event's handler, so the next prompt has to. */
+  let lossNoted: Promise<unknown> = Promise.resolve();
   let warned = false;
 
   function tell(message: string): void {
@@ -60,8 +61,9 @@ export const Pulse: Plugin = async ({ client, directory }) => {
       const last = parts.at(-1);
       if (typed.length === 0 || !last) return;
 
-      const source = sessions.has(sessionID) ? sessions.get(sessionID) : "resume";
-      sessions.set(sessionID, undefined);
+      const source = prompted.has(sessionID) ? undefined : "resume";
+      prompted.add(sessionID);
+      await lossNoted;
       const prompt = typed.map((part) => part.text).join("\n");
       const { context } = await hook("chat.message", sessionID, { prompt, source });
       if (!context) return;
@@ -85,14 +87,15 @@ export const Pulse: Plugin = async ({ client, directory }) => {
     async event({ event }) {
       // Undoing a turn removes its messages, and Pulse's text with them.
       if (event.type === "session.compacted" || event.type === "message.removed") {
-        sessions.set(event.properties.sessionID, "compact");
+        lossNoted = hook("session.compacted", event.properties.sessionID, { trigger: "compact" });
       } else if (event.type === "session.idle") {
         await hook(event.type, event.properties.sessionID);
       }
     },
 
     async dispose() {
-      await Promise.all([...sessions.keys()].map((session) => hook("dispose", session)));
+      await lossNoted;
+      await Promise.all([...prompted].map((session) => hook("dispose", session)));
     },
   };
 };

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_error::{Error, Result};
+use pulse_error::{Code, Error, Result};
 use pulse_store::{Checkout, Git, Home, Lock};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -211,7 +211,11 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
     let wanted = wiring.as_ref().map_or_else(|| record.entries.clone(), Wiring::entries);
     let changes = match Plan::new(record.clone(), wanted, false).changes() {
         Ok(changes) => changes,
-        Err(error) => return Some((State::Conflict, error)),
+        Err(error) if error.code == Code::InvalidInput => return Some((State::Conflict, error)),
+        Err(error) => {
+            let hint = format!("settle it yourself, or {} with --force", retry("install"));
+            return Some((State::Conflict, error.hint(hint)));
+        }
     };
     let program = Some(executable::path(home)).filter(|path| !path.exists());
     if let Some(file) = changes.into_iter().map(|change| change.file).chain(program).next() {

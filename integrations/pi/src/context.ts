@@ -79,8 +79,8 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
 }
 
 /**
- * A ledger serves one line of descent. Once a sibling has added to it, this branch starts its own
- * from the deliveries among its ancestors.
+ * A ledger serves one line of descent. Once a sibling has added to it, or a compaction has taken
+ * from it, this branch starts its own from the deliveries that it holds.
  */
 function positionInTree(ctx: ExtensionContext): { branch: string; source?: string; held?: string } {
   const held = heldDeliveries(ctx);
@@ -90,17 +90,23 @@ function positionInTree(ctx: ExtensionContext): { branch: string; source?: strin
   const { session, branch } = last.details;
   const deliveries = ctx.sessionManager.getEntries().filter(isDelivery);
   const newest = deliveries.findLast((delivery) => delivery.details?.branch === branch);
-  if (session === ctx.sessionManager.getSessionId() && newest?.id === last.id) return { branch };
+  const latest = ctx.sessionManager
+    .getBranch()
+    .findLast((entry) => entry.type === "compaction" || isDelivery(entry));
+  const isCurrent = newest?.id === last.id && latest?.id === last.id;
+  if (isCurrent && session === ctx.sessionManager.getSessionId()) return { branch };
 
   const texts = held.map((delivery) => textOf(delivery.content));
   return { branch: randomUUID(), source: "fork", held: texts.join("\n") };
 }
 
-/** What Pulse has said on this branch since the last compaction. */
+/** What Pulse has said on this branch, less what the last compaction summarised. */
 function heldDeliveries(ctx: ExtensionContext): Delivery[] {
   const branch = ctx.sessionManager.getBranch();
-  const compaction = branch.findLastIndex((entry) => entry.type === "compaction");
-  return branch.slice(compaction + 1).filter(isDelivery);
+  const compaction = branch.findLast((entry) => entry.type === "compaction");
+  const isFirstKept = ({ id }: SessionEntry) =>
+    !compaction || id === compaction.firstKeptEntryId || id === compaction.id;
+  return branch.slice(branch.findIndex(isFirstKept)).filter(isDelivery);
 }
 
 function isDelivery(entry: SessionEntry): entry is Delivery {

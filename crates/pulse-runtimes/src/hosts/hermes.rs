@@ -33,7 +33,6 @@ pub(crate) static HERMES: Runtime = Runtime {
             on("on_session_finalize", Moment::End),
         ],
         context_cap: 10_000,
-        context_lost_on: &["startup", "compact"],
         command_result,
         ..Protocol::PLAIN
     },

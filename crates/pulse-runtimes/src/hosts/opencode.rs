@@ -17,12 +17,13 @@ pub(crate) static OPENCODE: Runtime = Runtime {
     protocol: Protocol {
         events: &[
             on("chat.message", Moment::Prompt),
+            on("session.compacted", Moment::Compression),
             on("tool.execute.before", Moment::BeforeTool),
             on("tool.execute.after", Moment::AfterTool),
             on("session.idle", Moment::Idle),
             on("dispose", Moment::End),
         ],
-        context_lost_on: &["startup", "compact"],
+        context_lost_on: &["compact"],
         typed_part,
         command_result,
         ..Protocol::PLAIN

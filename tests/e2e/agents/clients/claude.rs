@@ -35,6 +35,26 @@ fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
 }
 
 #[test]
+fn a_worktree_is_served_from_a_moved_settings_folder_through_an_automatic_compaction() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("CLAUDE_CONFIG_DIR", sandbox.path("work"));
+    let [web, _] = shop(&sandbox);
+    let call_rules = || Step::call("mcp__pulse__context_rules", json!({}));
+    let model = ModelApi::start([call_rules(), overflowing(call_rules())]);
+    let claude = Client::claude(&sandbox, &model);
+    web.pulse(&["integration", "install", "claude", "--allow-tools"]).ok();
+    let worktree = web.worktree(web.path(".claude/worktrees/feature"), "feature");
+
+    claude.ask(&worktree, QUESTION).ok();
+    assert_context_and_rules_arrived(&model);
+
+    claude.ask(&worktree, QUESTION).arg("--continue").ok();
+    let after = last_turn(&model);
+    assert!(after.conversation().contains("ran out of context"), "{}", after.conversation());
+    assert_eq!(told(&after)[..2], [1, 1]);
+}
+
+#[test]
 fn a_subagent_gets_the_map_and_a_resumed_or_forked_session_nothing_again() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);

@@ -46,3 +46,18 @@ fn codex_gets_context_and_tools() {
         move || fs::write(config, untrusting).unwrap()
     });
 }
+
+#[test]
+fn codex_is_told_again_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    let [web, _] = shop(&sandbox);
+    let model = ModelApi::start([overflowing(Step::say("Forgettable."))]);
+    let codex = Client::codex(&sandbox, &model);
+    sandbox.pulse(&["integration", "install", "codex"]).ok();
+    trust_hooks(&sandbox, &codex, &web);
+
+    codex.ask(&web, QUESTION).ok();
+    codex.run(&web, &["exec", "resume", "--last", QUESTION]).ok();
+
+    assert_told_again(&model);
+}

@@ -21,7 +21,8 @@ fn slash_pulse_analyses_the_session_and_takes_feedback() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let calls = vec![Step::call("terminal", json!({"command": "ls no-such-file"})); 4];
-    let model = ModelApi::start(calls.into_iter().chain([Step::say("Gave-up.")]));
+    let model =
+        ModelApi::start(calls.into_iter().chain(["Gave-up.", "Same-again."].map(Step::say)));
     let hermes = Client::hermes(&sandbox, &model);
     sandbox.pulse(&["integration", "install", "hermes"]).ok();
 
@@ -32,6 +33,7 @@ fn slash_pulse_analyses_the_session_and_takes_feedback() {
         ("/pulse", "/100"),
         ("/pulse useful", "Feedback recorded: useful."),
         ("/pulse useful", "This analysis already has your feedback."),
+        (QUESTION, "Same-again."),
     ] {
         // Enter is a key of its own only once the line has been taken; with it, it is a paste.
         terminal.press(typed);
@@ -39,5 +41,6 @@ fn slash_pulse_analyses_the_session_and_takes_feedback() {
         terminal.press("\r");
         terminal.expect(shown);
     }
+    assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
     assert!(terminal.text().contains("(agent, penalty "), "{}", terminal.text());
 }

@@ -10,7 +10,7 @@ mod pi;
 use super::*;
 use crate::harness::Process;
 use crate::harness::clients::Client;
-use crate::harness::model_api::{ModelApi, Request, Step};
+use crate::harness::model_api::{ModelApi, Request, Step, Usage};
 
 /// How often the model was told the map, the pointer and the rule's text.
 fn told(request: &Request) -> [usize; 3] {
@@ -94,6 +94,19 @@ fn exercise<Undo: FnOnce()>(
     withdraw_consent();
     sandbox.pulse(&["integration", "uninstall", agent.runtime, "--scope", "user"]).ok();
     assert_eq!(read(), before);
+}
+
+/// An answer that leaves the context full, so that the agent compacts it.
+fn overflowing(step: Step) -> Step {
+    step.usage(Usage { input: 990_000, ..Usage::default() })
+}
+
+/// The answer "Forgettable." has been summarised away, and the context has come back once.
+#[track_caller]
+fn assert_told_again(model: &ModelApi) {
+    let turn = last_turn(model);
+    assert!(!turn.conversation().contains("Forgettable."), "{}", turn.conversation());
+    assert_eq!(told(&turn), [1, 1, 0], "{}", turn.conversation());
 }
 
 fn no_consent_needed(_: &Repo) -> fn() {

@@ -14,3 +14,17 @@ fn opencode_gets_context_and_tools() {
     };
     exercise(&sandbox, &model, &opencode, agent, no_consent_needed);
 }
+
+#[test]
+fn a_compaction_is_remembered_after_opencode_has_ended() {
+    let sandbox = Sandbox::new();
+    let [web, _] = shop(&sandbox);
+    let model = ModelApi::start([overflowing(Step::say("Forgettable."))]);
+    let opencode = Client::opencode(&sandbox, &model);
+    sandbox.pulse(&["integration", "install", "opencode"]).ok();
+
+    opencode.ask(&web, QUESTION).ok();
+    opencode.run(&web, &["run", "--continue", QUESTION]).ok();
+
+    assert_told_again(&model);
+}

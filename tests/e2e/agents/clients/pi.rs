@@ -120,6 +120,26 @@ fn each_branch_keeps_its_own_ledger_analysis_and_feedback() {
 }
 
 #[test]
+fn after_a_compaction_only_what_it_dropped_is_sent_again() {
+    let sandbox = Sandbox::new();
+    let [web, _] = shop(&sandbox);
+    let long = "Forgettable. ".repeat(10_000);
+    let model = ModelApi::start([Step::say(&long), Step::say("Hello.")]);
+    let pi = Client::pi(&sandbox, &model);
+    sandbox.pulse(&["integration", "install", "pi"]).ok();
+    let mut rpc = Rpc::start(pi.run(&web, &[]));
+    rpc.say("Good morning");
+    rpc.say(QUESTION);
+
+    let compaction = rpc.until(json!({"type": "compact"}), "response");
+    rpc.say("Thanks");
+    assert_eq!(told(&last_turn(&model)), [1, 1, 0], "{compaction}");
+    assert!(last_turn(&model).last_message().contains(MAP));
+    rpc.say(QUESTION);
+    assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
+}
+
+#[test]
 fn as_a_pi_package_it_runs_the_chosen_executable_and_analyses_when_told_to() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
