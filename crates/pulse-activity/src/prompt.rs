@@ -42,6 +42,7 @@ const FILLER: &str = "a about above again ahead all also am an any are at back b
     was we went were what whats where which why will with would yes you";
 /// What follows one of these is a condition or a further step, not the subject.
 const CONNECTIVES: &[&str] = &["and", "before", "but", "then", "using", "without"];
+const INDEFINITE: &[&str] = &["a", "an"];
 /// The subject of a prompt is in its opening, however much was pasted below.
 const OPENING: usize = 400;
 
@@ -55,15 +56,20 @@ pub fn speaks_of_trouble(prompt: &str) -> bool {
 pub(crate) fn points_at(prompt: &str, failure: &str) -> bool {
     let opening = opening(prompt);
     let failure = words(&failure.to_lowercase());
-    let mut troubled = false;
+    let (mut troubled, mut announced) = (false, false);
     for sentence in opening.split([',', ';', '!', '?', '\n']).flat_map(|part| part.split(". ")) {
         let words = words(sentence);
         for clause in words.split(|word| CONNECTIVES.contains(&word.as_str())) {
             let on_topic = clause.iter().all(|word| is_vague(word) || failure.contains(word));
             if !on_topic {
-                return troubled;
+                return troubled && !announced;
             }
             troubled |= is_troubled(clause);
+            // "There is a bug" and "fix this:" are about whatever comes next.
+            announced |= sentence.trim_end().ends_with(':')
+                || clause
+                    .windows(2)
+                    .any(|pair| INDEFINITE.contains(&&*pair[0]) && is_trouble(&pair[1]));
         }
     }
     troubled
@@ -81,7 +87,9 @@ fn words(text: &str) -> Vec<String> {
 
 fn is_troubled(clause: &[String]) -> bool {
     let has = |list: &[&str]| clause.iter().any(|word| list.contains(&word.as_str()));
-    clause.iter().any(|word| is_trouble(word)) || has(NEGATIONS) && has(SUCCESS)
+    let is_denied = |position: usize| position > 0 && clause[position - 1] == "no";
+    clause.iter().enumerate().any(|(position, word)| is_trouble(word) && !is_denied(position))
+        || has(NEGATIONS) && has(SUCCESS)
 }
 
 fn is_trouble(word: &str) -> bool {
@@ -114,6 +122,7 @@ mod tests {
             "why does pytest crash?",
             "fix the cart test",
             "explain this stack trace",
+            "I got an error",
         ] {
             assert!(points_at(prompt, FAILURE), "{prompt}");
         }
@@ -128,6 +137,9 @@ mod tests {
             "add a test fixture",
             "how does the cart work",
             "thanks",
+            "No problem, add a README",
+            "There is a bug, the login page is blank",
+            "Fix this:\nKeyError: 'currency'",
             "",
         ] {
             assert!(!points_at(prompt, FAILURE), "{prompt}");

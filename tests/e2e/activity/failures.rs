@@ -92,7 +92,13 @@ fn a_failure_is_sent_once_for_each_run_and_from_any_repository() {
 fn an_unrelated_prompt_gets_what_it_would_have_got() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    let prompts = ["fix the session timeout in expireLoginSession", "thanks, that is all"];
+    let prompts = [
+        "fix the session timeout in expireLoginSession",
+        "thanks, that is all",
+        "No problem, add a README",
+        "There is a bug, the login page is blank",
+        "Fix this:\nKeyError: 'currency'",
+    ];
     let before = prompts.map(|prompt| packet(&shop.web, prompt));
 
     shop.tests().fails();
