@@ -154,6 +154,8 @@ fn slash_commands_manage_sessions() {
         enter(terminal, &format!("/resume {}", &id[..8]))
             .contains("Resumed Retry work (2 messages)\nAdd jitter.")
     );
+    assert!(enter(terminal, "/resume").contains("Resumed /etc/hosts is wrong"));
+    assert!(enter(terminal, "/resume").contains("Resumed Retry work"));
     assert!(enter(terminal, "/compact").contains("Compacted by a summary"));
     enter(terminal, "more");
     assert!(sent().contains("NOTES") && !sent().contains("about retries"));

@@ -17,7 +17,7 @@ const LISTED_SESSIONS: usize = 20;
 pub(super) const COMMANDS: [(&str, &str); 17] = [
     ("/help", "Show this list"),
     ("/new [TITLE]", "Start a new session"),
-    ("/resume [SESSION]", "Continue a saved session"),
+    ("/resume [SESSION]", "Continue a saved session, by default the one before"),
     ("/sessions", "List recent sessions"),
     ("/search TEXT", "Find sessions that mention the text"),
     ("/rename [SESSION] TITLE", "Rename this session, or another"),
@@ -58,7 +58,7 @@ impl Repl<'_> {
             ("/skills", rest) => return self.apply_skill(rest),
             ("/help", _) => help(),
             ("/new", title) => self.start_anew(title),
-            ("/resume", "") => self.resume("last"),
+            ("/resume", "") => self.previous_session().and_then(|id| self.resume(&id)),
             ("/resume", name) => self.resume(name),
             ("/sessions", _) => self.list(self.sessions.list()),
             ("/search", text) if !text.is_empty() => self.list(self.sessions.search(text)),
@@ -97,6 +97,15 @@ impl Repl<'_> {
             self.session.rename(title)?;
         }
         done(&format!("New session {}", short_id(self.session.id())))
+    }
+
+    fn previous_session(&self) -> Result<String> {
+        let root = self.engine.workspace().root();
+        let mut here = self.sessions.list().filter(|session| session.cwd.starts_with(root));
+        let previous = here.find(|session| session.id != self.session.id());
+        previous.map(|session| session.id).ok_or_else(|| {
+            Error::new("no other session was held in this folder").hint("/sessions lists them all")
+        })
     }
 
     fn resume(&mut self, name: &str) -> Result<()> {
@@ -192,8 +201,9 @@ impl Repl<'_> {
                 ("Mode", self.mode()),
                 ("Context", self.context_use().into()),
                 ("Tokens", format!("{sent} in, {cached} from cache, {received} out").into()),
-                ("Tools", engine.tool_names().collect::<Vec<_>>().join(" ").into()),
             ]);
+            // A field would be cut at the edge of the screen.
+            page.line(dim(format!("Tools: {}", engine.tool_names().collect::<Vec<_>>().join(" "))));
             for task in self.session.tasks() {
                 let mark = match task.status {
                     TaskStatus::Pending => "[ ] ",
