@@ -5,6 +5,8 @@ use std::os::unix::fs::symlink;
 use serde_json::{Value, json};
 
 use super::web;
+use crate::harness::clients::Client;
+use crate::harness::model_api::{Gate, ModelApi, Step};
 use crate::harness::{Repo, Run, Sandbox, column};
 
 fn claim(repo: &Repo, holder: &str, paths: &[&str]) -> Run {
@@ -93,6 +95,27 @@ fn a_killed_holder_blocks_nobody() {
     );
     assert_eq!(answer(edit(&repo, "b"))["permissionDecision"], "deny");
     drop(agent);
+    assert_eq!(answer(edit(&repo, "b")), Value::Null);
+}
+
+#[test]
+fn real_claude_code_holds_what_it_edits_until_it_is_killed() {
+    let sandbox = Sandbox::new();
+    let repo = claiming(&sandbox, "block");
+    repo.pulse(&["integration", "install", "claude"]).ok();
+    let file = repo.path("src/cart.ts");
+    let api = ModelApi::start([
+        Step::call("Read", json!({"file_path": file})),
+        Step::call("Edit", json!({"file_path": file, "old_string": "1", "new_string": "3"})),
+        Step::say("never sent").held(&Gate::default()),
+    ]);
+    let claude = Client::claude(&sandbox, &api).ask(&repo, "Change the total");
+    let mut claude = claude.args(["--permission-mode", "acceptEdits"]).spawn();
+    drop(claude.child.stdin.take());
+    api.wait_for_turns(3);
+
+    assert_eq!(answer(edit(&repo, "b"))["permissionDecision"], "deny");
+    drop(claude);
     assert_eq!(answer(edit(&repo, "b")), Value::Null);
 }
 
