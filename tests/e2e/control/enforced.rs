@@ -72,3 +72,61 @@ fn the_hook_never_says_allow_and_fails_closed() {
     let answer: Value = hook("missing", &event.to_string()).json();
     assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
 }
+
+/// Each has tools of its own, whose input the policy must understand.
+#[test]
+fn the_edits_of_other_real_agents_are_judged() {
+    type Connect = for<'a> fn(&'a Sandbox, &ModelApi) -> Client<'a>;
+    let agents: [(&str, Connect, &str, [&str; 6]); 4] = [
+        (
+            "gemini",
+            |sandbox, api| Client::gemini(sandbox, api),
+            "--yolo -m gemini-2.5-flash -p",
+            ["read_file", "write_file", "replace", "file_path", "old_string", "new_string"],
+        ),
+        (
+            "hermes",
+            |sandbox, api| Client::hermes(sandbox, api),
+            "chat -Q -q",
+            ["read_file", "write_file", "patch", "path", "old_string", "new_string"],
+        ),
+        (
+            "opencode",
+            |sandbox, api| Client::opencode(sandbox, api),
+            "run",
+            ["read", "write", "edit", "filePath", "oldString", "newString"],
+        ),
+        (
+            "pi",
+            |sandbox, api| Client::pi(sandbox, api),
+            "-p",
+            ["read", "write", "edit", "path", "oldText", "newText"],
+        ),
+    ];
+    for (runtime, connect, flags, [read, write, edit, path, old, new]) in agents {
+        let sandbox = Sandbox::new();
+        let repo = web(&sandbox);
+        sandbox.project("shop", &[&repo]);
+        let cart = repo.path("src/cart.ts");
+        let change = |from: &str, to: &str| match runtime {
+            "pi" => json!({path: cart, "edits": [{old: from, new: to}]}),
+            "gemini" => json!({path: cart, old: from, new: to, "instruction": "Change it"}),
+            _ => json!({path: cart, old: from, new: to}),
+        };
+        let api = ModelApi::start([
+            Step::call(read, json!({path: cart})),
+            Step::call(write, json!({path: repo.path("deploy/new.yaml"), "content": "a: 1\n"})),
+            Step::call(edit, change("\"react\"", "\"left-pad\"")),
+            Step::call(edit, change("total = 1", "total = 2")),
+        ]);
+        let run = repo.pulse(&["run", runtime, "--policy"]).arg(example("feature")).arg("--");
+        connect(&sandbox, &api).equip(run).args(flags.split(' ')).arg("Pad the total").ok();
+
+        let told = api.turns().pop().unwrap().conversation();
+        for rule in ["write.allow", "dependencies.deny"] {
+            assert!(told.contains(&format!("Pulse policy ({rule})")), "{runtime}: {told}");
+        }
+        assert!(!repo.path("deploy/new.yaml").exists(), "{runtime}");
+        assert_eq!(repo.read("src/cart.ts"), CART.replace('1', "2"), "{runtime}");
+    }
+}
