@@ -137,7 +137,9 @@ fn survey(pulse: &Pulse) -> Result<Survey> {
         home.config_file(),
         home.root().join("registry.json"),
     ]);
-    // So that a folder of knowledge is followed once it is created.
+    // So that a repository is followed once it is back, and a folder of knowledge once it is made.
+    let roots = project.repos().iter().filter_map(|repo| project.path_of(&repo.name));
+    survey.layout.extend(roots.filter(|root| Checkout::at(root).is_none()).map(Path::to_owned));
     survey.layout.extend(knowledge.into_iter().filter(|folder| !folder.is_dir()));
     Ok(survey)
 }

@@ -109,6 +109,24 @@ fn knowledge_worktrees_and_new_repositories_are_followed() {
 }
 
 #[test]
+fn a_repository_that_goes_away_is_followed_once_it_is_back() {
+    let sandbox = Sandbox::new();
+    let (api, web) = project(&sandbox);
+    let (_watcher, status) = start(api.pulse(&["watch"]));
+
+    fs::rename(&web.root, sandbox.path("away")).unwrap();
+    wait_until("its folders to be dropped", || {
+        api.pulse(&["watch", "--status"]).json()["folders"].as_u64() < status["folders"].as_u64()
+    });
+    fs::rename(sandbox.path("away"), &web.root).unwrap();
+
+    for name in ["raven", "stoat"] {
+        web.write("page.js", function(name));
+        wait_for_paths(&api, name, &["page.js"]);
+    }
+}
+
+#[test]
 fn ignored_trees_get_no_watch_until_they_are_no_longer_ignored() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);
