@@ -22,7 +22,8 @@ SHELLS = {
     "fish": (
         ["--no-config"],
         "function fish_prompt; echo '[rea''dy]'; end",
-        "$PULSE shell init fish | source",
+        # --no-config turns on private mode, in which nothing is recorded.
+        "set -e fish_private_mode; $PULSE shell init fish | source",
     ),
 }
 
@@ -76,9 +77,7 @@ def shell_hook(bench: Bench, home: Home, shell: str) -> Iterator[Figure]:
                 raise RuntimeError(f"{shell} did not record `{lines[0]}`")
             ours, bare = (percentile(times, 50) for times in zip(*turns, strict=True))
             name = f"Added to {shell}'s prompt after {outcome} (median)"
-            yield Figure(
-                name, (ours - bare) * 1000, "ms", at_most=5, note=against(ours, bare)
-            )
+            yield Figure(name, (ours - bare) * 1000, "ms", at_most=5, note=against(ours, bare))
 
 
 @contextmanager

@@ -25,9 +25,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     try:
         # Its first look at everything is over once it has indexed something.
         time_to_searchable(home, files[0], "firstsave")
-        saves = [
-            time_to_searchable(home, file, f"saved{n}x") for n, file in enumerate(files)
-        ]
+        saves = [time_to_searchable(home, file, f"saved{n}x") for n, file in enumerate(files)]
         yield latency("A save", saves, largest.name)
         news = [
             time_to_searchable(home, file.with_stem(f"added{n}"), f"created{n}x")
@@ -57,9 +55,7 @@ def hits(home: Home, word: str) -> list[dict[str, str]]:
 
 def latency(what: str, times: list[float], corpus: str) -> Figure:
     note = f"median {percentile(times, 50):.0f} ms, of {len(times)} in {corpus}"
-    return Figure(
-        f"{what} is searchable (p95)", percentile(times, 95), "ms", 500, note=note
-    )
+    return Figure(f"{what} is searchable (p95)", percentile(times, 95), "ms", 500, note=note)
 
 
 def idle(pid: int, seconds: int, folders: int) -> Iterator[Figure]:
@@ -75,13 +71,9 @@ def idle(pid: int, seconds: int, folders: int) -> Iterator[Figure]:
     before = cpu_seconds()
     time.sleep(seconds)
     share = (cpu_seconds() - before) / seconds * 100
-    yield Figure(
-        "CPU of an idle watcher", share, "%", at_most=0.01, note=f"over {seconds} s"
-    )
+    yield Figure("CPU of an idle watcher", share, "%", at_most=0.01, note=f"over {seconds} s")
 
-    fields = dict(
-        line.split(":", 1) for line in (process / "status").read_text().splitlines()
-    )
+    fields = dict(line.split(":", 1) for line in (process / "status").read_text().splitlines())
     megabytes = int(fields["VmRSS"].split()[0]) * 1024 / 1e6
     note = f"resident, following {folders} folders"
     yield Figure("Memory of an idle watcher", megabytes, "MB", at_most=60, note=note)
