@@ -131,6 +131,12 @@ impl<'a> Lowering<'a> {
         if let Some(parameters) = node.at(self.grammar.bare_parameters).filter(|_| !is_type) {
             self.bind_bare_parameters(parameters);
         }
+        // The name in `return function log() {…}` is seen only from inside.
+        if node.kind() == "function_expression"
+            && let Some(name) = node.at("name").filter(|name| !self.is_declared_name(*name))
+        {
+            self.bind_bare_parameters(name);
+        }
     }
 
     fn leave(&mut self, node: Node) {
@@ -221,8 +227,16 @@ impl<'a> Lowering<'a> {
             return;
         }
         let name = node.text(self.source);
+        let parent = ancestors.last().map_or("", Node::kind);
+        // `<html>` is a tag, and `<Page>` a name.
+        if parent.starts_with("jsx_")
+            && parent.ends_with("element")
+            && name.starts_with(char::is_lowercase)
+        {
+            return;
+        }
         let before = &self.source[..self.source.floor_char_boundary(node.start_byte())];
-        let is_in_macro = ancestors.last().is_some_and(|parent| parent.kind() == "token_tree");
+        let is_in_macro = parent == "token_tree";
         let term = match before.strip_suffix("::").or(before.strip_suffix('.')) {
             // A macro's arguments are bare tokens, in which `a.b` is still a member.
             Some(object) if is_in_macro && !object.ends_with('.') => {
@@ -345,7 +359,7 @@ impl<'a> Lowering<'a> {
         self.term(node.at(path)?)
     }
 
-    pub(super) fn term_or_other(&mut self, node: Node) -> TermId {
+    pub(crate) fn term_or_other(&mut self, node: Node) -> TermId {
         self.term(node).unwrap_or_else(|| self.add(Form::Other, node))
     }
 

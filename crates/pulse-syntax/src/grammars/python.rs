@@ -48,7 +48,7 @@ const SHAPES: Shapes = &[
     ("binary_operator boolean_operator union_type", Shape::Operator),
     ("conditional_expression", Shape::Either("^", "$")),
     ("list tuple set dictionary", Shape::List),
-    ("pair", Shape::Pair("key", "value")),
+    ("pair", Shape::Custom(entry)),
     ("keyword_argument", Shape::Pair("name", "value")),
     ("type", Shape::QuotedTypes),
     ("assignment", Shape::Bind("left", "type", "right")),
@@ -86,6 +86,13 @@ fn docstring<'s>(definition: Node, source: &'s str) -> Option<&'s str> {
     let string = first.named_child(0).filter(|string| string.kind() == "string")?;
     let content = string.at("string_content").filter(|_| first.kind() == "expression_statement")?;
     Some(content.text(source))
+}
+
+/// Unlike a keyword, a dictionary's key is an expression, whose names are in use.
+fn entry(code: &mut Lowering, node: Node) -> Option<TermId> {
+    let key = node.at("key")?.text(code.source).trim_matches(['"', '\'']).to_owned();
+    let value = code.term_or_other(node.at("value")?);
+    Some(code.add(Form::Pair { key, value }, node))
 }
 
 /// `with open_cart() as cart` gives the value itself, or what its generator yields.

@@ -2,17 +2,20 @@
 
 mod modules;
 
+use std::borrow::Cow;
+
 use tree_sitter::Node;
 
 use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
 use crate::code::lower::Lowering;
 use crate::code::{Form, Holding, TermId};
+use crate::lines::Lines;
 use crate::tree::Navigate;
 
 pub(crate) static JAVASCRIPT: Grammar = grammar(|| tree_sitter_javascript::LANGUAGE.into());
 pub(crate) static TYPESCRIPT: Grammar =
-    grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into());
+    grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).repair(separate_signatures);
 pub(crate) static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
@@ -110,6 +113,28 @@ const SHAPES: Shapes = &[
     ("export_statement", Shape::Custom(modules::export)),
     ("export_clause namespace_export", Shape::Ignored),
 ];
+
+/// With no semicolon before it, the grammar reads the `<T>` of a call signature as arguments of
+/// the type on the line above, and loses the rest of the file. One is written into the indentation.
+fn separate_signatures(lines: &Lines, bytes: &mut Cow<[u8]>) {
+    for at in memchr::memmem::find_iter(lines.text().as_bytes(), "  <") {
+        let row = lines.row_at(at);
+        let Some(rest) = lines.row(row).trim_start().strip_prefix('<') else { continue };
+        if !(rest.is_empty() || rest.starts_with(char::is_uppercase)) {
+            continue;
+        }
+        let is_code = |line: &&str| !line.is_empty() && !line.starts_with(['/', '*']);
+        let above = (0..row).rev().map(|row| lines.row(row).trim()).find(is_code);
+        let ends_type = |line: &str| {
+            line.ends_with(|c: char| c.is_alphanumeric() || ">]".contains(c))
+                && !line.ends_with("=>")
+        };
+        let indentation = lines.bytes(row..row).start;
+        if above.is_some_and(ends_type) && bytes[indentation] == b' ' {
+            bytes.to_mut()[indentation] = b';';
+        }
+    }
+}
 
 /// What a name becomes when `value` is assigned to it, if more than a variable.
 fn kind_of(value: Node, source: &str) -> Option<DeclarationKind> {
