@@ -91,7 +91,7 @@ def terminal(home: Home, shell: str) -> Iterator[Terminal]:
         command,
         cwd=home.cwd,
         env=env,
-        preexec_fn=lambda: os.login_tty(inner),  # noqa: PLW1509 - no other thread is running
+        preexec_fn=lambda: os.login_tty(inner),
     ) as process:
         os.close(inner)
         try:
