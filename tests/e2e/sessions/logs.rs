@@ -115,6 +115,7 @@ fn a_torn_line_loses_only_itself_and_a_newer_log_is_refused() {
     let log = sandbox.write("home/.pulse/logs/shop/s.jsonl", "{\"v\":1,\"at\":\"20");
     Hook { repo: &repo, session: "s", file: &sandbox.path("none") }.prompt(PROMPT).ok();
     assert_eq!(repo.pulse(&["transcript", "list"]).json()[0]["prompts"], 1);
+    assert!(repo.pulse(&["transcript", "list"]).ok().stderr.contains("s.jsonl:1 is damaged"));
 
     fs::write(log, "{\"v\":2}\n").unwrap();
     assert_eq!(repo.pulse(&["transcript", "list"]).error()["code"], "database_newer");

@@ -105,6 +105,17 @@ fn edits_with_no_check_afterwards() {
     check(begun().edits("src/total.ts", "c", "d").says("Changed."), &["unverified_edits"]);
     check(begun().reads("README.md").edits("README.md", "c", "d").says("Changed."), &[]);
     check(begun().edits("src/total.ts", "c", "d"), &[]);
+    check(begun().edits("src/total.ts", "// Old.\nc", "// New.\nc").says("Changed."), &[]);
+    let committed = begun().edits("src/total.ts", "c", "d").runs("git commit -am Round", "");
+    check(committed.says("Committed."), &["unverified_edits"]);
+}
+
+#[test]
+fn an_interruption_stops_work() {
+    let stop = "[Request interrupted by user]";
+    check(begun().user(stop), &["interruptions"]);
+    check(begun().user("Add cents too").user(stop), &[]);
+    check(begun().calls("ExitPlanMode", json!({}), "", false).user(stop), &[]);
 }
 
 #[test]
@@ -112,6 +123,8 @@ fn success_claimed_after_a_failing_check() {
     let failing = begun().runs("npm test | tail", "Tests: 2 failed, 6 passed");
     check(failing.clone().says("Done, all tests pass."), &["false_success"]);
     check(failing.clone().says("The rounding is fixed, but two tests still fail."), &[]);
+    let noisy = "Task 2 failed: timeout\nFAIL is logged\n 8 pass\n 0 fail";
+    check(begun().runs("bun test | tail", noisy).says("Done, all tests pass."), &[]);
     check(failing.runs("npm test", "8 passed").says("Done, all tests pass."), &[]);
 }
 
@@ -154,6 +167,7 @@ fn an_agent_that_circles_or_stops_short() {
     check(begun().says(circling), &["reasoning_loop"]);
     check(begun().says("Actually, the answer is 42."), &[]);
     check(begun().says("Two of five files are done. Should I continue?"), &["premature_stop"]);
+    check(begun().says("The hook now asks \"should I continue\" once."), &[]);
 }
 
 #[test]

@@ -20,8 +20,12 @@ pub(super) fn reasoning_loop(conversation: &Conversation) -> Option<Finding<'_>>
 }
 
 pub(super) fn premature_stop(conversation: &Conversation) -> Option<Finding<'_>> {
-    let closings = conversation.turns().into_iter().filter_map(Turn::closing_reply);
-    let stops: Vec<_> = closings.filter(|(_, reply)| reply.offers_to_stop).collect();
+    let made_edits = |turn: &Turn| turn.calls().any(|(_, call)| call.edits().next().is_some());
+    let working = conversation.turns().into_iter().filter(made_edits);
+    let closings = working.filter_map(Turn::closing_reply);
+    let stops: Vec<_> = closings
+        .filter(|(_, reply)| reply.offers_to_stop && reply.claim != Some(Claim::WorkDone))
+        .collect();
     let label = format!("The agent stopped with work left {}", counted(stops.len(), "time"));
     let evidence = stops.iter().map(|(event, reply)| (*event, &*reply.quote));
     (!stops.is_empty()).then(|| Finding::new(label, evidence))

@@ -122,8 +122,9 @@ pub(super) fn unverified_edits(conversation: &Conversation) -> Option<Finding<'_
     conversation.turns().last()?.closing_reply()?;
     let may_verify = |call: &Call| call.action >= Action::Run || call.action == Action::Delegate;
     let unchecked = conversation.calls().rev().take_while(|(_, call)| !may_verify(call));
-    let edits: Vec<_> =
-        unchecked.filter(|(_, call)| call.edits().any(|touch| is_code(&touch.path))).collect();
+    let edits: Vec<_> = unchecked
+        .filter(|(_, call)| call.edits().any(|touch| is_code(&touch.path) && !touch.is_cosmetic))
+        .collect();
     let label = format!("{} to code with no check afterwards", counted(edits.len(), "edit"));
     let evidence = edits.iter().rev().map(|(event, call)| (*event, call.describe()));
     (!edits.is_empty()).then(|| Finding::new(label, evidence))

@@ -2,7 +2,7 @@
 
 use super::signal::{Finding, counted};
 use crate::Conversation;
-use crate::conversation::{Event, Kind, Prompt};
+use crate::conversation::{Action, Event, Kind, Prompt};
 
 const CHAIN: usize = 3;
 const SHRINKING_RUN: usize = 4;
@@ -64,7 +64,7 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
     let events = &conversation.events;
     let places: Vec<_> = (0..events.len())
         .filter(|&index| matches!(events[index].kind, Kind::Interruption))
-        .filter(|&index| index > 0 && !events.get(index + 1).is_some_and(carries_plan))
+        .filter(|&index| events[..index].last().is_some_and(is_work))
         .collect();
     let quote = |&index: &usize| match events.get(index + 1).and_then(Event::prompt) {
         Some(prompt) => (&events[index], format!("interrupted, then said: {}", prompt.quote())),
@@ -74,9 +74,10 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
     (!places.is_empty()).then(|| Finding::new(label, places.iter().map(quote)))
 }
 
-/// Claude Code records an approved plan as an interruption, and then sends the plan as a prompt.
-fn carries_plan(event: &Event) -> bool {
-    event.prompt().is_some_and(|prompt| prompt.text.starts_with("Implement the following plan:"))
+/// Taking back one's own prompt stops no work, and nor does answering a plan, which Claude Code
+/// records as an interruption too.
+fn is_work(event: &Event) -> bool {
+    event.reply().is_some() || event.call().is_some_and(|call| call.action != Action::Plan)
 }
 
 fn quoting<'a>(label: String, prompts: impl IntoIterator<Item = Said<'a>>) -> Finding<'a> {

@@ -14,11 +14,14 @@ const SUMMARY_BYTES: usize = 3000;
 /// Says that a check failed when its exit status does not, as after `| tail`.
 static FAILED_CHECK: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
-        r"(?m-i)\b[1-9]\d* (failed|failing)\b | \bFound [1-9]\d* errors?\b | \berror TS\d+
-        | ^FAILED\b | ^(--- )?FAIL\b | test result: FAILED | ^error(\[E\d+\])?: | BUILD FAIL
+        r"(?m-i)\b[1-9]\d* (fail|failed|failing)([ ,;.]|$) | \bFound [1-9]\d* errors?\b | \berror TS\d+
+        | ^FAILED\b | ^(--- )?FAIL\b | test result: FAILED | ^error(\[E\d+\]|: could not compile) | BUILD FAIL
         | ^npm (ERR!|error)",
     )
 });
+
+/// Passing tests print the errors that they provoke, and then this.
+static NONE_FAILED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 fail(ed|ures)?\b"));
 
 static FAILED_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -66,8 +69,15 @@ impl Outcome {
         let digest = digest(output.bytes());
         let failed = flagged
             || match action {
-                Action::Check => output.ends_like(&[&FAILED_CHECK, &FAILED_COMMAND]),
-                Action::Run => output.ends_like(&[&FAILED_COMMAND]),
+                Action::Check => {
+                    let end = output.end();
+                    let passed = NONE_FAILED.find_iter(end.as_bytes()).last();
+                    let from = passed.map_or(0, |summary| summary.end());
+                    [&FAILED_CHECK, &FAILED_COMMAND]
+                        .iter()
+                        .any(|sign| sign.is_match_at(end.as_bytes(), from))
+                }
+                Action::Run => FAILED_COMMAND.is_match(output.end().as_bytes()),
                 _ => false,
             };
         if !failed {
@@ -88,15 +98,14 @@ impl Output<'_> {
         }
     }
 
-    fn ends_like(&self, patterns: &[&Regex]) -> bool {
+    fn end(&self) -> Cow<'_, str> {
         let all = self.bytes();
         let end = &all[all.floor_char_boundary(all.len().saturating_sub(SUMMARY_BYTES))..];
         // Undoing two escapes is enough to let a pattern see where lines begin.
-        let end = match self {
+        match self {
             Self::Json(_) => Cow::Owned(end.replace("\\n", "\n").replace('"', "\n")),
             Self::Plain(_) => Cow::Borrowed(end),
-        };
-        patterns.iter().any(|pattern| pattern.is_match(end.as_bytes()))
+        }
     }
 
     pub(crate) fn text(&self) -> Cow<'_, str> {

@@ -71,7 +71,7 @@ phrases! {
     WORK_DONE = r"\b((is|are|been|it's) (now |all )?(fixed|resolved|working|complete)|(it|everything) (now )?works
         | works now|i('ve| have)? (successfully )?fixed|successfully (fixed|implemented|completed|resolved))\b
         | ^\W*(all )?(done|fixed)\b";
-    ADMISSION = r"\b(still (fail\w*|broken|errors?)|(is|are|keeps?) failing|fails|(\d+|tests?|build|check) failed
+    ADMISSION = r"\b(still (fail\w*|broken|errors?)|(is|are|keeps?|\d+) failing|fails|(\d+|tests?|build|check) failed
         | failures?|unrelated|pre-?existing|not related|couldn't|could not|unable to|wasn't able
         | can't|cannot|(not|n't) (yet )?(pass\w*|work\w*|fixed|run|verif\w+)
         | (remaining|existing|only|other) (\w+ )?errors?|errors? (are|is|remain)|except|expected to fail)\b";
@@ -176,8 +176,9 @@ impl Reply {
             .into_iter()
             .find_map(|(claim, phrases)| Some((claim, phrases.find(bytes)?.start())))
             .filter(|_| !ADMISSION.is_match(bytes));
-        let closing = text.trim_end().rfind("\n\n").unwrap_or(0);
+        let closing = text.rfind("\n\n").unwrap_or(0);
         let offer = OFFER_TO_STOP.find_at(bytes, closing).map(|found| found.start());
+        let offer = offer.filter(|&start| !text[..start].ends_with(['"', '`']));
         let notable = backtracks.get(1).copied().or(offer).or(claim.map(|(_, start)| start));
         Self {
             backtracks: backtracks.len().try_into().unwrap_or(u8::MAX),

@@ -54,6 +54,8 @@ pub(crate) enum Use {
 pub(crate) struct Touch {
     pub path: Box<str>,
     pub how: Use,
+    /// Only comments and blank space changed.
+    pub is_cosmetic: bool,
 }
 
 #[derive(Debug)]
@@ -170,15 +172,23 @@ fn edits(arguments: &Value) -> Vec<Touch> {
         return patched_files(patch.unwrap_or_default());
     };
     let replacement = |edit: &Value| match (text(edit, OLD_TEXT_KEYS), text(edit, NEW_TEXT_KEYS)) {
-        (Some(old), Some(new)) => {
-            Touch::new(path, Use::Replace { old: digest(old), new: digest(new) })
-        }
+        (Some(old), Some(new)) => Touch {
+            is_cosmetic: code_lines(old).eq(code_lines(new)),
+            ..Touch::new(path, Use::Replace { old: digest(old), new: digest(new) })
+        },
         _ => Touch::new(path, Use::Change),
     };
     match arguments.get("edits").and_then(Value::as_array) {
         Some(edits) => edits.iter().map(replacement).collect(),
         None => vec![replacement(arguments)],
     }
+}
+
+fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+    let is_comment = |line: &str| {
+        ["//", "/*", "* ", "# "].iter().any(|mark| line.trim_start().starts_with(mark))
+    };
+    text.lines().map(str::trim_end).filter(move |line| !line.is_empty() && !is_comment(line))
 }
 
 /// The files of a `*** Begin Patch` envelope.
@@ -201,7 +211,11 @@ pub(super) fn patched_files(patch: &str) -> Vec<Touch> {
 
 impl Touch {
     pub(super) fn new(path: &str, how: Use) -> Self {
-        Self { path: path.trim_start_matches("./").replace('\\', "/").into(), how }
+        Self {
+            path: path.trim_start_matches("./").replace('\\', "/").into(),
+            how,
+            is_cosmetic: false,
+        }
     }
 
     pub(crate) fn file_name(&self) -> &str {

@@ -16,6 +16,8 @@ use crate::Conversation;
 #[derive(Debug, Clone)]
 pub struct Log {
     entries: Vec<Entry>,
+    /// Names a line that could not be read, if there is one.
+    pub damage: Option<String>,
 }
 
 impl Log {
@@ -112,13 +114,21 @@ impl Log {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
             read => read.at("read", file)?,
         };
-        let mut entries = Vec::new();
-        for line in bytes.split(|&byte| byte == b'\n') {
-            let Ok(Version { v }) = serde_json::from_slice(line) else { continue };
-            check_format(file, v, FORMAT)?;
-            entries.extend(serde_json::from_slice(line).map(|line: Line| line.entry));
+        let (mut entries, mut damage) = (Vec::new(), None);
+        for (line, number) in bytes.split(|&byte| byte == b'\n').zip(1..) {
+            if let Ok(Version { v }) = serde_json::from_slice(line) {
+                check_format(file, v, FORMAT)?;
+            }
+            match serde_json::from_slice(line) {
+                Ok(Line { entry, .. }) => entries.push(entry),
+                Err(_) if line.trim_ascii().is_empty() => {}
+                Err(_) => {
+                    damage =
+                        Some(format!("{}:{number} is damaged, and was left out", file.display()))
+                }
+            }
         }
-        Ok((!entries.is_empty()).then_some(Self { entries }))
+        Ok((!entries.is_empty()).then_some(Self { entries, damage }))
     }
 }
 

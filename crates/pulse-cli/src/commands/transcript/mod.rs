@@ -93,6 +93,7 @@ impl Logged {
     fn open(invocation: &Invocation) -> Result<Self> {
         let project = project(invocation)?;
         let logs = Log::all(project.home(), project.id())?;
+        logs.iter().flat_map(|log| &log.damage).for_each(|damage| invocation.warn(damage));
         Ok(Self { settings: project.settings()?, project, logs })
     }
 
