@@ -31,6 +31,7 @@ fn ordinary_variations_read_like_the_clean_file() {
         NOTE.replace("[a, b]", "a, b"),
         NOTE.replace("rule", "Rule"),
         NOTE.replace("title:", "Title:"),
+        NOTE.replace("title: ", "title:\u{a0}"),
         format!("\n{}", NOTE.replace("---\n", "--- \n\n")),
         NOTE.replace("id: note", "id: note # mine\nrepo:\nanchors:\nreviewer: {team: a}"),
     ];

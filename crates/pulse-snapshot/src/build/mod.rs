@@ -53,6 +53,9 @@ impl Recipe {
         }
         let mut warnings = Vec::new();
         let contents = self.gather(version, &mut warnings)?;
+        if contents.records.is_empty() {
+            warnings.push("the snapshot has no records; only committed files get in".to_owned());
+        }
         Ok(Built { identity: Snapshot::write(contents, out)?.identity(), warnings })
     }
 

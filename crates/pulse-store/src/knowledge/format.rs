@@ -210,6 +210,8 @@ fn check_scope(scope: Option<Scope>, record: &Record) -> Result<()> {
 /// `Tokens: see #12` is the whole rest of its line.
 fn as_meant(line: &str) -> String {
     let Some((key, value)) = line.split_once(':') else { return line.to_owned() };
+    // Text that was pasted from a web page has a space here that YAML does not take for one.
+    let value = value.strip_prefix('\u{a0}').map_or(value.to_owned(), |rest| format!(" {rest}"));
     let (key, title) = (key.to_lowercase(), value.trim());
     if key == "title" && is_misread(title) {
         let line_end = &line[line.trim_end().len()..];
