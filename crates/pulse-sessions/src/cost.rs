@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use pulse_error::Result;
 use pulse_store::Price;
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Conversation;
@@ -85,9 +85,15 @@ impl Bill {
                 conversations.push(Conversation::read_usage(path)?);
             }
         }
-        let mut counted = Counted::default();
-        conversations.iter_mut().for_each(|conversation| counted.keep_new(conversation));
-        Ok(Self::of(conversations.iter().flat_map(Conversation::all_requests), prices))
+        // A copy may have been made while the reply was still being written.
+        let mut fullest: FxHashMap<u64, &Request> = FxHashMap::default();
+        for request in conversations.iter().flat_map(Conversation::all_requests) {
+            let known = fullest.entry(request.key).or_insert(request);
+            if request.tokens.total() > known.tokens.total() {
+                *known = request;
+            }
+        }
+        Ok(Self::of(fullest.into_values(), prices))
     }
 
     pub(crate) fn of<'a>(requests: impl IntoIterator<Item = &'a Request>, prices: &Prices) -> Self {

@@ -118,6 +118,24 @@ fn a_request_counts_once_across_lines_forks_and_subagents() {
 }
 
 #[test]
+fn a_subagent_that_is_repeated_in_its_parent_counts_once_with_or_without_its_file() {
+    let sandbox = Sandbox::new();
+    let subagent = Script::asked("Help").says("Yes.").claude_lines("s", "a");
+    let mut unfinished = subagent[1].clone();
+    unfinished["message"]["usage"]["output_tokens"] = json!(1);
+    let mut parent = Script::asked("Look").says("Seen.").claude_lines("s", "p");
+    parent.push(json!({"type": "progress", "uuid": "m9", "data": {"message": unfinished}}));
+    let file = sandbox.write("files/s.jsonl", jsonl(&parent));
+    let total =
+        |path: &Path| sandbox.pulse(&["transcript", "cost"]).arg(path).json()["totalTokens"].take();
+
+    assert_eq!(total(&file), 190 + 171);
+    sandbox.write("files/s/subagents/agent-a.jsonl", jsonl(&subagent));
+    assert_eq!([total(&file), total(&sandbox.path("files"))], [2 * 190; 2]);
+    assert_eq!(analyze(&sandbox, &file)["metrics"]["total_tokens"], 2 * 190);
+}
+
+#[test]
 fn money_comes_from_the_longest_matching_rate() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("s.jsonl", Script::asked("Look").says("Seen.").claude_file("s"));

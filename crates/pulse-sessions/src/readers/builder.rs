@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::{Fact, Parent, Row};
 use crate::Conversation;
 use crate::conversation::{Event, Kind, Outcome, digest};
-use crate::cost::{Request, Tokens};
+use crate::cost::Request;
 
 /// One message in the tree that rewinds and forks make of a session.
 struct Node {
@@ -49,6 +49,7 @@ impl Builder {
             let message_id = row.id.map_or_else(|| format!("line {line_number}").into(), Box::from);
             Event { message_id, at, position, kind }
         };
+        let request = |key, model, tokens| Request { key, model, tokens, at, position };
         for fact in row.facts {
             if matches!(fact, Fact::Event(_) | Fact::Call { .. } | Fact::Result { .. }) {
                 self.nodes[position as usize].is_message = true;
@@ -58,10 +59,14 @@ impl Builder {
                 Fact::Call { key, call } => self.add_call(key, event(Kind::Call(call))),
                 Fact::Usage { key, tokens } => {
                     self.has_exact_usage = true;
-                    self.add_request(key, tokens, at, position);
+                    self.add_request(request(key, Arc::clone(&self.model), tokens));
+                }
+                Fact::SubagentUsage { key, model, tokens } => {
+                    self.add_request(request(key, model.into(), tokens));
                 }
                 Fact::RunningUsage { key, tokens } if !self.has_exact_usage => {
-                    self.add_request(key ^ digest(&self.conversation.id), tokens, at, position);
+                    let key = key ^ digest(&self.conversation.id);
+                    self.add_request(request(key, Arc::clone(&self.model), tokens));
                 }
                 other => self.note(other),
             }
@@ -141,19 +146,13 @@ impl Builder {
         });
     }
 
-    fn add_request(
-        &mut self,
-        key: u64,
-        tokens: Tokens,
-        at: Option<jiff::Timestamp>,
-        position: u32,
-    ) {
+    fn add_request(&mut self, request: Request) {
+        let (requests, tokens) = (&mut self.conversation.requests, request.tokens);
         if tokens.total() == 0 {
             return;
         }
-        let requests = &mut self.conversation.requests;
-        let index = *self.request_of_key.entry(key).or_insert_with(|| {
-            requests.push(Request { key, model: Arc::clone(&self.model), tokens, at, position });
+        let index = *self.request_of_key.entry(request.key).or_insert_with(|| {
+            requests.push(request);
             requests.len() as u32 - 1
         });
         requests[index as usize].tokens = tokens;

@@ -39,6 +39,13 @@ struct Line<'a> {
     #[serde(borrow)]
     message: Message<'a>,
     error: Option<&'a RawValue>,
+    data: Option<&'a RawValue>,
+}
+
+/// The `data` of a progress line, which holds a line of a subagent.
+#[derive(Deserialize)]
+struct Wrapped<M> {
+    message: M,
 }
 
 #[derive(Deserialize, Default)]
@@ -87,6 +94,7 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
         ("assistant", _) => assistant(&line, &mut row),
         ("system", Some("compact_boundary")) => row.event(Some(Kind::Compaction)),
         ("system", Some("api_error")) => row.event(Some(retried_request(line.error))),
+        ("progress", _) => row.facts.extend(line.data.and_then(subagent_usage)),
         _ => _ = row.id?,
     }
     Some(row)
@@ -120,13 +128,25 @@ fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
         row.call(block.id, block.name, &block.input);
     }
     if let (Some(usage), Some(id)) = (&message.usage, message.id.or(line.uuid)) {
-        let tokens = Tokens {
-            input: usage.input_tokens.unwrap_or(0),
-            output: usage.output_tokens.unwrap_or(0),
-            cache_read: usage.cache_read_input_tokens.unwrap_or(0),
-            cache_write: usage.cache_creation_input_tokens.unwrap_or(0),
-        };
-        row.facts.push(Fact::Usage { key: digest(id), tokens });
+        row.facts.push(Fact::Usage { key: digest(id), tokens: usage.tokens() });
+    }
+}
+
+/// Some releases repeat a subagent's replies in its parent's file, which may be all that is left.
+fn subagent_usage(data: &RawValue) -> Option<Fact<'_>> {
+    let wrapped: Wrapped<Wrapped<Message>> = serde_json::from_str(data.get()).ok()?;
+    let Message { id, model, usage, .. } = wrapped.message.message;
+    Some(Fact::SubagentUsage { key: digest(id?), model: model?, tokens: usage?.tokens() })
+}
+
+impl Usage {
+    fn tokens(&self) -> Tokens {
+        Tokens {
+            input: self.input_tokens.unwrap_or(0),
+            output: self.output_tokens.unwrap_or(0),
+            cache_read: self.cache_read_input_tokens.unwrap_or(0),
+            cache_write: self.cache_creation_input_tokens.unwrap_or(0),
+        }
     }
 }
 

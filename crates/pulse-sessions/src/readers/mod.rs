@@ -18,6 +18,7 @@ use std::path::{Path, PathBuf};
 use memchr::memmem::Finder;
 use pulse_error::{AtPath, Error, Result};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -67,6 +68,10 @@ fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
         for file in session_files(&folder)? {
             conversation.subagents.extend(read_file(&file, depth)?);
         }
+        // The parent's copy of a subagent's request was made before the reply had ended.
+        let own = conversation.subagents.iter().flat_map(|subagent| &subagent.requests);
+        let own: FxHashSet<u64> = own.map(|request| request.key).collect();
+        conversation.requests.retain(|request| !own.contains(&request.key));
     }
     Ok(conversation)
 }

@@ -61,6 +61,12 @@ pub(crate) enum Fact<'a> {
         key: u64,
         tokens: Tokens,
     },
+    /// The same for a subagent's request, whose model is not the session's.
+    SubagentUsage {
+        key: u64,
+        model: &'a str,
+        tokens: Tokens,
+    },
     /// Usage for files that have no better kind; its key is unique only within the session.
     RunningUsage {
         key: u64,
