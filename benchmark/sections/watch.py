@@ -25,16 +25,21 @@ def measure(bench: Bench) -> Iterator[Figure]:
     try:
         # Its first look at everything is over once it has indexed something.
         time_to_searchable(home, files[0], "firstsave")
-        saves = [time_to_searchable(home, file, f"saved{n}x") for n, file in enumerate(files)]
+        saves = [time_to_searchable(home, file, marker(n)) for n, file in enumerate(files)]
         yield latency("A save", saves, largest.name)
         news = [
-            time_to_searchable(home, file.with_stem(f"added{n}"), f"created{n}x")
+            time_to_searchable(home, file.with_stem(f"added{n}"), marker(len(files) + n))
             for n, file in enumerate(files)
         ]
         yield latency("A new file", news, largest.name)
         yield from idle(status["pid"], bench.times(IDLE_SECONDS), status["folders"])
     finally:
         home.pulse("watch", "--stop")
+
+
+def marker(number: int) -> str:
+    """A word that no corpus has, in letters only, so that no part of it matches anything else."""
+    return "zq" + "".join("bcdfghjklm"[int(digit)] for digit in f"{number:03}")
 
 
 def time_to_searchable(home: Home, file: Path, word: str) -> float:
