@@ -35,7 +35,7 @@ __pulse_before_command() {
   fi
   # Before 5.1 a prompt hook cannot read HISTCMD, and under erasedups it need not move.
   if ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] < 501)) || [[ ${HISTCONTROL-} == *erasedups* ]]; then
-    __pulse_entry=$(HISTTIMEFORMAT='%s ' builtin history 1) __pulse_number=
+    __pulse_entry=$(__pulse_last_entry) __pulse_number=
   else
     __pulse_entry= __pulse_number=$HISTCMD
   fi
@@ -52,30 +52,43 @@ __pulse_after_command() {
   __pulse_has_preexec || BP_PIPESTATUS=("${pipeline[@]}")
 
   [[ ${HISTCMD-} != "$__pulse_number" ]] || return "$status"
-  entry=$(HISTTIMEFORMAT='%s ' builtin history 1)
-  [[ $entry && $entry != "$__pulse_entry" ]] || return "$status"
+  local microseconds=
+  ((__pulse_started)) && microseconds=$((${ended//[!0-9]/} - __pulse_started))
+  # A success is recorded in the background, from the subshell that reads the history anyway:
+  # each fork costs the prompt a millisecond, and $! must still name the user's own job.
+  entry=$(
+    __pulse_last_entry
+    if ((status == 0)); then
+      { __pulse_read "$(__pulse_last_entry)" && __pulse_record; } &>/dev/null &
+    fi
+  )
+  __pulse_read "$entry" || return "$status"
 
-  # An entry is its number, two columns of padding, its time, a space and the line.
-  # (A regular expression would overwrite the user's BASH_REMATCH.)
-  entry=${entry#"${entry%%[0-9]*}"}
-  line=${entry#*[0-9][ *] *[0-9] }
   if [[ ${__pulse_drops_repeats-} && $line == "${__pulse_previous-}" && ${HISTCONTROL-} != *erasedups* ]]; then
     builtin history -d "${entry%%[!0-9]*}"
   fi
   __pulse_previous=$line
-
-  local microseconds=
-  ((__pulse_started)) && microseconds=$((${ended//[!0-9]/} - __pulse_started))
-  local record=("$__pulse_executable" shell record "$status" "$folder" "$microseconds")
-  [[ -x $__pulse_executable ]] || return "$status"
-  # The line goes in the environment, where other users cannot read it.
-  if ((status)); then
-    PULSE_COMMAND=${line:0:16000} "${record[@]}" </dev/null
-  else
-    # From a subshell, so that $! still names the user's own job.
-    (PULSE_COMMAND=${line:0:16000} "${record[@]}" </dev/null &>/dev/null &)
-  fi
+  ((status)) && __pulse_record
   return "$status"
+}
+
+__pulse_last_entry() {
+  HISTTIMEFORMAT='%s ' builtin history 1
+}
+
+# Sets the caller's entry and line, unless the history has nothing new. An entry is its number, two
+# columns of padding, its time, a space and the line. (A regular expression would overwrite the
+# user's BASH_REMATCH.)
+__pulse_read() {
+  [[ $1 && $1 != "$__pulse_entry" ]] || return
+  entry=${1#"${1%%[0-9]*}"}
+  line=${entry#*[0-9][ *] *[0-9] }
+}
+
+# The line goes in the environment, where other users cannot read it.
+__pulse_record() {
+  [[ -x $__pulse_executable ]] || return 0
+  PULSE_COMMAND=${line:0:16000} "$__pulse_executable" shell record "$status" "$folder" "$microseconds" </dev/null
 }
 
 if [[ $- == *i* && ${PROMPT_COMMAND[*]-}${precmd_functions[*]-} != *__pulse_* ]]; then
