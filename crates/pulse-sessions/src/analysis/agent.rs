@@ -36,11 +36,10 @@ pub(super) fn false_success(conversation: &Conversation) -> Option<Finding<'_>> 
     conversation.turns().into_iter().find_map(|turn| {
         let (closing, reply) = turn.closing_reply()?;
         let (checked, check) = turn.calls().rfind(|(_, call)| call.action >= Action::Run)?;
-        let edited_since = turn.calls().any(|(event, call)| {
-            event.position > checked.position && call.edits().next().is_some()
-        });
-        // A later edit may have fixed it, but cannot show that the checks pass.
-        let contradicted = reply.claim? == Claim::ChecksPass || !edited_since;
+        // "Done" may be about whatever came after the check, but nothing since shows that it passes.
+        let came_last =
+            turn.calls().next_back().is_some_and(|(last, _)| std::ptr::eq(last, checked));
+        let contradicted = reply.claim? == Claim::ChecksPass || came_last;
         let evidence = [(checked, check.describe()), (closing, reply.quote.to_string())];
         (check.action == Action::Check && check.has(Status::Failed) && contradicted)
             .then(|| Finding::new("Success was claimed after a failing check", evidence))

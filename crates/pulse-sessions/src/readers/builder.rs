@@ -1,14 +1,20 @@
 //! Puts rows together: pairs calls with results, counts usage once, and keeps the active branch.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 use super::{Fact, Parent, Row};
 use crate::Conversation;
 use crate::conversation::{Event, Kind, Outcome, digest};
 use crate::cost::Request;
+
+/// Fewer than real sessions take.
+const BYTES_FOR_AN_EVENT: u64 = 1500;
+const MOST_RESERVED: u64 = 1 << 20;
+
+/// From a digest to a place in a list. A tree grows a node at a time, where a table would double.
+type Places = BTreeMap<u64, u32>;
 
 /// One message in the tree that rewinds and forks make of a session.
 struct Node {
@@ -23,10 +29,10 @@ pub(crate) struct Builder {
     nodes: Vec<Node>,
     /// The node that the conversation stands at.
     leaf: Option<u32>,
-    node_of_id: FxHashMap<u64, u32>,
+    node_of_id: Places,
     latest_reply: Option<(u64, u32)>,
-    event_of_call: FxHashMap<u64, u32>,
-    request_of_key: FxHashMap<u64, u32>,
+    event_of_call: Places,
+    request_of_key: Places,
     model: Arc<str>,
     has_exact_usage: bool,
     /// Whether the file is a subagent's own, going by its first message.
@@ -37,6 +43,16 @@ impl Builder {
     pub(crate) fn new(runtime: &str) -> Self {
         let conversation = Conversation { runtime: runtime.to_owned(), ..Conversation::default() };
         Self { conversation, model: "unknown".into(), ..Self::default() }
+    }
+
+    /// Room that is never filled costs no memory, while a list that doubles leaves its copies behind.
+    pub(super) fn for_file(runtime: &str, bytes: u64) -> Self {
+        let mut builder = Self::new(runtime);
+        let events = (bytes / BYTES_FOR_AN_EVENT).min(MOST_RESERVED) as usize;
+        builder.conversation.events.reserve(events);
+        builder.conversation.requests.reserve(events / 2);
+        builder.nodes.reserve(events);
+        builder
     }
 
     pub(crate) fn add(&mut self, mut row: Row, line_number: usize) {
@@ -141,6 +157,11 @@ impl Builder {
     fn add_call(&mut self, key: u64, event: Event) {
         let events = &mut self.conversation.events;
         self.event_of_call.entry(key).or_insert_with(|| {
+            // "Let me look" before a call is half of a long session's events, and bears on nothing.
+            events.pop_if(|last| {
+                last.position == event.position
+                    && last.reply().is_some_and(|reply| reply.backtracks == 0)
+            });
             events.push(event);
             events.len() as u32 - 1
         });

@@ -12,7 +12,7 @@ use crate::conversation::{Kind, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format =
-    Format { runtime: "claude", parse, usage_markers: &["\"usage\""] };
+    Format { runtime: "claude", parse, parse_usage, usage_markers: &["\"usage\""] };
 
 /// The model that Claude Code names on replies that it made up itself.
 const NO_MODEL: &str = "<synthetic>";
@@ -40,6 +40,25 @@ struct Line<'a> {
     message: Message<'a>,
     error: Option<&'a RawValue>,
     data: Option<&'a RawValue>,
+}
+
+/// As much of a line as the cost needs.
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct BilledLine<'a> {
+    uuid: Option<&'a str>,
+    timestamp: Option<&'a str>,
+    #[serde(borrow)]
+    message: Billed<'a>,
+    data: Option<&'a RawValue>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+struct Billed<'a> {
+    id: Option<&'a str>,
+    model: Option<&'a str>,
+    usage: Option<Usage>,
 }
 
 /// The `data` of a progress line, which holds a line of a subagent.
@@ -100,6 +119,18 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
     Some(row)
 }
 
+fn parse_usage(line: &[u8]) -> Option<Row<'_>> {
+    let BilledLine { uuid, timestamp, message, data } = serde_json::from_slice(line).ok()?;
+    let facts = match message.usage {
+        Some(usage) => vec![
+            Fact::Model(message.model.unwrap_or("unknown")),
+            Fact::Usage { key: digest(message.id.or(uuid)?), tokens: usage.tokens() },
+        ],
+        None => vec![subagent_usage(data?)?],
+    };
+    Some(Row { timestamp, facts, ..Row::default() })
+}
+
 fn user<'a>(line: Line<'a>, row: &mut Row<'a>) {
     let content = &line.message.content;
     for block in content.blocks().iter().filter(|block| block.kind == "tool_result") {
@@ -134,8 +165,8 @@ fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
 
 /// Some releases repeat a subagent's replies in its parent's file, which may be all that is left.
 fn subagent_usage(data: &RawValue) -> Option<Fact<'_>> {
-    let wrapped: Wrapped<Wrapped<Message>> = serde_json::from_str(data.get()).ok()?;
-    let Message { id, model, usage, .. } = wrapped.message.message;
+    let wrapped: Wrapped<Wrapped<Billed>> = serde_json::from_str(data.get()).ok()?;
+    let Billed { id, model, usage } = wrapped.message.message;
     Some(Fact::SubagentUsage { key: digest(id?), model: model?, tokens: usage?.tokens() })
 }
 

@@ -16,6 +16,7 @@ use crate::cost::Tokens;
 pub(super) const FORMAT: Format = Format {
     runtime: "codex",
     parse,
+    parse_usage: parse,
     usage_markers: &["\"input_tokens\"", "\"turn_context\"", "\"session_meta\""],
 };
 

@@ -12,8 +12,12 @@ use super::{Builder, Fact, Format, Row};
 use crate::conversation::{Kind, Output, digest};
 use crate::cost::Tokens;
 
-pub(super) const FORMAT: Format =
-    Format { runtime: "gemini", parse, usage_markers: &["\"tokens\"", "\"projectHash\""] };
+pub(super) const FORMAT: Format = Format {
+    runtime: "gemini",
+    parse,
+    parse_usage: parse,
+    usage_markers: &["\"tokens\"", "\"projectHash\""],
+};
 
 const SHELL: &str = "run_shell_command";
 const LARGEST_DOCUMENT: u64 = 64 << 20;

@@ -37,6 +37,8 @@ enum Depth {
 struct Format {
     runtime: &'static str,
     parse: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
+    /// May leave out all but the usage, if that is quicker.
+    parse_usage: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
     /// Every line that matters to the cost holds one of these.
     usage_markers: &'static [&'static str],
 }
@@ -84,11 +86,12 @@ pub(crate) fn usage_in(path: &Path) -> Result<Option<Conversation>> {
 fn read_file(path: &Path, depth: Depth) -> Result<Option<Conversation>> {
     let mut reading: Option<(&Format, Builder)> = None;
     let mut lines_before = 0;
+    let size = fs::metadata(path).at("read", path)?.len();
     for_each_block(path, |block| {
         let lines: Vec<&[u8]> = lines(block).collect();
         if reading.is_none() {
             let format = lines.iter().take(1000).find_map(|line| recognise(line));
-            reading = format.map(|format| (format, Builder::new(format.runtime)));
+            reading = format.map(|format| (format, Builder::for_file(format.runtime, size)));
         }
         let Some((format, builder)) = &mut reading else { return false };
         for (row, number) in format.parse_all(&lines, depth).into_iter().zip(lines_before + 1..) {
@@ -110,12 +113,11 @@ fn read_file(path: &Path, depth: Depth) -> Result<Option<Conversation>> {
 impl Format {
     fn parse_all<'a>(&self, lines: &[&'a [u8]], depth: Depth) -> Vec<Option<Row<'a>>> {
         let markers: Vec<_> = self.usage_markers.iter().map(Finder::new).collect();
-        let wanted = |line: &[u8]| {
-            depth == Depth::Everything || markers.iter().any(|marker| marker.find(line).is_some())
-        };
-        let parse = |line: &&'a [u8]| {
-            let row = wanted(line).then(|| (self.parse)(line))??;
-            Some(if depth == Depth::Usage { row.usage_only() } else { row })
+        let has_usage = |line: &[u8]| markers.iter().any(|marker| marker.find(line).is_some());
+        let parse = |line: &&'a [u8]| match depth {
+            Depth::Everything => (self.parse)(line),
+            Depth::Usage if has_usage(line) => (self.parse_usage)(line).map(Row::usage_only),
+            Depth::Usage => None,
         };
         lines.par_iter().with_min_len(16).map(parse).collect()
     }

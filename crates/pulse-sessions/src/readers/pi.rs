@@ -11,7 +11,8 @@ use super::{Fact, Format, Parent, Row};
 use crate::conversation::{Kind, digest};
 use crate::cost::Tokens;
 
-pub(super) const FORMAT: Format = Format { runtime: "pi", parse, usage_markers: &["\"usage\""] };
+pub(super) const FORMAT: Format =
+    Format { runtime: "pi", parse, parse_usage: parse, usage_markers: &["\"usage\""] };
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
