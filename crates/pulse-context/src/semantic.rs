@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::Pulse;
 
-const NEAREST_TEXTS: usize = 100;
+const NEAREST_TEXTS: usize = 800;
 const NEAREST_NOTES: usize = 10;
 /// So many notes that have no vector yet are embedded along with a query.
 const NEW_NOTES: usize = 8;

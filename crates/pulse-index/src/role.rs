@@ -115,11 +115,13 @@ fn is_test_folder(folder: &str) -> bool {
         || last_word(folder).is_some_and(|last| is_among(last, &["test", "tests", "testing"]))
 }
 
-/// `test_cart`, `cart_test`, `cart.spec` and `CartTests`, but not `latest`.
+/// `test_cart`, `cart_test`, `cart.spec` and `CartTests`, but not `latest`, nor a bare `spec`.
 fn is_test_name(stem: &str) -> bool {
     stem.starts_with("test_")
         || stem == "conftest"
-        || last_word(stem).is_some_and(|last| is_among(last, TEST_ENDINGS))
+        || last_word(stem).is_some_and(|last| {
+            is_among(last, TEST_ENDINGS) && (last != stem || is_among(stem, &["test", "tests"]))
+        })
 }
 
 fn last_word(name: &str) -> Option<&str> {
@@ -164,6 +166,7 @@ mod tests {
             "src/main/java/com/example/demo/App.java",
             "build/plan.rs",
             "src/history.ts",
+            "src/openapi/spec.ts",
         ] {
             assert_eq!(role(path), Role::Main, "{path}");
         }

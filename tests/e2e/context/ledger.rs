@@ -36,7 +36,13 @@ fn changed_rules_are_announced_once_whatever_the_prompt() {
 
     shop.web.pulse(&["knowledge", "edit", &id, "--body", "Two ideas at most."]).ok();
 
-    assert_snapshot!(steady(&sandbox, &shop.prompt("s", "thanks, go on")), @"");
+    assert_snapshot!(steady(&sandbox, &shop.prompt("s", "thanks, go on")), @r#"
+    <pulse-context>
+    Rules:
+    - The rules have changed. 1 rule applies here. context_rules returns it, to be read before planning or editing [id]
+      "Small commits"
+    </pulse-context>
+    "#);
     assert_eq!(shop.prompt("s", "thanks, go on"), "");
     assert_eq!(shop.prompt("never started", "thanks, go on"), "");
 }

@@ -43,8 +43,29 @@ fn the_map_names_every_repository_relationship_and_rule() {
     ];
     shop.web.pulse(&["knowledge", "add"]).args(rule).ok();
 
-    assert_snapshot!(steady(&sandbox, &shop.start("s", "startup")), @"");
-    assert_snapshot!(text(&map_within(&shop, 0)), @"");
+    assert_snapshot!(steady(&sandbox, &shop.start("s", "startup")), @r#"
+    <pulse-context>
+    - This is the project shop, in the repository web. Pulse's context_search covers all of it.
+    - The index is built (files: 3, knowledge records: 1). [id]
+    Repositories:
+    - auth (TypeScript, [sandbox]/code/auth)
+    - billing (Python, [sandbox]/code/billing)
+    - web (Go, [sandbox]/code/web)
+    Purposes:
+    - auth: Signs users in, and is the only service that may mint tokens.
+    - billing: Charges customers.
+    Relationships:
+    - repo:web calls repo:auth
+    - repo:web submits-orders-to repo:billing
+    - repo:billing verifies-users-with repo:auth
+    Rules:
+    - 1 rule applies here. context_rules returns it, to be read before planning or editing [id]
+      "No inline styles" (css)
+    </pulse-context>
+    "#);
+    assert_snapshot!(text(&map_within(&shop, 0)), @r"
+    <pulse-context>- This is the project shop, in the repository web. Pulse's context_search covers all of it.</pulse-context>
+    ");
 }
 
 #[test]

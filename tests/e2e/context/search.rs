@@ -10,7 +10,13 @@ fn a_plain_folder_is_searched_with_no_registration_and_no_git() {
     sandbox.write("code/plain/lib/invoices.py", INVOICES);
     let search = |words| sandbox.pulse(&["search", words, "--path", "plain"]).env("PATH", "");
 
-    assert_snapshot!(search("invoice total with tax").ok().stdout, @"");
+    assert_snapshot!(search("invoice total with tax").ok().stdout, @r#"
+    plain/lib/invoices.py:1  calculate_invoice_total  plain
+        1 │ def calculate_invoice_total(lines, tax_rate):
+        2 │     """Adds up the invoice lines, and applies the tax rate."""
+        3 │     subtotal = sum(line.price * line.quantity for line in lines)
+        4 │     return round(subtotal * (1 + tax_rate), 2)
+    "#);
 
     sandbox.write("code/plain/lib/refunds.py", "def issue_refund(order):\n    pass\n");
     assert_eq!(column(&search("issue a refund").json()["results"], "path"), ["lib/refunds.py"]);
@@ -105,20 +111,20 @@ fn pages_join_into_the_whole_text() {
 fn a_terminal_gets_colour_and_links_but_never_a_files_own_escapes() {
     let sandbox = Sandbox::new();
     sandbox.write("code/alarm.py", "def ring_alarm():\n    print('\x1b]0;owned\x07 alarm')\n");
-    let screen = |no_color| {
+    let screen = |variable| {
         let mut terminal =
-            sandbox.pulse(&["search", "ring alarm"]).env("NO_COLOR", no_color).in_terminal();
+            sandbox.pulse(&["search", "ring alarm"]).env(variable, "1").in_terminal();
         assert!(terminal.finish().success());
         terminal.raw()
     };
 
-    let coloured = screen("");
+    let coloured = screen("CLICOLOR");
     assert!(
         coloured.contains(&format!("\x1b]8;;file://{}", sandbox.path("code/alarm.py").display()))
     );
     assert!(coloured.contains("\x1b[33m\x1b[1malarm"), "{coloured:?}");
     assert!(!coloured.contains("\x1b]0;") && !coloured.contains('\x07'));
-    assert!(!screen("1").contains("\x1b[33m"));
+    assert!(!screen("NO_COLOR").contains("\x1b[33m"));
 }
 
 #[test]

@@ -79,9 +79,11 @@ fn a_worktree_keeps_its_files_when_the_main_checkout_moves_on() {
 fn twenty_worktrees_add_little_and_leave_nothing_behind() {
     let sandbox = Sandbox::new();
     let main = sandbox.repo("app", &[]);
-    let module =
-        |n: usize| format!("def step{n}(order):\n    return order.total * {n}\n").repeat(4);
-    for n in 0..800 {
+    let module = |n: usize| -> String {
+        let step = |m| format!("def step{n}x{m}(order):\n    return order.total{m}x{n} * {n}\n");
+        (0..24).map(step).collect()
+    };
+    for n in 0..500 {
         main.write(&format!("m{n}.py"), module(n));
     }
     main.commit("Modules");

@@ -11,7 +11,21 @@ fn setup_takes_the_repositories_below_and_is_safe_to_repeat() {
     let sandbox = Sandbox::new();
     let shop = Shop::unregistered(&sandbox);
 
-    assert_snapshot!(steady(&sandbox, &sandbox.pulse(&["setup"]).ok().stdout), @"");
+    assert_snapshot!(steady(&sandbox, &sandbox.pulse(&["setup"]).ok().stdout), @r#"
+    ✓ Indexed 3 files of 3 repositories as code
+
+    Each session will start with this map
+    - This is the project code. Pulse's context_search covers all of it.
+    - The index is built (files: 3, knowledge records: 0). [id]
+    Repositories:
+    - auth (TypeScript, [sandbox]/code/auth)
+    - billing (Python, [sandbox]/code/billing)
+    - web (Go, [sandbox]/code/web)
+    Rules:
+    - No rules apply here [id]
+
+    See what a prompt would get with pulse context resolve "…" --explain
+    "#);
 
     let manifest = || fs::read(sandbox.pulse_home().join("projects/code/project.yaml")).unwrap();
     let before = manifest();

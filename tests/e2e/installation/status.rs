@@ -19,7 +19,23 @@ fn status_shows_the_last_delivery_and_a_silent_session_turns_stale() {
         .portable(&at("12:05", &["status"]).ok().stdout)
         .replace(&packet.len().to_string(), "N");
     let varying = regex::Regex::new(r"checked \d+ \w+|Pulse \d.*|Semantic .*").unwrap();
-    assert_snapshot!(varying.replace_all(&shown, "…"), @"");
+    assert_snapshot!(varying.replace_all(&shown, "…"), @r"
+    shop
+    REPOSITORY  LANGUAGE    FILES  PATH
+    auth        TypeScript  1      [sandbox]/code/auth
+    billing     Python      1      [sandbox]/code/billing
+    web         Go          1      [sandbox]/code/web
+
+    Index          … ago, with 0 knowledge records
+    Sessions       1 active (claude)
+    Last delivery  N bytes to claude, 5 minutes ago
+    Transcript     off
+
+    …
+    Home      [sandbox]/home/.pulse
+    Agents    none connected; run `pulse integration install claude`
+    …
+    ");
 
     assert_eq!(at("12:05", &["project", "remove", "shop"]).error()["code"], "live_sessions");
     assert_eq!(

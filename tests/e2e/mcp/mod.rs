@@ -55,7 +55,36 @@ fn the_official_client_drives_all_four_tools() {
             result["content"][0]["text"].as_str().unwrap()
         )
     };
-    assert_snapshot!(steady(&sandbox, &results.iter().map(shown).collect::<Vec<_>>().join("\n")), @"");
+    assert_snapshot!(steady(&sandbox, &results.iter().map(shown).collect::<Vec<_>>().join("\n")), @r#"
+    == error: false
+    billing: [sandbox]/code/billing/invoices.py:1-4 calculate_invoice_total [id]
+      def calculate_invoice_total(lines, tax_rate):
+          """Adds up the invoice lines, and applies the tax rate."""
+          subtotal = sum(line.price * line.quantity for line in lines)
+          return round(subtotal * (1 + tax_rate), 2)
+
+    Note: only words were matched: semantic search is not set up; run `pulse semantic setup`
+    == error: false
+    billing: [sandbox]/code/billing/invoices.py:1-4 calculate_invoice_total [id]
+    def calculate_invoice_total(lines, tax_rate):
+        """Adds up the invoice lines, and applies the tax rate."""
+        subtotal = sum(line.price * line.quantity for line in lines)
+        return round(subtotal * (1 + tax_rate), 2)
+
+    == error: false
+    repo:web calls component:tokens
+
+    repo:auth ([sandbox]/code/auth)
+    repo:web ([sandbox]/code/web)
+    component:tokens (in auth): Mints tokens.
+    == error: false
+    ## Small commits (project)
+    One idea a commit.
+
+    Other repositories have rules of their own (pass repo): billing (1)
+    == error: true
+    bad arguments for context_search: query: invalid type: integer `7`, expected a string
+    "#);
 }
 
 #[test]

@@ -25,13 +25,14 @@ pub(crate) enum Section {
 impl Section {
     pub(super) fn heading(self) -> Option<&'static str> {
         match self {
-            Self::Project | Self::Rules => None,
+            Self::Project => None,
             Self::Failure => Some("The developer's latest failing command:"),
             Self::Knowledge => Some("Team knowledge that may bear on this:"),
             Self::Pointers => Some("Places that may matter:"),
             Self::Repositories => Some("Repositories:"),
             Self::Purposes => Some("Purposes:"),
             Self::Relationships => Some("Relationships:"),
+            Self::Rules => Some("Rules:"),
         }
     }
 }

@@ -11,6 +11,10 @@ use crate::Lines;
 use crate::ids::{ChunkId, FileKey};
 use crate::storage::{damaged, schema};
 
+const SHORT_LINES: u32 = 20;
+const LINES_BEFORE: u32 = 2;
+const LINES_AFTER: u32 = 4;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// With secrets masked. For knowledge, the heading on a line of its own and then the body.
@@ -51,13 +55,24 @@ impl Record {
 }
 
 impl Chunk {
-    /// The innermost declaration around `line`.
+    /// The name of the innermost declaration around `line`, or else the chunk's title.
     pub(crate) fn title_at(&self, line: u32) -> Option<&String> {
-        let around =
-            self.declarations.iter().filter(|(_, start, end)| (*start..=*end).contains(&line));
-        around
-            .min_by_key(|(_, start, end)| end - start)
-            .map(|(name, ..)| name)
-            .or(self.title.as_ref())
+        self.declaration_at(line).map(|(name, _)| name).or(self.title.as_ref())
+    }
+
+    /// What to read for `line`: its declaration or chunk if that is short, or else its neighbours.
+    pub(crate) fn around(&self, line: u32) -> Lines {
+        let whole = self.declaration_at(line).map_or(self.lines, |(_, lines)| lines);
+        let Lines { start, end } = match whole.end - whole.start < SHORT_LINES {
+            true => whole,
+            false => Lines { start: line.saturating_sub(LINES_BEFORE), end: line + LINES_AFTER },
+        };
+        Lines { start: start.max(self.lines.start), end: end.min(self.lines.end) }
+    }
+
+    fn declaration_at(&self, line: u32) -> Option<(&String, Lines)> {
+        let all =
+            self.declarations.iter().map(|&(ref name, start, end)| (name, Lines { start, end }));
+        all.filter(|(_, lines)| lines.contains(line)).min_by_key(|(_, it)| it.end - it.start)
     }
 }

@@ -14,7 +14,7 @@ const CUES: &[Cue] = &[
         Role::Test,
         TESTS,
         0,
-        "for of that which covers cover covering checks check verifies verify exercises exercise exercising file files case cases suite",
+        "for of covers cover covering checks check verifies verify exercises exercise exercising",
     ),
     Cue(Role::Test, "where which what find show list write add", 3, TESTS),
     Cue(Role::Test, "where how is are", 8, "tested"),
@@ -95,9 +95,12 @@ mod tests {
 
     #[test]
     fn a_passing_mention_asks_for_nothing() {
-        for prompt in
-            ["fix the hang seen in tests", "reload the config on SIGHUP", "doc comments are lost"]
-        {
+        for prompt in [
+            "fix the hang seen in tests",
+            "reload the config on SIGHUP",
+            "doc comments are lost",
+            "wrong path to test file",
+        ] {
             assert_eq!(asked(prompt), [], "{prompt}");
         }
     }

@@ -18,6 +18,7 @@ const END_BYTES: usize = 4 << 10;
 const MOST_BYTES: usize = 2 << 20;
 const MOST_TERMS: usize = 768;
 const HEADLINE_BYTES: usize = 300;
+const AREA_BYTES: usize = 30;
 
 #[derive(Debug, Clone, Default)]
 pub struct Query {
@@ -31,6 +32,10 @@ pub struct Query {
 pub(crate) struct Term {
     pub(crate) text: String,
     pub(crate) count: u32,
+    /// How many other terms come before it.
+    pub(crate) order: usize,
+    /// It stands before the colon of a first line such as "parser: allow tabs".
+    pub(crate) is_area: bool,
     /// It is in the first line, which says what the rest is about.
     pub(crate) in_headline: bool,
     /// It was written as code: `join_set`, `JoinSet`, `total()`, or in backticks.
@@ -66,6 +71,7 @@ impl Query {
         if query.terms.is_empty() {
             query.read(headlines[0], true, |_| false);
         }
+        query.note_opening(headlines[0]);
         query.retain(|term| !stopwords.contains(&term.text));
         query
     }
@@ -119,6 +125,23 @@ impl Query {
         }
     }
 
+    pub(crate) fn headline_has(&self, term: &str) -> bool {
+        self.places.get(term).is_some_and(|&place| self.terms[place].in_headline)
+    }
+
+    /// Marks the area that opens a first line. A word that is the whole prompt is a name.
+    fn note_opening(&mut self, headline: &str) {
+        let area = headline.split_once(": ").filter(|(area, _)| area.len() <= AREA_BYTES);
+        for term in words::terms(area.map_or("", |(area, _)| area)) {
+            if let Some(&place) = self.places.get(&term) {
+                self.terms[place].is_area = true;
+            }
+        }
+        if let [only] = self.terms.as_mut_slice() {
+            only.is_identifier |= only.is_topical && words(headline).nth(1).is_none();
+        }
+    }
+
     /// Takes each new word once. Words with digits are passed over: in a log they are ids.
     fn skim(&mut self, text: &str) {
         let mut seen = FxHashSet::default();
@@ -144,7 +167,7 @@ impl Query {
             term.is_joined &= seen.is_joined;
         } else if self.terms.len() < MOST_TERMS {
             self.places.insert(text.clone(), self.terms.len());
-            self.terms.push(Term { text, ..seen });
+            self.terms.push(Term { text, order: self.terms.len(), ..seen });
         }
     }
 

@@ -17,20 +17,21 @@ const GRAMMAR: &str = "a about above after again all also am an and any are aren
 /// What people say to an agent about the conversation and the routine of work. These are searched
 /// for, since any of them may be a name, but are no evidence that a prompt is about the code.
 const TALK: &str = "\
-    absolutely actually agree agreed ahead almost already alright always amazing another answer \
-    anything anyway apply approach approved awesome back bad best better big bit brilliant bye \
-    carry change changes check cheers clean code come commit continue cool correct day \
-    definitely diff different done easy else enough everything exactly excellent explain fair \
-    feel fine finish finished first fix forget get give go goes going gonna good got great guess \
-    happened hello help hey hi hmm hold idea keep know last later leave let lets lgtm like \
+    absolutely actually add added agree agreed ahead almost already alright always amazing \
+    another answer anything anyway apply approach approved ask asked awesome back bad best \
+    better big bit brilliant bye carry change changed changes check cheers clean code come commit \
+    continue cool correct create day definitely diff different done easy else enough error \
+    everything exactly excellent explain fair feel fine finish finished first fix forget get git \
+    give go goes going gonna good got great guess handle handled handles handling happened hello \
+    help hey hi hmm hold idea interesting keep know last later leave left let lets lgtm like list \
     little look looking looks lot love main make makes maybe mean meant merge mind minute moment \
-    morning move need never nevermind new next nice night nope note nothing oh ok okay one ones \
-    oops option part perfect plan please pr previous proceed push put question quick quite ready \
-    really rebase redo rest retry revert right run said say second see seems sense ship shorter \
-    show simpler something sorry sounds start step still stop stuff summarise summarize summary \
-    sure take talk tell test tests thank thanks thing things think third thx time today tomorrow \
-    try two understand undo use wait want way well work worked working works wow write wrong \
-    yeah yep yes yesterday yet";
+    morning move name need never nevermind new next nice night nope note nothing oh ok okay one \
+    ones oops open option options part perfect plan please pr previous proceed pull push put \
+    question quick quite ready really rebase redo remove removed rest retry revert right run \
+    said say second see seems sense ship shorter show simpler skip something sorry sounds start \
+    step still stop stuff suggest summarise summarize summary sure take talk tell test tests \
+    thank thanks thing things think third thx time today tomorrow try two understand undo use \
+    wait want way well work worked working works wow write wrong yeah yep yes yesterday yet";
 
 pub(super) fn is_grammar(word: &str) -> bool {
     static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| GRAMMAR.split(' ').collect());

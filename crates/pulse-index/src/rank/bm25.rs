@@ -7,8 +7,9 @@ pub(crate) struct Shape {
     b: f32,
 }
 
-pub(crate) const FILE: Shape = Shape { k1: 1.5, b: 0.5 };
-pub(crate) const CHUNK: Shape = Shape { k1: 1.2, b: 0.4 };
+pub(crate) const FILE: Shape = Shape { k1: 2.0, b: 0.5 };
+pub(crate) const CHUNK: Shape = Shape { k1: 1.2, b: 0.25 };
+pub(crate) const NAMES: Shape = Shape { k1: 0.5, b: 0.5 };
 
 /// Of a term that `holders` of all the `files` have.
 pub(crate) fn rarity(holders: u32, files: u32) -> f32 {

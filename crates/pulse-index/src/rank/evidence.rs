@@ -12,30 +12,79 @@ use crate::{Kind, Query};
 pub(crate) struct Question<'a> {
     pub(crate) query: &'a Query,
     pub(crate) terms: Vec<Sought<'a>>,
+    /// The places of terms that follow one another in the prompt.
+    pub(crate) neighbours: Vec<[usize; 2]>,
     pub(crate) files: u32,
     /// Averages.
     pub(crate) file_bytes: f32,
     pub(crate) chunk_bytes: f32,
 }
 
-pub(crate) struct Sought<'a> {
-    pub(crate) term: &'a Term,
-    /// How many files have it in their text, path, names, and as a whole declared name.
-    pub(crate) holders: [u32; 4],
-    pub(crate) rarity: f32,
-    pub(crate) weight: f32,
-}
+impl Question<'_> {
+    /// Each term, with where it stands in `candidate`.
+    pub(crate) fn found_in<'c>(
+        &self,
+        candidate: &'c Candidate,
+    ) -> impl Iterator<Item = (&Sought<'_>, &'c Occurrences)> {
+        self.terms.iter().zip(&candidate.terms)
+    }
 
-impl<'a> Sought<'a> {
-    pub(crate) fn new(term: &'a Term, holders: [u32; 4], files: u32) -> Self {
-        let rarity = bm25::rarity(holders[0].max(holders[1]), files);
-        Self { term, holders, rarity, weight: rarity * stress(term) }
+    /// In average files.
+    pub(crate) fn length_of(&self, candidate: &Candidate) -> f32 {
+        candidate.length as f32 / self.file_bytes
+    }
+
+    /// How much of the prompt is names from the code, from 0 to 1.
+    pub(crate) fn share_of_identifiers(&self) -> f32 {
+        let words = || self.terms.iter().filter(|sought| sought.term.stands_alone);
+        let names = words().filter(|sought| sought.term.is_identifier);
+        names.map(|sought| sought.weight).sum::<f32>()
+            / words().map(|sought| sought.weight).sum::<f32>().max(f32::EPSILON)
+    }
+
+    /// Puts the terms back in the order of the prompt, to see which follow one another.
+    pub(crate) fn find_neighbours(&mut self) {
+        let mut places: Vec<_> = (0..self.terms.len()).collect();
+        places.retain(|&place| !self.terms[place].term.is_joined);
+        places.sort_by_key(|&place| self.terms[place].term.order);
+        self.neighbours = places.windows(2).map(|pair| [pair[0], pair[1]]).collect();
     }
 }
 
-/// How much the prompt makes of a term.
+pub(crate) struct Sought<'a> {
+    pub(crate) term: &'a Term,
+    pub(crate) holders: Holders,
+    pub(crate) stress: f32,
+    /// Its stress times its rarity.
+    pub(crate) weight: f32,
+}
+
+/// How many files have a term in each place that [`Occurrences`] tells apart.
+#[derive(Clone, Copy)]
+pub(crate) struct Holders {
+    pub(crate) text: u32,
+    pub(crate) path: u32,
+    pub(crate) names: u32,
+    pub(crate) declared: u32,
+}
+
+impl<'a> Sought<'a> {
+    pub(crate) fn new(term: &'a Term, holders: Holders, files: u32) -> Self {
+        let stress = stress(term);
+        let weight = stress * bm25::rarity(holders.text.max(holders.path), files);
+        Self { term, holders, stress, weight }
+    }
+
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.holders.text == 0 && self.holders.path == 0
+    }
+}
+
+/// How much the prompt makes of a term: by putting it early, repeating it, or writing it as code.
 pub(crate) fn stress(term: &Term) -> f32 {
-    if term.in_headline { 2.5 } else { 1.0 }
+    let factors = [(term.in_headline, 2.5), (term.is_identifier, 1.4), (term.is_joined, 0.7)];
+    let form: f32 = factors.iter().filter(|(applies, _)| *applies).map(|it| it.1).product();
+    form * (1.0 + 0.4 * (term.count as f32).ln()) / (1.0 + term.order as f32 / 100.0)
 }
 
 /// A file or a knowledge record.
@@ -67,7 +116,29 @@ pub(crate) struct Occurrences {
     pub(crate) declared: Vec<u32>,
 }
 
+impl Occurrences {
+    pub(crate) fn is_any(&self) -> bool {
+        self.in_path || !self.in_text.is_empty()
+    }
+}
+
 impl Candidate<'_> {
+    /// 0 if it is not among the nearest.
+    pub(crate) fn cosine(&self) -> f32 {
+        self.near.map_or(0.0, |(_, cosine)| cosine)
+    }
+
+    /// Each chunk that has some of the sorted `lines`, and how many.
+    pub(crate) fn by_chunk(&self, mut lines: &[u32]) -> impl Iterator<Item = (usize, usize)> {
+        std::iter::from_fn(move || {
+            let chunk = self.chunk_at(*lines.first()?);
+            let end = self.spans.get(chunk + 1).map_or(u32::MAX, |next| next.first_line);
+            let count = lines.iter().take_while(|&&line| line < end).count().max(1);
+            lines = &lines[count..];
+            Some((chunk, count))
+        })
+    }
+
     pub(crate) fn chunk_at(&self, line: u32) -> usize {
         self.spans.partition_point(|span| span.first_line <= line).saturating_sub(1)
     }

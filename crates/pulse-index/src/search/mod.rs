@@ -18,7 +18,7 @@ pub use self::options::{Boost, Neighbour, SearchOptions, Target, Viewpoint};
 use crate::entry::Record;
 use crate::index::{Seen, View};
 use crate::rank::{self, Ranked};
-use crate::{Index, Kind, Lines, Match, Query};
+use crate::{Index, Kind, Match, Query};
 
 impl Index {
     /// The best matches first. Equal scores are ordered by repository and path.
@@ -43,12 +43,19 @@ impl Index {
 }
 
 fn unpack<'a>(view: &View<'a>, seen: &Seen<'a>, record: &Record, ranked: Ranked) -> Result<Match> {
-    let passage = view.passage(seen, record, ranked.chunk)?;
+    let Ranked { focus, mut score, clears_bar, .. } = ranked;
+    let passage = view.passage(seen, record, focus.chunk)?;
+    let chunk = &record.chunks[focus.chunk];
     // A note's body starts on the line after its heading.
-    let to_number = u32::from(seen.kind != Kind::Knowledge);
-    let within = |line: u32| (line + to_number).clamp(passage.lines.start, passage.lines.end);
-    let focus = Lines { start: within(ranked.focus.first), end: within(ranked.focus.last) };
-    let title = record.chunks[ranked.chunk].title_at(within(ranked.focus.best)).cloned();
-    let Ranked { score, signals, clears_bar, .. } = ranked;
-    Ok(Match { passage, focus, title, score, signals, clears_bar })
+    let line = focus.line + u32::from(seen.kind != Kind::Knowledge);
+    let line = line.clamp(chunk.lines.start, chunk.lines.end);
+    score.parts.sort_by(|a, b| b.amount.abs().total_cmp(&a.amount.abs()));
+    Ok(Match {
+        passage,
+        focus: chunk.around(line),
+        title: chunk.title_at(line).cloned(),
+        score: score.total,
+        signals: score.parts,
+        clears_bar,
+    })
 }

@@ -5,7 +5,7 @@ use pulse_error::Result;
 use super::postings::{Dictionary, Postings};
 use crate::index::{Doc, Seen, View};
 use crate::query::Term;
-use crate::rank::{self, Question, Sought, bm25};
+use crate::rank::{self, Holders, Question, Sought, bm25};
 use crate::storage::schema::{self, DECLARED, NAMES, PATH, TEXT};
 use crate::{Kind, Query, SearchOptions, Target};
 
@@ -63,6 +63,7 @@ pub(super) fn draw_up<'a>(
         )?;
         question.terms.push(sought);
     }
+    question.find_neighbours();
 
     let near = near(view, options, &tallies)?;
     let mut docs = best(view, &tallies, false, SHORTLIST.max(options.limit.saturating_mul(2)));
@@ -112,6 +113,7 @@ fn census<'a>(
     let question = Question {
         query,
         terms: Vec::new(),
+        neighbours: Vec::new(),
         files,
         file_bytes: bytes as f32 / files.max(1) as f32,
         chunk_bytes: bytes as f32 / chunks.max(1) as f32,
@@ -154,11 +156,13 @@ fn tally<'a>(
     };
     let [text, path, names, declared] =
         [searched(text)?, searched(path)?, searched(names)?, searched(declared)?];
-    let sought = Sought::new(
-        term,
-        [&text, &path, &names, &declared].map(|found| found.len() as u32),
-        question.files,
-    );
+    let holders = Holders {
+        text: text.len() as u32,
+        path: path.len() as u32,
+        names: names.len() as u32,
+        declared: declared.len() as u32,
+    };
+    let sought = Sought::new(term, holders, question.files);
     for (doc, count) in text {
         let tally = &mut tallies[doc];
         tally.score += sought.weight

@@ -54,6 +54,11 @@ pub(crate) fn terms(text: &str) -> impl Iterator<Item = String> {
     words(text).flat_map(|word| Terms::of(word.text).all())
 }
 
+/// The term that `rate-limiter` shares with `RateLimiter` and "rate limiter".
+pub(crate) fn as_one_term(name: &str) -> Option<String> {
+    term(&name.replace(|letter: char| !letter.is_alphanumeric(), ""))
+}
+
 fn term(part: &str) -> Option<String> {
     if part.starts_with(is_unspaced) {
         return Some(part.to_owned());
