@@ -1,4 +1,4 @@
-"""Coding agents on one scripted task: read a file, edit it, and say so. The model is on loopback."""
+"""Coding agents on one scripted task, with the model on loopback: read a file, edit it, say so."""
 
 import hashlib
 import json

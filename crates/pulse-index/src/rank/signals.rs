@@ -13,7 +13,7 @@ pub(super) const OF_WORDS: [(Signal, f32, Measure); 9] = [
     (Signal::File, 0.7, whole_file),
     (Signal::FirstLine, 0.2, first_line),
     (Signal::Declarations, 0.6, declarations),
-    (Signal::Identifier, 0.6, identifiers),
+    (Signal::Identifier, 1.0, identifiers),
     (Signal::Phrase, 0.45, phrases),
     (Signal::Path, 0.45, path),
     (Signal::FileName, 0.35, file_name),
@@ -67,13 +67,17 @@ fn declarations(question: &Question, candidate: &Candidate) -> f32 {
     question.found_in(candidate).map(worth).sum()
 }
 
-/// It declares exactly what the prompt names, and few other files do.
+/// It has exactly what the prompt names, best of all as a declaration, and few other files do.
 fn identifiers(question: &Question, candidate: &Candidate) -> f32 {
-    let found = question.found_in(candidate);
-    found
-        .filter(|(sought, found)| sought.term.is_identifier && !found.declared.is_empty())
-        .map(|(sought, _)| sought.weight / (sought.holders.declared as f32).sqrt())
-        .sum()
+    let share = |lines: &[u32], holders: u32| match lines {
+        [] => 0.0,
+        _ => (holders.max(1) as f32).sqrt().recip(),
+    };
+    let worth = |(sought, found): (&Sought, &Occurrences)| {
+        let declares = share(&found.declared, sought.holders.declared);
+        sought.weight * (declares + share(&found.in_text, sought.holders.text) / 2.0)
+    };
+    question.found_in(candidate).filter(|(sought, _)| sought.term.is_identifier).map(worth).sum()
 }
 
 /// Neighbours in the prompt share a line, as they do where a message is quoted.
