@@ -1,12 +1,13 @@
 //! The files of every repository, as they are on disk now. Each is parsed at most once, on demand.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use pulse_error::{Error, Result};
 use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
 use pulse_store::{Location, Place, RepoName, RepoPath, read_text};
-use pulse_syntax::{ChunkKind, Code, Language, is_minified, mask_secrets};
+use pulse_syntax::{ChunkKind, Code, Language, is_generated, is_minified, mask_secrets};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -17,7 +18,8 @@ use crate::modules::Package;
 pub struct Workspace {
     pub(crate) location: Location,
     pub(crate) files: Vec<File>,
-    by_path: FxHashMap<RepoName, FxHashMap<RepoPath, usize>>,
+    /// Where each repository's files lie, in the order of their paths.
+    by_repo: FxHashMap<RepoName, Range<usize>>,
     pub(crate) packages: OnceLock<Vec<Package>>,
     /// What is missing from every answer, and how to bring it back.
     pub(crate) warnings: Vec<String>,
@@ -54,7 +56,7 @@ impl Workspace {
             ..Sources::default()
         };
         let (mut files, mut warnings) = (Vec::new(), Vec::new());
-        let mut by_path: FxHashMap<_, FxHashMap<_, _>> = FxHashMap::default();
+        let mut by_repo = FxHashMap::default();
         for repo in project.repos().iter().map(|repo| &repo.name) {
             let root = match project.existing_path_of(repo) {
                 Ok(clone) => location.checkout_of(repo).unwrap_or(clone),
@@ -68,14 +70,14 @@ impl Workspace {
             paths.extend(former().map(|(_, path, _)| path.clone()));
             paths.sort();
             paths.dedup();
+            by_repo.insert(repo.clone(), files.len()..files.len() + paths.len());
             for path in paths {
-                by_path.entry(repo.clone()).or_default().insert(path.clone(), files.len());
                 let former_text =
                     former().find(|(_, own, _)| *own == path).map(|(.., text)| text.clone());
                 files.push(File { former_text, ..File::new(files.len(), repo, root, path) });
             }
         }
-        Ok(Self { location: location.clone(), files, by_path, packages: OnceLock::new(), warnings })
+        Ok(Self { location: location.clone(), files, by_repo, packages: OnceLock::new(), warnings })
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -83,14 +85,12 @@ impl Workspace {
     }
 
     pub(crate) fn file(&self, repo: &RepoName, path: &str) -> Option<&File> {
-        Some(&self.files[*self.by_path.get(repo)?.get(path)?])
+        self.files_under(repo, path).first().filter(|file| file.path.as_str() == path)
     }
 
     /// The files of `repo` whose paths start with `prefix`.
     pub(crate) fn files_under<'w>(&'w self, repo: &RepoName, prefix: &str) -> &'w [File] {
-        let Some(own) = self.by_path.get(repo) else { return &[] };
-        let first = self.files.iter().position(|file| file.repo == *repo).unwrap_or(0);
-        let files = &self.files[first..first + own.len()];
+        let files = &self.files[self.by_repo.get(repo).cloned().unwrap_or_default()];
         let from = &files[files.partition_point(|file| file.path.as_str() < prefix)..];
         &from[..from.partition_point(|file| file.path.as_str().starts_with(prefix))]
     }
@@ -147,6 +147,10 @@ impl File {
 
     pub(crate) fn is_source(&self) -> bool {
         self.language.is_none_or(|language| language.kind() == ChunkKind::Source)
+    }
+
+    pub(crate) fn has_generated_name(&self) -> bool {
+        is_generated(self.path.as_str(), "")
     }
 
     /// With its secrets masked. A file that has gone, or cannot be read, is empty.

@@ -27,6 +27,20 @@ fn a_function_reaches_other_repositories_through_the_route_that_it_serves() {
 }
 
 #[test]
+fn generated_copies_are_left_out_and_a_line_is_listed_once() {
+    let sandbox = Sandbox::new();
+    let system = "=== cart:cart.proto\nservice Cart {\n  rpc Empty(Id) returns (Id);\n}\n\
+                  === cart:server.py\nclass Cart:\n  def Empty(self): ...\n\
+                  add_CartServicer_to_server(Cart(), grpc.server())\n\
+                  === web:cart_pb2_grpc.py\nclass Cart:\n  def Empty(it): it.Empty()\n\
+                  === web:page.py\nstub = CartStub(grpc.channel())\ndef clear(stub): stub.Empty()\n";
+    set_up(&sandbox, system);
+    let impact = sandbox.pulse(&["impact", "Empty"]).json();
+    assert_eq!(column(&impact["targets"], "path"), ["cart.proto", "server.py"]);
+    assert_eq!(affected(&impact), ["web:page.py:2 calls gRPC Cart.Empty"]);
+}
+
+#[test]
 fn a_route_is_found_under_any_name_for_its_parameter() {
     let sandbox = Sandbox::new();
     set_up(&sandbox, SHOP);

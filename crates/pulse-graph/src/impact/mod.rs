@@ -65,10 +65,15 @@ impl Workspace {
 
 impl<'w> Reach<'_, 'w> {
     fn named(&mut self, query: &str) -> Result<()> {
-        let found = self.resolver.find(query)?;
+        let mut found = self.resolver.find(query)?;
         if found.symbols.is_empty() {
             return Err(Error::invalid("target", format!("nothing called {query} is declared in the project"))
                 .hint("give a symbol, REPO:PATH or a route such as \"GET /users/:id\"; `pulse search` finds names"));
+        }
+        // Every service has its own generated copy of a method that one of them implements.
+        if found.symbols.iter().any(|it| !it.file.has_generated_name()) {
+            found.symbols.retain(|it| !it.file.has_generated_name());
+            found.mentions.files.retain(|file| !file.has_generated_name());
         }
         self.impact.warnings.extend(found.mentions.warning);
         self.symbols(&found.symbols, &found.mentions.files, true);

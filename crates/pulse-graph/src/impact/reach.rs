@@ -1,5 +1,6 @@
 //! Following a change outwards: to its uses, and through its callers to the links that they serve.
 
+use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
 use pulse_store::Place;
@@ -101,7 +102,8 @@ impl<'a, 'w> Reach<'a, 'w> {
                 &b.place,
             ))
         });
-        affected.dedup_by(|a, b| a.place == b.place);
+        let mut listed = BTreeSet::new();
+        affected.retain(|it| listed.insert(it.place.clone()));
         self.impact
     }
 
