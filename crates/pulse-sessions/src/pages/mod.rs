@@ -102,7 +102,7 @@ fn timeline(bars: &[Bar]) -> Markup {
 fn amount(count: u64) -> String {
     match count {
         ..1_000 => count.to_string(),
-        ..1_000_000 => format!("{:.1}k", count as f64 / 1e3),
+        1_000..1_000_000 => format!("{:.1}k", count as f64 / 1e3),
         _ => format!("{:.2}M", count as f64 / 1e6),
     }
 }

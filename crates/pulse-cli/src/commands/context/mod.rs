@@ -9,7 +9,6 @@ use clap::Subcommand;
 use pulse_context::semantic;
 use pulse_error::Result;
 
-pub(crate) use self::hits::hit_heading;
 use super::activity;
 use crate::invocation::{Exit, Invocation};
 

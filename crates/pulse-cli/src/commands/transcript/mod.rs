@@ -67,8 +67,6 @@ pub(crate) struct Html {
 }
 
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
-    #[cfg(target_os = "linux")]
-    use_small_pages();
     match command {
         Command::Analyze(arguments) => analyze::run(arguments, invocation),
         Command::Transcript(command) => match command {
@@ -82,15 +80,6 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Transcript::Prune { days } => logs::prune(days, invocation),
         },
     }
-}
-
-/// Half-filled huge pages would add a fifth to the memory that a long session takes.
-#[cfg(target_os = "linux")]
-#[expect(unsafe_code, reason = "a system call")]
-fn use_small_pages() {
-    let [on, unused]: [libc::c_ulong; 2] = [1, 0];
-    // SAFETY: this option takes numbers, and touches none of the process's memory.
-    unsafe { libc::prctl(libc::PR_SET_THP_DISABLE, on, unused, unused, unused) };
 }
 
 /// The logs of the project that the command stands in.
