@@ -49,7 +49,7 @@ pub(crate) enum Parsed {
     Help(String),
 }
 
-pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed> {
+pub(crate) fn parse(arguments: Vec<OsString>, json: bool) -> Result<Parsed> {
     let arguments = if arguments.is_empty() { vec!["--help".into()] } else { arguments };
     let error = match Cli::try_parse_from(iter::once("pulse".into()).chain(arguments)) {
         Ok(cli) => return Ok(Parsed::Command(Box::new(cli))),
@@ -57,10 +57,16 @@ pub(crate) fn parse(arguments: Vec<OsString>) -> Result<Parsed> {
     };
     let text = error.render();
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion if console::colors_enabled() => {
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
+            if !json && console::colors_enabled() =>
+        {
             Ok(Parsed::Help(text.ansi().to_string()))
         }
         ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Ok(Parsed::Help(text.to_string())),
+        // Clap's own message would list the hidden commands too.
+        ErrorKind::MissingSubcommand => {
+            Err(usage("a command is missing").hint("--help lists them"))
+        }
         ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             Err(usage(&format!("this command needs more\n\n{text}")))
         }

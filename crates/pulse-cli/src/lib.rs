@@ -33,16 +33,16 @@ pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
     }
 
     let json = arguments::asks_for_json(&arguments);
-    let outcome = panic::catch_unwind(AssertUnwindSafe(|| dispatch(arguments, env)));
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| dispatch(arguments, json, env)));
     let outcome = outcome.unwrap_or_else(|_| {
         Err(Error::new("Pulse met a bug of its own").hint("please report it with the text above"))
     });
     outcome.unwrap_or_else(|error| failure::report(&error, json)).status()
 }
 
-fn dispatch(arguments: Vec<OsString>, env: Environment) -> Result<Exit> {
-    match arguments::parse(arguments)? {
-        Parsed::Help(text) => terminal::write_stdout(&text).map(|()| Exit::Success),
+fn dispatch(arguments: Vec<OsString>, json: bool, env: Environment) -> Result<Exit> {
+    match arguments::parse(arguments, json)? {
+        Parsed::Help(text) => terminal::write_text(&text, json).map(|()| Exit::Success),
         Parsed::Command(cli) => {
             // Before any command can migrate the home under the hooks' older copy. A copy that
             // cannot be replaced still works, and `doctor` runs it.

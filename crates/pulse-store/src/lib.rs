@@ -16,6 +16,7 @@ mod names;
 mod project;
 mod registry;
 mod settings;
+mod spelling;
 mod state;
 pub mod yaml;
 

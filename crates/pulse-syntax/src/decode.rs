@@ -19,8 +19,18 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     if is_binary(text.as_bytes()) {
         return None;
     }
-    let ends_lines_with_cr = !text.contains('\n') && text.contains('\r');
-    Some(if ends_lines_with_cr { text.replace('\r', "\n") } else { text.into_owned() })
+    if ends_lines_with_cr(&text) {
+        return Some(text.replace("\r\n", "\n").replace('\r', "\n"));
+    }
+    Some(text.into_owned())
+}
+
+/// Goes by the majority, since any tool that appends to such a file adds a line feed.
+fn ends_lines_with_cr(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let alone = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+    let alone = alone.count();
+    alone > 0 && alone >= memchr::memchr_iter(b'\n', bytes).count()
 }
 
 fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
@@ -104,6 +114,8 @@ mod tests {
     #[test]
     fn carriage_returns_alone_end_lines() {
         assert_eq!(decode(b"a\rb\r").as_deref(), Some("a\nb\n"));
+        assert_eq!(decode(b"a\rb\r\n").as_deref(), Some("a\nb\n"));
+        assert_eq!(decode(b"a\rb\nc\n").as_deref(), Some("a\rb\nc\n"));
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! `setup`, `status`, `overview` and `doctor`.
 
 mod doctor;
+mod scripting;
 mod setup;
 mod status;

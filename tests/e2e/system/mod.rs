@@ -1,5 +1,6 @@
 //! Projects, repositories, components and relationships.
 
+mod by_hand;
 mod inference;
 mod sharing;
 

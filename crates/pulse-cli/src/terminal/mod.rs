@@ -74,3 +74,12 @@ pub(crate) fn confirm(question: &str, default: bool) -> Result<bool> {
         }
     }
 }
+
+/// Prints a script or a page of help as it is, or under `--json` as the `text` of a document.
+pub(crate) fn write_text(text: &str, json: bool) -> Result<()> {
+    #[derive(Serialize)]
+    struct Document<'a> {
+        text: &'a str,
+    }
+    if json { write_json(&Document { text }) } else { write_stdout(text) }
+}

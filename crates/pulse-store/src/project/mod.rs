@@ -6,6 +6,7 @@ mod lifecycle;
 mod manifest;
 mod parts;
 mod relationships;
+mod slips;
 mod version;
 
 use std::path::{Path, PathBuf};

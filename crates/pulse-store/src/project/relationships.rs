@@ -9,7 +9,7 @@ use std::str::FromStr;
 
 use pulse_error::{Error, Result};
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Project;
@@ -58,7 +58,7 @@ pub struct Relationship {
     #[serde(default)]
     pub id: String,
     pub from: Node,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", deserialize_with = "written_verb")]
     pub kind: String,
     pub to: Node,
     #[serde(default, deserialize_with = "lenient::or_default")]
@@ -71,7 +71,7 @@ pub struct Relationship {
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
-struct File {
+pub(super) struct File {
     version: Version,
     #[serde(deserialize_with = "lenient::or_default")]
     relationships: Vec<Relationship>,
@@ -80,7 +80,7 @@ struct File {
 impl Relationship {
     /// A confirmed relationship with no evidence. `kind` is a verb: `calls`, `depends-on`.
     pub fn new(from: Node, kind: &str, to: Node) -> Result<Self> {
-        let kind = kind.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase();
+        let kind = verb(kind);
         let is_word = kind.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
         if !is_word || !(1..=64).contains(&kind.len()) {
             return Err(Error::invalid("type", format!("{kind:?} is not a relationship type"))
@@ -240,13 +240,22 @@ impl Project {
         Ok(())
     }
 
-    fn shared_relationships(&self) -> PathBuf {
+    pub(super) fn shared_relationships(&self) -> PathBuf {
         self.directory.join(FILE_NAME)
     }
 
     fn local_relationships(&self) -> PathBuf {
         self.home.local_dir(&self.id).join(FILE_NAME)
     }
+}
+
+/// `Depends on` and `depends-on` are one type, and so one relationship.
+fn verb(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase()
+}
+
+fn written_verb<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+    String::deserialize(reader).map(|text| verb(&text))
 }
 
 fn read_as_written(file: &Path) -> Result<Vec<Relationship>> {

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 
 use super::{Change, Key, Settings};
 use crate::files::{conflict_line, read_text, write_private};
+use crate::spelling::{keys_of, misspelt_keys};
 use crate::yaml::{invalid_at, merge_conflict};
 use crate::{Home, check_format};
 
@@ -60,6 +61,12 @@ impl Home {
     pub fn config(&self) -> Result<Map<String, Value>> {
         let file = self.config_file();
         parse(&read_text(&file, LARGEST)?.unwrap_or_default(), &file)
+    }
+
+    /// The keys of `config.json` that are nearly the name of a setting.
+    pub fn config_slips(&self) -> Vec<Error> {
+        let config = self.config().unwrap_or_default().into();
+        misspelt_keys(&config, keys_of::<Settings>(), &self.config_file())
     }
 
     /// Validates and saves a change to one global setting, and returns the setting's proper name.

@@ -55,7 +55,8 @@ where
 }
 
 fn is_blank(text: &str) -> bool {
-    text.lines().map(str::trim).all(|line| matches!(line, "" | "---") || line.starts_with('#'))
+    let mut lines = text.split(['\n', '\r']).map(str::trim);
+    lines.all(|line| matches!(line, "" | "---") || line.starts_with('#'))
 }
 
 fn limits() -> Options {
@@ -84,7 +85,9 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
     let line = cause.location().map_or(1, |location| location.line().max(1) as usize);
     let message = cause.render_with_formatter(&UserMessageFormatter);
     let message = message.split(" at line ").next().unwrap_or(&message);
-    let source = text.lines().nth(line - 1).unwrap_or_default();
+    // YAML also ends a line at a carriage return alone.
+    let mut lines = text.lines().flat_map(|line| line.split('\r'));
+    let source = lines.nth(line - 1).unwrap_or_default();
 
     if cause.budget_breach().is_some() || message.contains("limit") || message.contains("too ") {
         invalid_at(file, line, "the YAML is nested too deeply, or is too large once expanded").hint(
@@ -94,6 +97,12 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
         )
     } else if source.trim_start_matches(' ').starts_with('\t') {
         invalid_at(file, line, "the line is indented with a tab").hint("YAML needs spaces")
+    } else if source.starts_with("```") {
+        invalid_at(file, line, "the YAML is inside a Markdown code block")
+            .hint("delete the lines that start with ```")
+    } else if source.contains(":\u{a0}") || source.trim_start_matches(' ').starts_with('\u{a0}') {
+        invalid_at(file, line, "the line has a no-break space, as text from a web page does")
+            .hint("type an ordinary space in its place")
     } else if message.contains("mapping values are not allowed") {
         invalid_at(file, line, "a value contains \": \", which YAML reads as a mapping")
             .hint("put the value in quotes")
@@ -101,6 +110,19 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
         // One of Pulse's own types refused the value, and has said what it would take.
         invalid_at(file, line, cause).hint(hint)
     } else {
-        invalid_at(file, line, message).hint("correct that line; the file was left as it is")
+        invalid_at(file, line, in_plain_words(message))
+            .hint("correct that line; the file was left as it is")
+    }
+}
+
+fn in_plain_words(message: &str) -> &str {
+    match message {
+        "expected mapping start" => "expected `key: value` here",
+        "expected sequence start" => "expected a list here, such as [a, b]",
+        "null is not allowed here" => "a value is missing",
+        "invalid u32" | "invalid u64" | "invalid usize" => {
+            "expected a whole number, without quotes"
+        }
+        other => other,
     }
 }

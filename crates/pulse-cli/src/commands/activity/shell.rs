@@ -36,7 +36,7 @@ pub(crate) enum Shell {
 pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Init { shell } => {
-            terminal::write_stdout(&shell.hooks(invocation.env.executable()))?
+            terminal::write_text(&shell.hooks(invocation.env.executable()), invocation.json)?
         }
         Command::Record { status, folder, microseconds } => {
             let duration =

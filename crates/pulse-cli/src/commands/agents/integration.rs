@@ -165,7 +165,10 @@ fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
     let connections = pulse_runtimes::connections(home)?;
     invocation.print(&connections, |page| {
         if connections.is_empty() {
-            page.line("No agent is connected.");
+            page.next(
+                "No agent is connected. Connect one with",
+                "pulse integration install claude",
+            );
         } else {
             page.table(["runtime", "scope", "state", "where"], connections.iter().map(row));
         }

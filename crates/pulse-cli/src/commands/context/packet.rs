@@ -36,6 +36,9 @@ pub(super) fn resolve(arguments: Resolve, invocation: &Invocation) -> Result<Exi
     invocation.show_warnings(&packet.warnings);
     invocation.print(&packet, |page| {
         match packet.text.as_str() {
+            "" if !arguments.explain && !packet.omitted.is_empty() => {
+                page.line(dim("Nothing would be sent for this prompt; --explain says why."));
+            }
             "" => page.line(dim("Nothing would be sent for this prompt.")),
             text => page.line(text),
         }

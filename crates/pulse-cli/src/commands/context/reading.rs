@@ -54,7 +54,9 @@ pub(super) fn rules(Rules { tags }: &Rules, invocation: &Invocation) -> Result<E
             rule.caveat.iter().for_each(|caveat| page.line(warning(caveat)));
             page.line(rule.body.trim());
         }
-        if found.rules.is_empty() {
+        if found.rules.is_empty() && !tags.is_empty() {
+            page.next("No rule here has such a tag. See them all with", "pulse context rules");
+        } else if found.rules.is_empty() {
             page.next(
                 "No rules apply here. Add one with",
                 "pulse knowledge add --type rule --title …",

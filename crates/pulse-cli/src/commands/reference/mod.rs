@@ -4,7 +4,6 @@ use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 use clap_markdown::MarkdownOptions;
 use pulse_error::Result;
-use serde::Serialize;
 
 use crate::arguments::Cli;
 use crate::invocation::{Exit, Invocation};
@@ -26,22 +25,12 @@ pub(crate) enum Command {
     Reference,
 }
 
-#[derive(Serialize)]
-struct Generated {
-    text: String,
-}
-
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let text = match command {
         Command::Completions { shell } => completions(shell),
         Command::Reference => reference(),
     };
-    if invocation.json {
-        terminal::write_json(&Generated { text })?;
-    } else {
-        terminal::write_stdout(&text)?;
-    }
-    Ok(Exit::Success)
+    terminal::write_text(&text, invocation.json).map(|()| Exit::Success)
 }
 
 fn completions(shell: Shell) -> String {

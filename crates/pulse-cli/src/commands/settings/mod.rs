@@ -92,7 +92,10 @@ impl Edit {
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Settings { edit: None } => {
-            let settings = invocation.location()?.project.explain_settings()?;
+            let project = invocation.location()?.project;
+            let settings = project.explain_settings()?;
+            let slips = project.home().config_slips().into_iter().chain(project.slips());
+            slips.for_each(|slip| invocation.warn(slip));
             invocation.print(&settings, |page| table(page, &settings))
         }
         Command::Settings { edit: Some(edit) } => {
@@ -118,6 +121,7 @@ fn show_config(invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     home.check_version()?;
     let config = Config { settings: home.explain_settings()?, prices: home.settings()?.prices };
+    home.config_slips().into_iter().for_each(|slip| invocation.warn(slip));
     invocation.print(&config, |page| {
         table(page, &config.settings);
         price::table(page, &config.prices);

@@ -2,7 +2,7 @@
 
 use clap::{Args, Subcommand};
 use pulse_error::{Error, Result};
-use pulse_store::{Component, ComponentName, Location, RepoName, RepoPath};
+use pulse_store::{Component, ComponentName, Location, Project, RepoName, RepoPath};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
@@ -91,7 +91,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             };
             description.apply(&mut component)?;
             project.add_component(component)?;
-            report("Added", project.manifest().component(&name)?, invocation)
+            report_change("Added", &project, &name, invocation)
         }
         Command::List => {
             let components: Vec<_> = project.components().iter().map(ComponentView::from).collect();
@@ -105,7 +105,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 }
                 description.apply(component)
             })?;
-            report("Updated", project.manifest().component(&name)?, invocation)
+            report_change("Updated", &project, &name, invocation)
         }
         Command::Remove { name } => {
             report("Removed", &project.remove_component(&name)?, invocation)
@@ -124,6 +124,23 @@ pub(super) fn table(page: &mut Page, components: &[ComponentView]) {
         [accent(component.name), component.repo.into(), path.into(), purpose.into()]
     });
     page.table(["name", "repo", "path", "purpose"], rows);
+}
+
+/// A path that is not there may be on another branch, so it is only a warning.
+fn report_change(
+    verb: &str,
+    project: &Project,
+    name: &str,
+    invocation: &Invocation,
+) -> Result<Exit> {
+    let component = project.manifest().component(name)?;
+    if let (Some(path), Ok(root)) = (&component.path, project.existing_path_of(&component.repo))
+        && !path.under(root).exists()
+    {
+        let repo = &component.repo;
+        invocation.warn(format!("{repo} has no {path}; --path starts at the repository's root"));
+    }
+    report(verb, component, invocation)
 }
 
 fn report(verb: &str, component: &Component, invocation: &Invocation) -> Result<Exit> {

@@ -184,6 +184,7 @@ fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
         components: project.components().iter().map(ComponentView::from).collect(),
         relationships: project.confirmed_relationships()?,
     };
+    project.slips().into_iter().for_each(|slip| invocation.warn(slip));
     invocation.print(&details, |page| {
         let name = Some(project.name()).filter(|name| *name != project.id().as_str());
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();

@@ -112,7 +112,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Edit { name, path, description } => {
             let mut project = project_of(&name, invocation)?;
             project.edit_repo(&name, path.as_deref(), |repo| description.apply(repo))?;
-            report("Updated", &project, &name, invocation)
+            report("Updated", &project, &name, path.is_some(), invocation)
         }
         Command::Remove { name, force } => remove(&name, force, invocation),
     }
@@ -139,7 +139,7 @@ fn add(
     let name = name.map(RepoName::new).transpose()?;
     let mut project = or_only_project(invocation.location().map(|it| it.project), invocation)?;
     let name = project.add_repo(path, name, |repo| description.apply(repo))?;
-    report("Registered", &project, name.as_str(), invocation)
+    report("Registered", &project, name.as_str(), true, invocation)
 }
 
 fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
@@ -168,13 +168,21 @@ fn remove(name: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-fn report(verb: &str, project: &Project, name: &str, invocation: &Invocation) -> Result<Exit> {
+fn report(
+    verb: &str,
+    project: &Project,
+    name: &str,
+    needs_index: bool,
+    invocation: &Invocation,
+) -> Result<Exit> {
     let repo = RepoView::of(project, project.repo(name)?);
     invocation.print(&repo, |page| {
         page.done(
             Text::from(verb) + " " + bold(name) + " in " + project.id() + ": " + repo.whereabouts(),
         );
-        page.next("Index it with", "pulse index");
+        if needs_index {
+            page.next("Index it with", "pulse index");
+        }
     })
 }
 

@@ -15,6 +15,8 @@ pub(super) fn checks(home: &Home, repair: bool) -> Vec<Check> {
         return checks;
     }
     checks.push(check("config", home.settings().and_then(|_| fine("valid"))));
+    let slips = home.config_slips().into_iter();
+    checks.extend(slips.map(|slip| check("config", Ok(Verdict::Warning(slip)))));
     checks.push(check("database", database(home, repair)));
     checks.push(check("semantic search", semantic(home)));
     if pulse_context::is_paused(home) {

@@ -34,6 +34,12 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
         .iter()
         .map(|repo| named(repo.name.as_str(), repository(project, &repo.name)));
     let mut checks: Vec<_> = repos.collect();
+    if checks.is_empty() {
+        let none = Error::new("there are none").hint("add one with `pulse repo add DIR`");
+        checks.push(named("repositories", Ok(Verdict::Warning(none))));
+    }
+    let slips = project.slips().into_iter();
+    checks.extend(slips.map(|slip| named("manifest", Ok(Verdict::Warning(slip)))));
     checks.push(named(
         "relationships",
         project.relationships().and_then(|edges| fine(number(edges.len()))),
