@@ -3,6 +3,8 @@
 //! A command resolves what the user named, calls one library function and shows the result. It
 //! never knows how anything is stored or ranked.
 
+#[cfg(target_os = "linux")]
+mod address_space;
 mod arguments;
 mod commands;
 mod failure;
@@ -25,6 +27,8 @@ use crate::invocation::{Exit, Invocation};
 /// Node itself.
 pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
     let _fail_points = fail::has_failpoints().then(fail::FailScenario::setup);
+    #[cfg(target_os = "linux")]
+    address_space::fit_under_cap();
     let env = Environment::from_process(executable);
 
     // A hook must not fail on a flag that it does not know, so it never meets the parser.

@@ -21,7 +21,9 @@ mod state;
 pub mod yaml;
 
 pub use environment::Environment;
-pub use files::{Lock, create_private_dir, read_text, write_atomically, write_private};
+pub use files::{
+    Lock, check_json_size, create_private_dir, read_text, write_atomically, write_private,
+};
 pub use git::{Checkout, Git};
 pub use home::{Home, check_format};
 pub use knowledge::{Knowledge, Record};

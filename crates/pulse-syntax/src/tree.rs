@@ -1,4 +1,4 @@
-//! Parsing within a time limit, and moving about a syntax tree without recursion.
+//! Parsing within limits of time and work, and moving about a syntax tree without recursion.
 
 use std::cell::RefCell;
 use std::iter;
@@ -17,6 +17,12 @@ use crate::repair::repaired;
 /// The longest that one file is parsed. The largest file that is indexed takes a fiftieth of it.
 pub const PARSE_TIME_LIMIT: Duration = Duration::from_secs(3);
 
+/// The parser reports once in a hundred steps. Ordinary code causes about 6 reports a KiB. Text
+/// that stays ambiguous, such as `a<a<a<…`, causes 90, and keeps 2.3 MB for each KiB meanwhile.
+const MOST_REPORTS: usize = 5_000;
+/// Each further stretch of this length is allowed as many again.
+const STRETCH_BYTES: usize = 256 << 10;
+
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
 }
@@ -30,21 +36,23 @@ impl Reader {
         }
     }
 
-    /// Returns `None` when there is no grammar, or `limit` has passed.
+    /// Returns `None` when there is no grammar, `limit` has passed, or the work is out of
+    /// all proportion.
     pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
         let ranges = if matches!(self, Self::Scripts) { scripts(lines) } else { Vec::new() };
         let grammar = self.grammar()?;
         let text = repaired(grammar, lines);
         let started = Instant::now();
-        let mut check_time = |_: &ParseState| match started.elapsed() > limit {
-            true => ControlFlow::Break(()),
-            false => ControlFlow::Continue(()),
+        let mut reports = 0..MOST_REPORTS * (text.len() / STRETCH_BYTES + 1);
+        let mut check = |_: &ParseState| match reports.next() {
+            Some(_) if started.elapsed() <= limit => ControlFlow::Continue(()),
+            _ => ControlFlow::Break(()),
         };
         PARSER.with_borrow_mut(|parser| {
             // This also forgets a parse that was cut short.
             parser.set_language(&(grammar.language)()).ok()?;
             parser.set_included_ranges(&ranges).ok()?;
-            let options = ParseOptions::new().progress_callback(&mut check_time);
+            let options = ParseOptions::new().progress_callback(&mut check);
             let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
             parser.parse_with_options(&mut read, None, Some(options))
         })

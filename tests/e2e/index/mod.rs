@@ -3,6 +3,8 @@
 mod faults;
 mod files;
 mod left_out;
+#[cfg(target_os = "linux")]
+mod memory;
 mod states;
 mod updates;
 mod worktrees;

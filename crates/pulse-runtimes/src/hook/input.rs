@@ -66,6 +66,7 @@ impl Input {
         }
         let text = pulse_syntax::decode(&bytes).filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Error::new("the hook's input is empty, or is not text"))?;
+        pulse_store::check_json_size(&text, "the hook's input")?;
         // serde's own message can quote the input, and a prompt must not reach the fault record.
         let json = &mut serde_json::Deserializer::from_str(&text);
         let parsed = serde_path_to_error::deserialize(json).or_else(|cause| {

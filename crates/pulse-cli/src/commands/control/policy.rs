@@ -75,10 +75,11 @@ fn test(policy: &Path, invocation: &Invocation) -> Result<Exit> {
 
 fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
     let policy = Policy::load(policy)?;
-    let event: Event =
-        serde_json::from_str(&invocation.text_or_stdin("-".into())?).map_err(|cause| {
-            Error::invalid("event", format!("the event is not a tool call: {cause}"))
-        })?;
+    let text = invocation.text_or_stdin("-".into())?;
+    pulse_store::check_json_size(&text, "the event")?;
+    let event: Event = serde_json::from_str(&text).map_err(|cause| {
+        Error::invalid("event", format!("the event is not a tool call: {cause}"))
+    })?;
     let cwd = invocation.env.absolute(event.cwd.as_deref().unwrap_or(invocation.env.cwd()));
     Ok(policy.judge(
         &Request::of_tool(&event.tool_name, &event.tool_input),
