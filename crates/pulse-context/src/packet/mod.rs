@@ -73,6 +73,13 @@ pub enum Omission {
     Budget,
 }
 
+/// Whether anyone will read which matches were too weak. Naming them takes a hook's time.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Weak {
+    Listed,
+    Skipped,
+}
+
 impl Pulse {
     /// What a new session's hook would inject for `prompt`, within `budget` or else
     /// `contextTokens`. It is noted in no ledger.
@@ -86,7 +93,7 @@ impl Pulse {
         let behind = self.catch_up(progress);
         let view = self.view()?;
         let budget = budget.unwrap_or_else(|| self.context_budget());
-        let mut packet = self.packet(&view, prompt, &Held::default(), budget)?;
+        let mut packet = self.packet(&view, prompt, &Held::default(), budget, Weak::Listed)?;
         packet
             .warnings
             .extend(behind.into_iter().chain(view.gap.map(|gap| gap.error().to_string())));
@@ -104,10 +111,11 @@ impl Pulse {
         prompt: &str,
         held: &Held,
         budget: Budget,
+        weak: Weak,
     ) -> Result<Packet> {
         let mut offer = Offer::default();
         self.offer_failure(&mut offer, &view.index, prompt, budget);
-        self.offer_matches(&mut offer, view, prompt)?;
+        self.offer_matches(&mut offer, view, prompt, weak)?;
         self.offer_counterparts(&mut offer, &view.index);
         self.offer_anchored(&mut offer, prompt);
         self.offer_purposes(&mut offer, prompt);
@@ -117,13 +125,20 @@ impl Pulse {
         Ok(Packet::fit(offer, budget, view))
     }
 
-    fn offer_matches(&self, offer: &mut Offer, view: &View, prompt: &str) -> Result<()> {
+    fn offer_matches(
+        &self,
+        offer: &mut Offer,
+        view: &View,
+        prompt: &str,
+        weak: Weak,
+    ) -> Result<()> {
         let query = Query::new(prompt, &self.settings().stopwords);
         if query.is_empty() {
             return Ok(());
         }
         let mut options = self.search_options(CANDIDATES);
         options.one_per_file = true;
+        options.only_strong = weak == Weak::Skipped;
         options.nearest = self.neighbours(&view.index, prompt, Access::Borrow).unwrap_or_default();
         for found in view.index.search(&query, &options)? {
             self.offer_match(offer, &found);

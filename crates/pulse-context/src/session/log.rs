@@ -11,6 +11,10 @@ use crate::text::Mark;
 use crate::{Budget, Item, Omitted, Packet};
 
 impl Session<'_> {
+    pub(super) fn is_logged(&self) -> bool {
+        self.pulse.settings().transcript != Transcript::Off
+    }
+
     pub(super) fn log_start(&self, text: &str, started: Instant) -> Result<()> {
         let occasion =
             if self.key.subagent.is_some() { Occasion::Subagent } else { Occasion::Start };
@@ -18,7 +22,7 @@ impl Session<'_> {
     }
 
     pub(super) fn log_prompt(&self, prompt: &str, packet: &Packet, started: Instant) -> Result<()> {
-        if self.pulse.settings().transcript == Transcript::Off {
+        if !self.is_logged() {
             return Ok(());
         }
         self.record(Entry {

@@ -11,6 +11,7 @@ use pulse_error::{Error, Result};
 
 use self::ledger::{Ledger, Update};
 pub use self::roster::{SessionState, SessionSummary, refuse_if_live, sessions};
+use crate::packet::Weak;
 use crate::text::{Budget, Entry, Held, Mark, render};
 use crate::{Omission, Pulse};
 
@@ -98,7 +99,9 @@ impl Session<'_> {
         let ledger = Ledger::open(self.pulse, &self.key)?;
         let view = self.pulse.view()?;
         let budget = self.pulse.context_budget().min(cap);
-        let packet = self.pulse.read_in(&self.key).packet(&view, prompt, &ledger.held(), budget)?;
+        let weak = if self.is_logged() { Weak::Listed } else { Weak::Skipped };
+        let reader = self.pulse.read_in(&self.key);
+        let packet = reader.packet(&view, prompt, &ledger.held(), budget, weak)?;
 
         let logged = self.log_prompt(prompt, &packet, started);
         let noted =

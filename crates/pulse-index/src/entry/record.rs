@@ -11,7 +11,8 @@ use crate::Lines;
 use crate::ids::{ChunkId, FileKey};
 use crate::storage::{damaged, schema};
 
-const SHORT_LINES: u32 = 20;
+/// As many as an excerpt shows, so that it always has the best line.
+const SHORT_LINES: u32 = 12;
 const LINES_BEFORE: u32 = 2;
 const LINES_AFTER: u32 = 4;
 

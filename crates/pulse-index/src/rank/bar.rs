@@ -29,20 +29,48 @@ const MOST_FOREIGN_WORDS: usize = 3;
 const ASIDE: i32 = -3;
 
 const CLOSE_COSINE: f32 = 0.45;
-/// A note as near as this needs no word in common with the prompt.
-const PARAPHRASE_COSINE: f32 = 0.3;
+/// A note as near as this, and nearly the nearest, needs no word in common with the prompt.
+const PARAPHRASE_COSINE: f32 = 0.32;
+const BEHIND_THE_NEAREST: f32 = 0.07;
 /// The meaning of fewer words is too vague to go by.
 const PARAPHRASE_WORDS: usize = 2;
 
-pub(super) fn is_cleared(question: &Question, candidate: &Candidate) -> bool {
-    let words = question.query.terms.iter().filter(|term| term.is_topical).count();
-    let is_paraphrase = candidate.kind == Kind::Knowledge
-        && words >= PARAPHRASE_WORDS
-        && candidate.cosine() >= PARAPHRASE_COSINE;
-    let sought = question.terms.iter().filter(|sought| sought.term.is_topical).count() as i32;
-    is_paraphrase
-        || candidate.named.is_some()
-        || points(question, candidate) >= BAR + sought / WORDS_A_POINT
+/// A match must also score this much of the best one of its kind that has the points.
+const SHARE_OF_BEST: f32 = 0.6;
+
+pub(super) struct Bar<'a> {
+    question: &'a Question<'a>,
+    points: i32,
+    paraphrase_cosine: Option<f32>,
+    best_file: Option<f32>,
+    best_note: Option<f32>,
+}
+
+impl<'a> Bar<'a> {
+    pub(super) fn new(question: &'a Question, candidates: &[Candidate]) -> Self {
+        let said = question.query.terms.iter().filter(|term| term.is_topical).count();
+        let sought = question.terms.iter().filter(|sought| sought.term.is_topical).count();
+        let notes = candidates.iter().filter(|candidate| candidate.kind == Kind::Knowledge);
+        let nearest = notes.map(Candidate::cosine).fold(0.0, f32::max);
+        Self {
+            question,
+            points: BAR + sought as i32 / WORDS_A_POINT,
+            paraphrase_cosine: (said >= PARAPHRASE_WORDS)
+                .then(|| PARAPHRASE_COSINE.max(nearest - BEHIND_THE_NEAREST)),
+            best_file: None,
+            best_note: None,
+        }
+    }
+
+    /// To be asked of the highest scores first.
+    pub(super) fn is_cleared_by(&mut self, candidate: &Candidate, score: f32) -> bool {
+        let is_note = candidate.kind == Kind::Knowledge;
+        let best = if is_note { &mut self.best_note } else { &mut self.best_file };
+        let has_points =
+            candidate.named.is_some() || points(self.question, candidate) >= self.points;
+        has_points && score >= SHARE_OF_BEST * *best.get_or_insert(score)
+            || is_note && self.paraphrase_cosine.is_some_and(|least| candidate.cosine() >= least)
+    }
 }
 
 fn points(question: &Question, candidate: &Candidate) -> i32 {

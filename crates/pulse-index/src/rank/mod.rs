@@ -8,6 +8,7 @@ mod prior;
 mod score;
 mod signals;
 
+use self::bar::Bar;
 pub(crate) use self::evidence::{Candidate, Holders, Occurrences, Question, Sought, stress};
 use self::focus::Focus;
 pub(crate) use self::prior::role_factors;
@@ -15,8 +16,6 @@ use self::score::Score;
 pub use self::score::Signal;
 use crate::{Kind, SearchOptions};
 
-/// To clear the bar, a match must also score this much of the best one of its kind that does.
-const SHARE_OF_BEST: f32 = 0.6;
 /// Of so many places, one is kept for a note that clears the bar.
 const PLACES_A_NOTE: usize = 3;
 const PASSAGES_A_FILE: usize = 3;
@@ -44,15 +43,13 @@ pub(crate) fn rank(
     files.sort_by(|a, b| b.1.total.total_cmp(&a.1.total).then_with(|| name(a.0).cmp(&name(b.0))));
 
     let passages = if options.one_per_file { 1 } else { PASSAGES_A_FILE };
-    let (mut ranked, mut best_file, mut best_note) = (Vec::new(), None, None);
+    let (mut ranked, mut bar) = (Vec::new(), Bar::new(question, candidates));
     for (rank, (place, mut score)) in files.into_iter().enumerate() {
         if rank >= options.limit && !is_note(place) {
             continue;
         }
         let candidate = &candidates[place];
-        let best = if is_note(place) { &mut best_note } else { &mut best_file };
-        let clears_bar = bar::is_cleared(question, candidate)
-            && score.total >= SHARE_OF_BEST * *best.get_or_insert(score.total);
+        let clears_bar = bar.is_cleared_by(candidate, score.total);
         for focus in focus::best(question, candidate, passages) {
             ranked.push(Ranked { candidate: place, focus, score: score.clone(), clears_bar });
             score.scale(Signal::SameFile, SAME_FILE);

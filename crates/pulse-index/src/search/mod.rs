@@ -30,7 +30,7 @@ impl Index {
 
         let mut records = FxHashMap::default();
         let mut matches = Vec::with_capacity(ranked.len());
-        for ranked in ranked {
+        for ranked in ranked.into_iter().filter(|it| it.clears_bar || !options.only_strong) {
             let seen = &shortlist.files[ranked.candidate];
             let record = match records.entry(seen.doc) {
                 Entry::Occupied(known) => known.into_mut(),

@@ -25,6 +25,8 @@ pub struct SearchOptions {
     pub limit: usize,
     /// Only the best passage of each file.
     pub one_per_file: bool,
+    /// Only the matches that clear the bar, which saves unpacking the rest.
+    pub only_strong: bool,
     pub viewpoint: Viewpoint,
     /// Preferred, never the only one searched.
     pub current_repo: Option<RepoName>,
@@ -42,6 +44,7 @@ impl Default for SearchOptions {
         Self {
             limit: 10,
             one_per_file: false,
+            only_strong: false,
             viewpoint: Viewpoint::default(),
             current_repo: None,
             only_repo: None,

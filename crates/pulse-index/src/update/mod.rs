@@ -52,7 +52,9 @@ pub fn update(
     let mut warnings = Vec::new();
     let last = if options.rebuild { None } else { last_generation(&layout, &mut warnings) };
     let table = last.as_ref().map(|(last, _)| Table::decode(&last.catalog)).unwrap_or_default();
-    let surveys = survey(sources, &table, &Walker::new(env, sources, &mut warnings), options);
+    let mut walker = Walker::new(env, sources, &mut warnings);
+    walker.lists_ignored = options.at_most.is_none();
+    let surveys = survey(sources, &table, &walker, options);
     if options.at_most.is_some_and(|limit| reading::exceeds(limit, &surveys, &table.versions)) {
         return Ok(Outcome::TooMuch);
     }

@@ -61,6 +61,9 @@ impl<'a> Survey<'a> {
         self.suspects = paths.filter(|path| !is_unchanged(path)).collect();
         self.checkout.digests = digests;
         self.checkout.skipped = count_by_reason(&listing.left_out);
+        if !walker.lists_ignored {
+            self.checkout.skipped.extend(earlier.skipped.get_key_value(&Skip::Gitignore));
+        }
 
         let warnings =
             listing.warnings.into_iter().chain(listing.left_out.iter().filter_map(notice));

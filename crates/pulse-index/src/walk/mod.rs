@@ -9,7 +9,7 @@ mod skip;
 mod stamp;
 mod watched;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pulse_store::{Checkout, Environment, RepoPath};
 use rayon::prelude::*;
@@ -58,6 +58,9 @@ pub(crate) struct Walker<'a> {
     env: &'a Environment,
     exclusions: Patterns,
     extensions: &'a [String],
+    knowledge_folders: &'a [PathBuf],
+    /// What git ignores is only ever counted, and listing it takes git a second walk.
+    pub(crate) lists_ignored: bool,
 }
 
 impl<'a> Walker<'a> {
@@ -70,7 +73,8 @@ impl<'a> Walker<'a> {
             Patterns::new(sources.exclusions.iter().map(String::as_str), |_, cause| {
                 warnings.push(format!("exclusions: {cause}; correct it with `pulse settings`"));
             });
-        Self { env, exclusions, extensions: &sources.extensions }
+        let Sources { extensions, knowledge_folders, .. } = sources;
+        Self { env, exclusions, extensions, knowledge_folders, lists_ignored: true }
     }
 
     pub(crate) fn list(&self, root: &Path) -> Listing {
@@ -108,10 +112,12 @@ impl<'a> Walker<'a> {
         warnings: &mut Vec<String>,
     ) -> Names {
         let tree = rules.root.join(prefix);
-        let from_git = is_repository.then(|| Names::from_git(self.env, &tree)).and_then(|answer| {
-            let warning = |error| format!("{error}; its .gitignore files were read instead");
-            answer.map_err(|error| warnings.push(warning(error))).ok()
-        });
+        let from_git = is_repository
+            .then(|| Names::from_git(self.env, &tree, self.lists_ignored))
+            .and_then(|answer| {
+                let warning = |error| format!("{error}; its .gitignore files were read instead");
+                answer.map_err(|error| warnings.push(warning(error))).ok()
+            });
         let mut names = from_git.unwrap_or_else(|| {
             Names::from_folder(&tree, |folder| rules.closed(&format!("{prefix}{folder}")), warnings)
         });

@@ -6,14 +6,17 @@ use std::path::Path;
 
 use pulse_error::Result;
 use pulse_store::{Environment, Git};
+use rayon::prelude::*;
 
 use super::patterns::{IgnoreFiles, Ruling};
 use super::{LeftOut, Skip};
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone)]
 pub(super) struct Name {
     pub(super) path: String,
     pub(super) is_tracked: bool,
+    /// If it has been looked up already.
+    pub(super) about: Option<fs::Metadata>,
 }
 
 #[derive(Debug, Default)]
@@ -24,23 +27,31 @@ pub(super) struct Names {
 }
 
 impl Names {
-    pub(super) fn from_git(env: &Environment, root: &Path) -> Result<Self> {
+    /// Looking for untracked files is git's slow part, so the tracked ones are examined meanwhile.
+    pub(super) fn from_git(env: &Environment, root: &Path, lists_ignored: bool) -> Result<Self> {
         let git = Git::new(env, root);
-        let list = |what: [&str; 2]| {
-            let command = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--others"];
-            git.bytes(command.into_iter().chain(["--exclude-standard"]).chain(what))
+        let list = |what: &[&str]| {
+            let command = ["-c", "core.fsmonitor=false", "ls-files", "-z", "--exclude-standard"];
+            git.bytes(command.iter().chain(what))
         };
-        let (seen, ignored) =
-            rayon::join(|| list(["--cached", "-t"]), || list(["--ignored", "--directory"]));
+        let tracked = || -> Result<Self> {
+            let mut names = Self::default();
+            names.add_listed(&list(&["--cached"])?, true);
+            let examine = |name: &mut Name| {
+                name.about = fs::symlink_metadata(root.join(&name.path)).ok();
+            };
+            names.found.par_iter_mut().for_each(examine);
+            Ok(names)
+        };
+        let ignored = || match lists_ignored {
+            true => list(&["--others", "--ignored", "--directory"]),
+            false => Ok(Vec::new()),
+        };
+        let (untracked, (tracked, ignored)) =
+            rayon::join(|| list(&["--others"]), || rayon::join(tracked, ignored));
 
-        let mut names = Self::default();
-        for entry in entries(&seen?) {
-            let Some((tag, path)) = entry.split_at_checked("? ".len()) else { continue };
-            match str::from_utf8(path) {
-                Ok(path) => names.add(path.trim_end_matches('/'), tag != b"? "),
-                Err(_) => names.leave_out(&String::from_utf8_lossy(path), Skip::Unreadable),
-            }
-        }
+        let mut names = tracked?;
+        names.add_listed(&untracked?, false);
         for path in entries(&ignored?) {
             names.leave_out(String::from_utf8_lossy(path).trim_end_matches('/'), Skip::Gitignore);
         }
@@ -92,7 +103,16 @@ impl Names {
     }
 
     fn add(&mut self, path: &str, is_tracked: bool) {
-        self.found.push(Name { path: path.to_owned(), is_tracked });
+        self.found.push(Name { path: path.to_owned(), is_tracked, about: None });
+    }
+
+    fn add_listed(&mut self, listing: &[u8], is_tracked: bool) {
+        for path in entries(listing) {
+            match str::from_utf8(path) {
+                Ok(path) => self.add(path.trim_end_matches('/'), is_tracked),
+                Err(_) => self.leave_out(&String::from_utf8_lossy(path), Skip::Unreadable),
+            }
+        }
     }
 
     fn leave_out(&mut self, path: &str, reason: Skip) {

@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
@@ -98,7 +98,8 @@ impl<'a> Rules<'a> {
         if let Some(reason) = parent(path).and_then(|folder| *self.folders.get(folder)?) {
             return Verdict::Out(reason);
         }
-        let about = match fs::symlink_metadata(self.root.join(path)) {
+        let look_up = || fs::symlink_metadata(self.root.join(path));
+        let about = match name.about.clone().map_or_else(look_up, Ok) {
             Ok(about) => about,
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
@@ -160,6 +161,10 @@ impl<'a> Rules<'a> {
     }
 
     fn by_patterns(&self, path: &str, is_folder: bool) -> Option<Skip> {
+        let is_knowledge = |folder: &PathBuf| *folder == self.root.join(path);
+        if is_folder && self.walker.knowledge_folders.iter().any(is_knowledge) {
+            return Some(Skip::Knowledge);
+        }
         self.pattern_against(path, is_folder).map(|(reason, _)| reason)
     }
 
