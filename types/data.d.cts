@@ -451,6 +451,7 @@ export interface RepoReport {
     excluded?: number;
     generated?: number;
     gitignore?: number;
+    knowledge?: number;
     minified?: number;
     nestedRepository?: number;
     pulseignore?: number;

@@ -24,6 +24,7 @@ pub fn search_folder(
 ) -> Result<SearchResults> {
     request.check(text)?;
     let root = real_folder(&home.env().absolute(folder))?;
+    home.check_version()?;
     let settings = home.settings()?;
     let name = RepoName::suggest(&root.file_name().unwrap_or_default().to_string_lossy());
 

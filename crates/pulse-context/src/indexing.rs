@@ -151,7 +151,19 @@ impl Pulse {
         }
         let (exclusions, extensions) =
             (self.settings().exclusions.clone(), self.settings().extensions.clone());
-        Ok((Sources { repositories, notes, exclusions, extensions }, problems))
+        let knowledge_folders = self.knowledge_folders_in(&repositories);
+        Ok((Sources { repositories, notes, exclusions, extensions, knowledge_folders }, problems))
+    }
+
+    /// A team keeps its knowledge in one of its repositories. Indexed as documents too, records
+    /// would be found twice, and superseded ones delivered.
+    fn knowledge_folders_in(&self, repositories: &[Repository]) -> Vec<PathBuf> {
+        let [shared, _] = self.project().knowledge().folders();
+        let copies = repositories.iter().filter_map(|repo| {
+            let inside = shared.strip_prefix(&repo.root).ok()?;
+            Some(repo.worktrees.iter().chain([&repo.root]).map(move |root| root.join(inside)))
+        });
+        copies.flatten().collect()
     }
 
     fn notes(&self) -> Result<(Vec<Note>, Vec<Error>)> {

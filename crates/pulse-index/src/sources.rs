@@ -15,6 +15,8 @@ pub struct Sources {
     pub exclusions: Vec<String>,
     /// File endings such as `.liquid`, indexed on top of those that Pulse knows.
     pub extensions: Vec<String>,
+    /// Where checkouts hold the files of the knowledge, which counts only through `notes`.
+    pub knowledge_folders: Vec<PathBuf>,
 }
 
 /// A git repository, or a plain folder.

@@ -106,6 +106,7 @@ fn a_teammate_binds_every_clone_at_once_and_hears_what_is_left_to_clone() {
         (&json!("shop"), vec!["auth", "web"])
     );
     assert_eq!(column(&report["toClone"], "remote"), ["https://example.invalid/shop/billing.git"]);
+    assert!(!report["warnings"].to_string().contains("billing"), "{report:#}");
     assert_eq!(fs::read(team.join("project.yaml")).unwrap(), manifest);
     assert_eq!(second.pulse(&["doctor"]).json()["healthy"], true);
 }

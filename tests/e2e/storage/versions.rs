@@ -28,6 +28,8 @@ fn a_home_from_a_newer_pulse_is_refused_and_not_touched() {
         &["config"],
         &["config", "set", "contextTokens", "5"],
         &["knowledge", "list"],
+        &["search", "ledger", "--path", "."],
+        &["semantic", "remove"],
     ] {
         assert_eq!(api.pulse(command).error()["code"], "database_newer", "{command:?}");
     }

@@ -91,3 +91,38 @@ fn a_directory_that_moved_can_be_found_again_with_its_bindings() {
     let found = sandbox.pulse(&["project", "create", "shop", "--directory", "new"]).json();
     assert_eq!(found["repos"][0]["path"], json!(api.root));
 }
+
+#[test]
+fn knowledge_kept_in_a_repository_is_not_also_a_document() {
+    let sandbox = Sandbox::new();
+    let api = sandbox.repo("api", &[("README.md", "# Api")]);
+    let web = sandbox.repo("web", &[("pulse/knowledge/own.md", "# Wombat care")]);
+    shop(&sandbox, &[&api, &web]);
+    api.pulse(&["project", "move", "--directory", "pulse"]).ok();
+    api.write("pulse/knowledge/now.md", "---\nid: now\n---\nA wombat digs.\n");
+    api.write("pulse/knowledge/old.md", "---\nstatus: superseded\n---\nA wombat flies.\n");
+    api.commit("Share the project");
+    let worktree = api.worktree(sandbox.path("feature"), "feature");
+
+    let report = api.pulse(&["index"]).json();
+
+    assert_eq!(report["repos"][0]["skipped"], json!({"knowledge": 2}));
+    for checkout in [&api, &worktree] {
+        let found = checkout.pulse(&["search", "wombat"]).json();
+        let mut paths = column(&found["results"], "path");
+        paths.sort_unstable();
+        assert_eq!(paths, ["", "pulse/knowledge/own.md"]);
+    }
+}
+
+#[test]
+fn setup_with_a_mistyped_directory_leaves_the_teams_files_where_they_are() {
+    let sandbox = Sandbox::new();
+    let api = sandbox.repo("api", &[("README.md", "# Api")]);
+    api.pulse(&["setup", "--directory", "pulse"]).ok();
+
+    let error = api.pulse(&["setup", "--directory", "plsue"]).error();
+
+    assert_eq!(error["details"], json!(["directory"]));
+    assert!(api.path("pulse/project.yaml").exists() && !api.path("plsue").exists());
+}

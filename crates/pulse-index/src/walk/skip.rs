@@ -25,6 +25,7 @@ pub enum Skip {
     EmptySubmodule,
     Worktree,
     Unreadable,
+    Knowledge,
 }
 
 impl Skip {
@@ -68,6 +69,7 @@ impl Display for Skip {
             Self::EmptySubmodule => "empty submodule",
             Self::Worktree => "worktree",
             Self::Unreadable => "unreadable",
+            Self::Knowledge => "read as knowledge instead",
         })
     }
 }

@@ -102,6 +102,7 @@ fn choose_project(home: &Home, clones: &[Found]) -> Result<ProjectId> {
 fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Result<Project> {
     match (home.project(id.as_str()), directory) {
         (Ok(mut private), Some(directory)) if home.project_in(directory)?.is_none() => {
+            refuse_if_shared(&private, directory)?;
             private.move_to(directory)?;
             Ok(private)
         }
@@ -111,6 +112,19 @@ fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Resul
             home.create_project(NewProject { id, name: None, directory: directory.map(Into::into) })
         }
     }
+}
+
+/// A mistyped `--directory` must not carry a team's files out of their repository.
+fn refuse_if_shared(project: &Project, directory: &Path) -> Result<()> {
+    if !project.is_shared() {
+        return Ok(());
+    }
+    let (id, kept, named) = (project.id(), project.directory().display(), directory.display());
+    Err(Error::invalid(
+        "directory",
+        format!("{named} holds no project, and {id} is kept in {kept}"),
+    )
+    .hint("check the path; to move the project, run `pulse project move --directory DIR`"))
 }
 
 fn no_repository_in(folder: &Path) -> Error {

@@ -61,6 +61,10 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     let mut index = pulse
         .index(IndexRequest::default(), &|step, done, total| progress.step(step, done, total))?;
     drop(progress);
+    // These have a list of their own.
+    let unbound = |repo: &Repo| pulse.project().existing_path_of(&repo.name).err();
+    let listed: Vec<_> = registered.to_clone.iter().filter_map(unbound).collect();
+    index.report.warnings.retain(|warning| !listed.iter().any(|it| it.to_string() == *warning));
     index.report.warnings.extend(registered.warnings);
 
     let suggested = links::offer_suggestions(suggested, pulse.project(), invocation)?;
@@ -142,6 +146,7 @@ fn show(page: &mut Page, report: &Report) {
         page.heading("Still to clone");
         let remote = |repo: &Repo| dim(repo.remote.as_deref().unwrap_or("no remote is recorded"));
         page.columns(report.to_clone.iter().map(|repo| [repo.name.as_str().into(), remote(repo)]));
+        page.next("Once they are here, run", "pulse setup DIR…");
     }
     page.heading("Each session will start with this map");
     page.line(report.map.text.trim_start_matches(FRAME_START).trim_end_matches(FRAME_END).trim());

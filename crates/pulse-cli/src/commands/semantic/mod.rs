@@ -69,7 +69,9 @@ pub(crate) fn run(Command::Semantic(action): Command, invocation: &Invocation) -
             invocation.print(&report, |page| render_report(page, &report))
         }
         Action::Remove => {
-            let removed = semantic::installation(&invocation.home()?).remove()?;
+            let home = invocation.home()?;
+            home.check_version()?;
+            let removed = semantic::installation(&home).remove()?;
             invocation.print(&Removal { removed }, |page| match removed {
                 true => page.done("Removed the model; search now matches words only"),
                 false => page.line("The model is not installed, so there is nothing to remove."),
