@@ -56,7 +56,7 @@ def markdown(conditions: Mapping[str, str], outcomes: Sequence[Outcome]) -> Iter
 
 def line(figure: Figure) -> str:
     name, value, goal, verdict, note = cells(figure)
-    return f"  {name:<64}{value:>10}  {goal:<16}{verdict:<8}{note}".rstrip()
+    return f"  {name:<64}{value:>10}  {goal:<18}{verdict:<8}{note}".rstrip()
 
 
 def cells(figure: Figure) -> tuple[str, str, str, str, str]:

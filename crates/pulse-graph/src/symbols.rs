@@ -11,7 +11,7 @@ use serde::Serialize;
 use crate::Workspace;
 use crate::references::{Mentions, Use};
 use crate::resolve::{Resolver, Symbol};
-use crate::workspace::excerpt;
+use crate::workspace::excerpts;
 
 const LONGEST_QUERY: usize = 1000;
 
@@ -137,6 +137,7 @@ fn lies_within(symbol: Symbol, qualifiers: &[&str]) -> bool {
 pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
     let in_one_file = |symbols: &[Symbol]| -> Vec<_> {
         let (file, text) = (symbols[0].file, symbols[0].file.text());
+        let excerpt = excerpts(&text);
         let describe = |symbol: &Symbol| {
             let declaration = symbol.declaration();
             Definition {
@@ -147,7 +148,7 @@ pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
                 kind: declaration.kind,
                 end_line: declaration.end_line,
                 doc: declaration.doc.clone(),
-                text: excerpt(&text, declaration.line),
+                text: excerpt(declaration.line),
                 file: file.full_path.clone(),
             }
         };
@@ -159,10 +160,11 @@ pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
 pub(crate) fn references(uses: &[Use]) -> Vec<Reference> {
     let in_one_file = |uses: &[Use]| -> Vec<_> {
         let (file, text) = (uses[0].file, uses[0].file.text());
+        let excerpt = excerpts(&text);
         let describe = |it: &Use| Reference {
             place: file.place(it.line),
             confident: it.is_confident,
-            text: excerpt(&text, it.line),
+            text: excerpt(it.line),
             file: file.full_path.clone(),
         };
         uses.iter().map(describe).collect()

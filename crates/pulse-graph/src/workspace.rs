@@ -219,7 +219,17 @@ pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
 
 /// One line of `text`, trimmed and of a length to show.
 pub(crate) fn excerpt(text: &str, line: u32) -> String {
+    shortened(text.lines().nth(line.saturating_sub(1) as usize))
+}
+
+/// [`excerpt`] for many lines of one text.
+pub(crate) fn excerpts(text: &str) -> impl Fn(u32) -> String {
+    let lines: Vec<_> = text.lines().collect();
+    move |line| shortened(lines.get(line.saturating_sub(1) as usize).copied())
+}
+
+fn shortened(line: Option<&str>) -> String {
     const LONGEST: usize = 160;
-    let line = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default().trim();
+    let line = line.unwrap_or_default().trim();
     line[..line.floor_char_boundary(LONGEST)].to_owned()
 }

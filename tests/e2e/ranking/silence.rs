@@ -68,3 +68,13 @@ fn a_packet_holds_what_clears_the_bar_and_not_whatever_fits() {
         .collect();
     assert_eq!(names, ["billing/billing/webhooks.py"]);
 }
+
+#[test]
+fn a_prompt_without_spaces_finds_its_note() {
+    let sandbox = Sandbox::new();
+    let api = shop(&sandbox);
+    add_note(&api, "对账", "每天凌晨两点运行。");
+    let names: Vec<_> = packet(&api, "什么时候对账").iter().map(name).collect();
+    assert_eq!(names, ["对账"]);
+    assert!(packet(&api, "好的，继续").is_empty());
+}

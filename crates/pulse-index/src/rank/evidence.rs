@@ -6,6 +6,7 @@ use super::bm25;
 use crate::query::Term;
 use crate::role::Role;
 use crate::storage::schema::Span;
+use crate::words::is_unspaced;
 use crate::{Kind, Query};
 
 /// The query, seen against the project.
@@ -75,8 +76,9 @@ impl<'a> Sought<'a> {
         Self { term, holders, stress, weight }
     }
 
+    /// A word that the project lacks. In a script without spaces, most terms straddle two words.
     pub(crate) fn is_foreign(&self) -> bool {
-        self.holders.text == 0 && self.holders.path == 0
+        self.holders.text == 0 && self.holders.path == 0 && !self.term.text.starts_with(is_unspaced)
     }
 }
 

@@ -123,6 +123,7 @@ impl<'a> Walker<'a> {
         });
         if !prefix.is_empty() {
             names.found.iter_mut().for_each(|name| name.path.insert_str(0, prefix));
+            names.linked_folders.iter_mut().for_each(|folder| folder.insert_str(0, prefix));
             names.left_out.iter_mut().for_each(|left_out| left_out.path.insert_str(0, prefix));
         }
         names

@@ -7,6 +7,7 @@ use std::path::Path;
 use pulse_error::Result;
 use pulse_store::{Environment, Git};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::patterns::{IgnoreFiles, Ruling};
 use super::{LeftOut, Skip};
@@ -24,6 +25,8 @@ pub(super) struct Names {
     /// Sorted. A repository inside this one is one name, without its content.
     pub(super) found: Vec<Name>,
     pub(super) left_out: Vec<LeftOut>,
+    /// Git still lists the files of a tracked folder that was replaced by a link.
+    pub(super) linked_folders: Vec<String>,
 }
 
 impl Names {
@@ -41,6 +44,9 @@ impl Names {
                 name.about = fs::symlink_metadata(root.join(&name.path)).ok();
             };
             names.found.par_iter_mut().for_each(examine);
+            let folders = names.folders().into_par_iter();
+            let linked = folders.filter(|folder| root.join(folder).is_symlink());
+            names.linked_folders = linked.map(str::to_owned).collect();
             Ok(names)
         };
         let ignored = || match lists_ignored {
@@ -100,6 +106,19 @@ impl Names {
         let prefix = format!("{folder}/");
         let from = &self.found[self.found.partition_point(|name| name.path < prefix)..];
         from.iter().take_while(|name| name.path.starts_with(&prefix)).any(|name| name.is_tracked)
+    }
+
+    fn folders(&self) -> Vec<&str> {
+        let mut folders = FxHashSet::default();
+        for Name { path, .. } in &self.found {
+            let upwards = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
+            for folder in upwards {
+                if !folders.insert(folder) {
+                    break;
+                }
+            }
+        }
+        folders.into_iter().collect()
     }
 
     fn add(&mut self, path: &str, is_tracked: bool) {

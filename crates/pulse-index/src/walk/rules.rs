@@ -68,8 +68,7 @@ impl<'a> Rules<'a> {
         let reason = parent(folder)
             .and_then(|parent| self.learn_folder(parent, names))
             .or_else(|| self.by_patterns(folder, true))
-            // Git still lists the files of a tracked folder that was replaced by a link.
-            .or_else(|| self.root.join(folder).is_symlink().then_some(Skip::Symlink))
+            .or_else(|| names.linked_folders.iter().any(|it| it == folder).then_some(Skip::Symlink))
             .or_else(|| {
                 let reason =
                     folders::by_name(folder).or_else(|| folders::by_content(folder, names));

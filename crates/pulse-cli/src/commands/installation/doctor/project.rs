@@ -77,10 +77,7 @@ fn index(pulse: &Pulse, repair: bool) -> Result<Verdict> {
     match (checked_at(), pulse.refresh_failure()) {
         (Ok(Some(time)), None) => fine(format!("sound, checked {}", ago(time, pulse.env().now()))),
         _ if repair => {
-            pulse.index(
-                IndexRequest { rebuild: true, lexical: true, ..IndexRequest::default() },
-                &|_, _, _| (),
-            )?;
+            pulse.index(IndexRequest { rebuild: true, lexical: true }, &|_, _, _| ())?;
             fine("rebuilt")
         }
         (Err(damage), _) => Err(damage.hint("run `pulse doctor --repair`")),
