@@ -132,3 +132,12 @@ fn the_reasons_add_up_to_the_score() {
         assert!(reasons.iter().any(|(name, _)| *name == signal), "{signal} in {reasons:?}");
     }
 }
+
+#[test]
+fn a_whole_identifier_beats_its_parts() {
+    let sandbox = Sandbox::new();
+    let api = shop(&sandbox);
+    api.write("src/errors.ts", "export const fatal = [\"E_REFRESH_TOKEN_GONE\"];\n");
+    api.pulse(&["index"]).ok();
+    assert_eq!(name(&search(&api, "E_REFRESH_TOKEN_GONE", "1")[0]), "api/src/errors.ts");
+}

@@ -84,7 +84,7 @@ impl<'a> Sought<'a> {
 
 /// How much the prompt makes of a term: by putting it early, repeating it, or writing it as code.
 pub(crate) fn stress(term: &Term) -> f32 {
-    let factors = [(term.in_headline, 2.5), (term.is_identifier, 1.4), (!term.stands_alone, 0.7)];
+    let factors = [(term.in_headline, 2.5), (term.is_identifier, 1.4), (term.is_joined, 0.7)];
     let form: f32 = factors.iter().filter(|(applies, _)| *applies).map(|it| it.1).product();
     form * (1.0 + 0.4 * (term.count as f32).ln()) / (1.0 + term.order as f32 / 100.0)
 }
