@@ -3,17 +3,14 @@
 use pulse_error::Result;
 
 use super::shortlist::Shortlist;
-use crate::index::{Seen, View};
+use crate::index::Seen;
 use crate::rank::{Candidate, Occurrences};
-use crate::storage::schema;
 use crate::walk::Patterns;
-use crate::{Kind, Query, SearchOptions};
+use crate::{Kind, SearchOptions};
 
 /// In the order of the shortlist's files.
 pub(super) fn gather<'a>(
-    view: &View<'a>,
     shortlist: &Shortlist<'a>,
-    query: &Query,
     options: &SearchOptions,
 ) -> Result<Vec<Candidate<'a>>> {
     // A pattern at fault was refused when the setting was written.
@@ -51,12 +48,9 @@ pub(super) fn gather<'a>(
         }
     }
 
-    for mention in &query.mentions {
-        let mut files = view.with_term(schema::KEYS, &schema::name_key(&mention.path))?;
-        let best = files.iter().map(|file| mention.agreement(file.path())).max().unwrap_or(0);
-        files.retain(|file| best > 0 && mention.agreement(file.path()) == best);
-        for place in files.iter().filter_map(|file| docs.binary_search(&file.doc).ok()) {
-            candidates[place].named = Some((mention.line, 1.0 / files.len() as f32));
+    for named in &shortlist.named {
+        for place in named.docs.iter().filter_map(|doc| docs.binary_search(doc).ok()) {
+            candidates[place].named = Some((named.line, 1.0 / named.docs.len() as f32));
         }
     }
     Ok(candidates)

@@ -25,7 +25,7 @@ impl Index {
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Vec<Match>> {
         let view = View::new(self, &options.viewpoint);
         let shortlist = shortlist::draw_up(&view, query, options)?;
-        let candidates = evidence::gather(&view, &shortlist, query, options)?;
+        let candidates = evidence::gather(&shortlist, options)?;
         let ranked = rank::rank(&shortlist.question, &candidates, options);
 
         let mut records = FxHashMap::default();

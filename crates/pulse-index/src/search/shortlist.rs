@@ -4,7 +4,7 @@ use pulse_error::Result;
 
 use super::postings::{Dictionary, Postings};
 use crate::index::{Doc, Seen, View};
-use crate::query::Term;
+use crate::query::{Mention, Term};
 use crate::rank::{self, Holders, Question, Sought, bm25};
 use crate::storage::schema::{self, DECLARED, NAMES, PATH, TEXT};
 use crate::{Kind, Query, SearchOptions, Target};
@@ -26,6 +26,13 @@ pub(super) struct Shortlist<'a> {
     pub(super) fields: [(Dictionary, Vec<Postings>); 4],
     /// A document, the place of one of its gists, and that gist's cosine with the query.
     pub(super) near: Vec<(Doc, usize, f32)>,
+    pub(super) named: Vec<Named>,
+}
+
+/// The files that one mention in the prompt may mean.
+pub(super) struct Named {
+    pub(super) docs: Vec<Doc>,
+    pub(super) line: Option<u32>,
 }
 
 /// What the first pass keeps for every document.
@@ -68,7 +75,8 @@ pub(super) fn draw_up<'a>(
     let near = near(view, options, &tallies)?;
     let mut docs = best(view, &tallies, false, SHORTLIST.max(options.limit.saturating_mul(2)));
     docs.extend(best(view, &tallies, true, NOTES.max(options.limit)));
-    docs.extend(named(view, query)?);
+    let named = named(view, query)?;
+    docs.extend(named.iter().filter(|it| it.docs.len() <= MOST_NAMESAKES).flat_map(|it| &it.docs));
     docs.extend(
         boosted(view, options)?.into_iter().filter(|&doc| tallies[doc as usize].score > 0.0),
     );
@@ -84,6 +92,7 @@ pub(super) fn draw_up<'a>(
         files: docs.into_iter().filter_map(|doc| view.at(doc)).collect(),
         fields,
         near,
+        named,
     })
 }
 
@@ -191,17 +200,14 @@ fn best(view: &View, tallies: &[Tally], notes: bool, most: usize) -> Vec<Doc> {
     scored.into_iter().map(|(doc, _)| doc).collect()
 }
 
-fn named(view: &View, query: &Query) -> Result<Vec<Doc>> {
-    let mut docs = Vec::new();
-    for mention in &query.mentions {
+fn named(view: &View, query: &Query) -> Result<Vec<Named>> {
+    let files_of = |mention: &Mention| {
         let mut files = view.with_term(schema::KEYS, &schema::name_key(&mention.path))?;
         let best = files.iter().map(|file| mention.agreement(file.path())).max().unwrap_or(0);
         files.retain(|file| best > 0 && mention.agreement(file.path()) == best);
-        if files.len() <= MOST_NAMESAKES {
-            docs.extend(files.iter().map(|file| file.doc));
-        }
-    }
-    Ok(docs)
+        Ok(Named { docs: files.iter().map(|file| file.doc).collect(), line: mention.line })
+    };
+    query.mentions.iter().map(files_of).collect()
 }
 
 fn boosted(view: &View, options: &SearchOptions) -> Result<Vec<Doc>> {
