@@ -1,15 +1,13 @@
 //! Where the agent stands: its folder, the project around it, and the files that configure it.
 
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+use pulse_control::real_path;
 use pulse_error::{Code, Result};
 use pulse_store::{Checkout, Environment, Home, Location};
 
 use crate::config::variables::{KEYS, Variables, mask};
 use crate::config::{ConfigFile, Owner, Place, trust};
-
-const MOST_LINKS: usize = 40;
 
 pub struct Workspace {
     pub(crate) env: Environment,
@@ -201,32 +199,4 @@ fn dotenv_files(places: &[Place]) -> Vec<(PathBuf, Owner)> {
         Owner::Repository => place.folder.join(".env"),
     };
     places.iter().rev().map(|place| (file(place), place.owner)).collect()
-}
-
-/// Where a write to `path` would land, even through folders and link targets that do not exist.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let mut links_left = MOST_LINKS;
-    follow(PathBuf::new(), path, &mut links_left)
-}
-
-fn follow(mut real: PathBuf, path: &Path, links_left: &mut usize) -> PathBuf {
-    for component in path.components() {
-        if component == Component::ParentDir {
-            real.pop();
-            continue;
-        }
-        let next = real.join(component);
-        real = match fs::read_link(&next) {
-            Ok(target) if *links_left > 0 => {
-                *links_left -= 1;
-                follow(real, &target, links_left)
-            }
-            // Canonical names also settle letter case, where the file system ignores it.
-            _ if matches!(component, Component::Normal(_)) => {
-                dunce::canonicalize(&next).unwrap_or(next)
-            }
-            _ => next,
-        };
-    }
-    real
 }

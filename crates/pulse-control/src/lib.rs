@@ -13,7 +13,7 @@ mod workspace;
 pub use crate::claims::{Claim, Claims, Holder, Taken};
 pub use crate::policy::{Policy, Review, Violation};
 pub use crate::request::Request;
-pub use crate::workspace::Workspace;
+pub use crate::workspace::{Workspace, real_path};
 
 /// Names the policy file that hooks enforce. `pulse run --policy` sets it.
 pub const POLICY_VARIABLE: &str = "PULSE_POLICY";

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use pulse_error::{Code, Result};
-use pulse_store::{Checkout, Home, Location};
+use pulse_store::{Checkout, Home, Location, without_dots};
 
 /// As many links as Linux follows in one path.
 const MOST_LINKS: usize = 40;
@@ -42,7 +42,7 @@ impl Workspace {
         match home.locate_work(cwd, project, None) {
             Ok(location) => Ok(Self::of_project(home, cwd, &location)),
             Err(error) if error.code == Code::NoProject => {
-                let cwd = real(&home.env().absolute(cwd));
+                let cwd = real_path(&home.env().absolute(cwd));
                 let root = Checkout::containing(&cwd).map_or(cwd.clone(), |checkout| checkout.root);
                 Ok(Self::empty(home, &cwd).with_folder(&root))
             }
@@ -64,7 +64,10 @@ impl Workspace {
             cwd: env.absolute(cwd),
             user_home: env.user_home().map(Path::to_owned),
             repositories: Vec::new(),
-            settings: moved.chain([home.root().to_owned()]).map(|folder| real(&folder)).collect(),
+            settings: moved
+                .chain([home.root().to_owned()])
+                .map(|folder| real_path(&folder))
+                .collect(),
         }
     }
 
@@ -84,14 +87,14 @@ impl Workspace {
     }
 
     fn with(mut self, name: String, root: &Path, is_own: bool) -> Self {
-        self.repositories.push(Repository { name, root: real(root), is_own });
+        self.repositories.push(Repository { name, root: real_path(root), is_own });
         self
     }
 
     /// From a folder that holds several repositories, the task is about all of them.
     fn of_project(home: &Home, cwd: &Path, location: &Location) -> Self {
         let mut workspace = Self::empty(home, cwd);
-        workspace.settings.push(real(&location.project.manifest_file()));
+        workspace.settings.push(real_path(&location.project.manifest_file()));
         for repo in location.project.repos() {
             if let Some(root) = location.checkout_of(&repo.name) {
                 let is_own = location.repo.as_ref().is_none_or(|own| *own == repo.name);
@@ -119,7 +122,7 @@ impl Workspace {
 
     /// The file that a write to `path` lands in, as the system would resolve it.
     pub(crate) fn target(&self, path: impl AsRef<Path>) -> PathBuf {
-        real(&self.cwd.join(path))
+        real_path(&self.cwd.join(path))
     }
 
     /// Every file that a write to `path` could change. Agents tidy a path in different ways: some
@@ -135,9 +138,9 @@ impl Workspace {
         let spellings = [self.cwd.join(path), self.cwd.join(expanded)];
         let spellings = spellings.into_iter().flat_map(|path| [without_dots(&path), path]);
         let link_itself = |path: &Path| {
-            Some(real(path.parent()?).join(path.file_name()?)).filter(|link| link.is_symlink())
+            Some(real_path(path.parent()?).join(path.file_name()?)).filter(|link| link.is_symlink())
         };
-        spellings.flat_map(|path| [Some(real(&path)), link_itself(&path)]).flatten().collect()
+        spellings.flat_map(|path| [Some(real_path(&path)), link_itself(&path)]).flatten().collect()
     }
 }
 
@@ -163,7 +166,7 @@ pub(crate) fn relative(file: &Path, root: &Path) -> Option<String> {
 
 /// `path` with every link followed, even one to a file that does not exist yet, and in the letter
 /// case that the disk has.
-pub(crate) fn real(path: &Path) -> PathBuf {
+pub fn real_path(path: &Path) -> PathBuf {
     let mut links_left = MOST_LINKS;
     follow(PathBuf::new(), path, &mut links_left)
 }
@@ -187,14 +190,4 @@ fn follow(mut reached: PathBuf, rest: &Path, links_left: &mut usize) -> PathBuf 
         }
     }
     reached
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    path.components().fold(PathBuf::new(), |mut plain, component| {
-        match component {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
-        }
-        plain
-    })
 }

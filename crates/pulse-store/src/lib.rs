@@ -27,7 +27,7 @@ pub use files::{
 pub use git::{Checkout, Git};
 pub use home::{Home, check_format};
 pub use knowledge::{Knowledge, Record};
-pub use location::Location;
+pub use location::{Location, without_dots};
 pub use names::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 pub use project::{
     Agent, AgentRuntime, Binding, Component, Manifest, Models, NewProject, Node, Place, Position,

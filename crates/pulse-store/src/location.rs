@@ -1,6 +1,6 @@
 //! From a folder to its project, repository and checkout. Starts no process.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use pulse_error::{Code, Error, Result};
 
@@ -128,6 +128,18 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         Some(real)
     });
     resolved.unwrap_or_else(|| path.to_owned())
+}
+
+/// Resolves each `..` by the spelling alone, without asking the disk about links.
+pub fn without_dots(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => _ = plain.pop(),
+            other => plain.push(other),
+        }
+    }
+    plain
 }
 
 fn no_project(registry: &Registry, cwd: &Path, candidates: &[&ProjectId]) -> Error {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use pulse_control::real_path;
 
 use crate::config::FOLDER_NAMES;
 use crate::config::format::Allowed;
@@ -10,7 +11,7 @@ use crate::engine::Run;
 use crate::frontend::Consent;
 use crate::plugin::{Denial, Plugin, Verdict};
 use crate::tool::Action;
-use crate::workspace::{Workspace, real_path};
+use crate::workspace::Workspace;
 
 pub(super) struct Approval {
     allowed: Allowed,

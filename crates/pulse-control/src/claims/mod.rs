@@ -11,7 +11,7 @@ use pulse_store::{Checkout, Home, Settings, State};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use crate::workspace::{real, relative};
+use crate::workspace::{real_path, relative};
 use crate::{Decision, Request};
 
 /// A hook waits this long for another's transaction, which takes about a millisecond.
@@ -244,7 +244,7 @@ fn locate(cwd: &Path, patterns: &[String]) -> Result<Vec<Wanted>> {
 }
 
 fn in_tree(path: &Path) -> Option<Wanted> {
-    let path = real(path);
+    let path = real_path(path);
     let tree = path.ancestors().find_map(Checkout::at)?.root;
     Some((tree.clone(), relative(&path, &tree)?))
 }

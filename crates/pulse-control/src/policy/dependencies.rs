@@ -11,7 +11,7 @@ use super::imports::{self, Origin};
 use super::{LARGEST_JUDGED_FILE, Lists, Violation, quoted};
 use crate::Workspace;
 use crate::packages::{Ecosystem, Manifest};
-use crate::workspace::{Place, Repository, real};
+use crate::workspace::{Place, Repository, real_path};
 
 /// Finds the packages of a monorepo: `packages/NAME/package.json`.
 const PACKAGE_DEPTH: usize = 2;
@@ -191,7 +191,9 @@ fn provider<'a>(
     workspace: &'a Workspace,
 ) -> Option<&'a Repository> {
     if let Some(path) = &dependency.path {
-        return Some(workspace.place_of(&real(&place.file().parent()?.join(path)))?.repository);
+        return Some(
+            workspace.place_of(&real_path(&place.file().parent()?.join(path)))?.repository,
+        );
     }
     let publishes = |repository: &&Repository| {
         let manifests = manifests_in(&repository.root, PACKAGE_DEPTH).into_iter();

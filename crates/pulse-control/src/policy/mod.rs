@@ -17,7 +17,7 @@ use self::dependencies::DependencyRules;
 pub use self::review::Review;
 use self::writes::WriteRules;
 use crate::request::{Change, Intent};
-use crate::workspace::real;
+use crate::workspace::real_path;
 use crate::{Decision, Request, Workspace};
 
 /// Source files and manifests are far smaller; a larger one is refused, not skipped.
@@ -122,9 +122,9 @@ impl Policy {
             entries.iter().map(|entry| entry.trim().to_owned()).collect()
         };
         let Writes { roots, allow, deny } = written.write.unwrap_or_default();
-        let beside_file = |root: &String| real(&file.with_file_name(root));
+        let beside_file = |root: &String| real_path(&file.with_file_name(root));
         Ok(Self {
-            file: real(file),
+            file: real_path(file),
             roots: roots.map(|roots| roots.iter().map(beside_file).collect()),
             writes: WriteRules::new(Lists { allow, deny }).map_err(in_file)?,
             dependencies: DependencyRules::new(written.dependencies.unwrap_or_default())

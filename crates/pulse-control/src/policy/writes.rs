@@ -7,7 +7,7 @@ use pulse_error::{Error, Result};
 
 use super::{Lists, Violation, quoted};
 use crate::Workspace;
-use crate::workspace::{Place, real};
+use crate::workspace::{Place, real_path};
 
 /// Files and folders through which an agent could switch off its hooks, or run code of its own.
 const SETTINGS: &[&str] = &[
@@ -131,8 +131,9 @@ fn is_settings(place: &Place, workspace: &Workspace) -> bool {
     }
     let (file, root) = (place.file(), place.repository.root.as_path());
     let homes = [root].into_iter().chain(workspace.user_home());
-    let linked = homes
-        .flat_map(|home| SETTINGS.iter().chain(LINKED_SETTINGS).map(|name| real(&home.join(name))));
+    let linked = homes.flat_map(|home| {
+        SETTINGS.iter().chain(LINKED_SETTINGS).map(|name| real_path(&home.join(name)))
+    });
     // A worktree may itself lie inside such a folder.
     linked
         .chain(workspace.settings.iter().cloned())

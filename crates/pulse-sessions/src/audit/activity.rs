@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
+use pulse_store::without_dots;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
@@ -121,17 +122,6 @@ impl<'a> Checkouts<'a> {
             Some(File { repo: (*repo).to_owned(), path: inside.replace('\\', "/") })
         })
     }
-}
-
-fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
-        }
-    }
-    plain
 }
 
 impl File {
