@@ -7,10 +7,9 @@ use std::io::{self, Write};
 use std::time::Instant;
 use std::{env, fs};
 
+use pulse_base::{Environment, Error, Explain, Result};
 use pulse_context::{Pulse, SearchRequest, Selection};
-use pulse_error::{Error, Explain, Result};
 use pulse_index::Sources;
-use pulse_store::Environment;
 use rayon::prelude::*;
 
 fn main() -> Result<()> {
@@ -26,7 +25,7 @@ fn main() -> Result<()> {
 fn parse(environment: &Environment) -> Result<()> {
     let files = pulse_index::indexable_files(environment, &Sources::default(), environment.cwd());
     let parsed = files.par_iter().filter(|path| {
-        let text = fs::read(path.as_str()).ok().and_then(|bytes| pulse_syntax::decode(&bytes));
+        let text = fs::read(path.as_str()).ok().and_then(|bytes| pulse_base::decode(&bytes));
         text.is_some_and(|text| pulse_syntax::parse_only(path.as_str(), &text))
     });
     writeln!(io::stdout(), "{} files read, {} parsed", files.len(), parsed.count()).cannot("answer")

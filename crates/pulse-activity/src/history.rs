@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{ProjectId, RepoPath, Settings, State};
 use rusqlite::types::Type;
 use rusqlite::{Connection, OptionalExtension, Row, params};

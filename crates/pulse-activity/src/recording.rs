@@ -5,8 +5,8 @@
 
 use std::path::PathBuf;
 
-use pulse_error::{Error, Explain, Result};
-use pulse_store::{Home, check_format, read_text, write_private};
+use pulse_base::{Error, Explain, Result, check_format, read_text, write_private};
+use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 
 use crate::Source;

@@ -6,7 +6,7 @@ use std::iter;
 use clap::builder::styling::{AnsiColor, Styles};
 use clap::error::ErrorKind;
 use clap::{Args, Parser};
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 
 use crate::commands::Command;
 

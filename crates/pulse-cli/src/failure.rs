@@ -1,6 +1,6 @@
 //! How a failed command ends.
 
-use pulse_error::{Code, Error};
+use pulse_base::{Code, Error};
 use serde::Serialize;
 
 use crate::invocation::Exit;

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Read};
 
+use pulse_base::{Environment, Error, Explain, Result};
 use pulse_context::{Pulse, Selection};
-use pulse_error::{Error, Explain, Result};
-use pulse_store::{Environment, Home};
+use pulse_store::Home;
 use serde::Serialize;
 
 use crate::arguments::Global;
@@ -126,6 +126,6 @@ impl Invocation {
             let message = format!("standard input is over {} MiB", STDIN_LIMIT >> 20);
             return Err(Error::invalid("stdin", message).hint("pass only the part that matters"));
         }
-        Ok(pulse_syntax::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()))
+        Ok(pulse_base::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()))
     }
 }

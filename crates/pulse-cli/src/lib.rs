@@ -15,8 +15,8 @@ use std::ffi::OsString;
 use std::panic::{self, AssertUnwindSafe};
 use std::path::PathBuf;
 
-use pulse_error::{Error, Result};
-use pulse_store::{Environment, Home};
+use pulse_base::{Environment, Error, Result};
+use pulse_store::Home;
 
 use crate::arguments::Parsed;
 use crate::invocation::{Exit, Invocation};
@@ -50,7 +50,8 @@ fn dispatch(arguments: Vec<OsString>, json: bool, env: Environment) -> Result<Ex
         Parsed::Command(cli) => {
             // Before any command can migrate the home under the hooks' older copy. A copy that
             // cannot be replaced still works, and `doctor` runs it.
-            let _ = Home::locate(&env).and_then(|home| pulse_runtimes::upgrade_executable(&home));
+            let _ =
+                Home::locate(&env).and_then(|home| pulse_integrations::upgrade_executable(&home));
             commands::run(cli.command, &Invocation::new(env, cli.global))
         }
     }

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 use pulse_index::{Index, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
 use pulse_store::{Home, RepoName};
 use xxhash_rust::xxh3::xxh3_64;
@@ -82,7 +82,7 @@ fn cache_for(home: &Home, root: &Path) -> Result<PathBuf> {
     let cache = caches.join(format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())));
     if !cache.exists() {
         remove_unused(&caches);
-        pulse_store::create_private_dir(&cache)?;
+        pulse_base::create_private_dir(&cache)?;
     }
     let last_use = cache.join(LAST_USE);
     fs::write(&last_use, root.as_os_str().as_encoded_bytes()).at("write", &last_use)?;

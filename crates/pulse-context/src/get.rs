@@ -1,6 +1,6 @@
 //! The whole of something that a search or a packet named.
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::knowledge::Effort;
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;

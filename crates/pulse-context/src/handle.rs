@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_error::Result;
+use pulse_base::{Environment, Result};
 use pulse_index::{SearchOptions, Viewpoint};
 use pulse_store::knowledge::Effort;
-use pulse_store::{Environment, Home, Location, Project, Record, RepoName, Settings};
+use pulse_store::{Home, Location, Project, Record, RepoName, Settings};
 
 use crate::reader::Reader;
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_index::{Index, Note, Outcome, Report, Repository, Sources, UpdateOptions};
 use pulse_store::{ProjectId, Record};
 use pulse_syntax::mask_secrets;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_graph::{Counterpart, StoredLinks, Symbols, Workspace};
 use pulse_index::{Index, Lines};
 use pulse_store::knowledge::{Anchor, Effort};

@@ -2,7 +2,7 @@
 
 use std::iter;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{Presence, Relationship, Repo, RepoName};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;

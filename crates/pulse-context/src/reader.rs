@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use pulse_base::read_text;
+use pulse_store::Record;
 use pulse_store::knowledge::body_of;
-use pulse_store::{Record, read_text};
 
 use crate::{Hit, Pulse, SessionKey};
 

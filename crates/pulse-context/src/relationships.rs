@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{Node, Relationship};
 use pulse_syntax::mask_secrets;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::knowledge::{Effort, Kind, Status};
 use pulse_store::{Record, RepoName};
 use pulse_syntax::mask_secrets;

@@ -1,6 +1,6 @@
 //! A search that someone asked for.
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_index::{Kind, Match, Query};
 use pulse_store::knowledge::Effort;
 use schemars::JsonSchema;

@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use pulse_base::{Error, Result};
 use pulse_embed::{Installation, Key, Lender, Vector, Vectors};
-use pulse_error::{Error, Result};
 use pulse_index::{Index, Neighbour, Report};
 use pulse_store::Home;
 use schemars::JsonSchema;

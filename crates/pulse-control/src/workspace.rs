@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use pulse_error::{Code, Result};
-use pulse_store::{Checkout, Home, Location, without_dots};
+use pulse_base::{Checkout, Code, Result, without_dots};
+use pulse_store::{Home, Location};
 
 /// As many links as Linux follows in one path.
 const MOST_LINKS: usize = 40;

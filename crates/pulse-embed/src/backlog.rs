@@ -8,7 +8,7 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rustc_hash::FxHashSet;
 
 use crate::installation::Installation;

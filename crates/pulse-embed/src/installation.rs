@@ -4,7 +4,7 @@ use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 use serde::Serialize;
 
 use crate::lock::Lock;

@@ -13,7 +13,7 @@ use std::thread;
 use std::time::Duration;
 
 use bytemuck::Zeroable;
-use pulse_error::{AtPath, Result};
+use pulse_base::{AtPath, Result};
 
 use crate::installation::Installation;
 use crate::lock::Lock;

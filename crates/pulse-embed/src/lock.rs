@@ -3,7 +3,7 @@
 use std::fs::{File, OpenOptions, TryLockError};
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 
 pub(crate) struct Lock {
     _file: File,

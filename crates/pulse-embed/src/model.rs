@@ -7,7 +7,7 @@ use ort::environment::Environment;
 use ort::logging::LogLevel;
 use ort::session::Session;
 use ort::value::Tensor;
-use pulse_error::{Error, Explain, Result};
+use pulse_base::{Error, Explain, Result};
 use tokenizers::{Tokenizer, TruncationParams};
 
 use crate::installation::Installation;

@@ -5,7 +5,7 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_error::{AtPath, Error, Explain, Result};
+use pulse_base::{AtPath, Error, Explain, Result};
 use sha2::{Digest, Sha256};
 
 use crate::installation::{Installation, Part, remove_folder};

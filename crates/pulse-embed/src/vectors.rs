@@ -11,7 +11,7 @@ use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 use rustc_hash::FxHashSet;
 
 use crate::lock::Lock;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::Place;
 use pulse_syntax::DeclarationKind;
 use schemars::JsonSchema;

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, read_text};
 use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
-use pulse_store::{Location, Place, RepoName, RepoPath, read_text};
+use pulse_store::{Location, Place, RepoName, RepoPath};
 use pulse_syntax::{ChunkKind, Code, Language, is_generated, is_minified, mask_secrets};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;

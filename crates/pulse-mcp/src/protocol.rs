@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use rmcp::model::{Implementation, JsonObject, ServerCapabilities, ServerConfig, ToolAnnotations};
 use rmcp::service::ServerInitializeError;
 use rmcp::{ServerHandler, ServiceExt};

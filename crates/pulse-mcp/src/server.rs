@@ -1,8 +1,7 @@
 //! `pulse mcp`.
 
+use pulse_base::{Environment, Result};
 use pulse_context::{Pulse, Selection};
-use pulse_error::Result;
-use pulse_store::Environment;
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, JsonObject,
     ListToolsResult, MetaObject, PaginatedRequestParams, ServerConfig,

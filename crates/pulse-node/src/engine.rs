@@ -8,14 +8,13 @@ use napi::bindgen_prelude::{Promise, PromiseRaw};
 use napi::threadsafe_function::{ThreadsafeFunction, ThreadsafeFunctionCallMode};
 use napi::{Env, Status};
 use napi_derive::napi;
-use pulse_agent::{
+use pulse_base::{Environment, Error, Result};
+use pulse_code::{
     Action, Allowed, Consent, Engine, Event, Frontend, Message, Mode, ModelChoice, Options,
     Outcome, Question, ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, Session, Workspace,
     async_trait,
 };
 use pulse_control::Policy;
-use pulse_error::{Error, Result};
-use pulse_store::Environment;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -88,7 +87,7 @@ pub struct Conversation {
 /// Lets the command line load JavaScript plugins.
 #[napi]
 pub fn host_plugins(host: Callback) {
-    pulse_agent::install_script_host(Arc::new(JavaScript(host)));
+    pulse_code::install_script_host(Arc::new(JavaScript(host)));
 }
 
 #[napi]

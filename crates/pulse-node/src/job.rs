@@ -6,7 +6,7 @@ use std::sync::Once;
 
 use napi::bindgen_prelude::{AsyncTask, ToNapiValue, TypeName};
 use napi::{Env, JsValue, Task};
-use pulse_error::{Code, Error, Explain, Result};
+use pulse_base::{Code, Error, Explain, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

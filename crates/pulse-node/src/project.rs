@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use napi::bindgen_prelude::AsyncTask;
 use napi_derive::napi;
+use pulse_base::{Environment, Result};
 use pulse_context::{Budget, IndexRequest, Pulse, SearchRequest, Selection};
-use pulse_error::Result;
-use pulse_store::Environment;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 

@@ -22,8 +22,8 @@ pub fn schemas(env: &Env) -> napi::Result<String> {
     arguments.subschema_for::<knowledge::Changes>();
     arguments.subschema_for::<knowledge::Filter>();
     arguments.subschema_for::<engine::EngineSettings>();
-    arguments.subschema_for::<pulse_agent::Message>();
-    arguments.subschema_for::<pulse_agent::Mode>();
+    arguments.subschema_for::<pulse_code::Message>();
+    arguments.subschema_for::<pulse_code::Mode>();
 
     let mut results = SchemaSettings::draft07().for_serialize().into_generator();
     results.subschema_for::<job::Failure>();
@@ -36,12 +36,12 @@ pub fn schemas(env: &Env) -> napi::Result<String> {
     results.subschema_for::<pulse_context::Map>();
     results.subschema_for::<knowledge::Record>();
     results.subschema_for::<chunk::Chunk>();
-    results.subschema_for::<pulse_agent::Action>();
-    results.subschema_for::<pulse_agent::Event>();
-    results.subschema_for::<pulse_agent::Outcome>();
-    results.subschema_for::<pulse_agent::Question>();
-    results.subschema_for::<pulse_agent::ToolResult>();
-    results.subschema_for::<pulse_agent::Compaction>();
+    results.subschema_for::<pulse_code::Action>();
+    results.subschema_for::<pulse_code::Event>();
+    results.subschema_for::<pulse_code::Outcome>();
+    results.subschema_for::<pulse_code::Question>();
+    results.subschema_for::<pulse_code::ToolResult>();
+    results.subschema_for::<pulse_code::Compaction>();
 
     let mut definitions = arguments.take_definitions(true);
     definitions.extend(results.take_definitions(true));

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Price;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};

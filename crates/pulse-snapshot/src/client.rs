@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pulse_error::{Error, Explain, Result};
+use pulse_base::{Error, Explain, Result};
 use rmcp::model::{
     CallToolRequestParams, ClientCapabilities, Implementation, JsonObject, ProtocolVersion,
     RequestMetaObject,

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Explain, Result};
+use pulse_base::{AtPath, Error, Explain, Result};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Contents, Record, sha256};
@@ -61,7 +61,7 @@ impl Snapshot {
         }
         let corpus_hash = sha256(&body);
         let header = Header { format: FORMAT.into(), format_version: FORMAT_VERSION, corpus_hash };
-        pulse_store::write_atomically(file, (line(&header)? + &body).as_bytes())?;
+        pulse_base::write_atomically(file, (line(&header)? + &body).as_bytes())?;
         Ok(Self { corpus_hash: header.corpus_hash, contents })
     }
 

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use pulse_error::{Error, Result};
-use pulse_store::{Project, yaml};
+use pulse_base::{Error, Result, yaml};
+use pulse_store::Project;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -137,7 +137,7 @@ impl Manifest {
                 .hint("draft one with `pulse snapshot init`")
         };
         let manifest: Self = yaml::read(file)?.ok_or_else(missing)?;
-        pulse_store::check_format(file, manifest.format, FORMAT)?;
+        pulse_base::check_format(file, manifest.format, FORMAT)?;
         Ok(manifest)
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
     PaginatedRequestParams, ServerConfig, Tool,

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Environment, Error, Lock, Result, create_private_dir};
 
-use crate::files::{Lock, create_private_dir};
-use crate::{Environment, ProjectId, State, state};
+use crate::{ProjectId, State, state};
 
 /// Writers hold the lock for milliseconds, so this is reached only behind a stopped process.
 const WRITE_PATIENCE: Duration = Duration::from_secs(60);
@@ -116,16 +115,4 @@ impl Home {
         self.check_version()?;
         Lock::acquire_within(self.lock_file("files"), WRITE_PATIENCE)
     }
-}
-
-/// Refuses a file whose format is later than the one that this Pulse `understands`.
-pub fn check_format(path: &Path, found: u32, understands: u32) -> Result<()> {
-    if found <= understands {
-        return Ok(());
-    }
-    let message = format!(
-        "{} was written by a newer Pulse (format {found}; this one reads up to {understands})",
-        path.display()
-    );
-    Err(Error::coded(Code::DatabaseNewer, message).hint("upgrade Pulse; nothing was changed"))
 }

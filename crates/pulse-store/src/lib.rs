@@ -5,29 +5,18 @@
 //!
 //! This crate knows nothing of search or of agents' protocols.
 
-mod environment;
-mod files;
-mod git;
 mod home;
 pub mod knowledge;
-mod lenient;
 mod location;
 mod names;
 mod project;
 mod registry;
 mod settings;
-mod spelling;
 mod state;
-pub mod yaml;
 
-pub use environment::Environment;
-pub use files::{
-    Lock, check_json_size, create_private_dir, read_text, write_atomically, write_private,
-};
-pub use git::{Checkout, Git};
-pub use home::{Home, check_format};
+pub use home::Home;
 pub use knowledge::{Knowledge, Record};
-pub use location::{Location, without_dots};
+pub use location::Location;
 pub use names::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 pub use project::{
     Agent, AgentRuntime, Binding, Component, Manifest, Models, NewProject, Node, Place, Position,

@@ -1,11 +1,11 @@
 //! From a folder to its project, repository and checkout. Starts no process.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Checkout, Code, Error, Result};
 
 use crate::registry::Registry;
-use crate::{Checkout, Home, Project, ProjectId, RepoName};
+use crate::{Home, Project, ProjectId, RepoName};
 
 /// Where a command or a session stands.
 #[derive(Debug, Clone)]
@@ -128,18 +128,6 @@ pub(crate) fn real_path(path: &Path) -> PathBuf {
         Some(real)
     });
     resolved.unwrap_or_else(|| path.to_owned())
-}
-
-/// Resolves each `..` by the spelling alone, without asking the disk about links.
-pub fn without_dots(path: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = plain.pop(),
-            other => plain.push(other),
-        }
-    }
-    plain
 }
 
 fn no_project(registry: &Registry, cwd: &Path, candidates: &[&ProjectId]) -> Error {

@@ -6,12 +6,11 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pulse_error::{Code, Error, Explain, Result};
+use pulse_base::{Code, Error, Explain, Lock, Result, check_format, read_text, write_private};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::files::{Lock, read_text, write_private};
-use crate::{Home, ProjectId, RepoName, check_format, state};
+use crate::{Home, ProjectId, RepoName, state};
 
 const FORMAT: u32 = 1;
 const LARGEST: usize = 16 << 20;

@@ -5,8 +5,8 @@
 use std::fs;
 use std::time::Duration;
 
-use pulse_error::Code;
-use pulse_store::{Environment, Home, State};
+use pulse_base::{Code, Environment};
+use pulse_store::{Home, State};
 use tempfile::TempDir;
 
 const ROWS: u32 = 2_000;

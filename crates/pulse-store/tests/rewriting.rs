@@ -6,7 +6,8 @@ use std::path::Path;
 
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
-use pulse_store::{Manifest, Repo, yaml};
+use pulse_base::yaml;
+use pulse_store::{Manifest, Repo};
 
 const FILE: &str = "project.yaml";
 

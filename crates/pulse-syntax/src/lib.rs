@@ -5,7 +5,6 @@
 
 mod chunk;
 mod code;
-mod decode;
 mod fingerprint;
 mod generated;
 mod grammars;
@@ -18,7 +17,6 @@ mod tree;
 
 pub use chunk::{Chunk, ChunkKind, chunk, chunk_unparsed, try_chunk};
 pub use code::{Bound, Code, Definition, Form, Holding, Import, Term, TermId, imports};
-pub use decode::decode;
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use generated::{is_generated, is_minified};
 pub use language::Language;

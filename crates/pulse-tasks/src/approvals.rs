@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pulse_error::{Error, Explain, Result};
-use pulse_store::{Agent, Lock, Project, check_format, read_text, write_private};
+use pulse_base::{Error, Explain, Lock, Result, check_format, read_text, write_private};
+use pulse_store::{Agent, Project};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;

@@ -1,9 +1,9 @@
 //! What an owner is told at each stage.
 
-use pulse_agent::clip;
+use pulse_base::{Environment, Result};
+use pulse_code::clip;
 use pulse_context::Pulse;
-use pulse_error::Result;
-use pulse_store::{Agent, Environment};
+use pulse_store::Agent;
 
 use crate::task::{Assignment, Stage, StageResult, Task};
 

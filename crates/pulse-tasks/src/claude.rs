@@ -4,10 +4,9 @@
 use std::path::Path;
 use std::time::Duration;
 
-use pulse_agent::{Shell, Usage, clip};
+use pulse_base::{Error, Result, write_private};
+use pulse_code::{Shell, Usage, clip};
 use pulse_control::POLICY_VARIABLE;
-use pulse_error::{Error, Result};
-use pulse_store::write_private;
 use serde_json::{Value, json};
 
 use crate::briefs::Brief;

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::fmt::Write;
 
+use pulse_base::Result;
 use pulse_context::Pulse;
-use pulse_error::Result;
 use pulse_store::{AgentName, Node, Project};
 use serde::Deserialize;
 

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use pulse_agent::{Event, ModelChoice, Options, Usage, Workspace};
+use pulse_base::{Error, Result};
+use pulse_code::{Event, ModelChoice, Options, Usage, Workspace};
 use pulse_context::Pulse;
-use pulse_error::{Error, Result};
 use pulse_store::{Agent, AgentName, Location, Project};
 use tokio_util::sync::CancellationToken;
 

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_agent::{
+use pulse_base::{Result, write_private};
+use pulse_code::{
     Allowed, Engine, Event, ModelChoice, Options, Outcome, Session, Sessions, Shell, Workspace,
 };
 use pulse_control::Policy;
-use pulse_error::Result;
-use pulse_store::{Agent, AgentRuntime, write_private};
+use pulse_store::{Agent, AgentRuntime};
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 

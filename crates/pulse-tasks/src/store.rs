@@ -6,8 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use pulse_error::{AtPath, Code, Error, Explain, Result};
-use pulse_store::{Agent, Lock, Project, check_format, read_text, write_private};
+use pulse_base::{
+    AtPath, Code, Error, Explain, Lock, Result, check_format, read_text, write_private,
+};
+use pulse_store::{Agent, Project};
 
 use crate::task::{Assignment, Status, Task};
 use crate::tree::Isolation;

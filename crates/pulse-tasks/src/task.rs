@@ -1,7 +1,7 @@
 //! The record of a task, and what it says must happen next.
 
 use jiff::Timestamp;
-use pulse_agent::Usage;
+use pulse_code::Usage;
 use pulse_store::AgentName;
 use serde::{Deserialize, Serialize};
 

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{AtPath, Error, Explain, Result};
-use pulse_store::{Checkout, Environment, Git, Location, Project, RepoName};
+use pulse_base::{AtPath, Checkout, Environment, Error, Explain, Git, Result};
+use pulse_store::{Location, Project, RepoName};
 use serde::{Deserialize, Serialize};
 
 const LONGEST_SUBJECT: usize = 72;

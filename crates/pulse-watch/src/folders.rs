@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use notify::Watcher as _;
 use notify::{Config, ErrorKind, EventHandler, EventKindMask, RecommendedWatcher, RecursiveMode};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use serde::{Deserialize, Serialize};
 
 /// macOS and Windows follow a whole tree for the price of one folder, and Windows cannot rename a

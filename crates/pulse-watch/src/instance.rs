@@ -11,8 +11,8 @@ use std::thread;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use pulse_error::{Code, Error, Explain, Result};
-use pulse_store::{Home, Lock, ProjectId, check_format, read_text, write_private};
+use pulse_base::{Code, Error, Explain, Lock, Result, check_format, read_text, write_private};
+use pulse_store::{Home, ProjectId};
 use serde::{Deserialize, Serialize};
 
 use crate::Options;

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use notify::event::{EventKind, ModifyKind};
-use pulse_error::{Code, Error, Result};
-use pulse_store::{Home, Lock, Project, ProjectId};
+use pulse_base::{Code, Error, Lock, Result};
+use pulse_store::{Home, Project, ProjectId};
 use serde::de::DeserializeOwned;
 
 use crate::endpoint::Endpoint;

@@ -9,11 +9,11 @@ use std::thread;
 
 use jiff::Timestamp;
 use pulse_activity::Source;
+use pulse_base::{AtPath, Checkout, Environment, Error, Explain, Git, Result};
 use pulse_context::Pulse;
 use pulse_context::activity::Recorder;
-use pulse_error::{AtPath, Error, Explain, Result};
 use pulse_index::{Outcome, UpdateOptions};
-use pulse_store::{Checkout, Environment, Git, ProjectId};
+use pulse_store::ProjectId;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

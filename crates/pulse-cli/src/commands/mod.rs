@@ -20,7 +20,7 @@ mod transcript;
 mod watch;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::invocation::{Exit, Invocation};
 

@@ -9,8 +9,7 @@ pub(crate) mod units;
 use std::io::{self, Write};
 
 use jiff::Timestamp;
-use pulse_error::{Explain, Result};
-use pulse_store::Environment;
+use pulse_base::{Environment, Explain, Result};
 use serde::Serialize;
 
 pub(crate) use self::page::Page;

@@ -4,7 +4,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use pulse_store::Environment;
+use pulse_base::Environment;
 
 use super::{Event, Text, write_event};
 

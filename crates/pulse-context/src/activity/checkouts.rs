@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use jiff::Timestamp;
-use pulse_store::{Environment, Git, RepoPath};
+use pulse_base::{Environment, Git};
+use pulse_store::RepoPath;
 use serde::Serialize;
 
 #[derive(Debug, Clone, Serialize)]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use pulse_activity::{Event, Heat, HotFailure, Place, Source, speaks_of_trouble, tail};
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_index::{Index, Lines, Signal};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Record, RepoName, RepoPath};

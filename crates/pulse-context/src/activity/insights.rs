@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use jiff::Timestamp;
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::Record;
 use pulse_store::knowledge::Kind;
 use serde::Serialize;

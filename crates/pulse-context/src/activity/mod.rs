@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use pulse_activity::{CommandLine, Event, Heat, HeatRules, History, Recording, Source};
-use pulse_error::{Code, Result};
+use pulse_base::{Code, Result};
 use pulse_index::{Boost, Signal, Target};
 use pulse_store::State;
 

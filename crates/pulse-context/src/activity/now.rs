@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use pulse_activity::{Heat, HotFile};
-use pulse_error::Result;
+use pulse_base::{Checkout, Result};
 use pulse_index::{Index, Query};
 use pulse_store::knowledge::Effort;
-use pulse_store::{Checkout, ProjectId, Record, RepoName, RepoPath, knowledge};
+use pulse_store::{ProjectId, Record, RepoName, RepoPath, knowledge};
 use serde::Serialize;
 
 use super::Failure;

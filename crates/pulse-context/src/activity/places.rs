@@ -150,7 +150,7 @@ impl<'a> Finder<'a> {
     /// Without a readable index, nothing is found.
     fn indexed(
         &self,
-        look_up: impl FnOnce(&Index) -> pulse_error::Result<Vec<IndexedFile>>,
+        look_up: impl FnOnce(&Index) -> pulse_base::Result<Vec<IndexedFile>>,
     ) -> Vec<Found> {
         let files = self.index.as_ref().and_then(|index| look_up(index).ok()).unwrap_or_default();
         let found = |file: IndexedFile| {

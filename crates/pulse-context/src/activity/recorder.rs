@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 use pulse_activity::{CommandLine, Event, History, Kind, Origin, Recording, Run, Source};
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_store::{Home, Location, RepoName, RepoPath, State};
 
 use super::checkouts::changed_files;

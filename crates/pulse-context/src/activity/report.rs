@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 use pulse_activity::{Event, Insight, Kind};
-use pulse_error::Result;
-use pulse_store::{Git, ProjectId, RepoName, RepoPath};
+use pulse_base::{Git, Result};
+use pulse_store::{ProjectId, RepoName, RepoPath};
 use serde::Serialize;
 
 use super::checkouts::{Commit, commits};

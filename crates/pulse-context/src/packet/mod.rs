@@ -5,7 +5,7 @@ mod offer;
 mod surroundings;
 
 use jiff::Timestamp;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_index::Query;
 use schemars::JsonSchema;
 use serde::Serialize;

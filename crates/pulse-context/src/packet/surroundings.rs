@@ -1,6 +1,6 @@
 //! What goes with the matches: purposes that the prompt touches, the rules, and relationships.
 
-use pulse_error::Result;
+use pulse_base::Result;
 
 use super::Offer;
 use crate::Pulse;

@@ -7,9 +7,9 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Lock, Result};
 use pulse_index::{Outcome, UpdateOptions};
-use pulse_store::{Home, Lock};
+use pulse_store::Home;
 
 pub use self::process::spawn_detached;
 use crate::indexing::{Gap, View};
@@ -32,7 +32,7 @@ impl Pulse {
             return Ok(());
         }
         let request = self.refresh_file("requested");
-        pulse_store::create_private_dir(self.home().local_dir(self.project().id()))?;
+        pulse_base::create_private_dir(self.home().local_dir(self.project().id()))?;
         fs::write(&request, "").at("write", &request)?;
         if self.try_refresh_lock()?.is_none() {
             return Ok(());

@@ -3,7 +3,7 @@
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
-use pulse_error::{AtPath, Result};
+use pulse_base::{AtPath, Result};
 use pulse_store::Home;
 
 pub(super) fn start_detached(home: &Home, arguments: &[&str]) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::SignedDuration;
-use pulse_error::{Code, Result};
+use pulse_base::{Code, Result};
 use pulse_store::{RepoName, State};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 

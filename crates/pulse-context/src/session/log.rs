@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_sessions::log::{self, Entry, Mode, Occasion};
 use pulse_store::Transcript;
 

@@ -7,7 +7,7 @@ mod roster;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 
 use self::ledger::{Ledger, Update};
 pub use self::roster::{SessionState, SessionSummary, refuse_if_live, sessions};

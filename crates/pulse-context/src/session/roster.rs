@@ -1,7 +1,7 @@
 //! Which sessions there are on this machine.
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_store::{Home, ProjectId};
 use rusqlite::Row;
 use serde::Serialize;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_error::{Error, Result};
-use pulse_store::{Checkout, Home, Settings, State};
+use pulse_base::{Checkout, Error, Result};
+use pulse_store::{Home, Settings, State};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 

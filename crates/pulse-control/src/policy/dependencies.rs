@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use pulse_error::{Error, Result};
-use pulse_store::read_text;
+use pulse_base::{Error, Result, read_text};
 
 use super::imports::{self, Origin};
 use super::{LARGEST_JUDGED_FILE, Lists, Violation, quoted};

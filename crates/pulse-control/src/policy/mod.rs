@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Error, Result};
-use pulse_store::{Home, read_text, yaml};
+use pulse_base::{Error, Result, read_text, yaml};
+use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 
 use self::dependencies::DependencyRules;
@@ -115,7 +115,7 @@ impl Policy {
     /// `file` is where `text` came from, and so what an agent under this policy may not edit.
     pub fn parse(text: &str, file: &Path) -> Result<Self> {
         let written: Written = yaml::parse(text, file)?;
-        pulse_store::check_format(file, written.format.unwrap_or(1), 1)?;
+        pulse_base::check_format(file, written.format.unwrap_or(1), 1)?;
         let in_file = |error: Error| error.within(file.display());
         let listed = |section: Option<Allowed>| {
             let entries = section.and_then(|section| section.allow).unwrap_or_default();

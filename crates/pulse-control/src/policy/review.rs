@@ -2,8 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pulse_error::{Error, Result};
-use pulse_store::{Environment, Git, read_text};
+use pulse_base::{Environment, Error, Git, Result, read_text};
 use serde::Serialize;
 
 use super::{LARGEST_JUDGED_FILE, Policy, Violation};
@@ -124,7 +123,7 @@ impl Diff {
     fn text_at(&self, commit: &str, path: &str) -> Option<String> {
         let bytes = self.git.bytes(["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?;
         Some(
-            pulse_syntax::decode(&bytes)
+            pulse_base::decode(&bytes)
                 .unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()),
         )
     }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 
 use super::{Lists, Violation, quoted};
 use crate::Workspace;

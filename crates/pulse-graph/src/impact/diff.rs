@@ -7,10 +7,10 @@
 use std::ops::RangeInclusive;
 use std::path::Path;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Git, Result, decode, read_text};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{Git, Location, Place, RepoName, RepoPath, read_text};
-use pulse_syntax::{Language, decode, is_secret_file};
+use pulse_store::{Location, Place, RepoName, RepoPath};
+use pulse_syntax::{Language, is_secret_file};
 use similar::{DiffTag, TextDiff};
 
 use super::reach::Reach;

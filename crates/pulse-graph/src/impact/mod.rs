@@ -6,7 +6,7 @@ mod reach;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::Place;
 use pulse_syntax::Form;
 use schemars::JsonSchema;

@@ -13,7 +13,7 @@ mod stored;
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{Node, Relationship};
 use pulse_syntax::is_generated;
 use regex::Regex;

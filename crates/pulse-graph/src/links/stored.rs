@@ -5,12 +5,9 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result, read_text, write_atomically};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{
-    Location, Node, Place, Project, RelationshipStatus, RepoName, RepoPath, read_text,
-    write_atomically,
-};
+use pulse_store::{Location, Node, Place, Project, RelationshipStatus, RepoName, RepoPath};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 

@@ -6,7 +6,7 @@ mod layout;
 mod routes;
 mod text;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::knowledge::{Effort, Kind, Record};
 use pulse_store::{
     Component, Location, Node, Position, Relationship, RelationshipStatus, RepoName,

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::panic::catch_unwind;
 use std::path::Path;
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use pulse_store::RepoName;
 use pulse_syntax::{ChunkKind, Language, mask_secrets};
 use tantivy::TantivyDocument;
@@ -47,7 +47,7 @@ pub(crate) fn against_name(path: &str) -> Option<Skip> {
 
 impl Entry {
     pub(crate) fn of_file(path: &str, bytes: &[u8]) -> Result<Self, Skip> {
-        let text = pulse_syntax::decode(bytes).ok_or(Skip::Binary)?;
+        let text = pulse_base::decode(bytes).ok_or(Skip::Binary)?;
         let kind = match Language::detect(path, &text).map(Language::kind) {
             None if Path::new(path).extension().is_none() => return Err(Skip::Unsupported),
             None | Some(ChunkKind::Source) => Kind::Source,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use serde::{Deserialize, Serialize};
 use tantivy::TantivyDocument;
 use tantivy::schema::Value;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{RepoName, RepoPath};
 use tantivy::schema::Field;
 

@@ -1,6 +1,6 @@
 //! Joins gists to the documents that they stand for. Their vectors are the caller's to keep.
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Doc, Index, Part};

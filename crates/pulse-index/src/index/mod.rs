@@ -7,7 +7,7 @@ mod view;
 use std::path::Path;
 use std::time::SystemTime;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::RepoName;
 use rustc_hash::FxHashSet;
 use schemars::JsonSchema;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{RepoName, RepoPath};
 use rustc_hash::FxHashSet;
 use tantivy::schema::{Field, IndexRecordOption};

@@ -1,6 +1,6 @@
 //! The second pass: everything that ranking may know about each file of the shortlist.
 
-use pulse_error::Result;
+use pulse_base::Result;
 
 use super::shortlist::Shortlist;
 use crate::index::Seen;

@@ -11,7 +11,7 @@ mod shortlist;
 
 use std::collections::hash_map::Entry;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rustc_hash::FxHashMap;
 
 pub use self::options::{Boost, Neighbour, SearchOptions, Target, Viewpoint};

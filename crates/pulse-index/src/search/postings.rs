@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use tantivy::postings::{Postings as _, TermInfo};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocSet, InvertedIndexReader};

@@ -1,6 +1,6 @@
 //! The first pass: which terms are worth reading, and which files are worth a closer look.
 
-use pulse_error::Result;
+use pulse_base::Result;
 
 use super::postings::{Dictionary, Postings};
 use crate::index::{Doc, Seen, View};

@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use bytemuck::{Pod, Zeroable};
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use pulse_store::RepoName;
 use serde::{Deserialize, Serialize};
 use tantivy::directory::OwnedBytes;

@@ -3,7 +3,7 @@
 
 use std::path::Path;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use tantivy::directory::MmapDirectory;
 use tantivy::{Directory, SegmentMeta, SegmentReader};
 

@@ -19,7 +19,7 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 
 /// Raise it whenever the files, the terms or the chunks would come out differently.
 const FORMAT: &str = "v1";
@@ -55,13 +55,13 @@ impl Layout {
 
     pub(crate) fn create_folder(&self) -> Result<PathBuf> {
         let folder = self.format.join(format!("{:016x}", fastrand::u64(..)));
-        pulse_store::create_private_dir(&folder)?;
+        pulse_base::create_private_dir(&folder)?;
         Ok(folder)
     }
 
     pub(crate) fn make_current(&self, folder: &Path) -> Result<()> {
         let name = folder.file_name().unwrap_or_default();
-        pulse_store::write_private(self.format.join(CURRENT), name.as_encoded_bytes())
+        pulse_base::write_private(self.format.join(CURRENT), name.as_encoded_bytes())
     }
 
     /// Removes what a rebuild replaced, or never finished. What is still open elsewhere may refuse

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentMeta, Term};
 
@@ -51,7 +51,7 @@ impl Destination {
             return Ok(());
         }
         step("index::segments")?;
-        pulse_store::write_private(self.folder.join(&name), &changes.catalog)?;
+        pulse_base::write_private(self.folder.join(&name), &changes.catalog)?;
         step("index::catalog")?;
         let mut writer = self.writer().cannot(WRITING)?;
         apply(&mut writer, changes, &name).cannot(WRITING)?;

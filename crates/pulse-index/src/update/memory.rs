@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use tantivy::SegmentReader;
 use tantivy::directory::OwnedBytes;
 

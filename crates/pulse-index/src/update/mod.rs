@@ -19,8 +19,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::{Duration, SystemTime};
 
-use pulse_error::{Error, Result};
-use pulse_store::{Environment, Lock};
+use pulse_base::{Environment, Error, Lock, Result};
 use rayon::prelude::*;
 
 use self::commit::{Changes, Destination};

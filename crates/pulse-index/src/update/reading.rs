@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rayon::prelude::*;
 use tantivy::SegmentMeta;
 

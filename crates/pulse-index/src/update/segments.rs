@@ -3,7 +3,7 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use pulse_store::RepoName;
 use tantivy::indexer::{AddOperation, SegmentWriter};
 use tantivy::{Segment, SegmentMeta, TantivyDocument};

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use bytemuck::Zeroable;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::RepoName;
 use pulse_syntax::Language;
 use rustc_hash::FxHashMap;

@@ -3,8 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Result};
-use pulse_store::{Environment, Git, RepoPath};
+use pulse_base::{AtPath, Environment, Error, Git, Result};
+use pulse_store::RepoPath;
 use schemars::JsonSchema;
 use serde::Serialize;
 

@@ -11,7 +11,8 @@ mod watched;
 
 use std::path::{Path, PathBuf};
 
-use pulse_store::{Checkout, Environment, RepoPath};
+use pulse_base::{Checkout, Environment};
+use pulse_store::RepoPath;
 use rayon::prelude::*;
 
 pub use self::explain::{Explanation, explain};

@@ -4,8 +4,7 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_error::Result;
-use pulse_store::{Environment, Git};
+use pulse_base::{Environment, Git, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 

@@ -66,7 +66,7 @@ pub(super) struct IgnoreFiles {
 impl IgnoreFiles {
     /// Reads `path`, if it exists. Those of the folders above it must have been read before.
     pub(super) fn read(&mut self, root: &Path, path: &str, warnings: &mut Vec<String>) {
-        let text = match pulse_store::read_text(root.join(path), MAX_IGNORE_FILE_BYTES) {
+        let text = match pulse_base::read_text(root.join(path), MAX_IGNORE_FILE_BYTES) {
             Ok(Some(text)) => text.replace("\r\n", "\n"),
             Ok(None) => return,
             Err(error) => return warnings.push(error.to_string()),

@@ -3,8 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_error::Result;
-use pulse_store::Environment;
+use pulse_base::{Environment, Result};
 use rustc_hash::FxHashSet;
 
 use super::Walker;

@@ -3,8 +3,9 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use pulse_base::{Checkout, Environment, Git};
 use pulse_index::{Index, Note, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
-use pulse_store::{Checkout, Environment, Git, RepoName};
+use pulse_store::RepoName;
 use tempfile::TempDir;
 
 pub(crate) struct Bench {
@@ -58,7 +59,7 @@ impl Bench {
         &self,
         name: &str,
         options: &UpdateOptions,
-    ) -> pulse_error::Result<Outcome> {
+    ) -> pulse_base::Result<Outcome> {
         let worktrees = Checkout::at(&self.root).unwrap().linked_worktrees();
         let repositories = vec![Repository { name: repo(), root: self.root.clone(), worktrees }];
         let sources = Sources { repositories, notes: self.notes.clone(), ..Sources::default() };

@@ -1,7 +1,7 @@
 use std::path::Path;
 
+use pulse_base::{Error, Result};
 use pulse_context::Pulse;
-use pulse_error::{Error, Result};
 use pulse_store::Place;
 use schemars::JsonSchema;
 use serde::Deserialize;

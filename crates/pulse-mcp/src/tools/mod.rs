@@ -10,8 +10,8 @@ mod search;
 
 use std::sync::Arc;
 
+use pulse_base::{Error, Result};
 use pulse_context::Pulse;
-use pulse_error::{Error, Result};
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;

@@ -1,5 +1,5 @@
+use pulse_base::Result;
 use pulse_context::{Hit, Pulse, SearchRequest};
-use pulse_error::Result;
 use schemars::JsonSchema;
 use serde::Deserialize;
 

@@ -7,8 +7,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use pulse_error::{Error, Explain, Result};
-use pulse_store::{Home, Lock, check_format, read_text, write_private};
+use pulse_base::{Error, Explain, Lock, Result, check_format, read_text, write_private};
+use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 
 use super::{Analysis, SignalName, Target};
@@ -177,7 +177,7 @@ impl<'a> Feedback<'a> {
     pub fn reset(&self) -> Result<()> {
         let _lock = Lock::acquire(self.home.lock_file("feedback"))?;
         let unrated = match self.read() {
-            Err(error) if error.code == pulse_error::Code::DatabaseNewer => return Err(error),
+            Err(error) if error.code == pulse_base::Code::DatabaseNewer => return Err(error),
             read => read.unwrap_or_default().unrated,
         };
         self.write(Stored { unrated, ..Stored::default() })

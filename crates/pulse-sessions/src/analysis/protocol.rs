@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use serde::Deserialize;
 use serde_json::Value;
 

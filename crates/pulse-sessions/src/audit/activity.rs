@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
-use pulse_store::without_dots;
+use pulse_base::without_dots;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 

@@ -8,8 +8,8 @@ use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
-use pulse_error::{AtPath, Explain, Result};
-use pulse_store::{Home, ProjectId, Settings, Transcript, create_private_dir};
+use pulse_base::{AtPath, Explain, Result, create_private_dir};
+use pulse_store::{Home, ProjectId, Settings, Transcript};
 use serde::{Deserialize, Serialize};
 
 pub use self::stored::{Log, prune};

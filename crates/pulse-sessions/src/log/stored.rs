@@ -5,8 +5,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_error::{AtPath, Error, Result};
-use pulse_store::{Home, ProjectId, check_format};
+use pulse_base::{AtPath, Error, Result, check_format};
+use pulse_store::{Home, ProjectId};
 use serde::Deserialize;
 
 use super::{Entry, FORMAT, Line, Occasion};

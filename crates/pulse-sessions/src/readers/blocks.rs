@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use pulse_error::{AtPath, Result};
+use pulse_base::{AtPath, Result};
 
 /// Small enough to stay in the processor's cache between being read and being parsed.
 const BLOCK_BYTES: usize = 1 << 20;

@@ -16,7 +16,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use jsonc_parser::cst::{CstInputValue, CstRootNode};
-use pulse_error::{Error, Explain, Result};
-use pulse_store::yaml;
+use pulse_base::{Error, Explain, Result, yaml};
 use serde::Serialize;
 use serde_json::Value;
 

@@ -4,8 +4,8 @@ use std::ops::RangeInclusive;
 
 use globset::GlobBuilder;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
-use pulse_error::{Error, Result};
-use pulse_syntax::{decode, doc_sections, is_secret_file, outline};
+use pulse_base::{Error, Result, decode};
+use pulse_syntax::{doc_sections, is_secret_file, outline};
 
 use super::tree::{Blob, Tree};
 use super::{MAX_RECORD_BYTES, Origin};

@@ -1,6 +1,6 @@
 //! Starter goals and diagnostics, checked against the records that they name.
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 
 use super::{configuration, files};
 use crate::manifest::{self, Change};

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Checkout, Error, Result, decode};
 use pulse_store::knowledge::Status;
-use pulse_store::{Checkout, Project, RepoPath};
-use pulse_syntax::{decode, mask_secrets};
+use pulse_store::{Project, RepoPath};
+use pulse_syntax::mask_secrets;
 
 use super::Origin;
 use super::repositories::Repositories;

@@ -13,8 +13,8 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Code, Error, Explain, Result};
-use pulse_store::{Environment, Location};
+use pulse_base::{Code, Environment, Error, Explain, Result};
+use pulse_store::Location;
 use pulse_syntax::mask_secrets;
 use serde::Serialize;
 

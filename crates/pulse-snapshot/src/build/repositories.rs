@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use pulse_error::{Error, Result};
-use pulse_store::{Checkout, Environment, Location, RepoName};
+use pulse_base::{Checkout, Environment, Error, Result};
+use pulse_store::{Location, RepoName};
 
 use super::Recipe;
 use super::tree::Tree;

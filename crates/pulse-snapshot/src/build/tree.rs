@@ -5,8 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::thread;
 
-use pulse_error::{Error, Explain, Result};
-use pulse_store::{Environment, Git};
+use pulse_base::{Environment, Error, Explain, Git, Result};
 
 pub(super) struct Tree {
     git: Git,

@@ -11,7 +11,7 @@ use hyper::server::conn::http1;
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::{GracefulShutdown, Watcher};
-use pulse_error::{Error, Explain, Result};
+use pulse_base::{Error, Explain, Result};
 use serde::Serialize;
 use tokio::net::{TcpListener, TcpStream};
 

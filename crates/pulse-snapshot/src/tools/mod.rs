@@ -11,7 +11,7 @@ mod start;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use rmcp::model::JsonObject;
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;

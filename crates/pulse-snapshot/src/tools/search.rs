@@ -1,5 +1,5 @@
 use indexmap::IndexSet;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_index::{Document, Index, Match, Query, SearchOptions};
 use pulse_store::{RepoName, RepoPath};
 use schemars::JsonSchema;

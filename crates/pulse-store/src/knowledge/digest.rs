@@ -10,11 +10,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use pulse_error::Result;
+use pulse_base::{Result, write_cache};
 use serde::{Deserialize, Serialize};
 
 use super::{Kind, Knowledge, Record, Status};
-use crate::files::write_cache;
 
 /// Named by its format, which is free to change, since it can always be made again.
 const FILE_NAME: &str = "knowledge-1.json";

@@ -3,15 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, check_format, conflict_line, lenient, yaml};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::anchor::StoredAnchor;
 use super::record::{LONGEST_TITLE, tidy_body};
 use super::{Kind, Origin, Record, Scope, Status};
-use crate::files::conflict_line;
-use crate::{RepoName, check_format, lenient, yaml};
+use crate::RepoName;
 
 const FORMAT: u32 = 1;
 const ID_PREFIX: &str = "k-";

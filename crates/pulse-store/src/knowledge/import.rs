@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use jiff::Timestamp;
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Git, Result, read_text, words, yaml};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,10 +13,8 @@ use super::anchor::read_code;
 use super::format::{Parts, title_of};
 use super::record::tidy_body;
 use super::{Draft, Kind, LARGEST_FILE, Origin, Record, Status};
-use crate::files::read_text;
-use crate::lenient::words;
 use crate::location::real_path;
-use crate::{Git, Location, RepoName, RepoPath, yaml};
+use crate::{Location, RepoName, RepoPath};
 
 const INSTRUCTION_FILES: [&str; 6] = [
     "claude.md",

@@ -18,9 +18,8 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result, read_text};
 
-use crate::files::read_text;
 use crate::{Project, RepoPath};
 pub use anchor::{Anchor, AnchorState, Effort};
 pub(crate) use digest::LastDigest;

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use jiff::SignedDuration;
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
 use serde::Deserialize;

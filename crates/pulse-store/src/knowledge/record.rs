@@ -4,13 +4,11 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, lenient::tidy_tags, too_large, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Anchor;
-use crate::files::too_large;
-use crate::lenient::{tidy_tags, words};
 use crate::{RepoName, RepoPath};
 
 /// The most bytes in a record's text.

@@ -2,7 +2,7 @@
 //!
 //! Every record that comes back has had its anchors checked.
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 

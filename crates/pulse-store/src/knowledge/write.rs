@@ -3,10 +3,11 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{
+    AtPath, Error, Lock, Result, conflict_line, read_text, too_large, write_atomically,
+};
 
 use super::{Knowledge, LARGEST_FILE, Record, Status, format};
-use crate::files::{Lock, conflict_line, read_text, too_large, write_atomically};
 
 impl Knowledge<'_> {
     /// Gives `record` an id and a file, and saves it.

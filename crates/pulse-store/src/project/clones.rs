@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Checkout, Environment, Error, Git, Result, same_remote};
 use serde::Serialize;
 
 use super::{Presence, Project, Repo};
-use crate::git::same_remote;
-use crate::{Checkout, Environment, Git, Home, ProjectId, RepoName};
+use crate::{Home, ProjectId, RepoName};
 
 /// What [`Project::bind_clones`] made of some clones.
 #[derive(Debug, Clone, Default, Serialize)]

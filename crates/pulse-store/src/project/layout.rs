@@ -2,12 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, lenient, yaml};
 use serde::{Deserialize, Serialize};
 
 use super::version::{self, Version};
 use super::{Node, Project};
-use crate::{lenient, yaml};
 
 pub(super) const FILE_NAME: &str = "layout.yaml";
 

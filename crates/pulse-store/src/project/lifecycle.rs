@@ -3,14 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_error::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Result, write_atomically, yaml};
 
 use super::manifest::{FILE_NAME, Manifest};
 use super::{Project, layout, relationships};
-use crate::files::write_atomically;
 use crate::location::real_path;
 use crate::registry::Registry;
-use crate::{Home, ProjectId, knowledge, yaml};
+use crate::{Home, ProjectId, knowledge};
 
 /// What [`Home::create_project`] is asked for.
 #[derive(Debug, Clone)]

@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, lenient, words};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::version::{self, Version};
-use crate::lenient::{self, words};
 use crate::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 
 pub(super) const FILE_NAME: &str = "project.yaml";

@@ -11,12 +11,11 @@ mod version;
 
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Error, Result};
+use pulse_base::{Checkout, Error, Lock, Result, yaml};
 
-use crate::files::Lock;
 use crate::knowledge::LastDigest;
 use crate::registry::{Registration, Registry};
-use crate::{Checkout, Home, ProjectId, RepoName, yaml};
+use crate::{Home, ProjectId, RepoName};
 pub use clones::{Binding, clones_in};
 pub use layout::Position;
 pub use lifecycle::NewProject;

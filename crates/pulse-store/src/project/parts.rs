@@ -2,13 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Error, Result};
+use pulse_base::{Checkout, Error, Lock, Result, words};
 
 use super::clones::{check_no_overlap, clone_root, shareable_remote};
 use super::{Component, Node, Project, Repo};
-use crate::files::Lock;
-use crate::lenient::words;
-use crate::{Checkout, RepoName};
+use crate::RepoName;
 
 words! {
     /// Whether a repository can be read on this machine.

@@ -7,15 +7,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, lenient, words, yaml};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Project;
 use super::version::{self, Version};
-use crate::lenient::{self, words};
-use crate::{ComponentName, RepoName, RepoPath, yaml};
+use crate::{ComponentName, RepoName, RepoPath};
 
 pub(super) const FILE_NAME: &str = "relationships.yaml";
 

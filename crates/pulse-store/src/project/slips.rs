@@ -2,12 +2,11 @@
 
 use std::path::Path;
 
-use pulse_error::Error;
+use pulse_base::{Error, keys_of, misspelt_keys, yaml};
 use serde_json::Value;
 
 use super::{Agent, Component, Manifest, Project, Relationship, Repo, relationships};
-use crate::spelling::{keys_of, misspelt_keys};
-use crate::{Settings, yaml};
+use crate::Settings;
 
 impl Project {
     /// Misspelt keys, and names of parts that the project does not have.

@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use pulse_error::Result;
+use pulse_base::{Result, check_format, yaml};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-
-use crate::{check_format, yaml};
 
 /// A new key does not raise it, since every release keeps the keys that it does not know.
 const FORMAT: u32 = 1;

@@ -6,16 +6,17 @@ use std::path::Path;
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::errors::ParseError;
-use pulse_error::{Error, Explain, Result};
+use pulse_base::{
+    Error, Explain, Result, check_format, conflict_line, keys_of, misspelt_keys, read_text,
+    write_private,
+    yaml::{invalid_at, merge_conflict},
+};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Change, Key, Settings};
-use crate::files::{conflict_line, read_text, write_private};
-use crate::spelling::{keys_of, misspelt_keys};
-use crate::yaml::{invalid_at, merge_conflict};
-use crate::{Home, check_format};
+use crate::Home;
 
 const FORMAT: u32 = 1;
 const LARGEST: usize = 1 << 20;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

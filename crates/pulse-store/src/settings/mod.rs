@@ -7,12 +7,11 @@ mod value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result, words};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::lenient::words;
 use crate::{Home, Project};
 pub use config::Price;
 pub use keys::Settings;

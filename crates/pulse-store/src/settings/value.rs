@@ -1,10 +1,9 @@
 //! Checks a setting's value, by the same rules whether it was typed or found in a file.
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, lenient::parse_flag};
 use serde_json::Value;
 
 use super::keys::Key;
-use crate::lenient::parse_flag;
 
 /// A change to one setting, with its values as they were typed.
 #[derive(Debug, Clone)]

@@ -9,12 +9,11 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Lock, Result, check_format, create_private_dir};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavior};
 
-use crate::files::{Lock, create_private_dir};
-use crate::{Home, check_format};
+use crate::Home;
 pub use repair::Repair;
 
 pub(crate) const FILE_NAME: &str = "state.sqlite";

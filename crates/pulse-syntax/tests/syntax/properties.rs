@@ -4,7 +4,8 @@ use std::env;
 use std::ops::Range;
 
 use fastrand::Rng;
-use pulse_syntax::{Code, MASK, chunk, decode, fingerprint, mask_secrets};
+use pulse_base::decode;
+use pulse_syntax::{Code, MASK, chunk, fingerprint, mask_secrets};
 
 use crate::fixtures;
 

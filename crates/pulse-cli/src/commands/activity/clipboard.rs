@@ -5,8 +5,7 @@ use std::process::Stdio;
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use pulse_error::{Error, Result};
-use pulse_store::Environment;
+use pulse_base::{Environment, Error, Result};
 
 use crate::terminal;
 

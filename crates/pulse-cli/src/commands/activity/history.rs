@@ -3,7 +3,7 @@
 use clap::Subcommand;
 use jiff::Timestamp;
 use pulse_activity::{Event, History, Kind, Recording, Source};
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{RepoName, RepoPath};
 use serde::Serialize;
 

@@ -2,9 +2,9 @@
 
 use clap::Args;
 use jiff::Timestamp;
+use pulse_base::Result;
 use pulse_context::Pulse;
 use pulse_context::activity::Insight;
-use pulse_error::Result;
 
 use super::time;
 use crate::invocation::{Exit, Invocation};

@@ -3,9 +3,9 @@
 use std::io::{self, IsTerminal};
 
 use clap::Args;
+use pulse_base::{Error, Result};
 use pulse_context::activity::Now;
-use pulse_error::{Error, Result};
-use pulse_runtimes::Runtime;
+use pulse_integrations::Runtime;
 use serde::Serialize;
 
 use super::clipboard::{self, Copied};
@@ -90,7 +90,7 @@ fn usual_agent(invocation: &Invocation) -> Result<String> {
     let home = invocation.home()?;
     let used = pulse_context::sessions(&home, None)?.into_iter().map(|session| session.runtime);
     let connected =
-        pulse_runtimes::connections(&home)?.into_iter().map(|connection| connection.runtime);
+        pulse_integrations::connections(&home)?.into_iter().map(|connection| connection.runtime);
     let known = Runtime::all().iter().map(|runtime| runtime.name.to_owned());
     let can_start = |name: &String| {
         name == BUILT_IN

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use clap::Args;
 use pulse_activity::Insight;
+use pulse_base::Result;
 use pulse_context::activity::{Period, RepoWork, Report};
-use pulse_error::Result;
 
 use super::time;
 use crate::invocation::{Exit, Invocation};

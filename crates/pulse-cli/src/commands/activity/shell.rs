@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use clap::{Subcommand, ValueEnum};
 use pulse_activity::{CommandLine, Recording, Source, from_scrollback};
+use pulse_base::{Environment, Error, Result};
 use pulse_context::activity::{Finished, Recorded, Recorder};
-use pulse_error::{Error, Result};
-use pulse_runtimes::{Mode, Outcome};
-use pulse_store::{Environment, Home};
+use pulse_integrations::{Mode, Outcome};
+use pulse_store::Home;
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, accent, dim};
@@ -54,7 +54,7 @@ pub(crate) fn install(home: &Home, shell: Option<Shell>, mode: Mode) -> Result<O
     let file = shell.startup_file(home.env());
     let line = |executable: &Path| shell.startup_line(executable);
     let mut outcome =
-        pulse_runtimes::connect_line(home, "shell", &file, line, "pulse shell init", mode)?;
+        pulse_integrations::connect_line(home, "shell", &file, line, "pulse shell init", mode)?;
     if !mode.dry_run {
         Recording::turn_on(home)?;
     }

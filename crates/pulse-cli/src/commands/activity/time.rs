@@ -3,7 +3,7 @@
 use jiff::civil::DateTime;
 use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 
 /// The moment that `--since` means. Days begin by the local clock.
 pub(super) fn parse_since(text: &str, now: Timestamp) -> Result<Timestamp> {

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand, ValueEnum};
-use pulse_error::{Error, Result};
-use pulse_runtimes::{Action, Connection, Mode, Outcome, Runtime, Scope, State, Target};
+use pulse_base::{Error, Result};
+use pulse_integrations::{Action, Connection, Mode, Outcome, Runtime, Scope, State, Target};
 use pulse_store::Home;
 use serde_json::json;
 
@@ -117,7 +117,11 @@ fn install(
     let runtime = Runtime::named(&choice.runtime)?;
     let places = choice.places(home, invocation)?;
     let outcomes = all_or_none(&places, choice.mode(), |repo, mode| {
-        pulse_runtimes::connect(home, Target { runtime, repo: repo.as_deref(), allow_tools }, mode)
+        pulse_integrations::connect(
+            home,
+            Target { runtime, repo: repo.as_deref(), allow_tools },
+            mode,
+        )
     })?;
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
@@ -129,14 +133,14 @@ fn install(
 
 fn uninstall(choice: &Choice, home: &Home, invocation: &Invocation) -> Result<Exit> {
     let places = choice.places(home, invocation)?;
-    let (chosen, others): (Vec<_>, Vec<_>) = (pulse_runtimes::connections(home)?.into_iter())
+    let (chosen, others): (Vec<_>, Vec<_>) = (pulse_integrations::connections(home)?.into_iter())
         .filter(|connection| connection.runtime.eq_ignore_ascii_case(&choice.runtime))
         .partition(|connection| {
             let is_user = connection.scope == Scope::User;
             places.iter().any(|repo| repo.as_ref().map_or(is_user, |root| connection.is_for(root)))
         });
     let outcomes = all_or_none(&chosen, choice.mode(), |connection, mode| {
-        pulse_runtimes::disconnect(home, connection, mode)
+        pulse_integrations::disconnect(home, connection, mode)
     })?;
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_removal(page, outcome));
@@ -162,7 +166,7 @@ fn all_or_none<T>(
 }
 
 fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
-    let connections = pulse_runtimes::connections(home)?;
+    let connections = pulse_integrations::connections(home)?;
     invocation.print(&connections, |page| {
         if connections.is_empty() {
             page.next(
@@ -204,7 +208,7 @@ fn row(connection: &Connection) -> [Text; 4] {
 }
 
 fn show_mcp(client: McpClient, home: &Home) -> Result<Exit> {
-    let servers = json!({"pulse": pulse_runtimes::mcp_entry(home)?});
+    let servers = json!({"pulse": pulse_integrations::mcp_entry(home)?});
     let settings = match client {
         McpClient::Cursor => json!({"mcpServers": servers}),
         McpClient::Vscode => json!({"servers": servers}),

@@ -9,8 +9,7 @@ use std::io;
 use std::path::Path;
 
 use clap::Subcommand;
-use pulse_error::Result;
-use pulse_store::Environment;
+use pulse_base::{Environment, Result};
 use serde::Serialize;
 
 pub(crate) use self::run::{become_agent, prepare_agent};
@@ -52,7 +51,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
 pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
     let answer = match arguments {
         [only] if only == "--help" || only == "-h" => Some(HOOK_HELP.to_owned()),
-        _ => pulse_runtimes::hook(arguments, &env, io::stdin()),
+        _ => pulse_integrations::hook(arguments, &env, io::stdin()),
     };
     // An agent that has stopped listening is no reason to fail.
     let _ = answer.map(|answer| terminal::write_stdout(&answer));
@@ -63,7 +62,7 @@ pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
 /// since a hook outside every project is silent.
 pub(crate) fn disconnect_removed(root: &Path, invocation: &Invocation) {
     let disconnected =
-        invocation.home().and_then(|home| pulse_runtimes::disconnect_repo(&home, root));
+        invocation.home().and_then(|home| pulse_integrations::disconnect_repo(&home, root));
     if let Err(error) = disconnected {
         invocation.warn(error.within("an agent is still connected"));
     }
@@ -75,7 +74,7 @@ fn set_paused(paused: bool, invocation: &Invocation) -> Result<Exit> {
         paused: bool,
     }
 
-    pulse_runtimes::set_paused(&invocation.home()?, paused)?;
+    pulse_integrations::set_paused(&invocation.home()?, paused)?;
     if !paused && invocation.env.flag("PULSE_DISABLE") {
         invocation
             .warn("PULSE_DISABLE is set, so agents started from this shell still get nothing");

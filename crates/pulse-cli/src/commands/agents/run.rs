@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use clap::Args;
-use pulse_error::{Explain, Result};
-use pulse_runtimes::{Launch, Runtime};
+use pulse_base::{Explain, Result};
+use pulse_integrations::{Launch, Runtime};
 
 use super::integration::{runtime_names, show_outcome};
 use crate::invocation::{Exit, Invocation};

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pulse_error::Result;
-use pulse_runtimes::{Mode, Outcome};
+use pulse_base::Result;
+use pulse_integrations::{Mode, Outcome};
 use pulse_store::{Home, ProjectId};
 use pulse_watch::Instance;
 use serde::Serialize;
@@ -43,8 +43,8 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     let mode = Mode { dry_run: arguments.dry_run, force: arguments.force };
     let mut report =
         Report { dry_run: mode.dry_run, kept: home.root().into(), ..Report::default() };
-    for connection in pulse_runtimes::connections(&home)? {
-        match pulse_runtimes::disconnect(&home, &connection, mode) {
+    for connection in pulse_integrations::connections(&home)? {
+        match pulse_integrations::disconnect(&home, &connection, mode) {
             Ok(outcome) => report.removed.push(outcome),
             Err(error) => report.problems.push(error.to_string()),
         }
@@ -52,7 +52,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     report.watchers = stop_watchers(&home, mode)?;
     // An entry that is still there still calls it.
     if report.problems.is_empty() {
-        report.executable = pulse_runtimes::remove_executable(&home, mode)?;
+        report.executable = pulse_integrations::remove_executable(&home, mode)?;
     }
     invocation.print(&report, |page| show(page, &report))?;
     Ok(Exit::success_if(report.problems.is_empty()))

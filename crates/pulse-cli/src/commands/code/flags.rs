@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pulse_agent::{Allowed, Engine, ModelChoice, Options, Workspace};
+use pulse_base::{Code, Error, Result};
+use pulse_code::{Allowed, Engine, ModelChoice, Options, Workspace};
 use pulse_control::{POLICY_VARIABLE, Policy};
-use pulse_error::{Code, Error, Result};
 
 use crate::invocation::Invocation;
 

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal};
 
-use pulse_agent::{Engine, Event, Session};
-use pulse_error::{Code, Error, Explain, Result};
+use pulse_base::{Code, Error, Explain, Result};
+use pulse_code::{Engine, Event, Session};
 use tokio_util::sync::CancellationToken;
 
 use super::short_id;

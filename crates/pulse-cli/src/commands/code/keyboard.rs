@@ -12,7 +12,7 @@ use crossterm::event::{
     self, DisableBracketedPaste, EnableBracketedPaste, Event, KeyCode, KeyModifiers,
 };
 use crossterm::{execute, terminal};
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 

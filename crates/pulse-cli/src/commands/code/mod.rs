@@ -12,8 +12,8 @@ mod view;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use pulse_agent::{Engine, Mode, SessionSummary, Sessions, Workspace};
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
+use pulse_code::{Engine, Mode, SessionSummary, Sessions, Workspace};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -148,7 +148,7 @@ async fn serve(
     let engine: Arc<Engine> = flags.start(workspace, invocation).await?.into();
     let stop = CancellationToken::new();
     stop_on_signal(&stop)?;
-    let served = pulse_agent::serve(engine.clone(), port, &stop, |ready| {
+    let served = pulse_code::serve(engine.clone(), port, &stop, |ready| {
         terminal::write_stdout(
             &(serde_json::to_string(ready).cannot("announce the server")? + "\n"),
         )

@@ -2,9 +2,8 @@
 
 use std::path::PathBuf;
 
-use pulse_agent::Engine;
-use pulse_error::{Explain, Result};
-use pulse_store::create_private_dir;
+use pulse_base::{Explain, Result, create_private_dir};
+use pulse_code::Engine;
 use rustyline::completion::Completer;
 use rustyline::error::ReadlineError;
 use rustyline::highlight::Highlighter;

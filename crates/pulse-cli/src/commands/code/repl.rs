@@ -2,8 +2,8 @@
 
 use std::sync::Mutex;
 
-use pulse_agent::{Engine, Mode, Session, Sessions, Stop};
-use pulse_error::Result;
+use pulse_base::Result;
+use pulse_code::{Engine, Mode, Session, Sessions, Stop};
 
 use super::keyboard::{Keyboard, TypedAhead};
 use super::prompt::Prompt;

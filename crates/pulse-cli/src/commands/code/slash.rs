@@ -1,7 +1,7 @@
 //! The commands that start with a slash.
 
-use pulse_agent::{Message, Mode, Session, TaskStatus};
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
+use pulse_code::{Message, Mode, Session, TaskStatus};
 use pulse_sessions::analysis::Feedback;
 use pulse_sessions::{Analysis, Conversation};
 
@@ -129,7 +129,7 @@ impl Repl<'_> {
         })
     }
 
-    fn list(&self, found: impl Iterator<Item = pulse_agent::SessionSummary>) -> Result<()> {
+    fn list(&self, found: impl Iterator<Item = pulse_code::SessionSummary>) -> Result<()> {
         let found: Vec<_> = found.take(LISTED_SESSIONS).collect();
         say(|page| show_sessions(page, &found, self.invocation))
     }

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use console::{Style, Term};
-use pulse_agent::{
+use pulse_code::{
     Action, Consent, Event, Frontend, Question, Strategy, Workspace, async_trait, diff,
 };
 use serde_json::Value;

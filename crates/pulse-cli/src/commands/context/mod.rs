@@ -6,8 +6,8 @@ mod reading;
 mod search;
 
 use clap::Subcommand;
+use pulse_base::Result;
 use pulse_context::semantic;
-use pulse_error::Result;
 
 use super::activity;
 use crate::invocation::{Exit, Invocation};

@@ -1,8 +1,8 @@
 //! `context resolve` and `context map`: the very text that an agent is handed.
 
 use clap::Args;
+use pulse_base::Result;
 use pulse_context::{Budget, Packet};
-use pulse_error::Result;
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};

@@ -1,7 +1,7 @@
 //! `context get` and `context rules`.
 
 use clap::Args;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use pulse_base::{Code, Result};
 use pulse_context::{Pulse, Query, SearchRequest, SearchResults};
-use pulse_error::{Code, Result};
 
 use super::hits::{hit_excerpt, hit_heading};
 use crate::invocation::{Exit, Invocation};

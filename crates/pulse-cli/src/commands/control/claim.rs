@@ -1,8 +1,8 @@
 //! `claim add`, `list` and `release`.
 
 use clap::{Args, Subcommand};
+use pulse_base::{Code, Error, Result};
 use pulse_control::{Claim, Claims, Holder, Taken};
-use pulse_error::{Code, Error, Result};
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::units::{ago, count};

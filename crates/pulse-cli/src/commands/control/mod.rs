@@ -4,7 +4,7 @@ mod claim;
 mod policy;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::invocation::{Exit, Invocation};
 

@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use pulse_base::{Code, Error, Result};
 use pulse_control::{Decision, Policy, Request, Review, Workspace};
-use pulse_error::{Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -76,7 +76,7 @@ fn test(policy: &Path, invocation: &Invocation) -> Result<Exit> {
 fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
     let policy = Policy::load(policy)?;
     let text = invocation.text_or_stdin("-".into())?;
-    pulse_store::check_json_size(&text, "the event")?;
+    pulse_base::check_json_size(&text, "the event")?;
     let event: Event = serde_json::from_str(&text).map_err(|cause| {
         Error::invalid("event", format!("the event is not a tool call: {cause}"))
     })?;

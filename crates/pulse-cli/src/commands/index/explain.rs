@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use pulse_base::{Error, Result};
 use pulse_context::Pulse;
-use pulse_error::{Error, Result};
 use pulse_index::{Explanation, Kind, Sources};
 use pulse_store::{RepoName, RepoPath};
 use serde::Serialize;

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::{Args, Subcommand};
+use pulse_base::Result;
 use pulse_context::{IndexReport, IndexRequest};
-use pulse_error::Result;
 use pulse_index::RepoReport;
 
 use crate::invocation::{Exit, Invocation};

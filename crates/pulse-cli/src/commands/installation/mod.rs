@@ -7,7 +7,7 @@ mod setup;
 mod status;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::invocation::{Exit, Invocation};
 

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use pulse_base::Result;
 use pulse_context::{Pulse, SessionSummary, semantic};
-use pulse_error::Result;
-use pulse_runtimes::Connection;
+use pulse_integrations::Connection;
 use pulse_store::{
     Component, Home, Presence, ProjectId, Relationship, Repo, RepoName, Settings, Transcript,
 };
@@ -100,7 +100,7 @@ impl Overview {
             paused: pulse_context::is_paused(home),
             config: home.config()?,
             projects,
-            integrations: or_warn(pulse_runtimes::connections(home), &mut warnings),
+            integrations: or_warn(pulse_integrations::connections(home), &mut warnings),
             semantic: semantic::installation(home).status(),
             warnings,
         })

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_error::{Code, Error, Result};
-use pulse_store::{Checkout, Home, NewProject, Project, ProjectId, Repo, clones_in};
+use pulse_base::{Checkout, Code, Error, Result};
+use pulse_store::{Home, NewProject, Project, ProjectId, Repo, clones_in};
 
 pub(super) struct Registered {
     pub(super) project: Project,

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use pulse_base::Result;
 use pulse_context::{Budget, FRAME_END, FRAME_START, IndexReport, IndexRequest, Map, Pulse};
-use pulse_error::Result;
-use pulse_runtimes::{Mode, Outcome, Runtime, Scope, State, Target};
+use pulse_integrations::{Mode, Outcome, Runtime, Scope, State, Target};
 use pulse_store::{Relationship, Repo, RepoName};
 use serde::Serialize;
 
@@ -100,7 +100,7 @@ fn offer(
             project.repos().iter().filter_map(|repo| present(&repo.name)).map(Some).collect()
         }
     };
-    let connections = pulse_runtimes::connections(pulse.home())?;
+    let connections = pulse_integrations::connections(pulse.home())?;
     let working = || {
         connections
             .iter()
@@ -117,7 +117,7 @@ fn offer(
         return Ok(());
     }
     for repo in places {
-        match pulse_runtimes::connect(
+        match pulse_integrations::connect(
             pulse.home(),
             Target { runtime, repo, allow_tools: false },
             Mode::default(),

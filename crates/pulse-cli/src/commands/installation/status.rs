@@ -1,9 +1,9 @@
 //! `status` and `overview`: one project in brief, or all of them.
 
 use jiff::Timestamp;
+use pulse_base::{Code, Result};
 use pulse_context::SessionState;
-use pulse_error::{Code, Result};
-use pulse_runtimes::State;
+use pulse_integrations::State;
 use pulse_store::Presence;
 use serde::Serialize;
 

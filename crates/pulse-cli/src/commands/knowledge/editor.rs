@@ -4,9 +4,9 @@ use std::fs;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-use pulse_error::{AtPath, Error, Explain, Result};
+use pulse_base::{AtPath, Environment, Error, Explain, Result, read_text};
 use pulse_store::knowledge::{Changes, LARGEST_BODY};
-use pulse_store::{Environment, Location, Record, read_text};
+use pulse_store::{Location, Record};
 
 use crate::invocation::Invocation;
 

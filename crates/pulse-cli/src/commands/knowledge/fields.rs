@@ -4,9 +4,8 @@ use std::path::PathBuf;
 use std::str::FromStr;
 
 use clap::Args;
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, read_text};
 use pulse_store::knowledge::{Changes, Draft, LARGEST_BODY};
-use pulse_store::read_text;
 
 use crate::invocation::Invocation;
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Location;
 use pulse_store::knowledge::{Changes, Kind, Offer, Standing};
 

@@ -9,7 +9,7 @@ mod view;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_store::Location;
 use pulse_store::knowledge::{Changes, Draft, Filter, Kind, Scope, Status};
 

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result};
 use pulse_store::knowledge::{AnchorState, Changes, Filter, Status};
 use pulse_store::{Location, Record};
 use serde::Serialize;

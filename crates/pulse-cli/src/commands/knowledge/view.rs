@@ -1,6 +1,6 @@
 //! Records, for people.
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Record;
 use pulse_store::knowledge::{Anchor, AnchorState, Origin, Status};
 

@@ -1,7 +1,7 @@
 //! `pulse relationship discover`, `confirm` and `reject`
 
 use clap::{Args, Subcommand};
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::RelationshipStatus::{self, Confirmed, Rejected, Suggested};
 use pulse_store::{Location, Place, Project, Relationship};
 

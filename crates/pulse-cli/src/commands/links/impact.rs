@@ -1,8 +1,8 @@
 //! `pulse impact`
 
 use clap::Args;
+use pulse_base::Result;
 use pulse_context::Impact;
-use pulse_error::Result;
 use pulse_graph::Affected;
 use pulse_store::Place;
 

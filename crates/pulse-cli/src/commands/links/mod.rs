@@ -7,7 +7,7 @@ mod symbol;
 use std::path::Path;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Place;
 
 pub(crate) use self::discovery::{Discovery, offer_suggestions, run_discovery};

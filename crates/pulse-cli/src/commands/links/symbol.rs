@@ -1,7 +1,7 @@
 //! `pulse symbol`
 
 use clap::Args;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_graph::{Definition, Reference, Symbols};
 
 use super::{list, located};

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, ValueEnum};
-use pulse_error::{Explain, Result};
+use pulse_base::{Explain, Result, write_atomically};
 use pulse_graph::picture::Picture;
-use pulse_store::{Node, Position, write_atomically};
+use pulse_store::{Node, Position};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};

@@ -3,7 +3,7 @@
 use clap::{CommandFactory, Subcommand};
 use clap_complete::Shell;
 use clap_markdown::MarkdownOptions;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::arguments::Cli;
 use crate::invocation::{Exit, Invocation};

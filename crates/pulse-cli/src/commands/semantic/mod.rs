@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
+use pulse_base::{Code, Result};
 use pulse_context::semantic::{self, Coverage};
 use pulse_embed::{Sources, State, Status};
-use pulse_error::{Code, Result};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};

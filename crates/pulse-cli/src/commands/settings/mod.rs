@@ -5,7 +5,7 @@ mod price;
 use std::collections::BTreeMap;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{Change, Price, Setting, Source};
 use serde::Serialize;
 use serde_json::Value;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::{ArgGroup, Args};
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Price;
 use serde::Serialize;
 

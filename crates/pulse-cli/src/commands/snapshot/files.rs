@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use pulse_error::{Code, Error, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_snapshot::{Identity, Recipe, Snapshot};
 use serde::Serialize;
 
@@ -59,7 +59,7 @@ pub(super) fn init(Init { out }: &Init, invocation: &Invocation) -> Result<Exit>
         return Err(Error::invalid("out", format!("{} exists already", file.display()))
             .hint("edit it, or draft another with --out"));
     }
-    pulse_store::write_atomically(&file, pulse_snapshot::draft(invocation.pulse()?.project())?)?;
+    pulse_base::write_atomically(&file, pulse_snapshot::draft(invocation.pulse()?.project())?)?;
     invocation.print(&Drafted { file }, |page| {
         page.done(Text::from("Drafted ") + bold(out.display().to_string()));
         let build = "pulse snapshot build --snapshot-version 0.1.0 --out context.snapshot";

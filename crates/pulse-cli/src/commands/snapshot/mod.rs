@@ -4,7 +4,7 @@ mod files;
 mod serving;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::invocation::{Exit, Invocation};
 

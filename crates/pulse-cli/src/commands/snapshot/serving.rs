@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pulse_error::{Error, Explain, Result};
+use pulse_base::{Error, Explain, Result};
 use pulse_snapshot::{Drain, HttpOptions, Naming, Server, Snapshot};
 
 use crate::invocation::{Exit, Invocation};

@@ -1,7 +1,7 @@
 //! `pulse component`
 
 use clap::{Args, Subcommand};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::{Component, ComponentName, Location, Project, RepoName, RepoPath};
 use serde::Serialize;
 

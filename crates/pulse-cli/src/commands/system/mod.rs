@@ -8,7 +8,7 @@ mod repo;
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::Location;
 use serde::Serialize;
 

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use pulse_base::Result;
 use pulse_context::refuse_if_live;
-use pulse_error::Result;
 use pulse_store::{NewProject, Presence, Project, ProjectId, Relationship};
 use serde::Serialize;
 

@@ -1,7 +1,7 @@
 //! `pulse relationship`
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_store::{Relationship, RelationshipStatus};
 
 use crate::commands::links::{Discovery, run_discovery};

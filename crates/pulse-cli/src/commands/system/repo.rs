@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use pulse_base::{Code, Result};
 use pulse_context::refuse_if_live;
-use pulse_error::{Code, Result};
 use pulse_store::{Presence, Project, Repo, RepoName};
 use serde::Serialize;
 

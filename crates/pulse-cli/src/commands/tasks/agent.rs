@@ -1,7 +1,7 @@
 //! `pulse agent`.
 
 use clap::{Args, Subcommand};
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_store::{Agent, AgentName, AgentRuntime, Manifest, Models, Project};
 use pulse_tasks::{Approvals, Isolation, Tasks};
 use serde::Serialize;

@@ -1,8 +1,8 @@
 //! Running a task while the user watches, with the two questions that may come first.
 
-use pulse_agent::{Event, Workspace};
-use pulse_error::{Error, Result};
-use pulse_store::{Agent, Git, Location, Project};
+use pulse_base::{Error, Git, Result};
+use pulse_code::{Event, Workspace};
+use pulse_store::{Agent, Location, Project};
 use pulse_tasks::{Approvals, Held, Isolation, Progress, Runner, Status};
 use tokio_util::sync::CancellationToken;
 

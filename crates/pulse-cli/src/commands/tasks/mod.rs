@@ -6,7 +6,7 @@ mod report;
 mod task;
 
 use clap::Subcommand;
-use pulse_error::Result;
+use pulse_base::Result;
 
 use crate::invocation::{Exit, Invocation};
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use pulse_agent::Usage;
+use pulse_code::Usage;
 use pulse_tasks::{Assignment, StageRecord, StageResult, Status, Task};
 use serde::Serialize;
 

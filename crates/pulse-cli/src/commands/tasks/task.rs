@@ -1,7 +1,7 @@
 //! `pulse task`.
 
 use clap::Subcommand;
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result};
 use pulse_tasks::Tasks;
 
 use super::carry::carry;

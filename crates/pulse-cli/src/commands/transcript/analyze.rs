@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use pulse_error::{Code, Error, Explain, Result};
+use pulse_base::{Code, Error, Explain, Result};
 use pulse_sessions::analysis::{Feedback, Rated, Severity, Sufficiency, Verdict, Weights};
 use pulse_sessions::audit::Audit;
 use pulse_sessions::pages::session_page;
@@ -98,7 +98,7 @@ fn read_request() -> Result<Conversation> {
             Error::invalid("request", message).hint("analyse the session's file with --file")
         );
     }
-    Conversation::from_request(&pulse_syntax::decode(&bytes).unwrap_or_default())
+    Conversation::from_request(&pulse_base::decode(&bytes).unwrap_or_default())
 }
 
 fn remember(analysis: &Analysis, invocation: &Invocation) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_sessions::analysis::Feedback;
 use pulse_sessions::audit::{Audit, AuditedTurn, Outcome, Tally};
 use pulse_sessions::pages::{session_page, summary_page};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pulse_error::Result;
+use pulse_base::Result;
 use pulse_sessions::cost::{Bill, Usage};
 use pulse_sessions::summary::money;
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use clap::Args;
+use pulse_base::{Code, Result};
 use pulse_context::{Content, Kind};
-use pulse_error::{Code, Result};
 use pulse_sessions::log::{self, Entry, Log, Mode, Occasion};
 use pulse_sessions::summary::{Listing, money};
 use pulse_store::{RepoName, Transcript};

@@ -8,9 +8,9 @@ mod logs;
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use pulse_error::Result;
+use pulse_base::{Result, write_atomically};
 use pulse_sessions::log::Log;
-use pulse_store::{Project, Settings, write_atomically};
+use pulse_store::{Project, Settings};
 
 pub(crate) use self::analyze::render_analysis;
 use crate::invocation::{Exit, Invocation};

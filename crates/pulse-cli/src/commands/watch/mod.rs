@@ -4,8 +4,8 @@ use std::io::{self, IsTerminal};
 use std::thread;
 
 use clap::{Args, Subcommand};
+use pulse_base::{Explain, Result};
 use pulse_context::Pulse;
-use pulse_error::{Explain, Result};
 use pulse_store::ProjectId;
 use pulse_watch::{Instance, Mode, Notice, Options, Status, Stopper, Watcher};
 use serde::Serialize;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use indexmap::IndexMap;
-use pulse_store::yaml;
+use pulse_base::yaml;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 

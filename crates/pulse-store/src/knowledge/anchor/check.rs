@@ -2,13 +2,12 @@
 
 use std::path::Path;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Git, Result, read_text};
 use pulse_syntax::{fingerprint, is_secret_file};
 
 use super::memory::Memory;
 use super::{Anchor, AnchorState, excerpt, renames};
-use crate::files::read_text;
-use crate::{Git, Location, Record, RepoPath};
+use crate::{Location, Record, RepoPath};
 
 const LARGEST_FILE: usize = 4 << 20;
 

@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::PathBuf;
 
+use pulse_base::write_cache;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::{Anchor, AnchorState};
-use crate::files::write_cache;
 use crate::{Project, RepoPath};
 
 const FILE_NAME: &str = "anchors-1.json";

@@ -8,14 +8,13 @@ mod renames;
 use std::fmt;
 use std::str::FromStr;
 
-use pulse_error::{Error, Result};
+use pulse_base::{Error, Result, words};
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Record, Status};
-use crate::lenient::words;
 use crate::{RepoName, RepoPath};
 pub use check::Effort;
 pub(super) use check::read_code;

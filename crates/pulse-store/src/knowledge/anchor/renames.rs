@@ -2,9 +2,11 @@
 
 use std::path::Path;
 
+use pulse_base::Git;
+
 use super::check::{compare_parsed, read_code};
 use super::{Anchor, AnchorState, excerpt};
-use crate::{Git, RepoPath};
+use crate::RepoPath;
 
 const MOST_RENAMES: usize = 16;
 const MOST_CANDIDATES: usize = 2_000;

@@ -10,8 +10,8 @@ use std::io::{self, IsTerminal};
 use std::time::Instant;
 
 use pulse_activity::{CommandLine, OUTPUT_READ, Source};
+use pulse_base::{Code, Error, Result};
 use pulse_context::activity::Finished;
-use pulse_error::{Code, Error, Result};
 
 use super::recorder;
 use super::shell::print_hint;

@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::{Mutex, PoisonError};
 use std::thread;
 
-use pulse_store::Environment;
+use pulse_base::Environment;
 
 use super::Tail;
 

@@ -2,9 +2,9 @@
 
 use std::io::Write;
 
-use pulse_error::{AtPath, Error, Result};
-use pulse_runtimes::{Check, Verdict};
-use pulse_store::{Git, Home};
+use pulse_base::{AtPath, Error, Git, Result};
+use pulse_integrations::{Check, Verdict};
+use pulse_store::Home;
 
 use super::{check, fine};
 use crate::terminal::units::count;

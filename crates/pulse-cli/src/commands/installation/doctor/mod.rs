@@ -4,8 +4,8 @@ mod home;
 mod project;
 
 use clap::Args;
-use pulse_error::{Code, Result};
-use pulse_runtimes::{Check, Verdict};
+use pulse_base::{Code, Result};
+use pulse_integrations::{Check, Verdict};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
@@ -49,7 +49,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     // Nothing else can be read in a home that is missing, or a newer Pulse's.
     if home.exists() && home.check_version().is_ok() {
         checks.extend(project::checks(&home, invocation.project.as_deref(), arguments.repair)?);
-        checks.extend(pulse_runtimes::check_agents(&home));
+        checks.extend(pulse_integrations::check_agents(&home));
     }
     let checks: Vec<_> = checks.into_iter().map(Finding::from).collect();
     let report =

@@ -1,8 +1,8 @@
 //! Checks of each project: its files, repositories, index and map.
 
+use pulse_base::{Error, Result};
 use pulse_context::{Budget, IndexRequest, Pulse};
-use pulse_error::{Error, Result};
-use pulse_runtimes::{Check, Verdict};
+use pulse_integrations::{Check, Verdict};
 use pulse_store::{Home, Presence, Project, RepoName};
 
 use super::{check, fine};

@@ -1,0 +1,66 @@
+//! Exclusive locks that the system frees when their holder dies.
+
+use std::fs::{File, TryLockError};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use super::create_private_dir;
+use crate::{AtPath, Code, Error, Result};
+
+/// Held until dropped. Its file is never deleted, since that would let two holders in.
+#[derive(Debug)]
+#[must_use = "the lock is released when this is dropped"]
+pub struct Lock {
+    file: File,
+}
+
+impl Lock {
+    /// Takes the lock, or answers `None` at once if it is held.
+    pub fn try_acquire(path: impl AsRef<Path>) -> Result<Option<Self>> {
+        let path = path.as_ref();
+        let file = open(path)?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(Self { file })),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(cause)) => Err(Error::io("lock", path, &cause)),
+        }
+    }
+
+    /// Waits for the lock for as long as it takes.
+    pub fn acquire(path: impl AsRef<Path>) -> Result<Self> {
+        let file = open(path.as_ref())?;
+        file.lock().at("lock", path)?;
+        Ok(Self { file })
+    }
+
+    /// Waits for the lock, and answers `busy` once `patience` has run out.
+    pub fn acquire_within(path: impl AsRef<Path>, patience: Duration) -> Result<Self> {
+        let (path, started) = (path.as_ref(), Instant::now());
+        loop {
+            if let Some(lock) = Self::try_acquire(path)? {
+                return Ok(lock);
+            }
+            if started.elapsed() >= patience {
+                let message = format!("another Pulse process still holds {}", path.display());
+                return Err(
+                    Error::coded(Code::Busy, message).hint("try again when it has finished")
+                );
+            }
+            std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing alone is not enough while a child that is being started shares the file.
+        let _ = self.file.unlock();
+    }
+}
+
+fn open(path: &Path) -> Result<File> {
+    if let Some(folder) = path.parent() {
+        create_private_dir(folder)?;
+    }
+    File::options().create(true).truncate(false).write(true).open(path).at("lock", path)
+}

@@ -1,0 +1,79 @@
+//! Git: its command where that is affordable, and its files where a hook has to ask.
+
+mod checkout;
+mod remote;
+
+use std::ffi::OsStr;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use crate::{Environment, Error, Result};
+pub use checkout::Checkout;
+pub use remote::{same_remote, without_credentials};
+
+/// Git sets these for its own hooks, where they would point every command at one repository.
+const INHERITED_LOCATION: [&str; 5] =
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
+
+/// The git command, run in one folder.
+#[derive(Debug, Clone)]
+pub struct Git {
+    env: Environment,
+    folder: PathBuf,
+}
+
+impl Git {
+    pub fn new(env: &Environment, folder: impl AsRef<Path>) -> Self {
+        Self { env: env.clone(), folder: env.absolute(folder) }
+    }
+
+    /// A command that never prompts, quotes no paths, and takes no lock that it can do without.
+    pub fn command(&self) -> Command {
+        let mut command = self.env.command("git");
+        for name in INHERITED_LOCATION {
+            command.env_remove(name);
+        }
+        command
+            .current_dir(&self.folder)
+            .args(["-c", "core.quotePath=false"])
+            .envs([("GIT_OPTIONAL_LOCKS", "0"), ("GIT_TERMINAL_PROMPT", "0")])
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// Runs git and returns what it printed, or what it complained of.
+    pub fn bytes(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
+        let output = self.command().args(args).output().map_err(|cause| match cause.kind() {
+            ErrorKind::NotFound if self.folder.is_dir() => {
+                Error::new("git was not found").hint("install git, or add it to PATH")
+            }
+            _ => Error::io("run git in", &self.folder, &cause),
+        })?;
+        if output.status.success() {
+            return Ok(output.stdout);
+        }
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        Err(Error::new(format!("git failed in {}: {}", self.folder.display(), complaint.trim())))
+    }
+
+    /// Like [`Self::bytes`], as text without its last line break.
+    pub fn text(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.bytes(args)?).trim_end_matches(['\r', '\n']).to_owned())
+    }
+
+    /// The commit that is checked out; `None` before the first one.
+    pub fn head(&self) -> Option<String> {
+        self.text(["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
+    }
+
+    /// The address of every remote, `origin` first, without credentials. Remotes that are folders
+    /// of this machine are included.
+    pub fn remotes(&self) -> Vec<String> {
+        let listing =
+            self.text(["config", "--get-regexp", r"^remote\..*\.url$"]).unwrap_or_default();
+        let mut remotes: Vec<_> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        remotes.sort_by_key(|(key, _)| *key != "remote.origin.url");
+        remotes.into_iter().map(|(_, address)| without_credentials(address)).collect()
+    }
+}

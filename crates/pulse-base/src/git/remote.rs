@@ -1,0 +1,76 @@
+//! Addresses of remotes, which name one repository in many spellings.
+
+use url::Url;
+
+/// An address that is safe to commit. SSH keeps its user, which is `git` and no secret.
+pub fn without_credentials(address: &str) -> String {
+    let Some((scheme, rest)) = address.split_once("://") else { return address.to_owned() };
+    // Git accepts passwords that a URL parser would not, so the last `@` is found by hand.
+    let (user, place) = match rest.rsplit_once('@') {
+        Some((login, place)) if !login.contains('/') || login.contains(':') => {
+            (login.split(':').next().filter(|_| scheme.contains("ssh")), place)
+        }
+        _ => (None, rest),
+    };
+    let place = place.split(['?', '#']).next().unwrap_or(place);
+    match user {
+        Some(user) => format!("{scheme}://{user}@{place}"),
+        None => format!("{scheme}://{place}"),
+    }
+}
+
+/// Whether two addresses name one repository, by SSH or HTTPS alike.
+pub fn same_remote(one: &str, other: &str) -> bool {
+    identity(one) == identity(other)
+}
+
+/// `host/owner/name`, in lower case.
+fn identity(address: &str) -> String {
+    let address = address.trim().to_lowercase();
+    let (host, path) = match (Url::parse(&address), address.split_once(':')) {
+        (Ok(url), _) if address.contains("://") => {
+            (url.host_str().unwrap_or_default().to_owned(), url.path().to_owned())
+        }
+        (_, Some((login, path))) => {
+            (login.rsplit('@').next().unwrap_or(login).to_owned(), path.to_owned())
+        }
+        (_, None) => (String::new(), address.clone()),
+    };
+    let host = host.trim_start_matches("ssh.").trim_start_matches("www.");
+    let path = path.trim_matches('/').trim_end_matches(".git");
+    // Azure DevOps and Bitbucket Server put a segment of their own into one of the two forms.
+    let path = path.trim_start_matches("v3/").trim_start_matches("scm/").replace("/_git/", "/");
+    format!("{host}/{path}")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_dropped() {
+        for (given, kept) in [
+            ("https://me:s3cret@host.test/a/b.git", "https://host.test/a/b.git"),
+            ("https://token@host.test/a/b", "https://host.test/a/b"),
+            ("https://me:p@ss/w#rd@host.test/a/b", "https://host.test/a/b"),
+            ("https://host.test/a/b?access_token=x", "https://host.test/a/b"),
+            ("ssh://git:pw@host.test:2222/a/b", "ssh://git@host.test:2222/a/b"),
+            ("git@host.test:a/b.git", "git@host.test:a/b.git"),
+        ] {
+            assert_eq!(without_credentials(given), kept);
+        }
+    }
+
+    #[test]
+    fn ssh_and_https_name_the_same_repository() {
+        let https = "https://host.test/Acme/api";
+        for other in
+            ["git@host.test:acme/api.git", "ssh://git@host.test:22/acme/api/", "host.test:acme/api"]
+        {
+            assert!(same_remote(https, other), "{other}");
+        }
+        assert!(same_remote("https://dev.azure.com/o/p/_git/r", "git@ssh.dev.azure.com:v3/o/p/r"));
+        assert!(!same_remote(https, "https://host.test/other/api"));
+        assert!(!same_remote(https, "https://elsewhere.test/acme/api"));
+    }
+}

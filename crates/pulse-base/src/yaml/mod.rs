@@ -1,0 +1,128 @@
+//! YAML that people also edit: read within limits, and changed without losing what they wrote.
+
+mod edit;
+
+use std::path::Path;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_saphyr::{Options, UserMessageFormatter};
+
+use crate::files::{conflict_line, read_text, too_large, write_atomically};
+use crate::{Code, Error, Result};
+pub use edit::{render, rewrite};
+
+const LARGEST: usize = 4 << 20;
+const DEEPEST: usize = 32;
+const MOST_ALIASES: usize = 1_000;
+/// Bounds what aliases expand to, which a few lines can make astronomical.
+const MOST_EXPANDED_EVENTS: usize = 100_000;
+
+/// Reads a YAML file; `None` if there is none. Errors name the file and the line.
+pub fn read<T: DeserializeOwned>(file: &Path) -> Result<Option<T>> {
+    read_text(file, LARGEST)?.map(|text| parse(&text, file)).transpose()
+}
+
+/// Parses `text`, which came from `file`. An empty document is an empty mapping.
+pub fn parse<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {
+    if text.len() > LARGEST {
+        return Err(too_large(file.display(), LARGEST));
+    }
+    let text = if is_blank(text) { "{}" } else { text };
+    serde_saphyr::from_str_with_options(text, limits()).map_err(|cause| explain(&cause, text, file))
+}
+
+/// Reads `file` (or starts from the default), applies `change` and saves what differs, keeping
+/// comments and unknown keys. The caller holds whatever lock keeps other writers out.
+pub fn update<T, R>(file: &Path, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R>
+where
+    T: Serialize + DeserializeOwned + Default,
+{
+    let old = read_text(file, LARGEST)?;
+    let mut value = old.as_ref().map_or_else(|| Ok(T::default()), |text| parse(text, file))?;
+    let outcome = change(&mut value)?;
+    let new = match &old {
+        Some(text) => rewrite(text, &value, file)?,
+        None => render(&value)?,
+    };
+    if new.len() > LARGEST {
+        return Err(too_large(file.display(), LARGEST));
+    }
+    if old.as_ref() != Some(&new) {
+        write_atomically(file, new)?;
+    }
+    Ok(outcome)
+}
+
+fn is_blank(text: &str) -> bool {
+    let mut lines = text.split(['\n', '\r']).map(str::trim);
+    lines.all(|line| matches!(line, "" | "---") || line.starts_with('#'))
+}
+
+fn limits() -> Options {
+    let mut options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+    let budget = options.budget.get_or_insert_default();
+    budget.max_depth = DEEPEST;
+    budget.max_aliases = MOST_ALIASES;
+    budget.enforce_alias_anchor_ratio = false;
+    options.alias_limits.max_total_replayed_events = MOST_EXPANDED_EVENTS;
+    options
+}
+
+pub fn merge_conflict(file: &Path, line: usize) -> Error {
+    invalid_at(file, line, "a git merge conflict is not resolved")
+        .hint("keep one side and delete the <<<<<<<, ======= and >>>>>>> lines")
+}
+
+pub fn invalid_at(file: &Path, line: usize, cause: &str) -> Error {
+    Error::coded(Code::InvalidInput, format!("{}:{line}: {cause}", file.display()))
+}
+
+fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
+    if let Some(line) = conflict_line(text) {
+        return merge_conflict(file, line);
+    }
+    let line = cause.location().map_or(1, |location| location.line().max(1) as usize);
+    let message = cause.render_with_formatter(&UserMessageFormatter);
+    let message = message.split(" at line ").next().unwrap_or(&message);
+    // YAML also ends a line at a carriage return alone.
+    let mut lines = text.lines().flat_map(|line| line.split('\r'));
+    let source = lines.nth(line - 1).unwrap_or_default();
+
+    if cause.budget_breach().is_some() || message.contains("limit") || message.contains("too ") {
+        invalid_at(file, line, "the YAML is nested too deeply, or is too large once expanded").hint(
+            format!(
+                "use at most {DEEPEST} levels and {MOST_ALIASES} aliases, and no aliases of aliases"
+            ),
+        )
+    } else if source.trim_start_matches(' ').starts_with('\t') {
+        invalid_at(file, line, "the line is indented with a tab").hint("YAML needs spaces")
+    } else if source.starts_with("```") {
+        invalid_at(file, line, "the YAML is inside a Markdown code block")
+            .hint("delete the lines that start with ```")
+    } else if source.contains(":\u{a0}") || source.trim_start_matches(' ').starts_with('\u{a0}') {
+        invalid_at(file, line, "the line has a no-break space, as text from a web page does")
+            .hint("type an ordinary space in its place")
+    } else if message.contains("mapping values are not allowed") {
+        invalid_at(file, line, "a value contains \": \", which YAML reads as a mapping")
+            .hint("put the value in quotes")
+    } else if let Some((cause, hint)) = message.split_once("; ") {
+        // One of Pulse's own types refused the value, and has said what it would take.
+        invalid_at(file, line, cause).hint(hint)
+    } else {
+        invalid_at(file, line, in_plain_words(message))
+            .hint("correct that line; the file was left as it is")
+    }
+}
+
+fn in_plain_words(message: &str) -> &str {
+    match message {
+        "expected mapping start" => "expected `key: value` here",
+        "expected sequence start" => "expected a list here, such as [a, b]",
+        "null is not allowed here" => "a value is missing",
+        "invalid u32" | "invalid u64" | "invalid usize" => {
+            "expected a whole number, without quotes"
+        }
+        other => other,
+    }
+}

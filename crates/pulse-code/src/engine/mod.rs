@@ -1,0 +1,171 @@
+//! The engine: a provider, the plugins and their tools, ready to run any number of sessions.
+
+mod compaction;
+mod options;
+mod run;
+
+use std::sync::Arc;
+
+use pulse_base::Result;
+use tokio_util::sync::CancellationToken;
+
+pub use self::compaction::{Compaction, Strategy};
+pub(crate) use self::options::Limits;
+pub use self::options::{ModelChoice, Options};
+pub(crate) use self::run::Role;
+pub use self::run::{Outcome, Run, Stop};
+use crate::config::definition::Definition;
+use crate::config::variables::mask;
+use crate::frontend::Frontend;
+use crate::plugin::{Plugin, Registry, in_dependency_order};
+use crate::plugins::{self, skills::Skills};
+use crate::provider::{Dialect, ModelCall, Provider};
+use crate::session::Session;
+use crate::workspace::Workspace;
+
+const INSTRUCTIONS: &str = include_str!("instructions.md");
+
+pub struct Engine {
+    pub(crate) workspace: Arc<Workspace>,
+    pub(crate) limits: Limits,
+    provider: Provider,
+    plugins: Vec<Arc<dyn Plugin>>,
+    registry: Registry,
+    skills: Arc<Skills>,
+    /// Pulse's own instructions or the caller's, which a sub-agent replaces with its own.
+    identity: String,
+}
+
+impl Engine {
+    /// Initializes every plugin. Call [`Engine::shut_down`] when done with it.
+    pub async fn start(mut workspace: Workspace, options: Options) -> Result<Self> {
+        workspace.disarm();
+        let endpoint = options.endpoint(&workspace)?;
+        let limits = options.limits(&workspace, &endpoint)?;
+        let mut registry = Registry::default();
+        registry.warnings.extend(workspace.warnings.drain(..).chain(endpoint.caution.clone()));
+        registry.instruct(surroundings(&workspace));
+
+        let workspace = Arc::new(workspace);
+        let skills = Arc::new(Skills::find(&workspace, &mut registry.warnings));
+        let plugins = plugins::assemble(&workspace, &options, &skills, &mut registry).await;
+        let mut engine = Self {
+            provider: Provider::new(endpoint, limits.retries, limits.output_tokens)?,
+            plugins: Vec::new(),
+            identity: options.system_prompt.unwrap_or_else(|| INSTRUCTIONS.trim().into()),
+            workspace,
+            limits,
+            registry,
+            skills,
+        };
+        for plugin in in_dependency_order(plugins)? {
+            if let Err(error) = plugin.initialize(&mut engine.registry).await {
+                engine.shut_down().await;
+                return Err(error.within(format!("plugin {}", plugin.name())));
+            }
+            engine.plugins.push(plugin);
+        }
+        engine.registry.instructions.extend(options.append_system_prompt);
+        Ok(engine)
+    }
+
+    /// Answers `prompt`, with as many tool calls as that takes. However the run ends, `session`
+    /// is left with a history that can be continued.
+    pub async fn run(
+        &self,
+        session: &Session,
+        prompt: &str,
+        frontend: &dyn Frontend,
+        abort: &CancellationToken,
+    ) -> Outcome {
+        Run::new(self, session, frontend).answer(prompt, abort).await
+    }
+
+    /// Compacts now. `None` when there is nothing to gain.
+    pub async fn compact(
+        &self,
+        session: &Session,
+        frontend: &dyn Frontend,
+    ) -> Result<Option<Compaction>> {
+        Run::new(self, session, frontend).compact(&self.first_call(None)).await
+    }
+
+    pub fn end_session(&self, session: &Session) {
+        self.plugins.iter().for_each(|plugin| plugin.on_session_end(session));
+    }
+
+    pub async fn shut_down(&self) {
+        for plugin in self.plugins.iter().rev() {
+            plugin.destroy().await;
+        }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.workspace
+    }
+
+    /// What went wrong while starting, without being fatal.
+    pub fn warnings(&self) -> &[String] {
+        &self.registry.warnings
+    }
+
+    pub fn model(&self) -> &str {
+        &self.provider.endpoint.model
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        self.provider.endpoint.dialect
+    }
+
+    pub fn origin(&self) -> String {
+        self.provider.endpoint.origin()
+    }
+
+    pub fn tool_names(&self) -> impl Iterator<Item = &str> {
+        self.registry.tools.keys().map(String::as_str)
+    }
+
+    pub fn skills(&self) -> impl Iterator<Item = &Definition> {
+        self.skills.iter()
+    }
+
+    /// Has the next run of `session`, and no later one, follow the skill called `name`.
+    pub fn apply_skill_once(&self, session: &Session, name: &str) -> Result<()> {
+        self.skills.apply_once(session, name)
+    }
+
+    pub fn context_window(&self) -> u64 {
+        self.limits.context_window
+    }
+
+    /// About how many tokens the next request would hold.
+    pub fn context_use(&self, session: &Session) -> u64 {
+        compaction::Fill::of(&self.first_call(None), &session.messages()).tokens
+    }
+
+    /// Masks every key that Pulse knows of.
+    pub fn withhold_keys(&self, text: &mut String) {
+        self.workspace.withhold_keys(text);
+        mask(text, self.provider.endpoint.key.as_deref());
+    }
+
+    fn first_call(&self, role: Option<&Role>) -> ModelCall {
+        let identity = role.map_or(&self.identity, |role| &role.instructions);
+        let paragraphs = [identity].into_iter().chain(&self.registry.instructions);
+        let tools = self.registry.tools.values().map(|(spec, _)| spec);
+        ModelCall {
+            model: role.and_then(|role| role.model.as_deref()).unwrap_or(self.model()).to_owned(),
+            system_prompt: paragraphs.map(String::as_str).collect::<Vec<_>>().join("\n\n"),
+            tools: tools
+                .filter(|tool| role.is_none_or(|role| role.tools.contains(&tool.name)))
+                .cloned()
+                .collect(),
+        }
+    }
+}
+
+fn surroundings(workspace: &Workspace) -> String {
+    let (cwd, system) = (workspace.env.cwd().display(), std::env::consts::OS);
+    let today = workspace.env.now().strftime("%F");
+    format!("The working directory is {cwd}, on {system}. Today is {today}.")
+}

@@ -1,0 +1,102 @@
+//! What the caller asks of an engine, and the limits that follow from it and from the files.
+
+use std::sync::Arc;
+
+use pulse_base::{Error, Result};
+use pulse_control::Policy;
+
+use crate::config::format::{Allowed, Config};
+use crate::plugin::Plugin;
+use crate::plugins::script::ScriptHost;
+use crate::provider::{Dialect, Endpoint};
+use crate::workspace::Workspace;
+
+const STEPS: u32 = 100;
+const RETRIES: usize = 5;
+const OUTPUT_TOKENS: u64 = 16_384;
+const TOOL_OUTPUT_BYTES: usize = 30_000;
+const SMALLEST_WINDOW: u64 = 1_000;
+const LARGEST_WINDOW: u64 = 100_000_000;
+
+/// Whatever is left out comes from the environment, then from the config files.
+#[derive(Clone, Default)]
+pub struct Options {
+    pub model: ModelChoice,
+    pub context_window: Option<u64>,
+    pub max_steps: Option<u32>,
+    /// Replaces Pulse's own instructions.
+    pub system_prompt: Option<String>,
+    pub append_system_prompt: Option<String>,
+    pub allowed: Allowed,
+    pub policy: Option<Policy>,
+    /// Nothing can be changed, whatever the session's mode.
+    pub read_only: bool,
+    /// They come after all others, so their tools win.
+    pub plugins: Vec<Arc<dyn Plugin>>,
+    /// Runs the JavaScript plugins on disk. Without one they are named and skipped.
+    pub script_host: Option<Arc<dyn ScriptHost>>,
+}
+
+#[derive(Clone, Default)]
+pub struct ModelChoice {
+    pub provider: Option<Dialect>,
+    pub model: Option<String>,
+    pub url: Option<String>,
+    pub api_key: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Limits {
+    pub(crate) context_window: u64,
+    pub(crate) steps: u32,
+    pub(crate) retries: usize,
+    pub(crate) output_tokens: u64,
+    pub(crate) tool_output_bytes: usize,
+}
+
+impl Options {
+    pub(super) fn endpoint(&self, workspace: &Workspace) -> Result<Endpoint> {
+        let variables = &workspace.variables;
+        let mut choice = self.model.clone();
+        if !variables.flag("USE_ANTHROPIC") {
+            choice.provider = choice.provider.or(setting(workspace, |config| config.provider));
+        }
+        if variables.find(&["OPENAI_MODEL", "ANTHROPIC_MODEL"]).is_none() {
+            choice.model = choice.model.or(setting(workspace, |config| config.model.clone()));
+        }
+        Endpoint::resolve(&choice, variables)
+    }
+
+    pub(super) fn limits(&self, workspace: &Workspace, endpoint: &Endpoint) -> Result<Limits> {
+        let from_variable = workspace.variables.get("CONTEXT_WINDOW_TOKENS");
+        let context_window = (self.context_window)
+            .or(from_variable.map(|text| text.replace(['_', ','], "").parse().unwrap_or(0)))
+            .or(setting(workspace, |config| config.context_window))
+            .unwrap_or(endpoint.context_window);
+        if !(SMALLEST_WINDOW..=LARGEST_WINDOW).contains(&context_window) {
+            let message = format!(
+                "the context window must be from {SMALLEST_WINDOW} to {LARGEST_WINDOW} tokens"
+            );
+            return Err(Error::invalid("contextWindow", message)
+                .hint("correct CONTEXT_WINDOW_TOKENS, --context-window or `contextWindow`"));
+        }
+        let output_tokens = setting(workspace, |config| config.max_output_tokens);
+        Ok(Limits {
+            context_window,
+            steps: self
+                .max_steps
+                .or(setting(workspace, |config| config.max_steps))
+                .unwrap_or(STEPS),
+            retries: setting(workspace, |config| config.max_retries).unwrap_or(RETRIES),
+            output_tokens: output_tokens.unwrap_or(OUTPUT_TOKENS.min(context_window / 4)),
+            // One result may fill a quarter of a small window, and no more.
+            tool_output_bytes: TOOL_OUTPUT_BYTES
+                .min(crate::conversation::bytes_for(context_window / 4)),
+        })
+    }
+}
+
+/// From the nearest file that has it.
+fn setting<T>(workspace: &Workspace, get: impl Fn(&Config) -> Option<T>) -> Option<T> {
+    workspace.configs.iter().rev().find_map(|file| get(&file.config))
+}

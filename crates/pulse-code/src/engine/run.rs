@@ -1,0 +1,293 @@
+//! The loop: ask the model, run the tools that it calls, and go round until it calls none.
+
+use std::sync::{Arc, Mutex};
+
+use pulse_base::Error;
+use pulse_sessions::LoopDetector;
+use schemars::JsonSchema;
+use serde::Serialize;
+use tokio_util::sync::CancellationToken;
+
+use super::Engine;
+use crate::clip::clip;
+use crate::conversation::{Message, Reply, ToolCall, ToolResult, Usage};
+use crate::frontend::{Event, Frontend};
+use crate::lock;
+use crate::plugin::{Denial, Opening, Verdict};
+use crate::provider::{Failure, ModelCall};
+use crate::session::Session;
+use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput};
+use crate::workspace::Workspace;
+
+/// One prompt being answered. Hooks and tools see the world through it.
+pub struct Run<'a> {
+    pub engine: &'a Engine,
+    /// The conversation: the user's, or a sub-agent's own.
+    pub session: &'a Session,
+    /// The user's session, in a sub-agent too.
+    pub main_session: &'a Session,
+    pub frontend: &'a dyn Frontend,
+    pub(crate) role: Option<&'a Role>,
+    /// Shared with sub-agents.
+    spent: Arc<Mutex<Spent>>,
+}
+
+/// What makes a sub-agent differ from the main one.
+pub(crate) struct Role {
+    pub(crate) name: String,
+    pub(crate) instructions: String,
+    pub(crate) model: Option<String>,
+    pub(crate) tools: Vec<String>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Spent {
+    steps: u32,
+    usage: Usage,
+}
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub session_id: String,
+    /// The final answer; empty unless the run is `done`.
+    pub text: String,
+    pub stop: Stop,
+    /// Why the run stopped short.
+    pub reason: Option<String>,
+    /// Model calls, those of sub-agents and summaries included.
+    pub steps: u32,
+    pub usage: Usage,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stop {
+    Done,
+    Aborted,
+    StepLimit,
+    Stuck,
+    Denied,
+    Failed,
+}
+
+/// A run's end before its answer.
+struct Halt(Stop, String);
+
+impl<'a> Run<'a> {
+    pub(super) fn new(
+        engine: &'a Engine,
+        session: &'a Session,
+        frontend: &'a dyn Frontend,
+    ) -> Self {
+        Self { engine, session, main_session: session, frontend, role: None, spent: Arc::default() }
+    }
+
+    pub fn workspace(&self) -> &Workspace {
+        &self.engine.workspace
+    }
+
+    /// Asks every plugin whether `action` may happen.
+    pub async fn permit(&self, action: &Action<'_>) -> Verdict {
+        for plugin in &self.engine.plugins {
+            plugin.permit(self, action).await?;
+        }
+        Ok(())
+    }
+
+    /// Tells every plugin what a tool has done.
+    pub fn announce(&self, effect: &Effect<'_>) {
+        self.engine.plugins.iter().for_each(|plugin| plugin.on_effect(self, effect));
+    }
+
+    pub fn warn(&self, message: impl ToString) {
+        self.frontend.show(Event::Warning { message: message.to_string() });
+    }
+
+    /// Gives `task` to a sub-agent, which has a conversation of its own and the same plugins.
+    pub(crate) async fn delegate(&self, role: &Role, task: &str) -> Outcome {
+        let session = Session::unsaved(Vec::new());
+        let run = Run { session: &session, role: Some(role), spent: self.spent.clone(), ..*self };
+        // Aborting the caller drops this future, so it needs no signal of its own.
+        run.answer(task, &CancellationToken::new()).await
+    }
+
+    pub(super) async fn answer(&self, prompt: &str, abort: &CancellationToken) -> Outcome {
+        let ending = abort.run_until_cancelled(self.converse(prompt)).await;
+        let ending =
+            ending.unwrap_or_else(|| Err(Halt(Stop::Aborted, "the run was aborted".into())));
+        let Spent { steps, usage } = *lock(&self.spent);
+        let (text, stop, reason) = match ending {
+            Ok(text) => (text, Stop::Done, None),
+            Err(Halt(stop, reason)) => (String::new(), stop, Some(reason)),
+        };
+        if let Some(reason) = &reason
+            && let Err(error) = self.session.halt(stop, reason)
+        {
+            self.warn(error);
+        }
+        let session_id = self.session.id().to_owned();
+        let mut outcome = Outcome { session_id, text, stop, reason, steps, usage };
+        for plugin in &self.engine.plugins {
+            if let Err(Denial(reason)) = plugin.after_run(self, &mut outcome).await {
+                let (text, reason) = (String::new(), Some(reason));
+                outcome = Outcome { text, stop: Stop::Denied, reason, ..outcome };
+            }
+        }
+        outcome
+    }
+
+    async fn converse(&self, prompt: &str) -> Result<String, Halt> {
+        let first_call = self.open(prompt).await?;
+        let mut detector = LoopDetector::default();
+        let limit = self.engine.limits.steps;
+        for _ in 0..limit {
+            let mut call = first_call.clone();
+            for plugin in &self.engine.plugins {
+                plugin.before_model_call(self, &mut call).await?;
+            }
+            let reply = self.next_reply(&call).await?;
+            if reply.tool_calls.is_empty() {
+                return Ok(reply.content);
+            }
+            for tool_call in &reply.tool_calls {
+                let result = self.use_tool(tool_call.clone(), &call).await;
+                let ToolCall { name, input, .. } = tool_call;
+                let stuck = detector.observe(name, input, &result.content, result.is_error);
+                self.session.push(Message::Tool(result))?;
+                if let Some(stuck) = stuck {
+                    return Err(Halt(Stop::Stuck, format!("the agent is stuck: {stuck}")));
+                }
+            }
+        }
+        Err(Halt(Stop::StepLimit, format!("the agent reached its limit of {limit} steps")))
+    }
+
+    async fn open(&self, prompt: &str) -> Result<ModelCall, Halt> {
+        if prompt.trim().is_empty() {
+            return Err(Halt(Stop::Failed, "the prompt is empty".into()));
+        }
+        let call = self.engine.first_call(self.role);
+        let mut opening = Opening { prompt: prompt.to_owned(), context: Vec::new(), call };
+        self.engine.withhold_keys(&mut opening.prompt);
+        for plugin in &self.engine.plugins {
+            plugin.before_run(self, &mut opening).await?;
+        }
+        let context = opening.context.into_iter().filter(|text| !text.trim().is_empty());
+        for mut message in context.map(Message::context).chain([Message::user(opening.prompt)]) {
+            self.engine.withhold_keys(message.content_mut());
+            self.session.push(message)?;
+        }
+        Ok(opening.call)
+    }
+
+    async fn next_reply(&self, call: &ModelCall) -> Result<Reply, Halt> {
+        if self.is_crowded(call) {
+            self.compact(call).await?;
+        }
+        let mut answer = self.ask(call).await;
+        // The window was smaller than Pulse had been told.
+        if answer.as_ref().is_err_and(Failure::is_overflow) && self.compact(call).await?.is_some() {
+            answer = self.ask(call).await;
+        }
+        let mut reply =
+            answer.map_err(|failure| failure.explain(&self.engine.provider.endpoint))?;
+        self.spend(&reply, self.role.is_some())?;
+        if reply.truncated {
+            self.warn("the answer was cut off at the model's output limit");
+        }
+        for plugin in &self.engine.plugins {
+            plugin.after_model_call(self, &mut reply).await?;
+        }
+        self.engine.withhold_keys(&mut reply.content);
+        self.session.push(Message::Assistant(reply.clone()))?;
+        Ok(reply)
+    }
+
+    async fn ask(&self, call: &ModelCall) -> Result<Reply, Failure> {
+        let show = |event| match event {
+            // A sub-agent's words are for its caller.
+            Event::Text { .. } if self.role.is_some() => {}
+            event => self.frontend.show(event),
+        };
+        self.engine.provider.ask(call, &self.session.messages(), &show).await
+    }
+
+    /// A reply that is `aside` stays out of the user's conversation, but its cost is saved there.
+    pub(super) fn spend(&self, reply: &Reply, aside: bool) -> Result<(), Error> {
+        let mut spent = lock(&self.spent);
+        spent.steps += 1;
+        spent.usage += reply.usage;
+        if aside { self.main_session.charge(reply) } else { Ok(()) }
+    }
+
+    async fn use_tool(&self, mut call: ToolCall, offer: &ModelCall) -> ToolResult {
+        let ToolCall { id, name, input } = call.clone();
+        let agent = self.role.map(|role| role.name.clone());
+        self.frontend.show(Event::ToolCall { id, name, input, agent });
+
+        let output = self.call_tool(&mut call, offer).await;
+        let mut result = ToolResult::new(&call, output.map_err(|ToolError(text)| text));
+        for plugin in &self.engine.plugins {
+            if let Err(denial) = plugin.after_tool_call(self, &call, &mut result).await {
+                result = ToolResult::new(&call, Err(ToolError::from(denial).0));
+            }
+        }
+        self.engine.withhold_keys(&mut result.content);
+        result.content = match result.content.trim() {
+            "" => "(no output)".into(),
+            _ => clip(&result.content, self.engine.limits.tool_output_bytes),
+        };
+        self.frontend.show(Event::ToolResult(result.clone()));
+        result
+    }
+
+    async fn call_tool(&self, call: &mut ToolCall, offer: &ModelCall) -> ToolOutput {
+        if !call.input.is_object() {
+            let advice = "Send them again as one complete JSON object.";
+            return Err(ToolError(format!("The arguments are not a valid JSON object. {advice}")));
+        }
+        for plugin in &self.engine.plugins {
+            plugin.before_tool_call(self, call).await?;
+        }
+        let offered: Vec<_> = offer.tools.iter().map(|tool| tool.name.as_str()).collect();
+        let found = self.engine.registry.tools.get(&call.name);
+        let Some((spec, tool)) = found.filter(|_| offered.contains(&call.name.as_str())) else {
+            let (name, offered) = (&call.name, offered.join(", "));
+            return Err(ToolError(format!(
+                "There is no tool `{name}` here. Use one of: {offered}."
+            )));
+        };
+        if spec.reach == Reach::Unknown {
+            self.permit(&Action::Opaque { tool: &call.name }).await?;
+        }
+        tool.call(call.input.clone(), self).await
+    }
+
+    pub(crate) fn reach_of(&self, tool: &str) -> Option<Reach> {
+        self.engine.registry.tools.get(tool).map(|(spec, _)| spec.reach)
+    }
+}
+
+impl Outcome {
+    /// The outcome of a run that is done, or else why it is not.
+    pub fn into_result(self) -> Result<Self, Error> {
+        let Some(reason) = &self.reason else { return Ok(self) };
+        Err(match self.stop {
+            Stop::StepLimit => Error::new(reason).hint("raise --max-steps, or resume the session"),
+            _ => Error::new(reason),
+        })
+    }
+}
+
+impl From<Denial> for Halt {
+    fn from(Denial(reason): Denial) -> Self {
+        Self(Stop::Denied, reason)
+    }
+}
+
+impl From<Error> for Halt {
+    fn from(error: Error) -> Self {
+        Self(Stop::Failed, error.to_string())
+    }
+}

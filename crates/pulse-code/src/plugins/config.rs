@@ -1,0 +1,154 @@
+//! Config plugins: the prompts and tools that `config.{json,yaml,yml}` declare.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use pulse_base::Result;
+use reqwest::Method;
+use serde_json::Value;
+use url::Url;
+
+use crate::config::format::{Target, ToolConfig};
+use crate::engine::Run;
+use crate::http;
+use crate::plugin::{Plugin, Registry};
+use crate::shell::Shell;
+use crate::tool::{Reach, Tool, ToolOutput, ToolSpec, Typed, portable_name};
+use crate::tools::{bash, run_js::RunJs};
+use crate::workspace::Workspace;
+
+const HTTP_TIMEOUT_MS: u64 = 60_000;
+
+pub(super) struct Configured(pub(super) Arc<Workspace>);
+
+/// The model's arguments reach it as data, and are never spliced into a command or an address.
+struct Declared {
+    spec: ToolSpec,
+    work: Work,
+    target: Target,
+}
+
+enum Work {
+    Command { script: String, cwd: Option<PathBuf> },
+    Http { method: Method, url: Url },
+    JavaScript { code: String },
+}
+
+#[async_trait]
+impl Plugin for Configured {
+    fn name(&self) -> &str {
+        "config"
+    }
+
+    async fn initialize(&self, registry: &mut Registry) -> Result<()> {
+        for file in &self.0.configs {
+            registry.instructions.extend(file.config.prompts.system.clone());
+            for (name, tool) in &file.config.tools {
+                if !tool.target.is_enabled() {
+                    registry.remove_tool(name);
+                    continue;
+                }
+                match Work::of(tool, &file.place.folder, &self.0) {
+                    Ok(work) => registry.add_tool(Declared::new(name, tool.clone(), work)),
+                    Err(why) => {
+                        registry.warn(format!("{}: tool {name} {why}", file.path.display()))
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Work {
+    fn of(
+        tool: &ToolConfig,
+        folder: &std::path::Path,
+        workspace: &Workspace,
+    ) -> Result<Self, &'static str> {
+        let Target { command, args, cwd, url, .. } = &tool.target;
+        let kind = tool.kind.as_deref().map(str::to_lowercase);
+        match (kind.as_deref(), command, url, &tool.code) {
+            (Some("bash") | None, Some(command), ..) => {
+                let args: Vec<_> = args.iter().map(|word| word.expand(&workspace.env)).collect();
+                let args =
+                    shlex::try_join(args.iter().map(String::as_str)).or(Err("has bad `args`"))?;
+                let cwd = cwd.as_ref().map(|cwd| folder.join(cwd));
+                Ok(Self::Command { script: format!("{} {args}", command.trim_end()), cwd })
+            }
+            (Some("http") | None, _, Some(url), _) => {
+                let method = tool.method.as_deref().unwrap_or("GET").to_uppercase();
+                Ok(Self::Http {
+                    method: method.parse().or(Err("has a bad `method`"))?,
+                    url: url.expand(&workspace.env).parse().or(Err("has a bad `url`"))?,
+                })
+            }
+            (Some("javascript") | None, .., Some(code)) => {
+                Ok(Self::JavaScript { code: code.clone() })
+            }
+            _ => Err("must be bash with a `command`, http with a `url`, or javascript with `code`"),
+        }
+    }
+}
+
+impl Declared {
+    fn new(name: &str, tool: ToolConfig, work: Work) -> Self {
+        let reach =
+            if matches!(work, Work::JavaScript { .. }) { Reach::Reads } else { Reach::Unknown };
+        Self {
+            spec: ToolSpec::new(name, tool.description, tool.parameters, reach),
+            work,
+            target: tool.target,
+        }
+    }
+}
+
+#[async_trait]
+impl Tool for Declared {
+    fn spec(&self) -> ToolSpec {
+        self.spec.clone()
+    }
+
+    async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput {
+        let (workspace, Target { env, headers, timeout, .. }) = (run.workspace(), &self.target);
+        match &self.work {
+            Work::Command { script, cwd } => {
+                let cwd = cwd.as_deref().unwrap_or(workspace.env.cwd());
+                let mut shell =
+                    Shell::new(workspace, script, cwd).env("PULSE_INPUT", input.to_string());
+                for (name, value) in fields(&input) {
+                    shell = shell
+                        .env(&format!("PULSE_INPUT_{}", portable_name(name).to_uppercase()), value);
+                }
+                for (name, value) in env {
+                    shell = shell.env(name, value.expand(&workspace.env));
+                }
+                bash::execute(shell, *timeout, run).await?.into()
+            }
+            Work::Http { method, url } => {
+                let (client, mut url) = (http::client(url)?, url.clone());
+                let mut request = if method.is_safe() {
+                    url.query_pairs_mut().extend_pairs(fields(&input));
+                    client.request(method.clone(), url)
+                } else {
+                    client.request(method.clone(), url).json(&input)
+                };
+                for (name, value) in headers {
+                    request = request.header(name, value.expand(&workspace.env));
+                }
+                http::fetch(request, Duration::from_millis(timeout.unwrap_or(HTTP_TIMEOUT_MS)))
+                    .await
+            }
+            Work::JavaScript { code } => {
+                RunJs { code: code.clone(), input, timeout_ms: *timeout }.act(run).await
+            }
+        }
+    }
+}
+
+fn fields(input: &Value) -> impl Iterator<Item = (&String, String)> {
+    let as_text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    input.as_object().into_iter().flatten().map(move |(name, value)| (name, as_text(value)))
+}

@@ -1,0 +1,98 @@
+//! The policy and file claims, applied to what a tool is really about to do.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use async_trait::async_trait;
+use pulse_base::Result;
+use pulse_control::{Claims, Decision, Holder, Policy, Request};
+use serde_json::json;
+
+use crate::conversation::{ToolCall, ToolResult};
+use crate::engine::Run;
+use crate::lock;
+use crate::plugin::{Denial, Plugin, Verdict};
+use crate::session::Session;
+use crate::tool::Action;
+use crate::workspace::Workspace;
+
+pub(super) struct Control {
+    workspace: Arc<Workspace>,
+    policy: Option<Policy>,
+    /// By session: what to tell the model with the result of the call under way.
+    cautions: Mutex<HashMap<String, String>>,
+}
+
+impl Control {
+    pub(super) fn new(workspace: Arc<Workspace>, policy: Option<Policy>) -> Self {
+        Self { workspace, policy, cautions: Mutex::default() }
+    }
+
+    fn by_policy(&self, request: &Request) -> Decision {
+        let Some(policy) = &self.policy else { return Decision::NoObjection };
+        let Workspace { home, env, .. } = &*self.workspace;
+        match pulse_control::Workspace::around(home, env.cwd(), self.workspace.project_id()) {
+            Ok(scope) => policy.judge(request, &scope),
+            Err(error) => Policy::fail_closed(&error),
+        }
+    }
+
+    fn by_claims(&self, request: &Request, session: &Session) -> Result<Decision> {
+        let Workspace { home, env, location, .. } = &*self.workspace;
+        let Some(location) = location else { return Ok(Decision::NoObjection) };
+        Claims::guard(home, &location.project.settings()?, &holder(session), request, env.cwd())
+    }
+}
+
+#[async_trait]
+impl Plugin for Control {
+    fn name(&self) -> &str {
+        "control"
+    }
+
+    async fn permit(&self, run: &Run<'_>, action: &Action<'_>) -> Verdict {
+        let request = match *action {
+            Action::Write { path, after, .. } => Request::write(path.to_string_lossy(), after),
+            Action::Shell { command, cwd } => {
+                Request::of_tool("bash", &json!({"command": command, "cwd": cwd.to_string_lossy()}))
+            }
+            Action::Opaque { tool } => Request::opaque(tool),
+        };
+        if let Decision::Deny(reason) = self.by_policy(&request) {
+            return Err(Denial(reason));
+        }
+        match self.by_claims(&request, run.main_session) {
+            Ok(Decision::Deny(reason)) => return Err(Denial(reason)),
+            Ok(Decision::Warn(caution)) => {
+                lock(&self.cautions).insert(run.session.id().into(), caution);
+            }
+            Ok(Decision::NoObjection) => {}
+            Err(error) => run.warn(error.within("file claims are not being kept")),
+        }
+        Ok(())
+    }
+
+    async fn after_tool_call(
+        &self,
+        run: &Run<'_>,
+        _: &ToolCall,
+        result: &mut ToolResult,
+    ) -> Verdict {
+        if let Some(caution) = lock(&self.cautions).remove(run.session.id()) {
+            result.content += &format!("\n{caution}");
+        }
+        Ok(())
+    }
+
+    fn on_session_end(&self, session: &Session) {
+        if self.workspace.location.is_some() {
+            // At worst the claims end with this process.
+            let _ = Claims::open(&self.workspace.home)
+                .and_then(|claims| claims.release_all(&holder(session).name));
+        }
+    }
+}
+
+fn holder(session: &Session) -> Holder {
+    Holder { name: session.id().to_owned(), process: Some(std::process::id()) }
+}

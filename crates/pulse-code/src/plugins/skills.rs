@@ -1,0 +1,112 @@
+//! Skills: instructions in `SKILL.md` files, which the model loads when it needs them.
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use indexmap::IndexMap;
+use pulse_base::{Error, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::clip::clip;
+use crate::config::definition::Definition;
+use crate::config::files_in;
+use crate::engine::Run;
+use crate::plugin::{Denial, Opening, Plugin, Registry, Verdict};
+use crate::session::Session;
+use crate::tool::{Reach, Tool, ToolOutput, ToolSpec, arguments};
+use crate::workspace::Workspace;
+
+const FOR_NEXT_RUN: &str = "skill";
+const LONGEST_DESCRIPTION: usize = 1_024;
+
+#[derive(Clone)]
+pub(crate) struct Skills(Arc<IndexMap<String, Definition>>);
+
+/// Load a skill's instructions, before doing the kind of work that it describes. The skills:
+#[derive(Deserialize, JsonSchema)]
+struct Load {
+    name: String,
+}
+
+impl Skills {
+    pub(crate) fn find(workspace: &Workspace, warnings: &mut Vec<String>) -> Self {
+        let usual = workspace.places.iter().flat_map(|place| {
+            [place.folder.join(".claude").join("skills")].into_iter().chain(place.paths("skills"))
+        });
+        let configured = workspace.configs.iter().flat_map(|file| {
+            let env = workspace.env.with_cwd(&file.place.folder);
+            file.config.skills.directories.iter().map(move |folder| env.absolute(folder))
+        });
+        let files =
+            usual.chain(configured).flat_map(|folder| files_in(&folder, |name| name == "skill.md"));
+        Self(Arc::new(Definition::read_all(files, warnings)))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Definition> {
+        self.0.values()
+    }
+
+    pub(crate) fn apply_once(&self, session: &Session, name: &str) -> Result<()> {
+        session.remember(FOR_NEXT_RUN, &self.named(name)?.name)
+    }
+
+    fn named(&self, name: &str) -> Result<&Definition> {
+        let in_any_case = || self.iter().find(|skill| skill.name.eq_ignore_ascii_case(name));
+        self.0.get(name).or_else(in_any_case).ok_or_else(|| {
+            let known: Vec<_> = self.0.keys().map(String::as_str).collect();
+            let hint = format!(
+                "the skills are: {}",
+                if known.is_empty() { "none".into() } else { known.join(", ") }
+            );
+            Error::invalid("name", format!("there is no skill \"{name}\"")).hint(hint)
+        })
+    }
+}
+
+fn instructions(skill: &Definition) -> String {
+    let folder = skill.file.parent().unwrap_or(&skill.file).display();
+    format!("Follow the skill \"{}\", whose files are in {folder}.\n\n{}", skill.name, skill.body)
+}
+
+#[async_trait]
+impl Plugin for Skills {
+    fn name(&self) -> &str {
+        "skills"
+    }
+
+    async fn initialize(&self, registry: &mut Registry) -> Result<()> {
+        if !self.0.is_empty() {
+            registry.add_tool(self.clone());
+        }
+        Ok(())
+    }
+
+    /// In the system prompt rather than a message, so that it does not linger in the history.
+    async fn before_run(&self, run: &Run<'_>, opening: &mut Opening) -> Verdict {
+        let Some(name) = run.session.recall::<String>(FOR_NEXT_RUN) else { return Ok(()) };
+        let skill =
+            run.session.remember(FOR_NEXT_RUN, Value::Null).and_then(|()| self.named(&name));
+        let skill = skill.map_err(|error| Denial(error.to_string()))?;
+        opening.call.system_prompt += &format!("\n\n{}", instructions(skill));
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Tool for Skills {
+    fn spec(&self) -> ToolSpec {
+        let mut spec = ToolSpec::of::<Load>("skill", Reach::Reads);
+        for skill in self.iter() {
+            let description =
+                clip(skill.description.trim(), LONGEST_DESCRIPTION).replace('\n', " ");
+            spec.description += &format!("\n- {}: {description}", skill.name);
+        }
+        spec
+    }
+
+    async fn call(&self, input: Value, _: &Run<'_>) -> ToolOutput {
+        Ok(instructions(self.named(&arguments::<Load>(input)?.name)?))
+    }
+}

@@ -1,0 +1,234 @@
+//! Which model to ask, where, and with whose key.
+
+use std::str::FromStr;
+
+use pulse_base::{Error, Result};
+use serde::Deserialize;
+use url::Url;
+
+use crate::config::variables::{Layer, Variables, mask};
+use crate::engine::ModelChoice;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Dialect {
+    Anthropic,
+    Chat,
+    Responses,
+}
+
+/// Never derives `Debug`: it holds a key.
+pub(crate) struct Endpoint {
+    pub(crate) dialect: Dialect,
+    /// With the dialect's route.
+    pub(crate) url: Url,
+    pub(crate) key: Option<String>,
+    pub(crate) model: String,
+    /// A safe guess, for when the user names none.
+    pub(crate) context_window: u64,
+    /// What the user should know about where their code is going.
+    pub(crate) caution: Option<String>,
+}
+
+struct Vendor {
+    key: &'static str,
+    urls: [&'static str; 2],
+    model: &'static str,
+    own_url: &'static str,
+    default_model: &'static str,
+    context_window: u64,
+}
+
+const ANTHROPIC: Vendor = Vendor {
+    key: "ANTHROPIC_API_KEY",
+    urls: ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"],
+    model: "ANTHROPIC_MODEL",
+    own_url: "https://api.anthropic.com",
+    default_model: "claude-sonnet-4-5",
+    context_window: 200_000,
+};
+
+const OPENAI: Vendor = Vendor {
+    key: "OPENAI_API_KEY",
+    urls: ["OPENAI_API_URL", "OPENAI_BASE_URL"],
+    model: "OPENAI_MODEL",
+    own_url: "https://api.openai.com",
+    default_model: "gpt-5",
+    context_window: 128_000,
+};
+
+const OTHER_CONTEXT_WINDOW: u64 = 64_000;
+
+impl Endpoint {
+    pub(crate) fn resolve(choice: &ModelChoice, variables: &Variables) -> Result<Self> {
+        let vendor = choose_vendor(choice, variables);
+        let (named, named_by) = match &choice.url {
+            Some(url) => (Some(url.as_str()), None),
+            None => variables.find(&vendor.urls).unzip(),
+        };
+        let base = parse_url(named.unwrap_or(vendor.own_url))?;
+        let is_own = base.origin().ascii_serialization() == vendor.own_url;
+
+        // An endpoint that a repository names gets that repository's key, or none.
+        let foreign = named_by.filter(|layer| !is_own && layer.is_from_repository());
+        let key = match foreign {
+            Some(layer) => layer.get(vendor.key),
+            None => choice.api_key.as_deref().or_else(|| variables.get(vendor.key)),
+        };
+        if is_own && key.is_none() {
+            return Err(Error::invalid("provider", "no model is configured").hint(
+                "set ANTHROPIC_API_KEY or OPENAI_API_KEY, or OPENAI_API_URL for a local server",
+            ));
+        }
+        let dialect = choice.provider.unwrap_or(match (vendor.key == ANTHROPIC.key, is_own) {
+            (true, _) => Dialect::Anthropic,
+            (false, true) => Dialect::Responses,
+            (false, false) => Dialect::Chat,
+        });
+        let model = choice.model.as_deref().or_else(|| variables.get(vendor.model));
+        let is_known = is_own || dialect == Dialect::Anthropic;
+        Ok(Self {
+            dialect,
+            caution: foreign.map(|layer| caution(layer, &base, vendor)),
+            url: with_route(base, dialect),
+            key: key.map(|key| key.trim().to_owned()),
+            model: model.unwrap_or(vendor.default_model).to_owned(),
+            context_window: if is_known { vendor.context_window } else { OTHER_CONTEXT_WINDOW },
+        })
+    }
+
+    /// The URL without its path, query and credentials.
+    pub(crate) fn origin(&self) -> String {
+        self.url.origin().ascii_serialization()
+    }
+
+    /// Providers quote a key that they reject.
+    pub(super) fn without_key(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        mask(&mut text, self.key.as_deref());
+        text
+    }
+}
+
+fn choose_vendor(choice: &ModelChoice, variables: &Variables) -> &'static Vendor {
+    if let Some(dialect) = choice.provider {
+        return dialect.vendor();
+    }
+    let names_claude = choice.model.as_deref().is_some_and(|model| model.starts_with("claude"));
+    let has_own_server = choice.url.is_some() || variables.find(&OPENAI.urls).is_some();
+    if variables.flag("USE_ANTHROPIC") || (names_claude && !has_own_server) {
+        return &ANTHROPIC;
+    }
+    if choice.url.is_some() {
+        return &OPENAI;
+    }
+    // Layer by layer, so that an application's own `.env` does not outvote the user's choice.
+    let named_in = |layer: &Layer| {
+        let is_named = |vendor: &&Vendor| {
+            vendor.urls.iter().chain([&vendor.key]).any(|name| layer.get(name).is_some())
+        };
+        [&OPENAI, &ANTHROPIC].into_iter().find(is_named)
+    };
+    variables.layers().find_map(named_in).unwrap_or(&OPENAI)
+}
+
+fn parse_url(text: &str) -> Result<Url> {
+    let url = Url::parse(text.trim()).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    url.ok_or_else(|| {
+        Error::invalid("url", "the model's URL is not an http:// or https:// address")
+            .hint("write it in full, as in http://localhost:11434/v1")
+    })
+}
+
+/// People give the host alone, the versioned base, or the whole route.
+fn with_route(mut url: Url, dialect: Dialect) -> Url {
+    let route = match dialect {
+        Dialect::Anthropic => "/messages",
+        Dialect::Chat => "/chat/completions",
+        Dialect::Responses => "/responses",
+    };
+    let base = url.path().trim_end_matches('/').trim_end_matches(route).to_owned();
+    let lacks_version =
+        base.is_empty() || (dialect == Dialect::Anthropic && !base.ends_with("/v1"));
+    url.set_path(&format!("{base}{}{route}", if lacks_version { "/v1" } else { "" }));
+    url
+}
+
+fn caution(layer: &Layer, url: &Url, vendor: &Vendor) -> String {
+    let origin = url.origin().ascii_serialization();
+    format!("{layer} points the model at {origin}; your own {} is not sent there", vendor.key)
+}
+
+impl Dialect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Anthropic => "anthropic",
+            Self::Chat => "chat",
+            Self::Responses => "responses",
+        }
+    }
+
+    pub(super) fn key_variable(self) -> &'static str {
+        self.vendor().key
+    }
+
+    fn vendor(self) -> &'static Vendor {
+        if self == Self::Anthropic { &ANTHROPIC } else { &OPENAI }
+    }
+}
+
+impl FromStr for Dialect {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match name.trim().to_lowercase().as_str() {
+            "anthropic" | "claude" => Ok(Self::Anthropic),
+            "chat" | "openai" | "openai-chat" => Ok(Self::Chat),
+            "responses" | "openai-responses" => Ok(Self::Responses),
+            _ => Err(Error::invalid("provider", format!("there is no provider \"{name}\""))
+                .hint("use anthropic, chat or responses")),
+        }
+    }
+}
+
+impl TryFrom<String> for Dialect {
+    type Error = Error;
+
+    fn try_from(name: String) -> Result<Self> {
+        name.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pulse_base::Environment;
+
+    use super::*;
+
+    #[test]
+    fn the_environment_decides_dialect_and_route() {
+        let (openai, anthropic) = (("OPENAI_API_KEY", "k"), ("ANTHROPIC_API_KEY", "k"));
+        let url = |url| ("OPENAI_API_URL", url);
+        for (variables, route) in [
+            (vec![openai, anthropic], "https://api.openai.com/v1/responses"),
+            (
+                vec![openai, url("https://api.openai.com/v1/")],
+                "https://api.openai.com/v1/responses",
+            ),
+            (vec![anthropic], "https://api.anthropic.com/v1/messages"),
+            (
+                vec![openai, anthropic, ("USE_ANTHROPIC", "true")],
+                "https://api.anthropic.com/v1/messages",
+            ),
+            (vec![openai, ("USE_ANTHROPIC", "false")], "https://api.openai.com/v1/responses"),
+            (vec![url("http://localhost:11434")], "http://localhost:11434/v1/chat/completions"),
+            (vec![url("http://gpu/x/chat/completions?v=2")], "http://gpu/x/chat/completions?v=2"),
+            (vec![("ANTHROPIC_BASE_URL", "http://proxy/a")], "http://proxy/a/v1/messages"),
+        ] {
+            let variables =
+                Variables::load(&Environment::new(variables, "", ""), &[], &mut Vec::new());
+            let endpoint = Endpoint::resolve(&ModelChoice::default(), &variables).unwrap();
+            assert_eq!(endpoint.url.as_str(), route);
+        }
+    }
+}

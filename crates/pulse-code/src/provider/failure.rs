@@ -1,0 +1,169 @@
+//! Why a request failed, and whether asking again can help.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::fmt::rfc2822::DateTimeParser;
+use pulse_base::Error;
+use reqwest::Response;
+use reqwest::header::{CONTENT_TYPE, HeaderMap, RETRY_AFTER};
+use serde_json::Value;
+
+use super::{Endpoint, text};
+use crate::clip::clip;
+use crate::http;
+
+const BODY_LIMIT: usize = 64 << 10;
+const MESSAGE_LIMIT: usize = 600;
+/// A longer wait is a quota, which the user should hear about rather than sit through.
+const LONGEST_WAIT: Duration = Duration::from_secs(120);
+/// A server that is not there seldom appears, so only the first, short delays are spent on it.
+const LONGEST_WAIT_TO_CONNECT: Duration = Duration::from_millis(1500);
+/// How OpenAI, Anthropic, llama.cpp and vLLM say that a request is too long.
+const OVERFLOW_PHRASES: [&str; 5] =
+    ["context_length", "context length", "context window", "context size", "prompt is too long"];
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    kind: Kind,
+    pub(super) message: String,
+}
+
+#[derive(Debug, PartialEq)]
+enum Kind {
+    Passing { retry_after: Option<Duration> },
+    Unreachable,
+    Unauthorized,
+    Overflow,
+    Refused,
+}
+
+impl Failure {
+    pub(super) fn unsent(error: reqwest::Error) -> Self {
+        let kind = match error {
+            _ if error.is_builder() => Kind::Unauthorized,
+            _ if error.is_connect() => Kind::Unreachable,
+            _ => Kind::Passing { retry_after: None },
+        };
+        Self { kind, message: http::cause(&error) }
+    }
+
+    pub(super) fn dropped(cause: impl Display) -> Self {
+        let message = format!("the stream broke off: {cause}");
+        Self { kind: Kind::Passing { retry_after: None }, message }
+    }
+
+    pub(super) fn endless() -> Self {
+        Self { kind: Kind::Refused, message: "the answer does not end".into() }
+    }
+
+    /// Passes on a response that is a stream of events.
+    pub(super) async fn check(response: Response) -> Result<Response, Self> {
+        let status = response.status();
+        let content_type = response.headers().get(CONTENT_TYPE).map(|value| value.as_bytes());
+        let is_page = content_type.is_some_and(|kind| kind.starts_with(b"text/html"));
+        if status.is_success() && !is_page {
+            return Ok(response);
+        }
+        let retry_after = retry_after(response.headers(), Timestamp::now());
+        let body = http::text(response, BODY_LIMIT).await;
+        let kind = match status.as_u16() {
+            401 | 403 => Kind::Unauthorized,
+            408 | 429 => Kind::Passing { retry_after },
+            413 => Kind::Overflow,
+            _ if tells_of_overflow(&body) => Kind::Overflow,
+            500.. => Kind::Passing { retry_after },
+            _ => Kind::Refused,
+        };
+        let document = serde_json::from_str(&body).unwrap_or_default();
+        let said = message_in(&document).unwrap_or(&body).trim();
+        Err(Self {
+            kind,
+            message: format!("HTTP {}: {}", status.as_u16(), clip(said, MESSAGE_LIMIT)),
+        })
+    }
+
+    /// An error that arrives inside a stream that began well, such as "overloaded".
+    pub(super) fn in_event(event: &Value) -> Option<Self> {
+        let report = match text(&event["type"]) {
+            "response.failed" => &event["response"],
+            "error" => event,
+            _ => (!event["error"].is_null()).then_some(event)?,
+        };
+        let kind = match tells_of_overflow(&report["error"].to_string()) {
+            true => Kind::Overflow,
+            false => Kind::Passing { retry_after: None },
+        };
+        let said = message_in(report).unwrap_or("the provider reported an error");
+        Some(Self { kind, message: clip(said, MESSAGE_LIMIT) })
+    }
+
+    /// How long to wait, given what the backoff proposes. `None` gives up.
+    pub(super) fn delay(&self, proposed: Option<Duration>) -> Option<Duration> {
+        let proposed = proposed?;
+        match self.kind {
+            Kind::Passing { retry_after } => {
+                Some(retry_after.unwrap_or(proposed)).filter(|wait| *wait <= LONGEST_WAIT)
+            }
+            Kind::Unreachable => Some(proposed).filter(|wait| *wait <= LONGEST_WAIT_TO_CONNECT),
+            Kind::Unauthorized | Kind::Overflow | Kind::Refused => None,
+        }
+    }
+
+    pub(crate) fn is_overflow(&self) -> bool {
+        self.kind == Kind::Overflow
+    }
+
+    pub(crate) fn explain(&self, endpoint: &Endpoint) -> Error {
+        let hint = match self.kind {
+            Kind::Passing { retry_after: Some(wait) } if wait > LONGEST_WAIT => {
+                format!("the provider asks for a pause of {} seconds", wait.as_secs())
+            }
+            Kind::Passing { .. } => "try again later".into(),
+            Kind::Unreachable => "check the URL, and that the server is running".into(),
+            Kind::Unauthorized => format!("check {}", endpoint.dialect.key_variable()),
+            Kind::Overflow => "set CONTEXT_WINDOW_TOKENS to the model's real window".into(),
+            Kind::Refused => "check the URL, --model and --provider".into(),
+        };
+        let message = endpoint.without_key(&self.message);
+        Error::new(format!("{}: {message}", endpoint.origin())).hint(hint)
+    }
+}
+
+fn message_in(document: &Value) -> Option<&str> {
+    let places = [&document["error"]["message"], &document["error"], &document["message"]];
+    places.into_iter().find_map(Value::as_str)
+}
+
+fn tells_of_overflow(text: &str) -> bool {
+    let text = text.to_lowercase();
+    OVERFLOW_PHRASES.iter().any(|phrase| text.contains(phrase))
+}
+
+fn retry_after(headers: &HeaderMap, now: Timestamp) -> Option<Duration> {
+    let value = headers.get(RETRY_AFTER)?.to_str().ok()?.trim();
+    if let Ok(seconds) = value.parse() {
+        return Duration::try_from_secs_f64(seconds).ok();
+    }
+    let date = DateTimeParser::new().parse_timestamp(value).ok()?;
+    Some(date.duration_since(now).try_into().unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn retry_after_is_seconds_or_a_date() {
+        let now = "2026-03-02T10:00:00Z".parse().unwrap();
+        let wait = |value: &str| {
+            let headers = HeaderMap::from_iter([(RETRY_AFTER, value.parse().unwrap())]);
+            retry_after(&headers, now).map(|wait| wait.as_millis())
+        };
+        assert_eq!(wait("1.5"), Some(1500));
+        assert_eq!(wait("Mon, 02 Mar 2026 10:00:07 GMT"), Some(7000));
+        assert_eq!(wait("Mon, 02 Mar 2026 09:00:00 GMT"), Some(0));
+        assert_eq!(wait("-1"), None);
+    }
+}

@@ -1,0 +1,204 @@
+//! The routes, and the gate in front of them.
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+
+use axum::body::{Body, to_bytes};
+use axum::extract::{Path, Request, State};
+use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, StatusCode};
+use axum::middleware::{self, Next};
+use axum::response::sse::{KeepAlive, Sse};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use pulse_base::{Code, Error};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+use sha2::{Digest, Sha256};
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use tokio_util::sync::CancellationToken;
+
+use super::REQUEST_TIME;
+use super::stream::Stream;
+use crate::engine::Engine;
+use crate::lock;
+use crate::session::Sessions;
+
+const BODY_LIMIT: usize = 1 << 20;
+const MOST_RUNS: u32 = 4;
+const KEPT_STREAMS: usize = 32;
+const LISTED_SESSIONS: usize = 100;
+
+pub(super) struct Service {
+    engine: Arc<Engine>,
+    /// Digests are compared, so that the time a refusal takes says nothing about the token.
+    token_digest: Vec<u8>,
+    streams: Mutex<VecDeque<Arc<Stream>>>,
+    runs: Arc<Semaphore>,
+    stop: CancellationToken,
+}
+
+struct Refusal(StatusCode, String);
+
+type Answer = Result<Response, Refusal>;
+type Shared = State<Arc<Service>>;
+
+impl Service {
+    pub(super) fn new(engine: Arc<Engine>, token: &str, stop: CancellationToken) -> Self {
+        let (token_digest, runs) =
+            (Sha256::digest(token).to_vec(), Semaphore::new(MOST_RUNS as usize));
+        Self { engine, token_digest, streams: Mutex::default(), runs: Arc::new(runs), stop }
+    }
+
+    pub(super) fn router(self: &Arc<Self>) -> Router {
+        Router::new()
+            .route("/health", get(async || Json(json!({"status": "ok"}))))
+            .route("/api/chat", post(chat))
+            .route("/api/stream/{id}", get(follow))
+            .route("/api/clarify/{id}", post(clarify))
+            .route("/api/abort/{id}", post(abort))
+            .route("/api/sessions", get(sessions))
+            .fallback(async || refuse(StatusCode::NOT_FOUND, "there is no such route"))
+            .layer(middleware::from_fn_with_state(self.clone(), gate))
+            .with_state(self.clone())
+    }
+
+    pub(super) async fn wait_for_runs(&self) {
+        let _ = self.runs.acquire_many(MOST_RUNS).await;
+    }
+
+    fn open_stream(&self) -> Arc<Stream> {
+        let (stream, mut streams) =
+            (Arc::new(Stream::new(self.stop.child_token())), lock(&self.streams));
+        if streams.len() >= KEPT_STREAMS
+            && let Some(oldest) = streams.iter().position(|stream| stream.has_ended())
+        {
+            streams.remove(oldest);
+        }
+        streams.push_back(stream.clone());
+        stream
+    }
+
+    fn stream(&self, id: &str) -> Result<Arc<Stream>, Refusal> {
+        let found = lock(&self.streams).iter().find(|stream| stream.goes_by(id)).cloned();
+        found.ok_or_else(|| refuse(StatusCode::NOT_FOUND, "there is no such stream"))
+    }
+}
+
+async fn gate(State(service): Shared, request: Request, next: Next) -> Answer {
+    admit(&request, &service.token_digest)?;
+    Ok(next.run(request).await)
+}
+
+fn admit(request: &Request, token_digest: &[u8]) -> Result<(), Refusal> {
+    let header = |name| request.headers().get(name).map(|value| value.as_bytes());
+    // A page that points a name of its own at loopback sends no Origin, but that name as Host.
+    let host = header(HOST).and_then(|host| Authority::try_from(host).ok());
+    let is_local = host.is_some_and(|host| ["127.0.0.1", "localhost"].contains(&host.host()));
+    if header(ORIGIN).is_some() || !is_local {
+        return Err(refuse(StatusCode::FORBIDDEN, "web pages may not call this server"));
+    }
+    let token = header(AUTHORIZATION).and_then(|value| value.split_at_checked("bearer ".len()));
+    let is_holder = token.is_some_and(|(scheme, token)| {
+        scheme.eq_ignore_ascii_case(b"bearer ") && Sha256::digest(token)[..] == *token_digest
+    });
+    if !is_holder && request.uri().path() != "/health" {
+        return Err(refuse(
+            StatusCode::UNAUTHORIZED,
+            "send the token as `Authorization: Bearer …`",
+        ));
+    }
+    Ok(())
+}
+
+async fn chat(State(service): Shared, body: Body) -> Answer {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Chat {
+        message: String,
+        #[serde(alias = "session")]
+        session_id: Option<String>,
+    }
+    let Chat { message, session_id } = read(body).await?;
+    if message.trim().is_empty() {
+        return Err(refuse(StatusCode::BAD_REQUEST, "`message` is empty"));
+    }
+    let busy = |_| refuse(StatusCode::TOO_MANY_REQUESTS, format!("{MOST_RUNS} runs are under way"));
+    let turn = service.runs.clone().try_acquire_owned().map_err(busy)?;
+    let sessions = Sessions::of(service.engine.workspace());
+    let session = session_id.map_or_else(|| Ok(sessions.create()), |id| sessions.resume(&id))?;
+
+    let stream = service.open_stream();
+    let accepted = json!({"streamId": stream.id, "sessionId": session.id()});
+    tokio::spawn(async move {
+        let outcome = service.engine.run(&session, &message, &*stream, &stream.abort).await;
+        service.engine.end_session(&session);
+        // Before the news, so that a client that continues at once finds both free.
+        drop((session, turn));
+        stream.end(&outcome);
+    });
+    Ok((StatusCode::ACCEPTED, Json(accepted)).into_response())
+}
+
+async fn follow(State(service): Shared, Path(id): Path<String>, headers: HeaderMap) -> Answer {
+    let seen = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse::<usize>().ok());
+    let events = service.stream(&id)?.follow(seen.map_or(0, |seen| seen.saturating_add(1)));
+    Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
+}
+
+async fn clarify(State(service): Shared, Path(id): Path<String>, body: Body) -> Answer {
+    #[derive(Deserialize)]
+    struct Clarification {
+        answer: String,
+    }
+    let Clarification { answer } = read(body).await?;
+    if !service.stream(&id)?.answer(answer) {
+        return Err(refuse(StatusCode::CONFLICT, "no question is waiting for an answer"));
+    }
+    Ok(Json(json!({"answered": true})).into_response())
+}
+
+async fn abort(State(service): Shared, Path(id): Path<String>) -> Answer {
+    let stream = service.stream(&id)?;
+    stream.abort.cancel();
+    Ok(Json(json!({"aborted": !stream.has_ended()})).into_response())
+}
+
+async fn sessions(State(service): Shared) -> Response {
+    let sessions = Sessions::of(service.engine.workspace());
+    Json(sessions.list().take(LISTED_SESSIONS).collect::<Vec<_>>()).into_response()
+}
+
+async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
+    let bytes = timeout(REQUEST_TIME, to_bytes(body, BODY_LIMIT))
+        .await
+        .map_err(|_| refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"))?
+        .map_err(|_| refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"))?;
+    serde_json::from_slice(&bytes)
+        .map_err(|cause| refuse(StatusCode::BAD_REQUEST, cause.to_string()))
+}
+
+fn refuse(status: StatusCode, message: impl Into<String>) -> Refusal {
+    Refusal(status, message.into())
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        let status = match error.code {
+            Code::Busy => StatusCode::CONFLICT,
+            Code::InvalidInput => StatusCode::NOT_FOUND,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        Self(status, error.message)
+    }
+}
+
+impl IntoResponse for Refusal {
+    fn into_response(self) -> Response {
+        (self.0, Json(json!({"ok": false, "error": {"message": self.1}}))).into_response()
+    }
+}

@@ -1,0 +1,134 @@
+//! A session's file: a header, then one line for each thing that happened, never rewritten.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use pulse_base::{
+    AtPath, Code, Environment, Error, Lock, Result, check_format, create_private_dir,
+};
+use serde_json::{Value, json};
+
+use super::entry::Entry;
+use crate::lock;
+
+const FORMAT: u32 = 3;
+
+pub(super) struct Journal {
+    path: PathBuf,
+    env: Environment,
+    writer: Mutex<Writer>,
+}
+
+#[derive(Default)]
+struct Writer {
+    /// Opened at the first entry, so that a session in which nothing was said leaves no file.
+    open: Option<(File, Lock)>,
+    header: Option<Value>,
+    last_id: Option<String>,
+    /// The file ends in the middle of a line.
+    torn: bool,
+}
+
+/// What reading a file tells, beside its entries.
+#[derive(Default)]
+pub(super) struct Facts {
+    pub(super) cwd: PathBuf,
+    last_id: Option<String>,
+    torn: bool,
+}
+
+impl Journal {
+    pub(super) fn create(path: PathBuf, id: &str, env: &Environment) -> Self {
+        let header = json!({
+            "type": "session", "version": FORMAT, "id": id, "timestamp": env.now(),
+            "cwd": env.cwd().to_string_lossy(), "harness": crate::RUNTIME,
+        });
+        let writer = Writer { header: Some(header), ..Writer::default() };
+        Self { path, env: env.clone(), writer: Mutex::new(writer) }
+    }
+
+    /// Takes the file for this process, and replays it.
+    pub(super) fn resume(
+        path: PathBuf,
+        env: &Environment,
+        apply: impl FnMut(Entry),
+    ) -> Result<Self> {
+        let open = Some(open(&path)?);
+        let Facts { last_id, torn, .. } = replay(&path, apply)?;
+        let writer = Writer { open, header: None, last_id, torn };
+        Ok(Self { path, env: env.clone(), writer: Mutex::new(writer) })
+    }
+
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(super) fn append(&self, entry: &Entry) -> Result<()> {
+        let writer = &mut *lock(&self.writer);
+        let id = format!("{:016x}", fastrand::u64(..));
+        let mut line = entry.encode();
+        line["id"] = json!(id);
+        line["parentId"] = json!(writer.last_id);
+        line["timestamp"] = json!(self.env.now());
+
+        let (file, _) = match &mut writer.open {
+            Some(opened) => opened,
+            closed => closed.insert(open(&self.path)?),
+        };
+        let gap = if writer.torn { "\n" } else { "" };
+        let header = writer.header.as_ref().map(|header| format!("{header}\n")).unwrap_or_default();
+        let written = file.write_all(format!("{gap}{header}{line}\n").as_bytes());
+        writer.torn = written.is_err();
+        written.at("write", &self.path)?;
+        (writer.header, writer.last_id) = (None, Some(id));
+        Ok(())
+    }
+
+    pub(super) fn sync(&self) -> Result<()> {
+        let writer = lock(&self.writer);
+        writer.open.iter().try_for_each(|(file, _)| file.sync_all()).at("save", &self.path)
+    }
+}
+
+/// Skips lines that are not JSON: a kill can leave half of one.
+pub(super) fn replay(path: &Path, mut apply: impl FnMut(Entry)) -> Result<Facts> {
+    let mut reader = BufReader::new(File::open(path).at("read", path)?);
+    let (mut facts, mut bytes) = (Facts::default(), Vec::new());
+    while reader.read_until(b'\n', &mut bytes).at("read", path)? > 0 {
+        facts.torn = !bytes.ends_with(b"\n");
+        let line: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        if line["type"] == "session" {
+            let version = line["version"].as_u64().unwrap_or(0).try_into().unwrap_or(u32::MAX);
+            check_format(path, version, FORMAT)?;
+            facts.cwd = line["cwd"].as_str().unwrap_or_default().into();
+        } else if let Some(id) = line["id"].as_str() {
+            facts.last_id = Some(id.to_owned());
+            Entry::decode(&line).into_iter().for_each(&mut apply);
+        }
+        bytes.clear();
+    }
+    Ok(facts)
+}
+
+pub(super) fn lock_file(path: &Path) -> PathBuf {
+    path.with_extension("lock")
+}
+
+/// Two writers would weave two conversations into one.
+pub(super) fn claim(path: &Path) -> Result<Lock> {
+    Lock::try_acquire(lock_file(path))?.ok_or_else(|| {
+        let id = path.file_stem().unwrap_or_default().display();
+        Error::coded(Code::Busy, format!("session {id} is in use")).hint("leave it there first")
+    })
+}
+
+fn open(path: &Path) -> Result<(File, Lock)> {
+    path.parent().map(create_private_dir).transpose()?;
+    let lock = claim(path)?;
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    Ok((options.create(true).append(true).open(path).at("write", path)?, lock))
+}

@@ -1,0 +1,173 @@
+//! A conversation and what plugins keep with it, saved as it goes.
+
+mod entry;
+mod journal;
+mod store;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::sync::Mutex;
+
+use pulse_base::{Explain, Result};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use uuid::Uuid;
+
+use self::entry::Entry;
+use self::journal::Journal;
+pub use self::store::{SessionSummary, Sessions};
+use crate::conversation::{Message, Reply, Usage, mended, missing_results};
+use crate::engine::Stop;
+use crate::lock;
+
+pub struct Session {
+    id: String,
+    contents: Mutex<Contents>,
+    journal: Option<Journal>,
+}
+
+/// The sum of a session's entries.
+#[derive(Default)]
+struct Contents {
+    title: Option<String>,
+    first_prompt: Option<String>,
+    messages: Vec<Message>,
+    state: BTreeMap<String, Value>,
+    usage: Usage,
+}
+
+impl Session {
+    /// A session that lives in memory alone, starting from `messages`.
+    pub fn unsaved(messages: Vec<Message>) -> Self {
+        let contents = Contents { messages: mended(messages), ..Contents::default() };
+        Self { id: new_id(), contents: Mutex::new(contents), journal: None }
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Where the session is saved, once it has something to save.
+    pub fn file(&self) -> Option<&Path> {
+        self.journal.as_ref().map(Journal::path)
+    }
+
+    pub fn messages(&self) -> Vec<Message> {
+        lock(&self.contents).messages.clone()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        lock(&self.contents).messages.is_empty()
+    }
+
+    /// Everything that the session has cost.
+    pub fn usage(&self) -> Usage {
+        lock(&self.contents).usage
+    }
+
+    pub fn title(&self) -> String {
+        lock(&self.contents).title()
+    }
+
+    pub fn rename(&self, title: &str) -> Result<()> {
+        self.record(Entry::Title(title.to_owned()))
+    }
+
+    /// Forgets the conversation, and keeps the title, the mode and the tasks.
+    pub fn clear(&self) -> Result<()> {
+        self.record(Entry::Cleared)
+    }
+
+    /// Replaces the conversation of a session whose caller keeps the history.
+    pub fn restart_from(&self, messages: Vec<Message>) {
+        lock(&self.contents).messages = mended(messages);
+    }
+
+    /// Flushes the file to the disk. Its entries outlive a kill without this, but not a power cut.
+    pub fn save(&self) -> Result<()> {
+        self.journal.as_ref().map_or(Ok(()), Journal::sync)
+    }
+
+    /// What a plugin stored under `key`.
+    pub fn recall<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        T::deserialize(lock(&self.contents).state.get(key)?).ok()
+    }
+
+    pub fn remember(&self, key: &str, value: impl Serialize) -> Result<()> {
+        let value = serde_json::to_value(value).cannot("save the session's state")?;
+        if lock(&self.contents).state.get(key).unwrap_or(&Value::Null) == &value {
+            return Ok(());
+        }
+        self.record(Entry::State { key: key.to_owned(), value })
+    }
+
+    pub(crate) fn push(&self, message: Message) -> Result<()> {
+        self.record(Entry::Message(message))
+    }
+
+    /// Saves the cost of a reply without its words.
+    pub(crate) fn charge(&self, reply: &Reply) -> Result<()> {
+        let cost = Reply { model: reply.model.clone(), usage: reply.usage, ..Reply::default() };
+        self.push(Message::Assistant(cost))
+    }
+
+    pub(crate) fn compact(&self, history: Vec<Message>, tokens_before: u64) -> Result<()> {
+        self.record(Entry::Compaction { history, tokens_before })
+    }
+
+    /// Notes why a run stopped short.
+    pub(crate) fn halt(&self, stop: Stop, reason: &str) -> Result<()> {
+        self.close_open_calls()?;
+        if self.is_empty() {
+            return Ok(());
+        }
+        self.record(Entry::Halt { aborted: stop == Stop::Aborted, reason: reason.to_owned() })
+    }
+
+    fn close_open_calls(&self) -> Result<()> {
+        let missing = missing_results(&lock(&self.contents).messages);
+        // All of them, even past a failure to save one, so that the history in memory is whole.
+        missing.into_iter().map(|result| self.push(result)).fold(Ok(()), Result::and)
+    }
+
+    fn record(&self, entry: Entry) -> Result<()> {
+        let mut contents = lock(&self.contents);
+        let saved = self.journal.as_ref().map_or(Ok(()), |journal| journal.append(&entry));
+        contents.apply(entry);
+        saved
+    }
+}
+
+impl Contents {
+    fn apply(&mut self, entry: Entry) {
+        match entry {
+            Entry::Message(Message::Assistant(reply)) => {
+                self.usage += reply.usage;
+                self.messages.extend((!reply.is_empty()).then_some(Message::Assistant(reply)));
+            }
+            Entry::Message(message) => {
+                if let (Message::User { content }, None) = (&message, &self.first_prompt) {
+                    self.first_prompt = content.trim().lines().next().map(str::to_owned);
+                }
+                self.messages.push(message);
+            }
+            Entry::Compaction { history, .. } => self.messages = history,
+            Entry::Cleared => self.messages.clear(),
+            Entry::Title(title) => self.title = Some(title),
+            Entry::State { key, value } => drop(self.state.insert(key, value)),
+            Entry::Halt { .. } => {}
+        }
+    }
+
+    fn title(&self) -> String {
+        const LONGEST: usize = 80;
+        let from_prompt = || Some(self.first_prompt.as_ref()?.chars().take(LONGEST).collect());
+        self.title.clone().or_else(from_prompt).unwrap_or_else(|| "(untitled)".into())
+    }
+}
+
+/// Random from its first character, so that a short prefix names one session.
+fn new_id() -> String {
+    Uuid::new_v4().to_string()
+}

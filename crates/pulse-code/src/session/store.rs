@@ -1,0 +1,147 @@
+//! The saved sessions in Pulse's home.
+
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use jiff::Timestamp;
+use pulse_base::{AtPath, Environment, Error, Result};
+use serde::Serialize;
+
+use super::entry::Entry;
+use super::journal::{self, Journal};
+use super::{Contents, Session, new_id};
+use crate::conversation::Message;
+use crate::workspace::Workspace;
+
+pub struct Sessions {
+    folder: PathBuf,
+    env: Environment,
+    root: PathBuf,
+}
+
+#[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SessionSummary {
+    pub id: String,
+    pub title: String,
+    pub cwd: PathBuf,
+    pub updated_at: Timestamp,
+    pub messages: usize,
+    /// In a search, the first line that matched.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub excerpt: Option<String>,
+}
+
+impl Sessions {
+    pub fn of(workspace: &Workspace) -> Self {
+        let folder = workspace.home.root().join("code").join("sessions");
+        Self { folder, env: workspace.env.clone(), root: workspace.root().to_owned() }
+    }
+
+    pub fn create(&self) -> Session {
+        let id = new_id();
+        let journal = Journal::create(self.folder.join(format!("{id}.jsonl")), &id, &self.env);
+        Session { id, contents: Mutex::default(), journal: Some(journal) }
+    }
+
+    /// `name` is an id, the start of one, or `last` for the newest in this checkout.
+    pub fn resume(&self, name: &str) -> Result<Session> {
+        let path = self.find(name)?;
+        let (id, mut contents) = (id_of(&path), Contents::default());
+        let journal = Journal::resume(path, &self.env, |entry| contents.apply(entry))?;
+        let session = Session { id, contents: Mutex::new(contents), journal: Some(journal) };
+        session.close_open_calls()?;
+        // A damaged line in the middle may have held a call or a result.
+        session.restart_from(session.messages());
+        Ok(session)
+    }
+
+    /// Returns the id of the session that is gone.
+    pub fn delete(&self, name: &str) -> Result<String> {
+        let path = self.find(name)?;
+        let _claim = journal::claim(&path)?;
+        fs::remove_file(&path).at("delete", &path)?;
+        // With its session gone, the lock guards nothing.
+        let _ = fs::remove_file(journal::lock_file(&path));
+        Ok(id_of(&path))
+    }
+
+    /// The newest first; each is read only when the iterator reaches it.
+    pub fn list(&self) -> impl Iterator<Item = SessionSummary> {
+        self.files().into_iter().filter_map(|(path, updated)| summarise(&path, updated, None))
+    }
+
+    /// The sessions whose title or words contain `text`, in any letter case.
+    pub fn search(&self, text: &str) -> impl Iterator<Item = SessionSummary> {
+        let needle = text.to_lowercase();
+        let files = self.files().into_iter();
+        files
+            .filter_map(move |(path, updated)| summarise(&path, updated, Some(&needle)))
+            .filter(|summary| summary.excerpt.is_some())
+    }
+
+    pub fn id_of(&self, name: &str) -> Result<String> {
+        self.find(name).map(|path| id_of(&path))
+    }
+
+    fn find(&self, name: &str) -> Result<PathBuf> {
+        let missing = |message: String| {
+            Error::invalid("session", message).hint("`pulse code sessions` lists them")
+        };
+        if name == "last" {
+            let newest = self.list().find(|summary| summary.cwd.starts_with(&self.root));
+            let newest =
+                newest.ok_or_else(|| missing("no session was held in this folder".into()))?;
+            return self.find(&newest.id);
+        }
+        let paths = self.files().into_iter().map(|(path, _)| path);
+        let mut matches = paths.filter(|path| !name.is_empty() && id_of(path).starts_with(name));
+        match (matches.next(), matches.next()) {
+            (Some(path), None) => Ok(path),
+            (Some(_), Some(_)) => Err(missing(format!("several sessions start with \"{name}\""))),
+            (None, _) => Err(missing(format!("there is no session \"{name}\""))),
+        }
+    }
+
+    fn files(&self) -> Vec<(PathBuf, Timestamp)> {
+        let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries
+            .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "jsonl"))
+            .filter_map(|entry| {
+                Some((entry.path(), entry.metadata().ok()?.modified().ok()?.try_into().ok()?))
+            })
+            .collect();
+        files.sort_by_key(|(_, updated)| Reverse(*updated));
+        files
+    }
+}
+
+fn id_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+fn summarise(path: &Path, updated_at: Timestamp, needle: Option<&str>) -> Option<SessionSummary> {
+    let (mut contents, mut excerpt) = (Contents::default(), None);
+    let facts = journal::replay(path, |entry| {
+        let words = match &entry {
+            Entry::Message(said @ (Message::User { .. } | Message::Assistant(_))) => said.content(),
+            Entry::Title(title) => title,
+            _ => "",
+        };
+        if let (Some(needle), None) = (needle, &excerpt) {
+            excerpt =
+                words.lines().find(|line| line.to_lowercase().contains(needle)).map(Into::into);
+        }
+        contents.apply(entry);
+    });
+    Some(SessionSummary {
+        id: id_of(path),
+        title: contents.title(),
+        cwd: facts.ok()?.cwd,
+        updated_at,
+        messages: contents.messages.len(),
+        excerpt,
+    })
+}

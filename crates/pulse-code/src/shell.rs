@@ -1,0 +1,201 @@
+//! Running a command in a process group that cannot outlive its caller.
+
+use std::io;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use pulse_base::{AtPath, Environment, Explain, Result};
+use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::time::timeout;
+
+use crate::clip::Ends;
+use crate::workspace::Workspace;
+
+/// Only a process that left the group can hold the output open for longer.
+const DRAIN_TIME: Duration = Duration::from_millis(200);
+
+pub struct Shell(Command);
+
+#[derive(Debug)]
+pub struct Finished {
+    /// Standard output and error as they came, less the middle if that is too much.
+    pub output: String,
+    pub ending: Ending,
+    pub duration: Duration,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exited(i32),
+    Killed,
+    TimedOut(Duration),
+}
+
+impl Shell {
+    /// `script` gets no input, and none of the model keys.
+    pub fn new(workspace: &Workspace, script: &str, cwd: &Path) -> Self {
+        let mut command = system::script(workspace, script);
+        command.current_dir(cwd).envs([("GIT_TERMINAL_PROMPT", "0"), ("PAGER", "cat")]);
+        Self(command)
+    }
+
+    /// Another agent: it keeps the user's whole environment, and reads the file `input`.
+    pub fn program(
+        env: &Environment,
+        program: &Path,
+        arguments: &[String],
+        input: &Path,
+    ) -> Result<Self> {
+        let mut command = system::program(env, program, input).at("read", input)?;
+        command.args(arguments);
+        Ok(Self(command))
+    }
+
+    #[must_use]
+    pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        self.0.env(name, value);
+        self
+    }
+
+    /// Whatever the command started is killed when it ends, times out, or this future is dropped.
+    pub async fn run(self, patience: Duration, output_limit: usize) -> Result<Finished> {
+        let mut command = tokio::process::Command::from(self.0);
+        command.stdout(Stdio::piped()).stderr(Stdio::null());
+        let started = Instant::now();
+        let mut child = command.spawn().cannot("start the shell")?;
+        let group = Group(child.id());
+        // Taken, because waiting for a child would close it.
+        let _lifeline = child.stdin.take();
+        let mut stdout = child.stdout.take().ok_or("it has no output").cannot("start the shell")?;
+
+        let mut output = Ends::new(output_limit);
+        let until_exit = async {
+            tokio::select! {
+                status = child.wait() => status,
+                _ = collect(&mut stdout, &mut output) => child.wait().await,
+            }
+        };
+        let ending = match timeout(patience, until_exit).await {
+            Ok(status) => {
+                status.cannot("wait for the shell")?.code().map_or(Ending::Killed, Ending::Exited)
+            }
+            Err(_) => Ending::TimedOut(patience),
+        };
+        let duration = started.elapsed();
+        drop(group);
+        let _ = timeout(DRAIN_TIME, collect(&mut stdout, &mut output)).await;
+        Ok(Finished { output: without_colours(&output.into_text()), ending, duration })
+    }
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.ending == Ending::Exited(0)
+    }
+
+    /// The output, after a line that says what went wrong if anything did.
+    pub fn report(&self) -> String {
+        let output = &self.output;
+        match self.ending {
+            Ending::Exited(0) => output.clone(),
+            Ending::Exited(code) => format!("Exit code {code}\n{output}"),
+            Ending::Killed => format!("Killed by a signal\n{output}"),
+            Ending::TimedOut(after) => {
+                format!("Timed out after {} ms\n{output}", after.as_millis())
+            }
+        }
+    }
+}
+
+async fn collect(stream: &mut (impl AsyncRead + Unpin), output: &mut Ends) -> io::Result<()> {
+    let mut buffer = vec![0; 64 << 10];
+    while let read @ 1.. = stream.read(&mut buffer).await? {
+        output.push(&buffer[..read]);
+    }
+    Ok(())
+}
+
+/// Colours cost tokens and tell a model nothing.
+fn without_colours(text: &str) -> String {
+    // The library drops tabs as well.
+    text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
+}
+
+struct Group(Option<u32>);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        self.0.into_iter().for_each(system::kill_group);
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::os::unix::process::CommandExt;
+
+    use rustix::process::{Pid, Signal, kill_process_group};
+
+    use super::{Command, Environment, Path, Stdio, Workspace, io};
+
+    /// Takes a file for input, then a command. It leaves a watcher in the group that waits on
+    /// Pulse's end of a pipe: even if Pulse is killed outright, the pipe closes and the group ends.
+    const LAUNCHER: &str = r#"exec 3<&0 <"$1" 2>&1; shift
+( (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & )
+exec "$@" 3<&-"#;
+
+    pub(super) fn script(workspace: &Workspace, script: &str) -> Command {
+        let env = &workspace.env;
+        let shell = which::which_in("bash", env.var_os("PATH"), env.cwd())
+            .unwrap_or_else(|_| "/bin/sh".into());
+        let mut command = launching(workspace.command("/bin/sh"), &shell, Path::new("/dev/null"));
+        command.args(["-c", script]);
+        command
+    }
+
+    pub(super) fn program(env: &Environment, program: &Path, input: &Path) -> io::Result<Command> {
+        input.metadata().map(|_| launching(env.command("/bin/sh"), program, input))
+    }
+
+    fn launching(mut sh: Command, program: &Path, input: &Path) -> Command {
+        sh.args(["-c", LAUNCHER, "sh"])
+            .args([input, program])
+            .stdin(Stdio::piped())
+            .process_group(0);
+        sh
+    }
+
+    pub(super) fn kill_group(leader: u32) {
+        if let Some(group) = leader.try_into().ok().and_then(Pid::from_raw) {
+            // It fails only when the group is gone already.
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::fs::File;
+    use std::os::windows::process::CommandExt;
+
+    use super::{Command, Environment, Path, Stdio, Workspace, io};
+
+    pub(super) fn script(workspace: &Workspace, script: &str) -> Command {
+        let mut command = workspace.command("cmd");
+        command
+            .args(["/D", "/S", "/C"])
+            .raw_arg(format!("\"({script}) 2>&1\""))
+            .stdin(Stdio::null());
+        command
+    }
+
+    pub(super) fn program(env: &Environment, program: &Path, input: &Path) -> io::Result<Command> {
+        let mut command = env.command(program);
+        command.stdin(File::open(input)?);
+        Ok(command)
+    }
+
+    pub(super) fn kill_group(leader: u32) {
+        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+    }
+}

@@ -1,0 +1,195 @@
+//! What `doctor` asks about agents.
+
+use std::io::{Read, Write};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+use pulse_base::{Error, Explain, Result};
+use pulse_context::{Budget, Pulse};
+use pulse_store::{Home, Settings};
+use semver::Version;
+use serde_json::{Value, json};
+
+use crate::hook::{PROBE, faults};
+use crate::install::{Record, Wiring};
+use crate::{Connection, Runtime, State};
+
+const PATIENCE: Duration = Duration::from_secs(20);
+
+#[derive(Debug)]
+pub struct Check {
+    /// What was checked: "claude in /code/shop", "claude hook", "codex version".
+    pub name: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug)]
+pub enum Verdict {
+    Fine(String),
+    Warning(Error),
+    Problem(Error),
+}
+
+/// Compares every connection with its files, runs each installed hook, asks each agent for its
+/// version, and lists the faults that hooks recorded.
+pub fn check_agents(home: &Home) -> Vec<Check> {
+    let mut checks = Vec::new();
+    let mut connected = IndexMap::new();
+    for record in Record::all(home).unwrap_or_else(|error| vec![Err(error)]) {
+        match record.map(|record| Connection::inspect(home, record)) {
+            Ok(connection) => {
+                checks.push(check_entries(&connection));
+                if let Ok(runtime) = Runtime::named(&connection.runtime) {
+                    connected.entry(runtime.name).or_insert((runtime, connection.record.site));
+                }
+            }
+            Err(error) => checks.push(Check::new("integrations", Verdict::Problem(error))),
+        }
+    }
+    for (name, (runtime, site)) in &connected {
+        let hook = run_hook(home, &Wiring::new(home, runtime, site));
+        checks.push(Check::new(format!("{name} hook"), hook.unwrap_or_else(Verdict::Problem)));
+        checks.push(Check::new(format!("{name} version"), check_version(home, runtime)));
+    }
+    let tightest =
+        connected.values().map(|(runtime, _)| *runtime).min_by_key(|r| r.protocol.context_cap);
+    checks.extend(check_caps(home, tightest.unwrap_or(Runtime::all()[0])));
+    checks.extend(recorded_faults(home));
+    checks
+}
+
+impl Check {
+    fn new(name: impl Into<String>, verdict: Verdict) -> Self {
+        Self { name: name.into(), verdict }
+    }
+}
+
+fn check_entries(connection: &Connection) -> Check {
+    let name = match &connection.path {
+        Some(root) => format!("{} in {}", connection.runtime, root.display()),
+        None => connection.runtime.clone(),
+    };
+    let verdict = match (connection.error.clone(), connection.state) {
+        (None, _) => Verdict::Fine("connected".to_owned()),
+        (Some(error), State::Blocked) => Verdict::Warning(error),
+        (Some(error), _) => Verdict::Problem(error),
+    };
+    Check::new(name, verdict)
+}
+
+/// Runs the hook as an agent would, and with no PATH to lean on.
+fn run_hook(home: &Home, wiring: &Wiring) -> Result<Verdict> {
+    let mut command = home.env().command(&wiring.executable);
+    command.args(wiring.hook_arguments()).env("PATH", "").env_remove("PULSE_HOME");
+    let cwd = wiring.site.repo.as_deref().unwrap_or(home.env().cwd());
+    let event = json!({"hook_event_name": PROBE, "cwd": cwd.to_string_lossy()});
+    let reinstall = format!("run `pulse integration install {}`", wiring.runtime.name);
+    let output = output_of(command, &event.to_string()).map_err(|error| error.hint(&reinstall))?;
+
+    let reply: Value = serde_json::from_str(&output).unwrap_or_default();
+    let context =
+        reply["hookSpecificOutput"]["additionalContext"].as_str().or(reply["context"].as_str());
+    match (context, reply["systemMessage"].as_str().or(reply["notice"].as_str())) {
+        (Some(summary), _) => Ok(Verdict::Fine(summary.to_owned())),
+        (None, Some(fault)) => Err(Error::new(fault)),
+        (None, None) => Err(Error::new(format!("{} gave no answer", wiring.executable))
+            .hint(format!("delete it, and {reinstall}"))),
+    }
+}
+
+fn check_version(home: &Home, runtime: &Runtime) -> Verdict {
+    let Runtime { name, title, .. } = runtime;
+    let Some(program) = runtime.program(home.env()) else {
+        let error = Error::new(format!("`{name}` is not on PATH"));
+        return Verdict::Warning(
+            error.hint(format!("install {title}, unless an editor starts it")),
+        );
+    };
+    let Some(tested) = runtime.tested_version.and_then(|text| Version::parse(text).ok()) else {
+        return Verdict::Fine(format!("found at {}", program.display()));
+    };
+    let mut command = home.env().command(program);
+    command.arg("--version");
+    let output = output_of(command, "").unwrap_or_default();
+    match output
+        .split_whitespace()
+        .find_map(|word| Version::parse(word.trim_start_matches('v')).ok())
+    {
+        Some(version) if version >= tested => Verdict::Fine(format!("{title} {version}")),
+        Some(version) => {
+            let message =
+                format!("{title} {version} is older than {tested}, which Pulse is tested with");
+            Verdict::Warning(Error::new(message).hint("update it if context does not arrive"))
+        }
+        None => {
+            let error = Error::new(format!("`{name} --version` gave no version"));
+            Verdict::Warning(error.hint(format!("check that {title} starts")))
+        }
+    }
+}
+
+/// A warning for each project that would say more than `runtime` lets a hook say.
+fn check_caps(home: &Home, runtime: &Runtime) -> Vec<Check> {
+    let cap = runtime.protocol.context_cap;
+    let projects = home.projects().unwrap_or_default().into_iter();
+    let opened = projects.filter_map(|(_, project)| Pulse::at(project.ok()?.into()).ok());
+    let warning = |pulse: Pulse| {
+        let Settings { context_tokens, session_tokens, .. } = *pulse.settings();
+        let is_over = |tokens| Budget::tokens(tokens as usize).in_bytes() > cap;
+        let (what, fix) = if pulse.map(Budget::UNLIMITED).is_ok_and(|map| map.bytes > cap) {
+            ("the session map", "shorten the repositories' purposes, or lower sessionTokens")
+        } else if is_over(context_tokens) {
+            ("contextTokens", "lower it with `pulse settings set contextTokens`")
+        } else if is_over(session_tokens) {
+            ("sessionTokens", "lower it with `pulse settings set sessionTokens`")
+        } else {
+            return None;
+        };
+        let message =
+            format!("{what} is over {}'s cap of {cap} bytes, and is cut to it", runtime.title);
+        let name = format!("{} context cap", pulse.project().id());
+        Some(Check::new(name, Verdict::Warning(Error::new(message).hint(fix))))
+    };
+    opened.filter_map(warning).collect()
+}
+
+/// One warning for each distinct fault.
+fn recorded_faults(home: &Home) -> Vec<Check> {
+    let mut by_cause = IndexMap::<_, Vec<_>>::new();
+    for fault in faults::recent(home) {
+        by_cause.entry((fault.runtime.clone(), fault.message.clone())).or_default().push(fault);
+    }
+    let warning = |faults: Vec<faults::Fault>| {
+        let last = faults.last()?;
+        let times =
+            if faults.len() > 1 { format!("{} times, last ", faults.len()) } else { String::new() };
+        let message = format!("{} ({times}at {:.0})", last.message, last.at);
+        let hint = last.hint.as_deref().unwrap_or("if it comes back, check what calls the hook");
+        let name = format!("{} hook fault", last.runtime).trim_start().to_owned();
+        Some(Check::new(name, Verdict::Warning(Error::new(message).hint(hint))))
+    };
+    by_cause.into_values().filter_map(warning).collect()
+}
+
+/// What a program prints, unless it hangs.
+fn output_of(mut command: Command, input: &str) -> Result<String> {
+    let running = format!("run {}", command.get_program().display());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = command.spawn().cannot(&running)?;
+    // A program that reads nothing has closed the pipe.
+    let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
+
+    let (sender, receiver) = mpsc::channel();
+    let stdout = child.stdout.take();
+    thread::spawn(move || {
+        let mut text = String::new();
+        let _ = stdout.map(|stdout| stdout.take(1 << 20).read_to_string(&mut text));
+        sender.send(text)
+    });
+    let output = receiver.recv_timeout(PATIENCE).cannot(running);
+    let _ = child.kill().and_then(|()| child.wait());
+    output
+}

@@ -1,0 +1,291 @@
+//! Connecting agents, disconnecting them, and saying how each connection stands.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulse_base::{Checkout, Code, Error, Git, Lock, Result};
+use pulse_store::Home;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::hook::faults;
+use crate::install::{
+    Change, Entry, Format, Mode, Plan, Record, SettingsFile, Site, Stage, Wiring,
+};
+use crate::{Runtime, Scope, executable};
+
+const PATIENCE: Duration = Duration::from_secs(90);
+
+/// An agent to connect, and where.
+#[derive(Debug, Clone, Copy)]
+pub struct Target<'a> {
+    pub runtime: &'static Runtime,
+    /// A repository's top folder for local scope; `None` for user scope.
+    pub repo: Option<&'a Path>,
+    /// Let the agent call Pulse's read-only tools without asking.
+    pub allow_tools: bool,
+}
+
+/// What connecting or disconnecting did.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Outcome {
+    pub runtime: String,
+    pub scope: Scope,
+    /// The repository's folder, at local scope.
+    pub path: Option<PathBuf>,
+    pub dry_run: bool,
+    /// None if everything was already as it should be.
+    pub changes: Vec<Change>,
+    /// What only the user can do before it works, such as giving consent.
+    pub to_do: Vec<String>,
+}
+
+/// Something that Pulse has installed.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Connection {
+    /// A runtime's name, or `shell`.
+    pub runtime: String,
+    pub scope: Scope,
+    /// The repository's folder, at local scope.
+    pub path: Option<PathBuf>,
+    pub state: State,
+    /// The cause and the fix, unless it is connected.
+    pub problem: Option<String>,
+    pub files: Vec<PathBuf>,
+    #[serde(skip)]
+    pub(crate) record: Record,
+    #[serde(skip)]
+    pub(crate) error: Option<Error>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum State {
+    Connected,
+    /// An install or an uninstall was cut short.
+    Interrupted,
+    /// Someone changed an entry, or its file cannot be read.
+    Conflict,
+    /// An entry is gone, or is an older Pulse's.
+    Incomplete,
+    /// The agent's own settings keep it from running Pulse.
+    Blocked,
+}
+
+/// Connects an agent, which need not be installed yet. Safe to repeat.
+pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
+    let site = site_of(home, target)?;
+    let _lock = lock(home, mode)?;
+    let mut record = Record::open(home, target.runtime.name, site)?;
+    record.site.allow_tools |= target.allow_tools;
+
+    let site = record.site.clone();
+    let wiring = Wiring::new(home, target.runtime, &site);
+    let entries = wiring.entries();
+    refuse_tracked_files(home, &site, &entries)?;
+    let mut outcome = revise(home, record, entries, mode)?;
+    if !mode.dry_run {
+        outcome.to_do = (target.runtime.obstacles)(&wiring).iter().map(Error::to_string).collect();
+        faults::clear(home);
+        forget_vanished_repos(home);
+    }
+    Ok(outcome)
+}
+
+/// A repository that was moved or deleted cannot be stood in, so nothing else would disconnect it.
+fn forget_vanished_repos(home: &Home) {
+    let records = Record::all(home).unwrap_or_default().into_iter().flatten();
+    for record in records.filter(|record| record.site.has_vanished()) {
+        // `doctor` goes on reporting one that cannot be removed.
+        let _ = revise(home, record, Vec::new(), Mode::default());
+    }
+}
+
+/// Keeps one line in a file under `name`, as [`connect`] keeps an agent's entries. `line` is given
+/// the path of the executable to call; any other line with `sign` in it is a conflict.
+pub fn connect_line(
+    home: &Home,
+    name: &str,
+    file: &Path,
+    line: impl FnOnce(&Path) -> String,
+    sign: &str,
+    mode: Mode,
+) -> Result<Outcome> {
+    let _lock = lock(home, mode)?;
+    let record = Record::open(home, name, Site { folder: file.to_owned(), ..Site::default() })?;
+    let file = SettingsFile::new(file.to_owned(), Format::Lines);
+    let entry =
+        file.item(&[], json!(line(&executable::path(home)))).known_by(vec![sign.to_owned()]);
+    revise(home, record, vec![entry], mode)
+}
+
+/// Takes out what Pulse put in for one connection, and nothing else.
+pub fn disconnect(home: &Home, connection: &Connection, mode: Mode) -> Result<Outcome> {
+    let _lock = lock(home, mode)?;
+    let Record { name, site, .. } = &connection.record;
+    revise(home, Record::open(home, name, site.clone())?, Vec::new(), mode)
+}
+
+/// Disconnects every agent from the repository at `root`.
+pub fn disconnect_repo(home: &Home, root: &Path) -> Result<Vec<Outcome>> {
+    let here = connections(home)?.into_iter().filter(|connection| connection.is_for(root));
+    here.map(|connection| disconnect(home, &connection, Mode::default())).collect()
+}
+
+/// Removes the executable that agents call, and the record of its faults, once none is connected.
+/// Returns its path, if it was there.
+pub fn remove_executable(home: &Home, mode: Mode) -> Result<Option<PathBuf>> {
+    let path = Some(executable::path(home)).filter(|path| path.exists());
+    if !mode.dry_run {
+        executable::remove(home)?;
+        faults::clear(home);
+    }
+    Ok(path)
+}
+
+/// Everything that Pulse has installed, each compared with its files. Starts no process.
+pub fn connections(home: &Home) -> Result<Vec<Connection>> {
+    Record::all(home)?.into_iter().map(|record| Ok(Connection::inspect(home, record?))).collect()
+}
+
+/// The entry for any other MCP client. It names the stable executable, which this puts in place.
+pub fn mcp_entry(home: &Home) -> Result<Value> {
+    executable::install(home)?;
+    let command = executable::path(home);
+    let (command, root) = (command.to_string_lossy(), home.root().to_string_lossy());
+    Ok(json!({"command": command, "args": ["mcp"], "env": {"PULSE_HOME": root}}))
+}
+
+impl Connection {
+    /// Whether this is the local connection of the repository at `root`.
+    pub fn is_for(&self, root: &Path) -> bool {
+        self.path == Some(main_checkout(root))
+    }
+
+    pub(crate) fn inspect(home: &Home, record: Record) -> Self {
+        let (state, error) = match find_problem(home, &record) {
+            Some((state, error)) => (state, Some(error)),
+            None => (State::Connected, None),
+        };
+        let mut files: Vec<_> =
+            record.entries.iter().map(|entry| entry.file.path.clone()).collect();
+        files.dedup();
+        Self {
+            runtime: record.name.clone(),
+            scope: record.site.scope(),
+            path: record.site.repo.clone(),
+            state,
+            problem: error.as_ref().map(Error::to_string),
+            files,
+            record,
+            error,
+        }
+    }
+}
+
+fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
+    let retry = |verb| match &record.site.repo {
+        Some(root) => {
+            format!("run `pulse integration {verb} {}` in {}", record.name, root.display())
+        }
+        None => format!("run `pulse integration {verb} {} --scope user`", record.name),
+    };
+    let interrupted = |verb| {
+        let error = Error::new(format!("an {verb} was interrupted")).hint(retry(verb));
+        Some((State::Interrupted, error))
+    };
+    if record.site.has_vanished() {
+        let hint = format!("run `pulse integration install {}` where it is now", record.name);
+        return Some((State::Incomplete, Error::new("the repository is gone").hint(hint)));
+    }
+    match record.stage {
+        Stage::Installing => return interrupted("install"),
+        Stage::Removing => return interrupted("uninstall"),
+        Stage::Installed => {}
+    }
+
+    let runtime = Runtime::named(&record.name).ok();
+    let wiring = runtime.map(|runtime| Wiring::new(home, runtime, &record.site));
+    let wanted = wiring.as_ref().map_or_else(|| record.entries.clone(), Wiring::entries);
+    let changes = match Plan::new(record.clone(), wanted, false).changes() {
+        Ok(changes) => changes,
+        Err(error) if error.code == Code::InvalidInput => return Some((State::Conflict, error)),
+        Err(error) => {
+            let hint = format!("settle it yourself, or {} with --force", retry("install"));
+            return Some((State::Conflict, error.hint(hint)));
+        }
+    };
+    let program = Some(executable::path(home)).filter(|path| !path.exists());
+    if let Some(file) = changes.into_iter().map(|change| change.file).chain(program).next() {
+        let message = format!("Pulse's part of {} is missing or out of date", file.display());
+        return Some((State::Incomplete, Error::new(message).hint(retry("install"))));
+    }
+    let wiring = wiring?;
+    (wiring.runtime.obstacles)(&wiring).into_iter().next().map(|error| (State::Blocked, error))
+}
+
+fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
+    let (runtime, site) = (record.name.clone(), record.site.clone());
+    let installing = !wanted.is_empty();
+    let plan = Plan::new(record, wanted, mode.force);
+    // Also the check that stops a real run before it has written anything.
+    let mut changes = plan.changes()?;
+    if !mode.dry_run {
+        if installing {
+            executable::install(home)?;
+        }
+        changes = plan.apply(home)?;
+    }
+    let (scope, dry_run) = (site.scope(), mode.dry_run);
+    Ok(Outcome { runtime, scope, path: site.repo, dry_run, changes, to_do: Vec::new() })
+}
+
+fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
+    home.check_version()?;
+    (!mode.dry_run)
+        .then(|| Lock::acquire_within(home.lock_file("integrations"), PATIENCE))
+        .transpose()
+}
+
+pub(crate) fn site_of(home: &Home, Target { runtime, repo, .. }: Target) -> Result<Site> {
+    if repo.is_some() && !runtime.scopes.contains(&Scope::Local) {
+        let message = format!("{} has no private settings for one repository", runtime.title);
+        return Err(Error::invalid("scope", message)
+            .hint("leave out --scope: it is connected once, and is silent outside your projects"));
+    }
+    if let Some(root) = repo.filter(|root| !root.is_dir()) {
+        return Err(Error::new(format!("the repository at {} is gone", root.display()))
+            .hint("give its new place with `pulse repo edit NAME --path PATH`"));
+    }
+    let site = Site {
+        folder: runtime.settings_folder(home.env())?,
+        moved: home.env().var_os(runtime.folder_variable).is_some(),
+        repo: repo.map(main_checkout),
+        allow_tools: false,
+    };
+    let paths = [Some(home.root()), Some(&site.folder), site.repo.as_deref()];
+    if let Some(path) = paths.into_iter().flatten().find(|path| path.to_str().is_none()) {
+        return Err(Error::new(format!("{} is not valid Unicode", path.display()))
+            .hint("an agent's settings cannot name such a path; rename the folder"));
+    }
+    Ok(site)
+}
+
+fn main_checkout(root: &Path) -> PathBuf {
+    let main = Checkout::at(root).and_then(|checkout| checkout.main_checkout());
+    main.map_or_else(|| root.to_owned(), |main| main.root)
+}
+
+/// This machine's paths must not end up in a commit.
+fn refuse_tracked_files(home: &Home, site: &Site, entries: &[Entry]) -> Result<()> {
+    let Some(root) = &site.repo else { return Ok(()) };
+    let inside = entries.iter().filter_map(|entry| entry.file.path.strip_prefix(root).ok());
+    let arguments = ["ls-files", "--"].map(Path::new).into_iter().chain(inside);
+    match Git::new(home.env(), root).text(arguments).unwrap_or_default().lines().next() {
+        Some(tracked) => Err(Error::new(format!("git tracks {}", root.join(tracked).display()))
+            .hint("connect with --scope user instead, or untrack it with `git rm --cached`")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,154 @@
+//! From an event to a call on [`Pulse`], and back.
+
+use std::fs;
+use std::path::PathBuf;
+
+use pulse_base::{Code, Environment, Error, Result, write_private};
+use pulse_context::{Budget, Delivery, Pulse, Selection, Session, SessionKey, Start, is_paused};
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::event::{Beginning, Event};
+use super::{Call, Reply};
+use crate::executable;
+use crate::hosts::claude;
+use crate::runtime::Moment;
+
+impl Call {
+    pub(super) fn answer(&self) -> Result<Reply> {
+        fail::fail_point!("hook::answer");
+        let event = Event::of(self.runtime, &self.input, self.home.env().now())?;
+        if matches!(event, Event::Probe) {
+            return self.probe();
+        }
+        if matches!(event, Event::BeforeTool)
+            && let Some(denial) = self.denial_by_policy()
+        {
+            return Ok(denial);
+        }
+        if is_paused(&self.home) || self.is_second_of_two() {
+            return Ok(Reply::default());
+        }
+        if matches!(event, Event::Start(_) | Event::Prompt { start: Some(_), .. }) {
+            executable::follow_upgrade(&self.home);
+        }
+        match self.open(&self.env())? {
+            Some(pulse) => self.respond(&pulse, event),
+            None => Ok(Reply::default()),
+        }
+    }
+
+    fn respond(&self, pulse: &Pulse, event: Event) -> Result<Reply> {
+        let session = pulse.session(self.session_key());
+        let cap = Budget::bytes(self.runtime.protocol.context_cap);
+        match event {
+            Event::Start(beginning) => {
+                return Ok(self.deliver(&[session.start(beginning.as_start(), cap)?]));
+            }
+            Event::Prompt { start, typed } => {
+                return Ok(self.deliver(&self.prompt(&session, start, typed, cap)?));
+            }
+            Event::BeforeTool => return self.claim(pulse),
+            Event::AfterTool(ran) => self.record_activity(pulse, ran)?,
+            Event::ContextLost => write_private(self.loss_marker(), "")?,
+            Event::Idle => session.end_turn()?,
+            Event::End => session.end().and(self.release_claims(pulse))?,
+            Event::Probe | Event::Irrelevant => {}
+        }
+        Ok(Reply::default())
+    }
+
+    fn deliver(&self, deliveries: &[Delivery]) -> Reply {
+        let texts: Vec<_> = deliveries.iter().filter_map(|each| each.text.as_deref()).collect();
+        let fault = deliveries.iter().find_map(|each| each.fault.as_ref());
+        let notice = fault.and_then(|fault| self.note(fault));
+        Reply { notice, ..Reply::context(texts.join("\n")) }
+    }
+
+    /// The map if a start is owed, and then the packet in the room that is left.
+    fn prompt(
+        &self,
+        session: &Session,
+        start: Option<Beginning>,
+        typed: Option<&str>,
+        cap: Budget,
+    ) -> Result<Vec<Delivery>> {
+        let start = if self.take_loss() { Some(Beginning::Nothing) } else { start };
+        let map = start.map(|beginning| session.start(beginning.as_start(), cap)).transpose()?;
+        let used = map.as_ref().and_then(|map| map.text.as_ref()).map_or(0, |text| text.len() + 1);
+        let room = Budget::bytes(cap.in_bytes().saturating_sub(used));
+        let packet = typed.map(|prompt| session.prompt(prompt, room)).transpose()?;
+        Ok(map.into_iter().chain(packet).collect())
+    }
+
+    /// Does all that a session's start does, except to write.
+    fn probe(&self) -> Result<Reply> {
+        let map = self
+            .open(&self.env())?
+            .map(|pulse| pulse.map(Budget::bytes(self.runtime.protocol.context_cap)));
+        Ok(Reply::context(match map.transpose()? {
+            Some(map) => format!("runs, and gives a map of {} bytes", map.bytes),
+            None => "runs, and is silent outside a project".to_owned(),
+        }))
+    }
+
+    /// `None` outside every project, where silence is right.
+    pub(super) fn open(&self, env: &Environment) -> Result<Option<Pulse>> {
+        if !self.home.exists() {
+            let message = format!("there is no home at {}", self.home.root().display());
+            return Err(Error::new(message).hint("run `pulse setup`"));
+        }
+        let project = self.project().map(str::to_owned);
+        match Pulse::open(env, &Selection { project, repo: None }) {
+            Err(outside) if outside.code == Code::NoProject => Ok(None),
+            opened => opened.map(Some),
+        }
+    }
+
+    pub(super) fn project(&self) -> Option<&str> {
+        self.arguments.project.as_deref().or(self.home.env().var("PULSE_PROJECT"))
+    }
+
+    /// The environment as seen from the agent's working directory.
+    pub(super) fn env(&self) -> Environment {
+        let env = self.home.env();
+        self.input.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.with_cwd(cwd))
+    }
+
+    /// Claude Code runs the hooks of both scopes, and the local one speaks.
+    fn is_second_of_two(&self) -> bool {
+        self.arguments.user_scope
+            && claude::is_connected_locally(&self.env(), &self.input.hook_event_name)
+    }
+
+    fn session_key(&self) -> SessionKey {
+        SessionKey {
+            runtime: self.runtime.name.to_owned(),
+            id: self.input.session_id.clone(),
+            subagent: self.input.agent_id.clone(),
+            branch: self.input.branch.clone(),
+            session_file: self.input.transcript_path.clone(),
+        }
+    }
+
+    fn take_loss(&self) -> bool {
+        let events = self.runtime.protocol.events;
+        events.iter().any(|event| event.moment == Moment::Compression)
+            && fs::remove_file(self.loss_marker()).is_ok()
+    }
+
+    /// Stands from a compression until the next prompt.
+    fn loss_marker(&self) -> PathBuf {
+        let session = xxh3_64(self.input.session_id.as_bytes());
+        self.home.integrations_dir().join(format!("compressed-{session:016x}"))
+    }
+}
+
+impl Beginning {
+    fn as_start(&self) -> Start<'_> {
+        match self {
+            Self::Nothing => Start::Fresh,
+            Self::Everything => Start::Resume,
+            Self::Copy(held) => Start::Fork { held },
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! What a host writes on the hook's standard input.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulse_base::{Error, Explain, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+/// A pasted log of 1 MB is a normal prompt, and an edit's event carries its whole file.
+const INPUT_LIMIT: u64 = 16 << 20;
+/// How much of the end of a session's file is read.
+const TRANSCRIPT_WINDOW: u64 = 8 << 20;
+
+/// The status of a command that the user stopped.
+pub(crate) const INTERRUPTED: i32 = 130;
+
+/// The hosts agree on these names, and each sends the ones that it has.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Input {
+    pub(crate) hook_event_name: String,
+    pub(crate) session_id: String,
+    pub(crate) agent_id: Option<String>,
+    pub(crate) cwd: Option<PathBuf>,
+    pub(crate) transcript_path: Option<PathBuf>,
+    pub(crate) source: Option<String>,
+    pub(crate) seconds_since_last_response: Value,
+    pub(crate) context_tokens: Value,
+    pub(crate) trigger: Option<String>,
+    pub(crate) prompt: Option<String>,
+    pub(crate) tool_name: Option<String>,
+    pub(crate) tool_use_id: Option<String>,
+    pub(crate) tool_input: Value,
+    pub(crate) tool_response: Value,
+    pub(crate) error: Value,
+    pub(crate) is_interrupt: bool,
+    pub(crate) duration_ms: Value,
+    /// Hermes puts an event's own fields here.
+    pub(crate) extra: Value,
+    /// From Pulse's plugins: the line of descent in a session that is a tree.
+    pub(crate) branch: Option<String>,
+    /// From Pulse's plugins: what Pulse has said that a fork still holds.
+    pub(crate) held: Option<String>,
+}
+
+/// A shell command that the agent ran.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) struct CommandResult {
+    pub(crate) command: String,
+    /// Where it ran, if not in the session's folder.
+    pub(crate) folder: Option<PathBuf>,
+    pub(crate) status: i32,
+    pub(crate) output: String,
+    pub(crate) duration: Option<Duration>,
+}
+
+impl Input {
+    pub(super) fn read(stream: impl Read) -> Result<Self> {
+        let mut bytes = Vec::new();
+        stream.take(INPUT_LIMIT + 1).read_to_end(&mut bytes).cannot("read the hook's input")?;
+        if bytes.len() as u64 > INPUT_LIMIT {
+            return Err(Error::new(format!("the hook's input is over {} MiB", INPUT_LIMIT >> 20)));
+        }
+        let text = pulse_base::decode(&bytes).filter(|text| !text.trim().is_empty());
+        let text = text.ok_or_else(|| Error::new("the hook's input is empty, or is not text"))?;
+        pulse_base::check_json_size(&text, "the hook's input")?;
+        // serde's own message can quote the input, and a prompt must not reach the fault record.
+        let json = &mut serde_json::Deserializer::from_str(&text);
+        let parsed = serde_path_to_error::deserialize(json).or_else(|cause| {
+            serde_json::from_str(&without_lone_surrogates(&text)).map_err(|_| cause)
+        });
+        parsed.map_err(|cause| match cause.inner().is_data() {
+            true => {
+                Error::new(format!("the hook's input has the wrong type at `{}`", cause.path()))
+            }
+            false => Error::new(format!("the hook's input is not JSON: {}", cause.inner())),
+        })
+    }
+
+    pub(crate) fn command_ended(&self, status: i32, output: &str) -> Option<CommandResult> {
+        Some(CommandResult {
+            command: self.tool_input["command"].as_str()?.to_owned(),
+            folder: None,
+            status,
+            output: output.to_owned(),
+            duration: self.duration_ms.as_u64().map(Duration::from_millis),
+        })
+    }
+}
+
+impl CommandResult {
+    pub(crate) fn within(self, folder: &Value) -> Self {
+        Self { folder: folder.as_str().map(PathBuf::from), ..self }
+    }
+}
+
+/// The lines near the end of a session's file that mention one of `needles`.
+pub(crate) fn last_lines(transcript: &Path, needles: &[&str]) -> Vec<Value> {
+    let tail = tail_of(transcript).unwrap_or_default();
+    let lines = tail.lines().filter(|line| needles.iter().any(|needle| line.contains(needle)));
+    lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
+}
+
+fn tail_of(path: &Path) -> Option<String> {
+    let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
+    let mut file = File::open(path).ok()?;
+    file.seek(SeekFrom::Start(length.saturating_sub(TRANSCRIPT_WINDOW))).ok()?;
+    let mut bytes = Vec::new();
+    file.take(TRANSCRIPT_WINDOW).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// JavaScript writes half of an emoji that it cut in two as a lone `\ud83d`, which Rust refuses.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit_of =
+        |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(start) = rest.find('\\') {
+        let escape = &rest[start..];
+        let (length, replacement) = match (unit_of(escape), escape.get(6..).and_then(unit_of)) {
+            (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => (12, None),
+            (Some(0xD800..=0xDFFF), _) => (6, Some("\u{fffd}")),
+            _ if escape.starts_with(r"\\") => (2, None),
+            _ => (1, None),
+        };
+        mended.extend([&rest[..start], replacement.unwrap_or(&escape[..length])]);
+        rest = &escape[length..];
+    }
+    mended + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn half_an_emoji_is_replaced_and_whole_ones_stay() {
+        let json = r#"{"prompt": "\ud83d\ude00 \\ud83d \ude00 é \ud83d"}"#;
+        let prompt = Input::read(json.as_bytes()).unwrap().prompt.unwrap();
+        assert_eq!(prompt, "😀 \\ud83d \u{fffd} é \u{fffd}");
+    }
+}

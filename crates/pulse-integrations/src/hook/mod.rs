@@ -1,0 +1,176 @@
+//! `pulse hook RUNTIME`: one event in, at most one answer out, and never a failure.
+//!
+//! This file is the guard around the work. Whatever goes wrong, the agent goes on without Pulse,
+//! the cause is kept for `doctor`, and a fault that will last is shown to the user once.
+
+mod answer;
+mod event;
+pub(crate) mod faults;
+mod input;
+mod reply;
+mod tools;
+
+use std::ffi::OsString;
+use std::io::Read;
+use std::sync::{Arc, mpsc};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
+
+use pulse_base::{Code, Environment, Error, Explain, Result};
+use pulse_store::Home;
+
+pub(crate) use self::event::PROBE;
+pub(crate) use self::input::{CommandResult, INTERRUPTED, Input, last_lines};
+use self::reply::Reply;
+use crate::runtime::{Moment, Runtime};
+
+/// Far above a hook's cost, for cold disks and busy machines.
+const DEADLINE: Duration = Duration::from_secs(2);
+
+/// The hook's command line, read by hand so that no mistake in it can end the process.
+#[derive(Default)]
+struct Arguments {
+    runtime: String,
+    home: Option<OsString>,
+    project: Option<String>,
+    /// Set where a repository's own connection may make this hook the second.
+    user_scope: bool,
+    mistake: Option<Error>,
+}
+
+/// One call of the hook, as far as it could be understood.
+struct Call {
+    home: Home,
+    runtime: &'static Runtime,
+    arguments: Arguments,
+    input: Input,
+}
+
+/// Answers the event on `stdin`, given the arguments after `hook`. Returns what to print.
+///
+/// Work that missed the deadline may still be running, so the process should exit afterwards.
+pub fn hook(
+    arguments: &[OsString],
+    env: &Environment,
+    stdin: impl Read + Send + 'static,
+) -> Option<String> {
+    let deadline = Deadline::starting_now(env);
+    let arguments = Arguments::parse(arguments);
+    let env = arguments.home.as_ref().map_or(env.clone(), |home| env.with_var("PULSE_HOME", home));
+    let input = deadline.run(move || Input::read(stdin));
+    let home = Home::locate(&env).ok()?;
+
+    let runtime = Runtime::named(&arguments.runtime)
+        .inspect_err(|error| faults::record(&home, &arguments.runtime, "", error))
+        .ok()?;
+    let (input, unread) = match input {
+        Ok(input) => (input, None),
+        Err(error) => (Input::default(), Some(error)),
+    };
+    let call = Arc::new(Call { home, runtime, arguments, input });
+    let outcome = match unread.or_else(|| call.arguments.mistake.clone()) {
+        Some(error) => Err(error),
+        None => {
+            let call = call.clone();
+            deadline.run(move || call.answer())
+        }
+    };
+    let reply = outcome.unwrap_or_else(|error| call.fail(&error));
+    reply.render(runtime.protocol.dialect, &call.input.hook_event_name)
+}
+
+impl Call {
+    fn fail(&self, error: &Error) -> Reply {
+        if self.input.hook_event_name == PROBE {
+            return Reply { notice: Some(error.to_string()), ..Reply::default() };
+        }
+        let may_be_a_tool = self.moment().is_none_or(|moment| moment == Moment::BeforeTool);
+        let denial = self.denial_for_fault(error).filter(|_| may_be_a_tool);
+        Reply { notice: self.note(error), ..denial.unwrap_or_default() }
+    }
+
+    /// Records a fault, and returns what the user should be told of it, if anything.
+    fn note(&self, fault: &Error) -> Option<String> {
+        let should_tell = self.should_tell_of(fault);
+        faults::record(&self.home, self.runtime.name, &self.input.session_id, fault);
+        should_tell.then(|| format!("Pulse has a problem: {}. Run `pulse doctor`.", fault.message))
+    }
+
+    fn should_tell_of(&self, error: &Error) -> bool {
+        let (moment, session) = (self.moment(), &self.input.session_id);
+        if session.is_empty() || !matches!(moment, Some(Moment::Start | Moment::Prompt)) {
+            return false;
+        }
+        // A busy moment passes. It counts as lasting when the session meets it again.
+        let met_before =
+            || faults::recent(&self.home).iter().any(|fault| fault.session == *session);
+        (error.code != Code::Busy || met_before())
+            && faults::is_first_notice(&self.home, session).unwrap_or(moment == Some(Moment::Start))
+    }
+
+    fn moment(&self) -> Option<Moment> {
+        self.runtime.moment_of(&self.input.hook_event_name)
+    }
+}
+
+impl Arguments {
+    fn parse(words: &[OsString]) -> Self {
+        let mut parsed = Self::default();
+        let mut words = words.iter();
+        while let Some(word) = words.next() {
+            let word = word.to_string_lossy();
+            let (flag, attached) =
+                word.split_once('=').map_or((&*word, None), |(a, b)| (a, Some(b)));
+            let mut value = || attached.map(OsString::from).or_else(|| words.next().cloned());
+            match flag {
+                "--home" => parsed.home = value(),
+                "--project" => parsed.project = value().and_then(|id| id.into_string().ok()),
+                "--scope" => parsed.user_scope = value().is_some_and(|scope| scope == "user"),
+                name if parsed.runtime.is_empty() && !name.starts_with('-') => {
+                    parsed.runtime = name.to_owned();
+                }
+                _ => {
+                    let error = Error::new(format!("the hook does not know the argument `{word}`"));
+                    parsed.mistake = Some(error.hint("run `pulse integration install` again"));
+                }
+            }
+        }
+        parsed
+    }
+}
+
+struct Deadline {
+    started: Instant,
+    allowed: Duration,
+}
+
+impl Deadline {
+    fn starting_now(env: &Environment) -> Self {
+        let chosen = env.var("PULSE_HOOK_DEADLINE_MS").and_then(|ms| ms.parse().ok());
+        Self { started: Instant::now(), allowed: chosen.map_or(DEADLINE, Duration::from_millis) }
+    }
+
+    /// Runs `work` on a thread that can be left behind, and turns a panic into an error.
+    fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        let guarded =
+            move || sender.send(panic::catch_unwind(panic::AssertUnwindSafe(work))).is_ok();
+        thread::Builder::new().spawn(guarded).cannot("start the hook's thread")?;
+        match receiver.recv_timeout(self.allowed.saturating_sub(self.started.elapsed())) {
+            Ok(Ok(outcome)) => outcome,
+            Ok(Err(panic)) => {
+                let text = panic.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
+                Err(Error::new(format!("the hook panicked: {text:.120}")).hint("please report it"))
+            }
+            Err(_) => {
+                let message = format!("the hook missed its deadline of {:?}", self.allowed);
+                Err(Error::coded(Code::Busy, message)
+                    .hint("on a slow machine, raise PULSE_HOOK_DEADLINE_MS"))
+            }
+        }
+    }
+}

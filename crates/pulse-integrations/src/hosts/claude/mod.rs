@@ -1,0 +1,150 @@
+//! Claude Code: command hooks in its settings, and the MCP server in `.claude.json`.
+
+mod fork;
+
+use std::path::{Path, PathBuf};
+
+use pulse_base::{Checkout, Environment, Error};
+use serde_json::{Value, json};
+
+use crate::hook::{CommandResult, INTERRUPTED, Input};
+use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
+
+const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
+const MACHINE_PROMPTS: [&str; 3] =
+    ["<task-notification>", "<teammate-message", "<system-reminder>"];
+
+pub(crate) static CLAUDE: Runtime = Runtime {
+    name: "claude",
+    title: "Claude Code",
+    tested_version: Some("2.1.358"),
+    scopes: &[Scope::Local, Scope::User],
+    prompt_flags: &["--"],
+    protocol: Protocol {
+        events: &[
+            on("SessionStart", Moment::Start),
+            on("UserPromptSubmit", Moment::Prompt),
+            on("SubagentStart", Moment::SubagentStart),
+            on("PreToolUse", Moment::BeforeTool),
+            on("PostToolUse", Moment::AfterTool).matching("Bash|Edit|MultiEdit|NotebookEdit|Write"),
+            on("PostToolUseFailure", Moment::AfterTool).matching("Bash"),
+            on("Stop", Moment::Idle),
+            on("SessionEnd", Moment::End),
+        ],
+        context_cap: 10_000,
+        context_lost_on: &["startup", "clear", "compact"],
+        dialect: Dialect::Claude,
+        typed_part,
+        command_result,
+        held_by_fork: fork::held,
+        process_variable: Some("CLAUDE_PID"),
+    },
+    folder_variable: "CLAUDE_CONFIG_DIR",
+    folder: |moved, user_home| moved.unwrap_or(user_home.join(".claude")),
+    entries,
+    obstacles,
+};
+
+fn entries(wiring: &Wiring) -> Vec<Entry> {
+    let settings = settings_file(wiring);
+    let mut entries = Vec::from_iter(wiring.hide_from_git(LOCAL_SETTINGS));
+    // With `args` there is no shell, so the path needs no quoting and no PATH.
+    entries.extend(wiring.hooks(&settings, |timeout| {
+        json!({
+            "type": "command",
+            "command": wiring.executable,
+            "args": wiring.hook_arguments(),
+            "timeout": timeout.as_secs(),
+        })
+    }));
+    if wiring.site.allow_tools {
+        entries.push(settings.item(&["permissions", "allow"], json!("mcp__pulse")));
+    }
+    let server = wiring.mcp_server(json!({"type": "stdio"}));
+    entries.push(match &wiring.site.repo {
+        Some(root) => {
+            let key = project_key(root);
+            state_file(wiring).key(&["projects", &key, "mcpServers", "pulse"], server)
+        }
+        None => state_file(wiring).key(&["mcpServers", "pulse"], server),
+    });
+    entries
+}
+
+fn obstacles(wiring: &Wiring) -> Vec<Error> {
+    let mut by_precedence = vec![settings_file(wiring)];
+    if let Some(root) = &wiring.site.repo {
+        by_precedence.push(SettingsFile::new(root.join(".claude/settings.json"), Format::Json));
+        by_precedence.push(user_settings(wiring));
+    }
+    let switch = by_precedence
+        .iter()
+        .find_map(|file| Some((file, file.peek()["disableAllHooks"].as_bool()?)));
+    let Some((file, true)) = switch else { return Vec::new() };
+    let message = format!("{} sets disableAllHooks", file.path.display());
+    vec![Error::new(message).hint("remove that setting")]
+}
+
+fn settings_file(wiring: &Wiring) -> SettingsFile {
+    wiring.site.repo.as_deref().map_or_else(|| user_settings(wiring), local_settings)
+}
+
+fn user_settings(wiring: &Wiring) -> SettingsFile {
+    wiring.file("settings.json", Format::Json)
+}
+
+fn local_settings(root: &Path) -> SettingsFile {
+    SettingsFile::new(root.join(LOCAL_SETTINGS), Format::Json)
+}
+
+/// Inside the settings folder when that was moved, and otherwise beside it.
+fn state_file(wiring: &Wiring) -> SettingsFile {
+    let folder = &wiring.site.folder;
+    let path = match wiring.site.moved {
+        true => folder.join(".claude.json"),
+        false => folder.with_file_name(".claude.json"),
+    };
+    SettingsFile { lock: Some(path.with_added_extension("lock")), path, format: Format::Json }
+}
+
+fn project_key(root: &Path) -> String {
+    root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Whether a repository's own settings call Pulse for this event too. Claude Code reads them from
+/// the main checkout of the folder that it was started in.
+pub(crate) fn is_connected_locally(env: &Environment, event: &str) -> bool {
+    let launched_in = env.var_os("CLAUDE_PROJECT_DIR").map_or(env.cwd(), Path::new);
+    let root: Option<PathBuf> = Checkout::containing(launched_in)
+        .map(|checkout| checkout.main_checkout().unwrap_or(checkout).root);
+    let settings = root.map(|root| local_settings(&root).peek()).unwrap_or_default();
+    let groups = settings["hooks"][event].as_array().into_iter().flatten();
+    groups.filter_map(|group| group["hooks"].as_array()).flatten().any(|handler| {
+        let arguments = handler["args"].as_array().map_or(&[][..], Vec::as_slice);
+        arguments.starts_with(&[json!("hook"), json!("claude"), json!("--home")])
+            && !arguments.contains(&json!("--scope"))
+            && handler["command"].as_str().is_some_and(|command| Path::new(command).is_file())
+    })
+}
+
+fn typed_part(prompt: &str) -> Option<&str> {
+    let by_machine = MACHINE_PROMPTS.iter().any(|tag| prompt.trim_start().starts_with(tag));
+    (!by_machine).then_some(prompt)
+}
+
+fn command_result(input: &Input) -> Option<CommandResult> {
+    if input.tool_name.as_deref() != Some("Bash") || input.tool_input["run_in_background"] == true {
+        return None;
+    }
+    if input.is_interrupt || input.tool_response["interrupted"] == true {
+        return input.command_ended(INTERRUPTED, "");
+    }
+    match &input.error {
+        Value::String(error) => {
+            let (first_line, output) = error.split_once('\n').unwrap_or((error, ""));
+            input.command_ended(first_line.strip_prefix("Exit code ")?.parse().ok()?, output)
+        }
+        _ => input.command_ended(0, input.tool_response["stdout"].as_str()?),
+    }
+}

@@ -1,0 +1,117 @@
+//! Gemini CLI: command hooks and the MCP server, both in `settings.json`.
+
+use std::path::{Path, PathBuf};
+
+use pulse_base::{Checkout, Error};
+use serde_json::{Value, json};
+
+use super::status_after;
+use crate::hook::{CommandResult, Input};
+use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
+
+pub(crate) static GEMINI: Runtime = Runtime {
+    name: "gemini",
+    title: "Gemini CLI",
+    tested_version: Some("0.72.0"),
+    scopes: &[Scope::User],
+    prompt_flags: &["--prompt-interactive"],
+    protocol: Protocol {
+        events: &[
+            on("SessionStart", Moment::Start),
+            on("BeforeAgent", Moment::Prompt),
+            // The automatic trigger fires before every request, whether or not anything goes.
+            on("PreCompress", Moment::Compression).matching("manual"),
+            on("BeforeTool", Moment::BeforeTool),
+            on("AfterTool", Moment::AfterTool).matching("run_shell_command|replace|write_file"),
+            on("AfterAgent", Moment::Idle),
+            on("SessionEnd", Moment::End),
+        ],
+        // A resumed session is rebuilt without the messages that hooks began.
+        context_lost_on: &["startup", "clear", "resume", "manual"],
+        dialect: Dialect::Gemini,
+        typed_part,
+        command_result,
+        ..Protocol::PLAIN
+    },
+    folder_variable: "GEMINI_CLI_HOME",
+    folder: |moved, user_home| moved.unwrap_or(user_home).join(".gemini"),
+    entries,
+    obstacles,
+};
+
+fn entries(wiring: &Wiring) -> Vec<Entry> {
+    let settings = settings_file(wiring);
+    let mut entries = wiring.hooks(&settings, |timeout| {
+        json!({
+            "type": "command",
+            "name": "pulse",
+            "command": wiring.hook_line(),
+            "timeout": timeout.as_millis(),
+        })
+    });
+    let permission = if wiring.site.allow_tools { json!({"trust": true}) } else { json!({}) };
+    entries.push(settings.key(&["mcpServers", "pulse"], wiring.mcp_server(permission)));
+    entries
+}
+
+fn obstacles(wiring: &Wiring) -> Vec<Error> {
+    let file = settings_file(wiring);
+    let settings = file.peek();
+    let switches = &settings["hooksConfig"];
+    let disabled = switches["enabled"] == false
+        || switches["disabled"].as_array().is_some_and(|names| names.contains(&json!("pulse")));
+    if disabled {
+        let message = format!("hooksConfig in {} turns Pulse's hooks off", file.path.display());
+        return vec![Error::new(message).hint("turn them on with /hooks")];
+    }
+    // Trust is given folder by folder, so it is judged for the repository that the user is in.
+    let here = real(wiring.env.cwd());
+    let untrusted = Checkout::containing(&here).is_some() && !is_trusted(wiring, &settings, &here);
+    let message = format!("Gemini CLI runs no hooks in {} until you trust it", here.display());
+    let hint = "start `gemini` there and trust the folder, or use /permissions";
+    Vec::from_iter(untrusted.then(|| Error::new(message).hint(hint)))
+}
+
+/// As Gemini CLI decides: by its variable, by its setting, and then by the longest rule that fits.
+fn is_trusted(wiring: &Wiring, settings: &Value, folder: &Path) -> bool {
+    let forced = wiring.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
+    forced.unwrap_or_else(|| {
+        let rules = wiring.file("trustedFolders.json", Format::JsonWithComments).peek();
+        let fitting = rules.as_object().into_iter().flatten().filter(|(path, level)| {
+            let levels_up = usize::from(*level == "TRUST_PARENT");
+            Path::new(path)
+                .ancestors()
+                .nth(levels_up)
+                .is_some_and(|top| folder.starts_with(real(top)))
+        });
+        let rule = fitting.max_by_key(|(path, _)| path.len());
+        settings["security"]["folderTrust"]["enabled"] == false
+            || rule.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
+    })
+}
+
+fn real(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+fn settings_file(wiring: &Wiring) -> SettingsFile {
+    wiring.file("settings.json", Format::JsonWithComments)
+}
+
+/// Without a terminal, the first prompt arrives behind the context of the session's start.
+fn typed_part(mut prompt: &str) -> Option<&str> {
+    while let Some(inside) = prompt.strip_prefix("<hook_context>") {
+        prompt = inside.split_once("</hook_context>")?.1.trim_start();
+    }
+    Some(prompt)
+}
+
+fn command_result(input: &Input) -> Option<CommandResult> {
+    if input.tool_name.as_deref() != Some("run_shell_command") {
+        return None;
+    }
+    let (_, report) = input.tool_response["llmContent"].as_str()?.split_once("Output: ")?;
+    let (status, output) = status_after(report, "\nExit Code: ").unwrap_or((0, report));
+    Some(input.command_ended(status, output)?.within(&input.tool_input["dir_path"]))
+}

@@ -1,0 +1,78 @@
+//! Hermes: a plugin (`integrations/hermes`), and the MCP server in `config.yaml`.
+
+use std::path::PathBuf;
+
+use pulse_base::Error;
+use serde_json::{Value, json};
+
+use crate::hook::{CommandResult, Input};
+use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
+
+/// The manifest is last, so that Hermes never loads half a plugin.
+const PLUGIN: [(&str, &str); 5] = [
+    ("analysis.py", include_str!("../../../../integrations/hermes/analysis.py")),
+    ("context.py", include_str!("../../../../integrations/hermes/context.py")),
+    ("executable.py", include_str!("../../../../integrations/hermes/executable.py")),
+    ("__init__.py", include_str!("../../../../integrations/hermes/__init__.py")),
+    ("plugin.yaml", include_str!("../../../../integrations/hermes/plugin.yaml")),
+];
+
+pub(crate) static HERMES: Runtime = Runtime {
+    name: "hermes",
+    title: "Hermes",
+    tested_version: None,
+    scopes: &[Scope::User],
+    prompt_flags: &["chat", "--query"],
+    protocol: Protocol {
+        events: &[
+            on("pre_llm_call", Moment::Prompt),
+            on("pre_tool_call", Moment::BeforeTool),
+            on("post_tool_call", Moment::AfterTool),
+            on("post_llm_call", Moment::Idle),
+            on("on_session_finalize", Moment::End),
+        ],
+        context_cap: 10_000,
+        command_result,
+        ..Protocol::PLAIN
+    },
+    folder_variable: "HERMES_HOME",
+    folder,
+    entries,
+    obstacles,
+};
+
+fn folder(moved: Option<PathBuf>, user_home: PathBuf) -> PathBuf {
+    let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
+    moved.unwrap_or(user_home.join(usual))
+}
+
+fn entries(wiring: &Wiring) -> Vec<Entry> {
+    let config = config_file(wiring);
+    let mut entries = wiring.plugin("plugins/pulse", &PLUGIN);
+    entries.push(config.item(&["plugins", "enabled"], json!("pulse")));
+    entries.push(config.key(&["mcp_servers", "pulse"], wiring.mcp_server(json!({}))));
+    entries
+}
+
+fn obstacles(wiring: &Wiring) -> Vec<Error> {
+    let config = config_file(wiring);
+    let plugins = &config.peek()["plugins"];
+    let disabled = plugins["disabled"].as_array().is_some_and(|all| all.contains(&json!("pulse")));
+    let message = format!("{} lists pulse among the disabled plugins", config.path.display());
+    Vec::from_iter(disabled.then(|| Error::new(message).hint("run `hermes plugins enable pulse`")))
+}
+
+fn config_file(wiring: &Wiring) -> SettingsFile {
+    wiring.file("config.yaml", Format::Yaml)
+}
+
+fn command_result(input: &Input) -> Option<CommandResult> {
+    if input.tool_name.as_deref() != Some("terminal") || input.tool_input["background"] == true {
+        return None;
+    }
+    let report: Value = serde_json::from_str(input.extra["result"].as_str()?).ok()?;
+    let status = report["exit_code"].as_i64()?.try_into().ok()?;
+    let result = input.command_ended(status, report["output"].as_str()?)?;
+    Some(result.within(&input.tool_input["workdir"]))
+}

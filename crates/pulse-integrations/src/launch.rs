@@ -1,0 +1,74 @@
+//! Starting an agent with Pulse connected.
+
+use std::path::Path;
+use std::process::Command;
+
+use pulse_base::{Error, Result};
+use pulse_control::{POLICY_VARIABLE, Policy};
+use pulse_store::{Home, Location};
+
+use crate::connection::site_of;
+use crate::install::Record;
+use crate::{Connection, Mode, Outcome, Runtime, Scope, State, Target, connect};
+
+/// An agent that is ready to start.
+pub struct Launch {
+    pub command: Command,
+    /// What had to be installed first, if anything.
+    pub connected: Option<Outcome>,
+    /// Why the agent will not call Pulse until the user acts.
+    pub obstacle: Option<Error>,
+    runtime: &'static Runtime,
+}
+
+impl Launch {
+    /// Connects `runtime` for `location` unless it already is, and gives the command that starts it.
+    pub fn prepare(home: &Home, runtime: &'static Runtime, location: &Location) -> Result<Self> {
+        let env = home.env();
+        let program = runtime.program(env).ok_or_else(|| {
+            Error::new(format!("`{}` is not on PATH", runtime.name))
+                .hint(format!("install {} first", runtime.title))
+        })?;
+
+        // An agent reads the local settings of the repository that it is started in.
+        let checkout =
+            location.checkout.as_deref().filter(|_| runtime.default_scope() == Scope::Local);
+        let cwd = dunce::canonicalize(env.cwd()).unwrap_or_default();
+        let local = checkout.filter(|checkout| cwd.starts_with(checkout));
+        let target = |repo| Target { runtime, repo, allow_tools: false };
+        let inspect = |repo| -> Result<Connection> {
+            let record = Record::open(home, runtime.name, site_of(home, target(repo))?)?;
+            Ok(Connection::inspect(home, record))
+        };
+
+        let is_in_place =
+            |repo| Ok(matches!(inspect(repo)?.state, State::Connected | State::Blocked));
+        let repo = if is_in_place(None)? { None } else { local };
+        let connected = match is_in_place(repo)? {
+            true => None,
+            false => Some(connect(home, target(repo), Mode::default())?),
+        };
+
+        Ok(Self {
+            command: env.command(program),
+            connected,
+            obstacle: inspect(repo)?.error,
+            runtime,
+        })
+    }
+
+    /// Has the agent's hooks enforce the policy in `file`. Refuses if they could not.
+    pub fn enforce(&mut self, file: &Path) -> Result<()> {
+        Policy::load(file)?;
+        if let Some(obstacle) = self.obstacle.clone() {
+            return Err(obstacle.within("the policy would not be enforced"));
+        }
+        self.command.env(POLICY_VARIABLE, file);
+        Ok(())
+    }
+
+    /// Has the agent begin with `prompt`.
+    pub fn begin_with(&mut self, prompt: &str) {
+        self.command.args(self.runtime.prompt_flags).arg(prompt);
+    }
+}
