@@ -1,14 +1,14 @@
-# Pulse's own manual as a snapshot. docs/snapshots.md walks through it.
+# Pulse's own manual as a snapshot. docs/guides/snapshots.md walks through it.
 format: 1
 status: candidate
 repo: pulse
 
 documents:
   - path: README.md
-  - path: docs/*.md
-  - { id: sharing, path: docs/setup.md, heading: Joining a team's project }
-  - { id: budgets, path: docs/context.md, heading: Budgets }
-  - { id: errors, path: docs/scripting.md, heading: Failures }
+  - path: docs/**/*.md
+  - { id: sharing, path: docs/guides/setup.md, heading: Joining a team's project }
+  - { id: budgets, path: docs/guides/context.md, heading: Budgets }
+  - { id: errors, path: docs/reference/scripting.md, heading: Failures }
 
 examples:
   - id: team-project

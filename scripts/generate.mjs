@@ -16,7 +16,7 @@ const built = path.resolve(values.from ?? compile("dev"));
 const executable = path.join(built, thisPlatform().executable);
 process.chdir(ROOT);
 
-write("docs/commands.md", execFileSync(executable, ["reference"], { encoding: "utf8" }));
+write("docs/reference/commands.md", execFileSync(executable, ["reference"], { encoding: "utf8" }));
 writeManifests();
 await writeDeclarations();
 

@@ -1,4 +1,4 @@
-//! What docs/snapshots.md shows, replayed.
+//! What docs/guides/snapshots.md shows, replayed.
 
 use std::fs;
 use std::net::{TcpListener, TcpStream};
@@ -13,7 +13,7 @@ use crate::harness::{Sandbox, pulse_executable, tools, wait_until};
 
 /// Each fenced block of the page, with its language.
 fn blocks() -> Vec<(String, String)> {
-    let page = fs::read_to_string(tools::workspace().join("docs/snapshots.md")).unwrap();
+    let page = fs::read_to_string(tools::workspace().join("docs/guides/snapshots.md")).unwrap();
     let fenced = page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
     fenced.map(|(language, text)| (language.to_owned(), text.to_owned())).collect()
 }

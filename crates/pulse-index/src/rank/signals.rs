@@ -6,7 +6,7 @@ use crate::words::{parts, words};
 
 type Measure = fn(&Question, &Candidate) -> f32;
 
-/// Each is divided by its highest value among the candidates, and then weighted. `docs/ranking.md`
+/// Each is divided by its highest value among the candidates, and then weighted. `docs/guides/search.md`
 /// says how the weights were chosen.
 pub(super) const OF_WORDS: [(Signal, f32, Measure); 9] = [
     (Signal::Chunk, 1.0, best_chunk),
