@@ -4,6 +4,7 @@
 //! [`Insight`]s are computed from it when they are read. This crate never knows which shell ran a
 //! command, which files are indexed, or what a packet looks like.
 
+pub mod capture;
 mod command_line;
 mod credentials;
 mod event;
@@ -15,6 +16,7 @@ mod output;
 mod prompt;
 mod recording;
 mod run;
+mod since;
 
 pub use command_line::CommandLine;
 pub use event::{Event, Kind, Origin, Place, Source};
@@ -26,6 +28,7 @@ pub use output::{OUTPUT_READ, from_scrollback, tail};
 pub use prompt::speaks_of_trouble;
 pub use recording::Recording;
 pub use run::Run;
+pub use since::parse_since;
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

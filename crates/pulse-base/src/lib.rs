@@ -11,6 +11,7 @@ mod git;
 pub mod lenient;
 mod paths;
 mod spelling;
+pub mod units;
 pub mod yaml;
 
 pub use decode::decode;

@@ -3,9 +3,9 @@
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Read};
 
-use pulse_base::{Environment, Error, Explain, Result};
+use pulse_base::{Code, Environment, Error, Explain, Result};
 use pulse_context::{Pulse, Selection};
-use pulse_store::Home;
+use pulse_store::{Home, Location};
 use serde::Serialize;
 
 use crate::arguments::Global;
@@ -65,6 +65,19 @@ impl Invocation {
     /// The project that the working directory and the global flags select.
     pub(crate) fn pulse(&self) -> Result<Pulse> {
         Pulse::open(&self.env, &self.selection())
+    }
+
+    /// Like [`Self::pulse`], but being outside every project is not an error.
+    pub(crate) fn pulse_if_any(&self) -> Result<Option<Pulse>> {
+        match self.pulse() {
+            Err(error) if error.code == Code::NoProject => Ok(None),
+            pulse => pulse.map(Some),
+        }
+    }
+
+    /// The project and repository that the flags and the working directory name.
+    pub(crate) fn location(&self) -> Result<Location> {
+        self.home()?.locate_work(self.env.cwd(), self.project.as_deref(), self.repo.as_deref())
     }
 
     /// Prints `value` as JSON, or else what `render` writes about it.

@@ -6,13 +6,20 @@
 
 mod checks;
 mod connection;
+pub mod doctor;
 mod executable;
+pub mod fix;
 mod hook;
 mod hosts;
 mod install;
 mod launch;
+pub mod overview;
 mod pause;
 mod runtime;
+pub mod setup;
+pub mod shell;
+pub mod targets;
+pub mod uninstall;
 
 pub use checks::{Check, Verdict, check_agents};
 pub use connection::{

@@ -4,7 +4,6 @@
 mod page;
 mod progress;
 mod text;
-pub(crate) mod units;
 
 use std::io::{self, Write};
 

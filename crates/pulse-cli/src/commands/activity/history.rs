@@ -3,13 +3,13 @@
 use clap::Subcommand;
 use jiff::Timestamp;
 use pulse_activity::{Event, History, Kind, Recording, Source};
-use pulse_base::Result;
+use pulse_base::{Result, units};
 use pulse_store::{RepoName, RepoPath};
 use serde::Serialize;
 
 use super::{recorder, time};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Text, accent, bad, dim, good, units, warning};
+use crate::terminal::{Text, accent, bad, dim, good, warning};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -2,13 +2,13 @@
 
 use clap::Args;
 use jiff::Timestamp;
-use pulse_base::Result;
+use pulse_base::{Result, units};
 use pulse_context::Pulse;
 use pulse_context::activity::Insight;
 
 use super::time;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, bad, bold, good, units};
+use crate::terminal::{Page, Text, accent, bad, bold, good};
 
 const MOST_OFFERS: usize = 3;
 
@@ -34,7 +34,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     let since = arguments
         .since
         .as_deref()
-        .map_or(Ok(Timestamp::MIN), |text| time::parse_since(text, now))?;
+        .map_or(Ok(Timestamp::MIN), |text| pulse_activity::parse_since(text, now))?;
     let (insights, one_offs): (Vec<_>, Vec<_>) = pulse
         .insights(since)?
         .into_iter()

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use clap::Args;
 use pulse_activity::Insight;
-use pulse_base::Result;
+use pulse_base::{Result, units};
 use pulse_context::activity::{Period, RepoWork, Report};
 
 use super::time;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, bad, bold, dim, good, units};
+use crate::terminal::{Page, Text, accent, bad, bold, dim, good};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const COLUMNS: [&str; 7] =
@@ -31,7 +31,7 @@ pub(crate) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
-    let since = time::parse_since(&arguments.since, pulse.env().now())?;
+    let since = pulse_activity::parse_since(&arguments.since, pulse.env().now())?;
     let report = pulse.report(since, arguments.all_authors)?;
     let show = if arguments.markdown { as_markdown } else { for_terminal };
     invocation.print(&report, |page| show(page, &report))

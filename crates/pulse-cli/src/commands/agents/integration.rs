@@ -1,19 +1,17 @@
 //! `pulse integration install|uninstall|list|show`.
 
-use std::path::PathBuf;
-
 use clap::builder::PossibleValuesParser;
 use clap::{Args, Subcommand, ValueEnum};
-use pulse_base::{Error, Result};
-use pulse_integrations::{Action, Connection, Mode, Outcome, Runtime, Scope, State, Target};
+use pulse_base::Result;
+use pulse_integrations::shell::{self, Shell};
+use pulse_integrations::targets::{Targets, Uninstalled};
+use pulse_integrations::{Action, Connection, Mode, Outcome, Runtime, Scope, State};
 use pulse_store::Home;
 use serde_json::json;
 
-use crate::commands::activity::shell::{self, Shell};
+use crate::commands::activity::shell::shell_names;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, bad, bold, dim, good, place, warning};
-
-const SHELL: &str = "shell";
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -25,7 +23,7 @@ pub(crate) enum Command {
         #[arg(long)]
         allow_tools: bool,
         /// For `shell`: which one [default: your login shell]
-        #[arg(long, value_enum)]
+        #[arg(long, value_parser = shell_names())]
         shell: Option<Shell>,
     },
     /// Take them out again, and leave everything else
@@ -46,7 +44,7 @@ pub(crate) enum Command {
 #[derive(Args)]
 pub(crate) struct Choice {
     /// An agent, or `shell` to record the commands that you run
-    #[arg(value_parser = runtime_names(&[SHELL]), ignore_case = true)]
+    #[arg(value_parser = runtime_names(&[shell::NAME]), ignore_case = true)]
     runtime: String,
     /// Where to connect it [default: local for claude, user for the others]
     #[arg(long, value_enum)]
@@ -115,14 +113,8 @@ fn install(
     invocation: &Invocation,
 ) -> Result<Exit> {
     let runtime = Runtime::named(&choice.runtime)?;
-    let places = choice.places(home, invocation)?;
-    let outcomes = all_or_none(&places, choice.mode(), |repo, mode| {
-        pulse_integrations::connect(
-            home,
-            Target { runtime, repo: repo.as_deref(), allow_tools },
-            mode,
-        )
-    })?;
+    let outcomes =
+        choice.targets(home, invocation)?.install(runtime, allow_tools, choice.mode())?;
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
         if !choice.dry_run {
@@ -132,37 +124,17 @@ fn install(
 }
 
 fn uninstall(choice: &Choice, home: &Home, invocation: &Invocation) -> Result<Exit> {
-    let places = choice.places(home, invocation)?;
-    let (chosen, others): (Vec<_>, Vec<_>) = (pulse_integrations::connections(home)?.into_iter())
-        .filter(|connection| connection.runtime.eq_ignore_ascii_case(&choice.runtime))
-        .partition(|connection| {
-            let is_user = connection.scope == Scope::User;
-            places.iter().any(|repo| repo.as_ref().map_or(is_user, |root| connection.is_for(root)))
-        });
-    let outcomes = all_or_none(&chosen, choice.mode(), |connection, mode| {
-        pulse_integrations::disconnect(home, connection, mode)
-    })?;
+    let Uninstalled { outcomes, remaining } =
+        choice.targets(home, invocation)?.uninstall(&choice.runtime, choice.mode())?;
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_removal(page, outcome));
         if outcomes.is_empty() {
             page.line(format!("Nothing to do: {} is not connected here.", title(&choice.runtime)));
         }
-        if !others.is_empty() {
+        if remaining > 0 {
             page.next("It has other connections; see", "pulse integration list");
         }
     })
-}
-
-/// Rehearses every step first, so that a conflict in the last stops the first.
-fn all_or_none<T>(
-    steps: &[T],
-    mode: Mode,
-    step: impl Fn(&T, Mode) -> Result<Outcome>,
-) -> Result<Vec<Outcome>> {
-    if steps.len() > 1 {
-        steps.iter().try_for_each(|each| step(each, Mode { dry_run: true, ..mode }).map(drop))?;
-    }
-    steps.iter().map(|each| step(each, mode)).collect()
 }
 
 fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
@@ -219,38 +191,27 @@ fn show_mcp(client: McpClient, home: &Home) -> Result<Exit> {
 
 impl Choice {
     fn is_shell(&self) -> bool {
-        self.runtime.eq_ignore_ascii_case(SHELL)
+        self.runtime.eq_ignore_ascii_case(shell::NAME)
     }
 
     fn mode(&self) -> Mode {
         Mode { dry_run: self.dry_run, force: self.force }
     }
 
-    /// The repositories meant, or a single `None` for user scope.
-    fn places(&self, home: &Home, invocation: &Invocation) -> Result<Vec<Option<PathBuf>>> {
+    fn targets<'a>(&self, home: &'a Home, invocation: &Invocation) -> Result<Targets<'a>> {
         let local = match self.scope {
             _ if self.is_shell() => false,
             Some(scope) => matches!(scope, ScopeName::Local),
             None => Runtime::named(&self.runtime)?.default_scope() == Scope::Local,
         };
-        if !local {
-            return Ok(vec![None]);
+        match (local, self.all_repos) {
+            (false, _) => Ok(Targets::user(home)),
+            (true, false) => Targets::current_repo(home, &invocation.location()?),
+            (true, true) => {
+                let project = invocation.location()?.project;
+                Ok(Targets::all_repos(home, &project, |missing| invocation.warn(missing)))
+            }
         }
-        let Invocation { env, project, repo, .. } = invocation;
-        let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
-        let project = &location.project;
-        if !self.all_repos {
-            let root = location.repo.as_ref().map(|repo| project.existing_path_of(repo));
-            let root = root.ok_or_else(|| {
-                Error::invalid("repo", format!("{} is in no repository", env.cwd().display()))
-                    .hint("pass --all-repos, --repo NAME or --scope user")
-            })?;
-            return Ok(vec![Some(root?.to_owned())]);
-        }
-        let roots = project.repos().iter().map(|repo| project.existing_path_of(&repo.name));
-        let present =
-            roots.filter_map(|root| root.inspect_err(|error| invocation.warn(error)).ok());
-        Ok(present.map(|root| Some(root.to_owned())).collect())
     }
 }
 

@@ -6,7 +6,6 @@ mod uninstall;
 
 use std::ffi::OsString;
 use std::io;
-use std::path::Path;
 
 use clap::Subcommand;
 use pulse_base::{Environment, Result};
@@ -56,16 +55,6 @@ pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
     // An agent that has stopped listening is no reason to fail.
     let _ = answer.map(|answer| terminal::write_stdout(&answer));
     Exit::Success
-}
-
-/// Disconnects a repository that has left its project. What cannot be removed is only a warning,
-/// since a hook outside every project is silent.
-pub(crate) fn disconnect_removed(root: &Path, invocation: &Invocation) {
-    let disconnected =
-        invocation.home().and_then(|home| pulse_integrations::disconnect_repo(&home, root));
-    if let Err(error) = disconnected {
-        invocation.warn(error.within("an agent is still connected"));
-    }
 }
 
 fn set_paused(paused: bool, invocation: &Invocation) -> Result<Exit> {

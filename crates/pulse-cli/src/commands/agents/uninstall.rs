@@ -1,13 +1,9 @@
 //! `pulse uninstall`.
 
-use std::path::PathBuf;
-
 use clap::Args;
 use pulse_base::Result;
-use pulse_integrations::{Mode, Outcome};
-use pulse_store::{Home, ProjectId};
-use pulse_watch::Instance;
-use serde::Serialize;
+use pulse_integrations::Mode;
+use pulse_integrations::uninstall::{self, Report};
 
 use super::integration::show_removal;
 use crate::invocation::{Exit, Invocation};
@@ -23,51 +19,11 @@ pub(crate) struct Arguments {
     force: bool,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Report {
-    dry_run: bool,
-    removed: Vec<Outcome>,
-    /// Why some connections are still there.
-    problems: Vec<String>,
-    /// The projects whose watchers were stopped.
-    watchers: Vec<ProjectId>,
-    executable: Option<PathBuf>,
-    /// The home, with its projects and knowledge.
-    kept: PathBuf,
-}
-
 pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
-    let home = invocation.home()?;
-    home.check_version()?;
     let mode = Mode { dry_run: arguments.dry_run, force: arguments.force };
-    let mut report =
-        Report { dry_run: mode.dry_run, kept: home.root().into(), ..Report::default() };
-    for connection in pulse_integrations::connections(&home)? {
-        match pulse_integrations::disconnect(&home, &connection, mode) {
-            Ok(outcome) => report.removed.push(outcome),
-            Err(error) => report.problems.push(error.to_string()),
-        }
-    }
-    report.watchers = stop_watchers(&home, mode)?;
-    // An entry that is still there still calls it.
-    if report.problems.is_empty() {
-        report.executable = pulse_integrations::remove_executable(&home, mode)?;
-    }
+    let report = uninstall::everything(&invocation.home()?, mode)?;
     invocation.print(&report, |page| show(page, &report))?;
     Ok(Exit::success_if(report.problems.is_empty()))
-}
-
-/// A watcher would outlive the program that it starts its workers from.
-fn stop_watchers(home: &Home, mode: Mode) -> Result<Vec<ProjectId>> {
-    let mut watched = Vec::new();
-    for (project, _) in home.projects()? {
-        let watcher = Instance::of(home, &project);
-        if watcher.status()?.is_some() && (mode.dry_run || watcher.stop()?) {
-            watched.push(project);
-        }
-    }
-    Ok(watched)
 }
 
 fn show(page: &mut Page, report: &Report) {

@@ -21,8 +21,8 @@ use self::flags::EngineFlags;
 pub(crate) use self::headless::{block_on, stop_on_signal};
 pub(crate) use self::view::{coloured_diff, describe_call};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::ago;
 use crate::terminal::{self, Page, accent, dim};
+use pulse_base::units::ago;
 
 /// Enough of a session's id to tell it from the others.
 const SHORT_ID: usize = 8;

@@ -3,6 +3,7 @@
 use std::sync::Mutex;
 
 use pulse_base::Result;
+use pulse_base::units::number;
 use pulse_code::{Engine, Mode, Session, Sessions, Stop};
 
 use super::keyboard::{Keyboard, TypedAhead};
@@ -11,7 +12,6 @@ use super::short_id;
 use super::slash::Next;
 use super::view::View;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::number;
 use crate::terminal::{self, Page, Text, accent, bad, bold, dim, warning};
 
 pub(super) struct Repl<'a> {

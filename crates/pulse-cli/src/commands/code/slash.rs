@@ -1,5 +1,6 @@
 //! The commands that start with a slash.
 
+use pulse_base::units::{count, number};
 use pulse_base::{Code, Error, Result};
 use pulse_code::{Message, Mode, Session, TaskStatus};
 use pulse_sessions::analysis::Feedback;
@@ -9,7 +10,6 @@ use super::markdown::Markdown;
 use super::repl::{Repl, say};
 use super::{short_id, show_sessions};
 use crate::commands::transcript::render_analysis;
-use crate::terminal::units::{count, number};
 use crate::terminal::{Text, accent, bold, dim};
 
 const LISTED_SESSIONS: usize = 20;

@@ -3,6 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use console::{Style, Term};
+use pulse_base::units::{count, number};
 use pulse_code::{
     Action, Consent, Event, Frontend, Question, Strategy, Workspace, async_trait, diff,
 };
@@ -10,7 +11,6 @@ use serde_json::Value;
 
 use super::keyboard::Keyboard;
 use super::markdown::Markdown;
-use crate::terminal::units::{count, number};
 use crate::terminal::{Text, bad, bold, dim, good, warning, write_stdout};
 
 const RESULT_LINES: usize = 3;

@@ -2,11 +2,11 @@
 
 use clap::Args;
 use pulse_base::Result;
+use pulse_base::units::{ago, count, number};
 use pulse_context::{Budget, Packet};
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{ago, count, number};
 use crate::terminal::{Page, Text, dim};
 
 #[derive(Args)]

@@ -2,10 +2,10 @@
 
 use clap::Args;
 use pulse_base::Result;
+use pulse_base::units::count;
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{bold, dim, warning};
 
 #[derive(Args)]

@@ -1,11 +1,11 @@
 //! `claim add`, `list` and `release`.
 
 use clap::{Args, Subcommand};
+use pulse_base::units::{ago, count};
 use pulse_base::{Code, Error, Result};
 use pulse_control::{Claim, Claims, Holder, Taken};
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{ago, count};
 use crate::terminal::{Text, accent, dim};
 
 /// Where agents tell the commands that they run which session they are in.

@@ -4,13 +4,13 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
+use pulse_base::units::count;
 use pulse_base::{Code, Error, Result};
 use pulse_control::{Decision, Policy, Request, Review, Workspace};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{Page, bad, dim};
 
 #[derive(Subcommand)]

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use pulse_base::units::count;
 use pulse_base::{Error, Result};
 use pulse_context::Pulse;
 use pulse_index::{Explanation, Kind, Sources};
@@ -9,7 +10,6 @@ use pulse_store::{RepoName, RepoPath};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{Page, bold, dim};
 
 #[derive(Serialize)]

@@ -7,11 +7,11 @@ use std::time::Duration;
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
+use pulse_base::units::{count, number};
 use pulse_context::{IndexReport, IndexRequest};
 use pulse_index::RepoReport;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{count, number};
 use crate::terminal::{Page, Text, accent, dim};
 
 #[derive(Subcommand)]

@@ -1,8 +1,6 @@
 //! The installation as a whole: setting it up, seeing it and checking it.
 
 mod doctor;
-mod overview;
-mod registration;
 mod setup;
 mod status;
 

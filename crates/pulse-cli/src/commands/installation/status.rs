@@ -1,35 +1,21 @@
 //! `status` and `overview`: one project in brief, or all of them.
 
 use jiff::Timestamp;
-use pulse_base::{Code, Result};
+use pulse_base::Result;
+use pulse_base::units::{ago, count, number};
 use pulse_context::SessionState;
 use pulse_integrations::State;
+use pulse_integrations::overview::{Overview, ProjectOverview, RepoOverview, Status};
 use pulse_store::Presence;
-use serde::Serialize;
 
-use super::overview::{Overview, ProjectOverview, RepoOverview};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{ago, count, number};
 use crate::terminal::{Page, Text, accent, dim, warning};
 
-#[derive(Serialize)]
-struct Status<'a> {
-    /// The project around the working directory; null outside one.
-    project: Option<&'a str>,
-    #[serde(flatten)]
-    overview: &'a Overview,
-}
-
 pub(super) fn status(invocation: &Invocation) -> Result<Exit> {
-    let here = match invocation.pulse() {
-        Ok(pulse) => Some(pulse.project().id().clone()),
-        Err(error) if error.code == Code::NoProject => None,
-        Err(error) => return Err(error),
-    };
-    let overview = Overview::gather(&invocation.home()?, here.as_ref())?;
-    let status = Status { project: here.as_ref().map(|id| id.as_str()), overview: &overview };
-    invocation.show_warnings(&overview.warnings);
-    invocation.print(&status, |page| show(page, &overview, invocation.env.now()))
+    let here = invocation.pulse_if_any()?.map(|pulse| pulse.project().id().clone());
+    let status = Status::gather(&invocation.home()?, here)?;
+    invocation.show_warnings(&status.overview.warnings);
+    invocation.print(&status, |page| show(page, &status.overview, invocation.env.now()))
 }
 
 pub(super) fn overview(invocation: &Invocation) -> Result<Exit> {
@@ -128,7 +114,7 @@ fn agents(overview: &Overview) -> Text {
     if names.is_empty() {
         return dim("none connected; run `pulse integration install claude`");
     }
-    let troubled = overview.integrations.iter().any(|known| known.state != State::Connected);
+    let needs_attention = overview.integrations.iter().any(|known| known.state != State::Connected);
     Text::from(names.join(", "))
-        + warning(if troubled { " (some need attention; run `pulse doctor`)" } else { "" })
+        + warning(if needs_attention { " (some need attention; run `pulse doctor`)" } else { "" })
 }

@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use pulse_base::Result;
+use pulse_base::units::count;
 use pulse_store::Location;
 use pulse_store::knowledge::{Changes, Kind, Offer, Standing};
 
 use super::{fields, view};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{Page, accent, dim, good, warning};
 
 pub(super) fn file(

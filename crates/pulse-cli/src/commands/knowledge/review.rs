@@ -2,6 +2,7 @@
 
 use std::io;
 
+use pulse_base::units::count;
 use pulse_base::{Explain, Result};
 use pulse_store::knowledge::{AnchorState, Changes, Filter, Status};
 use pulse_store::{Location, Record};
@@ -9,7 +10,6 @@ use serde::Serialize;
 
 use super::{editor, view};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
 
 #[derive(Serialize)]

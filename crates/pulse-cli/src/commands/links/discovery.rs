@@ -2,12 +2,12 @@
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
+use pulse_base::units::count;
 use pulse_store::RelationshipStatus::{self, Confirmed, Rejected, Suggested};
-use pulse_store::{Location, Place, Project, Relationship};
+use pulse_store::{Location, Place, Relationship};
 
 use super::located;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{self, Page, Text, accent, bold, dim};
 
 #[derive(Subcommand)]
@@ -54,25 +54,16 @@ fn discover(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-/// Asks a person whether to confirm them all. Returns those that are still only suggested.
-pub(crate) fn offer_suggestions(
-    suggested: Vec<Relationship>,
-    project: &Project,
-    invocation: &Invocation,
-) -> Result<Vec<Relationship>> {
+/// Lists the suggestions and asks whether to confirm them all. Without a terminal, the answer is no.
+pub(crate) fn ask_to_confirm(suggested: &[Relationship], invocation: &Invocation) -> Result<bool> {
     if suggested.is_empty() || !invocation.is_interactive() {
-        return Ok(suggested);
+        return Ok(false);
     }
     let mut page = Page::for_stderr();
     page.heading(format!("Found {} in the code", count(suggested.len(), "relationship")));
     page.columns(suggested.iter().map(summary));
     terminal::write_stderr(&page.into_string());
-    if !invocation.confirm("Tell agents of them?", true)? {
-        return Ok(suggested);
-    }
-    let ids: Vec<_> = suggested.into_iter().map(|edge| edge.id).collect();
-    project.set_relationship_status(&ids, Confirmed)?;
-    Ok(Vec::new())
+    invocation.confirm("Tell agents of them?", true)
 }
 
 /// The edge, and what makes it one.

@@ -10,7 +10,7 @@ use clap::Subcommand;
 use pulse_base::Result;
 use pulse_store::Place;
 
-pub(crate) use self::discovery::{Discovery, offer_suggestions, run_discovery};
+pub(crate) use self::discovery::{Discovery, ask_to_confirm, run_discovery};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, dim, place};
 

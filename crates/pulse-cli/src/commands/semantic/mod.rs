@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use pulse_base::{Code, Result};
+use pulse_base::{Code, Result, units};
 use pulse_context::semantic::{self, Coverage};
 use pulse_embed::{Sources, State, Status};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, bad, dim, good, units};
+use crate::terminal::{Page, Text, bad, dim, good};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use clap::Args;
+use pulse_base::units::count;
 use pulse_base::{Code, Error, Result};
 use pulse_snapshot::{Identity, Recipe, Snapshot};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{Page, Text, bad, bold, dim};
 
 #[derive(Args)]

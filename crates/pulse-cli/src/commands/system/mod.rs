@@ -9,7 +9,6 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 use pulse_base::Result;
-use pulse_store::Location;
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
@@ -40,13 +39,6 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Repo(command) => repo::run(command, invocation),
         Command::Component(command) => component::run(command, invocation),
         Command::Relationship(command) => relationship::run(command, invocation),
-    }
-}
-
-impl Invocation {
-    /// The project and repository that the flags and the working directory name.
-    pub(crate) fn location(&self) -> Result<Location> {
-        self.home()?.locate_work(self.env.cwd(), self.project.as_deref(), self.repo.as_deref())
     }
 }
 

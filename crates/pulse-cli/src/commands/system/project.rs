@@ -4,16 +4,15 @@ use std::path::{Path, PathBuf};
 
 use clap::Subcommand;
 use pulse_base::Result;
-use pulse_context::refuse_if_live;
+use pulse_base::units::count;
+use pulse_integrations::uninstall;
 use pulse_store::{NewProject, Presence, Project, ProjectId, Relationship};
 use serde::Serialize;
 
 use super::component::{self, ComponentView};
 use super::repo::{self, RepoView};
 use super::{folder, relationship};
-use crate::commands::agents::disconnect_removed;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{Text, accent, bad, bold, dim};
 
 #[derive(Subcommand)]
@@ -216,12 +215,7 @@ fn move_to(mut project: Project, directory: &Path, invocation: &Invocation) -> R
 }
 
 fn remove(id: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
-    let home = invocation.home()?;
-    if !force {
-        refuse_if_live(&home, &id.parse()?)?;
-    }
-    let (directory, clones) = home.remove_project(id)?;
-    clones.iter().for_each(|root| disconnect_removed(root, invocation));
+    let directory = uninstall::project(&invocation.home()?, id, force, |it| invocation.warn(it))?;
     let removed = Removed { id, directory };
     invocation.print(&removed, |page| {
         page.done(Text::from("Removed project ") + bold(id));

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use pulse_base::{Code, Result};
-use pulse_context::refuse_if_live;
+use pulse_integrations::uninstall;
 use pulse_store::{Presence, Project, Repo, RepoName};
 use serde::Serialize;
 
 use super::folder;
-use crate::commands::agents::disconnect_removed;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bad, bold, dim, warning};
 
@@ -152,11 +151,7 @@ fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
 fn remove(name: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
     let mut project = project_of(name, invocation)?;
     let removed = RepoView::of(&project, project.repo(name)?);
-    if !force {
-        refuse_if_live(project.home(), project.id())?;
-    }
-    project.remove_repo(name)?;
-    removed.path.iter().for_each(|root| disconnect_removed(root, invocation));
+    uninstall::repo(&mut project, name, force, |it| invocation.warn(it))?;
     invocation.print(&removed, |page| {
         page.done(
             Text::from("Removed ")

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use pulse_base::units::count;
 use pulse_code::Usage;
 use pulse_tasks::{Assignment, StageRecord, StageResult, Status, Task};
 use serde::Serialize;
 
 use crate::commands::code::coloured_diff;
 use crate::invocation::Invocation;
-use crate::terminal::units::count;
 use crate::terminal::{Page, Text, accent, bad, bold, dim, good, warning};
 
 #[derive(Serialize)]

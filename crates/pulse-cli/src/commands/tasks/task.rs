@@ -1,13 +1,13 @@
 //! `pulse task`.
 
 use clap::Subcommand;
+use pulse_base::units::{ago, number};
 use pulse_base::{Error, Result};
 use pulse_tasks::Tasks;
 
 use super::carry::carry;
 use super::report::{Report, status};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{ago, number};
 use crate::terminal::{Text, accent, dim};
 
 #[derive(Subcommand)]

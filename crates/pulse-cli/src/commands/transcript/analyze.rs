@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
+use pulse_base::units::count;
 use pulse_base::{Code, Error, Explain, Result};
 use pulse_sessions::analysis::{Feedback, Rated, Severity, Sufficiency, Verdict, Weights};
 use pulse_sessions::audit::Audit;
@@ -13,7 +14,6 @@ use pulse_store::Transcript;
 
 use super::{Html, Logged, project, say_written};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::count;
 use crate::terminal::{self, Page, Text, bad, bold, dim, good, warning};
 
 /// A request holds every tool result of a session. Longer sessions are read from their files.

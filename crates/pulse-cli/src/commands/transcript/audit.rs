@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use pulse_base::Result;
+use pulse_base::units::{count, number};
 use pulse_sessions::analysis::Feedback;
 use pulse_sessions::audit::{Audit, AuditedTurn, Outcome, Tally};
 use pulse_sessions::pages::{session_page, summary_page};
@@ -11,7 +12,6 @@ use pulse_sessions::{Analysis, Conversation};
 
 use super::{Html, Logged, cost, logs, say_written};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{count, number};
 use crate::terminal::{Page, Text, bold, dim, good, warning};
 
 pub(super) fn session(

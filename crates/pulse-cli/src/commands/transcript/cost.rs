@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 
 use pulse_base::Result;
+use pulse_base::units::{count, number};
 use pulse_sessions::cost::{Bill, Usage};
 use pulse_sessions::summary::money;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{count, number};
 use crate::terminal::{Text, bold, dim};
 
 pub(super) fn run(paths: &[PathBuf], invocation: &Invocation) -> Result<Exit> {

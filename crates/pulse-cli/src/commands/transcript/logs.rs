@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::Args;
+use pulse_base::units::{ago, count, number};
 use pulse_base::{Code, Result};
 use pulse_context::{Content, Kind};
 use pulse_sessions::log::{self, Entry, Log, Mode, Occasion};
@@ -12,7 +13,6 @@ use serde::Serialize;
 
 use super::{Logged, project};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::units::{ago, count, number};
 use crate::terminal::{Page, Text, accent, bold, dim, warning};
 
 #[derive(Args)]

@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal};
 use std::thread;
 
 use clap::{Args, Subcommand};
-use pulse_base::{Explain, Result};
+use pulse_base::{Explain, Result, units};
 use pulse_context::Pulse;
 use pulse_store::ProjectId;
 use pulse_watch::{Instance, Mode, Notice, Options, Status, Stopper, Watcher};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, Text, bold, dim, units, warning};
+use crate::terminal::{self, Page, Text, bold, dim, warning};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {

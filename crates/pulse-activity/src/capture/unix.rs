@@ -1,4 +1,4 @@
-//! Stands between a command and its outputs without the command noticing.
+//! Relays a command's output without changing how the command behaves.
 //!
 //! An output that is a terminal is replaced by a pseudo-terminal, and any other by a pipe. Input
 //! is left alone, except when all three streams are the terminal: the command may then be
@@ -26,9 +26,9 @@ use signal_hook::iterator::exfiltrator::SignalOnly;
 
 use super::Tail;
 
-const BUFFER: usize = 16 * 1024;
-/// More reads than a full pipe takes. Whatever comes later is from a process left running.
-const LAST_READS: usize = 256;
+const BUFFER_SIZE: usize = 16 * 1024;
+/// Enough to drain a full pipe after the command exits, without waiting for its background jobs.
+const MAX_FINAL_READS: usize = 256;
 
 type Signals = SignalDelivery<UnixStream, SignalOnly>;
 
@@ -37,12 +37,12 @@ pub(super) fn run(words: &[OsString], env: &Environment, tail: &mut Tail) -> io:
     let mut command = env.command(&words[0]);
     command.args(&words[1..]);
     let (read, write) = UnixStream::pair()?;
-    let heeded = [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH];
-    let signals = Signals::with_pipe(read, write, SignalOnly, heeded)?;
+    let handled = [SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGWINCH];
+    let signals = Signals::with_pipe(read, write, SignalOnly, handled)?;
 
     let (streams, keyboard) = connect(&mut command)?;
     let child = command.spawn()?;
-    // It holds the command's ends of the streams, which would otherwise never close.
+    // `command` holds the child's ends of the streams, which would otherwise never close.
     drop(command);
     Relay { child, streams, keyboard, signals }.until_exit(tail)
 }
@@ -56,7 +56,7 @@ fn connect(command: &mut Command) -> io::Result<(Vec<Stream>, Option<Keyboard>)>
     }
     let (both, end) = Stream::to(stdout())?;
     let interactive = is_same_file(stdin(), stdout()) && is_in_foreground(stdin());
-    let keyboard = interactive.then(|| Keyboard::lend(&both, &end, command)).transpose()?;
+    let keyboard = interactive.then(|| Keyboard::attach(&both, &end, command)).transpose()?;
     command.stdout(end.try_clone()?).stderr(end);
     Ok((vec![both], keyboard))
 }
@@ -86,9 +86,9 @@ impl Stream {
             .and_then(|size| termios::tcsetwinsize(&self.from, size));
     }
 
-    /// Passes on what is waiting, and says whether the stream is still open at both ends.
-    fn pass_on(&mut self, tail: &mut Tail) -> bool {
-        let mut buffer = [0; BUFFER];
+    /// Forwards one read of output. Returns false once either end has closed.
+    fn forward(&mut self, tail: &mut Tail) -> bool {
+        let mut buffer = [0; BUFFER_SIZE];
         let Ok(read @ 1..) = self.from.read(&mut buffer) else { return false };
         tail.push(&buffer[..read]);
         self.to.write_all(&buffer[..read]).is_ok()
@@ -104,7 +104,7 @@ fn terminal_like(real: BorrowedFd) -> io::Result<(OwnedFd, OwnedFd)> {
     let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
     let inner = rustix::fs::open(pty::ptsname(&outer, [])?, flags, Mode::empty())?;
     let mut modes = termios::tcgetattr(real)?;
-    // The real terminal translates line ends, and once is enough.
+    // The real terminal already translates line endings; this one must not do it again.
     modes.output_modes -= OutputModes::OPOST;
     termios::tcsetattr(&inner, OptionalActions::Now, &modes)?;
     Ok((outer, inner))
@@ -117,8 +117,11 @@ struct Keyboard {
 }
 
 impl Keyboard {
-    #[expect(unsafe_code, reason = "only the child, before it starts, can take a terminal")]
-    fn lend(stream: &Stream, end: &OwnedFd, command: &mut Command) -> io::Result<Self> {
+    #[expect(
+        unsafe_code,
+        reason = "the child must take its controlling terminal between fork and exec"
+    )]
+    fn attach(stream: &Stream, end: &OwnedFd, command: &mut Command) -> io::Result<Self> {
         let keyboard = Self { to: stream.from.try_clone()?, modes: termios::tcgetattr(stdin())? };
         termios::tcsetattr(end, OptionalActions::Now, &keyboard.modes)?;
         let take_terminal =
@@ -132,7 +135,7 @@ impl Keyboard {
         Ok(keyboard)
     }
 
-    fn pass_on(&mut self) -> bool {
+    fn forward(&mut self) -> bool {
         let mut keys = [0; 256];
         let Ok(read @ 1..) = rustix::io::read(stdin(), &mut keys) else { return false };
         self.to.write_all(&keys[..read]).is_ok()
@@ -159,24 +162,24 @@ impl Relay {
             self.forward_signals();
             match self.child.try_wait()? {
                 Some(status) => break status,
-                None => self.pass_on(tail, None)?,
+                None => self.forward(tail, None)?,
             };
         };
-        for _ in 0..LAST_READS {
-            if !self.pass_on(tail, Some(&Timespec::default()))? {
+        for _ in 0..MAX_FINAL_READS {
+            if !self.forward(tail, Some(&Timespec::default()))? {
                 break;
             }
         }
         Ok(status.code().or(status.signal().map(|signal| 128 + signal)).unwrap_or(1))
     }
 
-    /// Waits for output, a key or a signal, and says whether there was output.
-    fn pass_on(&mut self, tail: &mut Tail, patience: Option<&Timespec>) -> io::Result<bool> {
+    /// Waits for output, a key or a signal, and returns true if there was output.
+    fn forward(&mut self, tail: &mut Tail, timeout: Option<&Timespec>) -> io::Result<bool> {
         let outputs = self.streams.iter().map(|stream| stream.from.as_fd());
         let others = self.keyboard.iter().map(|_| stdin()).chain([self.signals.get_read().as_fd()]);
         let mut waiting: Vec<_> =
             outputs.chain(others).map(|fd| PollFd::from_borrowed_fd(fd, PollFlags::IN)).collect();
-        match poll(&mut waiting, patience) {
+        match poll(&mut waiting, timeout) {
             Err(Errno::INTR) => return Ok(true),
             polled => polled?,
         };
@@ -185,10 +188,10 @@ impl Relay {
 
         let mut ready = ready.into_iter();
         // Dropping a stream whose reader has left gives the command its SIGPIPE.
-        self.streams.retain_mut(|stream| ready.next() != Some(true) || stream.pass_on(tail));
+        self.streams.retain_mut(|stream| ready.next() != Some(true) || stream.forward(tail));
         // Keys typed after the command has ended are meant for the shell.
-        let has_keys = patience.is_none() && ready.next() == Some(true);
-        self.keyboard.take_if(|keyboard| has_keys && !keyboard.pass_on());
+        let has_keys = timeout.is_none() && ready.next() == Some(true);
+        self.keyboard.take_if(|keyboard| has_keys && !keyboard.forward());
         Ok(had_output)
     }
 
@@ -201,7 +204,7 @@ impl Relay {
                 // The terminal has sent these to the command as well.
                 (SIGINT | SIGQUIT, _) if shares_terminal => {}
                 (SIGCHLD, _) | (_, None) => {}
-                // A command that has just ended needs no telling.
+                // This fails only if the command has just exited.
                 (_, Some(signal)) => {
                     _ = process::kill_process(Pid::from_child(&self.child), signal)
                 }

@@ -1,4 +1,4 @@
-//! The first half of `setup`: from some folders to a project that has their repositories.
+//! Finds the repositories in some folders, and registers them in a new or existing project.
 
 use std::path::{Path, PathBuf};
 
@@ -12,9 +12,9 @@ pub(super) struct Registered {
     pub(super) warnings: Vec<String>,
 }
 
-struct Found {
+struct FoundClone {
     root: PathBuf,
-    /// Whether the user named this very repository, rather than a folder that holds it.
+    /// Whether the user named this repository itself, rather than a folder that holds it.
     named: bool,
 }
 
@@ -33,13 +33,13 @@ pub(super) fn register(
     };
     let mut project = open_or_create(home, id, directory)?;
 
-    // What lies beside a team's repositories is this user's own, and stays out of their manifest.
-    let is_teams = project.is_shared() && !project.repos().is_empty();
+    // Other clones in the same folder are the user's own, so they stay out of a team's manifest.
+    let is_team_project = project.is_shared() && !project.repos().is_empty();
     let roots: Vec<_> = clones.iter().map(|clone| clone.root.clone()).collect();
     let binding = project.bind_clones(&roots)?;
     let mut warnings = Vec::new();
     for clone in clones.iter().filter(|clone| binding.unrelated.contains(&clone.root)) {
-        if is_teams && !clone.named {
+        if is_team_project && !clone.named {
             let root = clone.root.display();
             warnings.push(format!(
                 "{root} is not in the team's manifest; `pulse repo add` would add it"
@@ -56,12 +56,12 @@ pub(super) fn register(
     Ok(Registered { project, to_clone: binding.to_clone, warnings })
 }
 
-fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<Found>> {
+fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<FoundClone>> {
     let env = home.env();
     if folders.is_empty() {
         return Ok(clones_in(env, env.cwd())?
             .into_iter()
-            .map(|root| Found { root, named: false })
+            .map(|root| FoundClone { root, named: false })
             .collect());
     }
     let mut clones = Vec::new();
@@ -71,25 +71,25 @@ fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<Found>> {
         if roots.is_empty() {
             return Err(no_repository_in(&env.absolute(folder)));
         }
-        clones.extend(roots.into_iter().map(|root| Found { root, named }));
+        clones.extend(roots.into_iter().map(|root| FoundClone { root, named }));
     }
     Ok(clones)
 }
 
 /// The project that one of the clones, or the working directory, is already in. Otherwise a new
 /// one, named for the only repository or for the folder that holds them.
-fn choose_project(home: &Home, clones: &[Found]) -> Result<ProjectId> {
+fn choose_project(home: &Home, clones: &[FoundClone]) -> Result<ProjectId> {
     let places = clones.iter().map(|clone| clone.root.as_path()).chain([home.env().cwd()]);
     let mut known = places.filter_map(|place| home.locate_work(place, None, None).ok());
     if let Some(location) = known.find(|location| location.repo.is_some() || clones.is_empty()) {
         return Ok(location.project.id().clone());
     }
-    let namesake = match clones {
+    let name_source = match clones {
         [] => return Err(no_repository_in(home.env().cwd())),
         [only] => &only.root,
         [first, ..] => first.root.parent().unwrap_or(&first.root),
     };
-    let name = namesake.file_name().unwrap_or_default().to_string_lossy();
+    let name = name_source.file_name().unwrap_or_default().to_string_lossy();
     let taken: Vec<_> = home.projects()?.into_iter().map(|(id, _)| id).collect();
     let numbered = (2..).map(|number| ProjectId::suggest(&format!("{name}-{number}")));
     let mut ids = [ProjectId::suggest(&name)].into_iter().chain(numbered.take(taken.len()));
@@ -114,7 +114,7 @@ fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Resul
     }
 }
 
-/// A mistyped `--directory` must not carry a team's files out of their repository.
+/// A mistyped `--directory` must not move a team's files out of their repository.
 fn refuse_if_shared(project: &Project, directory: &Path) -> Result<()> {
     if !project.is_shared() {
         return Ok(());

@@ -1,89 +1,107 @@
-//! The installation as data. It starts no process and reads no repository.
+//! A summary of the installation, for `status` and `overview`.
+//!
+//! It starts no process and reads no repository.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use pulse_base::Result;
 use pulse_context::{Pulse, SessionSummary, semantic};
-use pulse_integrations::Connection;
 use pulse_store::{
     Component, Home, Presence, ProjectId, Relationship, Repo, RepoName, Settings, Transcript,
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::Connection;
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Overview {
-    pub(super) version: &'static str,
-    pub(super) home: PathBuf,
-    pub(super) paused: bool,
+pub struct Overview {
+    pub version: &'static str,
+    pub home: PathBuf,
+    pub paused: bool,
     /// What `config.json` sets.
-    config: Map<String, Value>,
-    pub(super) projects: Vec<ProjectOverview>,
-    pub(super) integrations: Vec<Connection>,
-    pub(super) semantic: pulse_embed::Status,
+    pub config: Map<String, Value>,
+    pub projects: Vec<ProjectOverview>,
+    pub integrations: Vec<Connection>,
+    pub semantic: pulse_embed::Status,
     /// What could not be read, and so is missing above.
-    pub(super) warnings: Vec<String>,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct ProjectOverview {
-    pub(super) id: ProjectId,
-    pub(super) name: String,
-    directory: PathBuf,
-    pub(super) repos: Vec<RepoOverview>,
-    components: Vec<Component>,
-    relationships: Vec<Relationship>,
-    settings: Settings,
-    pub(super) index: IndexOverview,
-    pub(super) sessions: Vec<SessionSummary>,
-    pub(super) last_delivery: Option<LastDelivery>,
+pub struct ProjectOverview {
+    pub id: ProjectId,
+    pub name: String,
+    pub directory: PathBuf,
+    pub repos: Vec<RepoOverview>,
+    pub components: Vec<Component>,
+    pub relationships: Vec<Relationship>,
+    pub settings: Settings,
+    pub index: IndexOverview,
+    pub sessions: Vec<SessionSummary>,
+    pub last_delivery: Option<LastDelivery>,
     /// How much the session logs hold.
-    pub(super) transcript: Transcript,
+    pub transcript: Transcript,
 }
 
 #[derive(Serialize)]
-pub(super) struct RepoOverview {
+pub struct RepoOverview {
     #[serde(flatten)]
-    pub(super) repo: Repo,
-    pub(super) path: Option<PathBuf>,
-    pub(super) presence: Presence,
+    pub repo: Repo,
+    pub path: Option<PathBuf>,
+    pub presence: Presence,
     /// Null until it is indexed.
-    pub(super) index: Option<RepoIndex>,
+    pub index: Option<RepoIndex>,
 }
 
 #[derive(Serialize)]
-pub(super) struct RepoIndex {
-    pub(super) files: usize,
-    pub(super) chunks: usize,
-    pub(super) language: Option<String>,
-    worktrees: usize,
+pub struct RepoIndex {
+    pub files: usize,
+    pub chunks: usize,
+    pub language: Option<String>,
+    pub worktrees: usize,
 }
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct IndexOverview {
+pub struct IndexOverview {
     /// When it was last known to be current; null if it is not built, or damaged.
-    pub(super) checked_at: Option<Timestamp>,
-    pub(super) knowledge: usize,
+    pub checked_at: Option<Timestamp>,
+    pub knowledge: usize,
     /// How much of it has vectors; null without a model.
-    pub(super) embedding: Option<semantic::Coverage>,
-    pub(super) problem: Option<String>,
+    pub embedding: Option<semantic::Coverage>,
+    pub problem: Option<String>,
 }
 
 #[derive(Serialize)]
-pub(super) struct LastDelivery {
-    pub(super) at: Timestamp,
-    pub(super) bytes: u32,
-    pub(super) runtime: String,
-    session: String,
+pub struct LastDelivery {
+    pub at: Timestamp,
+    pub bytes: u32,
+    pub runtime: String,
+    pub session: String,
+}
+
+/// The overview of one project, or of all of them outside any project.
+#[derive(Serialize)]
+pub struct Status {
+    /// The project around the working directory; null outside one.
+    pub project: Option<ProjectId>,
+    #[serde(flatten)]
+    pub overview: Overview,
+}
+
+impl Status {
+    pub fn gather(home: &Home, project: Option<ProjectId>) -> Result<Self> {
+        Ok(Self { overview: Overview::gather(home, project.as_ref())?, project })
+    }
 }
 
 impl Overview {
-    /// Of the project `only`, or of all.
-    pub(super) fn gather(home: &Home, only: Option<&ProjectId>) -> Result<Self> {
+    /// Covers the project `only`, or else every project.
+    pub fn gather(home: &Home, only: Option<&ProjectId>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut projects = Vec::new();
         for (id, project) in
@@ -100,7 +118,7 @@ impl Overview {
             paused: pulse_context::is_paused(home),
             config: home.config()?,
             projects,
-            integrations: or_warn(pulse_integrations::connections(home), &mut warnings),
+            integrations: or_warn(crate::connections(home), &mut warnings),
             semantic: semantic::installation(home).status(),
             warnings,
         })
@@ -166,7 +184,7 @@ impl LastDelivery {
     }
 }
 
-/// One part that cannot be read does not hide the others.
+/// Turns an error into a warning, so that the rest of the overview is still shown.
 fn or_warn<T: Default>(part: Result<T>, warnings: &mut Vec<String>) -> T {
     part.unwrap_or_else(|error| {
         warnings.push(error.to_string());

@@ -1,12 +1,12 @@
 //! Checks of each project: its files, repositories, index and map.
 
+use pulse_base::units::{ago, count, number};
 use pulse_base::{Error, Result};
 use pulse_context::{Budget, IndexRequest, Pulse};
-use pulse_integrations::{Check, Verdict};
 use pulse_store::{Home, Presence, Project, RepoName};
 
 use super::{check, fine};
-use crate::terminal::units::{ago, count, number};
+use crate::{Check, Verdict};
 
 pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Vec<Check>> {
     let projects = match only {
@@ -17,13 +17,13 @@ pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Ve
         let none = Error::new("there are none").hint("run `pulse setup` in a repository");
         return Ok(vec![check("projects", Ok(Verdict::Warning(none)))]);
     }
-    let of_one = |(id, project): (_, Result<Project>)| match project
+    let checks_of = |(id, project): (_, Result<Project>)| match project
         .and_then(|project| Pulse::at(project.into()))
     {
         Ok(pulse) => project_checks(&pulse, repair),
         Err(error) => vec![check(format!("{id}"), Err(error))],
     };
-    Ok(projects.into_iter().flat_map(of_one).collect())
+    Ok(projects.into_iter().flat_map(checks_of).collect())
 }
 
 fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
@@ -58,7 +58,7 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
     checks
 }
 
-/// A teammate need not have every repository, but one that has vanished is a fault.
+/// A repository that was never cloned here is a warning; a clone that has gone is a problem.
 fn repository(project: &Project, name: &RepoName) -> Result<Verdict> {
     match project.existing_path_of(name) {
         Err(unbound) if project.presence_of(name) == Presence::Unbound => {

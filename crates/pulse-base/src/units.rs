@@ -1,15 +1,15 @@
-//! Numbers as people say them.
+//! Counts, sizes and ages, formatted for messages.
 
 use indicatif::{DecimalBytes, HumanCount, HumanDuration};
 use jiff::Timestamp;
 
 /// "12,345".
-pub(crate) fn number(n: impl TryInto<u64>) -> String {
+pub fn number(n: impl TryInto<u64>) -> String {
     HumanCount(n.try_into().unwrap_or(0)).to_string()
 }
 
 /// "1 file", "1,200 files", "2 repositories".
-pub(crate) fn count(n: impl TryInto<u64>, noun: &str) -> String {
+pub fn count(n: impl TryInto<u64>, noun: &str) -> String {
     let n = n.try_into().unwrap_or(0);
     let stem = noun.strip_suffix('y').filter(|stem| !stem.ends_with(['a', 'e', 'o', 'u']));
     match (n, stem) {
@@ -20,12 +20,12 @@ pub(crate) fn count(n: impl TryInto<u64>, noun: &str) -> String {
 }
 
 /// "1.20 MB".
-pub(crate) fn bytes(n: impl TryInto<u64>) -> String {
+pub fn bytes(n: impl TryInto<u64>) -> String {
     DecimalBytes(n.try_into().unwrap_or(0)).to_string()
 }
 
 /// "3 minutes ago".
-pub(crate) fn ago(then: Timestamp, now: Timestamp) -> String {
+pub fn ago(then: Timestamp, now: Timestamp) -> String {
     match now.duration_since(then) {
         elapsed if elapsed.as_secs() < 5 => "just now".to_owned(),
         elapsed => format!("{} ago", HumanDuration(elapsed.unsigned_abs())),

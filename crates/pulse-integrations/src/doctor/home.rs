@@ -1,13 +1,13 @@
-//! Checks of what all projects share.
+//! Checks of what all projects share: git, the home folder, its settings, database and model.
 
 use std::io::Write;
 
+use pulse_base::units::count;
 use pulse_base::{AtPath, Error, Git, Result};
-use pulse_integrations::{Check, Verdict};
 use pulse_store::Home;
 
 use super::{check, fine};
-use crate::terminal::units::count;
+use crate::{Check, Verdict};
 
 pub(super) fn checks(home: &Home, repair: bool) -> Vec<Check> {
     let mut checks = vec![check("git", git(home)), check("home", folder(home))];
@@ -54,7 +54,7 @@ fn database(home: &Home, repair: bool) -> Result<Verdict> {
     home.state_damage()?.map_or_else(|| fine("sound"), Err)
 }
 
-/// Going without the model is a choice. Having one that does not work is not.
+/// The model is optional, so only one that is installed and broken is a warning.
 fn semantic(home: &Home) -> Result<Verdict> {
     let status = pulse_context::semantic::installation(home).status();
     match status.problem {

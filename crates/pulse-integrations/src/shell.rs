@@ -1,0 +1,131 @@
+//! Hooks for bash, zsh and fish, which record each command line that the user runs.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulse_activity::{CommandLine, Recording, Source, from_scrollback};
+use pulse_base::{Environment, Error, Result};
+use pulse_context::activity::{Finished, Recorded, Recorder};
+use pulse_store::Home;
+
+use crate::{Mode, Outcome, connect_line};
+
+/// The name under which the shell's connection is installed and listed.
+pub const NAME: &str = "shell";
+/// How many lines of tmux's scrollback are searched for the command.
+const SCROLLBACK_LINES: &str = "-2000";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shell {
+    Bash,
+    Zsh,
+    Fish,
+}
+
+/// Adds one line to the start-up file of `shell`, or of the user's login shell.
+pub fn install(home: &Home, shell: Option<Shell>, mode: Mode) -> Result<Outcome> {
+    let shell = shell.map_or_else(|| Shell::of_user(home.env()), Ok)?;
+    let file = shell.startup_file(home.env());
+    let line = |executable: &Path| shell.startup_line(executable);
+    let mut outcome = connect_line(home, NAME, &file, line, "pulse shell init", mode)?;
+    if !mode.dry_run {
+        Recording::turn_on(home)?;
+    }
+    if Recording::read(home)? == Recording::Paused {
+        outcome.to_do.push("recording is paused; run `pulse activity resume`".to_owned());
+    }
+    Ok(outcome)
+}
+
+/// Records the command line in `PULSE_COMMAND`, which has just finished.
+pub fn record(
+    exit_code: i32,
+    duration: Option<Duration>,
+    env: &Environment,
+) -> Result<Option<Recorded>> {
+    let home = Home::locate(env)?;
+    let typed = env.var_os("PULSE_COMMAND").unwrap_or_default().to_string_lossy();
+    let line = CommandLine(&typed);
+    if line.is_private() || pulse_context::is_paused(&home) {
+        return Ok(None);
+    }
+    Recorder::new(&home, Source::Shell)
+        .command(Finished { line, exit_code, duration }, || tmux_output(line, env))
+}
+
+/// What the command printed, if this is a pane of tmux.
+fn tmux_output(line: CommandLine, env: &Environment) -> Option<String> {
+    let pane = env.var("TMUX").and(env.var("TMUX_PANE"))?;
+    let arguments = ["capture-pane", "-p", "-J", "-S", SCROLLBACK_LINES, "-t", pane];
+    let screen = env.command("tmux").args(arguments).output().ok()?.stdout;
+    from_scrollback(&String::from_utf8_lossy(&screen), line.0).map(str::to_owned)
+}
+
+impl Shell {
+    pub const ALL: [Self; 3] = [Self::Bash, Self::Zsh, Self::Fish];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bash => "bash",
+            Self::Zsh => "zsh",
+            Self::Fish => "fish",
+        }
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        Self::ALL.into_iter().find(|shell| shell.name().eq_ignore_ascii_case(name)).ok_or_else(
+            || {
+                Error::invalid("shell", format!("Pulse has no hooks for {name}"))
+                    .hint("pass --shell bash, zsh or fish, or run commands with `pulse capture`")
+            },
+        )
+    }
+
+    fn of_user(env: &Environment) -> Result<Self> {
+        let name = env.var_os("SHELL").and_then(|path| Path::new(path).file_stem()?.to_str());
+        Self::named(name.unwrap_or("bash"))
+    }
+
+    /// The script that the start-up line evaluates.
+    pub fn hooks(self, executable: &Path) -> String {
+        let script = match self {
+            Self::Bash => include_str!("../../../integrations/shell/pulse.bash"),
+            Self::Zsh => include_str!("../../../integrations/shell/pulse.zsh"),
+            Self::Fish => include_str!("../../../integrations/shell/pulse.fish"),
+        };
+        script.replace("@PULSE@", &self.quote(executable))
+    }
+
+    fn startup_file(self, env: &Environment) -> PathBuf {
+        let folder = |variable, usual| env.absolute(env.var(variable).unwrap_or(usual));
+        match self {
+            // A terminal on macOS starts login shells, which do not read .bashrc.
+            Self::Bash if cfg!(target_os = "macos") && env.absolute("~/.bash_profile").exists() => {
+                env.absolute("~/.bash_profile")
+            }
+            Self::Bash => env.absolute("~/.bashrc"),
+            Self::Zsh => folder("ZDOTDIR", "~").join(".zshrc"),
+            Self::Fish => folder("XDG_CONFIG_HOME", "~/.config").join("fish/conf.d/pulse.fish"),
+        }
+    }
+
+    /// The line does nothing if the executable has been deleted.
+    fn startup_line(self, executable: &Path) -> String {
+        let pulse = self.quote(executable);
+        match self {
+            Self::Bash => {
+                format!(r#"if [ -x {pulse} ]; then eval "$({pulse} shell init bash)"; fi"#)
+            }
+            Self::Zsh => format!(r#"if [ -x {pulse} ]; then eval "$({pulse} shell init zsh)"; fi"#),
+            Self::Fish => format!("if test -x {pulse}; {pulse} shell init fish | source; end"),
+        }
+    }
+
+    fn quote(self, path: &Path) -> String {
+        let path = path.to_string_lossy();
+        match self {
+            Self::Fish => format!("'{}'", path.replace('\\', r"\\").replace('\'', r"\'")),
+            Self::Bash | Self::Zsh => format!("'{}'", path.replace('\'', r"'\''")),
+        }
+    }
+}
