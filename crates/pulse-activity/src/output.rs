@@ -1,33 +1,9 @@
-//! Turns what a command wrote to a terminal into text fit to store, and says what went wrong.
-
-use std::sync::LazyLock;
-
-use regex::Regex;
-
-use crate::frames::CAUSE;
+//! Turns what a command wrote to a terminal into text fit to store.
 
 /// How much of a command's output is read, from its end.
 pub const OUTPUT_READ: usize = 256 * 1024;
 /// How much of it is stored.
 pub(crate) const OUTPUT_KEPT: usize = 16 * 1024;
-const LONGEST_SUMMARY: usize = 200;
-
-/// Lines that state an error, the most telling kind first.
-const ERROR_LINES: &[&str] = &[
-    // An exception, by the name of its class
-    r#"^(?:E +|Uncaught |Unhandled exception\. |Exception in thread "[^"]*" )?(?<text>[A-Za-z0-9_.$]*(?:Error|Exception)(?: \[[A-Z_]+\])?(?::.*)?)$"#,
-    r"^.*:in [`'].*': (?<text>.*\([A-Za-z:]+\))$",
-    // The message of a test in TAP's format
-    r#"^failureType: .*\nerror: (?:\|-\n|['"])(?<text>.+?)['"]?$"#,
-    // A compiler's diagnostic, or a panic
-    r"(?:^|: |- )(?<text>(?:fatal )?error(?:\[E[0-9]+\]| [A-Z]+[0-9]+): .*)",
-    r"^thread '.*panicked at .*:\n(?<text>.+)",
-    r"(?:^|: )(?<text>(?:panic|fatal|(?:fatal )?error): .*)",
-    // A test that failed, or anything that calls itself an error
-    r"^(?:E +|--- |● )(?<text>.+)",
-    r"^[0-9]+\) Failure:\n(?<text>.+?)(?: \[.*\])?:$",
-    r"^(?<text>.*(?i-u:\b(?:error|fail|failed|not ok)\b).*)",
-];
 
 /// `raw` as a person saw it: no colours, no overwritten progress lines, and no secrets.
 pub(crate) fn clean(raw: &str) -> String {
@@ -52,23 +28,6 @@ pub fn tail(text: &str, bytes: usize) -> &str {
         Some((_, rest)) if !text[..start].ends_with('\n') && !rest.is_empty() => rest,
         _ => end,
     }
-}
-
-/// The one line of `output` that best says what went wrong.
-pub(crate) fn summary(output: &str) -> Option<String> {
-    static COMPILED: LazyLock<Vec<Regex>> = LazyLock::new(|| {
-        let compile = |pattern| Regex::new(&format!("(?m){pattern}")).expect("a valid pattern");
-        ERROR_LINES.iter().map(compile).collect()
-    });
-    let unindented = output.lines().map(str::trim).collect::<Vec<_>>().join("\n");
-    // Of Python's chained exceptions, the last one ended the program.
-    let start = unindented.rfind("Traceback (most recent call last)").unwrap_or(0);
-    let text = &unindented[start..];
-    // Of the JVM's, the last one began the trouble.
-    let text = text.rsplit_once(&format!("\n{CAUSE}")).map_or(text, |(_, root)| root);
-    let stated = COMPILED.iter().find_map(|pattern| pattern.captures(text)?.name("text"));
-    let line = stated.map(|line| line.as_str()).or_else(|| text.lines().next_back())?;
-    Some(line[..line.floor_char_boundary(LONGEST_SUMMARY)].to_owned())
 }
 
 /// `summary` without what differs between two runs that fail for one reason: numbers, addresses,
@@ -115,33 +74,6 @@ mod tests {
     fn cleaning_leaves_what_a_person_saw() {
         let raw = "\r\n10%\r100%\r\n\x1b[31merror\x1b[0m: no\x07  \r\n\t/app/a.go:3\r\n";
         assert_eq!(clean(raw), "100%\nerror: no\n\t/app/a.go:3");
-    }
-
-    #[test]
-    fn the_summary_is_the_line_that_states_the_error() {
-        for (output, expected) in [
-            (
-                "Traceback (most recent call last):\nKeyError: 'a'\n\nTraceback (most recent call last):\nValueError: b\nFAILED (errors=1)",
-                "ValueError: b",
-            ),
-            (
-                "    throw new TypeError(x)\nTypeError: no total\n    at a.js:1:1",
-                "TypeError: no total",
-            ),
-            ("error[E0425]: no `x`\nerror: could not compile", "error[E0425]: no `x`"),
-            ("thread 't' panicked at a.rs:1:1:\nno cart\nerror: test failed", "no cart"),
-            ("a.c:1:2: error: expected ';'\nmake: *** Error 1", "error: expected ';'"),
-            ("a.ts(1,2): error TS2322: no", "error TS2322: no"),
-            ("a.rb:3:in `/': divided by 0 (ZeroDivisionError)", "divided by 0 (ZeroDivisionError)"),
-            ("--- FAIL: TestTotal (0.00s)\nFAIL", "FAIL: TestTotal (0.00s)"),
-            ("failureType: 'x'\nerror: \"no 'cart' here\"\ncode: 1", "no 'cart' here"),
-            ("a.NoShareException: x\nCaused by: a.ByZeroError: y", "a.ByZeroError: y"),
-            ("1) Failure:\nCart#test_sum [a.rb:5]:\n1 runs, 1 failures", "Cart#test_sum"),
-            ("starting\nport is taken", "port is taken"),
-        ] {
-            assert_eq!(summary(output).as_deref(), Some(expected));
-        }
-        assert_eq!(summary(""), None);
     }
 
     #[test]

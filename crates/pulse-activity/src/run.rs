@@ -4,10 +4,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use pulse_store::RepoName;
+use pulse_syntax::output::{Frame, frames, quoted_symbols, summary};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::credentials::Credentials;
-use crate::{CommandLine, Frame, Kind, Place, frames, output};
+use crate::{CommandLine, Kind, Place, output};
 
 const LONGEST_COMMAND: usize = 4096;
 
@@ -34,7 +35,7 @@ impl Run {
         let credentials = Credentials::of(line.0.trim_end());
         let output = output.filter(|_| kind == Kind::CommandFailed);
         let output = output.map(|raw| credentials.mask_echoes(output::clean(raw)));
-        let summary = output.as_deref().and_then(output::summary);
+        let summary = output.as_deref().and_then(summary);
         let mut command = credentials.masked_line();
         command.truncate(command.floor_char_boundary(LONGEST_COMMAND));
         Self { command, kind, exit_code, duration, output, summary }
@@ -46,12 +47,12 @@ impl Run {
 
     /// The places in the output, the likeliest culprit first.
     pub fn frames(&self) -> Vec<Frame> {
-        self.output.as_deref().map(frames::frames).unwrap_or_default()
+        self.output.as_deref().map(frames).unwrap_or_default()
     }
 
     /// The identifiers that the error quotes.
     pub fn symbols(&self) -> Vec<&str> {
-        self.summary.as_deref().map(frames::quoted_symbols).unwrap_or_default()
+        self.summary.as_deref().map(quoted_symbols).unwrap_or_default()
     }
 
     /// The words of the command line that may be files, such as the test that was run.

@@ -5,7 +5,6 @@
 //! asks, and never changes a repository.
 
 mod claims;
-pub mod packages;
 mod policy;
 mod request;
 mod workspace;

@@ -14,7 +14,6 @@
 //! | `impact` | What depends on this? |
 //! | `picture` | What does the whole system look like? |
 
-mod family;
 mod impact;
 mod links;
 mod modules;

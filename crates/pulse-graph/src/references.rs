@@ -1,11 +1,10 @@
 //! Where definitions are used.
 
-use pulse_syntax::Form;
+use pulse_syntax::{Family, Form};
 use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::family::Family;
 use crate::resolve::{Expression, Meaning, Resolver, Symbol};
 use crate::workspace::File;
 

@@ -7,11 +7,10 @@ use std::sync::OnceLock;
 use pulse_base::{Error, Result, read_text};
 use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
 use pulse_store::{Location, Place, RepoName, RepoPath};
-use pulse_syntax::{ChunkKind, Code, Language, is_generated, is_minified, mask_secrets};
+use pulse_syntax::{ChunkKind, Code, Family, Language, is_generated, is_minified, mask_secrets};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::family::Family;
 use crate::modules::Package;
 
 /// Every repository of a project that is on this machine, seen from one place.
@@ -132,7 +131,8 @@ impl Workspace {
 impl File {
     fn new(id: usize, repo: &RepoName, root: &Path, path: RepoPath) -> Self {
         let language = Language::of(path.as_str());
-        let (full_path, family) = (path.under(root), Family::of(language));
+        let (full_path, family) =
+            (path.under(root), language.map_or(Family::Other, Language::family));
         Self {
             id,
             repo: repo.clone(),

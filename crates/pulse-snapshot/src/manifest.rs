@@ -150,9 +150,9 @@ impl Manifest {
 /// A manifest for the project's docs and confirmed knowledge, with the other parts as comments.
 pub fn draft(project: &Project) -> Result<String> {
     let exclude = Value::from_iter(
-        ["node_modules/", "vendor/", "third_party/"]
-            .map(String::from)
+        pulse_syntax::dependency_folders()
             .into_iter()
+            .map(|folder| format!("{folder}/"))
             .chain(project.settings()?.exclusions),
     );
     let documents: String = (project.repos().iter())

@@ -42,7 +42,7 @@ pub fn fingerprint(
 ) -> Option<Fingerprint> {
     let (_, reader) = reading_of(path.as_ref(), text);
     let lines = Lines::new(text);
-    let has_markup = matches!(reader, Reader::Scripts) && symbol.is_none();
+    let has_markup = matches!(reader, Reader::Scripts(_)) && symbol.is_none();
     let tree = if has_markup { None } else { reader.parse(&lines, PARSE_TIME_LIMIT) };
 
     let hashes: Vec<u64> = match (reader.grammar().zip(tree.as_ref()), symbol) {

@@ -1,4 +1,4 @@
-//! The table of languages: which files are source, docs or configuration, and how each is read.
+//! Looks up a file's language in the table of `languages`.
 
 use std::fmt;
 use std::path::Path;
@@ -6,15 +6,17 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
 
-use crate::ChunkKind::{self, Config, Doc, Source};
-use crate::grammars::{self, Grammar};
+use crate::ChunkKind::{self, Source};
+use crate::grammar::Grammar;
+use crate::languages::{Family, LANGUAGES};
+use crate::packages::{Ecosystem, Toolchain};
 
 /// How the structure of a file is found.
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
     Parsed(&'static Grammar),
-    /// A component file, whose `<script>` elements are TypeScript.
-    Scripts,
+    /// Only the `<script>` elements are parsed.
+    Scripts(&'static Grammar),
     Keywords,
     Markdown,
     Underlines,
@@ -23,118 +25,53 @@ pub(crate) enum Reader {
     Paragraphs,
 }
 
-struct Row {
+/// One row of [`LANGUAGES`].
+pub(crate) struct Row {
+    name: &'static str,
+    kind: ChunkKind,
+    pub(crate) reader: Reader,
+    /// Lower-case file names, separated by spaces. Each may contain one `*`.
+    files: &'static str,
+    family: Family,
+    pub(crate) toolchain: Option<&'static Toolchain>,
+}
+
+pub(crate) const fn row(
     name: &'static str,
     kind: ChunkKind,
     reader: Reader,
-    /// Lower-case file names with spaces between them. Each may hold one `*`.
     files: &'static str,
+) -> Row {
+    Row { name, kind, reader, files, family: Family::Other, toolchain: None }
 }
 
-const fn row(name: &'static str, kind: ChunkKind, reader: Reader, files: &'static str) -> Row {
-    Row { name, kind, reader, files }
+pub(crate) const fn parsed(
+    name: &'static str,
+    family: Family,
+    grammar: &'static Grammar,
+    files: &'static str,
+) -> Row {
+    Row { family, ..row(name, Source, Reader::Parsed(grammar), files) }
 }
 
-const fn parsed(name: &'static str, grammar: &'static Grammar, files: &'static str) -> Row {
-    row(name, Source, Reader::Parsed(grammar), files)
+/// A component file, whose `<script>` elements are parsed with `grammar`.
+pub(crate) const fn component(
+    name: &'static str,
+    grammar: &'static Grammar,
+    files: &'static str,
+) -> Row {
+    Row { family: Family::JavaScript, ..row(name, Source, Reader::Scripts(grammar), files) }
 }
 
-const fn by_keywords(name: &'static str, files: &'static str) -> Row {
+pub(crate) const fn by_keywords(name: &'static str, files: &'static str) -> Row {
     row(name, Source, Reader::Keywords, files)
 }
 
-/// The first row that matches wins.
-static LANGUAGES: &[Row] = &[
-    parsed("C", &grammars::C, "*.c *.h"),
-    parsed("Python", &grammars::PYTHON, "*.py *.pyi *.pyw *.bzl"),
-    parsed("JavaScript", &grammars::JAVASCRIPT, "*.js *.jsx *.mjs *.cjs"),
-    parsed("TypeScript", &grammars::TYPESCRIPT, "*.ts *.mts *.cts"),
-    parsed("TypeScript", &grammars::TSX, "*.tsx"),
-    parsed("Go", &grammars::GO, "*.go"),
-    parsed("Rust", &grammars::RUST, "*.rs"),
-    parsed("C#", &grammars::C_SHARP, "*.cs *.csx"),
-    parsed("Java", &grammars::JAVA, "*.java"),
-    row("Gradle", Config, Reader::Paragraphs, "*.gradle *.gradle.kts"),
-    parsed("Kotlin", &grammars::KOTLIN, "*.kt *.kts"),
-    parsed("Ruby", &grammars::RUBY, "*.rb *.rake *.ru rakefile"),
-    parsed("PHP", &grammars::PHP, "*.php *.phtml"),
-    parsed("C++", &grammars::CPP, "*.cc *.cpp *.cxx *.hh *.hpp *.hxx *.ipp *.cu *.cuh *.ino"),
-    parsed("Elixir", &grammars::ELIXIR, "*.ex *.exs"),
-    parsed("SQL", &grammars::SQL, "*.sql *.ddl *.psql"),
-    parsed("Terraform", &grammars::TERRAFORM, "*.tf *.hcl *.tofu"),
-    parsed("Shell", &grammars::SHELL, "*.sh *.bash *.zsh *.ksh *.bats"),
-    parsed("Swift", &grammars::SWIFT, "*.swift"),
-    row("Svelte", Source, Reader::Scripts, "*.svelte"),
-    row("Vue", Source, Reader::Scripts, "*.vue"),
-    by_keywords("Astro", "*.astro"),
-    by_keywords("Clojure", "*.clj *.cljs *.cljc"),
-    by_keywords("Crystal", "*.cr"),
-    by_keywords("Cython", "*.pyx *.pxd"),
-    by_keywords("Dart", "*.dart"),
-    by_keywords("Elm", "*.elm"),
-    by_keywords("Erlang", "*.erl *.hrl"),
-    by_keywords("F#", "*.fs *.fsx"),
-    by_keywords("Fish", "*.fish"),
-    by_keywords("Fortran", "*.f90 *.f95 *.f03"),
-    by_keywords("GDScript", "*.gd"),
-    by_keywords("Gleam", "*.gleam"),
-    by_keywords("GraphQL", "*.graphql *.gql"),
-    by_keywords("Groovy", "*.groovy"),
-    by_keywords("Haskell", "*.hs"),
-    by_keywords("Julia", "*.jl"),
-    by_keywords("Lisp", "*.el *.lisp *.scm *.rkt"),
-    by_keywords("Lua", "*.lua"),
-    by_keywords("Nim", "*.nim"),
-    by_keywords("Nix", "*.nix"),
-    by_keywords("Objective-C", "*.m *.mm"),
-    by_keywords("OCaml", "*.ml *.mli"),
-    by_keywords("Perl", "*.pl *.pm"),
-    by_keywords("PowerShell", "*.ps1 *.psm1"),
-    by_keywords("Prisma", "*.prisma"),
-    by_keywords("Protobuf", "*.proto"),
-    by_keywords("R", "*.r"),
-    by_keywords("Scala", "*.scala *.sc"),
-    by_keywords("Shader", "*.glsl *.hlsl *.wgsl"),
-    by_keywords("Solidity", "*.sol"),
-    by_keywords("Thrift", "*.thrift"),
-    by_keywords("Verilog", "*.v *.sv"),
-    by_keywords("Vim script", "*.vim"),
-    by_keywords("Visual Basic", "*.vb"),
-    by_keywords("Zig", "*.zig"),
-    row("Assembly", Source, Reader::Paragraphs, "*.s *.asm"),
-    row("Batch", Source, Reader::Paragraphs, "*.bat *.cmd"),
-    row("CSS", Source, Reader::Paragraphs, "*.css *.scss *.sass *.less"),
-    row("HTML", Source, Reader::Paragraphs, "*.html *.htm *.erb *.heex *.cshtml *.razor *.twig"),
-    row("Template", Source, Reader::Paragraphs, "*.j2 *.jinja *.hbs *.ejs *.tmpl *.tpl"),
-    row("YAML", Config, Reader::Keys, "*.yaml *.yml"),
-    row("TOML", Config, Reader::Keys, "*.toml pipfile"),
-    row("INI", Config, Reader::Keys, "*.ini *.cfg *.conf *.properties .editorconfig"),
-    row("Environment", Config, Reader::Paragraphs, ".env.example .env.sample .env.template"),
-    // Most JSON and XML is data, so only the names that configure something are listed.
-    row(
-        "JSON",
-        Config,
-        Reader::Paragraphs,
-        "package.json composer.json deno.json biome.json turbo.json nx.json angular.json \
-         project.json app.json manifest.json vercel.json renovate.json devcontainer.json \
-         *config.json tsconfig*.json config*.json *settings.json appsettings*.json *rc.json \
-         *schema.json openapi*.json *openapi.json swagger*.json *swagger.json *.jsonc *.json5",
-    ),
-    row("XML", Config, Reader::Paragraphs, "pom.xml *.csproj *.fsproj *.props *.config web.xml"),
-    row("Dockerfile", Config, Reader::Paragraphs, "dockerfile* *.dockerfile containerfile"),
-    row("Make", Config, Reader::Keys, "makefile gnumakefile makefile.am *.mk justfile kbuild"),
-    row(
-        "Build",
-        Config,
-        Reader::Paragraphs,
-        "cmakelists.txt *.cmake meson.build *.bazel configure.ac kconfig* go.mod go.work gemfile \
-         *.gemspec requirements*.txt jenkinsfile procfile caddyfile vagrantfile codeowners",
-    ),
-    row("Markdown", Doc, Reader::Markdown, "*.md *.mdx *.mdc *.markdown"),
-    row("reStructuredText", Doc, Reader::Underlines, "*.rst"),
-    row("AsciiDoc", Doc, Reader::AsciiDoc, "*.adoc *.asciidoc"),
-    row("Text", Doc, Reader::Underlines, "*.txt readme changelog contributing"),
-];
+impl Row {
+    pub(crate) const fn with(self, toolchain: &'static Toolchain) -> Self {
+        Self { toolchain: Some(toolchain), ..self }
+    }
+}
 
 /// The table's patterns, sorted by how they can be looked up. Each leads to the number of its row.
 #[derive(Default)]
@@ -202,6 +139,22 @@ impl Language {
         self.0.kind
     }
 
+    pub fn family(self) -> Family {
+        self.0.family
+    }
+
+    /// Where the language's packages come from, if Pulse reads its manifests.
+    pub fn ecosystem(self) -> Option<Ecosystem> {
+        self.0.toolchain?.ecosystem
+    }
+
+    /// True for code that is compiled or tested; false for markup, styles, SQL and shell scripts.
+    pub fn is_program(self) -> bool {
+        self.kind() == Source
+            && !matches!(self.reader(), Reader::Paragraphs)
+            && !matches!(self.family(), Family::Shell | Family::Sql | Family::Terraform)
+    }
+
     pub(crate) fn reader(self) -> Reader {
         self.0.reader
     }
@@ -248,6 +201,7 @@ impl fmt::Debug for Language {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ChunkKind::{Config, Doc};
 
     fn read_as(path: &str, text: &str) -> Option<(&'static str, ChunkKind)> {
         Language::detect(path, text).map(|language| (language.name(), language.kind()))

@@ -1,16 +1,20 @@
-//! What a file says: its text, its language, its chunks and declarations, and what to keep secret.
+//! Reads text: a file's language, chunks, declarations and imports, package manifests, a program's
+//! error output, and the secrets to mask in any of them.
 //!
-//! This crate never opens a file and never knows a project; a path is only a hint at a language.
-//! Nothing is loaded or compiled before its first use, so a hook pays for no grammar.
+//! This crate never opens a file and knows nothing of projects; a path only selects a language.
+//! Grammars and patterns are loaded on first use, so a hook pays only for what it calls.
 
 mod chunk;
 mod code;
 mod fingerprint;
 mod generated;
-mod grammars;
+mod grammar;
 mod language;
+mod languages;
 mod lines;
 mod outline;
+pub mod output;
+mod packages;
 mod repair;
 mod secrets;
 mod tree;
@@ -20,6 +24,11 @@ pub use code::{Bound, Code, Definition, Form, Holding, Import, Term, TermId, imp
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use generated::{is_generated, is_minified};
 pub use language::Language;
+pub use languages::Family;
 pub use outline::{Declaration, DeclarationKind, DocSection, doc_sections, outline};
-pub use secrets::{MASK, is_secret_file, mask_secrets};
+pub use packages::{
+    Ecosystem, FolderKind, Manifest, Package, build_files, dependency_folders, path_in_library,
+    tool_files,
+};
+pub use secrets::{Credentials, MASK, is_secret_file, mask_secrets};
 pub use tree::{PARSE_TIME_LIMIT, parse_only};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 
-use crate::grammars::Grammar;
+use crate::grammar::Grammar;
 use crate::lines::Lines;
 
 const CONFLICT_MARKERS: &[&str] = &["<<<<<<< ", "||||||| ", "=======", ">>>>>>> "];

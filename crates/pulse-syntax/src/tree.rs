@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
 use crate::chunk::reading_of;
-use crate::grammars::{self, Grammar};
+use crate::grammar::Grammar;
 use crate::language::Reader;
 use crate::lines::Lines;
 use crate::repair::repaired;
@@ -30,8 +30,7 @@ thread_local! {
 impl Reader {
     pub(crate) fn grammar(self) -> Option<&'static Grammar> {
         match self {
-            Self::Parsed(grammar) => Some(grammar),
-            Self::Scripts => Some(&grammars::TYPESCRIPT),
+            Self::Parsed(grammar) | Self::Scripts(grammar) => Some(grammar),
             _ => None,
         }
     }
@@ -39,7 +38,7 @@ impl Reader {
     /// Returns `None` when there is no grammar, `limit` has passed, or the work is out of
     /// all proportion.
     pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
-        let ranges = if matches!(self, Self::Scripts) { scripts(lines) } else { Vec::new() };
+        let ranges = if matches!(self, Self::Scripts(_)) { scripts(lines) } else { Vec::new() };
         let grammar = self.grammar()?;
         let text = repaired(grammar, lines);
         let started = Instant::now();

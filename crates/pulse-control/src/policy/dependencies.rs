@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
 use pulse_base::{Error, Result, read_text};
+use pulse_syntax::{Ecosystem, FolderKind, Manifest};
 
 use super::imports::{self, Origin};
 use super::{LARGEST_JUDGED_FILE, Lists, Violation, quoted};
 use crate::Workspace;
-use crate::packages::{Ecosystem, Manifest};
 use crate::workspace::{Place, Repository, real_path};
 
 /// Finds the packages of a monorepo: `packages/NAME/package.json`.
@@ -216,7 +216,8 @@ fn manifests_in(folder: &Path, depth: usize) -> Vec<Manifest> {
     for entry in entries {
         let name = entry.file_name().to_string_lossy().into_owned();
         let is_installed = name.starts_with('.')
-            || matches!(&*name, "node_modules" | "vendor" | "target" | "deps");
+            || name == "target"
+            || FolderKind::of(&name).is_some_and(|kind| kind != FolderKind::Output);
         if Manifest::is_at(&name) {
             manifests.extend(read(entry.path(), &name));
         } else if depth > 0 && !is_installed && entry.file_type().is_ok_and(|kind| kind.is_dir()) {

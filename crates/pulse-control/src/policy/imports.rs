@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use pulse_syntax::{Code, Form, Language};
+use pulse_syntax::{Code, Ecosystem, Form, Language};
 
 use super::dependencies::Dependency;
-use crate::packages::Ecosystem;
 
 const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster console constants crypto dgram \
     diagnostics_channel dns domain events fs http http2 https inspector module net os path perf_hooks process \
@@ -35,18 +34,7 @@ pub(super) enum Origin {
 }
 
 pub(super) fn ecosystem_of(path: &str) -> Option<Ecosystem> {
-    Some(match Language::of(path)?.name() {
-        "JavaScript" | "TypeScript" | "Vue" | "Svelte" => Ecosystem::Npm,
-        "Python" => Ecosystem::Python,
-        "Go" => Ecosystem::Go,
-        "Rust" => Ecosystem::Cargo,
-        "Java" | "Kotlin" => Ecosystem::Maven,
-        "C#" => Ecosystem::NuGet,
-        "PHP" => Ecosystem::Composer,
-        "Ruby" => Ecosystem::Bundler,
-        "Elixir" => Ecosystem::Mix,
-        _ => return None,
-    })
+    Language::of(path)?.ecosystem()
 }
 
 pub(super) fn of(path: &str, text: &str) -> Vec<Dependency> {

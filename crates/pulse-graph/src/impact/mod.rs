@@ -8,13 +8,12 @@ use std::path::PathBuf;
 
 use pulse_base::{Error, Result};
 use pulse_store::Place;
-use pulse_syntax::Form;
+use pulse_syntax::{Family, Form};
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::reach::Reach;
 use crate::Workspace;
-use crate::family::Family;
 use crate::links::http::{Address, Traffic};
 use crate::links::{Kind, overlap};
 use crate::modules::Module;

@@ -1,6 +1,6 @@
 //! A manifest that depends on a package which another repository publishes.
 
-use pulse_control::packages::{Ecosystem, Package as Dependency};
+use pulse_syntax::{Ecosystem, Package as Dependency};
 
 use super::{End, Kind, Link};
 use crate::Workspace;

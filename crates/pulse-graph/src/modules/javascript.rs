@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use jsonc_parser::{ParseOptions, parse_to_serde_value};
-use pulse_control::packages::Ecosystem;
 use pulse_store::RepoName;
+use pulse_syntax::Ecosystem;
 use serde_json::Value;
 
 use super::Modules;

@@ -7,12 +7,11 @@ mod rust;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use pulse_control::packages::{Ecosystem, Manifest};
 use pulse_store::RepoName;
+use pulse_syntax::{Ecosystem, Family, Manifest};
 use rustc_hash::FxHashMap;
 
 use crate::Workspace;
-use crate::family::Family;
 use crate::workspace::{File, join};
 
 /// A package manifest, and the file that it was read from.

@@ -1,10 +1,9 @@
 //! Dotted names, from the folders that would be on `sys.path`.
 
-use pulse_control::packages::Ecosystem;
 use pulse_store::RepoName;
+use pulse_syntax::{Ecosystem, Family};
 
 use super::{Module, Modules};
-use crate::family::Family;
 use crate::workspace::{File, ancestors, join};
 
 impl<'w> Modules<'w> {

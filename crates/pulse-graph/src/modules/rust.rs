@@ -1,6 +1,6 @@
 //! The module tree, as Cargo lays it out in files.
 
-use pulse_control::packages::Ecosystem;
+use pulse_syntax::Ecosystem;
 
 use super::Modules;
 use crate::workspace::{File, ancestors, parent};

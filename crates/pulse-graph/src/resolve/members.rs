@@ -1,10 +1,9 @@
 //! The member of a module, a type or an object.
 
 use pulse_store::RepoName;
-use pulse_syntax::{DeclarationKind, Form};
+use pulse_syntax::{DeclarationKind, Family, Form};
 
 use super::{Expression, Meaning, Resolver, Symbol, Value};
-use crate::family::Family;
 use crate::modules::Module;
 use crate::workspace::File;
 

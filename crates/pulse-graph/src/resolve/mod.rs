@@ -15,9 +15,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::values::Value;
 use crate::Workspace;
-use crate::family::Family;
 use crate::modules::{Module, Modules};
 use crate::workspace::File;
+use pulse_syntax::Family;
 
 /// Bounds on one question, since imports and types may run in circles or fan out.
 const DEEPEST: usize = 60;

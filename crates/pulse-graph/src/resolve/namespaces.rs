@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use pulse_syntax::{DeclarationKind, Form};
+use pulse_syntax::{DeclarationKind, Family, Form};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
 use super::{Meaning, Resolver, Symbol};
-use crate::family::Family;
 use crate::workspace::File;
 
 /// Says which files are worth parsing for a type, at a small part of the cost of parsing them all.

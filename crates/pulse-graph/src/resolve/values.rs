@@ -1,9 +1,8 @@
 //! What an expression holds, as far as is needed to find its members.
 
-use pulse_syntax::{DeclarationKind, Form, Holding, TermId};
+use pulse_syntax::{DeclarationKind, Family, Form, Holding, TermId};
 
 use super::{Expression, Meaning, Resolver, Symbol};
-use crate::family::Family;
 use crate::modules::Module;
 use crate::workspace::File;
 

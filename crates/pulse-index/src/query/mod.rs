@@ -1,7 +1,6 @@
 //! Reads a prompt as words, never as syntax, at a cost that its length hardly moves.
 
 mod intent;
-mod mentions;
 mod vocabulary;
 
 use std::ops::Range;
@@ -9,8 +8,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::intent::Intent;
-pub(crate) use self::mentions::Mention;
 use crate::words::{self, Terms, Word, words};
+use pulse_syntax::output::{Frame, file_mentions};
 
 /// A long prompt is a question with something pasted before or after it, so its ends come first.
 const END_BYTES: usize = 4 << 10;
@@ -23,7 +22,7 @@ const AREA_BYTES: usize = 30;
 #[derive(Debug, Clone, Default)]
 pub struct Query {
     pub(crate) terms: Vec<Term>,
-    pub(crate) mentions: Vec<Mention>,
+    pub(crate) mentions: Vec<Frame>,
     pub(crate) intent: Intent,
     places: FxHashMap<String, usize>,
 }
@@ -59,7 +58,7 @@ impl Query {
             stopwords.iter().flat_map(|word| words::terms(word)).collect();
 
         let mut query = Self {
-            mentions: mentions::mentions([head, tail, middle].into_iter().flat_map(str::lines)),
+            mentions: file_mentions([head, tail, middle].into_iter().flat_map(str::lines)),
             intent: Intent::of(&headlines.join("\n")),
             ..Self::default()
         };

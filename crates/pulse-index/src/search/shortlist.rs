@@ -1,10 +1,11 @@
 //! The first pass: which terms are worth reading, and which files are worth a closer look.
 
 use pulse_base::Result;
+use pulse_syntax::output::Frame;
 
 use super::postings::{Dictionary, Postings};
 use crate::index::{Doc, Seen, View};
-use crate::query::{Mention, Term};
+use crate::query::Term;
 use crate::rank::{self, Holders, Question, Sought, bm25};
 use crate::storage::schema::{self, DECLARED, NAMES, PATH, TEXT};
 use crate::{Kind, Query, SearchOptions, Target};
@@ -201,10 +202,11 @@ fn best(view: &View, tallies: &[Tally], notes: bool, most: usize) -> Vec<Doc> {
 }
 
 fn named(view: &View, query: &Query) -> Result<Vec<Named>> {
-    let files_of = |mention: &Mention| {
+    let files_of = |mention: &Frame| {
         let mut files = view.with_term(schema::KEYS, &schema::name_key(&mention.path))?;
-        let best = files.iter().map(|file| mention.agreement(file.path())).max().unwrap_or(0);
-        files.retain(|file| best > 0 && mention.agreement(file.path()) == best);
+        let best =
+            files.iter().map(|file| mention.shared_components(file.path())).max().unwrap_or(0);
+        files.retain(|file| best > 0 && mention.shared_components(file.path()) == best);
         Ok(Named { docs: files.iter().map(|file| file.doc).collect(), line: mention.line })
     };
     query.mentions.iter().map(files_of).collect()

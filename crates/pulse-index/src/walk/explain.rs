@@ -74,7 +74,7 @@ fn steps(path: &str) -> impl Iterator<Item = &str> {
 
 /// The folder that made `path` a dependency or generated, or else `path`.
 fn culprit(path: &str, reason: Skip) -> &str {
-    let is_culprit = |step: &&str| *step != path && folders::may_close(step);
+    let is_culprit = |step: &&str| *step != path && folders::kind_of(step).is_some();
     let by_folder = matches!(reason, Skip::Dependency | Skip::Generated);
     steps(path).find(is_culprit).filter(|_| by_folder).unwrap_or(path)
 }

@@ -2,13 +2,12 @@
 
 use std::sync::LazyLock;
 
+use pulse_syntax::{ChunkKind, Language};
 use regex::bytes::Regex;
 use serde::Serialize;
 
 use crate::Conversation;
 use crate::conversation::{Action, pattern};
-
-const PROSE: &[&str] = &["md", "mdx", "markdown", "txt", "rst", "adoc", "tex", "org"];
 
 static IDEAS: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(brainstorm\w* | ideas (for|on|about))\b"));
@@ -74,20 +73,13 @@ impl TaskType {
     }
 }
 
-fn extension(path: &str) -> String {
-    path.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase()).unwrap_or_default()
-}
-
 fn is_prose(path: &str) -> bool {
-    PROSE.contains(&extension(path).as_str())
+    // Pulse indexes neither LaTeX nor Org, so they have no row among the languages.
+    [".tex", ".org"].iter().any(|ending| path.to_ascii_lowercase().ends_with(ending))
+        || Language::of(path).is_some_and(|language| language.kind() == ChunkKind::Doc)
 }
 
 /// Whether a compiler or a test could say something about the file.
 pub(super) fn is_code(path: &str) -> bool {
-    const CODE: &[&str] = &[
-        "rs", "py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "go", "java", "kt", "swift", "rb",
-        "php", "c", "h", "cc", "cpp", "hpp", "cs", "ex", "exs", "scala", "zig", "dart", "lua",
-        "vue", "svelte",
-    ];
-    CODE.contains(&extension(path).as_str())
+    Language::of(path).is_some_and(Language::is_program)
 }

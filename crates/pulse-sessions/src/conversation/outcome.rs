@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
+use pulse_syntax::output;
 use regex::bytes::Regex;
 use serde_json::Value;
 
@@ -11,25 +12,6 @@ use super::{Action, clip, digest, pattern};
 /// Test runners and compilers sum up at the end of their output.
 const SUMMARY_BYTES: usize = 3000;
 
-/// Says that a check failed when its exit status does not, as after `| tail`.
-static FAILED_CHECK: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?m-i)\b[1-9]\d* (fail|failed|failing)([ ,;.]|$) | \bFound [1-9]\d* errors?\b | \berror TS\d+
-        | ^FAILED\b | ^(--- )?FAIL\b | test result: FAILED | ^error(\[E\d+\]|: could not compile) | BUILD FAIL
-        | ^npm (ERR!|error)",
-    )
-});
-
-/// Passing tests print the errors that they provoke, and then this.
-static NONE_FAILED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\b0 fail(ed|ures)?\b"));
-
-static FAILED_COMMAND: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(?m)^\[?((command|process) (exited|finished) with (exit )?code|exit code:?) [1-9]
-        | ^Traceback \(most recent call last\)",
-    )
-});
-
 static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"^\W*(the user doesn't want to|request interrupted by user|operation cancelled)
@@ -37,8 +19,7 @@ static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-static ERROR_LINE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"error\b | exception\b | \bfail(ed|ure)?\b | not found | no such"));
+static NOT_FOUND: LazyLock<Regex> = LazyLock::new(|| pattern("not found | no such"));
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -69,15 +50,8 @@ impl Outcome {
         let digest = digest(output.bytes());
         let failed = flagged
             || match action {
-                Action::Check => {
-                    let end = output.end();
-                    let passed = NONE_FAILED.find_iter(end.as_bytes()).last();
-                    let from = passed.map_or(0, |summary| summary.end());
-                    [&FAILED_CHECK, &FAILED_COMMAND]
-                        .iter()
-                        .any(|sign| sign.is_match_at(end.as_bytes(), from))
-                }
-                Action::Run => FAILED_COMMAND.is_match(output.end().as_bytes()),
+                Action::Check => output::check_failed(&output.end()),
+                Action::Run => output::command_failed(&output.end()),
                 _ => false,
             };
         if !failed {
@@ -152,10 +126,11 @@ fn explanation(text: &str) -> Box<str> {
         if text.starts_with('{') { Output::Json(text).text().into_owned() } else { text.into() };
     let text = strip_ansi_escapes::strip_str(&text);
     let lines = || text.lines().filter(|line| !line.trim().is_empty());
-    let first_like = |pattern: &Regex| lines().find(|line| pattern.is_match(line.as_bytes()));
-    let line = first_like(&FAILED_CHECK)
-        .or_else(|| lines().rfind(|line| ERROR_LINE.is_match(line.as_bytes())))
-        .or_else(|| lines().find(|line| !FAILED_COMMAND.is_match(line.as_bytes())))
+    let stated = output::stated_error(&text);
+    let line = (lines().find(|line| output::is_check_failure(line)))
+        .or(stated.as_deref())
+        .or_else(|| lines().rfind(|line| NOT_FOUND.is_match(line.as_bytes())))
+        .or_else(|| lines().find(|line| !output::command_failed(line)))
         .or_else(|| lines().next());
     let line = line.unwrap_or("failed with no output");
     clip(&line.replace("<tool_use_error>", "").replace("</tool_use_error>", ""), 160)

@@ -28,8 +28,7 @@ const INSTRUCTION_FOLDERS: [&str; 3] =
     ["/.cursor/rules/", "/.claude/rules/", "/.github/instructions/"];
 const DECISION_FOLDERS: [&str; 5] =
     ["adr", "adrs", "decisions", "decision-records", "architecture-decisions"];
-const OTHER_PEOPLES_FOLDERS: [&str; 5] =
-    ["node_modules", "vendor", "third_party", "fixtures", "testdata"];
+const FIXTURE_FOLDERS: [&str; 2] = ["fixtures", "testdata"];
 
 words! {
     /// What importing a file would do.
@@ -250,7 +249,7 @@ fn kind_of(path: &RepoPath) -> Option<Kind> {
     let is_document = [".md", ".mdc", ".markdown"].iter().any(|end| name.ends_with(end));
     let is_front_page =
         name.starts_with("readme.") || name.starts_with("index.") || name.contains("template.");
-    if is_in(&OTHER_PEOPLES_FOLDERS) {
+    if is_in(&FIXTURE_FOLDERS) || is_in(&pulse_syntax::dependency_folders()) {
         None
     } else if is_instruction_file(&name)
         || is_document && INSTRUCTION_FOLDERS.iter().any(|it| path.contains(it))

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use super::lower::Lowering;
 use super::{Binding, Bound, Form, Holding, TermId};
 use crate::DeclarationKind;
-use crate::grammars::Shape;
+use crate::grammar::Shape;
 use crate::tree::{Navigate, walk};
 
 /// Fields of a pattern that hold an expression or a type, not new names.

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
 use super::{Code, Definition, Form, Holding, Term, TermId};
-use crate::grammars::{Grammar, Shape};
+use crate::grammar::{Grammar, Shape};
 use crate::lines::{Lines, line_number};
 use crate::outline::parsed::Site;
 use crate::tree::{Navigate, walk};

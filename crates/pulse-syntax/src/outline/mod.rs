@@ -19,8 +19,20 @@ use crate::chunk::reading_of;
 use crate::language::Reader;
 use crate::lines::Lines;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::IntoStaticStr,
+)]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "camelCase")]
 pub enum DeclarationKind {
     Function,
     Method,
@@ -45,22 +57,7 @@ pub enum DeclarationKind {
 
 impl DeclarationKind {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Function => "function",
-            Self::Method => "method",
-            Self::Macro => "macro",
-            Self::Class => "class",
-            Self::Struct => "struct",
-            Self::Interface => "interface",
-            Self::Enum => "enum",
-            Self::Type => "type",
-            Self::Module => "module",
-            Self::Constant => "constant",
-            Self::Variable => "variable",
-            Self::Field => "field",
-            Self::Table => "table",
-            Self::Resource => "resource",
-        }
+        self.into()
     }
 
     pub const fn is_callable(self) -> bool {
@@ -163,7 +160,7 @@ pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option
 
 pub(crate) fn unparsed_sections(reader: Reader, lines: &Lines) -> Vec<Section> {
     match reader {
-        Reader::Parsed(_) | Reader::Scripts | Reader::Keywords => keywords::sections(lines),
+        Reader::Parsed(_) | Reader::Scripts(_) | Reader::Keywords => keywords::sections(lines),
         Reader::Markdown | Reader::Underlines | Reader::AsciiDoc => {
             headings::sections(reader, lines)
         }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use tree_sitter::{Node, Tree};
 
 use super::{Declaration, DeclarationKind, comments, shortened};
-use crate::grammars::{Declared, Grammar, Place, Role};
+use crate::grammar::{Declared, Grammar, Place, Role};
 use crate::lines::{Lines, line_number};
 use crate::tree::walk;
 

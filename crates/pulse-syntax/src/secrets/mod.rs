@@ -4,11 +4,13 @@
 //! them, and so can a repository of a gigabyte.
 
 mod assigned;
+mod command_line;
 mod files;
 mod shaped;
 
 use std::borrow::Cow;
 
+pub use command_line::Credentials;
 pub use files::is_secret_file;
 
 /// What stands where a credential stood.

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use pulse_base::yaml;
+use pulse_syntax::Family;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -11,7 +12,6 @@ use super::super::End;
 use super::address::{METHODS, method_named};
 use super::{Address, Endpoint};
 use crate::Workspace;
-use crate::family::Family;
 use crate::resolve::Symbol;
 use crate::workspace::File;
 

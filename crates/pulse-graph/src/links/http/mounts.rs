@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use pulse_syntax::Form;
+use pulse_syntax::{Family, Form};
 
 use super::super::calls::{Call, HOLE};
-use crate::family::Family;
 use crate::modules::Module;
 use crate::resolve::{Expression, Meaning, Resolver, Symbol};
 use crate::workspace::File;

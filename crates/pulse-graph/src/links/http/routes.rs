@@ -1,13 +1,12 @@
 //! Routes that code declares, by a call on a router or by an annotation.
 
-use pulse_syntax::{DeclarationKind, Form};
+use pulse_syntax::{DeclarationKind, Family, Form};
 
 use super::super::End;
 use super::super::calls::{Call, HOLE};
 use super::address::method_named;
 use super::mounts::Mounts;
 use super::{Address, Endpoint, Traffic};
-use crate::family::Family;
 use crate::resolve::{Expression, Meaning, Resolver, Symbol};
 
 /// Calls that add a route for any method, or for those that their arguments name.

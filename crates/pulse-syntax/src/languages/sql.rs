@@ -1,5 +1,5 @@
-use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
+use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 
 pub(crate) static SQL: Grammar =
     Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES, SHAPES)

@@ -2,11 +2,12 @@ use std::borrow::Cow;
 
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId};
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::lines::Lines;
+use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
 pub(crate) static RUST: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES, SHAPES)
@@ -151,3 +152,12 @@ fn path(code: &mut Lowering, prefix: Option<TermId>, node: Node) -> Option<TermI
         })
     })
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Cargo),
+    manifests: &[("cargo.toml", structured::cargo)],
+    build_files: &[("Cargo.toml", "Cargo")],
+    vendored: &["vendor"],
+    library_paths: &["/.cargo/registry/"],
+    ..Toolchain::NONE
+};

@@ -1,34 +1,31 @@
-//! The files that a prompt names, in its own words or in a stack trace.
+//! The files that a prompt names, in prose or in a stack trace.
 
-const MOST_MENTIONS: usize = 48;
+use super::Frame;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Mention {
-    /// With `/`. It may be absolute, from another machine, or a bare name.
-    pub(crate) path: String,
-    pub(crate) line: Option<u32>,
-}
+const MAX_MENTIONS: usize = 48;
 
-impl Mention {
-    /// How many names, counted from the end, it shares with `path`. None if they part ways while
-    /// both go on, since that is another file of the same name.
-    pub(crate) fn agreement(&self, path: &str) -> usize {
+impl Frame {
+    /// How many trailing path components it shares with `path`. Zero if only the file names match
+    /// and the folders differ, since that is another file of the same name.
+    pub fn shared_components(&self, path: &str) -> usize {
         let pairs = || self.path.rsplit('/').zip(path.rsplit('/'));
-        let shared = pairs().take_while(|(said, real)| said.eq_ignore_ascii_case(real)).count();
+        let shared = pairs().take_while(|(own, other)| own.eq_ignore_ascii_case(other)).count();
         if shared == pairs().count() || shared > 1 { shared } else { 0 }
     }
 }
 
-pub(super) fn mentions<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Mention> {
-    let mut found: Vec<Mention> = Vec::new();
+/// Each file that `lines` name, once, with its line number if one follows the name.
+pub fn file_mentions<'a>(lines: impl Iterator<Item = &'a str>) -> Vec<Frame> {
+    let mut found: Vec<Frame> = Vec::new();
     for line in lines {
         let is_path_letter =
             |letter: char| letter.is_alphanumeric() || "/\\._-+@$".contains(letter);
         for token in line.split(|letter| !is_path_letter(letter)) {
             let path = token.trim_end_matches('.').trim_start_matches('@');
-            if found.len() < MOST_MENTIONS && has_extension(path) {
+            if found.len() < MAX_MENTIONS && has_extension(path) {
                 let end = path.as_ptr().addr() - line.as_ptr().addr() + path.len();
-                let mention = Mention { path: normal(path), line: line_number(&line[end..]) };
+                let mention =
+                    Frame { path: normalize(path), line: line_number(&line[end..]), symbol: None };
                 found.retain(|earlier| earlier.path != mention.path || mention.line.is_none());
                 if !found.iter().any(|earlier| earlier.path == mention.path) {
                     found.push(mention);
@@ -44,10 +41,10 @@ fn has_extension(path: &str) -> bool {
         && path.rsplit_once('.').is_some_and(|(stem, extension)| {
             !stem.is_empty() && extension.len() <= 6 && extension.starts_with(char::is_alphabetic)
         })
-        && pulse_syntax::Language::of(path).is_some()
+        && crate::Language::of(path).is_some()
 }
 
-fn normal(path: &str) -> String {
+fn normalize(path: &str) -> String {
     let names = path.split(['/', '\\']).filter(|name| !matches!(*name, "" | "." | ".."));
     names.collect::<Vec<_>>().join("/")
 }
@@ -64,7 +61,10 @@ mod tests {
     use super::*;
 
     fn read(text: &str) -> Vec<(String, Option<u32>)> {
-        mentions(text.lines()).into_iter().map(|mention| (mention.path, mention.line)).collect()
+        file_mentions(text.lines())
+            .into_iter()
+            .map(|mention| (mention.path, mention.line))
+            .collect()
     }
 
     #[test]
@@ -89,9 +89,9 @@ mod tests {
     }
 
     #[test]
-    fn a_namesake_in_another_folder_is_not_meant() {
-        let mention = Mention { path: "usr/lib/json/decoder.py".into(), line: None };
-        assert_eq!(mention.agreement("shop/decoder.py"), 0);
-        assert_eq!(mention.agreement("src/json/decoder.py"), 2);
+    fn the_same_name_in_another_folder_does_not_match() {
+        let mention = Frame { path: "usr/lib/json/decoder.py".into(), line: None, symbol: None };
+        assert_eq!(mention.shared_components("shop/decoder.py"), 0);
+        assert_eq!(mention.shared_components("src/json/decoder.py"), 2);
     }
 }

@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId};
+use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
+use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
 pub(crate) static ELIXIR: Grammar =
@@ -97,3 +98,11 @@ fn call(code: &mut Lowering, node: Node) -> Option<TermId> {
     let callee = code.term_at(node, "target")?;
     Some(code.call(node, callee, "arguments"))
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Mix),
+    manifests: &[("mix.exs", textual::mix)],
+    build_files: &[("mix.exs", "Mix")],
+    vendored: &["deps"],
+    ..Toolchain::NONE
+};

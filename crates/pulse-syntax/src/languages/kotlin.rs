@@ -1,8 +1,8 @@
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::tree::Navigate;
 
 pub(crate) static KOTLIN: Grammar =

@@ -10,7 +10,7 @@ use crate::{Declaration, DeclarationKind};
 
 /// How one kind of node declares a name.
 pub(crate) struct Rule {
-    pub(super) node: &'static str,
+    pub(crate) node: &'static str,
     reading: Reading,
     /// Whether more declarations may be inside.
     pub(crate) is_entered: bool,
@@ -24,7 +24,7 @@ enum Reading {
 type ReadDeclared = for<'a> fn(&Place<'a, '_>) -> Option<Declared<'a>>;
 
 /// `node` declares a `kind`, whose name is at `path` (see [`Navigate::at`]).
-pub(super) const fn declares(
+pub(crate) const fn declares(
     node: &'static str,
     kind: DeclarationKind,
     path: &'static str,
@@ -37,12 +37,12 @@ pub(super) const fn declares(
 }
 
 /// `node` may declare something, which takes code to tell.
-pub(super) const fn custom(node: &'static str, read: ReadDeclared) -> Rule {
+pub(crate) const fn custom(node: &'static str, read: ReadDeclared) -> Rule {
     Rule { node, reading: Reading::Custom(read), is_entered: true }
 }
 
 impl Rule {
-    pub(super) const fn entered(mut self, is_entered: bool) -> Self {
+    pub(crate) const fn entered(mut self, is_entered: bool) -> Self {
         self.is_entered = is_entered;
         self
     }
@@ -66,20 +66,20 @@ pub(crate) struct Place<'a, 't> {
 }
 
 impl<'a, 't> Place<'a, 't> {
-    pub(super) fn text(&self, path: &str) -> Option<&'a str> {
+    pub(crate) fn text(&self, path: &str) -> Option<&'a str> {
         Some(self.node.at(path)?.text(self.source))
     }
 
     /// The parent at 1, its parent at 2.
-    pub(super) fn ancestor(&self, generation: usize) -> Option<Node<'t>> {
+    pub(crate) fn ancestor(&self, generation: usize) -> Option<Node<'t>> {
         self.ancestors.iter().rev().nth(generation - 1).copied()
     }
 
-    pub(super) fn declares(&self, kind: DeclarationKind, path: &str) -> Option<Declared<'a>> {
+    pub(crate) fn declares(&self, kind: DeclarationKind, path: &str) -> Option<Declared<'a>> {
         Some(self.named(kind, self.node.at(path)?))
     }
 
-    pub(super) fn named(&self, kind: DeclarationKind, name: Node) -> Declared<'a> {
+    pub(crate) fn named(&self, kind: DeclarationKind, name: Node) -> Declared<'a> {
         Declared {
             kind,
             name: name.text(self.source).trim_matches(['"', '\'', '`', ':', '$']).into(),
@@ -100,16 +100,16 @@ pub(crate) struct Declared<'a> {
 }
 
 impl<'a> Declared<'a> {
-    pub(super) fn owned_by(self, owner: &'a str) -> Self {
+    pub(crate) fn owned_by(self, owner: &'a str) -> Self {
         Self { owner: Some(owner), ..self }
     }
 
-    pub(super) fn extension(self) -> Self {
+    pub(crate) fn extension(self) -> Self {
         Self { is_extension: true, ..self }
     }
 
     /// Makes `Shop.Cart` the name `Cart`, owned by `Shop`.
-    pub(super) fn split_at_last(self, separator: &str) -> Self {
+    pub(crate) fn split_at_last(self, separator: &str) -> Self {
         match self.name {
             Cow::Borrowed(path) if let Some((owner, name)) = path.rsplit_once(separator) => {
                 let start = self.name_bytes.end.saturating_sub(name.len());

@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
 pub(crate) static C_SHARP: Grammar =
@@ -95,3 +96,12 @@ fn using(code: &mut Lowering, node: Node) -> Option<()> {
     }
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::NuGet),
+    manifests: &[(
+        "*.csproj *.fsproj *.vbproj directory.packages.props directory.build.props",
+        structured::nuget,
+    )],
+    ..Toolchain::NONE
+};

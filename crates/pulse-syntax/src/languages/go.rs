@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
 pub(crate) static GO: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES, SHAPES)
@@ -96,3 +97,12 @@ fn import(code: &mut Lowering, node: Node) -> Option<()> {
     }
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Go),
+    manifests: &[("go.mod", textual::go)],
+    build_files: &[("go.mod", "Go modules")],
+    vendored: &["vendor"],
+    library_paths: &["/go/pkg/mod/"],
+    ..Toolchain::NONE
+};

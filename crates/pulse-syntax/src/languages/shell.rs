@@ -1,5 +1,5 @@
-use super::{Comments, Grammar, Rule, Shape, Shapes, declares};
 use crate::DeclarationKind::*;
+use crate::grammar::{Comments, Grammar, Rule, Shape, Shapes, declares};
 
 pub(crate) static SHELL: Grammar =
     Grammar::new(|| tree_sitter_bash::LANGUAGE.into(), RULES, SHAPES)

@@ -1,5 +1,6 @@
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::Toolchain;
 
 pub(crate) static SWIFT: Grammar =
     Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES, SHAPES)
@@ -64,3 +65,9 @@ fn nominal_type<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
 fn enum_case<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
     (place.ancestor(1)?.kind() == "enum_entry").then(|| place.named(Constant, place.node))
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    tool_files: &[("Package.swift", "SwiftPM")],
+    vendored: &["Pods"],
+    ..Toolchain::NONE
+};

@@ -6,11 +6,12 @@ use std::borrow::Cow;
 
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
 use crate::code::lower::Lowering;
 use crate::code::{Form, Holding, TermId};
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::lines::Lines;
+use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
 pub(crate) static JAVASCRIPT: Grammar = grammar(|| tree_sitter_javascript::LANGUAGE.into());
@@ -240,3 +241,13 @@ fn assignment(code: &mut Lowering, node: Node) -> Option<TermId> {
     code.attach(target, Holding { declared_type: None, value: Some(value) });
     Some(value)
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Npm),
+    manifests: &[("package.json", structured::npm)],
+    build_files: &[("package.json", "Node")],
+    installed: &["node_modules", "bower_components", "jspm_packages"],
+    caches: &[".next", ".nuxt", ".parcel-cache", ".svelte-kit", ".turbo"],
+    library_paths: &["/node_modules/"],
+    ..Toolchain::NONE
+};

@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
+use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
+use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
 pub(crate) static TERRAFORM: Grammar =
@@ -45,3 +46,6 @@ fn attribute(code: &mut Lowering, node: Node) -> Option<TermId> {
     let object = code.term(node.prev_named_sibling()?)?;
     Some(code.member(object, node.at("identifier")?))
 }
+
+pub(super) static TOOLCHAIN: Toolchain =
+    Toolchain { installed: &[".terraform"], ..Toolchain::NONE };

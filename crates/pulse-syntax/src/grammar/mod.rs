@@ -4,50 +4,18 @@
 //! These tables stand where tree-sitter queries might. A query takes up to a third of a second to
 //! compile and visits every node; a table costs nothing to load, and lets the walk skip bodies.
 
-mod c;
-mod c_sharp;
-mod elixir;
-mod go;
-mod java;
-mod javascript;
-mod kotlin;
-mod php;
-mod python;
-mod ruby;
 mod rule;
-mod rust;
 mod shape;
-mod shell;
-mod sql;
-mod swift;
-mod terraform;
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
-pub(crate) use self::c::{C, CPP};
-pub(crate) use self::c_sharp::C_SHARP;
-pub(crate) use self::elixir::ELIXIR;
-pub(crate) use self::go::GO;
-pub(crate) use self::java::JAVA;
-pub(crate) use self::javascript::{JAVASCRIPT, TSX, TYPESCRIPT};
-pub(crate) use self::kotlin::KOTLIN;
-pub(crate) use self::php::PHP;
-pub(crate) use self::python::PYTHON;
-pub(crate) use self::ruby::RUBY;
-pub(crate) use self::rule::{Declared, Place, Rule};
-use self::rule::{custom, declares};
-pub(crate) use self::rust::RUST;
-pub(crate) use self::shape::Shape;
-use self::shape::Shapes;
-pub(crate) use self::shell::SHELL;
-pub(crate) use self::sql::SQL;
-pub(crate) use self::swift::SWIFT;
-pub(crate) use self::terraform::TERRAFORM;
+pub(crate) use self::rule::{Declared, Place, Rule, custom, declares};
+pub(crate) use self::shape::{Shape, Shapes};
 use crate::lines::Lines;
-use crate::outline::comments::Comments;
+pub(crate) use crate::outline::comments::Comments;
 
 pub(crate) struct Grammar {
     pub(crate) language: fn() -> tree_sitter::Language,
@@ -80,7 +48,7 @@ type Repair = fn(&Lines, &mut Cow<[u8]>);
 type ReadDocstring = for<'s> fn(Node, &'s str) -> Option<&'s str>;
 
 impl Grammar {
-    const fn new(
+    pub(crate) const fn new(
         language: fn() -> tree_sitter::Language,
         rules: &'static [Rule],
         shapes: Shapes,
@@ -104,52 +72,52 @@ impl Grammar {
         }
     }
 
-    const fn opaque(mut self, kinds: &'static [&'static str]) -> Self {
+    pub(crate) const fn opaque(mut self, kinds: &'static [&'static str]) -> Self {
         self.opaque = kinds;
         self
     }
 
-    const fn closures(mut self, kinds: &'static [&'static str]) -> Self {
+    pub(crate) const fn closures(mut self, kinds: &'static [&'static str]) -> Self {
         self.closures = kinds;
         self
     }
 
-    const fn wrappers(mut self, kinds: &'static [&'static str]) -> Self {
+    pub(crate) const fn wrappers(mut self, kinds: &'static [&'static str]) -> Self {
         self.wrappers = kinds;
         self
     }
 
-    const fn comments(mut self, comments: Comments) -> Self {
+    pub(crate) const fn comments(mut self, comments: Comments) -> Self {
         self.comments = comments;
         self
     }
 
-    const fn docstring(mut self, read: ReadDocstring) -> Self {
+    pub(crate) const fn docstring(mut self, read: ReadDocstring) -> Self {
         self.docstring = Some(read);
         self
     }
 
-    const fn repair(mut self, repair: Repair) -> Self {
+    pub(crate) const fn repair(mut self, repair: Repair) -> Self {
         self.repair = Some(repair);
         self
     }
 
-    const fn this_words(mut self, words: &'static [&'static str]) -> Self {
+    pub(crate) const fn this_words(mut self, words: &'static [&'static str]) -> Self {
         self.this_words = words;
         self
     }
 
-    const fn bare_parameters(mut self, path: &'static str) -> Self {
+    pub(crate) const fn bare_parameters(mut self, path: &'static str) -> Self {
         self.bare_parameters = path;
         self
     }
 
-    const fn with_class_scope(mut self) -> Self {
+    pub(crate) const fn with_class_scope(mut self) -> Self {
         self.has_class_scope = true;
         self
     }
 
-    const fn with_constant_patterns(mut self) -> Self {
+    pub(crate) const fn with_constant_patterns(mut self) -> Self {
         self.matches_constants = true;
         self
     }
@@ -197,35 +165,23 @@ pub(crate) enum Role {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::languages::LANGUAGES;
 
     /// A new version of a grammar may rename a node, which would silently disable its row.
     #[test]
     fn every_listed_kind_of_node_exists() {
-        let families: &[&[&Grammar]] = &[
-            &[&C, &CPP],
-            &[&JAVASCRIPT, &TYPESCRIPT, &TSX],
-            &[&C_SHARP],
-            &[&ELIXIR],
-            &[&GO],
-            &[&JAVA],
-            &[&KOTLIN],
-            &[&PHP],
-            &[&PYTHON],
-            &[&RUBY],
-            &[&RUST],
-            &[&SHELL],
-            &[&SQL],
-            &[&SWIFT],
-            &[&TERRAFORM],
-        ];
+        let grammars: Vec<_> = LANGUAGES.iter().filter_map(|row| row.reader.grammar()).collect();
         let mut unknown = Vec::new();
-        for family in families {
-            let known: Vec<_> = family
-                .iter()
+        for Grammar { rules, shapes, opaque, closures, wrappers, .. } in &grammars {
+            // Dialects such as C and C++ share their tables, so a kind need exist in only one.
+            let first_node = |rules: &[Rule]| rules.first().map(|rule| rule.node);
+            let is_dialect = |other: &&&Grammar| {
+                other.rules.len() == rules.len() && first_node(other.rules) == first_node(rules)
+            };
+            let known: Vec<_> = (grammars.iter().filter(is_dialect))
                 .flat_map(|it| it.by_id(|kind| kind.map(str::to_owned)))
                 .flatten()
                 .collect();
-            let Grammar { rules, shapes, opaque, closures, wrappers, .. } = family[0];
             let listed = (rules.iter().map(|rule| rule.node))
                 .chain(shapes.iter().flat_map(|(kinds, _)| kinds.split(' ')))
                 .chain([*opaque, *closures, *wrappers].concat());

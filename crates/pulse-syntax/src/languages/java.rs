@@ -1,8 +1,9 @@
 use tree_sitter::Node;
 
-use super::{Grammar, Rule, Shape, Shapes, declares};
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
+use crate::grammar::{Grammar, Rule, Shape, Shapes, declares};
+use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
 pub(crate) static JAVA: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
@@ -68,3 +69,18 @@ fn import(code: &mut Lowering, node: Node) -> Option<()> {
     }
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Maven),
+    manifests: &[
+        ("pom.xml", structured::maven),
+        ("build.gradle build.gradle.kts libs.versions.toml", textual::gradle),
+    ],
+    build_files: &[
+        ("build.gradle", "Gradle"),
+        ("build.gradle.kts", "Gradle"),
+        ("pom.xml", "Maven"),
+    ],
+    caches: &[".gradle"],
+    ..Toolchain::NONE
+};

@@ -9,7 +9,7 @@ use crate::code::lower::Lowering;
 type Path = &'static str;
 
 /// Kinds of node, with spaces between them, and their shape.
-pub(super) type Shapes = &'static [(&'static str, Shape)];
+pub(crate) type Shapes = &'static [(&'static str, Shape)];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {

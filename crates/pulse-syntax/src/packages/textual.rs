@@ -1,12 +1,12 @@
-//! Manifests that are lists of lines, or programs. Of a program only the usual spellings are read.
+//! Manifests that are lists of lines or scripts. In a script, only the usual idioms are recognised.
 
 use regex::Regex;
 
-use super::Reading;
+use super::ManifestBuilder;
 
-pub(super) fn requirements(reading: &mut Reading) -> Result<(), String> {
-    for (name, folder) in reading.text.lines().filter_map(requirement) {
-        reading.depends_on(name, folder);
+pub(crate) fn requirements(builder: &mut ManifestBuilder) -> Result<(), String> {
+    for (name, folder) in builder.text.lines().filter_map(requirement) {
+        builder.depends_on(name, folder);
     }
     Ok(())
 }
@@ -38,9 +38,9 @@ fn folder_name(path: &str) -> Option<&str> {
     path.trim_end_matches('/').rsplit('/').next().filter(|name| !name.starts_with('.'))
 }
 
-pub(super) fn setup_py(reading: &mut Reading) -> Result<(), String> {
-    let text = without_comments(reading.text, "#");
-    reading.publishes(first(&text, r#"\bname\s*=\s*["']([^"']+)"#));
+pub(crate) fn setup_py(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let text = without_comments(builder.text, "#");
+    builder.publishes(first(&text, r#"\bname\s*=\s*["']([^"']+)"#));
     let lists =
         pattern(r#"(?:install_requires|tests_require)\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]])*)"#);
     let quoted = pattern(r#""([^"]*)"|'([^']*)'"#);
@@ -48,25 +48,25 @@ pub(super) fn setup_py(reading: &mut Reading) -> Result<(), String> {
         for (name, folder) in
             quoted.captures_iter(list).filter_map(|found| requirement(found.extract::<1>().1[0]))
         {
-            reading.depends_on(name, folder);
+            builder.depends_on(name, folder);
         }
     }
     Ok(())
 }
 
-pub(super) fn go(reading: &mut Reading) -> Result<(), String> {
+pub(crate) fn go(builder: &mut ManifestBuilder) -> Result<(), String> {
     let mut block = None;
-    for line in reading.text.lines() {
+    for line in builder.text.lines() {
         let code = line.split("//").next().unwrap_or_default();
         let words =
             block.into_iter().chain(code.split_whitespace().map(|word| word.trim_matches('"')));
         match words.collect::<Vec<_>>().as_slice() {
             [directive, "("] => block = Some(*directive),
             [_, ")"] => block = None,
-            ["module", name] => reading.publishes(Some(name)),
-            ["require", name, _] | ["replace", .., "=>", name, _] => reading.depends_on(name, None),
+            ["module", name] => builder.publishes(Some(name)),
+            ["require", name, _] | ["replace", .., "=>", name, _] => builder.depends_on(name, None),
             ["replace", .., "=>", folder] => {
-                reading.depends_on(folder_name(folder).unwrap_or(folder), Some(folder))
+                builder.depends_on(folder_name(folder).unwrap_or(folder), Some(folder))
             }
             _ => {}
         }
@@ -74,38 +74,38 @@ pub(super) fn go(reading: &mut Reading) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn gradle(reading: &mut Reading) -> Result<(), String> {
-    let text = without_comments(reading.text, "//");
+pub(crate) fn gradle(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let text = without_comments(builder.text, "//");
     let coordinates = pattern(
         r#"["']([\w.-]+):([A-Za-z][\w.-]*)[:"']|group\s*[:=]\s*["']([\w.-]+)["']\s*,\s*name\s*[:=]\s*["']([\w.-]+)"#,
     );
     for (_, [group, artifact]) in coordinates.captures_iter(&text).map(|found| found.extract()) {
-        reading.depends_on(&format!("{group}:{artifact}"), None);
+        builder.depends_on(&format!("{group}:{artifact}"), None);
     }
     Ok(())
 }
 
-pub(super) fn bundler(reading: &mut Reading) -> Result<(), String> {
-    let text = without_comments(reading.text, "#");
-    reading.publishes(first(&text, r#"\.name\s*=\s*["']([^"']+)"#));
-    with_folders(reading, &text, r#"(?:\bgem|\.add_\w*dependency)[\s(]+["']([^"']+)["']([^\n;]*)"#);
+pub(crate) fn bundler(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let text = without_comments(builder.text, "#");
+    builder.publishes(first(&text, r#"\.name\s*=\s*["']([^"']+)"#));
+    with_folders(builder, &text, r#"(?:\bgem|\.add_\w*dependency)[\s(]+["']([^"']+)["']([^\n;]*)"#);
     Ok(())
 }
 
-pub(super) fn mix(reading: &mut Reading) -> Result<(), String> {
-    let text = without_comments(reading.text, "#");
-    reading.publishes(first(&text, r"\bapp:\s*:(\w+)"));
-    with_folders(reading, &text, r#"\{\s*:(\w+)\s*,(\s*(?:"|\w+:)[^}]*)"#);
+pub(crate) fn mix(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let text = without_comments(builder.text, "#");
+    builder.publishes(first(&text, r"\bapp:\s*:(\w+)"));
+    with_folders(builder, &text, r#"\{\s*:(\w+)\s*,(\s*(?:"|\w+:)[^}]*)"#);
     Ok(())
 }
 
 /// `declaration` captures a name, and then options among which `path:` may be.
-fn with_folders(reading: &mut Reading, text: &str, declaration: &str) {
+fn with_folders(builder: &mut ManifestBuilder, text: &str, declaration: &str) {
     let folder = pattern(r#"\bpath(?::|\s*=>)\s*["']([^"']+)"#);
     for (_, [name, options]) in
         pattern(declaration).captures_iter(text).map(|found| found.extract())
     {
-        reading.depends_on(name, folder.captures(options).map(|found| found.extract::<1>().1[0]));
+        builder.depends_on(name, folder.captures(options).map(|found| found.extract::<1>().1[0]));
     }
 }
 

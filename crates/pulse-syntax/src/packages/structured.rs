@@ -3,12 +3,12 @@
 use roxmltree::{Document, Node};
 use serde_json::Value;
 
-use super::Reading;
-use super::lines::requirement;
+use super::ManifestBuilder;
+use super::textual::requirement;
 
-pub(super) fn npm(reading: &mut Reading) -> Result<(), String> {
-    let json: Value = serde_json::from_str(reading.text).map_err(|cause| cause.to_string())?;
-    reading.publishes(json["name"].as_str());
+pub(crate) fn npm(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let json: Value = serde_json::from_str(builder.text).map_err(|cause| cause.to_string())?;
+    builder.publishes(json["name"].as_str());
     let sections = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
     for (name, version) in sections.iter().flat_map(|section| entries(&json[section])) {
         let version = version.as_str().unwrap_or_default();
@@ -18,7 +18,7 @@ pub(super) fn npm(reading: &mut Reading) -> Result<(), String> {
         });
         let folder =
             ["file:", "link:", "portal:"].iter().find_map(|scheme| version.strip_prefix(scheme));
-        reading.depends_on(
+        builder.depends_on(
             aliased.unwrap_or(name),
             folder.or(version.starts_with('.').then_some(version)),
         );
@@ -26,35 +26,35 @@ pub(super) fn npm(reading: &mut Reading) -> Result<(), String> {
     Ok(())
 }
 
-pub(super) fn composer(reading: &mut Reading) -> Result<(), String> {
-    let json: Value = serde_json::from_str(reading.text).map_err(|cause| cause.to_string())?;
-    reading.publishes(json["name"].as_str());
+pub(crate) fn composer(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let json: Value = serde_json::from_str(builder.text).map_err(|cause| cause.to_string())?;
+    builder.publishes(json["name"].as_str());
     let required = entries(&json["require"]).chain(entries(&json["require-dev"]));
     // Names without a vendor are PHP itself and its extensions.
     required
         .filter(|(name, _)| name.contains('/'))
-        .for_each(|(name, _)| reading.depends_on(name, None));
+        .for_each(|(name, _)| builder.depends_on(name, None));
     Ok(())
 }
 
-pub(super) fn cargo(reading: &mut Reading) -> Result<(), String> {
-    let toml = toml(reading.text)?;
-    reading.publishes(toml["package"]["name"].as_str());
+pub(crate) fn cargo(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let toml = toml(builder.text)?;
+    builder.publishes(toml["package"]["name"].as_str());
     let targets = entries(&toml["target"]).map(|(_, target)| target);
     for table in [&toml, &toml["workspace"]].into_iter().chain(targets) {
         let sections = entries(table).filter(|(section, _)| section.ends_with("dependencies"));
         for (name, source) in sections.flat_map(|(_, section)| entries(section)) {
-            reading.depends_on(source["package"].as_str().unwrap_or(name), source["path"].as_str());
+            builder.depends_on(source["package"].as_str().unwrap_or(name), source["path"].as_str());
         }
     }
     Ok(())
 }
 
 /// `pyproject.toml`, with Poetry's and uv's tables, and `Pipfile`.
-pub(super) fn python(reading: &mut Reading) -> Result<(), String> {
-    let toml = toml(reading.text)?;
+pub(crate) fn python(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let toml = toml(builder.text)?;
     let (project, poetry, uv) = (&toml["project"], &toml["tool"]["poetry"], &toml["tool"]["uv"]);
-    reading.publishes(project["name"].as_str().or(poetry["name"].as_str()));
+    builder.publishes(project["name"].as_str().or(poetry["name"].as_str()));
 
     let groups =
         entries(&project["optional-dependencies"]).chain(entries(&toml["dependency-groups"]));
@@ -63,7 +63,7 @@ pub(super) fn python(reading: &mut Reading) -> Result<(), String> {
     let lists = lists.into_iter().chain(groups.map(|(_, list)| list));
     for line in lists.filter_map(Value::as_array).flatten().filter_map(Value::as_str) {
         if let Some((name, folder)) = requirement(line) {
-            reading.depends_on(name, folder.or(uv["sources"][name]["path"].as_str()));
+            builder.depends_on(name, folder.or(uv["sources"][name]["path"].as_str()));
         }
     }
 
@@ -77,13 +77,13 @@ pub(super) fn python(reading: &mut Reading) -> Result<(), String> {
     for (name, source) in
         tables.into_iter().chain(groups).flat_map(entries).filter(|(name, _)| *name != "python")
     {
-        reading.depends_on(name, source["path"].as_str());
+        builder.depends_on(name, source["path"].as_str());
     }
     Ok(())
 }
 
-pub(super) fn maven(reading: &mut Reading) -> Result<(), String> {
-    let document = Document::parse(reading.text).map_err(|cause| cause.to_string())?;
+pub(crate) fn maven(builder: &mut ManifestBuilder) -> Result<(), String> {
+    let document = Document::parse(builder.text).map_err(|cause| cause.to_string())?;
     let project = document.root_element();
     let own_group =
         child_text(project, "groupId").or_else(|| child_text(child(project, "parent")?, "groupId"));
@@ -93,29 +93,29 @@ pub(super) fn maven(reading: &mut Reading) -> Result<(), String> {
             .or(own_group);
         Some(format!("{}:{}", group.unwrap_or_default(), child_text(node, "artifactId")?))
     };
-    reading.publishes(coordinates(project).as_deref());
+    builder.publishes(coordinates(project).as_deref());
     for name in project
         .descendants()
         .filter(|node| node.tag_name().name() == "dependency")
         .filter_map(coordinates)
     {
-        reading.depends_on(&name, None);
+        builder.depends_on(&name, None);
     }
     Ok(())
 }
 
-pub(super) fn nuget(reading: &mut Reading) -> Result<(), String> {
+pub(crate) fn nuget(builder: &mut ManifestBuilder) -> Result<(), String> {
     fn stem(path: &str) -> Option<&str> {
         Some(path.rsplit(['/', '\\']).next()?.rsplit_once('.')?.0)
     }
-    let document = Document::parse(reading.text).map_err(|cause| cause.to_string())?;
+    let document = Document::parse(builder.text).map_err(|cause| cause.to_string())?;
     let id = document.descendants().find_map(|node| child_text(node, "PackageId"));
-    reading.publishes(id.or(stem(reading.path)).filter(|_| reading.path.ends_with("proj")));
+    builder.publishes(id.or(stem(builder.path)).filter(|_| builder.path.ends_with("proj")));
     for node in document.descendants() {
         match (node.tag_name().name(), node.attribute("Include")) {
-            ("PackageReference" | "PackageVersion", Some(name)) => reading.depends_on(name, None),
+            ("PackageReference" | "PackageVersion", Some(name)) => builder.depends_on(name, None),
             ("ProjectReference", Some(path)) => {
-                reading.depends_on(stem(path).unwrap_or(path), Some(path))
+                builder.depends_on(stem(path).unwrap_or(path), Some(path))
             }
             _ => {}
         }

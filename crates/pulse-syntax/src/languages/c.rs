@@ -2,10 +2,11 @@
 
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::{self, *};
 use crate::code::TermId;
 use crate::code::lower::Lowering;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
 pub(crate) static C: Grammar = grammar(|| tree_sitter_c::LANGUAGE.into());
@@ -147,3 +148,9 @@ fn include(code: &mut Lowering, node: Node) -> Option<()> {
     code.import_all(node.at("path")?.text(code.source), node);
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    build_files: &[("CMakeLists.txt", "CMake")],
+    tool_files: &[("Makefile", "Make")],
+    ..Toolchain::NONE
+};

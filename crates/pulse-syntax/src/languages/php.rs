@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
+use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
 pub(crate) static PHP: Grammar =
@@ -92,3 +93,11 @@ fn import(code: &mut Lowering, node: Node) -> Option<()> {
     }
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Composer),
+    manifests: &[("composer.json", structured::composer)],
+    build_files: &[("composer.json", "Composer")],
+    vendored: &["vendor"],
+    ..Toolchain::NONE
+};

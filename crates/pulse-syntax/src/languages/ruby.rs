@@ -1,5 +1,6 @@
-use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
+use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
 pub(crate) static RUBY: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), RULES, SHAPES)
@@ -54,3 +55,12 @@ fn generated_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
     };
     Some(place.named(kind, place.node))
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Bundler),
+    manifests: &[("gemfile *.gemspec", textual::bundler)],
+    build_files: &[("Gemfile", "Bundler")],
+    vendored: &["vendor"],
+    library_paths: &["/bundle/ruby/"],
+    ..Toolchain::NONE
+};

@@ -1,9 +1,10 @@
 use tree_sitter::Node;
 
-use super::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, Holding, TermId};
+use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
 pub(crate) static PYTHON: Grammar =
@@ -134,3 +135,21 @@ fn import_from(code: &mut Lowering, node: Node) -> Option<()> {
     }
     Some(())
 }
+
+pub(super) static TOOLCHAIN: Toolchain = Toolchain {
+    ecosystem: Some(Ecosystem::Python),
+    manifests: &[
+        ("pyproject.toml pipfile", structured::python),
+        (
+            "*requirements*.txt *requirements*.in requirements/*.txt requirements/*.in",
+            textual::requirements,
+        ),
+        ("setup.py", textual::setup_py),
+    ],
+    build_files: &[("pyproject.toml", "pyproject"), ("setup.py", "setuptools")],
+    tool_files: &[("manage.py", "Django"), ("requirements.txt", "pip")],
+    installed: &["site-packages", ".venv"],
+    caches: &["__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox"],
+    library_paths: &["/site-packages/", "/dist-packages/"],
+    ..Toolchain::NONE
+};

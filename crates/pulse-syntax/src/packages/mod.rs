@@ -1,9 +1,15 @@
 //! What package manifests declare: the package that they publish, and those that they depend on.
 
-mod lines;
-mod structured;
+pub(crate) mod structured;
+pub(crate) mod textual;
+mod toolchain;
 
-/// A family of packages with one way of naming them.
+pub(crate) use self::toolchain::Toolchain;
+pub use self::toolchain::{
+    FolderKind, build_files, dependency_folders, path_in_library, tool_files,
+};
+
+/// A package registry and its naming scheme.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Ecosystem {
@@ -25,7 +31,7 @@ pub struct Package {
     /// The name that it is published under, not an alias.
     pub name: String,
     pub line: u32,
-    /// The folder that it is taken from, relative to the manifest's, if it is not from a registry.
+    /// For a local dependency, its folder relative to the manifest.
     pub path: Option<String>,
 }
 
@@ -37,58 +43,53 @@ pub struct Manifest {
     pub dependencies: Vec<Package>,
 }
 
-type Reader = fn(&mut Reading) -> Result<(), String>;
+type Parser = fn(&mut ManifestBuilder) -> Result<(), String>;
 
 impl Manifest {
     /// Whether a file of this name is a manifest.
     pub fn is_at(path: &str) -> bool {
-        reader_of(&path.to_lowercase()).is_some()
+        parser_for(path).is_some()
     }
 
     /// `None` if `path` names no manifest; an error if `text` is not valid for its kind.
     pub fn read(path: &str, text: &str) -> Option<Result<Self, String>> {
-        let lowercase = path.to_lowercase();
-        let (ecosystem, reader) = reader_of(&lowercase)?;
+        let (ecosystem, parser) = parser_for(path)?;
         let manifest = Self { ecosystem, publishes: None, dependencies: Vec::new() };
-        let mut reading = Reading { path, text, manifest };
-        Some(reader(&mut reading).map(|()| reading.manifest))
+        let mut builder = ManifestBuilder { path, text, manifest };
+        Some(parser(&mut builder).map(|()| builder.manifest))
     }
 }
 
-fn reader_of(path: &str) -> Option<(Ecosystem, Reader)> {
-    let mut parts = path.rsplit('/');
-    let (name, folder) = (parts.next()?, parts.next());
-    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
-    let lists_requirements = stem.contains("requirements") || folder == Some("requirements");
-    Some(match (stem, extension) {
-        ("package", "json") => (Ecosystem::Npm, structured::npm),
-        ("composer", "json") => (Ecosystem::Composer, structured::composer),
-        ("cargo", "toml") => (Ecosystem::Cargo, structured::cargo),
-        ("pyproject", "toml") | ("pipfile", "") => (Ecosystem::Python, structured::python),
-        (_, "txt" | "in") if lists_requirements => (Ecosystem::Python, lines::requirements),
-        ("setup", "py") => (Ecosystem::Python, lines::setup_py),
-        ("go", "mod") => (Ecosystem::Go, lines::go),
-        ("pom", "xml") => (Ecosystem::Maven, structured::maven),
-        ("build", "gradle") | ("build.gradle", "kts") | ("libs.versions", "toml") => {
-            (Ecosystem::Maven, lines::gradle)
-        }
-        (_, "csproj" | "fsproj" | "vbproj")
-        | ("directory.packages" | "directory.build", "props") => {
-            (Ecosystem::NuGet, structured::nuget)
-        }
-        ("gemfile", "") | (_, "gemspec") => (Ecosystem::Bundler, lines::bundler),
-        ("mix", "exs") => (Ecosystem::Mix, lines::mix),
-        _ => return None,
+fn parser_for(path: &str) -> Option<(Ecosystem, Parser)> {
+    let path = path.to_lowercase();
+    toolchain::all().find_map(|toolchain| {
+        let is_match =
+            |patterns: &str| patterns.split(' ').any(|pattern| path_matches(&path, pattern));
+        let (_, parser) = toolchain.manifests.iter().find(|(patterns, _)| is_match(patterns))?;
+        Some((toolchain.ecosystem?, *parser))
     })
 }
 
-struct Reading<'a> {
+/// Matches `pattern` against the last components of `path`. A `*` stays within one component.
+fn path_matches(path: &str, pattern: &str) -> bool {
+    let mut names = path.rsplit('/');
+    pattern.rsplit('/').all(|part| names.next().is_some_and(|name| name_matches(name, part)))
+}
+
+fn name_matches(name: &str, pattern: &str) -> bool {
+    let Some((start, rest)) = pattern.split_once('*') else { return name == pattern };
+    name.strip_prefix(start)
+        .is_some_and(|name| name.char_indices().any(|(at, _)| name_matches(&name[at..], rest)))
+}
+
+/// The manifest being parsed, and what has been found in it so far.
+pub(crate) struct ManifestBuilder<'a> {
     path: &'a str,
     text: &'a str,
     manifest: Manifest,
 }
 
-impl Reading<'_> {
+impl ManifestBuilder<'_> {
     fn publishes(&mut self, name: Option<&str>) {
         self.manifest.publishes = name.map(|name| self.package(name, None));
     }
@@ -97,7 +98,7 @@ impl Reading<'_> {
         self.manifest.dependencies.push(self.package(name, path));
     }
 
-    /// The line is the first on which the name stands as a whole word.
+    /// Locates the package at the first line that has its name as a whole word.
     fn package(&self, name: &str, path: Option<&str>) -> Package {
         let in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
         let word = name.rsplit(':').next().unwrap_or(name);
