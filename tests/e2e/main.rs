@@ -1,15 +1,13 @@
-//! The end-to-end tests: one binary, one module for each feature.
+//! The default suite: one module for each feature. It needs no program but git, `sh` and
+//! coreutils; a test that needs more belongs in `tests/clients`.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
-
-mod harness;
 
 mod activity;
 mod agents;
 mod code;
 mod context;
 mod control;
-mod distribution;
 mod index;
 mod installation;
 mod knowledge;
@@ -17,7 +15,6 @@ mod links;
 mod mcp;
 mod picture;
 mod ranking;
-mod semantic;
 mod sessions;
 mod settings;
 mod snapshot;

@@ -1,9 +1,8 @@
 //! `pulse capture` is not noticed by the command, nor by whoever reads its output.
 
-use rustix::process::Signal;
+use harness::{Sandbox, Signal, pulse_executable};
 
 use super::{Shop, capture};
-use crate::harness::{Sandbox, pulse_executable};
 
 #[test]
 fn streams_bytes_and_status_pass_through_unchanged() {

@@ -1,11 +1,9 @@
 //! "fix that": the failure reaches the agent, once, and only when it is meant.
 
+use harness::{Repo, Sandbox};
 use serde_json::{Value, json};
 
-use super::{ERROR, FIXED, Shop, capture, fail_with, packet};
-use crate::harness::clients::Client;
-use crate::harness::model_api::{ModelApi, Step};
-use crate::harness::{Repo, Sandbox};
+use super::{ERROR, Shop, capture, fail_with, packet};
 
 fn hook(repo: &Repo, mut event: Value) -> String {
     (event["session_id"], event["cwd"]) = (json!("one"), json!(repo.root));
@@ -14,64 +12,6 @@ fn hook(repo: &Repo, mut event: Value) -> String {
 
 fn prompt(repo: &Repo, text: &str) -> String {
     hook(repo, json!({"hook_event_name": "UserPromptSubmit", "prompt": text}))
-}
-
-#[test]
-fn claude_code_gets_the_error_and_the_faulty_line_until_the_tests_pass() {
-    let sandbox = Sandbox::new();
-    let shop = Shop::new(&sandbox);
-    let api = ModelApi::start([]);
-    let claude = Client::claude(&sandbox, &api);
-    shop.web.pulse(&["integration", "install", "claude"]).ok();
-    let pointer = format!("tax: {}:4 withTax", shop.tax.path("rates.js").display());
-    let ask = || {
-        claude.ask(&shop.web, "fix that").ok();
-        api.turns().last().unwrap().conversation()
-    };
-
-    shop.tests().fails();
-    let told = ask();
-    assert!(told.contains(ERROR) && told.contains(&pointer), "{told}");
-
-    shop.tax.write("rates.js", FIXED);
-    shop.tests().ok();
-    let told = ask();
-    assert!(
-        told.contains("fix that") && !told.contains(ERROR) && !told.contains("rates.js"),
-        "{told}"
-    );
-}
-
-#[test]
-fn an_agents_commands_and_edits_are_recorded_only_once_activity_is_on() {
-    let sandbox = Sandbox::new();
-    let shop = Shop::new(&sandbox);
-    let api = ModelApi::start([]);
-    let claude = Client::claude(&sandbox, &api);
-    shop.web.pulse(&["integration", "install", "claude"]).ok();
-    let work = |file: &str| {
-        api.script([
-            Step::call("Bash", json!({"command": "node --test test/basket.test.js"})),
-            Step::call("Write", json!({"file_path": shop.web.path(file), "content": "// new\n"})),
-        ]);
-        claude.ask(&shop.web, "go on").args(["--allowedTools", "Bash,Write"]).ok();
-    };
-
-    work("src/first.js");
-    assert!(shop.events().is_empty());
-
-    sandbox.pulse(&["activity", "resume"]).ok();
-    work("src/second.js");
-    let events: Vec<_> = shop
-        .events()
-        .iter()
-        .map(|event| json!([event["source"], event["kind"], event["path"]]))
-        .collect();
-    assert_eq!(
-        events,
-        [json!(["agent", "file_saved", "src/second.js"]), json!(["agent", "command_failed", null])]
-    );
-    assert_eq!(shop.now()["failures"][0]["frames"][0]["path"], "rates.js");
 }
 
 #[test]
@@ -161,25 +101,4 @@ fn a_typo_does_not_hide_the_failure_and_an_edit_drops_its_line() {
         text.contains("at tax: rates.js withTax (edited since)") && !text.contains("gti"),
         "{text}"
     );
-}
-
-#[test]
-fn fix_starts_the_agent_on_the_prompt_that_it_prints() {
-    let sandbox = Sandbox::new();
-    let shop = Shop::new(&sandbox);
-    assert!(shop.web.pulse(&["fix"]).fails().stderr.contains("no unresolved failure"));
-    shop.tests().fails();
-    assert!(shop.web.pulse(&["fix"]).fails().stderr.contains("no coding agent is on PATH"));
-    assert_eq!(shop.web.pulse(&["fix", "--with", "nobody"]).fails().stdout, "");
-
-    let api = ModelApi::start([]);
-    let claude = Client::claude(&sandbox, &api);
-    let printed = shop.web.pulse(&["fix", "--print"]).ok().stdout;
-    claude.equip(shop.web.pulse(&["fix"])).ok();
-
-    let told = api.turns()[0].conversation();
-    let source = "return amount + RATES[country].percent;";
-    for part in ["Find the cause of the first failure", ERROR, source] {
-        assert!(printed.contains(part) && told.contains(part), "{part}\n{printed}\n{told}");
-    }
 }

@@ -1,42 +1,19 @@
 //! What toolchains print resolves to the project's files.
 
-use super::{Shop, capture, fail_with};
-use crate::harness::{Repo, Sandbox, tools};
+use harness::{Sandbox, find_program};
 
-/// The frames of the latest failure, as `repo:path:line`.
-fn frames(repo: &Repo) -> Vec<String> {
-    let now = repo.pulse(&["context", "now"]).json();
-    let frames = now["failures"][0]["frames"].as_array().unwrap().iter();
-    frames
-        .map(|frame| {
-            format!("{}:{}:{}", frame["repo"], frame["path"], frame["line"]).replace('"', "")
-        })
-        .collect()
-}
+use super::{Shop, capture, fail_with, frames};
 
 #[test]
-fn real_python_and_c_failures_point_at_the_faulty_line() {
+fn a_real_c_error_points_at_the_faulty_line() {
     let sandbox = Sandbox::new();
-    let test = "import sys, unittest\nsys.path.append('../my lib')\nimport rates\n
-class Rates(unittest.TestCase):\n    def test_share(self):\n        rates.share(0)\n";
-    let app = sandbox.repo(
-        "app",
-        &[
-            ("test_rates.py", test),
-            ("src/main.c", "#include \"cart.h\"\n"),
-            ("src/cart.h", "int total(void) {\n  return missing;\n}\n"),
-        ],
-    );
-    let lib =
-        sandbox.repo("my lib", &[("rates.py", "def share(people):\n    return 1 / people\n")]);
+    let header = "int total(void) {\n  return missing;\n}\n";
+    let app =
+        sandbox.repo("app", &[("src/main.c", "#include \"cart.h\"\n"), ("src/cart.h", header)]);
     sandbox.project("shop", &[&app]);
-    app.pulse(&["repo", "add", "--name", "lib"]).arg(&lib.root).ok();
 
-    capture(&app, &["python3", "-B", "-m", "unittest"]).fails();
-    assert_eq!(frames(&app), ["lib:rates.py:2", "app:test_rates.py:7"]);
+    capture(&app, &[find_program("cc").to_str().unwrap(), "-fsyntax-only", "src/main.c"]).fails();
 
-    capture(&app, &[tools::on_this_machine("cc").to_str().unwrap(), "-fsyntax-only", "src/main.c"])
-        .fails();
     assert_eq!(frames(&app), ["app:src/cart.h:2", "app:src/main.c:1"]);
 }
 

@@ -1,9 +1,9 @@
 //! Heat, under a clock that the test sets.
 
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
 
 use super::{Clocked, Shop};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn a_failure_halves_each_half_life_and_is_then_forgotten() {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::{Clocked, Shop, capture};
-use crate::harness::{Sandbox, column};
 
 fn is_in_database(sandbox: &Sandbox, text: &str) -> bool {
     ["state.sqlite", "state.sqlite-wal"].iter().any(|name| {

@@ -1,16 +1,17 @@
 //! `pulse insights` and `pulse report`.
 
+use harness::Sandbox;
 use serde_json::json;
 
 use super::{BROKEN, Clocked, FIXED, Shop, capture, packet};
-use crate::harness::Sandbox;
 
 #[test]
 fn failures_are_grouped_by_what_failed_with_true_rates() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let run = |minute, output: &str| {
-        capture(&shop.web, &["sh", "-c", "! grep ."]).stdin(output).at_minute(minute).output()
+        let fails_on_input = r#"text=$(cat); echo "$text"; test -z "$text""#;
+        capture(&shop.web, &["sh", "-c", fails_on_input]).stdin(output).at_minute(minute).output()
     };
     run(0, "src/login.js:3:1\nTimeoutError: user 'ann' waited 31 s in /tmp/a1");
     run(4, "src/login.js:2:9\nTimeoutError: user 'bo' waited 5 s in /tmp/b7");

@@ -3,10 +3,11 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
+use harness::Sandbox;
 use serde_json::{Value, json};
 
 use super::{Clocked, Shop, capture};
-use crate::harness::Sandbox;
 
 /// A clipboard program that keeps what it is given in the returned file.
 fn clipboard(sandbox: &Sandbox, name: &str) -> std::path::PathBuf {
@@ -137,6 +138,6 @@ fn wsl_gets_utf16_and_ssh_gets_an_escape_sequence() {
 
     let mut terminal = copy().env("SSH_TTY", "/dev/pts/0").in_terminal();
     terminal.finish();
-    let encoded = sandbox.program("base64").arg("-w0").stdin(text).ok().stdout;
+    let encoded = BASE64_STANDARD.encode(text);
     assert!(terminal.raw().contains(&format!("\x1b]52;c;{encoded}\x07")));
 }

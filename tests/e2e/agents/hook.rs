@@ -1,7 +1,8 @@
 //! What `pulse hook` says, and when it says nothing.
 
+use harness::{column, wait_until};
+
 use super::*;
-use crate::harness::{column, wait_until};
 
 #[test]
 fn nothing_is_sent_twice_until_the_model_has_lost_it() {

@@ -87,8 +87,7 @@ fn work_that_hangs_and_input_that_never_ends_are_left_behind() {
     assert!(text(&second["systemMessage"]).contains("missed its deadline of 1s"));
 
     let mut waiting = hasty().spawn();
-    let status =
-        crate::harness::wait_for("the hook to give up", || waiting.child.try_wait().unwrap());
+    let status = harness::wait_for("the hook to give up", || waiting.child.try_wait().unwrap());
     assert!(status.success());
     assert_eq!(recorded(&sandbox), ["the hook missed its deadline of 1s"; 3]);
 }

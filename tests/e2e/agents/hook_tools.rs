@@ -1,7 +1,8 @@
 //! Tool events: the policy, file claims and the agent's activity.
 
+use harness::column;
+
 use super::*;
-use crate::harness::column;
 
 fn write(repo: &Repo, session: &str, event_name: &str) -> String {
     let input = json!({"file_path": repo.path("cart.py"), "content": ""});

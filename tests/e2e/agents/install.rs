@@ -2,8 +2,9 @@
 
 use std::os::unix::fs::PermissionsExt;
 
+use harness::{column, wait_until};
+
 use super::*;
-use crate::harness::{column, wait_until};
 
 const LOCAL: &str = ".claude/settings.local.json";
 const RUNTIMES: [&str; 6] = ["claude", "codex", "gemini", "opencode", "pi", "hermes"];

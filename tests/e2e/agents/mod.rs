@@ -1,6 +1,5 @@
 //! Connecting coding agents, and what their hooks deliver.
 
-mod clients;
 mod hook;
 mod hook_faults;
 mod hook_tools;
@@ -12,35 +11,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use harness::fixtures::agents::*;
+use harness::{Output, Repo, Run, Sandbox};
 use serde_json::{Value, json};
-
-use crate::harness::{Output, Repo, Run, Sandbox};
-
-const QUESTION: &str = "Why does rotateRefreshToken reject an expired refresh token?";
-/// Only the map says this.
-const MAP: &str = "Issues and checks sign-in tokens";
-/// The answer to [`QUESTION`], which is asked from the other repository.
-const POINTER: &str = "code/api/src/tokens.ts";
-const RULE: &str = "Mask every credential before it is logged";
-
-const TOKENS: &str = "\
-/** Exchanges a refresh token for a new one, and rejects it once it has expired. */
-export function rotateRefreshToken(token: Token): Token {
-  if (token.expired) throw new Error('refresh token expired');
-  return issue(token.subject);
-}
-";
-
-/// The project `shop`, with the repositories `web` and `api`, a rule, and no background refresh.
-fn shop(sandbox: &Sandbox) -> [Repo<'_>; 2] {
-    let web = sandbox.repo("web", &[("cart.py", "def add_to_cart(item):\n    return [item]\n")]);
-    let api = sandbox.repo("api", &[("src/tokens.ts", TOKENS)]);
-    sandbox.pulse(&["config", "set", "autoIndex", "false"]).ok();
-    sandbox.project("shop", &[&web, &api]);
-    web.pulse(&["repo", "edit", "api", "--purpose", MAP]).ok();
-    web.pulse(&["knowledge", "add", "--type", "rule", "--title", "Logging", "--body", RULE]).ok();
-    [web, api]
-}
 
 /// An event of `session` in `repo`, with more `fields`.
 fn event(repo: &Repo, session: &str, name: &str, mut fields: Value) -> String {
@@ -82,19 +55,6 @@ fn installed_hook(sandbox: &Sandbox, settings: &Path) -> Run {
 
 fn read_json(file: &Path) -> Value {
     serde_json::from_slice(&fs::read(file).unwrap()).unwrap()
-}
-
-/// The status of `doctor`'s checks called `name`, each followed by what it says.
-#[track_caller]
-fn diagnosis(doctor: Run, name: &str) -> Vec<String> {
-    let report = doctor.args(["doctor", "--json"]).output().json();
-    let checks = report["checks"].as_array().unwrap().iter();
-    let named = checks.filter(|check| check["name"].as_str().unwrap().starts_with(name));
-    named.map(|check| format!("{}: {}", text(&check["status"]), text(&check["message"]))).collect()
-}
-
-fn text(value: &Value) -> &str {
-    value.as_str().unwrap()
 }
 
 /// Every file and folder below `root` with its content, leaving out Pulse's home.

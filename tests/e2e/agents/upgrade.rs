@@ -2,8 +2,9 @@
 
 use std::os::unix::fs::MetadataExt;
 
+use harness::pulse_executable;
+
 use super::*;
-use crate::harness::pulse_executable;
 
 const LOCAL: &str = ".claude/settings.local.json";
 

@@ -1,10 +1,10 @@
 //! Long conversations in a small window.
 
+use harness::model_api::{ModelApi, Step, Usage};
+use harness::{Repo, Sandbox};
 use serde_json::json;
 
 use super::{DIALECTS, code, results};
-use crate::harness::model_api::{ModelApi, Step, Usage};
-use crate::harness::{Repo, Sandbox};
 
 const WINDOW: usize = 16_000;
 const REQUEST: &str = "Read every chapter, and keep the names";

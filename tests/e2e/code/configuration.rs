@@ -1,10 +1,10 @@
 //! Keys, `.env`, config files and trust.
 
+use harness::Sandbox;
+use harness::model_api::{ModelApi, Step};
 use serde_json::json;
 
 use super::{KEY, code, results, results_of};
-use crate::harness::Sandbox;
-use crate::harness::model_api::{ModelApi, Step};
 
 #[test]
 fn a_repository_cannot_send_the_users_key_elsewhere() {

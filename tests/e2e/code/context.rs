@@ -1,10 +1,10 @@
 //! The agent inside a project.
 
+use harness::model_api::{ModelApi, Step, Usage};
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::{bash, code, edit, results, scripted};
-use crate::harness::model_api::{ModelApi, Step, Usage};
-use crate::harness::{Sandbox, column};
 
 const PROMPT: &str = "Why does refreshAccessToken fail?";
 
@@ -59,14 +59,14 @@ fn the_agent_starts_out_knowing_the_system_and_can_be_audited() {
 #[test]
 fn fix_hands_over_a_failure_and_the_agents_own_work_is_recorded() {
     let sandbox = Sandbox::new();
-    let repo = sandbox.repo("web", &[("app.js", "throw new Error('no basket');\n")]);
+    let repo = sandbox.repo("web", &[("app.sh", "echo 'Error: no basket'; exit 1\n")]);
     sandbox.project("shop", &[&repo]);
-    sandbox.write("home/.pulse-coder/config.yml", "allow: {commands: [node app.js]}");
+    sandbox.write("home/.pulse-coder/config.yml", "allow: {commands: [sh app.sh]}");
     repo.pulse(&["activity", "resume"]).ok();
-    repo.pulse(&["capture", "--", "node", "app.js"]).fails();
+    repo.pulse(&["capture", "--", "sh", "app.sh"]).fails();
     let api = ModelApi::start([
-        Step::call("edit", edit("app.js", "throw ", "")),
-        bash("node app.js"),
+        Step::call("edit", edit("app.sh", "exit 1", "exit 0")),
+        bash("sh app.sh"),
         Step::say("Fixed."),
     ]);
     let fixed = scripted(repo.pulse(&["fix", "--with", "code"]), &api).ok();

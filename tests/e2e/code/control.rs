@@ -1,9 +1,9 @@
 //! The agent under a policy, and beside other sessions.
 
+use harness::Sandbox;
 use serde_json::json;
 
 use super::{edit, results_of};
-use crate::harness::Sandbox;
 
 #[test]
 fn a_policy_binds_whatever_the_flags_allow() {

@@ -1,33 +1,31 @@
 //! The loop, in each of the three dialects.
 
-use rustix::process::Signal;
+use harness::model_api::{Gate, ModelApi, Step};
+use harness::{Sandbox, Signal};
 use serde_json::json;
 
 use super::{DIALECTS, KEY, SLEEPER, bash, code, edit, results, wait_for_death, wait_for_sleeper};
-use crate::harness::Sandbox;
-use crate::harness::model_api::{Gate, ModelApi, Step};
 
-const PRICE: &str = "exports.total = (price, count) => price + count;\n";
-const CHECK: &str =
-    "require('assert').equal(require('./price').total(3, 4), 12); console.log('green')";
+const PRICE: &str = "total() { price=$1 count=$2; echo $((price + count)); }\n";
+const CHECK: &str = r#". ./price.sh; [ "$(total 3 4)" = 12 ] || { echo "$(total 3 4) == 12"; exit 1; }; echo green"#;
 
 #[test]
 fn a_failing_test_is_turned_green() {
     for dialect in DIALECTS {
         let sandbox = Sandbox::new();
-        let repo = sandbox.repo("shop", &[("price.js", PRICE), ("check.js", CHECK)]);
+        let repo = sandbox.repo("shop", &[("price.sh", PRICE), ("check.sh", CHECK)]);
         let api = ModelApi::start([
             Step::say("Looking.")
-                .and_call("bash", json!({"command": "node check.js"}))
-                .and_call("read", json!({"filePath": "price.js"})),
-            Step::call("edit", edit("price.js", "price + count", "price * count")),
-            bash("node check.js"),
+                .and_call("bash", json!({"command": "sh check.sh"}))
+                .and_call("read", json!({"filePath": "price.sh"})),
+            Step::call("edit", edit("price.sh", "price + count", "price * count")),
+            bash("sh check.sh"),
             Step::say("The total is now a product: ✓"),
         ]);
-        let flags = ["--provider", dialect, "--model", "m-1", "--allow-command", "node check.js"];
+        let flags = ["--provider", dialect, "--model", "m-1", "--allow-command", "sh check.sh"];
         let outcome = code(&repo, &api, &["-p", "Fix the total"]).args(flags).json();
 
-        assert_eq!(repo.read("price.js"), PRICE.replace('+', "*"));
+        assert_eq!(repo.read("price.sh"), PRICE.replace('+', "*"));
         assert_eq!(outcome["text"], "The total is now a product: ✓");
         assert_eq!((&outcome["stop"], &outcome["steps"]), (&json!("done"), &json!(4)));
         let (input, written) = if dialect == "anthropic" { (400, 160) } else { (280, 0) };
@@ -39,7 +37,7 @@ fn a_failing_test_is_turned_green() {
         assert!(results[0].starts_with("Exit code 1\n") && results[0].contains("7 == 12"));
         assert_eq!(
             results[1..],
-            [&format!("1\t{PRICE}"), "Edited price.js in 1 place.", "green\n"]
+            [&format!("1\t{PRICE}"), "Edited price.sh in 1 place.", "green\n"]
         );
         assert_eq!(last.model(), "m-1");
         let (route, header, value) = match dialect {

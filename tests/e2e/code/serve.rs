@@ -2,14 +2,13 @@
 
 use std::io::{BufRead, BufReader};
 
+use harness::model_api::{Gate, ModelApi, Step};
+use harness::{Process, Repo, Sandbox, Signal, TEST_TIMEOUT, column};
 use reqwest::Method;
 use reqwest::blocking::{Client, RequestBuilder};
-use rustix::process::Signal;
 use serde_json::{Value, json};
 
 use super::{SLEEPER, bash, code, results, wait_for_death, wait_for_sleeper};
-use crate::harness::model_api::{Gate, ModelApi, Step};
-use crate::harness::{PATIENCE, Process, Repo, Sandbox, column};
 
 struct Server {
     process: Process,
@@ -24,7 +23,7 @@ impl Server {
         let mut process = code(repo, api, &["serve", "--allow-command", SLEEPER]).spawn();
         let ready = serde_json::from_str(&process.read_line()).unwrap();
         let client =
-            Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build().unwrap();
+            Client::builder().no_proxy().tls_certs_only([]).timeout(TEST_TIMEOUT).build().unwrap();
         Self { process, client, ready }
     }
 

@@ -3,12 +3,11 @@
 use std::fs;
 use std::io::Write;
 
-use rustix::process::Signal;
+use harness::model_api::{ModelApi, Step};
+use harness::{Sandbox, Signal, column};
 use serde_json::json;
 
 use super::{KEY, SLEEPER, bash, code, results, wait_for_death, wait_for_sleeper};
-use crate::harness::model_api::{ModelApi, Step};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn a_session_survives_a_kill_with_its_tool_calls() {

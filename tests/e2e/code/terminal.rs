@@ -1,10 +1,10 @@
 //! `pulse code` in a pseudo-terminal.
 
+use harness::model_api::{Gate, ModelApi, Step};
+use harness::{Repo, Sandbox, Terminal, column};
 use serde_json::json;
 
 use super::{SLEEPER, bash, code, edit, results, wait_for_death, wait_for_sleeper};
-use crate::harness::model_api::{Gate, ModelApi, Step};
-use crate::harness::{Repo, Sandbox, Terminal, column};
 
 const PROMPT: &str = "› ";
 const ESC: &str = "\x1b";

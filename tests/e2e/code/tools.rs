@@ -3,11 +3,11 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use harness::Sandbox;
+use harness::model_api::{ModelApi, Step};
 use serde_json::{Value, json};
 
 use super::{KEY, SLEEPER, code, edit, results, results_of, wait_for_death, wait_for_sleeper};
-use crate::harness::Sandbox;
-use crate::harness::model_api::{ModelApi, Step};
 
 fn utf16(text: &str) -> Vec<u8> {
     format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()

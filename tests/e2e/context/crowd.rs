@@ -1,11 +1,10 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+use harness::Sandbox;
+use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop};
+use harness::mcp::Mcp;
 use serde_json::json;
-
-use super::shop::{ABOUT_INVOICES, ABOUT_TOKENS, Shop};
-use crate::harness::Sandbox;
-use crate::harness::mcp::Mcp;
 
 #[test]
 fn sessions_servers_writers_and_a_rebuild_do_not_get_in_each_others_way() {

@@ -1,10 +1,9 @@
 use std::fs;
 
+use harness::fixtures::context::{ABOUT_TOKENS, Shop, TOKENS};
+use harness::mcp::Mcp;
+use harness::{Sandbox, column, wait_for, wait_until};
 use serde_json::{Value, json};
-
-use super::shop::{ABOUT_TOKENS, Shop, TOKENS};
-use crate::harness::mcp::Mcp;
-use crate::harness::{Sandbox, column, wait_for, wait_until};
 
 const SHIPPING: &str = "def estimate_shipping_cost(parcel):\n    return parcel.weight * 2\n";
 

@@ -1,7 +1,6 @@
+use harness::Sandbox;
+use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, steady};
 use insta::assert_snapshot;
-
-use super::shop::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, steady};
-use crate::harness::Sandbox;
 
 #[test]
 fn a_corrected_record_is_sent_again_and_so_is_its_return_to_the_old_words() {

@@ -1,8 +1,7 @@
+use harness::Sandbox;
+use harness::fixtures::context::{Shop, steady, text};
 use insta::assert_snapshot;
 use serde_json::Value;
-
-use super::shop::{Shop, steady, text};
-use crate::harness::Sandbox;
 
 const MANDATORY: &str = "Signs users in, and is the only service that may mint tokens.";
 

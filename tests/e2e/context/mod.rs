@@ -6,4 +6,3 @@ mod ledger;
 mod map;
 mod packets;
 mod search;
-pub(crate) mod shop;

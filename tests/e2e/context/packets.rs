@@ -1,8 +1,7 @@
+use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, TOKENS, steady, text};
+use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
-
-use super::shop::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, TOKENS, steady, text};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn a_packet_has_knowledge_a_pointer_that_opens_from_here_and_no_rule_text() {

@@ -1,8 +1,7 @@
+use harness::fixtures::context::{INVOICES, Shop};
+use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
-
-use super::shop::{INVOICES, Shop};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn a_plain_folder_is_searched_with_no_registration_and_no_git() {
@@ -134,4 +133,12 @@ fn a_closed_pipe_ends_a_command_quietly() {
     drop(reader);
     let output = sandbox.pulse(&["--help"]).into_command().stdout(writer).output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn the_executable_needs_nothing_on_the_path() {
+    let sandbox = Sandbox::new();
+    sandbox.write("code/billing.py", "def invoice_total(lines):\n    return 0\n");
+    let found = sandbox.pulse(&["search", "invoice total"]).env("PATH", "").json();
+    assert_eq!(found["results"][0]["path"], "billing.py");
 }

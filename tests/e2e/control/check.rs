@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::{CART, MANIFEST, example, web};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn a_branch_is_held_to_the_policy_from_where_it_parted() {

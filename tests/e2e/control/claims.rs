@@ -1,13 +1,9 @@
 //! File claims.
 
-use std::os::unix::fs::symlink;
+use harness::{Repo, Run, Sandbox, column, symlink};
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use super::web;
-use crate::harness::clients::Client;
-use crate::harness::model_api::{Gate, ModelApi, Step};
-use crate::harness::{Repo, Run, Sandbox, column};
+use super::{answer, claiming, edit, hook, web};
 
 fn claim(repo: &Repo, holder: &str, paths: &[&str]) -> Run {
     repo.pulse(&["claim", "add", "--session", holder]).args(paths)
@@ -15,29 +11,6 @@ fn claim(repo: &Repo, holder: &str, paths: &[&str]) -> Run {
 
 fn holders(list: Run) -> String {
     column(&list.json(), "holder").join(" ")
-}
-
-fn hook(repo: &Repo, session: &str, event: &str, tool: &str) -> Run {
-    let input =
-        json!({"file_path": repo.path("src/cart.ts"), "old_string": "1", "new_string": "2"});
-    let event = json!({"hook_event_name": event, "session_id": session, "cwd": repo.root, "tool_name": tool, "tool_input": input});
-    repo.pulse(&["hook", "claude"]).env("PULSE_HOOK_DEADLINE_MS", "120000").stdin(event.to_string())
-}
-
-fn edit(repo: &Repo, session: &str) -> Run {
-    hook(repo, session, "PreToolUse", "Edit")
-}
-
-fn answer(hook: Run) -> Value {
-    serde_json::from_str::<Value>(&hook.ok().stdout).unwrap_or_default()["hookSpecificOutput"]
-        .clone()
-}
-
-fn claiming<'a>(sandbox: &'a Sandbox, mode: &str) -> Repo<'a> {
-    let repo = web(sandbox);
-    sandbox.project("shop", &[&repo]);
-    repo.pulse(&["settings", "set", "claims", mode]).ok();
-    repo
 }
 
 #[test]
@@ -95,27 +68,6 @@ fn a_killed_holder_blocks_nobody() {
     );
     assert_eq!(answer(edit(&repo, "b"))["permissionDecision"], "deny");
     drop(agent);
-    assert_eq!(answer(edit(&repo, "b")), Value::Null);
-}
-
-#[test]
-fn real_claude_code_holds_what_it_edits_until_it_is_killed() {
-    let sandbox = Sandbox::new();
-    let repo = claiming(&sandbox, "block");
-    repo.pulse(&["integration", "install", "claude"]).ok();
-    let file = repo.path("src/cart.ts");
-    let api = ModelApi::start([
-        Step::call("Read", json!({"file_path": file})),
-        Step::call("Edit", json!({"file_path": file, "old_string": "1", "new_string": "3"})),
-        Step::say("never sent").held(&Gate::default()),
-    ]);
-    let claude = Client::claude(&sandbox, &api).ask(&repo, "Change the total");
-    let mut claude = claude.args(["--permission-mode", "acceptEdits"]).spawn();
-    drop(claude.child.stdin.take());
-    api.wait_for_turns(3);
-
-    assert_eq!(answer(edit(&repo, "b"))["permissionDecision"], "deny");
-    drop(claude);
     assert_eq!(answer(edit(&repo, "b")), Value::Null);
 }
 

@@ -1,9 +1,9 @@
 //! Dependencies, judged on the content that an edit would produce.
 
+use harness::Sandbox;
 use serde_json::json;
 
 use super::{Judge, example, web};
-use crate::harness::Sandbox;
 
 const DENIED: &str = "dependencies.deny";
 const UNLISTED: &str = "dependencies.allow";

@@ -3,30 +3,13 @@
 mod check;
 mod claims;
 mod dependencies;
-mod enforced;
 mod writes;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
+use harness::Repo;
+use harness::fixtures::control::*;
 use serde_json::{Value, json};
-
-use crate::harness::{Repo, Sandbox, tools};
-
-const MANIFEST: &str =
-    "{\n  \"name\": \"web\",\n  \"dependencies\": {\n    \"react\": \"19\"\n  }\n}\n";
-const CART: &str = "import React from \"react\";\nexport const total = 1;\n";
-
-fn web(sandbox: &Sandbox) -> Repo<'_> {
-    sandbox.repo(
-        "web",
-        &[("package.json", MANIFEST), ("src/cart.ts", CART), ("deploy/prod.yaml", "replicas: 2\n")],
-    )
-}
-
-/// One of the policies that are shipped.
-fn example(name: &str) -> PathBuf {
-    tools::workspace().join(format!("examples/policies/{name}.yaml"))
-}
 
 /// A policy, as seen from a repository.
 struct Judge<'a>(&'a Repo<'a>, &'a Path);

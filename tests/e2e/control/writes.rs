@@ -1,12 +1,11 @@
 //! Which paths, commands and tools a policy lets through.
 
 use std::fs;
-use std::os::unix::fs::symlink;
 
-use serde_json::json;
+use harness::{Sandbox, symlink};
+use serde_json::{Value, json};
 
 use super::{Judge, example, web};
-use crate::harness::Sandbox;
 
 #[test]
 fn a_denial_names_the_rule_and_what_is_allowed() {
@@ -181,4 +180,23 @@ fn a_policy_is_read_in_any_ordinary_encoding() {
             ["none", "write.allow"]
         );
     }
+}
+
+#[test]
+fn the_hook_never_says_allow_and_fails_closed() {
+    let sandbox = Sandbox::new();
+    let repo = web(&sandbox);
+    repo.pulse(&["project", "create", "elsewhere"]).ok();
+    let input = json!({"file_path": "src/a.ts", "content": ""});
+    let event = json!({"hook_event_name": "PreToolUse", "session_id": "s", "cwd": repo.root, "tool_name": "Write", "tool_input": input});
+    let hook = |policy: &str, event: &str| {
+        let hook = repo
+            .pulse(&["hook", "claude"])
+            .env("PULSE_POLICY", example(policy))
+            .env("PULSE_HOOK_DEADLINE_MS", "120000");
+        hook.stdin(event).output()
+    };
+    assert_eq!(hook("feature", &event.to_string()).stdout, "");
+    let answer: Value = hook("missing", &event.to_string()).json();
+    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
 }

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::PathBuf;
 
+use harness::{Repo, Sandbox, pulse_executable, wait_until};
 use serde_json::json;
 
 use super::{index, paths, register};
-use crate::harness::{Repo, Sandbox, pulse_executable, wait_until};
 
 /// The fail points of an update, in order.
 const STEPS: [&str; 6] = [

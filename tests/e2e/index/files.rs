@@ -1,9 +1,9 @@
 //! Files and queries as people really have them.
 
+use harness::Sandbox;
 use serde_json::json;
 
 use super::{changes, hits, index, paths, register};
-use crate::harness::Sandbox;
 
 #[test]
 fn every_encoding_is_found_at_the_right_line() {

@@ -1,9 +1,7 @@
-use std::os::unix::fs::symlink;
-
+use harness::{Repo, Sandbox, symlink};
 use serde_json::json;
 
 use super::{changes, explain, index, paths, register};
-use crate::harness::{Repo, Sandbox};
 
 /// Every file holds this, so one search lists them all.
 const MARK: &str = "beacon = 1\n";

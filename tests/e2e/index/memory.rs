@@ -1,9 +1,9 @@
 //! Input made to exhaust memory, under a cap of 512 MB.
 
+use harness::{Repo, Run, Sandbox, pulse_executable};
 use serde_json::json;
 
 use super::{paths, register};
-use crate::harness::{Repo, Run, Sandbox, pulse_executable};
 
 fn capped(repo: &Repo, arguments: &[&str]) -> Run {
     let cap = r#"ulimit -v 524288; exec "$0" "$@""#;

@@ -9,9 +9,8 @@ mod states;
 mod updates;
 mod worktrees;
 
+use harness::{Repo, Sandbox};
 use serde_json::Value;
-
-use crate::harness::{Repo, Sandbox};
 
 /// Makes `repo` the one repository of a project that is indexed only when a test says so.
 fn register(sandbox: &Sandbox, repo: &Repo) {

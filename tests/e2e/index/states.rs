@@ -2,8 +2,9 @@
 
 use std::fs;
 
+use harness::Sandbox;
+
 use super::{changes, index, paths, register};
-use crate::harness::Sandbox;
 
 #[test]
 fn no_commits_a_detached_head_and_a_conflict_in_mid_rebase() {

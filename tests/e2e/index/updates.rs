@@ -1,9 +1,9 @@
 use std::fs;
 
+use harness::Sandbox;
 use serde_json::json;
 
 use super::{changes, hits, index, paths, register};
-use crate::harness::Sandbox;
 
 const CART: &str = "def total_price(items):\n    return sum(item.price for item in items)\n";
 

@@ -1,8 +1,9 @@
 use std::fs;
 use std::path::Path;
 
+use harness::Sandbox;
+
 use super::{hits, index, paths, register};
-use crate::harness::Sandbox;
 
 const NOTHING: [&str; 0] = [];
 

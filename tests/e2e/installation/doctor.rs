@@ -2,8 +2,9 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::context::shop::{ABOUT_TOKENS, Shop};
-use crate::harness::Sandbox;
+use crate::storage::files_in;
+use harness::Sandbox;
+use harness::fixtures::context::{ABOUT_TOKENS, Shop};
 
 fn named<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
     let checks =
@@ -40,11 +41,10 @@ fn repair_sets_a_damaged_database_aside_and_rebuilds_a_damaged_index() {
     }
     sandbox.write("home/.pulse/state.sqlite", &junk);
     let index = sandbox.pulse_home().join("index");
-    sandbox
-        .program("find")
-        .arg(index)
-        .args(["-type", "f", "-size", "+0", "-exec", "truncate", "-s", "7", "{}", "+"])
-        .ok();
+    for (path, mut content) in files_in(&index) {
+        content.truncate(7);
+        fs::write(index.join(path), content).unwrap();
+    }
 
     assert_eq!(
         named(&shop.web.pulse(&["doctor", "--json"]).fails().json(), "problem"),

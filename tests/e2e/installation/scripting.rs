@@ -1,6 +1,6 @@
 //! What holds for every command under `--json`.
 
-use crate::harness::Sandbox;
+use harness::Sandbox;
 
 #[test]
 fn help_and_scripts_are_the_text_of_one_document() {

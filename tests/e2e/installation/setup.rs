@@ -1,10 +1,9 @@
 use std::fs;
 
+use harness::fixtures::context::{Shop, steady};
+use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
-
-use crate::context::shop::{Shop, steady};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn setup_takes_the_repositories_below_and_is_safe_to_repeat() {

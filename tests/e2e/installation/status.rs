@@ -1,8 +1,7 @@
+use harness::fixtures::context::{ABOUT_TOKENS, Shop};
+use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
-
-use crate::context::shop::{ABOUT_TOKENS, Shop};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn status_shows_the_last_delivery_and_a_silent_session_turns_stale() {

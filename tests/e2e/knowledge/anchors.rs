@@ -2,11 +2,11 @@
 
 use std::fs;
 
+use harness::fixtures::system::shop;
+use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
 
 use super::{add, editor_that_appends, id_of};
-use crate::harness::{Repo, Sandbox, column};
-use crate::system::shop;
 
 pub(super) const REFRESH: &str =
     "export function refresh(token) {\n  return sign(token, 'hour', 3600);\n}\n";
@@ -113,7 +113,7 @@ fn an_anchor_must_name_code_inside_a_repository() {
     let sandbox = Sandbox::new();
     let (auth, _) = anchored(&sandbox);
     auth.write(".env", "KEY=1");
-    std::os::unix::fs::symlink(sandbox.write("outside.ts", REFRESH), auth.path("link.ts")).unwrap();
+    harness::symlink(sandbox.write("outside.ts", REFRESH), auth.path("link.ts")).unwrap();
 
     for anchor in [
         "auth:none.ts",

@@ -2,9 +2,8 @@
 
 use std::fs;
 
+use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
-
-use crate::harness::{Repo, Sandbox, column};
 
 const NOTE: &str = "---\nid: note\ntype: rule\ntitle: Café\ntags: [a, b]\n---\nOne.\n\nTwo.\n";
 
@@ -115,11 +114,7 @@ fn files_that_cannot_be_understood_are_reported_and_left_alone() {
     for (name, text) in &bad {
         team.write(&format!("knowledge/{name}.md"), text);
     }
-    std::os::unix::fs::symlink(
-        sandbox.write("private.md", "Mine."),
-        team.path("knowledge/link.md"),
-    )
-    .unwrap();
+    harness::symlink(sandbox.write("private.md", "Mine."), team.path("knowledge/link.md")).unwrap();
 
     assert_eq!(column(&team.pulse(&["knowledge", "list"]).json(), "id"), ["note"]);
     let warnings = team.pulse(&["knowledge", "list"]).ok().stderr;

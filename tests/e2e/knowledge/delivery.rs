@@ -1,12 +1,12 @@
 //! What agents are told of knowledge, and what they are spared.
 
+use harness::fixtures::system::shop;
+use harness::mcp::{Mcp, stateless_request};
+use harness::{Repo, Sandbox, column};
 use serde_json::json;
 
 use super::anchors::{REFRESH, REVOKE, anchored};
 use super::{add, hook, id_of};
-use crate::harness::mcp::{Mcp, stateless_request};
-use crate::harness::{Repo, Sandbox, column};
-use crate::system::shop;
 
 const ABOUT_REFRESH: &str = "why does `refresh` sign the token for an hour?";
 

@@ -1,10 +1,10 @@
 //! Records made from the files that a team already has.
 
+use harness::fixtures::system::shop;
+use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
 
 use super::id_of;
-use crate::harness::{Repo, Sandbox, column};
-use crate::system::shop;
 
 const FILES: &[(&str, &str)] = &[
     (".cursor/rules/sql.mdc", "---\ndescription: SQL style\nglobs: db/**\n---\nNo stars.\n"),

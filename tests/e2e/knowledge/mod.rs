@@ -10,10 +10,9 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
+use harness::fixtures::system::shop;
+use harness::{Repo, Run, Sandbox, column};
 use serde_json::{Value, json};
-
-use crate::harness::{Repo, Run, Sandbox, column};
-use crate::system::shop;
 
 pub(crate) fn add(repo: &Repo, kind: &str, title: &str, body: &str) -> Run {
     repo.pulse(&["knowledge", "add", "--type", kind, "--title", title, "--body", body])

@@ -1,11 +1,11 @@
 //! Findings that agents propose through MCP.
 
+use harness::mcp::Mcp;
+use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
 
 use super::anchors::REFRESH;
 use super::{add, id_of};
-use crate::harness::mcp::Mcp;
-use crate::harness::{Repo, Sandbox, column};
 
 /// A repository that holds its project's shared directory, with nothing uncommitted.
 fn shared(sandbox: &Sandbox) -> Repo<'_> {

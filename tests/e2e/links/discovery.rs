@@ -1,9 +1,9 @@
 use std::fs;
 
+use harness::Sandbox;
 use serde_json::{Value, json};
 
 use super::{address, assert_same, files_of, marked, rows, set_up};
-use crate::harness::Sandbox;
 
 const PROTOCOLS: &str = include_str!("systems/protocols.txt");
 const SHOP: &str = include_str!("systems/shop.txt");

@@ -1,7 +1,7 @@
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
 
 use super::{address, rows, set_up};
-use crate::harness::{Sandbox, column};
 
 const SHOP: &str = include_str!("systems/shop.txt");
 const CALLER: &str = "web:src/profile.ts:2 calls GET /users/:id";

@@ -9,9 +9,8 @@ mod symbols;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use harness::{Repo, Sandbox};
 use serde_json::Value;
-
-use crate::harness::{Repo, Sandbox};
 
 type Files<'a> = BTreeMap<&'a str, Vec<(&'a str, &'a str)>>;
 

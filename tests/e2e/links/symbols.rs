@@ -1,7 +1,7 @@
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::{address, assert_same, marked, rows, set_up};
-use crate::harness::{Sandbox, column};
 
 const NAMES: &str = include_str!("systems/names.txt");
 const SHOP: &str = include_str!("systems/shop.txt");

@@ -1,14 +1,13 @@
 //! The live MCP server.
 
+use harness::fixtures::context::{Shop, steady};
+use harness::mcp::{Mcp, stateless_request};
+use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::context::shop::{Shop, steady};
-use crate::harness::mcp::{Mcp, stateless_request, with_sdk};
-use crate::harness::{Sandbox, column, pulse_executable};
-
 #[test]
-fn the_official_client_drives_all_four_tools() {
+fn the_four_main_tools_are_listed_first_and_answer() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     shop.know("rule", "Small commits", "One idea a commit.");
@@ -28,15 +27,10 @@ fn the_official_client_drives_all_four_tools() {
         ["context_search", {"query": 7}],
     ]);
 
-    let seen = with_sdk(
-        &sandbox,
-        &shop.web.root,
-        json!({"command": pulse_executable(), "args": ["mcp"]}),
-        calls,
-    );
+    let mut server = Mcp::start(shop.web.pulse(&["mcp"]));
 
-    assert_eq!(seen["server"]["name"], "pulse");
-    let four = &seen["tools"].as_array().unwrap()[..4];
+    let listed = server.request("tools/list", json!({}));
+    let four = &listed["result"]["tools"].as_array().unwrap()[..4];
     assert_eq!(
         column(&json!(four), "name"),
         ["context_search", "context_get", "context_relationships", "context_rules"]
@@ -47,7 +41,11 @@ fn the_official_client_drives_all_four_tools() {
             (&json!(true), &json!(true))
         );
     }
-    let results = seen["results"].as_array().unwrap();
+    let call = |call: &Value| {
+        server.request("tools/call", json!({"name": call[0], "arguments": call[1]}))["result"]
+            .take()
+    };
+    let results: Vec<_> = calls.as_array().unwrap().iter().map(call).collect();
     let shown = |result: &Value| {
         format!(
             "== error: {}\n{}",

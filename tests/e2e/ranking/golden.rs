@@ -1,9 +1,9 @@
 use std::fmt::Write;
 
+use harness::{Repo, Sandbox};
 use serde_json::Value;
 
 use super::{add_note, name, packet, shop};
-use crate::harness::{Repo, Sandbox};
 
 const TRACE: &str = "Checkout crashes\nTraceback (most recent call last):\n  \
     File \"/srv/app/billing/ledger.py\", line 6, in post_entry\nValueError: closed";

@@ -4,9 +4,8 @@
 mod golden;
 mod silence;
 
+use harness::{Repo, Sandbox};
 use serde_json::Value;
-
-use crate::harness::{Repo, Sandbox};
 
 /// Each file follows a line `--- REPO/PATH`.
 const SHOP: &str = include_str!("shop.txt");

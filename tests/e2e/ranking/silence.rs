@@ -1,7 +1,8 @@
 //! Silence is a result.
 
+use harness::{Repo, Sandbox};
+
 use super::{add_note, files_of, name, packet, shop};
-use crate::harness::{Repo, Sandbox};
 
 const SILENT: &str = include_str!("silent.txt");
 

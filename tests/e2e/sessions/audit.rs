@@ -1,32 +1,10 @@
 //! The log joined with what the agent did.
 
+use harness::{Repo, Sandbox};
 use serde_json::{Value, json};
 
 use super::script::{Script, jsonl};
-use super::{Hook, logged_project};
-use crate::harness::clients::Client;
-use crate::harness::model_api::{ModelApi, Step};
-use crate::harness::{Repo, Sandbox};
-
-const TOKEN_PROMPT: &str = "Make refreshAccessToken retry";
-const INVOICE_PROMPT: &str = "Explain roundInvoiceTotal";
-
-/// "edited src/token.ts" and "hunted src/clock.ts", for each turn.
-fn outcomes(audit: &Value) -> Vec<Vec<String>> {
-    let turn = |turn: &Value| {
-        let items =
-            ["delivered", "hunted"].into_iter().flat_map(|list| turn[list].as_array().unwrap());
-        let line = |item: &Value| {
-            Some(format!(
-                "{} {}",
-                item["outcome"].as_str().unwrap_or("hunted"),
-                item["path"].as_str()?
-            ))
-        };
-        items.filter_map(line).collect()
-    };
-    audit["turns"].as_array().unwrap().iter().map(turn).collect()
-}
+use super::{Hook, INVOICE_PROMPT, TOKEN_PROMPT, log_session, logged_project, outcomes};
 
 fn add_rule(repo: &Repo) {
     repo.pulse(&[
@@ -40,58 +18,6 @@ fn add_rule(repo: &Repo) {
         "Pass state in.",
     ])
     .ok();
-}
-
-/// Logs two prompts, of which the first ends in an edit and the second ignores its pointer.
-pub(super) fn log_session(
-    sandbox: &Sandbox,
-    repo: &Repo,
-    session: &str,
-    day: &str,
-    reads_rules: bool,
-) {
-    let script = Script::asked(TOKEN_PROMPT)
-        .times(usize::from(reads_rules), |script, _| {
-            script.calls("mcp__pulse__context_rules", json!({}), "rules", false)
-        })
-        .runs("grep -rn now src", "src/clock.ts")
-        .runs("cd src && cat ../src/clock.ts", "now")
-        .edits(repo.path("src/token.ts").to_str().unwrap(), "a", "b")
-        .user(INVOICE_PROMPT)
-        .says("It rounds.");
-    let file = sandbox.write(&format!("{session}.jsonl"), script.claude_file(session));
-    let hook = Hook { repo, session, file: &file };
-    for event in [hook.start(), hook.prompt(TOKEN_PROMPT), hook.prompt(INVOICE_PROMPT)] {
-        event.env("PULSE_NOW", format!("2026-03-{day}T10:00:00Z")).ok();
-    }
-}
-
-#[test]
-fn real_claude_code_is_audited() {
-    let sandbox = Sandbox::new();
-    let repo = logged_project(&sandbox, "basic");
-    let read = |path| Step::call("Read", json!({"file_path": repo.path(path)}));
-    let edit = json!({"file_path": repo.path("src/token.ts"), "old_string": "{}", "new_string": "{ retry(); }"});
-    let api = ModelApi::start([
-        read("src/token.ts").and_call("Read", json!({"file_path": repo.path("src/clock.ts")})),
-        Step::call("Edit", edit),
-        Step::say("It retries now."),
-    ]);
-    let claude = Client::claude(&sandbox, &api);
-    repo.pulse(&["integration", "install", "claude"]).ok();
-    claude
-        .ask(&repo, TOKEN_PROMPT)
-        .args(["--permission-mode", "acceptEdits"])
-        .env("PULSE_HOOK_DEADLINE_MS", "120000")
-        .ok();
-
-    let audit = repo.pulse(&["transcript", "audit", "last"]).json();
-    assert_eq!(outcomes(&audit), [["edited src/token.ts", "hunted src/clock.ts"]]);
-    assert_eq!(
-        audit["billed"]["tokens"],
-        json!({"input": 300, "output": 60, "cacheRead": 90, "cacheWrite": 120})
-    );
-    assert_eq!(repo.pulse(&["analyze", "last"]).json()["signals"][0]["name"], "unverified_edits");
 }
 
 #[test]

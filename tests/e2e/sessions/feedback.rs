@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use harness::Sandbox;
 use serde_json::Value;
 
 use super::script::Script;
-use crate::harness::Sandbox;
 
 /// Raises `repeated_failure`, 12 by default, and `frustration`, also 12.
 fn troubled() -> Script {

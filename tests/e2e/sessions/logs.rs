@@ -3,11 +3,11 @@
 use std::fs;
 use std::path::Path;
 
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
 
 use super::script::Script;
 use super::{Hook, injected, logged_project};
-use crate::harness::{Sandbox, column};
 
 const PROMPT: &str = "Why does refreshAccessToken fail for zanzibar?";
 

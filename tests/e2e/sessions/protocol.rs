@@ -1,9 +1,9 @@
 //! `pulse analyze` on standard input.
 
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
 
 use super::script::Script;
-use crate::harness::{Sandbox, column};
 
 fn stuck() -> Script {
     Script::asked("Fix the build")

@@ -1,9 +1,9 @@
 //! Each signal fires on the session that shows it, and not on its innocent neighbour.
 
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::script::Script;
-use crate::harness::{Sandbox, column};
 
 #[track_caller]
 fn check(script: Script, expected: &[&str]) {

@@ -2,10 +2,9 @@
 
 use std::fs;
 
+use harness::fixtures::system::shop;
+use harness::{Repo, Sandbox};
 use serde_json::{Value, json};
-
-use crate::harness::{Repo, Sandbox};
-use crate::system::shop;
 
 fn value_and_source(repo: &Repo, key: &str) -> Value {
     let setting = repo.pulse(&["settings"]).json()[key].take();
@@ -125,11 +124,8 @@ fn rewriting_keeps_comments_unknown_keys_and_symlinks() {
         "# Ours.\nid: shop\nfuture: 1\nsettings:\n  later: x # kept\n  contextTokens: 500 # why\n";
     let dotfiles = sandbox.repo("dotfiles", &[("config.json", config), ("project.yaml", manifest)]);
     fs::create_dir(sandbox.pulse_home()).unwrap();
-    std::os::unix::fs::symlink(
-        dotfiles.path("config.json"),
-        sandbox.pulse_home().join("config.json"),
-    )
-    .unwrap();
+    harness::symlink(dotfiles.path("config.json"), sandbox.pulse_home().join("config.json"))
+        .unwrap();
     dotfiles.pulse(&["project", "create", "shop", "--directory", "."]).ok();
 
     dotfiles.pulse(&["config", "set", "contextTokens", "900"]).ok();

@@ -1,10 +1,9 @@
 use std::fs;
 
+use harness::fixtures::context::Shop;
+use harness::fixtures::snapshot::{assert_citations, build, records, sdk, sha256};
+use harness::{Sandbox, column, workspace};
 use serde_json::json;
-
-use super::sdk::{assert_citations, build, records, sdk, sha256};
-use crate::context::shop::Shop;
-use crate::harness::{Sandbox, column, tools};
 
 #[test]
 fn a_snapshot_holds_what_is_listed_and_committed_and_no_secret() {
@@ -151,8 +150,7 @@ fn with_no_manifest_it_takes_docs_and_confirmed_knowledge_as_the_draft_does() {
 fn a_snapshot_of_format_1_opens_and_a_damaged_or_newer_one_does_not() {
     let sandbox = Sandbox::new();
     let stored =
-        fs::read_to_string(tools::workspace().join("tests/fixtures/snapshot-format-1.jsonl"))
-            .unwrap();
+        fs::read_to_string(workspace().join("tests/fixtures/snapshot-format-1.jsonl")).unwrap();
     let with = |text: &str, command: &[&str]| {
         sandbox.pulse(&["snapshot"]).args(command).arg(sandbox.write("file", text))
     };

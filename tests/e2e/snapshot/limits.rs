@@ -1,12 +1,10 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use harness::fixtures::snapshot::{Served, published};
+use harness::{Sandbox, Signal, wait_until};
 use reqwest::blocking::RequestBuilder;
-use rustix::process::Signal;
 use serde_json::json;
-
-use super::sdk::{Served, published};
-use crate::harness::{Sandbox, wait_until};
 
 /// A request whose headers the server has taken, and whose body never comes.
 fn stalled(server: &Served) -> TcpStream {

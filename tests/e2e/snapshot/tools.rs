@@ -1,7 +1,6 @@
+use harness::fixtures::snapshot::{Served, TOOL_NAMES, long_text, published, sha256};
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
-
-use super::sdk::{Served, long_text, published, sha256};
-use crate::harness::{Sandbox, column};
 
 #[test]
 fn the_five_tools_answer_with_the_snapshots_identity() {
@@ -111,4 +110,26 @@ fn what_is_not_there_gets_its_own_status_and_never_a_near_match() {
     let mistyped: Value =
         server.request("pulse.read", json!({"id": 7})).send().unwrap().json().unwrap();
     assert_eq!(mistyped["error"]["code"], -32602);
+}
+
+#[test]
+fn pulses_own_client_lists_discovers_and_fails_for_a_refusal() {
+    let sandbox = Sandbox::new();
+    let server = Served::start(&sandbox, &published(&sandbox), &[]);
+    let call = |arguments: &[&str]| {
+        sandbox.pulse(&["snapshot", "call", server.endpoint()]).args(arguments)
+    };
+
+    assert_eq!(column(&call(&["tools/list"]).json()["tools"], "name"), TOOL_NAMES);
+    assert!(
+        call(&["server/discover"]).json()["supportedVersions"]
+            .as_array()
+            .unwrap()
+            .contains(&json!("2026-07-28"))
+    );
+    assert_eq!(
+        call(&["pulse.read", r#"{"version":"2","id":"x"}"#]).fails().json()["status"],
+        "version-mismatch"
+    );
+    assert_eq!(call(&["pulse.read", "[]"]).error()["details"], json!(["json"]));
 }

@@ -1,19 +1,17 @@
 //! A process that is killed, a disk that is full, a home that cannot be written.
 
 use std::fs;
-use std::path::Path;
 
-use rustix::process::Signal;
+use harness::fixtures::system::shop;
+use harness::{Repo, Run, Sandbox, column, wait_until};
 use serde_json::{Value, json};
 
 use super::files_in;
-use crate::harness::{Repo, Run, Sandbox, column, pulse_executable, wait_until};
 use crate::knowledge::{add, id_of};
-use crate::system::shop;
 
 const STEPS_OF_A_WRITE: [&str; 3] = ["opened", "drafted", "replaced"];
 
-/// Kills a command with SIGKILL as its `nth` write, counted from 0, reaches `step`.
+/// Kills a command as its `nth` write, counted from 0, reaches `step`.
 fn kill_at(sandbox: &Sandbox, run: Run, step: &str, nth: usize) {
     let reached = sandbox.path("tmp/reached");
     let _ = fs::remove_file(&reached);
@@ -23,8 +21,7 @@ fn kill_at(sandbox: &Sandbox, run: Run, step: &str, nth: usize) {
     );
     let process = run.spawn();
     wait_until("the fail point", || reached.exists());
-    process.signal(Signal::KILL);
-    assert_eq!(process.finish().status, None);
+    assert_ne!(process.kill().status, Some(0));
 }
 
 fn with_a_record(sandbox: &Sandbox) -> (Repo<'_>, Value) {
@@ -113,12 +110,9 @@ fn a_full_disk_is_named_and_changes_nothing() {
 
 #[test]
 fn a_read_only_home_still_answers_and_refuses_writes_clearly() {
-    let mut sandbox = Sandbox::new();
-    if rustix::process::geteuid().is_root() {
-        // Permissions bind root only once it has given up the right to override them.
-        let drop_right = ["/usr/bin/setpriv", "--bounding-set=-dac_override"].map(Path::new);
-        sandbox.launch_with(&[drop_right[0], drop_right[1], &pulse_executable()]);
-    }
+    #[cfg(target_os = "linux")]
+    make_root_obey_permissions();
+    let sandbox = Sandbox::new();
     let (api, record) = with_a_record(&sandbox);
     let set_mode =
         |mode| sandbox.program("chmod").args(["-R", mode]).arg(sandbox.pulse_home()).ok();
@@ -134,4 +128,16 @@ fn a_read_only_home_still_answers_and_refuses_writes_clearly() {
         );
     }
     set_mode("u+w");
+}
+
+/// Takes the right to override file permissions from the programs that this thread starts.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "a system call")]
+fn make_root_obey_permissions() {
+    const CAP_DAC_OVERRIDE: libc::c_ulong = 1;
+    if rustix::process::geteuid().is_root() {
+        // SAFETY: the call takes only integers.
+        let status = unsafe { libc::prctl(libc::PR_CAPBSET_DROP, CAP_DAC_OVERRIDE) };
+        assert_eq!(status, 0, "{}", std::io::Error::last_os_error());
+    }
 }

@@ -6,11 +6,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use harness::{Repo, Sandbox, column};
 use rusqlite::Connection;
 use serde_json::json;
 
 use super::files_in;
-use crate::harness::{Repo, Sandbox, column};
 use crate::knowledge::{add, hook};
 
 const NEWEST: &str = "1";

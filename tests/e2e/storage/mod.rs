@@ -9,14 +9,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use harness::fixtures::system::shop;
+use harness::{Sandbox, column};
 use serde_json::json;
 
-use crate::harness::{Sandbox, column};
 use crate::knowledge::{add, id_of};
-use crate::system::shop;
 
 /// The content of every file below `folder`, by its path from there.
-fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
+pub(crate) fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
     let mut files = BTreeMap::new();
     let mut pending = vec![folder.to_owned()];
     while let Some(path) = pending.pop() {

@@ -2,12 +2,12 @@
 
 use std::fs;
 
+use harness::Sandbox;
+use harness::fixtures::system::shop;
 use rusqlite::Connection;
 
 use super::files_in;
-use crate::harness::Sandbox;
 use crate::knowledge::add;
-use crate::system::shop;
 
 #[test]
 fn a_home_from_a_newer_pulse_is_refused_and_not_touched() {

@@ -1,6 +1,6 @@
 //! Files as people really have them, from their bytes to a search result.
 
-use crate::harness::{Sandbox, column};
+use harness::{Sandbox, column};
 
 #[test]
 fn every_encoding_gives_the_same_lines_and_readable_text() {

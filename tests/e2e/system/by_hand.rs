@@ -1,9 +1,9 @@
 //! Manifests and the config, as people leave them after an edit by hand.
 
+use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
 
 use super::shop;
-use crate::harness::{Repo, Sandbox, column};
 
 const MANIFEST: &str = "home/.pulse/projects/shop/project.yaml";
 const RELATIONSHIPS: &str = "home/.pulse/projects/shop/relationships.yaml";

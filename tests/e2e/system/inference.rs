@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::Path;
 
+use harness::{Sandbox, column};
 use serde_json::{Value, json};
 
 use super::shop;
-use crate::harness::{Sandbox, column};
 
 /// The repository that a new record gets, which is the one inferred.
 fn repo_inferred_in(sandbox: &Sandbox, folder: &Path) -> Value {
@@ -21,7 +21,7 @@ fn any_folder_of_a_repository_or_its_worktrees_implies_it() {
     let api_docs = sandbox.repo("api-docs", &[]);
     let outside = api.worktree(sandbox.path("elsewhere"), "outside");
     let inside = api.worktree(api.path(".claude/worktrees/one"), "inside");
-    std::os::unix::fs::symlink(api.path("src"), sandbox.path("link")).unwrap();
+    harness::symlink(api.path("src"), sandbox.path("link")).unwrap();
     shop(&sandbox, &[&api, &api_docs]);
 
     for folder in

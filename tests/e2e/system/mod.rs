@@ -6,16 +6,9 @@ mod sharing;
 
 use serde_json::json;
 
-use crate::harness::{Repo, Sandbox, column};
 use crate::knowledge::hook;
-
-/// A project called `shop` with these repositories, not indexed.
-pub(crate) fn shop(sandbox: &Sandbox, repos: &[&Repo]) {
-    sandbox.pulse(&["project", "create", "shop"]).ok();
-    for repo in repos {
-        sandbox.pulse(&["repo", "add", "--project", "shop"]).arg(&repo.root).ok();
-    }
-}
+use harness::fixtures::system::shop;
+use harness::{Sandbox, column};
 
 #[test]
 fn a_repository_is_registered_by_its_git_root() {

@@ -2,10 +2,10 @@
 
 use std::fs;
 
+use harness::{Sandbox, column};
 use serde_json::json;
 
 use super::shop;
-use crate::harness::{Sandbox, column};
 
 const MANIFEST: &str = "\
 # Ours.

@@ -1,12 +1,11 @@
 //! `pulse task`.
 
-use rustix::process::Signal;
+use harness::fixtures::code::{results, scripted};
+use harness::model_api::{Gate, ModelApi, Step};
+use harness::{Sandbox, Signal, column};
 use serde_json::json;
 
 use super::{API, WEB, approve, rename, shop, split, stages};
-use crate::code::{results, scripted};
-use crate::harness::model_api::{Gate, ModelApi, Step};
-use crate::harness::{Sandbox, column};
 
 const TASK: &str = "Rename the user's name to fullName";
 const ALL_PASSED: &str = "plan:passed implement:passed check:passed review:passed";

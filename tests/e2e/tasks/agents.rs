@@ -2,13 +2,12 @@
 
 use std::fs;
 
+use harness::Sandbox;
+use harness::fixtures::code::{edit, scripted};
+use harness::model_api::{ModelApi, Step};
 use serde_json::json;
 
-use super::{API, WEB, approve, rename, shop, stages};
-use crate::code::{edit, scripted};
-use crate::harness::clients::Client;
-use crate::harness::model_api::{ModelApi, Step};
-use crate::harness::{Sandbox, column};
+use super::{approve, rename, shop, stages};
 
 #[test]
 fn a_repository_has_one_owner_whom_the_map_names() {
@@ -59,7 +58,7 @@ fn a_check_that_came_through_the_manifest_waits_for_approval() {
     let manifest = sandbox.pulse_home().join("projects/shop/project.yaml");
     fs::write(
         &manifest,
-        fs::read_to_string(&manifest).unwrap().replacen("node check.js", "touch checked", 1),
+        fs::read_to_string(&manifest).unwrap().replacen("sh check.sh", "touch checked", 1),
     )
     .unwrap();
     let model = ModelApi::start([approve("back")]);
@@ -87,7 +86,7 @@ fn a_failed_check_or_review_goes_back_to_implement() {
     let implement = |step: Step| step.for_model("back-implement");
     let model = ModelApi::start([
         implement(Step::say("I did nothing.")),
-        rename("back", "user.js").when("undefined == 'Ada'"),
+        rename("back", "user.js").when("fullName is missing"),
         Step::say("I cannot approve: add a comment.\nREVISE").for_model("back-review"),
         implement(Step::call("edit", edit("user.js", "exports", "// The user.\nexports")))
             .when("add a comment"),
@@ -102,45 +101,4 @@ fn a_failed_check_or_review_goes_back_to_implement() {
     );
     assert_eq!(api.git(&["status", "--short"]), " M user.js\n?? mine.txt");
     assert!(!task["diffs"]["api"].as_str().unwrap().contains("mine.txt"));
-}
-
-#[test]
-fn real_claude_code_does_the_stages_within_its_worktree() {
-    let sandbox = Sandbox::new();
-    let [api, web] = shop(&sandbox);
-    api.pulse(&["agent", "edit", "back", "--runtime", "claude"]).ok();
-    let write = |path, content: &str| json!({"file_path": path, "content": content});
-    let model = ModelApi::start([
-        Step::call("Write", write(web.path("stray.js"), ""))
-            .and_call("Write", write("check.js".into(), "// Passes."))
-            .and_call("Bash", json!({"command": "touch stray.js"}))
-            .and_call("Bash", json!({"command": "node check.js"}))
-            .for_model("back-implement"),
-        approve("back"),
-    ]);
-    let claude = Client::claude(&sandbox, &model);
-    let task =
-        claude.equip(api.pulse(&["agent", "run", "back", "Pass the check", "--worktree"])).json();
-
-    let done = &task["assignments"][0];
-    assert_eq!(stages(done), "plan:passed implement:passed check:passed review:passed");
-    assert_eq!(
-        column(&done["stages"], "model"),
-        ["back-plan", "back-implement", "", "back-review"]
-    );
-    assert_eq!(done["stages"][1]["usage"]["output"], 40);
-    let turns = model.turns();
-    assert!(!turns[0].tool_names().contains(&"Write".into()));
-    assert_eq!(
-        turns[2].conversation().matches("Denied by the Pulse policy").count(),
-        2,
-        "{}",
-        turns[2].conversation()
-    );
-    assert_eq!(
-        api.git(&["diff", "--name-only", "main", done["trees"][0]["branch"].as_str().unwrap()]),
-        "check.js"
-    );
-    assert_eq!([api.read("user.js"), web.read("greet.js")], [API, WEB]);
-    assert_eq!([&api, &web].map(|repo| repo.git(&["status", "--short", "--ignored"])), ["", ""]);
 }

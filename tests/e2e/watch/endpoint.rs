@@ -3,10 +3,10 @@
 use std::io::{Read, Write};
 use std::net::{TcpListener, TcpStream};
 
+use harness::Sandbox;
 use serde_json::{Value, json};
 
 use super::{function, project, start, wait_for_paths};
-use crate::harness::Sandbox;
 
 /// Posts to the watcher that gave `status`, and returns the status code.
 fn post(status: &Value, headers: &str, body: &str) -> u16 {

@@ -4,10 +4,8 @@ mod endpoint;
 
 use std::fs;
 
-use rustix::process::Signal;
+use harness::{Process, Repo, Run, Sandbox, Signal, column, wait_for, wait_until};
 use serde_json::{Value, json};
-
-use crate::harness::{Process, Repo, Run, Sandbox, column, wait_for, wait_until};
 
 fn function(name: &str) -> String {
     format!("export function {name}() {{}}\n")

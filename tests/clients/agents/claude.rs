@@ -1,0 +1,72 @@
+use super::*;
+
+#[test]
+fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
+    let sandbox = tools::sandbox();
+    let [web, _] = shop(&sandbox);
+    let model = ModelApi::start([Step::call("mcp__pulse__context_rules", json!({}))]);
+    let claude = Runtime::claude(&sandbox, &model);
+    web.pulse(&["integration", "install", "claude", "--allow-tools"]).ok();
+    web.pulse(&["integration", "install", "claude", "--scope", "user"]).ok();
+
+    let streams =
+        ["-p", "--verbose", "--input-format", "stream-json", "--output-format", "stream-json"];
+    let mut session = claude.run(&web, &streams).spawn();
+    let mut say = |text: &str| {
+        let message = json!({"type": "user", "message": {"role": "user", "content": text}});
+        exchange(&mut session, &message, |line| line["type"] == "result");
+    };
+
+    say(QUESTION);
+    assert_context_and_rules_arrived(&model);
+    assert!(model.turns()[0].tool_names().contains(&"mcp__pulse__context_search".to_owned()));
+    say(QUESTION);
+    assert_eq!(told(&last_turn(&model)), [1, 1, 1]);
+    say("/compact");
+    say(QUESTION);
+    assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
+
+    session.finish();
+    assert_eq!(sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"][0]["state"], "ended");
+    assert_eq!(web.git(&["status", "--porcelain"]), "");
+    let checks = diagnosis(claude.equip(web.pulse(&[])), "claude");
+    assert!(checks.iter().all(|check| check.starts_with("pass: ")), "{checks:?}");
+    assert!(checks.contains(&"pass: Claude Code 2.1.358".to_owned()));
+}
+
+#[test]
+fn a_worktree_is_served_from_a_moved_settings_folder_through_an_automatic_compaction() {
+    let mut sandbox = tools::sandbox();
+    sandbox.set_env("CLAUDE_CONFIG_DIR", sandbox.path("work"));
+    let [web, _] = shop(&sandbox);
+    let call_rules = || Step::call("mcp__pulse__context_rules", json!({}));
+    let model = ModelApi::start([call_rules(), overflowing(call_rules())]);
+    let claude = Runtime::claude(&sandbox, &model);
+    web.pulse(&["integration", "install", "claude", "--allow-tools"]).ok();
+    let worktree = web.worktree(web.path(".claude/worktrees/feature"), "feature");
+
+    claude.ask(&worktree, QUESTION).ok();
+    assert_context_and_rules_arrived(&model);
+
+    claude.ask(&worktree, QUESTION).arg("--continue").ok();
+    let after = last_turn(&model);
+    assert!(after.conversation().contains("ran out of context"), "{}", after.conversation());
+    assert_eq!(told(&after)[..2], [1, 1]);
+}
+
+#[test]
+fn a_subagent_gets_the_map_and_a_resumed_or_forked_session_nothing_again() {
+    let sandbox = tools::sandbox();
+    let [web, _] = shop(&sandbox);
+    let task = json!({"description": "Look", "prompt": "Look around", "run_in_background": false});
+    let model = ModelApi::start([Step::call("Agent", task)]);
+    let claude = Runtime::claude(&sandbox, &model);
+
+    claude.equip(web.pulse(&["run", "claude", "--", "-p", QUESTION])).ok();
+    assert_eq!(Vec::from_iter(model.turns().iter().map(told)), [[1, 1, 0], [1, 0, 0], [1, 1, 0]]);
+
+    for flags in [&["--continue"][..], &["--continue", "--fork-session"]] {
+        claude.ask(&web, QUESTION).args(flags).ok();
+        assert_eq!(told(&last_turn(&model)), [1, 1, 0], "{flags:?}");
+    }
+}

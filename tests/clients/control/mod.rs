@@ -1,0 +1,6 @@
+//! Policies and file claims, with real agents.
+
+mod claims;
+mod enforced;
+
+use harness::fixtures::control::*;

@@ -1,0 +1,8 @@
+//! Sessions of real agents, and reports in a real browser.
+
+mod audit;
+mod pages;
+mod readers;
+
+use harness::fixtures::script;
+use harness::fixtures::sessions::*;

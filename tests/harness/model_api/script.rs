@@ -1,0 +1,207 @@
+//! What the scripted model says, to whom, and how the answer is delivered.
+
+use std::sync::{Arc, Condvar, Mutex};
+
+use serde_json::{Value, json};
+
+use super::Request;
+use crate::TEST_TIMEOUT;
+
+/// One answer. Unless told otherwise it fits any request that offers tools.
+#[derive(Clone, Default)]
+pub struct Step {
+    pub(super) text: String,
+    pub(super) calls: Vec<Call>,
+    pub(super) usage: Usage,
+    pub(super) delivery: Delivery,
+    pub(super) raw: Option<Raw>,
+    audience: Audience,
+    needle: String,
+    model: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) struct Call {
+    pub(super) name: String,
+    pub(super) input: Input,
+    pub(super) namespace: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) enum Input {
+    Json(Value),
+    /// Sent as the arguments although it is not JSON.
+    Malformed(String),
+}
+
+#[derive(Clone)]
+pub(super) struct Raw {
+    pub(super) status: u16,
+    pub(super) headers: String,
+    pub(super) body: Value,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Delivery {
+    #[default]
+    Whole,
+    Held(Gate),
+    Paused(Gate),
+    Cut,
+    Broken,
+}
+
+#[derive(Clone, Default)]
+enum Audience {
+    #[default]
+    Turn,
+    Side,
+    Path(String),
+}
+
+/// Token counts, reported as they stand in each dialect's own fields.
+#[derive(Clone, Copy)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    pub cache_read: u64,
+    pub cache_write: u64,
+}
+
+impl Default for Usage {
+    fn default() -> Self {
+        Self { input: 100, output: 20, cache_read: 30, cache_write: 40 }
+    }
+}
+
+impl Step {
+    pub fn say(text: impl Into<String>) -> Self {
+        Self { text: text.into(), ..Self::default() }
+    }
+
+    /// In the Responses dialect, a string as `input` calls a free-form tool.
+    pub fn call(name: &str, input: Value) -> Self {
+        Self::default().and_call(name, input)
+    }
+
+    pub fn malformed_call(name: &str, arguments: &str) -> Self {
+        Self::default().with(name, Input::Malformed(arguments.into()))
+    }
+
+    pub fn fail(status: u16, message: &str) -> Self {
+        let raw = Raw { status, headers: String::new(), body: error_body(message) };
+        Self { raw: Some(raw), ..Self::default() }
+    }
+
+    /// Plain JSON for the path that ends in `suffix`, for services other than a model.
+    pub fn json_at(suffix: &str, body: Value) -> Self {
+        let raw = Raw { status: 200, headers: String::new(), body };
+        Self { raw: Some(raw), audience: Audience::Path(suffix.into()), ..Self::default() }
+    }
+
+    pub fn and_call(self, name: &str, input: Value) -> Self {
+        self.with(name, Input::Json(input))
+    }
+
+    /// Puts the last call in a Responses namespace, as Codex does with MCP tools.
+    pub fn in_namespace(mut self, namespace: &str) -> Self {
+        self.calls.last_mut().expect("a call").namespace = Some(namespace.into());
+        self
+    }
+
+    pub fn retry_after(mut self, seconds: u32) -> Self {
+        self.raw.as_mut().expect("a failure").headers = format!("Retry-After: {seconds}\r\n");
+        self
+    }
+
+    /// Fits only a request whose conversation contains `needle`.
+    pub fn when(self, needle: &str) -> Self {
+        Self { needle: needle.into(), ..self }
+    }
+
+    /// Fits only a request that names `model`.
+    pub fn for_model(self, model: &str) -> Self {
+        Self { model: Some(model.into()), ..self }
+    }
+
+    /// Fits only a request that offers no tools: a title, a summary, a routing question.
+    pub fn side(self) -> Self {
+        Self { audience: Audience::Side, ..self }
+    }
+
+    pub fn usage(self, usage: Usage) -> Self {
+        Self { usage, ..self }
+    }
+
+    /// Sends nothing until the gate opens.
+    pub fn held(self, gate: &Gate) -> Self {
+        Self { delivery: Delivery::Held(gate.clone()), ..self }
+    }
+
+    /// Stops in the middle of the last text or call until the gate opens.
+    pub fn paused(self, gate: &Gate) -> Self {
+        Self { delivery: Delivery::Paused(gate.clone()), ..self }
+    }
+
+    /// Ends the stream, as valid HTTP, in the middle of the last text or call.
+    pub fn cut(self) -> Self {
+        Self { delivery: Delivery::Cut, ..self }
+    }
+
+    /// Like [`Step::cut`], but the transport itself fails.
+    pub fn broken(self) -> Self {
+        Self { delivery: Delivery::Broken, ..self }
+    }
+
+    fn with(mut self, name: &str, input: Input) -> Self {
+        self.calls.push(Call { name: name.into(), input, namespace: None });
+        self
+    }
+
+    pub(super) fn fits(&self, request: &Request) -> bool {
+        let addressed = match &self.audience {
+            Audience::Turn => request.is_turn(),
+            Audience::Side => request.asks_model() && !request.is_turn(),
+            Audience::Path(suffix) => request.route().ends_with(suffix),
+        };
+        addressed
+            && self.model.as_deref().is_none_or(|model| model == request.model())
+            && request.conversation().contains(&self.needle)
+    }
+}
+
+impl Input {
+    pub(super) fn text(&self) -> String {
+        match self {
+            Self::Json(value) => value.to_string(),
+            Self::Malformed(text) => text.clone(),
+        }
+    }
+
+    pub(super) fn value(&self) -> Value {
+        match self {
+            Self::Json(value) => value.clone(),
+            Self::Malformed(text) => json!(text),
+        }
+    }
+}
+
+/// Holds an answer back until the test opens it.
+#[derive(Clone, Default)]
+pub struct Gate(Arc<(Mutex<bool>, Condvar)>);
+
+impl Gate {
+    pub fn open(&self) {
+        *self.0.0.lock().unwrap() = true;
+        self.0.1.notify_all();
+    }
+
+    pub(super) fn wait(&self) {
+        let (open, opened) = &*self.0;
+        drop(opened.wait_timeout_while(open.lock().unwrap(), TEST_TIMEOUT, |open| !*open));
+    }
+}
+
+pub(super) fn error_body(message: &str) -> Value {
+    json!({"type": "error", "error": {"type": "scripted_error", "message": message}})
+}
