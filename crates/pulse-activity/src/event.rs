@@ -1,4 +1,4 @@
-//! The things that happen, as they are stored.
+//! The stored events: commands, saves and changes of focus.
 
 use std::path::PathBuf;
 
@@ -17,7 +17,7 @@ pub enum Kind {
     FocusChanged,
 }
 
-/// Who told Pulse.
+/// What reported an event.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Source {

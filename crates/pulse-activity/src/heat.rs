@@ -16,7 +16,7 @@ use crate::{Event, Kind, prompt};
 const CAP: f64 = 3.0;
 /// Anything colder is forgotten.
 const COLD: f64 = 0.02;
-/// After so many half-lives the hottest thing that the settings allow is cold.
+/// After this many half-lives, even the highest possible heat is below [`COLD`].
 const HALF_LIVES_READ: f64 = 11.0;
 
 /// Severities and half-lives.
@@ -64,14 +64,14 @@ impl HeatRules {
     }
 }
 
-/// The heat of one thing from one kind of event, as of its last touch.
+/// The heat that one kind of event gave one file or failure, as of the last such event.
 #[derive(Default, Clone, Copy)]
-struct Ember {
+struct DecayingHeat {
     heat: f64,
     touched: Timestamp,
 }
 
-impl Ember {
+impl DecayingHeat {
     fn at(self, time: Timestamp, rule: Rule) -> f64 {
         let minutes = time.duration_since(self.touched).as_secs_f64().max(0.0) / 60.0;
         self.heat * 0.5_f64.powf(minutes / rule.half_life_minutes)
@@ -142,15 +142,15 @@ impl Heat {
 }
 
 fn hot_files(events: &[&Event], rules: &HeatRules, now: Timestamp) -> Vec<HotFile> {
-    let mut embers: BTreeMap<_, BTreeMap<Kind, Ember>> = BTreeMap::new();
+    let mut heats: BTreeMap<_, BTreeMap<Kind, DecayingHeat>> = BTreeMap::new();
     for event in events {
         for (file, share) in shares(event) {
-            let ember = embers.entry(file).or_default().entry(event.kind).or_default();
-            ember.touch(event.at, rules.of(event.kind), share);
+            let total = heats.entry(file).or_default().entry(event.kind).or_default();
+            total.touch(event.at, rules.of(event.kind), share);
         }
     }
-    let files = embers.into_iter().map(|((repo, path), embers)| {
-        let heat = |kind| embers.get(&kind).map_or(0.0, |ember| ember.at(now, rules.of(kind)));
+    let files = heats.into_iter().map(|((repo, path), heats)| {
+        let heat = |kind| heats.get(&kind).map_or(0.0, |total| total.at(now, rules.of(kind)));
         let (focus, distress) = (heat(Kind::FocusChanged), heat(Kind::CommandFailed));
         let activity = heat(Kind::FileSaved) + heat(Kind::CommandOk);
         HotFile {
@@ -186,15 +186,15 @@ fn hot_failures(events: &[&Event], rules: &HeatRules, now: Timestamp) -> Vec<Hot
         streaks.entry(&event.run_key).or_default().push(event);
     }
     let failures = streaks.into_values().map(|latest_first| {
-        let mut ember = Ember::default();
-        latest_first.iter().rev().for_each(|run| ember.touch(run.at, rules.failed, 1.0));
+        let mut total = DecayingHeat::default();
+        latest_first.iter().rev().for_each(|run| total.touch(run.at, rules.failed, 1.0));
         let latest = latest_first[0];
         let described = latest_first.iter().find(|run| run.summary.is_some()).unwrap_or(&latest);
         HotFailure {
             latest: latest.clone(),
             described: (*described).clone(),
             times: latest_first.len() as u32,
-            heat: rounded(ember.at(now, rules.failed)),
+            heat: rounded(total.at(now, rules.failed)),
         }
     });
     failures.filter(|failure| failure.heat >= COLD).collect()

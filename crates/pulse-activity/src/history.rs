@@ -18,7 +18,7 @@ const COLUMNS: &str = "id, at, kind, source, repo, checkout, subject, folder, ex
     duration_ms, summary, resolved_at, places, run_key, signature";
 /// Older failures keep their summary and places.
 const OUTPUTS_KEPT: u32 = 200;
-/// Bounds what a hook reads. Events older than so many others have little heat left.
+/// A hook reads only this many of the latest events. Older ones have little heat left.
 const WARM_EVENTS: u32 = 300;
 
 pub struct History<'a> {
@@ -26,7 +26,7 @@ pub struct History<'a> {
     project: &'a str,
     now: Timestamp,
     oldest: Timestamp,
-    most_events: u32,
+    max_events: u32,
 }
 
 impl<'a> History<'a> {
@@ -38,13 +38,7 @@ impl<'a> History<'a> {
     ) -> Self {
         let kept = SignedDuration::from_hours(i64::from(settings.activity_days) * 24);
         let oldest = now.checked_sub(kept).unwrap_or(Timestamp::MIN);
-        Self {
-            state,
-            project: project.as_str(),
-            now,
-            oldest,
-            most_events: settings.activity_events,
-        }
+        Self { state, project: project.as_str(), now, oldest, max_events: settings.activity_events }
     }
 
     /// Records a command that ran in `folder`, and returns the failures that it resolved.
@@ -164,7 +158,7 @@ impl<'a> History<'a> {
         db.execute(by_age, params![self.project, self.oldest.as_millisecond()])?;
         // The `+` keeps SQLite to the short range of ids, and off the project's whole index.
         let by_number = "DELETE FROM activity WHERE +project = ? AND id <= last_insert_rowid() - ?";
-        db.execute(by_number, params![self.project, self.most_events]).map(drop)
+        db.execute(by_number, params![self.project, self.max_events]).map(drop)
     }
 
     fn select(&self, start: Timestamp, condition: &str, latest: u32) -> Result<Vec<Event>> {

@@ -2,31 +2,37 @@
 //!
 //! Commands, saves and changes of focus go into a bounded [`History`], already masked. [`Heat`] and
 //! [`Insight`]s are computed from it when they are read. This crate never knows which shell ran a
-//! command, which files are indexed, or what a packet looks like.
+//! command, or what a packet looks like.
 
 pub mod capture;
 mod command_line;
 mod credentials;
 mod event;
 mod frames;
+mod git;
 mod heat;
 mod history;
 mod insights;
 mod output;
 mod prompt;
+mod recorder;
 mod recording;
+mod resolver;
 mod run;
 mod since;
 
 pub use command_line::CommandLine;
 pub use event::{Event, Kind, Origin, Place, Source};
 pub use frames::Frame;
+pub use git::{ChangedFile, Commit, changed_files, commits};
 pub use heat::{Heat, HeatRules, HotFailure, HotFile};
 pub use history::History;
 pub use insights::{FixFile, Insight, insights};
 pub use output::{OUTPUT_READ, from_scrollback, tail};
 pub use prompt::speaks_of_trouble;
+pub use recorder::{Finished, Recorded, Recorder};
 pub use recording::Recording;
+pub use resolver::modified_at;
 pub use run::Run;
 pub use since::parse_since;
 

@@ -46,7 +46,7 @@ const INDEFINITE: &[&str] = &["a", "an"];
 /// The subject of a prompt is in its opening, however much was pasted below.
 const OPENING: usize = 400;
 
-/// Whether `prompt` could point at any failure at all, which is quicker to tell than which.
+/// A quick test of whether `prompt` could refer to any failure, before the history is read.
 pub fn speaks_of_trouble(prompt: &str) -> bool {
     is_troubled(&words(&opening(prompt)))
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::Source;
 
 const FORMAT: u32 = 1;
-const LARGEST: usize = 4096;
+const MAX_FILE_BYTES: usize = 4096;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -35,7 +35,7 @@ struct Stored {
 impl Recording {
     pub fn read(home: &Home) -> Result<Self> {
         let file = file(home);
-        let Some(text) = read_text(&file, LARGEST)? else { return Ok(Self::Unused) };
+        let Some(text) = read_text(&file, MAX_FILE_BYTES)? else { return Ok(Self::Unused) };
         let stored: Stored = serde_json::from_str(&text).map_err(|cause| {
             Error::new(format!("{} is damaged: {cause}", file.display()))
                 .hint("run `pulse activity resume` or `pulse activity pause` to write it again")

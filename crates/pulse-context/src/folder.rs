@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{Hit, Mode, SearchRequest, SearchResults};
 
 /// The index of a folder that nobody has searched for this long is removed.
-const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const RETENTION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 const LAST_USE: &str = "last-use";
 
 /// Indexes `folder` into the home's cache, or brings that index up to date, and searches it.
@@ -89,11 +89,11 @@ fn cache_for(home: &Home, root: &Path) -> Result<PathBuf> {
     Ok(cache.join("index"))
 }
 
-/// Only a cache is at stake, so what cannot be removed now waits for the next time.
+/// Errors are ignored: a cache that cannot be removed now is tried again next time.
 fn remove_unused(caches: &Path) {
     for cache in fs::read_dir(caches).into_iter().flatten().flatten().map(|entry| entry.path()) {
         let last_use = fs::metadata(cache.join(LAST_USE)).and_then(|about| about.modified());
-        if last_use.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > KEPT_FOR)) {
+        if last_use.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > RETENTION)) {
             let _ = fs::remove_dir_all(cache);
         }
     }

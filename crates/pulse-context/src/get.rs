@@ -1,4 +1,4 @@
-//! The whole of something that a search or a packet named.
+//! Fetches the full text of a hit by its id, a page at a time.
 
 use pulse_base::{Error, Result};
 use pulse_store::knowledge::Effort;
@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::text::Mark;
-use crate::{Hit, Pulse};
+use crate::{Hit, Pulse, search};
 
 const PAGE_BYTES: usize = 8_000;
 
@@ -22,38 +22,36 @@ pub struct Content {
     pub next_offset: Option<usize>,
 }
 
-impl Pulse {
-    /// An id is only ever looked up, never used as a path.
-    pub fn get(&self, id: &str, offset: usize) -> Result<Content> {
-        let (hit, text) = self.whole(id.trim().trim_matches(['[', ']']))?;
-        if !text.is_char_boundary(offset) {
-            let message =
-                format!("offset {offset} is not the start of a page of these {} bytes", text.len());
-            return Err(
-                Error::invalid("offset", message).hint("pass the nextOffset of the page before")
-            );
-        }
-        let content = first_page(&text[offset..]).to_owned();
-        let end = offset + content.len();
-        Ok(Content { hit, content, next_offset: (end < text.len()).then_some(end) })
+/// An id is only ever looked up, never used as a path.
+pub(crate) fn get(pulse: &Pulse, id: &str, offset: usize) -> Result<Content> {
+    let (hit, text) = find(pulse, id.trim().trim_matches(['[', ']']))?;
+    if !text.is_char_boundary(offset) {
+        let message =
+            format!("offset {offset} is not the start of a page of these {} bytes", text.len());
+        return Err(
+            Error::invalid("offset", message).hint("pass the nextOffset of the page before")
+        );
     }
+    let content = first_page(&text[offset..]).to_owned();
+    let end = offset + content.len();
+    Ok(Content { hit, content, next_offset: (end < text.len()).then_some(end) })
+}
 
-    fn whole(&self, id: &str) -> Result<(Hit, String)> {
-        if let Some(index) = self.open_index()?
-            && let Some(passage) =
-                index.get(id, &self.viewpoint())?.filter(|passage| passage.path.is_some())
-        {
-            return Ok((Hit::of_passage(&passage, passage.lines), passage.text));
-        }
-        // A packet names a record together with its revision.
-        let ids = [id.to_owned(), Mark::parse(id).subject];
-        let record = ids.iter().find_map(|id| self.deliverable_record(id, Effort::Thorough));
-        let record = record.ok_or_else(|| {
-            Error::invalid("id", format!("nothing has the id {:?}", crate::text::shorten(id, 80)))
-                .hint("search again: an id changes when its code does")
-        })?;
-        Ok((Hit::of_record(&record), mask_secrets(&record.body).into_owned()))
+fn find(pulse: &Pulse, id: &str) -> Result<(Hit, String)> {
+    if let Some(index) = pulse.indexer().open()?
+        && let Some(passage) =
+            index.get(id, &pulse.viewpoint())?.filter(|passage| passage.path.is_some())
+    {
+        return Ok((Hit::of_passage(&passage, passage.lines), passage.text));
     }
+    // A packet names a record together with its revision.
+    let ids = [id.to_owned(), Mark::parse(id).subject];
+    let record = ids.iter().find_map(|id| search::deliverable_record(pulse, id, Effort::Thorough));
+    let record = record.ok_or_else(|| {
+        Error::invalid("id", format!("nothing has the id {:?}", crate::text::shorten(id, 80)))
+            .hint("search again: an id changes when its code does")
+    })?;
+    Ok((Hit::of_record(&record), mask_secrets(&record.body).into_owned()))
 }
 
 /// Ends at a line's end, unless the line is longer than a page.

@@ -1,4 +1,4 @@
-//! One thing found: a place in a file, or a knowledge record.
+//! A search result: some lines of a file, or a knowledge record.
 
 use std::path::PathBuf;
 
@@ -91,31 +91,23 @@ fn excerpt(text: &str) -> String {
     lines.collect::<Vec<_>>().join("\n")
 }
 
-impl Pulse {
-    /// A hit in one line for a model, with the id that `context_get` takes.
-    pub fn headline(&self, hit: &Hit) -> String {
-        format!("{} [{}]", self.label(hit), hit.id)
+/// `api: src/token.ts:10-24 refresh`, or `decision (api): Tokens last an hour`.
+pub(crate) fn label(pulse: &Pulse, hit: &Hit) -> String {
+    let repo = hit.repo.as_ref().map_or("project", RepoName::as_str);
+    let title = hit.title.as_deref().unwrap_or_default();
+    if let Some(kind) = hit.record_type {
+        let caveat = hit.caveat.as_ref().map(|caveat| format!("; {caveat}")).unwrap_or_default();
+        return format!("{kind} ({repo}{caveat}): {title}");
     }
-
-    /// `api: src/token.ts:10-24 refresh`, or `decision (api): Tokens last an hour`.
-    pub(crate) fn label(&self, hit: &Hit) -> String {
-        let repo = hit.repo.as_ref().map_or("project", RepoName::as_str);
-        let title = hit.title.as_deref().unwrap_or_default();
-        if let Some(kind) = hit.record_type {
-            let caveat =
-                hit.caveat.as_ref().map(|caveat| format!("; {caveat}")).unwrap_or_default();
-            return format!("{kind} ({repo}{caveat}): {title}");
+    let path = hit.file.as_deref().map(|file| pulse.path_from_here(file).display().to_string());
+    let path = path.unwrap_or_default();
+    match (hit.stale, hit.start_line.zip(hit.end_line)) {
+        (false, Some((start, end))) if start < end => {
+            format!("{repo}: {path}:{start}-{end} {title}")
         }
-        let path = hit.file.as_deref().map(|file| self.path_from_here(file).display().to_string());
-        let path = path.unwrap_or_default();
-        match (hit.stale, hit.start_line.zip(hit.end_line)) {
-            (false, Some((start, end))) if start < end => {
-                format!("{repo}: {path}:{start}-{end} {title}")
-            }
-            (false, Some((line, _))) => format!("{repo}: {path}:{line} {title}"),
-            _ => format!("{repo}: {path} (changed since it was indexed)"),
-        }
-        .trim_end()
-        .to_owned()
+        (false, Some((line, _))) => format!("{repo}: {path}:{line} {title}"),
+        _ => format!("{repo}: {path} (changed since it was indexed)"),
     }
+    .trim_end()
+    .to_owned()
 }

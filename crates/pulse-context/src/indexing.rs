@@ -4,9 +4,11 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use jiff::Timestamp;
 use pulse_base::{Error, Result};
+use pulse_graph::StoredLinks;
 use pulse_index::{Index, Note, Outcome, Report, Repository, Sources, UpdateOptions};
 use pulse_store::{ProjectId, Record};
 use pulse_syntax::mask_secrets;
@@ -15,7 +17,10 @@ use serde::Serialize;
 
 use crate::Pulse;
 
-/// Told the current step, how much of it is done, and of how much. Called from any thread.
+/// Finding links means parsing many files, and links rarely change.
+const LINKS_MAX_AGE: Duration = Duration::from_secs(300);
+
+/// Receives the current step's name, the work done and the total. Called from any thread.
 pub type OnProgress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
 
 #[derive(Debug, Clone, Copy, Default)]
@@ -36,26 +41,31 @@ pub struct IndexReport {
     pub elapsed_ms: u64,
 }
 
-/// What a reader searches, which is always something.
-pub(crate) struct View {
+/// An index that can always be searched. If the stored one is unusable, it holds only knowledge.
+pub(crate) struct IndexView {
     pub(crate) index: Index,
-    /// Why it holds the knowledge alone.
-    pub(crate) gap: Option<Gap>,
+    /// Why the stored index could not be used.
+    pub(crate) problem: Option<IndexProblem>,
 }
 
-pub(crate) enum Gap {
+pub(crate) enum IndexProblem {
     NotBuilt,
     Damaged(Error),
 }
 
-impl Pulse {
+/// Builds and opens a project's index.
+pub struct Indexer<'a> {
+    pub(crate) pulse: &'a Pulse,
+}
+
+impl Indexer<'_> {
     /// Makes everything searchable, waiting for another writer if there is one.
-    pub fn index(&self, request: IndexRequest, progress: OnProgress) -> Result<IndexReport> {
-        self.index_until(&Arc::default(), request, progress)
+    pub fn update(&self, request: IndexRequest, progress: OnProgress) -> Result<IndexReport> {
+        self.update_until(&Arc::default(), request, progress)
     }
 
-    /// The same, but it ends early once `stop` is set, and leaves a whole index behind.
-    pub fn index_until(
+    /// Like [`Self::update`], but ends early once `stop` is set. The index stays consistent.
+    pub fn update_until(
         &self,
         stop: &Arc<AtomicBool>,
         request: IndexRequest,
@@ -67,12 +77,12 @@ impl Pulse {
             stop: Some(Arc::clone(stop)),
             ..UpdateOptions::default()
         };
-        let Outcome::Done(mut report) = self.update_index(&options, progress)? else {
+        let Outcome::Done(mut report) = self.update_text(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
-        report.warnings.extend(self.keep_links(false).err().map(|cause| cause.to_string()));
+        report.warnings.extend(self.update_links(false).err().map(|cause| cause.to_string()));
         let embedding = (!request.lexical).then(|| {
-            self.embed(|done, total| {
+            self.pulse.embeddings().update(|done, total| {
                 progress("embedding", done, total);
                 match stop.load(Ordering::Relaxed) {
                     true => ControlFlow::Break(()),
@@ -85,26 +95,37 @@ impl Pulse {
             0
         });
         let elapsed_ms = started.elapsed().as_millis() as u64;
-        Ok(IndexReport { project: self.project().id().clone(), report, embedded, elapsed_ms })
+        Ok(IndexReport { project: self.pulse.project().id().clone(), report, embedded, elapsed_ms })
     }
 
     /// Updates the text index alone.
-    pub fn update_index(&self, options: &UpdateOptions, progress: OnProgress) -> Result<Outcome> {
-        self.home().check_version()?;
+    pub fn update_text(&self, options: &UpdateOptions, progress: OnProgress) -> Result<Outcome> {
+        self.pulse.home().check_version()?;
         let (sources, problems) = self.gather_sources()?;
         let mut outcome =
-            pulse_index::update(self.env(), &self.index_folder(), &sources, options, &|step| {
+            pulse_index::update(self.pulse.env(), &self.folder(), &sources, options, &|step| {
                 progress(&format!("indexing {}", step.repo), step.done as u64, step.total as u64);
             })?;
         if let Outcome::Done(report) = &mut outcome {
             report.warnings.extend(problems.iter().map(Error::to_string));
-            // So that a hook, which starts no parser, finds the answers waiting.
-            report
-                .warnings
-                .extend(self.location().refresh_anchors().err().map(|cause| cause.to_string()));
-            self.forget_refresh_failure();
+            // Anchors are checked now and cached, because a hook starts no parser.
+            report.warnings.extend(
+                self.pulse.location().refresh_anchors().err().map(|cause| cause.to_string()),
+            );
+            self.pulse.refresher().clear_failure();
         }
         Ok(outcome)
+    }
+
+    /// Finds the links between repositories if none are stored, or with `when_old` if they are old.
+    pub(crate) fn update_links(&self, when_old: bool) -> Result<()> {
+        let is_due = StoredLinks::age(self.pulse.project())
+            .is_none_or(|age| when_old && age > LINKS_MAX_AGE);
+        if is_due && self.pulse.project().repos().len() > 1 {
+            self.pulse.workspace()?.refresh_links()
+        } else {
+            Ok(())
+        }
     }
 
     /// What belongs in the index.
@@ -112,31 +133,31 @@ impl Pulse {
         Ok(self.gather_sources()?.0)
     }
 
-    pub fn index_folder(&self) -> PathBuf {
-        self.home().index_dir(self.project().id())
+    pub fn folder(&self) -> PathBuf {
+        self.pulse.home().index_dir(self.pulse.project().id())
     }
 
     /// The stored index, with knowledge that was written since. `None` before the first build.
-    pub fn open_index(&self) -> Result<Option<Index>> {
-        let Some(index) = Index::open(&self.index_folder())? else { return Ok(None) };
-        if !self.project().knowledge().has_changed_since(index.checked_at()) {
+    pub fn open(&self) -> Result<Option<Index>> {
+        let Some(index) = Index::open(&self.folder())? else { return Ok(None) };
+        if !self.pulse.project().knowledge().has_changed_since(index.checked_at()) {
             return Ok(Some(index));
         }
         index.with_notes(&self.notes()?.0).map(Some)
     }
 
-    pub(crate) fn view(&self) -> Result<View> {
-        let gap = match self.open_index() {
-            Ok(Some(index)) => return Ok(View { index, gap: None }),
-            Ok(None) => Gap::NotBuilt,
-            Err(cause) => Gap::Damaged(cause),
+    pub(crate) fn view(&self) -> Result<IndexView> {
+        let problem = match self.open() {
+            Ok(Some(index)) => return Ok(IndexView { index, problem: None }),
+            Ok(None) => IndexProblem::NotBuilt,
+            Err(cause) => IndexProblem::Damaged(cause),
         };
-        Ok(View { index: Index::in_memory(&[], &self.notes()?.0)?, gap: Some(gap) })
+        Ok(IndexView { index: Index::in_memory(&[], &self.notes()?.0)?, problem: Some(problem) })
     }
 
-    /// A repository that is not here and a record that cannot be read are problems, not failures.
+    /// A missing repository or an unreadable record is returned as a warning; the rest is indexed.
     fn gather_sources(&self) -> Result<(Sources, Vec<Error>)> {
-        let project = self.project();
+        let project = self.pulse.project();
         let (notes, mut problems) = self.notes()?;
         let mut repositories = Vec::new();
         for name in project.repos().iter().map(|repo| &repo.name) {
@@ -150,15 +171,15 @@ impl Pulse {
             }
         }
         let (exclusions, extensions) =
-            (self.settings().exclusions.clone(), self.settings().extensions.clone());
+            (self.pulse.settings().exclusions.clone(), self.pulse.settings().extensions.clone());
         let knowledge_folders = self.knowledge_folders_in(&repositories);
         Ok((Sources { repositories, notes, exclusions, extensions, knowledge_folders }, problems))
     }
 
-    /// A team keeps its knowledge in one of its repositories. Indexed as documents too, records
-    /// would be found twice, and superseded ones delivered.
+    /// Knowledge folders inside the repositories. They are not indexed as documents, or records
+    /// would be found twice and superseded ones delivered.
     fn knowledge_folders_in(&self, repositories: &[Repository]) -> Vec<PathBuf> {
-        let [shared, _] = self.project().knowledge().folders();
+        let [shared, _] = self.pulse.project().knowledge().folders();
         let copies = repositories.iter().filter_map(|repo| {
             let inside = shared.strip_prefix(&repo.root).ok()?;
             Some(repo.worktrees.iter().chain([&repo.root]).map(move |root| root.join(inside)))
@@ -167,7 +188,7 @@ impl Pulse {
     }
 
     fn notes(&self) -> Result<(Vec<Note>, Vec<Error>)> {
-        let listing = self.project().knowledge().list()?;
+        let listing = self.pulse.project().knowledge().list()?;
         let notes = listing.records.into_iter().filter(Record::is_deliverable).map(note);
         Ok((notes.collect(), listing.problems))
     }
@@ -183,7 +204,14 @@ fn note(record: Record) -> Note {
     }
 }
 
-impl Gap {
+impl IndexView {
+    /// When the index was last known to be current.
+    pub(crate) fn indexed_at(&self) -> Option<Timestamp> {
+        self.index.checked_at().try_into().ok().filter(|_| self.problem.is_none())
+    }
+}
+
+impl IndexProblem {
     pub(crate) fn error(&self) -> Error {
         match self {
             Self::NotBuilt => {

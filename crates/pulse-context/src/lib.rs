@@ -1,15 +1,15 @@
-//! The [`Pulse`] handle that every door calls: search, packets, the map, rules and the ledger.
+//! What an agent is told: search results, packets, the project map and rules.
 //!
-//! The command line, the hooks, MCP, Node and the built-in agent all come through here, so they
-//! cannot disagree. This crate knows none of their wire formats.
+//! The command line, the hooks, MCP, Node and the built-in agent all go through the [`Pulse`]
+//! facade, so they give the same answers. This crate knows none of their wire formats.
 
 pub mod activity;
+mod facade;
 mod folder;
 mod get;
-mod handle;
 mod hit;
+mod impact;
 mod indexing;
-mod links;
 mod map;
 mod packet;
 mod reader;
@@ -23,15 +23,15 @@ mod text;
 
 pub use pulse_index::{Kind, Query};
 
+pub use crate::facade::{Pulse, Selection};
 pub use crate::folder::search_folder;
 pub use crate::get::Content;
-pub use crate::handle::{Pulse, Selection};
 pub use crate::hit::Hit;
-pub use crate::indexing::{IndexReport, IndexRequest, OnProgress};
-pub use crate::links::Impact;
+pub use crate::impact::Impact;
+pub use crate::indexing::{IndexReport, IndexRequest, Indexer, OnProgress};
 pub use crate::map::Map;
 pub use crate::packet::{Item, Omission, Omitted, Packet};
-pub use crate::refresh::{is_paused, spawn_detached};
+pub use crate::refresh::{Refresher, is_paused, spawn_detached};
 pub use crate::rules::{OtherRepo, Rule, Rules};
 pub use crate::search::{Mode, SearchRequest, SearchResults};
 pub use crate::session::{

@@ -8,9 +8,9 @@ use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::indexing::View;
+use crate::indexing::IndexView;
 use crate::text::{Budget, Entry, Mark, Section, render, shorten};
-use crate::{Pulse, relationships};
+use crate::{Pulse, relationships, rules};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -27,7 +27,7 @@ pub struct Map {
 }
 
 /// Everything that a map could say.
-struct Material<'a> {
+struct Contents<'a> {
     identity: Entry,
     index_state: Entry,
     /// Each repository, with its language and location.
@@ -36,7 +36,7 @@ struct Material<'a> {
     rules: Entry,
 }
 
-/// How much of it one map says.
+/// A level of detail. The map uses the highest one that fits.
 #[derive(Clone, Copy)]
 struct Detail {
     optional_purpose_bytes: usize,
@@ -48,92 +48,80 @@ struct Detail {
     repos: usize,
 }
 
-impl Pulse {
-    /// The map within `sessionTokens` if it can be, and within the client's `cap` always.
-    pub fn map(&self, cap: Budget) -> Result<Map> {
-        self.map_of(&self.view()?, cap)
+pub(crate) fn build(pulse: &Pulse, view: &IndexView, cap: Budget) -> Result<Map> {
+    let budget = Budget::tokens(pulse.settings().session_tokens as usize);
+    if budget.in_bytes() == 0 {
+        let entries = vec![Entry::new(Section::Project, &identity(pulse))];
+        return Ok(Map::new(render(&entries).replace('\n', ""), entries, budget, false));
     }
+    let contents = contents(pulse, view, budget)?;
+    let first_within = |limit: Budget, details: &mut dyn Iterator<Item = Detail>| {
+        details.map(|detail| contents.entries(detail)).find(|entries| limit.holds(&render(entries)))
+    };
+    let entries = first_within(budget.min(cap), &mut Detail::levels_for_budget())
+        .or_else(|| first_within(cap, &mut Detail::levels_for_cap(cap, contents.repos.len())))
+        .unwrap_or_default();
+    let text = render(&entries);
+    let over_budget = !budget.holds(&text);
+    Ok(Map::new(text, entries, budget, over_budget))
+}
 
-    pub(crate) fn map_of(&self, view: &View, cap: Budget) -> Result<Map> {
-        let budget = Budget::tokens(self.settings().session_tokens as usize);
-        if budget.in_bytes() == 0 {
-            let entries = vec![Entry::new(Section::Project, &self.identity())];
-            return Ok(Map::new(render(&entries).replace('\n', ""), entries, budget, false));
-        }
-        let material = self.material(view, budget)?;
-        let first_within = |limit: Budget, details: &mut dyn Iterator<Item = Detail>| {
-            details
-                .map(|detail| material.entries(detail))
-                .find(|entries| limit.holds(&render(entries)))
-        };
-        let entries = first_within(budget.min(cap), &mut Detail::giving_way_to_budget())
-            .or_else(|| {
-                first_within(cap, &mut Detail::giving_way_to_cap(cap, material.repos.len()))
-            })
-            .unwrap_or_default();
-        let text = render(&entries);
-        let over_budget = !budget.holds(&text);
-        Ok(Map::new(text, entries, budget, over_budget))
-    }
-
-    /// Where a repository is, as seen from here.
-    pub(crate) fn whereabouts(&self, repo: &RepoName) -> String {
-        match (self.project().presence_of(repo), self.location().checkout_of(repo)) {
-            (Presence::Present, Some(root)) => root.display().to_string(),
-            _ => "not on this machine".to_owned(),
-        }
-    }
-
-    fn identity(&self) -> String {
-        let project = self.project();
-        let id = if project.name() == project.id().as_str() {
-            String::new()
-        } else {
-            format!(" ({})", project.id())
-        };
-        let here =
-            self.repo().map(|repo| format!(", in the repository {repo}")).unwrap_or_default();
-        format!(
-            "This is the project {}{id}{here}. Pulse's context_search covers all of it.",
-            project.name()
-        )
-    }
-
-    fn material(&self, view: &View, budget: Budget) -> Result<Material<'_>> {
-        let statistics = view.index.repositories();
-        let about = |repo: &RepoName| {
-            let indexed = statistics.iter().find(|indexed| indexed.name == *repo);
-            let language = indexed.and_then(|indexed| indexed.language.clone());
-            let owner = self
-                .project()
-                .owner_of(repo)
-                .map(|agent| format!("owned by the agent {}", agent.name));
-            [language, Some(self.whereabouts(repo)), owner]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        let index_state = match view.gap {
-            Some(_) => "The index is not built yet.".to_owned(),
-            None => format!(
-                "The index is built (files: {}, knowledge records: {}).",
-                statistics.iter().map(|repo| repo.files).sum::<usize>(),
-                view.index.knowledge_count()
-            ),
-        };
-        let edges = self.project().confirmed_relationships()?;
-        Ok(Material {
-            identity: Entry::new(Section::Project, &self.identity()),
-            index_state: Entry::marked(Section::Project, &index_state, &Mark::new("index")),
-            repos: self.project().repos().iter().map(|repo| (repo, about(&repo.name))).collect(),
-            relationships: edges.iter().map(relationship_entry).collect(),
-            rules: self.announce_rules()?.entry.cut_to(budget.in_bytes() / 5),
-        })
+/// The path of a repository's checkout, or a note that it has none.
+pub(crate) fn describe_location(pulse: &Pulse, repo: &RepoName) -> String {
+    match (pulse.project().presence_of(repo), pulse.location().checkout_of(repo)) {
+        (Presence::Present, Some(root)) => root.display().to_string(),
+        _ => "not on this machine".to_owned(),
     }
 }
 
-impl Material<'_> {
+fn identity(pulse: &Pulse) -> String {
+    let project = pulse.project();
+    let id = if project.name() == project.id().as_str() {
+        String::new()
+    } else {
+        format!(" ({})", project.id())
+    };
+    let here = pulse.repo().map(|repo| format!(", in the repository {repo}")).unwrap_or_default();
+    format!(
+        "This is the project {}{id}{here}. Pulse's context_search covers all of it.",
+        project.name()
+    )
+}
+
+fn contents<'a>(pulse: &'a Pulse, view: &IndexView, budget: Budget) -> Result<Contents<'a>> {
+    let statistics = view.index.repositories();
+    let about = |repo: &RepoName| {
+        let indexed = statistics.iter().find(|indexed| indexed.name == *repo);
+        let language = indexed.and_then(|indexed| indexed.language.clone());
+        let owner = pulse
+            .project()
+            .owner_of(repo)
+            .map(|agent| format!("owned by the agent {}", agent.name));
+        [language, Some(describe_location(pulse, repo)), owner]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(", ")
+    };
+    let index_state = match view.problem {
+        Some(_) => "The index is not built yet.".to_owned(),
+        None => format!(
+            "The index is built (files: {}, knowledge records: {}).",
+            statistics.iter().map(|repo| repo.files).sum::<usize>(),
+            view.index.knowledge_count()
+        ),
+    };
+    let edges = pulse.project().confirmed_relationships()?;
+    Ok(Contents {
+        identity: Entry::new(Section::Project, &identity(pulse)),
+        index_state: Entry::marked(Section::Project, &index_state, &Mark::new("index")),
+        repos: pulse.project().repos().iter().map(|repo| (repo, about(&repo.name))).collect(),
+        relationships: edges.iter().map(relationship_entry).collect(),
+        rules: rules::summary(pulse)?.entry.cut_to(budget.in_bytes() / 5),
+    })
+}
+
+impl Contents<'_> {
     fn entries(&self, detail: Detail) -> Vec<Entry> {
         let mut entries = vec![self.identity.clone()];
         for (repo, about) in self.repos.iter().take(detail.repos) {
@@ -178,25 +166,29 @@ impl Detail {
         locations: true,
         repos: usize::MAX,
     };
-    const POINTING: Self = Self { optional_purpose_bytes: 0, relationships: false, ..Self::FULL };
-    const ESSENTIAL: Self = Self { extras: false, ..Self::POINTING };
+    const COUNTS_ONLY: Self =
+        Self { optional_purpose_bytes: 0, relationships: false, ..Self::FULL };
+    const ESSENTIAL: Self = Self { extras: false, ..Self::COUNTS_ONLY };
     const NAMES: Self = Self { locations: false, ..Self::ESSENTIAL };
 
-    /// From most to least. Names and mandatory purposes stay whole.
-    fn giving_way_to_budget() -> impl Iterator<Item = Self> {
+    /// The levels to try for `sessionTokens`, fullest first. Names and mandatory purposes stay.
+    fn levels_for_budget() -> impl Iterator<Item = Self> {
         let purposes = [usize::MAX, 240, 120, 60, 0]
             .map(|bytes| Self { optional_purpose_bytes: bytes, ..Self::FULL });
-        purposes.into_iter().chain([Self::POINTING, Self::ESSENTIAL, Self::NAMES])
+        purposes.into_iter().chain([Self::COUNTS_ONLY, Self::ESSENTIAL, Self::NAMES])
     }
 
-    /// Past its cap a client shows the model nearly nothing, so here even those give way.
-    fn giving_way_to_cap(cap: Budget, repos: usize) -> impl Iterator<Item = Self> {
-        let dwindling =
+    /// A runtime drops nearly all of a text over its cap, so these levels cut names and purposes too.
+    fn levels_for_cap(cap: Budget, repos: usize) -> impl Iterator<Item = Self> {
+        let decreasing =
             |from: usize| iter::successors(Some(from), |&n| (n > 0).then(|| n - n.div_ceil(4)));
-        let purposes = dwindling(cap.in_bytes())
+        let purposes = decreasing(cap.in_bytes())
             .map(|bytes| Self { mandatory_purpose_bytes: bytes, ..Self::NAMES });
-        let names =
-            dwindling(repos).map(|repos| Self { repos, mandatory_purpose_bytes: 0, ..Self::NAMES });
+        let names = decreasing(repos).map(|repos| Self {
+            repos,
+            mandatory_purpose_bytes: 0,
+            ..Self::NAMES
+        });
         [Self::ESSENTIAL].into_iter().chain(purposes).chain(names)
     }
 }
@@ -208,7 +200,7 @@ impl Map {
     }
 }
 
-/// Maps and packets word these alike, which is how the ledger knows them for the same.
+/// Shared by maps and packets: the ledger recognises a repeated entry by its wording.
 pub(crate) fn purpose_entry(name: &str, purpose: Option<&str>, bytes: usize) -> Option<Entry> {
     let purpose = shorten(mask_secrets(purpose?).trim(), bytes);
     (!purpose.is_empty()).then(|| Entry::new(Section::Purposes, &format!("{name}: {purpose}")))

@@ -6,7 +6,7 @@ use pulse_base::read_text;
 use pulse_store::Record;
 use pulse_store::knowledge::body_of;
 
-use crate::{Hit, Pulse, SessionKey};
+use crate::{Hit, Pulse};
 
 /// Agents cut longer files short, so Pulse does not count on them holding one.
 const LARGEST_FILE: usize = 20_000;
@@ -65,61 +65,42 @@ const AGENTS: &[Habits] = &[
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Reader {
-    name: Option<String>,
+    pub(crate) name: Option<String>,
     /// Each file that it holds already, with its text.
     loaded: Vec<(PathBuf, String)>,
 }
 
-impl Pulse {
-    /// This project as the agent called `name` sees it: a runtime, or an MCP client.
-    #[must_use]
-    pub fn read_by(mut self, name: &str) -> Self {
-        let habits = AGENTS.iter().find(|habits| habits.names.contains(&name));
-        let loaded = habits.zip(self.location().checkout.as_deref()).map(|(habits, root)| {
-            habits.load(&dunce::canonicalize(self.env().cwd()).unwrap_or_default(), root)
-        });
-        self.reader = Reader { name: Some(name.to_owned()), loaded: loaded.unwrap_or_default() };
-        self
+/// Whether the reader holds the file or the record of `hit` without Pulse's help.
+pub(crate) fn has_loaded(pulse: &Pulse, hit: &Hit) -> bool {
+    if pulse.reader.loaded.is_empty() {
+        return false;
     }
-
-    /// Who is reading, if that is known.
-    pub fn reader_name(&self) -> Option<&str> {
-        self.reader.name.as_deref()
-    }
-
-    /// Some subagents are started without the instruction files, so none is taken to have them.
-    pub(crate) fn read_in(&self, session: &SessionKey) -> Self {
-        match session.subagent {
-            Some(_) => self.clone(),
-            None => self.clone().read_by(&session.runtime),
-        }
-    }
-
-    /// Whether the reader holds the file or the record of `hit` without Pulse's help.
-    pub(crate) fn reader_has(&self, hit: &Hit) -> bool {
-        if self.reader.loaded.is_empty() {
-            return false;
-        }
-        let Some(file) = &hit.file else { return false };
-        match hit.record_type {
-            None => self.reader.loaded.iter().any(|(loaded, _)| loaded == file),
-            Some(_) => {
-                let record = self.project().knowledge().read(file).ok().flatten();
-                record.is_some_and(|record| self.reader.file_with(&record).is_some())
-            }
-        }
-    }
-
-    /// Replaces the text of an imported rule that the reader holds with where it has it from.
-    pub(crate) fn abridge(&self, rule: &mut Record) {
-        if let Some(file) = self.reader.file_with(rule) {
-            rule.body =
-                format!("As in {}, which is loaded already.", self.path_from_here(file).display());
+    let Some(file) = &hit.file else { return false };
+    match hit.record_type {
+        None => pulse.reader.loaded.iter().any(|(loaded, _)| loaded == file),
+        Some(_) => {
+            let record = pulse.project().knowledge().read(file).ok().flatten();
+            record.is_some_and(|record| pulse.reader.file_with(&record).is_some())
         }
     }
 }
 
+/// Replaces the text of an imported rule that the reader holds with where it has it from.
+pub(crate) fn replace_if_loaded(pulse: &Pulse, rule: &mut Record) {
+    if let Some(file) = pulse.reader.file_with(rule) {
+        rule.body =
+            format!("As in {}, which is loaded already.", pulse.path_from_here(file).display());
+    }
+}
+
 impl Reader {
+    /// `name` is that of a runtime, or of an MCP client.
+    pub(crate) fn named(name: &str, cwd: &Path, checkout: Option<&Path>) -> Self {
+        let habits = AGENTS.iter().find(|habits| habits.names.contains(&name));
+        let loaded = habits.zip(checkout).map(|(habits, root)| habits.load(cwd, root));
+        Self { name: Some(name.to_owned()), loaded: loaded.unwrap_or_default() }
+    }
+
     /// The loaded file that holds the whole text of an imported record.
     pub(crate) fn file_with(&self, record: &Record) -> Option<&Path> {
         record.origin.as_ref()?.path.as_ref()?;

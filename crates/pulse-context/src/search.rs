@@ -1,7 +1,8 @@
-//! A search that someone asked for.
+//! An explicit search, as `pulse search` and `context_search` run it.
 
 use pulse_base::{Error, Result};
-use pulse_index::{Kind, Match, Query};
+use pulse_index::{Kind, Match, Query, SearchOptions};
+use pulse_store::Record;
 use pulse_store::knowledge::Effort;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -18,9 +19,9 @@ pub struct SearchRequest<'a> {
     /// Only the best hit of each file.
     pub files: bool,
     pub only_repo: Option<String>,
-    /// Leave meaning out.
+    /// Match words only, without the embedding model.
     pub lexical: bool,
-    /// Given by a caller that can wait for a first index, and show how it goes.
+    /// If set, the search waits for a first index to be built, and reports its progress here.
     pub progress: Option<OnProgress<'a>>,
 }
 
@@ -44,47 +45,64 @@ pub enum Mode {
     Lexical,
 }
 
-impl Pulse {
-    /// Searches every repository and the knowledge, after catching up with recent changes.
-    pub fn search(&self, text: &str, request: &SearchRequest) -> Result<SearchResults> {
-        request.check(text)?;
-        let mut options = self.search_options(request.limit);
-        options.one_per_file = request.files;
-        if let Some(name) = &request.only_repo {
-            options.only_repo = Some(self.project().repo(name)?.name.clone());
-        }
-
-        let mut warnings = Vec::from_iter(self.catch_up(request.progress));
-        let view = self.view()?;
-        warnings.extend(view.gap.as_ref().map(|gap| gap.error().to_string()));
-        warnings.extend(self.absent_repositories());
-        let mut mode = Mode::Lexical;
-        match (!request.lexical).then(|| self.neighbours(&view.index, text, Access::Load)) {
-            Some(Ok(nearest)) => (mode, options.nearest) = (Mode::Hybrid, nearest),
-            Some(Err(cause)) => warnings.push(cause.to_string()),
-            None => {}
-        }
-
-        let matches = view.index.search(&Query::new(text, &self.settings().stopwords), &options)?;
-        let results = matches.iter().filter_map(|found| self.hit(found)).collect();
-        Ok(SearchResults { mode, results, warnings })
+pub(crate) fn search(pulse: &Pulse, text: &str, request: &SearchRequest) -> Result<SearchResults> {
+    request.check(text)?;
+    let mut options = search_options(pulse, request.limit);
+    options.one_per_file = request.files;
+    if let Some(name) = &request.only_repo {
+        options.only_repo = Some(pulse.project().repo(name)?.name.clone());
     }
 
-    /// `None` for a record that is no longer to be delivered.
-    fn hit(&self, found: &Match) -> Option<Hit> {
-        if found.passage.kind != Kind::Knowledge {
-            return Some(Hit::of_match(found));
-        }
-        let record = self.deliverable_record(&found.passage.id, Effort::Thorough)?;
-        Some(Hit { score: Some(found.score), ..Hit::of_record(&record) })
+    let mut warnings = Vec::from_iter(pulse.refresher().catch_up(request.progress));
+    let view = pulse.indexer().view()?;
+    warnings.extend(view.problem.as_ref().map(|problem| problem.error().to_string()));
+    warnings.extend(absent_repositories(pulse));
+    let mut mode = Mode::Lexical;
+    match (!request.lexical).then(|| pulse.embeddings().neighbours(&view.index, text, Access::Load))
+    {
+        Some(Ok(nearest)) => (mode, options.nearest) = (Mode::Hybrid, nearest),
+        Some(Err(cause)) => warnings.push(cause.to_string()),
+        None => {}
     }
 
-    fn absent_repositories(&self) -> impl Iterator<Item = String> {
-        let project = self.project();
-        let absent =
-            project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
-        absent.map(|problem| problem.to_string())
+    let matches = view.index.search(&Query::new(text, &pulse.settings().stopwords), &options)?;
+    let results = matches.iter().filter_map(|found| to_hit(pulse, found)).collect();
+    Ok(SearchResults { mode, results, warnings })
+}
+
+pub(crate) fn search_options(pulse: &Pulse, limit: usize) -> SearchOptions {
+    SearchOptions {
+        limit,
+        viewpoint: pulse.viewpoint(),
+        current_repo: pulse.repo().cloned(),
+        deprioritise: pulse.settings().deprioritise.clone(),
+        boosts: pulse.activity().heat_boosts(),
+        ..SearchOptions::default()
     }
+}
+
+/// A record as it is now, with its anchors checked. `None` if it has gone, is superseded or
+/// cannot be read.
+pub(crate) fn deliverable_record(pulse: &Pulse, id: &str, effort: Effort) -> Option<Record> {
+    let mut record = pulse.project().knowledge().find(id).ok()?.filter(Record::is_deliverable)?;
+    pulse.location().check_anchors([&mut record], effort);
+    Some(record)
+}
+
+/// `None` for a record that has been deleted or superseded since it was indexed.
+fn to_hit(pulse: &Pulse, found: &Match) -> Option<Hit> {
+    if found.passage.kind != Kind::Knowledge {
+        return Some(Hit::of_match(found));
+    }
+    let record = deliverable_record(pulse, &found.passage.id, Effort::Thorough)?;
+    Some(Hit { score: Some(found.score), ..Hit::of_record(&record) })
+}
+
+fn absent_repositories(pulse: &Pulse) -> impl Iterator<Item = String> {
+    let project = pulse.project();
+    let absent =
+        project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
+    absent.map(|problem| problem.to_string())
 }
 
 impl SearchRequest<'_> {

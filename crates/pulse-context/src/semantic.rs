@@ -17,17 +17,17 @@ use crate::Pulse;
 
 const NEAREST_TEXTS: usize = 800;
 const NEAREST_NOTES: usize = 10;
-/// So many notes that have no vector yet are embedded along with a query.
+/// Up to this many notes without a vector are embedded together with a query.
 const NEW_NOTES: usize = 8;
 /// The lender answers in a few milliseconds, so this is reached only on a very busy machine.
-const HOOK_PATIENCE: Duration = Duration::from_millis(250);
+const HOOK_EMBED_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// How far a caller may go for the meaning of a text.
+/// Where a query's embedding may come from.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
-    /// Only to the warm model of a running `pulse mcp`.
+    /// Only from the model that a running `pulse mcp` has loaded.
     Borrow,
-    /// If there is none, as far as loading the model.
+    /// From that model, or else by loading it in this process.
     Load,
 }
 
@@ -51,11 +51,16 @@ pub fn lend_model(home: &Home) -> Lender {
     Lender::start(installation(home))
 }
 
-impl Pulse {
+/// The vectors of a project's indexed texts.
+pub struct Embeddings<'a> {
+    pub(crate) pulse: &'a Pulse,
+}
+
+impl Embeddings<'_> {
     /// `None` before the first index.
-    pub fn embedding_coverage(&self) -> Option<Coverage> {
-        let keys = self.open_index().ok()??.gist_keys().ok()?;
-        let vectors = Vectors::open(&self.index_folder()).unwrap_or_default();
+    pub fn coverage(&self) -> Option<Coverage> {
+        let keys = self.pulse.indexer().open().ok()??.gist_keys().ok()?;
+        let vectors = Vectors::open(&self.pulse.indexer().folder()).unwrap_or_default();
         let embedded = keys.iter().filter(|&&key| vectors.contains(Key(key))).count();
         Some(Coverage { embedded, total: keys.len() })
     }
@@ -64,27 +69,33 @@ impl Pulse {
     ///
     /// It does nothing until the user has set the model up. `progress` is told how many are done
     /// and how many were missing, and may stop it; the next call carries on from there.
-    pub fn embed(&self, progress: impl FnMut(u64, u64) -> ControlFlow<()>) -> Result<usize> {
-        let installation = installation(self.home());
+    pub fn update(&self, progress: impl FnMut(u64, u64) -> ControlFlow<()>) -> Result<usize> {
+        let installation = installation(self.pulse.home());
         if !installation.is_set_up() {
             return Ok(0);
         }
-        let Some(index) = self.open_index()? else { return Ok(0) };
+        let Some(index) = self.pulse.indexer().open()? else { return Ok(0) };
         let keys = index.gist_keys()?.into_iter().map(Key).collect();
         let texts_of = |missing: &[Key]| {
             let gists = index.gists(&missing.iter().map(|key| key.0).collect::<Vec<_>>())?;
             Ok(gists.into_iter().map(|gist| (Key(gist.key), gist.text)).collect())
         };
-        pulse_embed::embed_missing(&installation, &self.index_folder(), keys, texts_of, progress)
-            .map_err(|error| error.within("the text is searchable, but was not embedded"))
+        pulse_embed::embed_missing(
+            &installation,
+            &self.pulse.indexer().folder(),
+            keys,
+            texts_of,
+            progress,
+        )
+        .map_err(|error| error.within("the text is searchable, but was not embedded"))
     }
 
     /// Leaves the embedding of what a catch-up has just indexed to a background refresh.
-    pub(crate) fn embed_later(&self, report: &Report) {
+    pub(crate) fn update_later(&self, report: &Report) {
         let has_new_text = report.repos.iter().any(|repo| repo.added + repo.changed > 0);
-        if has_new_text && installation(self.home()).is_set_up() {
-            // Until a later refresh makes up for this one, the new text is found by its words.
-            let _ = self.refresh_in_background();
+        if has_new_text && installation(self.pulse.home()).is_set_up() {
+            // If this fails, the new text is found by its words until the next refresh.
+            let _ = self.pulse.refresher().request();
         }
     }
 
@@ -107,15 +118,15 @@ impl Pulse {
         query: &str,
         access: Access,
     ) -> Result<Vec<Neighbour>> {
-        let installation = installation(self.home());
+        let installation = installation(self.pulse.home());
         installation.check()?;
-        let vectors = Vectors::open(&self.index_folder())?;
+        let vectors = Vectors::open(&self.pulse.indexer().folder())?;
         if vectors.is_empty() {
             return Err(Error::new("nothing is embedded yet").hint("run `pulse index`"));
         }
         let meaning = access.embed(&installation, query)?;
 
-        // Notes get places of their own, since a large repository has a hundred texts near anything.
+        // Notes are ranked apart, or the many near texts of a large repository would crowd them out.
         let mut note_keys = index.note_keys()?;
         note_keys.sort_unstable();
         let (mut notes, texts): (Vec<_>, _) = vectors
@@ -130,7 +141,7 @@ impl Pulse {
                 notes.push(Neighbour { key: gist.key, cosine });
             }
             // A failure only means that the next query embeds them again.
-            let _ = self.refresh_in_background();
+            let _ = self.pulse.refresher().request();
         }
 
         let mut nearest = [best(notes, NEAREST_NOTES), best(texts, NEAREST_TEXTS)].concat();
@@ -143,7 +154,7 @@ impl Access {
     fn embed(self, installation: &Installation, text: &str) -> Result<Vector> {
         match self {
             Self::Load => pulse_embed::embed_query(installation, text),
-            Self::Borrow => pulse_embed::borrow(installation, text, HOOK_PATIENCE)
+            Self::Borrow => pulse_embed::borrow(installation, text, HOOK_EMBED_TIMEOUT)
                 .ok_or_else(|| Error::new("no `pulse mcp` is lending the model")),
         }
     }

@@ -129,13 +129,13 @@ impl ProjectOverview {
     fn gather(pulse: &Pulse, warnings: &mut Vec<String>) -> Self {
         let project = pulse.project();
         let mut index =
-            IndexOverview { problem: pulse.refresh_failure(), ..IndexOverview::default() };
+            IndexOverview { problem: pulse.refresher().last_failure(), ..IndexOverview::default() };
         let mut statistics = Vec::new();
-        match pulse.open_index() {
+        match pulse.indexer().open() {
             Ok(Some(built)) => {
                 index.checked_at = built.checked_at().try_into().ok();
                 index.knowledge = built.knowledge_count();
-                index.embedding = pulse.embedding_coverage();
+                index.embedding = pulse.embeddings().coverage();
                 statistics = built.repositories();
             }
             Ok(None) => {}

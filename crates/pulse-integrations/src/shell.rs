@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_activity::{CommandLine, Recording, Source, from_scrollback};
+use pulse_activity::{
+    CommandLine, Finished, Recorded, Recorder, Recording, Source, from_scrollback,
+};
 use pulse_base::{Environment, Error, Result};
-use pulse_context::activity::{Finished, Recorded, Recorder};
 use pulse_store::Home;
 
 use crate::{Mode, Outcome, connect_line};

@@ -57,7 +57,7 @@ impl Project {
                 rebuild: options.rebuild.unwrap_or(false),
                 lexical: options.semantic == Some(false),
             };
-            pulse.index_until(run.stop_flag(), request, &|step, done, total| {
+            pulse.indexer().update_until(run.stop_flag(), request, &|step, done, total| {
                 run.report(step, done, total)
             })
         })

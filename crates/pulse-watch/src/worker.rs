@@ -8,10 +8,9 @@ use std::process::{Child, Stdio};
 use std::thread;
 
 use jiff::Timestamp;
-use pulse_activity::Source;
+use pulse_activity::{Recorder, Source};
 use pulse_base::{AtPath, Checkout, Environment, Error, Explain, Git, Result};
 use pulse_context::Pulse;
-use pulse_context::activity::Recorder;
 use pulse_index::{Outcome, UpdateOptions};
 use pulse_store::ProjectId;
 use serde::de::DeserializeOwned;
@@ -104,7 +103,9 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
     let answer = || -> Result<Value> {
         let (job, pulse) = (serde_json::from_reader(input).cannot("read the job")?, pulse?);
         let answer = match job {
-            Job::Embed => serde_json::to_value(pulse.embed(|_, _| ControlFlow::Continue(()))?),
+            Job::Embed => {
+                serde_json::to_value(pulse.embeddings().update(|_, _| ControlFlow::Continue(()))?)
+            }
             Job::Survey => serde_json::to_value(survey(&pulse)?),
             Job::Update { paths, everything, saves } => {
                 serde_json::to_value(update(&pulse, paths, everything, saves)?)
@@ -116,7 +117,7 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
 }
 
 fn survey(pulse: &Pulse) -> Result<Survey> {
-    let (sources, project, home) = (pulse.sources()?, pulse.project(), pulse.home());
+    let (sources, project, home) = (pulse.indexer().sources()?, pulse.project(), pulse.home());
     let mut survey = Survey::default();
     for repo in &sources.repositories {
         for root in [&repo.root].into_iter().chain(&repo.worktrees) {
@@ -161,7 +162,7 @@ fn update(
     let paths = Vec::from_iter(paths);
     let options =
         UpdateOptions { changed: (!everything).then(|| paths.clone()), ..UpdateOptions::default() };
-    let files = match pulse.update_index(&options, &|_, _, _| ())? {
+    let files = match pulse.indexer().update_text(&options, &|_, _, _| ())? {
         Outcome::Done(report) => {
             report.repos.iter().map(|repo| repo.added + repo.changed + repo.removed).sum()
         }

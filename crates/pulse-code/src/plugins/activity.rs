@@ -18,13 +18,20 @@ impl Activity {
     fn record(&self, effect: &Effect<'_>) -> Result<()> {
         let selection = Selection { project: self.0.project_id().map(Into::into), repo: None };
         match *effect {
-            Effect::Wrote { path } => Pulse::open(&self.0.env, &selection)?.record_agent_edit(path),
+            Effect::Wrote { path } => {
+                Pulse::open(&self.0.env, &selection)?.activity().record_agent_edit(path)
+            }
             Effect::Ran { command, cwd, finished } => {
                 let Ending::Exited(status) = finished.ending else { return Ok(()) };
                 let mut output = finished.output.clone();
                 self.0.withhold_keys(&mut output);
                 let pulse = Pulse::open(&self.0.env.with_cwd(cwd), &selection)?;
-                pulse.record_agent_command(command, status, &output, Some(finished.duration))
+                pulse.activity().record_agent_command(
+                    command,
+                    status,
+                    &output,
+                    Some(finished.duration),
+                )
             }
         }
     }

@@ -1,21 +1,21 @@
-//! A failure as a reader needs it, and its place in the packet of a prompt such as "fix that".
+//! Describes a failing command, and finds the one that a prompt such as "fix that" refers to.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use pulse_activity::{Event, Heat, HotFailure, Place, Source, speaks_of_trouble, tail};
+use pulse_activity::{
+    Event, Heat, HotFailure, Place, Source, modified_at, speaks_of_trouble, tail,
+};
 use pulse_base::Result;
-use pulse_index::{Index, Lines, Signal};
+use pulse_index::{Index, Lines};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Record, RepoName, RepoPath};
 use serde::Serialize;
 
-use super::places::modified_at;
-use crate::packet::Offer;
-use crate::text::{Budget, Entry, Mark, Section, shorten};
-use crate::{Hit, Item, Pulse};
+use super::Activity;
+use crate::Hit;
+use crate::text::shorten;
 
-const FRAMES_IN_PACKET: usize = 4;
 const COMMAND_BYTES: usize = 300;
 const SHORT_LINE_BYTES: usize = 24;
 const COMMAND_NOT_FOUND: i32 = 127;
@@ -58,57 +58,22 @@ pub struct Frame {
     pub file: PathBuf,
 }
 
-impl Pulse {
-    /// Offers the failure that `prompt` points at, if any, with its frames and finding.
-    pub(crate) fn offer_failure(
-        &self,
-        offer: &mut Offer,
-        index: &Index,
-        prompt: &str,
-        budget: Budget,
-    ) {
-        let Some(failure) = self.failure_meant_by(prompt) else { return };
-        let run = format!("{} {}", failure.at, failure.command);
-        let mark = |part: &str| Mark::revised(&format!("failure-{}{part}", failure.id), &run);
-        let body = failure.evidence(budget.in_bytes() * 2 / 5);
-        offer.add(
-            Entry::marked(Section::Failure, &self.failure_headline(&failure), &mark(""))
-                .with_body(&body),
-        );
-
-        let reasons = || vec![format!("{} {:+.2}", Signal::Heat, failure.heat)];
-        for (frame, number) in failure.frames.iter().take(FRAMES_IN_PACKET).zip(1..) {
-            let head = format!("at {}", self.frame_label(frame));
-            let entry = Entry::marked(Section::Failure, &head, &mark(&format!(".{number}")));
-            offer.push(
-                entry,
-                self.frame_hit(frame, index, 0).map(|hit| Item { hit, reasons: reasons() }),
-            );
-        }
-        if let Some(finding) = &failure.finding {
-            self.offer_record(
-                offer,
-                finding,
-                Item { hit: Hit::of_record(finding), reasons: reasons() },
-            );
-        }
-    }
-
-    /// The failures that concern someone standing here, the one that "that" means first.
+impl Activity<'_> {
+    /// The unresolved failures that matter in this checkout, the most relevant first.
     pub(super) fn open_failures<'a>(&self, heat: &'a Heat) -> Vec<&'a HotFailure> {
         let is_relevant = |Event { repo, checkout, source, .. }: &Event| {
-            let seen = self.location().checkout_of(repo);
-            // What another agent breaks in its own worktree is its own affair.
+            let seen = self.pulse.location().checkout_of(repo);
+            // Another agent's failures in its own worktree are left out.
             seen == Some(checkout)
                 || seen.is_some() && *source != Source::Agent && checkout.is_dir()
         };
-        let is_slip = |Event { source, exit_code, places, .. }: &Event| {
+        let is_trivial = |Event { source, exit_code, places, .. }: &Event| {
             let has_frames = places.iter().any(|place| place.line.is_some());
             !has_frames && (*source == Source::Agent || *exit_code == Some(COMMAND_NOT_FOUND))
         };
         let mut failures: Vec<_> =
             heat.failures.iter().filter(|failure| is_relevant(&failure.latest)).collect();
-        failures.sort_by_key(|failure| is_slip(&failure.described));
+        failures.sort_by_key(|failure| is_trivial(&failure.described));
         failures
     }
 
@@ -117,7 +82,7 @@ impl Pulse {
         let output = self.read_history(|history| history.output(described))?;
         let id = described.signature.clone().unwrap_or_default();
         let mut finding = self.findings().remove(&id);
-        self.location().check_anchors(&mut finding, Effort::Quick);
+        self.pulse.location().check_anchors(&mut finding, Effort::Quick);
         Ok(Failure {
             command: latest.command.clone().unwrap_or_default(),
             exit_code: latest.exit_code.unwrap_or(1),
@@ -144,11 +109,11 @@ impl Pulse {
         })
     }
 
-    pub(super) fn failure_headline(&self, failure: &Failure) -> String {
+    pub(crate) fn failure_headline(&self, failure: &Failure) -> String {
         let Failure { exit_code, repo, times, .. } = failure;
         let command = shorten(&failure.command, COMMAND_BYTES);
         let folder = failure.folder.display();
-        let when = ago(failure.at, self.env().now());
+        let when = ago(failure.at, self.pulse.env().now());
         let streak = if *times > 1 { format!(", {times} times in a row") } else { String::new() };
         let runner = if failure.source == Source::Agent { " An agent ran it." } else { "" };
         format!(
@@ -157,30 +122,30 @@ impl Pulse {
     }
 
     /// `lib: src/tax.py:12 rate`, with a path that opens from here.
-    pub(super) fn frame_label(&self, frame: &Frame) -> String {
+    pub(crate) fn frame_label(&self, frame: &Frame) -> String {
         let line = frame.line.map(|line| format!(":{line}")).unwrap_or_default();
         let symbol = frame.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
         let edited = if frame.edited_since { " (edited since)" } else { "" };
         format!(
             "{}: {}{line}{symbol}{edited}",
             frame.repo,
-            self.path_from_here(&frame.file).display()
+            self.pulse.path_from_here(&frame.file).display()
         )
     }
 
     /// The frame's line and `margin` lines around it, if the index has the file as it is now.
-    pub(super) fn frame_hit(&self, frame: &Frame, index: &Index, margin: u32) -> Option<Hit> {
+    pub(crate) fn frame_hit(&self, frame: &Frame, index: &Index, margin: u32) -> Option<Hit> {
         let line = frame.line?;
         let passage =
-            index.passage_at(&frame.repo, &frame.path, line, &self.viewpoint()).ok()??;
+            index.passage_at(&frame.repo, &frame.path, line, &self.pulse.viewpoint()).ok()??;
         let start = line.saturating_sub(margin).max(passage.lines.start);
         let lines = Lines { start, end: line.saturating_add(margin).min(passage.lines.end) };
         Some(Hit::of_passage(&passage, lines))
             .filter(|hit| !hit.stale && hit.file.as_ref() == Some(&frame.file))
     }
 
-    /// A packet goes out without a failure that cannot be read.
-    fn failure_meant_by(&self, prompt: &str) -> Option<Failure> {
+    /// Also `None` if the history cannot be read, so that the packet is still sent.
+    pub(crate) fn failure_meant_by(&self, prompt: &str) -> Option<Failure> {
         let heat = speaks_of_trouble(prompt).then(|| self.heat().ok())??;
         let failure =
             self.open_failures(&heat).into_iter().find(|failure| failure.is_meant_by(prompt))?;
@@ -192,7 +157,7 @@ impl Pulse {
         let checkout = if place.repo == run.repo {
             &run.checkout
         } else {
-            self.location().checkout_of(&place.repo)?
+            self.pulse.location().checkout_of(&place.repo)?
         };
         let file = place.path.under(checkout);
         let edited_since = Some(modified_at(&file)?) != place.modified_at;
@@ -209,7 +174,7 @@ impl Pulse {
 
 impl Failure {
     /// The error and about `bytes` of the output's end, or why there is none.
-    pub(super) fn evidence(&self, bytes: usize) -> String {
+    pub(crate) fn evidence(&self, bytes: usize) -> String {
         let mut parts = Vec::new();
         let end = tail(self.output.as_deref().unwrap_or_default(), bytes);
         // A packet indents each line, which adds much to many short ones.

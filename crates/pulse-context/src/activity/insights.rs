@@ -8,7 +8,7 @@ use pulse_store::Record;
 use pulse_store::knowledge::Kind;
 use serde::Serialize;
 
-use crate::Pulse;
+use super::Activity;
 use crate::text::shorten;
 
 /// A finding names its failure in a tag, so that it works for everyone who shares the knowledge.
@@ -23,11 +23,11 @@ pub struct Insight {
     pub finding: Option<String>,
 }
 
-impl Pulse {
+impl Activity<'_> {
     /// Every kind of failure from `start` on, the commonest first.
     pub fn insights(&self, start: Timestamp) -> Result<Vec<Insight>> {
         let mut findings = self.findings();
-        let insights = pulse_activity::insights(&self.activity_since(start)?).into_iter();
+        let insights = pulse_activity::insights(&self.since(start)?).into_iter();
         Ok(insights
             .map(|facts| Insight {
                 finding: findings.remove(&facts.id).map(|record| record.id),
@@ -49,14 +49,14 @@ impl Pulse {
         };
         let title = shorten(facts.summary.as_ref().unwrap_or(&facts.command), TITLE_BYTES);
         let mut record =
-            Record::new(Kind::Finding, format!("Known failure: {title}"), account(facts));
+            Record::new(Kind::Finding, format!("Known failure: {title}"), describe_insight(facts));
         (record.repo, record.tags) = (Some(facts.repo.clone()), vec![format!("{TAG}{id}")]);
-        self.project().knowledge().add(record)
+        self.pulse.project().knowledge().add(record)
     }
 
     /// By the id of their failure. Knowledge that cannot be read is reported by `index`.
     pub(super) fn findings(&self) -> HashMap<String, Record> {
-        let records = self.project().knowledge().list().unwrap_or_default().records;
+        let records = self.pulse.project().knowledge().list().unwrap_or_default().records;
         let tagged = records.iter().filter(|record| record.is_deliverable()).flat_map(|record| {
             let ids = record.tags.iter().filter_map(|tag| tag.strip_prefix(TAG));
             ids.map(move |id| (id.to_owned(), record.clone()))
@@ -65,7 +65,7 @@ impl Pulse {
     }
 }
 
-fn account(facts: &pulse_activity::Insight) -> String {
+fn describe_insight(facts: &pulse_activity::Insight) -> String {
     let command = facts.command.split_whitespace().collect::<Vec<_>>().join(" ");
     let mut text = format!("`{command}` failed this way in {} of {} runs", facts.count, facts.runs);
     if let Some(place) = &facts.place {

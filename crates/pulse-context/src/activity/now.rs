@@ -1,22 +1,22 @@
-//! Everything about the work in hand, for a chat that knows nothing of it.
+//! A summary of the current work: failures, recent files, changes, and the code behind them.
 
 use std::path::Path;
 
-use pulse_activity::{Heat, HotFile};
+use pulse_activity::{ChangedFile, Commit, Heat, HotFile, changed_files, commits};
 use pulse_base::{Checkout, Result};
 use pulse_index::{Index, Query};
 use pulse_store::knowledge::Effort;
 use pulse_store::{ProjectId, Record, RepoName, RepoPath, knowledge};
 use serde::Serialize;
 
+use super::Activity;
 use super::Failure;
-use super::checkouts::{ChangedFile, Commit, changed_files, commits};
-use crate::{Hit, Kind, Pulse};
+use crate::{Hit, Kind, search};
 
-const MOST_FAILURES: usize = 3;
-const MOST_FILES: usize = 10;
-const MOST_SOURCES: usize = 6;
-const MOST_RECORDS: usize = 4;
+const MAX_FAILURES: usize = 3;
+const MAX_FILES: usize = 10;
+const MAX_SOURCES: usize = 6;
+const MAX_RECORDS: usize = 4;
 const CANDIDATES: usize = 20;
 /// Shown on each side of a frame's line.
 const MARGIN: u32 = 5;
@@ -67,29 +67,34 @@ pub struct FileName {
     pub path: RepoPath,
 }
 
-impl Pulse {
+impl Activity<'_> {
     pub fn now(&self) -> Result<Now> {
-        let warnings = Vec::from_iter(self.catch_up(None));
-        let (index, heat) = (self.view()?.index, self.heat()?);
-        let failures = self.open_failures(&heat).into_iter().take(MOST_FAILURES);
+        let warnings = Vec::from_iter(self.pulse.refresher().catch_up(None));
+        let (index, heat) = (self.pulse.indexer().view()?.index, self.heat()?);
+        let failures = self.open_failures(&heat).into_iter().take(MAX_FAILURES);
         let failures =
             failures.map(|failure| self.describe_failure(failure)).collect::<Result<_>>()?;
-        let checkout = self.location().checkout.as_deref();
+        let checkout = self.pulse.location().checkout.as_deref();
         let Heat { mut files, focused, .. } = heat;
         files.retain(|file| {
-            self.location()
+            self.pulse
+                .location()
                 .checkout_of(&file.repo)
                 .is_some_and(|root| file.path.under(root).exists())
         });
-        files.truncate(MOST_FILES);
+        files.truncate(MAX_FILES);
 
         let mut now = Now {
-            project: self.project().id().clone(),
-            repo: self.repo().cloned(),
+            project: self.pulse.project().id().clone(),
+            repo: self.pulse.repo().cloned(),
             project_type: checkout.map(|root| self.project_type(root, &index)).unwrap_or_default(),
             branch: checkout.and_then(|root| Checkout::at(root)?.branch()),
-            commits: checkout.map(|root| commits(self.env(), root, &["-5"])).unwrap_or_default(),
-            changed_files: checkout.map(|root| changed_files(self.env(), root)).unwrap_or_default(),
+            commits: checkout
+                .map(|root| commits(self.pulse.env(), root, &["-5"]))
+                .unwrap_or_default(),
+            changed_files: checkout
+                .map(|root| changed_files(self.pulse.env(), root))
+                .unwrap_or_default(),
             focused: focused.map(|(repo, path)| FileName { repo, path }),
             failures,
             files,
@@ -104,7 +109,8 @@ impl Pulse {
     }
 
     fn project_type(&self, root: &Path, index: &Index) -> Vec<String> {
-        let here = index.repositories().into_iter().find(|repo| Some(&repo.name) == self.repo());
+        let here =
+            index.repositories().into_iter().find(|repo| Some(&repo.name) == self.pulse.repo());
         let tools = BUILD_FILES.iter().filter(|(file, _)| root.join(file).is_file());
         here.and_then(|repo| repo.language)
             .into_iter()
@@ -122,7 +128,7 @@ impl Pulse {
 
         let in_play = now.files_in_play();
         let is_in_play = |repo: &RepoName, path: &RepoPath| in_play.contains(&(repo, path));
-        let anchored = self.project().knowledge().anchored()?.into_iter();
+        let anchored = self.pulse.project().knowledge().anchored()?.into_iter();
         records.extend(
             anchored
                 .filter(|record| record.anchors.iter().any(|at| is_in_play(&at.repo, &at.path))),
@@ -132,15 +138,15 @@ impl Pulse {
         let names = in_play.iter().filter_map(|(_, path)| path.file_name().split('.').next());
         let query = Query::new(
             &errors.chain(names).collect::<Vec<_>>().join("\n"),
-            &self.settings().stopwords,
+            &self.pulse.settings().stopwords,
         );
-        let mut options = self.search_options(CANDIDATES);
+        let mut options = search::search_options(self.pulse, CANDIDATES);
         options.one_per_file = true;
         for found in if query.is_empty() { Vec::new() } else { index.search(&query, &options)? } {
             let file = found.passage.repo.as_ref().zip(found.passage.path.as_ref());
             if found.passage.kind == Kind::Knowledge {
                 records.extend(
-                    self.deliverable_record(&found.passage.id, Effort::Quick)
+                    search::deliverable_record(self.pulse, &found.passage.id, Effort::Quick)
                         .filter(|_| found.clears_bar),
                 );
             } else if found.clears_bar || file.is_some_and(|(repo, path)| is_in_play(repo, path)) {
@@ -150,9 +156,9 @@ impl Pulse {
 
         source.retain(|hit| !hit.stale);
         records.retain(|record| record.is_deliverable() && record.kind != knowledge::Kind::Rule);
-        now.source = distinct(source, MOST_SOURCES, overlap);
-        now.knowledge = distinct(records, MOST_RECORDS, |a, b| a.id == b.id);
-        self.location().check_anchors(&mut now.knowledge, Effort::Quick);
+        now.source = distinct(source, MAX_SOURCES, overlap);
+        now.knowledge = distinct(records, MAX_RECORDS, |a, b| a.id == b.id);
+        self.pulse.location().check_anchors(&mut now.knowledge, Effort::Quick);
         Ok(())
     }
 }
@@ -162,7 +168,7 @@ impl Now {
         let hot = self.files.iter().map(|file| (&file.repo, &file.path));
         let changed =
             self.changed_files.iter().filter_map(|file| Some((self.repo.as_ref()?, &file.path)));
-        hot.chain(changed).take(MOST_FILES).collect()
+        hot.chain(changed).take(MAX_FILES).collect()
     }
 }
 

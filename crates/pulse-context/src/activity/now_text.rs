@@ -3,17 +3,18 @@
 use pulse_store::Record;
 use pulse_syntax::mask_secrets;
 
+use super::Activity;
 use super::{Failure, Now};
 use crate::text::shorten;
-use crate::{Hit, Pulse, inert};
+use crate::{Hit, hit, inert};
 
 const FIRST_OUTPUT_BYTES: usize = 4000;
 const LATER_OUTPUT_BYTES: usize = 600;
 const RECORD_BYTES: usize = 1000;
 const LINE_BYTES: usize = 300;
-const MOST_LISTED: usize = 15;
+const MAX_LISTED: usize = 15;
 
-impl Pulse {
+impl Activity<'_> {
     pub(super) fn now_text(&self, now: &Now) -> String {
         let failures = now.failures.iter().enumerate().map(|(position, failure)| {
             self.failure_text(
@@ -53,13 +54,13 @@ impl Pulse {
     }
 
     fn source_text(&self, hit: &Hit) -> String {
-        format!("{}\n\n{}", self.label(hit), fenced(&hit.excerpt))
+        format!("{}\n\n{}", hit::label(self.pulse, hit), fenced(&hit.excerpt))
     }
 
     fn record_text(&self, record: &Record) -> String {
         let body = shorten(mask_secrets(&record.body).trim(), RECORD_BYTES);
         let quoted: Vec<_> = body.lines().map(|line| format!("> {line}")).collect();
-        format!("{}\n\n{}", self.label(&Hit::of_record(record)), quoted.join("\n"))
+        format!("{}\n\n{}", hit::label(self.pulse, &Hit::of_record(record)), quoted.join("\n"))
     }
 }
 
@@ -81,8 +82,8 @@ fn overview(now: &Now) -> String {
 fn list(items: impl Iterator<Item = String>) -> String {
     let mut lines: Vec<_> =
         items.map(|item| format!("- {}", shorten(&item.replace('\n', " "), LINE_BYTES))).collect();
-    if lines.len() > MOST_LISTED {
-        let more = lines.drain(MOST_LISTED..).count();
+    if lines.len() > MAX_LISTED {
+        let more = lines.drain(MAX_LISTED..).count();
         lines.push(format!("- and {more} more"));
     }
     lines.join("\n")

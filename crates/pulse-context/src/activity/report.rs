@@ -1,15 +1,15 @@
-//! A stretch of work across all repositories.
+//! A report of the commits, commands and failures in a period, across all repositories.
 
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_activity::{Event, Insight, Kind};
+use pulse_activity::{Commit, Event, Insight, Kind, commits};
 use pulse_base::{Git, Result};
 use pulse_store::{ProjectId, RepoName, RepoPath};
 use serde::Serialize;
 
-use super::checkouts::{Commit, commits};
-use crate::{Pulse, SessionSummary, sessions};
+use super::Activity;
+use crate::{SessionSummary, sessions};
 
 const PERIODS: i32 = 24;
 
@@ -23,7 +23,7 @@ pub struct Report {
     /// Each thing that failed, however often.
     pub failures: Vec<Insight>,
     pub sessions: Vec<SessionSummary>,
-    /// The whole stretch, in equal parts.
+    /// The period, divided into equal parts.
     pub timeline: Vec<Period>,
 }
 
@@ -53,24 +53,24 @@ pub struct Period {
     pub failures: usize,
 }
 
-impl Pulse {
+impl Activity<'_> {
     /// Commits are those of the user's git address on any local branch, unless `all_authors`.
     pub fn report(&self, since: Timestamp, all_authors: bool) -> Result<Report> {
-        let until = self.env().now();
-        let events = self.activity_since(since)?;
+        let until = self.pulse.env().now();
+        let events = self.since(since)?;
         let failures = pulse_activity::insights(&events);
-        let repos: Vec<_> = (self.project().repos().iter())
+        let repos: Vec<_> = (self.pulse.project().repos().iter())
             .map(|repo| {
                 let author = self.author_in(&repo.name).filter(|_| !all_authors);
                 let commits = self.commits_in(&repo.name, since, author.as_deref());
                 RepoWork::of(&repo.name, author, commits, &events, &failures)
             })
             .collect();
-        let mut sessions = sessions(self.home(), Some(self.project().id()))?;
+        let mut sessions = sessions(self.pulse.home(), Some(self.pulse.project().id()))?;
         sessions.retain(|session| session.last_seen_at >= since);
         let timeline = timeline(since, until, &repos, &events);
         Ok(Report {
-            project: self.project().id().clone(),
+            project: self.pulse.project().id().clone(),
             since,
             until,
             repos,
@@ -82,13 +82,15 @@ impl Pulse {
 
     fn author_in(&self, repo: &RepoName) -> Option<String> {
         let configured = || {
-            Git::new(self.env(), self.project().path_of(repo)?).text(["config", "user.email"]).ok()
+            Git::new(self.pulse.env(), self.pulse.project().path_of(repo)?)
+                .text(["config", "user.email"])
+                .ok()
         };
-        self.env().var("GIT_AUTHOR_EMAIL").map(str::to_owned).or_else(configured)
+        self.pulse.env().var("GIT_AUTHOR_EMAIL").map(str::to_owned).or_else(configured)
     }
 
     fn commits_in(&self, repo: &RepoName, since: Timestamp, author: Option<&str>) -> Vec<Commit> {
-        let Some(root) = self.project().path_of(repo) else { return Vec::new() };
+        let Some(root) = self.pulse.project().path_of(repo) else { return Vec::new() };
         let after = format!("--max-age={}", since.as_second().max(0));
         let by = format!(
             "--author={}",
@@ -96,7 +98,7 @@ impl Pulse {
         );
         let selection =
             ["HEAD", "--branches", "--no-merges", "--fixed-strings", "-i", &after, &by, "--"];
-        let mut commits = commits(self.env(), root, &selection);
+        let mut commits = commits(self.pulse.env(), root, &selection);
         // git goes by when a commit was last rewritten, which a rebase makes today.
         commits.retain(|commit| commit.at.as_second() >= since.as_second());
         commits

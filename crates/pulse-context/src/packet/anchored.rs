@@ -1,48 +1,31 @@
-//! Knowledge that comes with the code that it is anchored to, whatever its own words.
+//! Finds the knowledge records that are anchored to the code that a packet points at.
 
-use pulse_store::knowledge::{Anchor, Effort, Kind};
+use pulse_store::knowledge::{Anchor, Kind};
 
-use super::{Item, Offer};
 use crate::{Hit, Pulse};
 
-const MOST_ANCHORED: usize = 3;
-
-impl Pulse {
-    /// The records that are anchored to the code on offer, those of the best pointers first.
-    pub(super) fn offer_anchored(&self, offer: &mut Offer, prompt: &str) {
-        let places: Vec<Hit> = offer.places().cloned().collect();
-        if places.is_empty() {
-            return;
-        }
-        let is_file_of = |hit: &Hit, anchor: &Anchor| {
-            hit.repo.as_ref() == Some(&anchor.repo) && hit.path.as_ref() == Some(&anchor.path)
-        };
-        let best_place = |anchor: &Anchor| {
-            places.iter().position(|hit| is_file_of(hit, anchor) && is_about(anchor, hit, prompt))
-        };
-
-        // Knowledge that cannot be listed is reported where the rules are announced.
-        let mut relevant: Vec<_> = (self
-            .location()
-            .anchored_knowledge()
-            .unwrap_or_default()
-            .into_iter())
-        .filter(|record| record.kind != Kind::Rule && !offer.hits().any(|hit| hit.id == record.id))
+/// Each record's id with the anchor that matched, in the order of the `pointers`.
+pub(super) fn find(pulse: &Pulse, pointers: &[Hit], prompt: &str) -> Vec<(String, String)> {
+    if pointers.is_empty() {
+        return Vec::new();
+    }
+    let is_file_of = |hit: &Hit, anchor: &Anchor| {
+        hit.repo.as_ref() == Some(&anchor.repo) && hit.path.as_ref() == Some(&anchor.path)
+    };
+    let rank = |anchor: &Anchor| {
+        pointers.iter().position(|hit| is_file_of(hit, anchor) && is_about(anchor, hit, prompt))
+    };
+    // If the knowledge cannot be listed, the summary of the rules reports it.
+    let records = pulse.location().anchored_knowledge().unwrap_or_default().into_iter();
+    let mut found: Vec<_> = records
+        .filter(|record| record.kind != Kind::Rule)
         .filter_map(|record| {
-            let ranked =
-                record.anchors.iter().filter_map(|it| Some((best_place(it)?, it.to_string())));
+            let ranked = record.anchors.iter().filter_map(|it| Some((rank(it)?, it.to_string())));
             Some((ranked.min()?, record.id))
         })
         .collect();
-        relevant.sort();
-
-        for ((_, anchor), id) in relevant.into_iter().take(MOST_ANCHORED) {
-            let Some(record) = self.deliverable_record(&id, Effort::Quick) else { continue };
-            offer.omitted.retain(|omitted| omitted.id != id);
-            let reasons = vec![format!("anchored to {anchor}")];
-            self.offer_record(offer, &record, Item { hit: Hit::of_record(&record), reasons });
-        }
-    }
+    found.sort();
+    found.into_iter().map(|((_, anchor), id)| (id, anchor)).collect()
 }
 
 /// A match elsewhere in the file does not make a symbol relevant, unless the prompt names it.

@@ -1,4 +1,5 @@
-//! Staying fresh with no daemon: a short-lived refresh in the background, and a search's catch-up.
+//! Keeps the index current without a daemon: by a short-lived background process, and by a quick
+//! update before each search.
 
 mod process;
 
@@ -12,79 +13,85 @@ use pulse_index::{Outcome, UpdateOptions};
 use pulse_store::Home;
 
 pub use self::process::spawn_detached;
-use crate::indexing::{Gap, View};
+use crate::indexing::{IndexProblem, IndexView};
 use crate::{OnProgress, Pulse};
 
 /// A search waits for this many files to be indexed, which takes well under a second.
 const CATCH_UP_FILES: usize = 200;
-/// A new file leaves no sign that a hook could see, so age counts as one.
-const TRUSTED_FOR: Duration = Duration::from_secs(120);
+/// A hook cannot see new files, so it requests a refresh of any index older than this.
+const INDEX_MAX_AGE: Duration = Duration::from_secs(120);
 
 /// Whether `pulse pause` or `PULSE_DISABLE` has switched hooks and refreshes off.
 pub fn is_paused(home: &Home) -> bool {
     home.env().flag("PULSE_DISABLE") || home.root().join("paused").exists()
 }
 
-impl Pulse {
-    /// Starts a refresh and returns at once. If one is running, it goes round again instead.
-    pub fn refresh_in_background(&self) -> Result<()> {
-        if !self.refreshes_itself() {
+/// Keeps a project's index current without a daemon.
+pub struct Refresher<'a> {
+    pub(crate) pulse: &'a Pulse,
+}
+
+impl Refresher<'_> {
+    /// Starts a background refresh and returns at once. If one is running, it runs once more.
+    pub fn request(&self) -> Result<()> {
+        if !self.is_enabled() {
             return Ok(());
         }
-        let request = self.refresh_file("requested");
-        pulse_base::create_private_dir(self.home().local_dir(self.project().id()))?;
+        let request = self.marker_file("requested");
+        pulse_base::create_private_dir(self.pulse.home().local_dir(self.pulse.project().id()))?;
         fs::write(&request, "").at("write", &request)?;
-        if self.try_refresh_lock()?.is_none() {
+        if self.try_lock()?.is_none() {
             return Ok(());
         }
         process::start_detached(
-            self.home(),
-            &["refresh", "--project", self.project().id().as_str()],
+            self.pulse.home(),
+            &["refresh", "--project", self.pulse.project().id().as_str()],
         )
     }
 
     /// What the background process does. It ends when no request is left, or leaves the requests
     /// to a refresh that is already running.
-    pub fn refresh(&self) -> Result<()> {
-        let request = self.refresh_file("requested");
+    pub fn run(&self) -> Result<()> {
+        let request = self.marker_file("requested");
         // Looked at after the lock is freed, so that a request made while it was held is seen.
         while request.exists() {
-            let Some(_lock) = self.try_refresh_lock()? else { break };
+            let Some(_lock) = self.try_lock()? else { break };
             if fs::remove_file(&request).is_ok() {
-                self.refresh_once().inspect_err(|cause| self.note_refresh_failure(cause))?;
+                self.run_once().inspect_err(|cause| self.record_failure(cause))?;
             }
         }
         Ok(())
     }
 
     /// Why the last background refresh failed, unless an update has succeeded since.
-    pub fn refresh_failure(&self) -> Option<String> {
-        fs::read_to_string(self.refresh_file("failed")).ok()
+    pub fn last_failure(&self) -> Option<String> {
+        fs::read_to_string(self.marker_file("failed")).ok()
     }
 
     /// Indexes what has changed if that is quick. Otherwise it says why results may be behind.
-    /// With `patient` progress to show, a first index is waited for, however long it takes.
-    pub fn catch_up(&self, patient: Option<OnProgress>) -> Option<String> {
-        if !self.refreshes_itself() {
+    /// If `progress` is given, it also waits for a first index, however long that takes.
+    pub fn catch_up(&self, progress: Option<OnProgress>) -> Option<String> {
+        if !self.is_enabled() {
             return None;
         }
-        let is_built = matches!(pulse_index::Index::open(&self.index_folder()), Ok(Some(_)));
+        let is_built =
+            matches!(pulse_index::Index::open(&self.pulse.indexer().folder()), Ok(Some(_)));
         let quick = UpdateOptions {
             try_lock: true,
             at_most: Some(CATCH_UP_FILES),
             ..UpdateOptions::default()
         };
-        let outcome = match patient.filter(|_| !is_built) {
-            Some(progress) => self.update_index(&UpdateOptions::default(), progress),
-            None => self.update_index(&quick, &|_, _, _| ()),
+        let outcome = match progress.filter(|_| !is_built) {
+            Some(progress) => self.pulse.indexer().update_text(&UpdateOptions::default(), progress),
+            None => self.pulse.indexer().update_text(&quick, &|_, _, _| ()),
         };
         let why = match outcome {
             Ok(Outcome::Done(report)) => {
-                self.embed_later(&report);
+                self.pulse.embeddings().update_later(&report);
                 return None;
             }
             Ok(Outcome::Busy) => "the index is being updated".to_owned(),
-            Ok(_) => self.refresh_in_background().map_or_else(
+            Ok(_) => self.request().map_or_else(
                 |cause| cause.to_string(),
                 |()| "much has changed, and is being indexed in the background".to_owned(),
             ),
@@ -93,58 +100,61 @@ impl Pulse {
         Some(format!("results may be out of date: {why}"))
     }
 
-    /// Whether a hook, which cannot afford to look at the repositories, has cause to doubt `view`.
-    pub(crate) fn doubts(&self, view: &View) -> bool {
-        let is_old = view.index.checked_at().elapsed().is_ok_and(|age| age > TRUSTED_FOR);
+    /// Whether `view` may be out of date, judged without reading the repositories.
+    pub(crate) fn may_be_stale(&self, view: &IndexView) -> bool {
+        let is_old = view.index.checked_at().elapsed().is_ok_and(|age| age > INDEX_MAX_AGE);
         let is_unseen = |(repo, root): &(_, PathBuf)| !view.index.has_checkout(repo, root);
-        view.gap.is_some() || is_old || self.viewpoint().checkouts.iter().any(is_unseen)
+        view.problem.is_some() || is_old || self.pulse.viewpoint().checkouts.iter().any(is_unseen)
     }
 
-    /// What is wrong with `view` that no refresh is about to mend.
-    pub(crate) fn lasting_fault(&self, view: &View) -> Option<Error> {
-        let gap = view.gap.as_ref().map(Gap::error);
+    /// A problem with the index that the next refresh will not fix.
+    pub(crate) fn persistent_fault(&self, view: &IndexView) -> Option<Error> {
+        let problem = view.problem.as_ref().map(IndexProblem::error);
         let failure = self
-            .refresh_failure()
+            .last_failure()
             .map(|cause| Error::new(format!("the index is not refreshing: {cause}")));
-        failure.or(gap.filter(|_| !self.refreshes_itself()))
+        failure.or(problem.filter(|_| !self.is_enabled()))
     }
 
-    pub(crate) fn forget_refresh_failure(&self) {
-        // Nearly always there is none.
-        let _ = fs::remove_file(self.refresh_file("failed"));
+    pub(crate) fn clear_failure(&self) {
+        // The file rarely exists.
+        let _ = fs::remove_file(self.marker_file("failed"));
     }
 
-    fn refresh_once(&self) -> Result<()> {
+    fn run_once(&self) -> Result<()> {
         fail::fail_point!("refresh::round");
-        // The manifest may have changed since the round before.
-        let current = Self::at(self.home().project(self.project().id().as_str())?.into())?;
-        current.update_index(&UpdateOptions::default(), &|_, _, _| ())?;
-        current.keep_links(true)?;
-        // Fresh text comes first: embedding gives way to a new request, and resumes after it.
-        let request = self.refresh_file("requested");
-        let give_way = |_, _| match request.exists() {
+        // Reopened, since the manifest may have changed since the last run.
+        let current =
+            Pulse::at(self.pulse.home().project(self.pulse.project().id().as_str())?.into())?;
+        current.indexer().update_text(&UpdateOptions::default(), &|_, _, _| ())?;
+        current.indexer().update_links(true)?;
+        // Indexing text is more urgent, so embedding stops for a new request and resumes after it.
+        let request = self.marker_file("requested");
+        let stop_if_requested = |_, _| match request.exists() {
             true => ControlFlow::Break(()),
             false => ControlFlow::Continue(()),
         };
-        // A broken model leaves the text fresh, and searches and `doctor` name its cure.
-        let _ = current.embed(give_way);
+        // The text is indexed even if the model is broken; searches and `doctor` report that.
+        let _ = current.embeddings().update(stop_if_requested);
         Ok(())
     }
 
-    fn note_refresh_failure(&self, cause: &Error) {
+    fn record_failure(&self, cause: &Error) {
         // If this cannot be written either, `doctor` finds the home unwritable.
-        let _ = fs::write(self.refresh_file("failed"), cause.to_string());
+        let _ = fs::write(self.marker_file("failed"), cause.to_string());
     }
 
-    fn refreshes_itself(&self) -> bool {
-        self.settings().auto_index && !is_paused(self.home())
+    fn is_enabled(&self) -> bool {
+        self.pulse.settings().auto_index && !is_paused(self.pulse.home())
     }
 
-    fn try_refresh_lock(&self) -> Result<Option<Lock>> {
-        Lock::try_acquire(self.home().lock_file(&format!("refresh-{}", self.project().id())))
+    fn try_lock(&self) -> Result<Option<Lock>> {
+        Lock::try_acquire(
+            self.pulse.home().lock_file(&format!("refresh-{}", self.pulse.project().id())),
+        )
     }
 
-    fn refresh_file(&self, state: &str) -> PathBuf {
-        self.home().local_dir(self.project().id()).join(format!("refresh-{state}"))
+    fn marker_file(&self, state: &str) -> PathBuf {
+        self.pulse.home().local_dir(self.pulse.project().id()).join(format!("refresh-{state}"))
     }
 }

@@ -1,4 +1,4 @@
-//! A process that outlives its parent and stays out of everyone's way.
+//! Starts a low-priority background process that outlives its parent.
 
 use std::process::{Child, Command, Stdio};
 use std::thread;
@@ -13,7 +13,7 @@ pub(super) fn start_detached(home: &Home, arguments: &[&str]) -> Result<()> {
     Ok(())
 }
 
-/// Starts Pulse with no streams, since a client waits for whoever holds a hook's pipes.
+/// Starts Pulse with no streams, since a runtime waits until a hook's pipes are closed.
 pub fn spawn_detached(home: &Home, arguments: &[&str]) -> Result<Child> {
     let executable = home.env().executable();
     let mut command = home.env().command(executable);
@@ -23,7 +23,7 @@ pub fn spawn_detached(home: &Home, arguments: &[&str]) -> Result<Child> {
     command.spawn().at("start", executable)
 }
 
-/// In a session of its own, it survives a client that ends the hook's whole process group.
+/// In a session of its own, it survives a runtime that kills the hook's whole process group.
 #[cfg(unix)]
 #[allow(unsafe_code, reason = "the standard library has no stable way to start a session")]
 fn detach(command: &mut Command) {

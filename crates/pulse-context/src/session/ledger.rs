@@ -9,14 +9,14 @@ use rusqlite::{Connection, OptionalExtension, named_params, params};
 
 use super::SessionKey;
 use crate::Pulse;
-use crate::text::{Held, Mark};
+use crate::text::{Delivered, Mark};
 
-/// A hook would rather repeat itself later than keep the agent waiting for a writer.
-const PATIENCE: Duration = Duration::from_millis(700);
-/// A prompt with nothing to note writes only to show, this often, that its session lives.
+/// Short, because repeating an entry later is better than keeping the agent waiting.
+const BUSY_TIMEOUT: Duration = Duration::from_millis(700);
+/// If nothing was delivered, the session's last-seen time is updated at most this often.
 const HEARTBEAT: SignedDuration = SignedDuration::from_mins(1);
 /// A session that is resumed after this long gets everything again.
-const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
+const RETENTION: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 pub(super) struct Ledger<'a> {
     pulse: &'a Pulse,
@@ -27,27 +27,27 @@ pub(super) struct Ledger<'a> {
 
 #[derive(Default)]
 pub(super) struct Update {
-    /// Whether the model has lost what it held before.
+    /// Whether the model's context was reset, so that earlier deliveries no longer count.
     pub(super) forget: bool,
     pub(super) marks: Vec<Mark>,
-    /// Of the text that is delivered.
+    /// The size of the delivered text.
     pub(super) bytes: usize,
-    /// Known only at a start.
+    /// Set only when the map is delivered.
     pub(super) map_over_budget: Option<bool>,
 }
 
 impl<'a> Ledger<'a> {
-    /// Fails only for a home that a newer Pulse wrote, of which nothing can be trusted.
+    /// Fails only if a newer Pulse wrote the home.
     pub(super) fn open(pulse: &'a Pulse, key: &'a SessionKey) -> Result<Self> {
-        match State::open_within(pulse.home(), PATIENCE) {
+        match State::open_within(pulse.home(), BUSY_TIMEOUT) {
             Err(newer) if newer.code == Code::DatabaseNewer => Err(newer),
             state => Ok(Self { pulse, key, state }),
         }
     }
 
-    pub(super) fn held(&self) -> Held {
+    pub(super) fn delivered(&self) -> Delivered {
         let read = |connection: &Connection| {
-            let Some((id, _)) = self.find(connection)? else { return Ok(Held::default()) };
+            let Some((id, _)) = self.find(connection)? else { return Ok(Delivered::default()) };
             let mut marks = connection
                 .prepare("SELECT subject, revision FROM deliveries WHERE conversation = ?")?;
             marks
@@ -71,7 +71,7 @@ impl<'a> Ledger<'a> {
             let id = self.touch(transaction, update, now)?;
             if update.forget {
                 transaction.execute("DELETE FROM deliveries WHERE conversation = ?", [id])?;
-                forget_unseen_since(transaction, now - KEPT_FOR.as_millis() as i64)?;
+                forget_unseen_since(transaction, now - RETENTION.as_millis() as i64)?;
             }
             let mut insert =
                 transaction.prepare("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?)")?;

@@ -1,4 +1,4 @@
-//! Handing each delivery to the session log, which keeps as much as `transcript` allows.
+//! Writes each delivery to the session log, in the detail that the `transcript` setting allows.
 
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use pulse_store::Transcript;
 
 use super::Session;
 use crate::text::Mark;
-use crate::{Budget, Item, Omitted, Packet};
+use crate::{Budget, Item, Omitted, Packet, rules};
 
 impl Session<'_> {
     pub(super) fn is_logged(&self) -> bool {
@@ -58,7 +58,7 @@ impl Session<'_> {
 
     fn announces_rules(&self, text: &str) -> bool {
         self.pulse.settings().transcript != Transcript::Off
-            && self.pulse.read_in(&self.key).announce_rules().is_ok_and(|rules| {
+            && rules::summary(&self.as_reader()).is_ok_and(|rules| {
                 rules.any_apply && Mark::all_in(text).contains(&rules.entry.mark())
             })
     }

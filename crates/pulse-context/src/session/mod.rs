@@ -1,8 +1,8 @@
-//! An agent's session: what it is told at its start and at each prompt, never twice.
+//! An agent's session: the map at its start and a packet at each prompt, with nothing sent twice.
 
 mod ledger;
+mod list;
 mod log;
-mod roster;
 
 use std::path::PathBuf;
 use std::time::Instant;
@@ -10,10 +10,10 @@ use std::time::Instant;
 use pulse_base::{Error, Result};
 
 use self::ledger::{Ledger, Update};
-pub use self::roster::{SessionState, SessionSummary, refuse_if_live, sessions};
-use crate::packet::Weak;
-use crate::text::{Budget, Entry, Held, Mark, render};
-use crate::{Omission, Pulse};
+pub use self::list::{SessionState, SessionSummary, refuse_if_live, sessions};
+use crate::packet::PacketBuilder;
+use crate::text::{Budget, Delivered, Entry, Mark, render};
+use crate::{Omission, Pulse, map};
 
 /// One conversation with a model.
 #[derive(Debug, Clone, Default)]
@@ -26,14 +26,14 @@ pub struct SessionKey {
     pub session_file: Option<PathBuf>,
 }
 
-/// What the model holds as a conversation starts.
+/// What the model already has in its context when a conversation starts.
 #[derive(Debug, Clone, Copy)]
 pub enum Start<'a> {
     /// Nothing: a new session or subagent, or one that was cleared or compacted.
     Fresh,
-    /// All that it was sent before, since the client replays it.
+    /// All that it was sent before, since the runtime replays it.
     Resume,
-    /// Whatever Pulse delivered in `held`, the part of another conversation that it continues.
+    /// The entries in `held`, the text that it inherits from another conversation.
     Fork { held: &'a str },
 }
 
@@ -46,18 +46,12 @@ pub struct Delivery {
 }
 
 pub struct Session<'a> {
-    pulse: &'a Pulse,
-    key: SessionKey,
-}
-
-impl Pulse {
-    pub fn session(&self, key: SessionKey) -> Session<'_> {
-        Session { pulse: self, key }
-    }
+    pub(crate) pulse: &'a Pulse,
+    pub(crate) key: SessionKey,
 }
 
 impl Session<'_> {
-    /// The map, or the part of it that the model does not hold. `cap` is the client's own limit.
+    /// The map, less the entries that were already delivered. `cap` is the runtime's size limit.
     pub fn start(&self, how: Start, cap: Budget) -> Result<Delivery> {
         let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
@@ -66,30 +60,33 @@ impl Session<'_> {
             Start::Fork { held } => Some(Mark::all_in(held)),
             Start::Resume => None,
         };
-        let held = inherited.clone().map_or_else(|| ledger.held(), Held::from_iter);
+        let held = inherited.clone().map_or_else(|| ledger.delivered(), Delivered::from_iter);
 
-        let view = self.pulse.view()?;
-        let map = self.pulse.read_in(&self.key).map_of(&view, cap)?;
-        let news: Vec<_> = map.entries.iter().filter(|entry| !held.has(entry)).collect();
-        let text =
-            if news.len() == map.entries.len() { map.text } else { render(news.iter().copied()) };
+        let view = self.pulse.indexer().view()?;
+        let map = map::build(&self.as_reader(), &view, cap)?;
+        let undelivered: Vec<_> = map.entries.iter().filter(|entry| !held.has(entry)).collect();
+        let text = if undelivered.len() == map.entries.len() {
+            map.text
+        } else {
+            render(undelivered.iter().copied())
+        };
 
         let noted = ledger.write(&Update {
             forget: inherited.is_some(),
             marks: inherited
                 .into_iter()
                 .flatten()
-                .chain(news.into_iter().map(Entry::mark))
+                .chain(undelivered.into_iter().map(Entry::mark))
                 .collect(),
             bytes: text.len(),
             map_over_budget: Some(map.over_budget),
         });
         let noted = noted.and(self.log_start(&text, started));
         let refreshed =
-            if self.key.subagent.is_none() { self.pulse.refresh_in_background() } else { Ok(()) };
+            if self.key.subagent.is_none() { self.pulse.refresher().request() } else { Ok(()) };
         Ok(Delivery::new(
             text,
-            noted.and(refreshed).err().or_else(|| self.pulse.lasting_fault(&view)),
+            noted.and(refreshed).err().or_else(|| self.pulse.refresher().persistent_fault(&view)),
         ))
     }
 
@@ -97,37 +94,50 @@ impl Session<'_> {
     pub fn prompt(&self, prompt: &str, cap: Budget) -> Result<Delivery> {
         let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
-        let view = self.pulse.view()?;
-        let budget = self.pulse.context_budget().min(cap);
-        let weak = if self.is_logged() { Weak::Listed } else { Weak::Skipped };
-        let reader = self.pulse.read_in(&self.key);
-        let packet = reader.packet(&view, prompt, &ledger.held(), budget, weak)?;
+        let view = self.pulse.indexer().view()?;
+        let packet = PacketBuilder {
+            pulse: &self.as_reader(),
+            view: &view,
+            prompt,
+            delivered: &ledger.delivered(),
+            budget: Budget::for_prompt(self.pulse.settings()).min(cap),
+            lists_weak_matches: self.is_logged(),
+        }
+        .build()?;
 
         let logged = self.log_prompt(prompt, &packet, started);
         let noted =
             ledger.write(&Update { marks: packet.marks, bytes: packet.bytes, ..Update::default() });
         let noted = noted.and(logged);
         let saw_stale = packet.omitted.iter().any(|omitted| omitted.reason == Omission::Stale);
-        let refreshed = if saw_stale || self.pulse.doubts(&view) {
-            self.pulse.refresh_in_background()
+        let refreshed = if saw_stale || self.pulse.refresher().may_be_stale(&view) {
+            self.pulse.refresher().request()
         } else {
             Ok(())
         };
         Ok(Delivery::new(
             packet.text,
-            noted.and(refreshed).err().or_else(|| self.pulse.lasting_fault(&view)),
+            noted.and(refreshed).err().or_else(|| self.pulse.refresher().persistent_fault(&view)),
         ))
     }
 
     /// The agent has stopped, and has probably changed files.
     pub fn end_turn(&self) -> Result<()> {
-        let refreshed = self.pulse.refresh_in_background();
+        let refreshed = self.pulse.refresher().request();
         Ledger::open(self.pulse, &self.key)?.write(&Update::default()).and(refreshed)
     }
 
     /// Its ledger is kept, since the session may be resumed.
     pub fn end(&self) -> Result<()> {
         Ledger::open(self.pulse, &self.key)?.end_session()
+    }
+
+    /// Some subagents start without the instruction files, so no subagent is assumed to have them.
+    fn as_reader(&self) -> Pulse {
+        match self.key.subagent {
+            Some(_) => self.pulse.clone(),
+            None => self.pulse.clone().read_by(&self.key.runtime),
+        }
     }
 }
 

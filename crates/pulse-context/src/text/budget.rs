@@ -1,3 +1,5 @@
+use pulse_store::Settings;
+
 /// Few tokenizers spend more than one token on three bytes of code or prose, so a budget enforced
 /// in bytes holds without loading one.
 const BYTES_PER_TOKEN: usize = 3;
@@ -17,6 +19,11 @@ impl Budget {
 
     pub const fn bytes(bytes: usize) -> Self {
         Self { bytes }
+    }
+
+    /// The `contextTokens` setting.
+    pub(crate) fn for_prompt(settings: &Settings) -> Self {
+        Self::tokens(settings.context_tokens as usize)
     }
 
     pub fn in_bytes(self) -> usize {

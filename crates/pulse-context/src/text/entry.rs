@@ -1,4 +1,4 @@
-//! One thing that an agent can be told, and how Pulse knows later that it was.
+//! One entry of a packet or map, and the mark by which the ledger remembers it.
 
 use std::collections::HashMap;
 
@@ -37,7 +37,7 @@ impl Section {
     }
 }
 
-/// A first line that stands whole, and a body that gives way when room is short.
+/// A first line that is never cut, and a body that is shortened to fit the budget.
 #[derive(Debug, Clone)]
 pub(crate) struct Entry {
     pub(crate) section: Section,
@@ -47,19 +47,19 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    /// An entry that is known by its words.
+    /// An entry whose mark is a hash of its first line.
     pub(crate) fn new(section: Section, head: &str) -> Self {
         let words: Vec<_> =
             head.split(['\n', '\r']).map(str::trim).filter(|part| !part.is_empty()).collect();
         let mut head = format!("{BULLET}{}", inert(&words.join(" ")));
-        // Words that happen to end in brackets are no mark.
+        // Otherwise text that ends in brackets would be read as a mark.
         if head.ends_with(']') {
             head.push('.');
         }
         Self { section, head, body: String::new() }
     }
 
-    /// An entry that is known by `mark`, however it is worded.
+    /// An entry that ends in an explicit `mark`, so that its wording may change.
     pub(crate) fn marked(section: Section, head: &str, mark: &Mark) -> Self {
         let mut entry = Self::new(section, head);
         entry.head += &format!(" [{}]", inert(&mark.to_string()).replace('\n', " "));
@@ -164,24 +164,24 @@ impl std::fmt::Display for Mark {
     }
 }
 
-/// What the model still has in its context.
+/// The marks of the entries that the model still has in its context.
 #[derive(Debug, Clone, Default)]
-pub(crate) struct Held(HashMap<String, String>);
+pub(crate) struct Delivered(HashMap<String, String>);
 
-impl Held {
+impl Delivered {
     pub(crate) fn has(&self, entry: &Entry) -> bool {
         let Mark { subject, revision } = entry.mark();
         self.0.get(&subject) == Some(&revision)
     }
 
-    /// Whether it holds what the entry says differently now.
-    pub(crate) fn has_outdated(&self, entry: &Entry) -> bool {
+    /// True if an older revision of this entry was delivered.
+    pub(crate) fn has_older_revision(&self, entry: &Entry) -> bool {
         let Mark { subject, revision } = entry.mark();
         self.0.get(&subject).is_some_and(|held| *held != revision)
     }
 }
 
-impl FromIterator<Mark> for Held {
+impl FromIterator<Mark> for Delivered {
     fn from_iter<I: IntoIterator<Item = Mark>>(marks: I) -> Self {
         Self(marks.into_iter().map(|mark| (mark.subject, mark.revision)).collect())
     }

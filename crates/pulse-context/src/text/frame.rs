@@ -5,7 +5,7 @@ use super::{Budget, Entry};
 pub const FRAME_START: &str = "<pulse-context>";
 pub const FRAME_END: &str = "</pulse-context>";
 
-/// Set aside for each body before a later entry is let in, so that pointers do not starve a note.
+/// Reserved for each body before the next entry is added, so that pointers cannot crowd it out.
 const RESERVED_BODY_BYTES: usize = 360;
 
 /// The text for `entries`, which keep their order within a section. No entries, no text.
@@ -25,8 +25,8 @@ pub(crate) fn render<'a>(entries: impl IntoIterator<Item = &'a Entry>) -> String
     text + FRAME_END
 }
 
-/// Lets entries in by their order of importance, then shares the room left among their bodies.
-/// Answers each with what fits of it, or `None`.
+/// Adds `entries` in order while they fit, then shares the remaining room among their bodies.
+/// Returns the part of each entry that fits, or `None`.
 pub(crate) fn fit(entries: &[&Entry], budget: Budget) -> Vec<Option<Entry>> {
     let reserved = RESERVED_BODY_BYTES.min(budget.in_bytes() / 6);
     let mut fitted: Vec<Option<Entry>> = Vec::new();
@@ -37,13 +37,13 @@ pub(crate) fn fit(entries: &[&Entry], budget: Budget) -> Vec<Option<Entry>> {
     }
 
     let mut room = budget.in_bytes() - render(fitted.iter().flatten()).len();
-    let mut wanting: Vec<_> = (fitted.iter_mut().zip(entries))
+    let mut truncated: Vec<_> = (fitted.iter_mut().zip(entries))
         .filter_map(|(cut, whole)| Some((cut.as_mut()?, whole)))
         .filter(|(cut, whole)| cut.body_len() < whole.body_len())
         .collect();
     // Shortest first, so that what one does not need goes to the others.
-    wanting.sort_by_key(|(_, whole)| whole.body_len());
-    for (left, (cut, whole)) in (1..=wanting.len()).rev().zip(wanting) {
+    truncated.sort_by_key(|(_, whole)| whole.body_len());
+    for (left, (cut, whole)) in (1..=truncated.len()).rev().zip(truncated) {
         let before = cut.body_len();
         *cut = whole.cut_to(before.saturating_add(room / left));
         room = room.saturating_add(before) - cut.body_len();

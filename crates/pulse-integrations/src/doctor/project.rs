@@ -70,14 +70,14 @@ fn repository(project: &Project, name: &RepoName) -> Result<Verdict> {
 
 fn index(pulse: &Pulse, repair: bool) -> Result<Verdict> {
     let checked_at = || -> Result<_> {
-        let Some(index) = pulse.open_index()? else { return Ok(None) };
+        let Some(index) = pulse.indexer().open()? else { return Ok(None) };
         index.verify()?;
         Ok(index.checked_at().try_into().ok())
     };
-    match (checked_at(), pulse.refresh_failure()) {
+    match (checked_at(), pulse.refresher().last_failure()) {
         (Ok(Some(time)), None) => fine(format!("sound, checked {}", ago(time, pulse.env().now()))),
         _ if repair => {
-            pulse.index(IndexRequest { rebuild: true, lexical: true }, &|_, _, _| ())?;
+            pulse.indexer().update(IndexRequest { rebuild: true, lexical: true }, &|_, _, _| ())?;
             fine("rebuilt")
         }
         (Err(damage), _) => Err(damage.hint("run `pulse doctor --repair`")),

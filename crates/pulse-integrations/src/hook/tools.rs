@@ -44,11 +44,13 @@ impl Call {
         if let Some(CommandResult { command, folder, status, output, duration }) = ran {
             let there = self.open(&self.env().with_cwd(folder.unwrap_or_default()))?;
             return there.map_or(Ok(()), |pulse| {
-                pulse.record_agent_command(&command, status, &output, duration)
+                pulse.activity().record_agent_command(&command, status, &output, duration)
             });
         }
         if self.input.error.is_null() {
-            self.request().paths().try_for_each(|path| pulse.record_agent_edit(Path::new(path)))?;
+            self.request()
+                .paths()
+                .try_for_each(|path| pulse.activity().record_agent_edit(Path::new(path)))?;
         }
         Ok(())
     }

@@ -65,7 +65,7 @@ impl Setup {
     pub fn index(mut self, progress: &(dyn Fn(&str, u64, u64) + Sync)) -> Result<Indexed> {
         // Before indexing, which would otherwise look for the same relationships itself.
         let suggested = self.pulse.workspace()?.discover()?;
-        let mut index = self.pulse.index(IndexRequest::default(), progress)?;
+        let mut index = self.pulse.indexer().update(IndexRequest::default(), progress)?;
 
         // Repositories that are still to be cloned are listed separately, so need no warning.
         let not_cloned = |repo: &Repo| self.project().existing_path_of(&repo.name).err();

@@ -14,6 +14,6 @@ impl Call for Now {
         output, the open and changed files, recent commits, and the code and knowledge about them.";
 
     fn answer(self, pulse: &Pulse) -> Result<String> {
-        Ok(pulse.now()?.text)
+        Ok(pulse.activity().now()?.text)
     }
 }

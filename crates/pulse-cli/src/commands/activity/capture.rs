@@ -4,9 +4,8 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
 use pulse_activity::capture::{self, Captured};
-use pulse_activity::{CommandLine, Source};
+use pulse_activity::{CommandLine, Finished, Source};
 use pulse_base::{Code, Result};
-use pulse_context::activity::Finished;
 
 use super::recorder;
 use super::shell::print_hint;

@@ -64,7 +64,7 @@ fn list(limit: usize, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     let recording = Recording::read(pulse.home())?;
     let events: Vec<_> =
-        pulse.activity_since(Timestamp::MIN)?.into_iter().rev().take(limit).collect();
+        pulse.activity().since(Timestamp::MIN)?.into_iter().rev().take(limit).collect();
     invocation.print(&events, |page| {
         if events.is_empty() {
             page.line(format!("Nothing is recorded in {}.", pulse.project().id()));

@@ -36,6 +36,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
         .as_deref()
         .map_or(Ok(Timestamp::MIN), |text| pulse_activity::parse_since(text, now))?;
     let (insights, one_offs): (Vec<_>, Vec<_>) = pulse
+        .activity()
         .insights(since)?
         .into_iter()
         .partition(|insight| arguments.all || insight.facts.count > 1);
@@ -103,7 +104,7 @@ fn show(page: &mut Page, Insight { facts, finding }: &Insight, now: Timestamp) {
 }
 
 fn save(pulse: &Pulse, id: &str, invocation: &Invocation) -> Result<Exit> {
-    let record = pulse.save_insight(id)?;
+    let record = pulse.activity().save_insight(id)?;
     invocation.print(&record, |page| {
         page.done(format!("Saved the finding {}", record.id));
         page.next("Say what the cause was with", format!("pulse knowledge edit {}", record.id));

@@ -12,9 +12,8 @@ mod time;
 use std::ffi::OsString;
 
 use clap::Subcommand;
-use pulse_activity::Source;
+use pulse_activity::{Recorder, Source};
 use pulse_base::Result;
-use pulse_context::activity::Recorder;
 use pulse_store::Home;
 
 pub(crate) use self::now::{now, now_for_pasting};

@@ -73,7 +73,7 @@ pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
 }
 
 fn gather(invocation: &Invocation) -> Result<Now> {
-    let now = invocation.pulse()?.now()?;
+    let now = invocation.pulse()?.activity().now()?;
     if !invocation.json {
         now.warnings.iter().for_each(|warning| invocation.warn(warning));
     }

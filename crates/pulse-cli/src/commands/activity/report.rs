@@ -32,7 +32,7 @@ pub(crate) struct Arguments {
 pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     let since = pulse_activity::parse_since(&arguments.since, pulse.env().now())?;
-    let report = pulse.report(since, arguments.all_authors)?;
+    let report = pulse.activity().report(since, arguments.all_authors)?;
     let show = if arguments.markdown { as_markdown } else { for_terminal };
     invocation.print(&report, |page| show(page, &report))
 }

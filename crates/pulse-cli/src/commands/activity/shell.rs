@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use clap::Subcommand;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use pulse_activity::Recorded;
 use pulse_base::Result;
-use pulse_context::activity::Recorded;
 use pulse_integrations::shell::{self, Shell};
 
 use crate::invocation::{Exit, Invocation};

@@ -65,7 +65,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Context::Now { copy } => activity::now(copy, invocation),
         },
         Command::Mcp => serve_mcp(invocation),
-        Command::Refresh => invocation.pulse()?.refresh().map(|()| Exit::Success),
+        Command::Refresh => invocation.pulse()?.refresher().run().map(|()| Exit::Success),
     }
 }
 

@@ -20,7 +20,7 @@ struct Explained<'a> {
 }
 
 pub(super) fn run(pulse: &Pulse, path: &Path, invocation: &Invocation) -> Result<Exit> {
-    let sources = pulse.sources()?;
+    let sources = pulse.indexer().sources()?;
     let file = locate(pulse, path);
     let (repo, root, path) = checkout_holding(&file, &sources).ok_or_else(|| {
         let message =

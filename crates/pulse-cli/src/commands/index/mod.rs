@@ -43,7 +43,8 @@ pub(crate) fn run(Command::Index(arguments): Command, invocation: &Invocation) -
     }
     let request = IndexRequest { rebuild: arguments.rebuild, lexical: arguments.no_semantic };
     let progress = invocation.progress(format!("Indexing {}", pulse.project().id()));
-    let indexed = pulse.index(request, &|step, done, total| progress.step(step, done, total))?;
+    let indexed =
+        pulse.indexer().update(request, &|step, done, total| progress.step(step, done, total))?;
     drop(progress);
     if !invocation.json {
         indexed.report.warnings.iter().for_each(|warning| invocation.warn(warning));

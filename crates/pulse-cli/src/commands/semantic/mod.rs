@@ -116,7 +116,7 @@ fn set_up(invocation: &Invocation, model_dir: Option<PathBuf>) -> Result<SetUp> 
 fn coverage(invocation: &Invocation) -> Result<Option<Coverage>> {
     match invocation.pulse() {
         Err(error) if error.code == Code::NoProject => Ok(None),
-        pulse => Ok(pulse?.embedding_coverage()),
+        pulse => Ok(pulse?.embeddings().coverage()),
     }
 }
 

@@ -1,4 +1,4 @@
-//! What git says has been going on in a checkout. A hook never asks.
+//! Uncommitted changes and recent commits. These start git, so a hook never calls them.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ pub struct Commit {
 }
 
 /// The files that differ from the last commit. Empty if git cannot say.
-pub(super) fn changed_files(env: &Environment, root: &Path) -> Vec<ChangedFile> {
+pub fn changed_files(env: &Environment, root: &Path) -> Vec<ChangedFile> {
     let arguments = ["status", "--porcelain", "-z", "--untracked-files=all", "--no-renames"];
     let listing = Git::new(env, root).text(arguments).unwrap_or_default();
     let changed = |entry: &str| {
@@ -38,7 +38,7 @@ pub(super) fn changed_files(env: &Environment, root: &Path) -> Vec<ChangedFile> 
 }
 
 /// The commits that `selection` gives `git log`, newest first. Empty before the first commit.
-pub(super) fn commits(env: &Environment, root: &Path, selection: &[&str]) -> Vec<Commit> {
+pub fn commits(env: &Environment, root: &Path, selection: &[&str]) -> Vec<Commit> {
     let format =
         ["log", "-z", "--numstat", "--no-renames", "--no-show-signature", "--format=%x01%h %at %s"];
     let log = Git::new(env, root).text(format.iter().chain(selection)).unwrap_or_default();

@@ -1,21 +1,21 @@
-//! The one way in for activity: it checks consent, finds the repository and stores the event.
+//! Records events: checks the user's consent, finds the repository and stores the event.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::Timestamp;
-use pulse_activity::{CommandLine, Event, History, Kind, Origin, Recording, Run, Source};
 use pulse_base::{Code, Error, Result};
 use pulse_store::{Home, Location, RepoName, RepoPath, State};
 
-use super::checkouts::changed_files;
-use super::places::{Finder, Found, modified_at, real_file};
+use crate::git::changed_files;
+use crate::resolver::{FileResolver, ProjectFile, modified_at, real_file};
+use crate::{CommandLine, Event, History, Kind, Origin, Recording, Run, Source};
 
 /// A prompt or an agent may be waiting, and a lost event costs little.
-const PATIENCE: Duration = Duration::from_secs(1);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(1);
 /// More files than this at once were written by git or a formatter, not by a person.
-const MOST_SAVES_AT_ONCE: usize = 20;
+const MAX_SAVES_AT_ONCE: usize = 20;
 
 /// A command that has ended, as the shell or an agent saw it.
 #[derive(Debug, Clone, Copy)]
@@ -62,9 +62,9 @@ impl<'a> Recorder<'a> {
         let origin = self.origin(&location, &folder)?;
         let output = line.has_failed(finished.exit_code).then(output).flatten();
         let run = Run::new(line, finished.exit_code, finished.duration, output.as_deref());
-        let places = Finder::new(&location, &folder).places(&run);
+        let places = FileResolver::new(&location, &folder).places(&run);
 
-        let state = State::open_within(self.home, PATIENCE)?;
+        let state = State::open_within(self.home, BUSY_TIMEOUT)?;
         let settings = location.project.settings()?;
         let history = History::new(&state, location.project.id(), &settings, self.home.env().now());
         let resolved = history.record_run(&origin, &folder, &run, &places)?;
@@ -78,11 +78,11 @@ impl<'a> Recorder<'a> {
 
     /// Records those of `files` that are the project's, and returns them as `repo:path`.
     pub fn saves(&self, location: &Location, files: &[PathBuf]) -> Result<Vec<String>> {
-        if files.is_empty() || files.len() > MOST_SAVES_AT_ONCE || !self.is_admitted()? {
+        if files.is_empty() || files.len() > MAX_SAVES_AT_ONCE || !self.is_admitted()? {
             return Ok(Vec::new());
         }
-        let finder = Finder::new(location, self.home.env().cwd());
-        let found = files.iter().filter_map(|file| finder.containing(&real_file(file)?));
+        let resolver = FileResolver::new(location, self.home.env().cwd());
+        let found = files.iter().filter_map(|file| resolver.containing(&real_file(file)?));
         let saved: Vec<_> =
             found.filter(|file| pulse_syntax::Language::of(file.path.as_str()).is_some()).collect();
         self.touch(location, Kind::FileSaved, &saved)?;
@@ -109,10 +109,10 @@ impl<'a> Recorder<'a> {
             Some(Ok(location)) => location,
             _ => self.home.locate_work(env.cwd(), self.project, self.repo)?,
         };
-        let finder = Finder::new(&location, env.cwd());
+        let resolver = FileResolver::new(&location, env.cwd());
         let candidates = match &on_disk {
-            Some(file) => Vec::from_iter(finder.containing(file)),
-            None => finder.resembling(&spelled.replace('\\', "/")),
+            Some(file) => Vec::from_iter(resolver.containing(file)),
+            None => resolver.resembling(&spelled.replace('\\', "/")),
         };
         let [file] = candidates.as_slice() else { return Err(not_one_file(spelled, &candidates)) };
         let is_admitted = self.is_admitted()?;
@@ -122,7 +122,7 @@ impl<'a> Recorder<'a> {
         Ok((file.repo.clone(), file.path.clone(), is_admitted))
     }
 
-    /// With no home there is no project, which is said when one is looked for.
+    /// True without a home, so that the caller goes on to report that there is no project.
     fn is_admitted(&self) -> Result<bool> {
         Ok(!self.home.exists() || Recording::admits(self.home, self.source)?)
     }
@@ -144,8 +144,8 @@ impl<'a> Recorder<'a> {
         Ok(Origin { source: self.source, repo, checkout })
     }
 
-    fn touch(&self, location: &Location, kind: Kind, files: &[Found]) -> Result<()> {
-        let (state, now) = (State::open_within(self.home, PATIENCE)?, self.home.env().now());
+    fn touch(&self, location: &Location, kind: Kind, files: &[ProjectFile]) -> Result<()> {
+        let (state, now) = (State::open_within(self.home, BUSY_TIMEOUT)?, self.home.env().now());
         let history =
             History::new(&state, location.project.id(), &location.project.settings()?, now);
         files
@@ -153,11 +153,12 @@ impl<'a> Recorder<'a> {
             .try_for_each(|file| history.record_touch(&self.origin_of(file), kind, &file.path, now))
     }
 
-    fn origin_of(&self, file: &Found) -> Origin {
+    fn origin_of(&self, file: &ProjectFile) -> Origin {
         Origin { source: self.source, repo: file.repo.clone(), checkout: file.checkout.clone() }
     }
 
-    /// With no watcher nobody saw the edits that ended a failure, but their files still show them.
+    /// Records the edits that fixed a failure from the files' modification times, since no watcher
+    /// may have seen them.
     fn record_fixes(
         &self,
         location: &Location,
@@ -169,7 +170,7 @@ impl<'a> Recorder<'a> {
         let repos: BTreeSet<_> = named.chain(&location.repo).collect();
         let mut edits = self.edits(location, repos.into_iter());
         edits.retain(|(_, at)| (start..=self.home.env().now()).contains(at));
-        if edits.len() > MOST_SAVES_AT_ONCE {
+        if edits.len() > MAX_SAVES_AT_ONCE {
             return Ok(());
         }
         let seen = history.since(start)?;
@@ -191,14 +192,17 @@ impl<'a> Recorder<'a> {
         &self,
         location: &Location,
         repos: impl Iterator<Item = &'r RepoName>,
-    ) -> Vec<(Found, Timestamp)> {
+    ) -> Vec<(ProjectFile, Timestamp)> {
         let mut edits = Vec::new();
         for (repo, root) in repos.filter_map(|repo| Some((repo, location.checkout_of(repo)?))) {
             let paths =
                 changed_files(self.home.env(), root).into_iter().map(|changed| changed.path);
             for path in paths.filter(|path| pulse_syntax::Language::of(path.as_str()).is_some()) {
                 if let Some(at) = modified_at(&path.under(root)) {
-                    edits.push((Found { repo: repo.clone(), path, checkout: root.to_owned() }, at));
+                    edits.push((
+                        ProjectFile { repo: repo.clone(), path, checkout: root.to_owned() },
+                        at,
+                    ));
                 }
             }
         }
@@ -206,7 +210,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-fn not_one_file(spelled: &str, candidates: &[Found]) -> Error {
+fn not_one_file(spelled: &str, candidates: &[ProjectFile]) -> Error {
     if candidates.is_empty() {
         return Error::invalid("file", format!("{spelled} is no file of the project"))
             .hint("give the path of a file in a registered repository");

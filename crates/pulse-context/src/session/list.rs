@@ -1,4 +1,4 @@
-//! Which sessions there are on this machine.
+//! Lists the agent sessions on this machine.
 
 use jiff::{SignedDuration, Timestamp};
 use pulse_base::{Code, Error, Result};
@@ -6,7 +6,7 @@ use pulse_store::{Home, ProjectId};
 use rusqlite::Row;
 use serde::Serialize;
 
-/// Clients are killed, and some never say that they end.
+/// A runtime that is killed never reports the end of its session.
 const STALE_AFTER: SignedDuration = SignedDuration::from_hours(1);
 
 #[derive(Debug, Clone, Serialize)]
@@ -28,7 +28,7 @@ pub struct SessionSummary {
 #[serde(rename_all = "camelCase")]
 pub enum SessionState {
     Active,
-    /// Not heard of for an hour, and never ended.
+    /// Silent for an hour, without having ended.
     Stale,
     Ended,
 }

@@ -1,18 +1,19 @@
-//! From the paths that a program printed to the project's files.
+//! Resolves the paths that a program printed to the project's files.
 
 use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use jiff::Timestamp;
-use pulse_activity::{Frame, Place, Run};
 use pulse_index::{Index, IndexedFile, Viewpoint};
 use pulse_store::{Location, RepoName, RepoPath};
 
-const MOST_PLACES: usize = 12;
-const MOST_LOOKUPS: usize = 200;
+use crate::{Frame, Place, Run};
+
+const MAX_PLACES: usize = 12;
+const MAX_LOOKUPS: usize = 200;
 /// A name that more files declare says nothing about which is meant.
-const MOST_DECLARATIONS: usize = 2;
+const MAX_DECLARATIONS: usize = 2;
 /// What follows one of these is a library's code, which may be a copy of one of the project's.
 const INSTALLED: [&str; 6] = [
     "/node_modules/",
@@ -25,7 +26,7 @@ const INSTALLED: [&str; 6] = [
 
 /// Finds files for a command that ran in `folder`. The index is opened only if the disk is not
 /// enough.
-pub(super) struct Finder<'a> {
+pub(crate) struct FileResolver<'a> {
     location: &'a Location,
     folder: &'a Path,
     viewpoint: Viewpoint,
@@ -33,14 +34,14 @@ pub(super) struct Finder<'a> {
 }
 
 /// A file of the project, and where it is on disk.
-pub(super) struct Found {
-    pub(super) repo: RepoName,
-    pub(super) path: RepoPath,
-    pub(super) checkout: PathBuf,
+pub(crate) struct ProjectFile {
+    pub(crate) repo: RepoName,
+    pub(crate) path: RepoPath,
+    pub(crate) checkout: PathBuf,
 }
 
-impl<'a> Finder<'a> {
-    pub(super) fn new(location: &'a Location, folder: &'a Path) -> Self {
+impl<'a> FileResolver<'a> {
+    pub(crate) fn new(location: &'a Location, folder: &'a Path) -> Self {
         let project = &location.project;
         let open = || Index::open(&project.home().index_dir(project.id())).ok().flatten();
         let checkouts = Vec::from_iter(location.repo.clone().zip(location.checkout.clone()));
@@ -54,15 +55,15 @@ impl<'a> Finder<'a> {
 
     /// The files of `run`'s frames, then those that declare what its error names, and then those
     /// on its command line.
-    pub(super) fn places(&self, run: &Run) -> Vec<Place> {
-        let of_frames = run.frames().into_iter().take(MOST_LOOKUPS).filter_map(|frame| {
+    pub(crate) fn places(&self, run: &Run) -> Vec<Place> {
+        let of_frames = run.frames().into_iter().take(MAX_LOOKUPS).filter_map(|frame| {
             let Frame { path, line, symbol } = frame;
             Some(self.printed(&path)?.into_place(line, symbol))
         });
         let of_symbols = run.symbols().into_iter().flat_map(|name| {
             self.declaring(name).into_iter().map(|file| file.into_place(None, Some(name.into())))
         });
-        let of_arguments = run.arguments().into_iter().take(MOST_LOOKUPS).filter_map(|word| {
+        let of_arguments = run.arguments().into_iter().take(MAX_LOOKUPS).filter_map(|word| {
             Some(self.containing(&real_file(&self.folder.join(word))?)?.into_place(None, None))
         });
 
@@ -76,11 +77,11 @@ impl<'a> Finder<'a> {
                 known.symbol = known.symbol.take().or(place.symbol);
             }
         }
-        places.into_values().take(MOST_PLACES).collect()
+        places.into_values().take(MAX_PLACES).collect()
     }
 
     /// The checkout that the real path `file` lies in, if it is one of the project's.
-    pub(super) fn containing(&self, file: &Path) -> Option<Found> {
+    pub(crate) fn containing(&self, file: &Path) -> Option<ProjectFile> {
         let project = &self.location.project;
         let checkouts = project.repos().iter().flat_map(|repo| {
             let main = project.path_of(&repo.name).map(Path::to_owned);
@@ -90,12 +91,12 @@ impl<'a> Finder<'a> {
         let (repo, checkout) = around.max_by_key(|(_, root)| root.as_os_str().len())?;
         let path = RepoPath::inside(&checkout, file)?;
         let is_source = !pulse_syntax::is_secret_file(path.as_str()) && !is_dependency(&path);
-        is_source.then(|| Found { repo: repo.clone(), path, checkout })
+        is_source.then(|| ProjectFile { repo: repo.clone(), path, checkout })
     }
 
     /// The indexed files that best fit a path from another machine, a package name or a title bar.
     /// Several are returned only if nothing tells them apart.
-    pub(super) fn resembling(&self, spelled: &str) -> Vec<Found> {
+    pub(crate) fn resembling(&self, spelled: &str) -> Vec<ProjectFile> {
         let name = spelled.rsplit('/').next().unwrap_or(spelled);
         let named = self.indexed(|index| index.files_ending_with(name, &self.viewpoint));
         let mut fits: Vec<_> =
@@ -105,7 +106,7 @@ impl<'a> Finder<'a> {
         fits.into_iter().map(|(_, file)| file).collect()
     }
 
-    fn printed(&self, spelled: &str) -> Option<Found> {
+    fn printed(&self, spelled: &str) -> Option<ProjectFile> {
         // Build tools print paths from the top of their workspace, wherever they were started.
         let top = self.location.checkout.as_deref().unwrap_or(self.folder);
         let above = self.folder.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
@@ -132,7 +133,7 @@ impl<'a> Finder<'a> {
     }
 
     /// Greater for a better fit; `None` unless one path is the end of the other.
-    fn fit(&self, file: &Found, spelled: &str) -> Option<(usize, bool, bool)> {
+    fn fit(&self, file: &ProjectFile, spelled: &str) -> Option<(usize, bool, bool)> {
         let (full_name, spelled) = (file.full_name(), Path::new(spelled));
         let shared =
             full_name.iter().rev().zip(spelled.iter().rev()).take_while(|(a, b)| a == b).count();
@@ -142,25 +143,25 @@ impl<'a> Finder<'a> {
         fits.then(|| (shared, is_here, file.path.under(&file.checkout).starts_with(self.folder)))
     }
 
-    fn declaring(&self, name: &str) -> Vec<Found> {
+    fn declaring(&self, name: &str) -> Vec<ProjectFile> {
         let files = self.indexed(|index| index.files_declaring(name, &self.viewpoint));
-        if files.len() <= MOST_DECLARATIONS { files } else { Vec::new() }
+        if files.len() <= MAX_DECLARATIONS { files } else { Vec::new() }
     }
 
     /// Without a readable index, nothing is found.
     fn indexed(
         &self,
         look_up: impl FnOnce(&Index) -> pulse_base::Result<Vec<IndexedFile>>,
-    ) -> Vec<Found> {
+    ) -> Vec<ProjectFile> {
         let files = self.index.as_ref().and_then(|index| look_up(index).ok()).unwrap_or_default();
         let found = |file: IndexedFile| {
-            Some(Found { repo: file.repo, path: file.path, checkout: file.root? })
+            Some(ProjectFile { repo: file.repo, path: file.path, checkout: file.root? })
         };
         files.into_iter().filter_map(found).collect()
     }
 }
 
-impl Found {
+impl ProjectFile {
     /// With the repository's name in front, which is often that of its package.
     fn full_name(&self) -> PathBuf {
         self.path.under(Path::new(self.repo.as_str()))
@@ -172,11 +173,11 @@ impl Found {
     }
 }
 
-pub(super) fn modified_at(file: &Path) -> Option<Timestamp> {
+pub fn modified_at(file: &Path) -> Option<Timestamp> {
     file.metadata().ok()?.modified().ok()?.try_into().ok()
 }
 
-pub(super) fn real_file(path: &Path) -> Option<PathBuf> {
+pub(crate) fn real_file(path: &Path) -> Option<PathBuf> {
     dunce::canonicalize(path).ok().filter(|path| path.is_file())
 }
 
