@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use pulse_base::{Checkout, Code, Result, without_dots};
+use pulse_runtimes::moved_settings_folders;
 use pulse_store::{Home, Location};
 
 /// As many links as Linux follows in one path.
@@ -52,19 +53,11 @@ impl Workspace {
 
     fn empty(home: &Home, cwd: &Path) -> Self {
         let env = home.env();
-        let moved = [
-            "CLAUDE_CONFIG_DIR",
-            "CODEX_HOME",
-            "PI_CODING_AGENT_DIR",
-            "HERMES_HOME",
-            "OPENCODE_CONFIG_DIR",
-        ];
-        let moved = moved.iter().filter_map(|variable| Some(env.absolute(env.var_os(variable)?)));
         Self {
             cwd: env.absolute(cwd),
             user_home: env.user_home().map(Path::to_owned),
             repositories: Vec::new(),
-            settings: moved
+            settings: moved_settings_folders(env)
                 .chain([home.root().to_owned()])
                 .map(|folder| real_path(&folder))
                 .collect(),

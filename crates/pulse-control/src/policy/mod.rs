@@ -10,13 +10,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Error, Result, read_text, yaml};
+use pulse_runtimes::Change;
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 
 use self::dependencies::DependencyRules;
 pub use self::review::Review;
 use self::writes::WriteRules;
-use crate::request::{Change, Intent};
+use crate::request::Intent;
 use crate::workspace::real_path;
 use crate::{Decision, Request, Workspace};
 
@@ -183,7 +184,7 @@ impl Policy {
                 format!("the policy cannot judge what {tool} would change"),
                 "Use the tools that read, search and edit files, or ask the user to list this one.",
             )),
-            Intent::Unreadable => Some(Violation::new(
+            Intent::Malformed => Some(Violation::new(
                 "unreadable",
                 format!("the input of {tool} could not be understood"),
                 "Send a well-formed call that names each file once.",

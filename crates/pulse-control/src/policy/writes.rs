@@ -4,39 +4,11 @@ use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
 use pulse_base::{Error, Result};
+use pulse_runtimes::{is_protected_name, protected_paths};
 
 use super::{Lists, Violation, quoted};
 use crate::Workspace;
 use crate::workspace::{Place, real_path};
-
-/// Files and folders through which an agent could switch off its hooks, or run code of its own.
-const SETTINGS: &[&str] = &[
-    ".git",
-    ".claude",
-    ".claude.json",
-    ".mcp.json",
-    ".codex",
-    ".gemini",
-    ".opencode",
-    "opencode.json",
-    "opencode.jsonc",
-    ".pi",
-    ".hermes",
-    ".pulse",
-    ".pulse-coder",
-    ".coder",
-];
-/// Those inside the folders above that people link to a file elsewhere.
-const LINKED_SETTINGS: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-    ".codex/config.toml",
-    ".codex/hooks.json",
-    ".gemini/settings.json",
-    ".hermes/config.yaml",
-    ".pi/agent/settings.json",
-    ".config/opencode",
-];
 
 #[derive(Debug, Clone)]
 pub(super) struct WriteRules {
@@ -122,18 +94,12 @@ fn protected(problem: String) -> Violation {
 }
 
 fn is_settings(place: &Place, workspace: &Workspace) -> bool {
-    // Windows reads "name." and "name::$DATA" as "name".
-    let plain = |name: &str| {
-        name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']).to_lowercase()
-    };
-    if place.path.split('/').any(|name| SETTINGS.contains(&plain(name).as_str())) {
+    if place.path.split('/').any(is_protected_name) {
         return true;
     }
     let (file, root) = (place.file(), place.repository.root.as_path());
     let homes = [root].into_iter().chain(workspace.user_home());
-    let linked = homes.flat_map(|home| {
-        SETTINGS.iter().chain(LINKED_SETTINGS).map(|name| real_path(&home.join(name)))
-    });
+    let linked = homes.flat_map(|home| protected_paths().map(|name| real_path(&home.join(name))));
     // A worktree may itself lie inside such a folder.
     linked
         .chain(workspace.settings.iter().cloned())

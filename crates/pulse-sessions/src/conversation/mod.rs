@@ -5,17 +5,17 @@
 //! may need one.
 
 mod outcome;
-mod shell;
 mod speech;
 mod tools;
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+pub(crate) use pulse_runtimes::Action;
 
 pub(crate) use self::outcome::{Outcome, Output, Status, reads_as_error, text_within};
 pub(crate) use self::speech::{Claim, Prompt, Reply, pattern};
-pub(crate) use self::tools::{Action, Call, Touch, Use};
+pub(crate) use self::tools::{Call, Touch, Use};
 use crate::cost::Request;
 
 /// The active branch of one session, and every model request that the session paid for.

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use pulse_runtimes::UserMessage;
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::{Kind, clip};
@@ -25,17 +26,6 @@ macro_rules! phrases {
 }
 
 phrases! {
-    NOTICE = r"^(<(task-notification|system-reminder|system_instruction|local-command-\w+
-        | bash-(input|stdout|stderr)|environment_context|user_instructions|session_context
-        | user_shell_command|subagent_notification|teammate-message|ide_\w+|skill)\b
-        | \[(CONTEXT COMPACTION|SYSTEM|IMPORTANT: Background) | Caveat: The messages below
-        | This session is being continued from | # AGENTS\.md instructions | Stop hook feedback:
-        | System: Please continue)";
-    INTERRUPTION = r"^(\[Request interrupted by user | <turn_aborted>)";
-    ADDED_BY_CLIENT = r"(?s)<hook_context>.*?</hook_context>
-        | <system-reminder>.*?</system-reminder> | <ide_\w+>.*?</ide_\w+>
-        | <system_instruction>.*?</system_instruction>";
-    COMMAND_ARGUMENTS = r"(?s)<command-args>(.*?)</command-args>";
     QUOTED = r#"(?s)```.*?(```|$) | `[^`]*` | "[^"]*""#;
 
     REFUSAL = r"^\W*(no+|nope|nah)\b(\s*([,.!:;-]|$) | \s+(no|not|that|it|i|you|this|the|don'?t|we|use)\b)";
@@ -118,20 +108,13 @@ pub(crate) struct Reply {
 }
 
 impl Kind {
-    /// What a message in the user's role amounts to: clients put their own notices there too.
+    /// The event for a message in the user's role. `None` for the runtime's own notices.
     pub(crate) fn said_by_user(text: &str) -> Option<Self> {
-        let own = ADDED_BY_CLIENT.replace_all(text.as_bytes(), b"");
-        let own = own.trim_ascii();
-        if INTERRUPTION.is_match(own) {
-            return Some(Self::Interruption);
+        match UserMessage::parse(text) {
+            UserMessage::Typed(text) if !text.is_empty() => Some(Self::Prompt(Prompt::new(&text))),
+            UserMessage::Interruption => Some(Self::Interruption),
+            _ => None,
         }
-        let own = if own.starts_with(b"<command-") {
-            COMMAND_ARGUMENTS.captures(own)?.get(1)?.as_bytes().trim_ascii()
-        } else {
-            own
-        };
-        let spoken = !own.is_empty() && !NOTICE.is_match(own);
-        spoken.then(|| Self::Prompt(Prompt::new(&String::from_utf8_lossy(own))))
     }
 
     pub(crate) fn said_by_agent(text: &str) -> Option<Self> {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use pulse_runtimes::RuntimeId;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -12,7 +13,7 @@ use crate::conversation::{Kind, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format =
-    Format { runtime: "claude", parse, parse_usage, usage_markers: &["\"usage\""] };
+    Format { runtime: RuntimeId::Claude, parse, parse_usage, usage_markers: &["\"usage\""] };
 
 /// The model that Claude Code names on replies that it made up itself.
 const NO_MODEL: &str = "<synthetic>";

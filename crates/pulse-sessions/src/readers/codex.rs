@@ -4,6 +4,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use pulse_runtimes::RuntimeId;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
@@ -14,7 +15,7 @@ use crate::conversation::{Kind, Output, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format = Format {
-    runtime: "codex",
+    runtime: RuntimeId::Codex,
     parse,
     parse_usage: parse,
     usage_markers: &["\"input_tokens\"", "\"turn_context\"", "\"session_meta\""],

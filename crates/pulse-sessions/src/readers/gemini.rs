@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 
+use pulse_runtimes::RuntimeId;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -13,13 +14,12 @@ use crate::conversation::{Kind, Output, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format = Format {
-    runtime: "gemini",
+    runtime: RuntimeId::Gemini,
     parse,
     parse_usage: parse,
     usage_markers: &["\"tokens\"", "\"projectHash\""],
 };
 
-const SHELL: &str = "run_shell_command";
 const LARGEST_DOCUMENT: u64 = 64 << 20;
 
 #[derive(Deserialize, Default)]
@@ -94,7 +94,7 @@ pub(super) fn read_document(path: &Path) -> Option<Builder> {
     let session = Fact::Session { id: document.session_id.into(), folder: None, runtime: None };
     let header = Row { facts: vec![session], ..Row::default() };
     let messages = document.messages.iter().filter_map(|message| parse(message.get().as_bytes()));
-    let mut builder = Builder::new(FORMAT.runtime);
+    let mut builder = Builder::new(FORMAT.runtime.name());
     for (number, row) in [header].into_iter().chain(messages).enumerate() {
         builder.add(row, number);
     }
@@ -132,7 +132,7 @@ fn reply<'a>(line: &Line<'a>, row: &mut Row<'a>) {
         if matches!(call.status, "success" | "error") {
             let mut parts = call.result.iter().flatten();
             let response = parts.find_map(|part| part.function_response.as_ref()?.response);
-            match response.filter(|_| call.name == SHELL) {
+            match response.filter(|_| call.name == FORMAT.runtime.runtime().shell_tool()) {
                 Some(response) => row.facts.push(shell_result(call, response)),
                 None => row.result(call.id, response, call.status == "error"),
             }

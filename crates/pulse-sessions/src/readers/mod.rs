@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 use memchr::memmem::Finder;
 use pulse_base::{AtPath, Error, Result};
+use pulse_runtimes::RuntimeId;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
@@ -35,7 +36,7 @@ enum Depth {
 }
 
 struct Format {
-    runtime: &'static str,
+    runtime: RuntimeId,
     parse: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
     /// May leave out all but the usage, if that is quicker.
     parse_usage: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
@@ -61,11 +62,7 @@ fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
         Error::invalid("file", format!("{} is not a session file that Pulse reads", path.display()))
             .hint("name a .jsonl file written by Claude Code, Codex, Gemini CLI, Pi or pulse code")
     })?;
-    let folder = match conversation.runtime.as_str() {
-        "claude" => path.with_extension("").join("subagents"),
-        "gemini" if is_plain_name(&conversation.id) => path.with_file_name(&conversation.id),
-        _ => return Ok(conversation),
-    };
+    let Some(folder) = subagents_folder(path, &conversation) else { return Ok(conversation) };
     if folder.is_dir() {
         for file in session_files(&folder)? {
             conversation.subagents.extend(read_file(&file, depth)?);
@@ -76,6 +73,19 @@ fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
         conversation.requests.retain(|request| !own.contains(&request.key));
     }
     Ok(conversation)
+}
+
+/// Where the runtime keeps the files of a session's subagents. The match lists every runtime, so
+/// that the compiler brings a new one here; its [`Format`] also belongs in [`recognise`].
+fn subagents_folder(path: &Path, conversation: &Conversation) -> Option<PathBuf> {
+    let id = &conversation.id;
+    match conversation.runtime.parse().ok()? {
+        RuntimeId::Claude => Some(path.with_extension("").join("subagents")),
+        RuntimeId::Gemini => is_plain_name(id).then(|| path.with_file_name(id)),
+        RuntimeId::Codex | RuntimeId::Pi | RuntimeId::Code => None,
+        // These keep sessions in a database, so there is no file to read.
+        RuntimeId::Opencode | RuntimeId::Hermes => None,
+    }
 }
 
 /// The requests of one file alone, or none if it is not a session file.
@@ -91,7 +101,7 @@ fn read_file(path: &Path, depth: Depth) -> Result<Option<Conversation>> {
         let lines: Vec<&[u8]> = lines(block).collect();
         if reading.is_none() {
             let format = lines.iter().take(1000).find_map(|line| recognise(line));
-            reading = format.map(|format| (format, Builder::for_file(format.runtime, size)));
+            reading = format.map(|format| (format, Builder::for_file(format.runtime.name(), size)));
         }
         let Some((format, builder)) = &mut reading else { return false };
         for (row, number) in format.parse_all(&lines, depth).into_iter().zip(lines_before + 1..) {

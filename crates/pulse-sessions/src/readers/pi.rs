@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use pulse_runtimes::RuntimeId;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -12,7 +13,7 @@ use crate::conversation::{Kind, digest};
 use crate::cost::Tokens;
 
 pub(super) const FORMAT: Format =
-    Format { runtime: "pi", parse, parse_usage: parse, usage_markers: &["\"usage\""] };
+    Format { runtime: RuntimeId::Pi, parse, parse_usage: parse, usage_markers: &["\"usage\""] };
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]

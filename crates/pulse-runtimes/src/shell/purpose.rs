@@ -1,13 +1,15 @@
-//! What a shell command line is for. This reads intent, and guards nothing.
+//! Guesses what a shell line is for, and which files it reads or writes, from its programs' names.
 
-use super::tools::patched_files;
-use super::{Action, Touch, Use};
+use super::{WRAPPERS, commands};
+use crate::tools::patch::Patch;
+use crate::{Action, Edit, FileUse};
 
-/// Words that run the command after them.
+/// Besides the wrappers, words that come before the program that says what a command is for.
 const LAUNCHERS: &[&str] = &[
-    "sudo", "time", "env", "timeout", "nice", "npx", "bunx", "uvx", "uv", "poetry", "pipenv",
-    "bundle", "exec", "run", "do", "then", "if", "until", "while", "!", "xargs",
+    "timeout", "npx", "bunx", "uvx", "uv", "poetry", "pipenv", "bundle", "run", "do", "then", "if",
+    "until", "while", "!", "xargs",
 ];
+/// Programs that test, build, type-check or lint.
 const CHECKERS: &[&str] = &[
     "pytest",
     "unittest",
@@ -43,7 +45,7 @@ const CHECKERS: &[&str] = &[
     "runtests.py",
     "test",
 ];
-/// Programs that check when one of their arguments says so.
+/// Programs that count as a check when an early argument names one of the `CHECKING_TASKS`.
 const TASK_RUNNERS: &[&str] = &[
     "cargo",
     "go",
@@ -76,31 +78,31 @@ const TASK_RUNNERS: &[&str] = &[
 const CHECKING_TASKS: &[&str] =
     &["test", "check", "build", "lint", "clippy", "vet", "verify", "compile", "spec"];
 
-/// The weightiest action among the line's commands, and the files that they read or write.
-pub(super) fn interpret(line: &str) -> (Action, Vec<Touch>) {
+pub(crate) fn effect(line: &str) -> (Action, Vec<FileUse>) {
     if line.contains("*** Begin Patch") {
-        return (Action::Edit, patched_files(line));
+        return (Action::Edit, Patch::parse(line).into_files());
     }
     let mut folder = String::new();
-    let mut weightiest = Action::Other;
-    let mut touches = Vec::new();
-    for command in commands(line) {
-        let mut words = shlex::split(command).unwrap_or_default();
+    let mut greatest = Action::Other;
+    let mut files = Vec::new();
+    for mut words in commands(line) {
         let written = take_redirection(&mut words);
         let Some((program, arguments)) = program(&words) else { continue };
         if let ("cd", [target]) = (program, arguments) {
             folder = within(&folder, target);
         }
-        let (action, files) = action(program, arguments);
-        let how = if action == Action::Edit { Use::Change } else { Use::Read };
-        touches.extend(files.map(|file| Touch::new(&within(&folder, file), how)));
-        weightiest = weightiest.max(action);
+        let (action, operands) = action(program, arguments);
+        let edit = (action == Action::Edit).then_some(Edit::Unspecified);
+        files.extend(
+            operands.map(|file| FileUse { path: within(&folder, file), edit: edit.clone() }),
+        );
+        greatest = greatest.max(action);
         if let Some(file) = written.filter(|_| matches!(program, "cat" | "echo" | "printf")) {
-            touches.push(Touch::new(&within(&folder, &file), Use::Write(super::digest(line))));
-            weightiest = weightiest.max(Action::Edit);
+            files.push(FileUse { path: within(&folder, &file), edit: Some(Edit::Overwrite) });
+            greatest = greatest.max(Action::Edit);
         }
     }
-    (weightiest, touches)
+    (greatest, files)
 }
 
 fn action<'a>(
@@ -125,7 +127,7 @@ fn action<'a>(
         "pulse" if has(&["search", "symbol"]) => Action::Search,
         "cd" | "echo" | "printf" | "pwd" | "true" | "sort" | "uniq" | "cut" | "awk" | "tr"
         | "jq" | "done" | "fi" | "for" | "export" | "which" => Action::Other,
-        // Housekeeping tries no code.
+        // These run none of the project's code.
         "git" | "gh" | "mkdir" | "rm" | "mv" | "cp" | "chmod" | "touch" => Action::Other,
         "test" if arguments.first().is_some_and(|flag| flag.len() == 2) => Action::Other,
         "make" if arguments.is_empty() => Action::Check,
@@ -157,6 +159,7 @@ fn program(words: &[String]) -> Option<(&str, &[String])> {
         let runs_next = word.starts_with("python")
             && words.get(index + 1).is_some_and(|next| next == "-m" || next.ends_with(".py"));
         runs_next
+            || WRAPPERS.contains(&name(index))
             || LAUNCHERS.contains(&name(index))
             || word.contains('=')
             || word.starts_with(|c: char| c == '-' || c.is_ascii_digit())
@@ -182,48 +185,12 @@ fn within(folder: &str, path: &str) -> String {
     }
 }
 
-/// Splits at unquoted operators, leaving out the bodies of here-documents.
-fn commands(mut line: &str) -> Vec<&str> {
-    let mut commands = Vec::new();
-    let mut document_end = None;
-    while !line.is_empty() {
-        let (command, rest) = line.split_at(end_of_command(line));
-        if let Some((_, marker)) = command.split_once("<<") {
-            let marker = marker.trim_start_matches('-').split_whitespace().next();
-            document_end = marker.map(|marker| format!("\n{}", marker.trim_matches(['\'', '"'])));
-        }
-        commands.push(command.trim_matches(['(', ')', ' ']));
-        line = match document_end.take_if(|_| rest.starts_with('\n')) {
-            Some(end) => rest.split_once(&end).map_or("", |(_, after)| after),
-            None => rest.get(1..).unwrap_or_default(),
-        };
-    }
-    commands
-}
-
-fn end_of_command(line: &str) -> usize {
-    let mut quote = None;
-    let mut previous = b' ';
-    for (index, byte) in line.bytes().enumerate() {
-        match (quote, byte) {
-            _ if previous == b'\\' && quote != Some(b'\'') => {}
-            (None, b'\'' | b'"') => quote = Some(byte),
-            (Some(open), _) if open == byte => quote = None,
-            (None, b';' | b'|' | b'\n') => return index,
-            (None, b'&') if previous != b'>' => return index,
-            _ => {}
-        }
-        previous = byte;
-    }
-    line.len()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn a_line_is_known_by_its_weightiest_command() {
+    fn a_line_takes_the_greatest_action_of_its_commands() {
         let lines = [
             ("cd api && CI=1 npm run test:unit 2>&1 | tail -20", Action::Check),
             ("timeout 60 uv run python -m pytest -x", Action::Check),
@@ -235,16 +202,18 @@ mod tests {
             ("cat > a.py <<END\nx\nEND\npytest", Action::Check),
         ];
         for (line, action) in lines {
-            assert_eq!(interpret(line).0, action, "{line}");
+            assert_eq!(effect(line).0, action, "{line}");
         }
     }
 
     #[test]
     fn files_are_found_from_the_folder_that_the_line_moved_to() {
         assert_eq!(
-            interpret("cd /repo && sed -n '1,40p' src/a.rs | head -n 5; sed -i 's/a/b/' 'b c.rs'")
-                .1,
-            [Touch::new("/repo/src/a.rs", Use::Read), Touch::new("/repo/b c.rs", Use::Change)]
+            effect("cd /repo && sed -n '1,40p' src/a.rs | head -n 5; sed -i 's/a/b/' 'b c.rs'").1,
+            [
+                FileUse { path: "/repo/src/a.rs".into(), edit: None },
+                FileUse { path: "/repo/b c.rs".into(), edit: Some(Edit::Unspecified) }
+            ]
         );
     }
 }

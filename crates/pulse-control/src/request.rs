@@ -1,0 +1,63 @@
+//! A tool call, reduced to what policies and claims need to know.
+
+use std::path::PathBuf;
+
+use pulse_runtimes::{Change, Edit, ToolCall, ToolKind};
+use serde_json::Value;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Request {
+    pub(crate) tool: String,
+    pub(crate) intent: Intent,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Intent {
+    Read,
+    Change(Vec<Change>),
+    Shell {
+        command: String,
+        folder: Option<PathBuf>,
+    },
+    /// An editing tool or a shell, whose input cannot be parsed.
+    Malformed,
+    Unknown,
+}
+
+impl Request {
+    pub fn of_tool(tool: &str, input: &Value) -> Self {
+        let call = ToolCall::new(tool, input);
+        let intent = match call.kind {
+            ToolKind::Shell => call
+                .shell_line()
+                .map(|command| Intent::Shell { command, folder: call.folder().map(PathBuf::from) }),
+            kind if kind.edits_files() => call.changes().map(Intent::Change),
+            kind if kind.is_read_only() => Some(Intent::Read),
+            _ => Some(Intent::Unknown),
+        };
+        Self { tool: tool.to_owned(), intent: intent.unwrap_or(Intent::Malformed) }
+    }
+
+    /// A request to write `content` to the file at `path`.
+    pub fn write(path: impl Into<String>, content: impl Into<String>) -> Self {
+        let change =
+            Change { path: path.into(), edit: Edit::Write(content.into()), moved_to: None };
+        Self { tool: "write".into(), intent: Intent::Change(vec![change]) }
+    }
+
+    /// A call of a tool whose name cannot be trusted, as when a plugin has replaced `ls`.
+    pub fn opaque(tool: impl Into<String>) -> Self {
+        Self { tool: tool.into(), intent: Intent::Unknown }
+    }
+
+    /// The files that it would write, move or delete, as the agent named them.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        let changes =
+            if let Intent::Change(changes) = &self.intent { changes.as_slice() } else { &[] };
+        changes
+            .iter()
+            .flat_map(|change| [Some(&change.path), change.moved_to.as_ref()])
+            .flatten()
+            .map(String::as_str)
+    }
+}

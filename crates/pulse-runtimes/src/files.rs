@@ -1,0 +1,96 @@
+//! The files that runtimes read: their settings, and the instructions that they load.
+
+use std::path::PathBuf;
+
+use pulse_base::Environment;
+
+use crate::Runtime;
+
+/// Git's hooks and Pulse's own settings can run code too.
+const OTHER_PROTECTED_NAMES: &[&str] = &[".git", ".pulse"];
+/// Instruction files of agents that Pulse does not connect to.
+const OTHER_INSTRUCTION_FILES: &[&str] = &[".windsurfrules", "copilot-instructions.md"];
+const RULES_FOLDERS: &[&str] = &["/.cursor/rules/", "/.claude/rules/", "/.github/instructions/"];
+
+/// The instruction files that a runtime is certain to load with its default settings.
+#[derive(Debug)]
+pub struct InstructionFiles {
+    /// In each folder, it loads the first of these that exists.
+    pub names: &'static [&'static str],
+    /// Whether it looks in every folder from the working directory up to the repository's root.
+    pub searches_parents: bool,
+    /// Whether `@path` in such a file loads another file.
+    pub follows_includes: bool,
+}
+
+/// Where a runtime keeps the user's settings. Paths are lists of components.
+#[derive(Debug)]
+pub(crate) struct SettingsFolder {
+    /// The variable that moves the folder.
+    pub variable: &'static str,
+    pub under_variable: &'static [&'static str],
+    /// Used when the variable is not set.
+    pub under_home: &'static [&'static str],
+    /// A variable that names a second folder of settings.
+    pub extra_variable: Option<&'static str>,
+}
+
+impl Runtime {
+    /// The folder of the user's settings. `None` if it has none, or the user's home is unknown.
+    pub fn settings_folder(&self, env: &Environment) -> Option<PathBuf> {
+        let usual =
+            || Some(join(env.absolute(env.user_home()?), self.settings.as_ref()?.under_home));
+        self.moved_settings_folder(env).or_else(usual)
+    }
+
+    /// The same folder, but only if a variable has moved it.
+    pub fn moved_settings_folder(&self, env: &Environment) -> Option<PathBuf> {
+        let settings = self.settings.as_ref()?;
+        Some(join(env.absolute(env.var_os(settings.variable)?), settings.under_variable))
+    }
+}
+
+fn join(mut folder: PathBuf, components: &[&str]) -> PathBuf {
+    folder.extend(components);
+    folder
+}
+
+/// Every runtime's settings folders that are named by a variable.
+pub fn moved_settings_folders(env: &Environment) -> impl Iterator<Item = PathBuf> {
+    let extra = |runtime: &Runtime| {
+        Some(env.absolute(env.var_os(runtime.settings.as_ref()?.extra_variable?)?))
+    };
+    Runtime::all()
+        .flat_map(move |runtime| [runtime.moved_settings_folder(env), extra(runtime)])
+        .flatten()
+}
+
+/// Whether writing to a file or folder of this name could make an agent run code, or turn its
+/// hooks off.
+pub fn is_protected_name(name: &str) -> bool {
+    // Windows reads "name." and "name::$DATA" as "name".
+    let name = name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' ']).to_lowercase();
+    protected_names().any(|protected| protected == name)
+}
+
+/// Protected paths, relative to a repository or the user's home. If one is a symlink, its target
+/// needs protecting too.
+pub fn protected_paths() -> impl Iterator<Item = &'static str> {
+    protected_names().chain(Runtime::all().flat_map(|runtime| runtime.settings_files).copied())
+}
+
+fn protected_names() -> impl Iterator<Item = &'static str> {
+    Runtime::all().flat_map(|runtime| runtime.protected_names).chain(OTHER_PROTECTED_NAMES).copied()
+}
+
+/// Whether the file at `path`, written with `/`, has the name of some agent's instruction file.
+pub fn is_instruction_file(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let known = Runtime::all().flat_map(|runtime| runtime.instructions.names);
+    known.chain(OTHER_INSTRUCTION_FILES).any(|known| known.eq_ignore_ascii_case(name))
+}
+
+/// Whether `path`, in lower case with a leading `/`, is in a folder of rules for some agent.
+pub fn is_in_rules_folder(path: &str) -> bool {
+    RULES_FOLDERS.iter().any(|folder| path.contains(folder))
+}

@@ -1,0 +1,96 @@
+//! The events on which a runtime calls Pulse's hook.
+
+use serde_json::{Value, json};
+
+use crate::{Runtime, ToolKind};
+
+#[derive(Debug)]
+pub struct HookEvent {
+    /// The runtime's own name for the event.
+    pub name: &'static str,
+    pub kind: EventKind,
+    /// Filters the event in the runtime, so that no process starts for one that Pulse ignores.
+    matcher: Option<Matcher>,
+}
+
+/// What an event means, whichever runtime sends it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum EventKind {
+    Start,
+    SubagentStart,
+    Prompt,
+    /// The context may be compacted. A hook cannot add to it until the next prompt.
+    Compaction,
+    BeforeTool,
+    AfterTool,
+    /// The agent is waiting for the user, so files have stopped changing.
+    Idle,
+    End,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Matcher {
+    ShellTool,
+    ShellAndEditTools,
+    Trigger(&'static str),
+}
+
+impl HookEvent {
+    pub(crate) const fn new(name: &'static str, kind: EventKind) -> Self {
+        Self { name, kind, matcher: None }
+    }
+
+    pub(crate) const fn matching(self, matcher: Matcher) -> Self {
+        Self { matcher: Some(matcher), ..self }
+    }
+}
+
+impl Runtime {
+    pub fn event_kind(&self, name: &str) -> Option<EventKind> {
+        self.hook_events.iter().find(|event| event.name == name).map(|event| event.kind)
+    }
+
+    /// The item of the `hooks.EVENT` setting that runs `handler`.
+    pub fn hook_group(&self, event: &HookEvent, handler: Value) -> Value {
+        let mut group = json!({});
+        if let Some(matcher) = event.matcher {
+            group["matcher"] = json!(self.pattern(matcher));
+        }
+        group["hooks"] = Value::Array(vec![handler]);
+        group
+    }
+
+    /// The name under which hooks report a shell command.
+    pub fn shell_tool(&self) -> &'static str {
+        self.tools.named(|kind| kind == ToolKind::Shell).next().unwrap_or_default()
+    }
+
+    fn pattern(&self, matcher: Matcher) -> String {
+        match matcher {
+            Matcher::Trigger(trigger) => trigger.to_owned(),
+            Matcher::ShellTool => self.shell_tool().to_owned(),
+            Matcher::ShellAndEditTools => {
+                let editors = self.tools.named(ToolKind::edits_files);
+                [self.shell_tool()].into_iter().chain(editors).collect::<Vec<_>>().join("|")
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::RuntimeId;
+
+    /// A different matcher makes every existing installation out of date.
+    #[test]
+    fn matchers_are_the_ones_that_users_have_installed() {
+        for (id, pattern) in [
+            (RuntimeId::Claude, "Bash|Edit|MultiEdit|NotebookEdit|Write"),
+            (RuntimeId::Codex, "Bash|apply_patch"),
+            (RuntimeId::Gemini, "run_shell_command|replace|write_file"),
+        ] {
+            assert_eq!(id.runtime().pattern(Matcher::ShellAndEditTools), pattern);
+        }
+    }
+}

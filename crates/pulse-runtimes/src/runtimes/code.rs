@@ -1,0 +1,37 @@
+//! `pulse code`, Pulse's own agent. It calls Pulse directly, so it has no hooks.
+
+use super::{Runtime, RuntimeId};
+use crate::files::InstructionFiles;
+use crate::prompt::MachineText;
+use crate::tools::{Argument, ToolKind, Tools};
+
+/// The folders, in a repository or the user's home, that hold its settings and plugins.
+pub const SETTINGS_FOLDERS: [&str; 2] = [".coder", ".pulse-coder"];
+
+pub(super) static CODE: Runtime = Runtime {
+    id: RuntimeId::Code,
+    title: "pulse code",
+    mcp_client_name: None,
+    session_variable: None,
+    hook_events: &[],
+    tools: Tools {
+        names: &[
+            (ToolKind::Shell, &["bash"]),
+            (ToolKind::Edit, &["edit"]),
+            (ToolKind::Write, &["write"]),
+            (ToolKind::Read, &["read"]),
+            (ToolKind::Search, &["grep", "find", "ls"]),
+        ],
+        arguments: &[
+            (Argument::Path, &["path"]),
+            (Argument::Content, &["content"]),
+            (Argument::Command, &["command"]),
+            (Argument::Folder, &["cwd"]),
+        ],
+    },
+    machine_text: MachineText::NONE,
+    instructions: InstructionFiles { names: &[], searches_parents: false, follows_includes: false },
+    settings: None,
+    protected_names: &SETTINGS_FOLDERS,
+    settings_files: &[],
+};
