@@ -8,17 +8,17 @@ use std::thread;
 
 use rustix::process::{Resource, getrlimit};
 
-const BYTES_A_THREAD: u64 = 256 << 20;
+const BYTES_PER_THREAD: u64 = 256 << 20;
 
-/// Does nothing unless there is a cap. It must run before any thread starts.
-pub(crate) fn fit_under_cap() {
+/// Limits the thread pool if `ulimit -v` is set. Must run before any thread starts.
+pub(crate) fn fit_under_limit() {
     let Some(cap) = getrlimit(Resource::As).current else { return };
-    let affordable = usize::try_from(cap / BYTES_A_THREAD).unwrap_or(usize::MAX).max(1);
+    let max_threads = usize::try_from(cap / BYTES_PER_THREAD).unwrap_or(usize::MAX).max(1);
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     #[cfg(target_env = "gnu")]
     share_one_arena();
     // Under Node an earlier command may have built the pool, which then stays as it is.
-    let _ = rayon::ThreadPoolBuilder::new().num_threads(cores.min(affordable)).build_global();
+    let _ = rayon::ThreadPoolBuilder::new().num_threads(cores.min(max_threads)).build_global();
 }
 
 /// The parsers allocate through glibc, which reserves 64 MiB for each thread.

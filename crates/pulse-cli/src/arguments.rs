@@ -1,6 +1,6 @@
-//! From the raw command line to a command.
+//! Parses the command line.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::iter;
 
 use clap::builder::styling::{AnsiColor, Styles};
@@ -9,6 +9,7 @@ use clap::{Args, Parser};
 use pulse_base::{Code, Error, Result};
 
 use crate::commands::Command;
+use crate::help;
 
 const STYLES: Styles = Styles::styled().literal(AnsiColor::Cyan.on_default());
 
@@ -20,7 +21,8 @@ const STYLES: Styles = Styles::styled().literal(AnsiColor::Cyan.on_default());
     version,
     styles = STYLES,
     max_term_width = 100,
-    after_help = "Start with `pulse setup`, or ask any folder: pulse search \"how are retries done\""
+    after_help = "Start with `pulse setup`, or search any folder: pulse search \"how are retries done\"\n\
+        For a command's flags and examples: pulse help COMMAND"
 )]
 pub(crate) struct Cli {
     #[command(subcommand)]
@@ -38,7 +40,7 @@ pub(crate) struct Global {
     /// Use this project, whatever the working directory
     #[arg(long, global = true, value_name = "ID")]
     pub(crate) project: Option<String>,
-    /// Act as if standing in this repository
+    /// Use this repository, whatever the working directory
     #[arg(long, global = true, value_name = "NAME")]
     pub(crate) repo: Option<String>,
 }
@@ -51,8 +53,13 @@ pub(crate) enum Parsed {
 
 pub(crate) fn parse(arguments: Vec<OsString>, json: bool) -> Result<Parsed> {
     let arguments = if arguments.is_empty() { vec!["--help".into()] } else { arguments };
-    let error = match Cli::try_parse_from(iter::once("pulse".into()).chain(arguments)) {
+    let arguments = || iter::once(OsStr::new("pulse")).chain(arguments.iter().map(AsRef::as_ref));
+    let error = match Cli::try_parse_from(arguments()) {
         Ok(cli) => return Ok(Parsed::Command(Box::new(cli))),
+        // Parsing again keeps the cost of the groups and examples off every other command.
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+            help::for_terminal().try_get_matches_from(arguments()).err().unwrap_or(error)
+        }
         Err(error) => error,
     };
     let text = error.render();
@@ -83,7 +90,7 @@ pub(crate) fn split_command(arguments: &[OsString]) -> Option<(&str, &[OsString]
     Some((command.to_str()?, rest))
 }
 
-/// Looked for by hand, since a command line that does not parse must fail in JSON too.
+/// Checked without clap, because a usage error must also be reported as JSON.
 pub(crate) fn asks_for_json(arguments: &[OsString]) -> bool {
     arguments.iter().take_while(|argument| *argument != "--").any(|argument| argument == "--json")
 }

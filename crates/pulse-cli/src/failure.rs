@@ -1,10 +1,10 @@
-//! How a failed command ends.
+//! Prints an error: as text on stderr, and under `--json` also on stdout.
 
 use pulse_base::{Code, Error};
 use serde::Serialize;
 
 use crate::invocation::Exit;
-use crate::terminal::{self, Page, bad, warning};
+use crate::terminal::{self, bad, warning};
 
 #[derive(Serialize)]
 struct Document<'a> {
@@ -20,12 +20,12 @@ struct Failure<'a> {
 }
 
 pub(crate) fn report(error: &Error, json: bool) -> Exit {
-    let mut page = Page::for_stderr();
-    page.line(bad("error: ") + &error.message);
-    if let Some(hint) = &error.hint {
-        page.line(warning(" hint: ") + hint);
-    }
-    terminal::write_stderr(&page.into_string());
+    terminal::print_to_stderr(|page| {
+        page.line(bad("error: ") + &error.message);
+        if let Some(hint) = &error.hint {
+            page.line(warning(" hint: ") + hint);
+        }
+    });
 
     if json {
         let details = (!error.fields.is_empty()).then_some(error.fields.as_slice());

@@ -12,12 +12,12 @@ use crate::arguments::Global;
 use crate::terminal::{self, Page, Progress, warning};
 
 /// Far above a pasted log, and far below what would strain memory.
-const STDIN_LIMIT: u64 = 16 << 20;
+const MAX_STDIN_BYTES: u64 = 16 << 20;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Exit {
     Success,
-    /// Also the end of a check that found problems and has printed them.
+    /// Also used by a check that ran, and found problems.
     Failure,
     /// Status 2, which agents read as "block": a policy denial, or invalid input to `analyze`.
     Refused,
@@ -89,41 +89,37 @@ impl Invocation {
         if self.json {
             terminal::write_json(value)?;
         } else {
-            let mut page = Page::for_stdout();
-            render(&mut page);
-            terminal::write_stdout(&page.into_string())?;
+            terminal::print(render)?;
         }
         Ok(Exit::Success)
     }
 
-    /// Warns on stderr. Under `--json` each line there is an object, and so is this one.
+    /// Warns on stderr. Under `--json` the warning is one JSON object on a line.
     pub(crate) fn warn(&self, message: impl Display) {
         if self.json {
             let message = message.to_string();
             terminal::write_event(&self.env, &terminal::Event::Warning { message: &message });
         } else {
-            let mut page = Page::for_stderr();
-            page.line(warning("warning: ") + message.to_string());
-            terminal::write_stderr(&page.into_string());
+            terminal::print_to_stderr(|page| page.line(warning("warning: ") + message.to_string()));
         }
     }
 
-    /// For warnings that are part of a result, and so need no second mention under `--json`.
+    /// Prints a result's warnings, except under `--json`, where the result already holds them.
     pub(crate) fn show_warnings(&self, warnings: &[String]) {
         warnings.iter().filter(|_| !self.json).for_each(|warning| self.warn(warning));
     }
 
-    /// `command` reads like "Indexing shop". The bar goes when the value is dropped.
+    /// `command` is a label such as "Indexing shop". Dropping the result clears the bar.
     pub(crate) fn progress(&self, command: impl Into<String>) -> Progress {
         Progress::new(command.into(), self.json.then(|| self.env.clone()))
     }
 
-    /// Whether there is a person to ask.
+    /// True if questions can be asked at a terminal.
     pub(crate) fn is_interactive(&self) -> bool {
         !self.json && io::stdin().is_terminal() && io::stderr().is_terminal()
     }
 
-    /// Asks a yes-or-no question. With nobody to ask, the answer is no.
+    /// Asks a yes-or-no question. Without a terminal, the answer is no.
     pub(crate) fn confirm(&self, question: &str, default: bool) -> Result<bool> {
         if self.is_interactive() { terminal::confirm(question, default) } else { Ok(false) }
     }
@@ -134,9 +130,12 @@ impl Invocation {
             return Ok(argument);
         }
         let mut bytes = Vec::new();
-        io::stdin().take(STDIN_LIMIT + 1).read_to_end(&mut bytes).cannot("read standard input")?;
-        if bytes.len() as u64 > STDIN_LIMIT {
-            let message = format!("standard input is over {} MiB", STDIN_LIMIT >> 20);
+        io::stdin()
+            .take(MAX_STDIN_BYTES + 1)
+            .read_to_end(&mut bytes)
+            .cannot("read standard input")?;
+        if bytes.len() as u64 > MAX_STDIN_BYTES {
+            let message = format!("standard input is over {} MiB", MAX_STDIN_BYTES >> 20);
             return Err(Error::invalid("stdin", message).hint("pass only the part that matters"));
         }
         Ok(pulse_base::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()))

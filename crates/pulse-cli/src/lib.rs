@@ -1,6 +1,6 @@
 //! The `pulse` command: arguments, rendering, questions and progress.
 //!
-//! A command resolves what the user named, calls one library function and shows the result. It
+//! A command resolves its arguments, calls a library crate and shows the result. This crate
 //! never knows how anything is stored or ranked.
 
 #[cfg(target_os = "linux")]
@@ -8,6 +8,7 @@ mod address_space;
 mod arguments;
 mod commands;
 mod failure;
+mod help;
 mod invocation;
 mod terminal;
 
@@ -28,10 +29,10 @@ use crate::invocation::{Exit, Invocation};
 pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
     let _fail_points = fail::has_failpoints().then(fail::FailScenario::setup);
     #[cfg(target_os = "linux")]
-    address_space::fit_under_cap();
+    address_space::fit_under_limit();
     let env = Environment::from_process(executable);
 
-    // A hook must not fail on a flag that it does not know, so it never meets the parser.
+    // Hooks bypass clap: they must start quickly, and must not fail on an unknown flag.
     if let Some(("hook", rest)) = arguments::split_command(&arguments) {
         return commands::agents::hook(rest, env).status();
     }
@@ -48,8 +49,8 @@ fn dispatch(arguments: Vec<OsString>, json: bool, env: Environment) -> Result<Ex
     match arguments::parse(arguments, json)? {
         Parsed::Help(text) => terminal::write_text(&text, json).map(|()| Exit::Success),
         Parsed::Command(cli) => {
-            // Before any command can migrate the home under the hooks' older copy. A copy that
-            // cannot be replaced still works, and `doctor` runs it.
+            // Update the hooks' copy of the executable before a command can migrate the home.
+            // If that fails, the old copy keeps working, and `doctor` tests it.
             let _ =
                 Home::locate(&env).and_then(|home| pulse_integrations::upgrade_executable(&home));
             commands::run(cli.command, &Invocation::new(env, cli.global))

@@ -12,7 +12,7 @@ fn main() -> ExitCode {
     ExitCode::from(pulse_cli::run(env::args_os().skip(1).collect(), executable))
 }
 
-/// The allocator not only stops asking for them, but forbids them, which children would inherit.
+/// mimalloc disables transparent huge pages for the process, and child processes would inherit that.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "a system call")]
 fn allow_huge_pages() {

@@ -1,4 +1,4 @@
-//! Every command, grouped by feature. The order here is the order in `pulse --help`.
+//! Every command, by feature. A new one also needs a row in [`crate::help`].
 
 mod activity;
 pub(crate) mod agents;

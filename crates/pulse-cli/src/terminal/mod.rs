@@ -1,5 +1,5 @@
-//! Everything that a person sees. Text reaches the terminal only as [`Text`], which makes control
-//! characters harmless, so no command has to remember to.
+//! Terminal output. Human-readable text is printed only as [`Text`], which replaces control
+//! characters, so commands do not have to escape anything themselves.
 
 mod page;
 mod progress;
@@ -15,7 +15,7 @@ pub(crate) use self::page::Page;
 pub(crate) use self::progress::Progress;
 pub(crate) use self::text::{Text, accent, bad, bold, dim, good, marked, place, warning};
 
-/// A closed pipe is the reader's choice, as with `| head`, and so no failure.
+/// A closed pipe is not an error: the reader may be `head`.
 pub(crate) fn write_stdout(text: &str) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
@@ -25,7 +25,7 @@ pub(crate) fn write_stdout(text: &str) -> Result<()> {
 }
 
 pub(crate) fn write_stderr(text: &str) {
-    // With stderr gone there is nowhere left to complain.
+    // There is nowhere to report a failure to write to stderr.
     let _ = io::stderr().write_all(text.as_bytes());
 }
 
@@ -80,4 +80,21 @@ pub(crate) fn write_text(text: &str, json: bool) -> Result<()> {
         text: &'a str,
     }
     if json { write_json(&Document { text }) } else { write_stdout(text) }
+}
+
+pub(crate) fn print(render: impl FnOnce(&mut Page)) -> Result<()> {
+    let mut page = Page::for_stdout();
+    render(&mut page);
+    write_stdout(&page.into_string())
+}
+
+pub(crate) fn print_to_stderr(render: impl FnOnce(&mut Page)) {
+    let mut page = Page::for_stderr();
+    render(&mut page);
+    write_stderr(&page.into_string());
+}
+
+/// Prints `value` as one line of JSON, for a program that reads stdout line by line.
+pub(crate) fn write_json_line<T: Serialize + ?Sized>(value: &T) -> Result<()> {
+    write_stdout(&(serde_json::to_string(value).cannot("write the result as JSON")? + "\n"))
 }

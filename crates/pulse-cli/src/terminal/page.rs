@@ -6,7 +6,7 @@ use super::text::{Text, accent, bold, dim, good};
 
 const GUTTER: usize = 2;
 /// The last column of a table is not cut to less than this.
-const NARROWEST_COLUMN: usize = 20;
+const MIN_LAST_COLUMN_WIDTH: usize = 20;
 
 pub(crate) struct Page {
     text: String,
@@ -42,7 +42,7 @@ impl Page {
         }
     }
 
-    /// Leaves one empty line, unless the page is empty or has just left one.
+    /// Adds a blank line, unless the page is empty or already ends with one.
     pub(crate) fn gap(&mut self) {
         if !self.text.is_empty() && !self.text.ends_with("\n\n") {
             self.text.push('\n');
@@ -54,12 +54,12 @@ impl Page {
         self.line(bold(title));
     }
 
-    /// Something that the command has done.
+    /// Reports a completed action, with a tick.
     pub(crate) fn done(&mut self, text: impl Into<Text>) {
         self.line(good("✓ ") + text);
     }
 
-    /// The step that the user may want next: `next("Index it with", "pulse index")`.
+    /// Suggests a next command: `next("Index it with", "pulse index")`.
     pub(crate) fn next(&mut self, lead: &str, command: impl AsRef<str>) {
         self.line(dim(lead) + " " + accent(command));
     }
@@ -83,7 +83,7 @@ impl Page {
         let widths: [usize; N] =
             std::array::from_fn(|i| rows.iter().map(|row| row[i].width()).max().unwrap_or(0));
         let before_last: usize = widths.iter().rev().skip(1).map(|width| width + GUTTER).sum();
-        let limit = self.width.map(|width| width.max(before_last + NARROWEST_COLUMN));
+        let limit = self.width.map(|width| width.max(before_last + MIN_LAST_COLUMN_WIDTH));
 
         for row in rows {
             let used = row.iter().rposition(|cell| cell.width() > 0).unwrap_or(0);

@@ -17,7 +17,7 @@ pub(crate) struct Progress {
 }
 
 enum Display {
-    /// Made at the first step, so that work with no steps draws nothing.
+    /// Created at the first step, so that work with no steps draws nothing.
     Bar(OnceLock<ProgressBar>),
     Events {
         env: Environment,
@@ -47,9 +47,10 @@ impl Progress {
             }
             Display::Events { env, last } => {
                 let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
-                let just_said =
-                    |(said, at): &(String, Instant)| said == step && at.elapsed() < EVENT_INTERVAL;
-                if done == total || !last.as_ref().is_some_and(just_said) {
+                let just_reported = |(last_step, at): &(String, Instant)| {
+                    last_step == step && at.elapsed() < EVENT_INTERVAL
+                };
+                if done == total || !last.as_ref().is_some_and(just_reported) {
                     *last = Some((step.to_owned(), Instant::now()));
                     write_event(
                         env,

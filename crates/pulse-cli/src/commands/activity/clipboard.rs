@@ -11,7 +11,7 @@ use crate::terminal;
 
 pub(super) enum Copied {
     Yes,
-    /// A terminal never says whether it obeyed.
+    /// The terminal was sent an OSC 52 request, which it does not acknowledge.
     AskedTerminal,
 }
 
@@ -27,11 +27,13 @@ pub(super) fn copy(text: &str, env: &Environment) -> Result<Copied> {
         (has("DISPLAY"), &["xclip", "-selection", "clipboard"], text.as_bytes()),
         (has("DISPLAY"), &["xsel", "--clipboard", "--input"], text.as_bytes()),
     ];
-    if is_local && programs.iter().any(|(fits, words, input)| *fits && feed(words, input, env)) {
+    if is_local
+        && programs.iter().any(|(applies, words, input)| *applies && pipe_to(words, input, env))
+    {
         return Ok(Copied::Yes);
     }
-    // tmux ignores a program's request by default, and makes one of its own when told to.
-    if has("TMUX") && feed(&["tmux", "load-buffer", "-w", "-"], text.as_bytes(), env) {
+    // By default tmux drops OSC 52 from programs, but `load-buffer -w` makes it send its own.
+    if has("TMUX") && pipe_to(&["tmux", "load-buffer", "-w", "-"], text.as_bytes(), env) {
         return Ok(Copied::AskedTerminal);
     }
     if io::stderr().is_terminal() {
@@ -42,10 +44,10 @@ pub(super) fn copy(text: &str, env: &Environment) -> Result<Copied> {
         .hint("run this in a terminal, or install wl-copy or xclip"))
 }
 
-/// Whether the program ran and took `input`.
-fn feed(words: &[&str], input: &[u8], env: &Environment) -> bool {
+/// Runs a program with `input` on stdin, and returns true if it succeeded.
+fn pipe_to(words: &[&str], input: &[u8], env: &Environment) -> bool {
     let mut command = env.command(words[0]);
-    // X11's tools stay behind to serve the text, and would hold an inherited pipe open.
+    // X11's tools keep running to serve the text, and would hold an inherited pipe open.
     command.args(&words[1..]).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null());
     command.spawn().is_ok_and(|mut child| {
         let written = child.stdin.take().is_some_and(|mut stdin| stdin.write_all(input).is_ok());

@@ -1,4 +1,4 @@
-//! `pulse activity`: the user's hold on what is recorded.
+//! `pulse activity`: lists, pauses and erases the recorded events.
 
 use clap::Subcommand;
 use jiff::Timestamp;
@@ -15,7 +15,7 @@ use crate::terminal::{Text, accent, bad, dim, good, warning};
 pub(crate) enum Command {
     /// Show what was recorded, the latest first
     List {
-        /// The most events to show
+        /// The maximum number of events to show
         #[arg(long, default_value_t = 30)]
         limit: usize,
     },
@@ -26,7 +26,7 @@ pub(crate) enum Command {
     Resume,
     /// Erase what was recorded in every project, or in the one that --project names
     Clear,
-    /// Say which file your editor shows
+    /// Tell Pulse which file is open in your editor
     Focus {
         /// A path, or the name of an indexed file
         file: String,

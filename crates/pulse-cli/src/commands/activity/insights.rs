@@ -10,17 +10,17 @@ use super::time;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bad, bold, good};
 
-const MOST_OFFERS: usize = 3;
+const MAX_SAVE_QUESTIONS: usize = 3;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Only from then on: today, yesterday, 3h, 7d or a date [default: all that is kept]
+    /// Start of the period: today, yesterday, 3h, 7d or a date [default: the whole history]
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
-    /// Also what failed only once
+    /// Include failures that happened only once
     #[arg(long)]
     all: bool,
-    /// Save this failure and its fix as a finding, which arrives with it next time
+    /// Save this failure and its fix as a finding, which agents get if it happens again
     #[arg(long, value_name = "ID", conflicts_with_all = ["since", "all"])]
     save: Option<String>,
 }
@@ -61,7 +61,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
             );
         }
     })?;
-    for Insight { facts, .. } in unsaved().take(MOST_OFFERS) {
+    for Insight { facts, .. } in unsaved().take(MAX_SAVE_QUESTIONS) {
         if invocation.confirm(&format!("Save {} and its fix as a finding?", facts.id), false)? {
             save(&pulse, &facts.id, invocation)?;
         }

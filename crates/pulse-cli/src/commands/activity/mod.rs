@@ -1,4 +1,4 @@
-//! What the developer is doing now: capturing it, and putting it to use.
+//! Commands that record the developer's activity, and report on it.
 
 mod capture;
 mod clipboard;
@@ -21,19 +21,19 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Start your agent on the last failure
+    /// Start your agent on the last command that failed
     Fix(now::Fix),
     /// Run a command unchanged, and record its outcome and output
     Capture {
         #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
         words: Vec<OsString>,
     },
-    /// See, pause or erase what is recorded of your work
+    /// List, pause or erase the recorded commands and file saves
     #[command(subcommand)]
     Activity(history::Command),
-    /// Show the failures that keep coming back, and what fixed them
+    /// Show which of your commands keep failing, and what fixed them
     Insights(insights::Arguments),
-    /// Sum up the day across all repositories
+    /// Summarise your own work over a period: commits, commands and failures
     Report(report::Arguments),
     /// Hook Pulse into bash, zsh or fish
     #[command(subcommand)]

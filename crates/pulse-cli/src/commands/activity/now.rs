@@ -1,4 +1,4 @@
-//! `pulse context now` and `pulse fix`: the work in hand, for a chat or for an agent.
+//! `pulse context now` and `pulse fix`: recent activity, as text for a chat or a runtime.
 
 use std::io::{self, IsTerminal};
 
@@ -10,7 +10,7 @@ use pulse_integrations::fix::{self, BUILT_IN};
 use serde::Serialize;
 
 use super::clipboard::{self, Copied};
-use crate::commands::agents::{become_agent, prepare_agent};
+use crate::commands::agents::{exec_runtime, prepare_runtime};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, bold};
 
@@ -35,12 +35,12 @@ pub(crate) fn now(copy: bool, invocation: &Invocation) -> Result<Exit> {
     let now = gather(invocation)?;
     invocation.print(&now, |page| show_markdown(page, &now.text))?;
     if copy {
-        copy_and_say_so(&now.text, invocation);
+        copy_and_report(&now.text, invocation);
     }
     Ok(Exit::Success)
 }
 
-/// Bare `pulse context`.
+/// `pulse context` with no subcommand.
 pub(crate) fn now_for_pasting(invocation: &Invocation) -> Result<Exit> {
     now(!invocation.json && io::stdout().is_terminal(), invocation)
 }
@@ -62,12 +62,12 @@ pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
             let mut command = invocation.env.command(invocation.env.executable());
             command.args([BUILT_IN, "--project", now.project.as_str()]);
             command.args((!invocation.is_interactive()).then_some("-p")).arg(prompt);
-            become_agent(command)
+            exec_runtime(command)
         }
         name => {
-            let mut launch = prepare_agent(Runtime::named(name)?, invocation)?;
+            let mut launch = prepare_runtime(Runtime::named(name)?, invocation)?;
             launch.begin_with(&prompt);
-            become_agent(launch.command)
+            exec_runtime(launch.command)
         }
     }
 }
@@ -87,8 +87,8 @@ fn show_markdown(page: &mut Page, text: &str) {
     }
 }
 
-/// On stderr, since stdout holds the text itself.
-fn copy_and_say_so(text: &str, invocation: &Invocation) {
+/// Reports on stderr, since stdout holds the text itself.
+fn copy_and_report(text: &str, invocation: &Invocation) {
     let size = units::count(pulse_context::Budget::estimate_tokens(text), "token");
     let done = match clipboard::copy(text, &invocation.env) {
         Ok(Copied::Yes) => format!("Copied to the clipboard (about {size})"),

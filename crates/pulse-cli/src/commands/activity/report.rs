@@ -14,11 +14,11 @@ use crate::terminal::{Page, Text, accent, bad, bold, dim, good};
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const COLUMNS: [&str; 7] =
     ["Repository", "Commits", "Files", "Lines", "Commands", "Failures", "Fixed"];
-const MOST_COMMITS_SHOWN: usize = 20;
+const MAX_COMMITS_SHOWN: usize = 20;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// today, yesterday, a span such as 3h or 7d, or a date
+    /// Start of the period: today, yesterday, a span such as 3h or 7d, or a date
     #[arg(long, value_name = "WHEN", default_value = "today")]
     since: String,
     /// Write Markdown, to paste into a note or a stand-up
@@ -38,7 +38,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
 }
 
 fn for_terminal(page: &mut Page, report: &Report) {
-    page.line(bold(&report.project) + dim(format!("  {}", stretch(report))));
+    page.line(bold(&report.project) + dim(format!("  {}", date_range(report))));
     page.gap();
     let chart = |label: &str, count: fn(&Period) -> usize, style: fn(String) -> Text| {
         let counts: Vec<_> = report.timeline.iter().map(count).collect();
@@ -55,7 +55,7 @@ fn for_terminal(page: &mut Page, report: &Report) {
 
     for repo in report.repos.iter().filter(|repo| !repo.commits.is_empty()) {
         page.heading(format!("Commits in {}", repo.name));
-        let (shown, rest) = repo.commits.split_at(repo.commits.len().min(MOST_COMMITS_SHOWN));
+        let (shown, rest) = repo.commits.split_at(repo.commits.len().min(MAX_COMMITS_SHOWN));
         page.columns(shown.iter().map(|commit| [dim(&commit.hash), Text::from(&commit.subject)]));
         if !rest.is_empty() {
             page.line(dim(format!("and {} more", rest.len())));
@@ -80,7 +80,7 @@ fn for_terminal(page: &mut Page, report: &Report) {
 }
 
 fn as_markdown(page: &mut Page, report: &Report) {
-    page.line(format!("# {}: {}\n", escaped(report.project.as_str()), stretch(report)));
+    page.line(format!("# {}: {}\n", escaped(report.project.as_str()), date_range(report)));
     page.line(format!("| {} |\n|{}", COLUMNS.join(" | "), "---|".repeat(COLUMNS.len())));
     for repo in &report.repos {
         page.line(format!("| {} |", cells(repo).map(|cell| escaped(&cell)).join(" | ")));
@@ -109,7 +109,7 @@ fn as_markdown(page: &mut Page, report: &Report) {
     }
 }
 
-fn stretch(report: &Report) -> String {
+fn date_range(report: &Report) -> String {
     format!("{} to {}", time::local(report.since), time::local(report.until))
 }
 
@@ -156,7 +156,7 @@ fn sparkline(counts: &[usize]) -> String {
     counts.iter().map(bar).collect()
 }
 
-/// Keeps a subject or an error from becoming markup.
+/// Escapes Markdown in a commit subject or an error message.
 fn escaped(text: &str) -> String {
     let escape = |character| match character {
         '\n' => " ".to_owned(),

@@ -11,7 +11,7 @@ use pulse_base::Result;
 use pulse_integrations::shell::{self, Shell};
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, accent, dim};
+use crate::terminal::{self, accent, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -50,10 +50,10 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
 pub(super) fn print_hint(recorded: Option<Recorded>) {
     let Some(Recorded { deserves_hint: true, has_output }) = recorded else { return };
     if io::stderr().is_terminal() {
-        let mut page = Page::for_stderr();
-        let hint = dim("pulse: tell your agent \"fix that\", or run ") + accent("pulse fix");
-        let missing = dim("; for its output too, use ") + accent("pulse capture");
-        page.line(if has_output { hint } else { hint + missing });
-        terminal::write_stderr(&page.into_string());
+        terminal::print_to_stderr(|page| {
+            let hint = dim("pulse: tell your agent \"fix that\", or run ") + accent("pulse fix");
+            let missing = dim("; for its output too, use ") + accent("pulse capture");
+            page.line(if has_output { hint } else { hint + missing });
+        });
     }
 }

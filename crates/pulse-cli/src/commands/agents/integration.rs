@@ -26,7 +26,7 @@ pub(crate) enum Command {
         #[arg(long, value_parser = shell_names())]
         shell: Option<Shell>,
     },
-    /// Take them out again, and leave everything else
+    /// Remove what `install` added, and leave the other settings as they are
     Uninstall(Choice),
     /// Show what is connected, and what needs attention
     List,
@@ -35,7 +35,7 @@ pub(crate) enum Command {
         /// What to show
         #[arg(value_parser = ["mcp"])]
         what: String,
-        /// Write it as this client's settings do
+        /// Use this client's settings format
         #[arg(long, value_enum, default_value = "cursor")]
         client: McpClient,
     },
@@ -55,7 +55,7 @@ pub(crate) struct Choice {
     /// Show what would change, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Settle a conflict by overwriting or removing the changed entry
+    /// Resolve a conflict by overwriting or removing the changed entry
     #[arg(long)]
     force: bool,
 }
@@ -215,9 +215,9 @@ impl Choice {
     }
 }
 
-/// What connecting one agent did.
+/// Shows the changes made to connect one runtime.
 pub(super) fn show_outcome(page: &mut Page, outcome: &Outcome) {
-    let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
+    let (agent, place) = (title(&outcome.runtime), location_label(outcome));
     match (outcome.changes.is_empty(), outcome.dry_run) {
         (true, _) => page.done(format!("Already connected: {agent} {place}")),
         (false, true) => page.line(format!("Would connect {agent} {place}")),
@@ -228,7 +228,7 @@ pub(super) fn show_outcome(page: &mut Page, outcome: &Outcome) {
 }
 
 pub(super) fn show_removal(page: &mut Page, outcome: &Outcome) {
-    let (agent, place) = (title(&outcome.runtime), whereabouts(outcome));
+    let (agent, place) = (title(&outcome.runtime), location_label(outcome));
     if outcome.dry_run {
         page.line(format!("Would disconnect {agent} {place}"));
     } else {
@@ -257,7 +257,7 @@ fn title(name: &str) -> &'static str {
     Runtime::named(name).map_or("your shell", |runtime| runtime.title)
 }
 
-fn whereabouts(outcome: &Outcome) -> String {
+fn location_label(outcome: &Outcome) -> String {
     outcome
         .path
         .as_ref()

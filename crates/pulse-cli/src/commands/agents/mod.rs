@@ -1,4 +1,4 @@
-//! Connecting coding agents, starting them, and answering their hooks.
+//! Connecting runtimes (coding agents' programs), starting them, and answering their hooks.
 
 mod integration;
 mod run;
@@ -11,7 +11,7 @@ use clap::Subcommand;
 use pulse_base::{Environment, Result};
 use serde::Serialize;
 
-pub(crate) use self::run::{become_agent, prepare_agent};
+pub(crate) use self::run::{exec_runtime, prepare_runtime};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal;
 
@@ -52,7 +52,7 @@ pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
         [only] if only == "--help" || only == "-h" => Some(HOOK_HELP.to_owned()),
         _ => pulse_integrations::hook(arguments, &env, io::stdin()),
     };
-    // An agent that has stopped listening is no reason to fail.
+    // A hook exits 0 even if the runtime has closed its stdout.
     let _ = answer.map(|answer| terminal::write_stdout(&answer));
     Exit::Success
 }

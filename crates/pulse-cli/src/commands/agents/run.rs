@@ -10,7 +10,7 @@ use pulse_integrations::{Launch, Runtime};
 
 use super::integration::{runtime_names, show_outcome};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page};
+use crate::terminal::{self};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -26,16 +26,19 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
-    let mut launch = prepare_agent(Runtime::named(&arguments.runtime)?, invocation)?;
+    let mut launch = prepare_runtime(Runtime::named(&arguments.runtime)?, invocation)?;
     if let Some(file) = arguments.policy {
         launch.enforce(&invocation.env.absolute(file))?;
     }
     launch.command.args(arguments.args);
-    become_agent(launch.command)
+    exec_runtime(launch.command)
 }
 
-/// Connects the agent if need be. Says so on stderr, since stdout is the agent's.
-pub(crate) fn prepare_agent(runtime: &'static Runtime, invocation: &Invocation) -> Result<Launch> {
+/// Connects the runtime if needed, and reports that on stderr: stdout belongs to the runtime.
+pub(crate) fn prepare_runtime(
+    runtime: &'static Runtime,
+    invocation: &Invocation,
+) -> Result<Launch> {
     let Invocation { env, project, repo, .. } = invocation;
     let home = invocation.home()?;
     let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
@@ -43,9 +46,7 @@ pub(crate) fn prepare_agent(runtime: &'static Runtime, invocation: &Invocation) 
     launch.command.envs(project.iter().map(|id| ("PULSE_PROJECT", id)));
     match (&launch.connected, &launch.obstacle) {
         (Some(outcome), _) if !invocation.json => {
-            let mut page = Page::for_stderr();
-            show_outcome(&mut page, outcome);
-            terminal::write_stderr(&page.into_string());
+            terminal::print_to_stderr(|page| show_outcome(page, outcome));
         }
         (_, Some(obstacle)) => invocation.warn(obstacle),
         _ => {}
@@ -53,15 +54,15 @@ pub(crate) fn prepare_agent(runtime: &'static Runtime, invocation: &Invocation) 
     Ok(launch)
 }
 
-/// Replaces this process, so the terminal, signals and exit status are the agent's own.
+/// Replaces this process, so the terminal, signals and exit status are the runtime's own.
 #[cfg(unix)]
-pub(crate) fn become_agent(mut command: Command) -> Result<Exit> {
+pub(crate) fn exec_runtime(mut command: Command) -> Result<Exit> {
     use std::io;
     use std::os::fd::{AsFd, BorrowedFd};
     use std::os::unix::process::CommandExt;
     use std::process::Stdio;
 
-    // Node marks the standard streams close-on-exec, so the agent gets copies.
+    // Node marks the standard streams close-on-exec, so the runtime gets copies.
     let copy = |stream: BorrowedFd| stream.try_clone_to_owned().map_or(Stdio::null(), Stdio::from);
     command.stdin(copy(io::stdin().as_fd()));
     command.stdout(copy(io::stdout().as_fd()));
@@ -70,7 +71,7 @@ pub(crate) fn become_agent(mut command: Command) -> Result<Exit> {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn become_agent(mut command: Command) -> Result<Exit> {
+pub(crate) fn exec_runtime(mut command: Command) -> Result<Exit> {
     let status = command.status().cannot(format!("start {}", command.get_program().display()))?;
     Ok(Exit::Child(status.code().and_then(|code| code.try_into().ok()).unwrap_or(1)))
 }

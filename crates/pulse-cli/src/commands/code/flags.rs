@@ -1,4 +1,4 @@
-//! The flags that shape an engine, wherever it runs.
+//! The engine flags that `pulse code` and `pulse code serve` share.
 
 use std::path::PathBuf;
 
@@ -11,10 +11,10 @@ use crate::invocation::Invocation;
 
 #[derive(Args, Default, PartialEq)]
 pub(super) struct EngineFlags {
-    /// The API to speak: anthropic, chat or responses
+    /// The API to use: anthropic, chat or responses
     #[arg(long, value_name = "NAME")]
     provider: Option<String>,
-    /// The model to ask
+    /// The model to use
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
     /// Where the API is, as in http://localhost:11434/v1
@@ -60,7 +60,7 @@ impl EngineFlags {
         Ok(engine)
     }
 
-    /// A flag that was silently dropped might have been `--policy`.
+    /// Rejects engine flags before `subcommand`. Ignoring them could silently drop a `--policy`.
     pub(super) fn refuse_before(&self, subcommand: &str) -> Result<()> {
         if *self == Self::default() {
             return Ok(());

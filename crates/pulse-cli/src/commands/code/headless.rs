@@ -1,4 +1,4 @@
-//! A run with nobody to ask: the answer on stdout, and what the agent does on stderr.
+//! A non-interactive run: the answer goes to stdout, and the agent's activity to stderr.
 
 use std::io::{self, IsTerminal};
 
@@ -9,7 +9,7 @@ use tokio_util::sync::CancellationToken;
 use super::short_id;
 use super::view::describe;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page};
+use crate::terminal::{self};
 
 pub(super) fn prompt(given: Option<String>, invocation: &Invocation) -> Result<String> {
     let piped = || (!io::stdin().is_terminal()).then(|| "-".to_owned());
@@ -32,9 +32,9 @@ pub(super) async fn answer(
         (Event::ToolCall { name, .. }, Some(progress)) => progress.step(name, 0, 0),
         (_, Some(_)) | (Event::Text { .. }, _) => {}
         _ => {
-            let mut page = Page::for_stderr();
-            describe(&event).into_iter().for_each(|line| page.clipped_line(line));
-            terminal::write_stderr(&page.into_string());
+            terminal::print_to_stderr(|page| {
+                describe(&event).into_iter().for_each(|line| page.clipped_line(line))
+            });
         }
     };
     let abort = CancellationToken::new();
@@ -50,7 +50,7 @@ pub(super) async fn answer(
     invocation.print(&outcome, |page| page.line(&outcome.text))
 }
 
-/// The worker thread keeps connections and MCP servers served while this one waits for a key.
+/// Runs `work` with one worker thread, which serves connections while this thread waits for input.
 pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
@@ -61,7 +61,7 @@ pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     result
 }
 
-/// Has Ctrl-C, or a request to terminate, cancel `stop`.
+/// Cancels `stop` on Ctrl-C or SIGTERM.
 pub(crate) fn stop_on_signal(stop: &CancellationToken) -> Result<()> {
     let (stop, signalled) = (stop.clone(), signalled().cannot("listen for signals")?);
     tokio::spawn(async move {

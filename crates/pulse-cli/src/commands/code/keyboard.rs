@@ -26,7 +26,7 @@ pub(super) struct Keyboard {
     reader: Option<JoinHandle<io::Result<()>>>,
 }
 
-/// What was typed while nobody was asking.
+/// Input typed while the agent was working and no question was open.
 #[derive(Default)]
 pub(super) struct TypedAhead {
     pub(super) lines: VecDeque<String>,
@@ -44,14 +44,14 @@ struct Shared {
 #[derive(Default)]
 struct Typing {
     ahead: TypedAhead,
-    /// The answer so far, and who waits for it.
+    /// The answer typed so far, and the channel to send it on.
     question: Option<(String, oneshot::Sender<String>)>,
 }
 
 impl Keyboard {
     pub(super) fn watch(ahead: TypedAhead) -> Result<Self> {
         terminal::enable_raw_mode().cannot("read keys from the terminal")?;
-        // Where it is not supported, a pasted line break is simply Enter.
+        // Without bracketed paste, a pasted line break acts as Enter.
         let _ = execute!(io::stdout(), EnableBracketedPaste);
         let shared = Arc::new(Shared {
             typing: Mutex::new(Typing { ahead, question: None }),
@@ -59,7 +59,7 @@ impl Keyboard {
         });
         let reader = thread::spawn({
             let shared = shared.clone();
-            // With the terminal gone, nobody can stop the agent any more.
+            // Exit if the terminal is lost, since the user could no longer stop the agent.
             move || shared.read_keys().inspect_err(|_| shared.leave())
         });
         Ok(Self { shared, reader: Some(reader) })
@@ -69,8 +69,8 @@ impl Keyboard {
         &self.shared.abort
     }
 
-    /// Starts listening at once. Nothing typed before this counts, so no question is answered by
-    /// accident.
+    /// Returns the next line typed from now on. Earlier input is not used, so that it cannot answer
+    /// a question by accident.
     pub(super) fn next_line(&self) -> oneshot::Receiver<String> {
         let (sender, receiver) = oneshot::channel();
         self.shared.typing().question = Some((String::new(), sender));
@@ -97,14 +97,14 @@ impl Shared {
     fn read_keys(&self) -> io::Result<()> {
         loop {
             if event::poll(POLL_INTERVAL)? {
-                self.take_in(event::read()?);
+                self.handle(event::read()?);
             } else if self.done.load(Ordering::Relaxed) {
                 return Ok(());
             }
         }
     }
 
-    fn take_in(&self, event: Event) {
+    fn handle(&self, event: Event) {
         if let Event::Paste(text) = &event {
             return self.typing().insert(&text.replace("\r\n", "\n").replace('\r', "\n"));
         }
@@ -126,7 +126,7 @@ impl Shared {
 
     fn typing(&self) -> MutexGuard<'_, Typing> {
         let mut typing = self.typing.lock().unwrap_or_else(PoisonError::into_inner);
-        // The question has timed out.
+        // Drop a question that has timed out.
         typing.question.take_if(|(_, waiting)| waiting.is_closed());
         typing
     }

@@ -6,15 +6,15 @@ use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 use crate::terminal::{Text, dim};
 
-/// Past this, an opening `*` or backtick was not markup after all.
-const LONGEST_SPAN: usize = 200;
+/// An opening `*` or backtick that is not closed within this many bytes is shown as plain text.
+const MAX_SPAN_BYTES: usize = 200;
 
 #[derive(Default)]
 pub(super) struct Markdown {
     pending: String,
-    /// The style of the line under way, once its start has been seen.
+    /// The style of the current line, once its start has been seen.
     line: Option<Style>,
-    /// The marker that opened the code block under way.
+    /// The marker that opened the current code block.
     fence: Option<String>,
 }
 
@@ -24,12 +24,12 @@ impl Markdown {
         for piece in text.split_inclusive('\n') {
             self.pending += piece.trim_end_matches(['\r', '\n']);
             shown =
-                shown + if piece.ends_with('\n') { self.end_line() } else { self.settled_words() };
+                shown + if piece.ends_with('\n') { self.end_line() } else { self.finished_words() };
         }
         shown
     }
 
-    /// Ends the line under way, if there is one, and starts afresh.
+    /// Ends the current line, if there is one, and resets the state.
     pub(super) fn finish(&mut self) -> Text {
         let rest = if self.pending.is_empty() && self.line.is_none() {
             Text::default()
@@ -47,7 +47,7 @@ impl Markdown {
         marker + inline(&text, &style).text + "\n"
     }
 
-    fn settled_words(&mut self) -> Text {
+    fn finished_words(&mut self) -> Text {
         let first_word = self.pending.trim_start().split_once(' ').map(|(word, _)| word);
         let is_prose =
             self.fence.is_none() && first_word.is_some_and(|word| fence_in(word).is_none());
@@ -56,15 +56,15 @@ impl Markdown {
         let Some(style) = &self.line else { return marker };
         let settled = self.pending.rmatch_indices(' ').find_map(|(space, _)| {
             let words = inline(&self.pending[..=space], style);
-            let is_settled = !words.is_open || self.pending.len() - space > LONGEST_SPAN;
-            is_settled.then_some((space, words.text))
+            let is_finished = !words.is_open || self.pending.len() - space > MAX_SPAN_BYTES;
+            is_finished.then_some((space, words.text))
         });
         let Some((space, words)) = settled else { return marker };
         self.pending.drain(..=space);
         marker + words
     }
 
-    /// Takes what makes the line a heading, an item or a quote. A line of code is taken whole.
+    /// Consumes and renders a heading, list or quote marker, or a whole line of a code block.
     fn block_marker(&mut self) -> Text {
         let line = std::mem::take(&mut self.pending);
         let text = line.trim_start();
@@ -108,7 +108,7 @@ struct Inline {
 }
 
 fn inline(source: &str, base: &Style) -> Inline {
-    // Between two of these, the parser can see no block and trims no space.
+    // Wrapping the text in this invisible character stops block parsing and whitespace trimming.
     const GUARD: char = '\u{2063}';
     let guarded = format!("{GUARD} {source} {GUARD}");
     let (mut styles, mut links) = (vec![base.clone()], Vec::new());

@@ -12,7 +12,7 @@ mod view;
 use std::sync::Arc;
 
 use clap::{Args, Subcommand};
-use pulse_base::{Explain, Result};
+use pulse_base::Result;
 use pulse_code::{Engine, Mode, SessionSummary, Sessions, Workspace};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -24,8 +24,8 @@ use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, accent, dim};
 use pulse_base::units::ago;
 
-/// Enough of a session's id to tell it from the others.
-const SHORT_ID: usize = 8;
+/// Long enough to tell sessions apart.
+const SHORT_ID_LENGTH: usize = 8;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
 enum Action {
     /// Serve the agent over HTTP, on loopback
     Serve {
-        /// 0 picks a free one
+        /// The port; 0 picks a free one
         #[arg(long, default_value_t = 0)]
         port: u16,
         #[command(flatten)]
@@ -75,7 +75,7 @@ enum Action {
     },
     /// Let this folder's own plugins, tools and MCP servers run
     Trust {
-        /// Take the trust back
+        /// Stop trusting this folder
         #[arg(long)]
         revoke: bool,
     },
@@ -99,11 +99,11 @@ pub(crate) fn run(Command::Code(arguments): Command, invocation: &Invocation) ->
             flags.refuse_before("serve")?;
             block_on(serve(workspace, *port, engine, invocation))
         }
-        None => block_on(converse(workspace, &arguments, invocation)),
+        None => block_on(run_session(workspace, &arguments, invocation)),
     }
 }
 
-async fn converse(
+async fn run_session(
     mut workspace: Workspace,
     arguments: &Arguments,
     invocation: &Invocation,
@@ -148,12 +148,9 @@ async fn serve(
     let engine: Arc<Engine> = flags.start(workspace, invocation).await?.into();
     let stop = CancellationToken::new();
     stop_on_signal(&stop)?;
-    let served = pulse_code::serve(engine.clone(), port, &stop, |ready| {
-        terminal::write_stdout(
-            &(serde_json::to_string(ready).cannot("announce the server")? + "\n"),
-        )
-    })
-    .await;
+    let served =
+        pulse_code::serve(engine.clone(), port, &stop, |ready| terminal::write_json_line(ready))
+            .await;
     engine.shut_down().await;
     served.map(|()| Exit::Success)
 }
@@ -208,5 +205,5 @@ fn show_sessions(page: &mut Page, sessions: &[SessionSummary], invocation: &Invo
 }
 
 fn short_id(id: &str) -> &str {
-    id.get(..SHORT_ID).unwrap_or(id)
+    id.get(..SHORT_ID_LENGTH).unwrap_or(id)
 }

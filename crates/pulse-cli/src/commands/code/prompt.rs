@@ -16,7 +16,7 @@ use rustyline::{
 
 use super::slash::COMMANDS;
 
-const HISTORY_LENGTH: usize = 1_000;
+const MAX_HISTORY_LINES: usize = 1_000;
 
 pub(super) struct Prompt {
     editor: Editor<Commands, FileHistory>,
@@ -29,13 +29,13 @@ impl Prompt {
         create_private_dir(&folder)?;
         let config = Config::builder()
             .completion_type(CompletionType::List)
-            .max_history_size(HISTORY_LENGTH);
+            .max_history_size(MAX_HISTORY_LINES);
         let editor = config.and_then(|config| Editor::with_config(config.build()));
         let mut editor = editor.cannot("set up the terminal")?;
         editor.set_helper(Some(Commands));
         editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
         let history = folder.join("history");
-        // The first time there is none.
+        // The file does not exist on first use.
         let _ = editor.load_history(&history);
         Ok(Self { editor, history })
     }
@@ -51,7 +51,7 @@ impl Prompt {
     pub(super) fn remember(&mut self, line: &str, engine: &Engine) {
         let mut line = line.to_owned();
         engine.withhold_keys(&mut line);
-        // History is a convenience, and the session holds the prompt anyway.
+        // Failing to save history is harmless: the session also stores the prompt.
         let _ = self
             .editor
             .add_history_entry(line)

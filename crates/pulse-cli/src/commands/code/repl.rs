@@ -1,4 +1,4 @@
-//! The conversation in a terminal: a status line, a prompt, a run, and round again.
+//! The interactive loop: show the status line, read a prompt, run it.
 
 use std::sync::Mutex;
 
@@ -12,7 +12,7 @@ use super::short_id;
 use super::slash::Next;
 use super::view::View;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, Text, accent, bad, bold, dim, warning};
+use crate::terminal::{Text, accent, bad, bold, dim, print, warning};
 
 pub(super) struct Repl<'a> {
     pub(super) engine: &'a Engine,
@@ -32,7 +32,7 @@ impl Repl<'_> {
                 Ok(Next::Prompt) => {}
                 Ok(Next::Exit) => break,
                 Ok(work) => ahead = self.work(work, ahead, &allowed).await?,
-                Err(error) => say(|page| page.line(bad("error: ") + error.to_string()))?,
+                Err(error) => print(|page| page.line(bad("error: ") + error.to_string()))?,
             }
         }
         self.leave()
@@ -44,7 +44,7 @@ impl Repl<'_> {
             Some(location) => format!("project {}", location.project.id()),
             None => "no project here; `pulse setup` gives the agent a map".to_owned(),
         };
-        say(|page| page.line(bold("pulse code") + dim(format!(" · {place} · /help"))))?;
+        print(|page| page.line(bold("pulse code") + dim(format!(" · {place} · /help"))))?;
         if self.session.is_empty() { Ok(()) } else { self.recap() }
     }
 
@@ -54,15 +54,15 @@ impl Repl<'_> {
             return Ok(None);
         }
         ahead.lines.retain(|line| !line.trim().is_empty());
-        say(|page| page.line(Text::from("\n") + self.status_line()))?;
+        print(|page| page.line(Text::from("\n") + self.status_line()))?;
         let line = match ahead.lines.pop_front() {
-            Some(line) => say(|page| page.line(format!("› {line}"))).map(|()| Some(line))?,
+            Some(line) => print(|page| page.line(format!("› {line}"))).map(|()| Some(line))?,
             None => prompt.read(&std::mem::take(&mut ahead.unfinished))?,
         };
         Ok(line.inspect(|line| prompt.remember(line, self.engine)))
     }
 
-    /// Whatever takes the model's time, under the eye of the keyboard.
+    /// Sends a message or compacts the session, while watching the keyboard for Esc and Ctrl-C.
     async fn work(
         &self,
         work: Next,
@@ -87,7 +87,7 @@ impl Repl<'_> {
         };
         view.close();
         let ahead = keyboard.release();
-        say(|page| notice.into_iter().for_each(|notice| page.line(notice)))?;
+        print(|page| notice.into_iter().for_each(|notice| page.line(notice)))?;
         Ok(ahead)
     }
 
@@ -114,14 +114,8 @@ impl Repl<'_> {
         self.session.save()?;
         if !self.session.is_empty() {
             let command = format!("pulse code --resume {}", short_id(self.session.id()));
-            say(|page| page.next("Saved. Continue with", command))?;
+            print(|page| page.next("Saved. Continue with", command))?;
         }
         Ok(Exit::Success)
     }
-}
-
-pub(super) fn say(write: impl FnOnce(&mut Page)) -> Result<()> {
-    let mut page = Page::for_stdout();
-    write(&mut page);
-    terminal::write_stdout(&page.into_string())
 }

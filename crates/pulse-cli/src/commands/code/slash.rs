@@ -7,12 +7,12 @@ use pulse_sessions::analysis::Feedback;
 use pulse_sessions::{Analysis, Conversation};
 
 use super::markdown::Markdown;
-use super::repl::{Repl, say};
+use super::repl::Repl;
 use super::{short_id, show_sessions};
 use crate::commands::transcript::render_analysis;
-use crate::terminal::{Text, accent, bold, dim};
+use crate::terminal::{Text, accent, bold, dim, print};
 
-const LISTED_SESSIONS: usize = 20;
+const MAX_LISTED_SESSIONS: usize = 20;
 
 pub(super) const COMMANDS: [(&str, &str); 17] = [
     ("/help", "Show this list"),
@@ -34,7 +34,7 @@ pub(super) const COMMANDS: [(&str, &str); 17] = [
     ("/exit", "Save and leave"),
 ];
 
-/// What a line leads to.
+/// What the loop does after a line of input.
 pub(super) enum Next {
     Prompt,
     Send(String),
@@ -45,7 +45,7 @@ pub(super) enum Next {
 impl Repl<'_> {
     pub(super) fn interpret(&mut self, line: &str) -> Result<Next> {
         let (command, rest) = first_word(line);
-        // A message may well start with a path.
+        // A message that starts with a path, such as /etc/hosts, is not a command.
         if command.strip_prefix('/').is_none_or(|name| name.contains(['/', '.'])) {
             return Ok(send(line));
         }
@@ -57,7 +57,7 @@ impl Repl<'_> {
             ("/skills", "" | "list") => self.list_skills(),
             ("/skills", rest) => return self.apply_skill(rest),
             ("/help", _) => help(),
-            ("/new", title) => self.start_anew(title),
+            ("/new", title) => self.new_session(title),
             ("/resume", "") => self.previous_session().and_then(|id| self.resume(&id)),
             ("/resume", name) => self.resume(name),
             ("/sessions", _) => self.list(self.sessions.list()),
@@ -68,7 +68,7 @@ impl Repl<'_> {
                 self.session.clear().and_then(|()| done("The conversation is cleared"))
             }
             ("/status", _) => self.status(),
-            ("/mode", "") => say(|page| page.line(Text::from("The mode is ") + self.mode())),
+            ("/mode", "") => print(|page| page.line(Text::from("The mode is ") + self.mode())),
             ("/mode", "plan") => self.set_mode(Mode::Plan),
             ("/mode", "execute") => self.set_mode(Mode::Execute),
             ("/pulse", _) => self.analyse(),
@@ -91,7 +91,7 @@ impl Repl<'_> {
         self.session = session;
     }
 
-    fn start_anew(&mut self, title: &str) -> Result<()> {
+    fn new_session(&mut self, title: &str) -> Result<()> {
         self.switch_to(self.sessions.create());
         if !title.is_empty() {
             self.session.rename(title)?;
@@ -120,7 +120,7 @@ impl Repl<'_> {
     pub(super) fn recap(&self) -> Result<()> {
         let messages = self.session.messages();
         let last = messages.last().filter(|message| matches!(message, Message::Assistant(_)));
-        say(|page| {
+        print(|page| {
             let size = dim(format!(" ({})", count(messages.len(), "message")));
             page.done(Text::from("Resumed ") + bold(self.session.title()) + size);
             let mut markdown = Markdown::default();
@@ -130,8 +130,8 @@ impl Repl<'_> {
     }
 
     fn list(&self, found: impl Iterator<Item = pulse_code::SessionSummary>) -> Result<()> {
-        let found: Vec<_> = found.take(LISTED_SESSIONS).collect();
-        say(|page| show_sessions(page, &found, self.invocation))
+        let found: Vec<_> = found.take(MAX_LISTED_SESSIONS).collect();
+        print(|page| show_sessions(page, &found, self.invocation))
     }
 
     fn rename(&self, words: &str) -> Result<()> {
@@ -162,7 +162,7 @@ impl Repl<'_> {
         let rows = self.engine.skills().zip(1..).map(|(skill, index): (_, usize)| {
             [dim(index.to_string()), accent(&skill.name), skill.description.trim().into()]
         });
-        say(|page| match self.engine.skills().next() {
+        print(|page| match self.engine.skills().next() {
             Some(_) => page.columns(rows),
             None => page.line(dim("No skills. Write one in .pulse-coder/skills/NAME/SKILL.md")),
         })
@@ -185,7 +185,7 @@ impl Repl<'_> {
         let (engine, usage) = (self.engine, self.session.usage());
         let [sent, cached, received] =
             [usage.input + usage.cache_write, usage.cache_read, usage.output].map(number);
-        say(|page| {
+        print(|page| {
             page.fields([
                 ("Session", accent(self.session.id()) + " " + self.session.title()),
                 (
@@ -202,7 +202,7 @@ impl Repl<'_> {
                 ("Context", self.context_use().into()),
                 ("Tokens", format!("{sent} in, {cached} from cache, {received} out").into()),
             ]);
-            // A field would be cut at the edge of the screen.
+            // Not a field, because fields are cut at the edge of the screen.
             page.line(dim(format!("Tools: {}", engine.tool_names().collect::<Vec<_>>().join(" "))));
             for task in self.session.tasks() {
                 let mark = match task.status {
@@ -221,7 +221,7 @@ impl Repl<'_> {
         let conversation =
             Conversation::read(file.ok_or_else(|| Error::new("nothing has been said yet"))?)?;
         let weights = Feedback::new(self.engine.workspace().home()).weights()?;
-        say(|page| render_analysis(page, &Analysis::of(&conversation, &weights)))
+        print(|page| render_analysis(page, &Analysis::of(&conversation, &weights)))
     }
 }
 
@@ -234,11 +234,11 @@ fn send(message: &str) -> Next {
 }
 
 fn done(text: &str) -> Result<()> {
-    say(|page| page.done(text))
+    print(|page| page.done(text))
 }
 
 fn help() -> Result<()> {
-    say(|page| {
+    print(|page| {
         page.columns(COMMANDS.map(|(usage, purpose)| [accent(usage), purpose.into()]));
         page.line(dim("Esc aborts a response or a question. Alt-Enter starts a new line. Ctrl-C saves and exits."));
     })

@@ -1,4 +1,4 @@
-//! A run as it looks in the terminal, and the questions that it puts.
+//! Shows a run in the terminal, and asks its questions.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -13,16 +13,16 @@ use super::keyboard::Keyboard;
 use super::markdown::Markdown;
 use crate::terminal::{Text, bad, bold, dim, good, warning, write_stdout};
 
-const RESULT_LINES: usize = 3;
-const DIFF_LINES: usize = 60;
-/// The argument that says most about a call, whichever tool it is.
-const SUBJECTS: [&str; 9] =
+const MAX_RESULT_LINES: usize = 3;
+const MAX_DIFF_LINES: usize = 60;
+/// A tool call is summarised by the first of these arguments that it has.
+const SUMMARY_ARGUMENTS: [&str; 9] =
     ["command", "filePath", "pattern", "query", "task", "name", "title", "path", "id"];
 
 pub(super) struct View<'a> {
     keyboard: &'a Keyboard,
     workspace: &'a Workspace,
-    /// The commands that the user has allowed until they leave.
+    /// The actions that the user has allowed for the rest of this process.
     allowed: &'a Mutex<Vec<String>>,
     screen: Mutex<Screen>,
 }
@@ -30,9 +30,9 @@ pub(super) struct View<'a> {
 #[derive(Default)]
 struct Screen {
     markdown: Markdown,
-    /// The cursor's line only says that the agent is working.
+    /// The current line is the "working…" indicator, which the next output replaces.
     is_waiting: bool,
-    /// The cursor's line holds a question.
+    /// The current line is a question.
     is_asking: bool,
 }
 
@@ -155,7 +155,7 @@ impl Frontend for View<'_> {
     }
 }
 
-/// Everything but the answer's own text.
+/// The lines to show for an event. The answer's text is streamed separately.
 pub(super) fn describe(event: &Event) -> Vec<Text> {
     let indented = |line: Text| Text::from("  ") + line;
     match event {
@@ -169,10 +169,10 @@ pub(super) fn describe(event: &Event) -> Vec<Text> {
         }
         Event::ToolResult(result) => {
             let style = |line: &str| if result.is_error { bad(line) } else { dim(line) };
-            first(result.content.lines().map(style), RESULT_LINES).map(indented).collect()
+            first(result.content.lines().map(style), MAX_RESULT_LINES).map(indented).collect()
         }
         Event::FileChange { diff, .. } => {
-            first(coloured_diff(diff), DIFF_LINES).map(indented).collect()
+            first(coloured_diff(diff), MAX_DIFF_LINES).map(indented).collect()
         }
         Event::Retry { reason, delay_ms } => {
             vec![warning(format!("{reason}; trying again in {:.1} s", *delay_ms as f64 / 1000.0))]
@@ -187,7 +187,7 @@ pub(super) fn describe(event: &Event) -> Vec<Text> {
 }
 
 pub(crate) fn describe_call(name: &str, input: &Value) -> Text {
-    let subject = SUBJECTS.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
+    let subject = SUMMARY_ARGUMENTS.iter().find_map(|key| input[key].as_str()).unwrap_or_default();
     (bold(name) + " " + subject).on_one_line()
 }
 

@@ -1,4 +1,4 @@
-//! A hit, as a person reads it.
+//! Renders a search hit for the terminal.
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ pub(crate) fn hit_heading(hit: &Hit, here: &Path) -> Text {
     (lead + title + repo + note).on_one_line()
 }
 
-/// The excerpt under its line numbers, less the indentation that all its lines share.
+/// Shows the excerpt with line numbers, and without its common indentation.
 pub(super) fn hit_excerpt(page: &mut Page, hit: &Hit, words: &Query) {
     let lines: Vec<_> = hit.excerpt.lines().map(|line| line.replace('\t', "    ")).collect();
     let indentation = |line: &String| line.len() - line.trim_start_matches(' ').len();
@@ -48,7 +48,7 @@ fn highlighted(line: &str, words: &Query) -> Text {
     text + &line[done..]
 }
 
-/// Relative, unless that is the longer way to say it.
+/// The relative path, unless the absolute one is shorter.
 fn nearest_path(file: &Path, here: &Path) -> PathBuf {
     let relative = pathdiff::diff_paths(file, here);
     relative

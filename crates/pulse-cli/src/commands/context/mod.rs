@@ -16,9 +16,9 @@ use crate::invocation::{Exit, Invocation};
 pub(crate) enum Command {
     /// Search the project, or any folder
     Search(search::Arguments),
-    /// See what an agent gets: packets, the map and the rules
+    /// See the context that an agent gets for a prompt or a session
     ///
-    /// Alone it is `context now`, and on a terminal it also copies.
+    /// With no subcommand it runs `context now`, and in a terminal it also copies the text.
     Context {
         #[command(subcommand)]
         command: Option<Context>,
@@ -74,6 +74,6 @@ fn serve_mcp(invocation: &Invocation) -> Result<Exit> {
     // This is how `pulse run --project` reaches a server that the agent starts.
     selection.project =
         selection.project.or_else(|| invocation.env.var("PULSE_PROJECT").map(Into::into));
-    let _lender = invocation.home().map(|home| semantic::lend_model(&home));
+    let _embed_server = invocation.home().map(|home| semantic::lend_model(&home));
     pulse_mcp::serve(invocation.env.clone(), selection).map(|()| Exit::Success)
 }

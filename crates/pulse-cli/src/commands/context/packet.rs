@@ -1,4 +1,4 @@
-//! `context resolve` and `context map`: the very text that an agent is handed.
+//! `context resolve` and `context map`: the exact text that an agent receives.
 
 use clap::Args;
 use pulse_base::Result;
@@ -14,7 +14,7 @@ pub(crate) struct Resolve {
     /// What you would ask the agent; `-` reads standard input
     #[arg(required = true)]
     prompt: Vec<String>,
-    /// The ceiling, instead of the contextTokens setting
+    /// The packet's maximum size [default: the contextTokens setting]
     #[arg(long, value_name = "TOKENS")]
     budget: Option<u32>,
     /// Say why each item is in, what was left out, and what it costs

@@ -10,9 +10,9 @@ use crate::terminal::{bold, dim, warning};
 
 #[derive(Args)]
 pub(crate) struct Get {
-    /// From `search --json`, or from a packet
+    /// A hit's id, from `search --json` or from a packet
     id: String,
-    /// Where the page before ended
+    /// Where to start reading, as the previous page gave it
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
 }

@@ -31,12 +31,12 @@ pub(crate) struct Options {
     /// Only this repository
     #[arg(long, value_name = "NAME")]
     only_repo: Option<String>,
-    /// Match words alone, without the model
+    /// Match words only, without the embedding model
     #[arg(long)]
     no_semantic: bool,
 }
 
-/// The folder that is named, else the project around the working directory, else that directory.
+/// Searches `--path` if given, else the current project, else the working directory.
 pub(super) fn anywhere(
     Arguments { options, path }: Arguments,
     invocation: &Invocation,
@@ -60,12 +60,12 @@ pub(super) fn in_project(pulse: &Pulse, options: Options, invocation: &Invocatio
     search(options, invocation, |query, request| pulse.search(query, request))
 }
 
-/// Nobody means to index their whole home, or the whole disk, by asking a question there.
+/// False in the user's home or above it, where a search would index far too much.
 fn may_search_here(options: &Options, invocation: &Invocation) -> bool {
     let here = invocation.env.cwd();
-    let is_vast = here.parent().is_none()
+    let is_too_broad = here.parent().is_none()
         || invocation.env.user_home().is_some_and(|home| home.starts_with(here));
-    !is_vast && options.only_repo.is_none() && invocation.repo.is_none()
+    !is_too_broad && options.only_repo.is_none() && invocation.repo.is_none()
 }
 
 fn search(

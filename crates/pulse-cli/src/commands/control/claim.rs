@@ -8,7 +8,7 @@ use pulse_control::{Claim, Claims, Holder, Taken};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Text, accent, dim};
 
-/// Where agents tell the commands that they run which session they are in.
+/// The variables in which runtimes pass their session id to the commands that they run.
 const SESSION_VARIABLES: [&str; 3] =
     ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
 
@@ -21,14 +21,14 @@ pub(crate) enum Command {
         paths: Vec<String>,
         #[command(flatten)]
         holder: HolderName,
-        /// End the claims after this many quiet minutes [default: the claimMinutes setting]
+        /// End the claims after this many minutes of inactivity [default: the claimMinutes setting]
         #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
         minutes: Option<u32>,
         /// End the claims as soon as this process ends
         #[arg(long)]
         pid: Option<u32>,
     },
-    /// List the claims in force
+    /// List the active claims
     List,
     /// End the claims on some files, or all those of a holder
     Release {

@@ -1,4 +1,4 @@
-//! `pulse policy` and `pulse claim`: keeping agents within bounds, and off each other's files.
+//! `pulse policy` and `pulse claim`: limits on what agents may do, and which files they may edit.
 
 mod claim;
 mod policy;
@@ -10,7 +10,7 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Try a policy on a tool call, or hold a diff to it
+    /// Check a tool call or a diff against a policy
     #[command(subcommand)]
     Policy(policy::Command),
     /// Reserve files for one session or agent

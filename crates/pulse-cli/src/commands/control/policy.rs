@@ -15,16 +15,16 @@ use crate::terminal::{Page, bad, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Judge the PreToolUse event on standard input; exits 2 on a denial
+    /// Check the PreToolUse event on standard input; exits 2 on a denial
     Test {
         #[arg(long, value_name = "FILE")]
         policy: PathBuf,
     },
-    /// Judge the changes in this repository; exits 1 if any breaks the policy
+    /// Check the changes in this repository; exits 1 if any breaks the policy
     Check {
         #[arg(long, value_name = "FILE")]
         policy: PathBuf,
-        /// Judge all that has changed since this branch parted from REV, or the commits in A..B
+        /// Check everything changed since this branch diverged from REV, or the commits in A..B
         #[arg(long, value_name = "REV", default_value = "HEAD", default_missing_value = "HEAD", num_args = 0..=1)]
         diff: String,
     },

@@ -32,7 +32,7 @@ pub(super) fn run(pulse: &Pulse, path: &Path, invocation: &Invocation) -> Result
     invocation.print(&explained, |page| render(&explained.explanation, page))
 }
 
-/// `path` starts at the working directory, or else at the root of the current repository.
+/// Resolves `path` against the working directory, or else the current repository's root.
 fn locate(pulse: &Pulse, path: &Path) -> PathBuf {
     let from_here = pulse.env().absolute(path);
     let from_root = pulse
@@ -40,12 +40,12 @@ fn locate(pulse: &Pulse, path: &Path) -> PathBuf {
         .and_then(|repo| pulse.location().checkout_of(repo))
         .map(|root| root.join(path));
     let file = from_root.filter(|_| from_here.symlink_metadata().is_err()).unwrap_or(from_here);
-    // Links on the way are followed, but the file may be a link itself.
+    // Resolve symlinks in the folders only, since the file itself may be one.
     let folder = file.parent().and_then(|folder| dunce::canonicalize(folder).ok());
     folder.zip(file.file_name()).map_or_else(|| file.clone(), |(folder, name)| folder.join(name))
 }
 
-/// The innermost one, since a worktree may lie inside its main checkout.
+/// Picks the innermost checkout, since a worktree may lie inside its main checkout.
 fn checkout_holding<'a>(
     file: &Path,
     sources: &'a Sources,

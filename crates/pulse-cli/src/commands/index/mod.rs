@@ -22,13 +22,13 @@ pub(crate) enum Command {
 
 #[derive(Args)]
 pub(crate) struct Arguments {
-    /// Start from nothing; searches use the old index until the new one is whole
+    /// Rebuild from scratch; searches use the old index until the new one is complete
     #[arg(long)]
     rebuild: bool,
     /// Index the text only, and embed nothing
     #[arg(long)]
     no_semantic: bool,
-    /// Accepted and never needed: indexing does not disturb live sessions
+    /// Has no effect: indexing is always safe while sessions are running
     #[arg(long)]
     force: bool,
     /// Say why this file is in the index or left out, and index nothing

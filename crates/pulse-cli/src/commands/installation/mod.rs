@@ -13,11 +13,11 @@ use crate::invocation::{Exit, Invocation};
 pub(crate) enum Command {
     /// Register repositories, index them and connect your agents
     Setup(setup::Arguments),
-    /// Show the essentials: repositories, index, sessions and the last delivery
+    /// Show the current project: its repositories, index and sessions
     Status,
-    /// Show the whole installation, quickly
+    /// Show the status of every project on this machine; runs no checks
     Overview,
-    /// Check everything, and run the installed hooks for real
+    /// Find problems and say how to fix them; tests the database, indexes and hooks
     Doctor(doctor::Arguments),
 }
 

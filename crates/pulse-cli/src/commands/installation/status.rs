@@ -1,4 +1,4 @@
-//! `status` and `overview`: one project in brief, or all of them.
+//! `status` and `overview`: the state of the current project, or of every project.
 
 use jiff::Timestamp;
 use pulse_base::Result;

@@ -20,7 +20,7 @@ pub(super) fn revise(
     })
 }
 
-/// Opens the editor on `text` and hands the result to `save`. If that fails, what was typed is
+/// Opens the editor on `text` and hands the result to `save`. If that fails, the draft file is
 /// kept, and the error says where.
 pub(super) fn compose(
     text: &str,

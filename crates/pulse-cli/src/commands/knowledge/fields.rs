@@ -22,7 +22,7 @@ pub(crate) struct Fields {
     /// provisional, confirmed or superseded
     #[arg(long)]
     status: Option<String>,
-    /// `project` for all repositories; by default the one you stand in, or --repo
+    /// `project` for all repositories; by default the current repository, or --repo
     #[arg(long)]
     scope: Option<String>,
     /// Words to find it by
@@ -68,7 +68,7 @@ impl Text {
             (None, Some(file)) => invocation.env.absolute(file),
             (None, None) => return Ok(None),
         };
-        // Room for UTF-16; the text itself is held to the limit when it is saved.
+        // Twice the limit allows for UTF-16. The decoded text is checked when it is saved.
         let text = read_text(&file, LARGEST_BODY * 2)
             .map_err(|cause| Error { fields: vec!["file".into()], ..cause })?;
         let missing = || {

@@ -18,7 +18,7 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Keep facts, rules and decisions for agents, and know when they go out of date
+    /// Keep facts, rules and decisions for agents, and see when they go out of date
     #[command(subcommand)]
     Knowledge(Action),
 }
@@ -85,7 +85,7 @@ pub(crate) enum Action {
     },
     /// Exit 1 if the code of any record has changed or gone
     Check,
-    /// Say that a record is still true of its code as it is now
+    /// Mark a record as still true after its code has changed
     Verify {
         /// Its id, or the start of it
         id: String,

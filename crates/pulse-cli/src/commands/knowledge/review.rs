@@ -24,7 +24,7 @@ struct Report {
 }
 
 #[derive(Clone, Copy)]
-enum Verdict {
+enum Choice {
     Confirm,
     Edit,
     Supersede,
@@ -87,7 +87,7 @@ pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exi
     for (record, number) in queue.iter().zip(1..) {
         invocation
             .print(&(), |page| page.line(dim(format!("\n── {number} of {} ──", queue.len()))))?;
-        if let Verdict::Quit = settle(record.clone(), location, invocation)? {
+        if let Choice::Quit = review_record(record.clone(), location, invocation)? {
             break;
         }
     }
@@ -95,48 +95,50 @@ pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exi
 }
 
 /// Shows one record and asks about it until it is dealt with.
-fn settle(mut record: Record, location: &Location, invocation: &Invocation) -> Result<Verdict> {
+fn review_record(
+    mut record: Record,
+    location: &Location,
+    invocation: &Invocation,
+) -> Result<Choice> {
     let id = record.id.clone();
     loop {
         invocation.print(&record, |page| view::whole(page, &record))?;
-        let verdict = ask()?;
-        let outcome = match verdict {
-            Verdict::Next | Verdict::Quit => return Ok(verdict),
-            Verdict::Edit => {
-                editor::revise(&record, location, invocation).map(|it| ("Updated", it))
-            }
-            Verdict::Drop => location.project.knowledge().remove(&id).map(|it| ("Dropped", it)),
-            Verdict::Confirm => location.confirm_knowledge(&id).map(|it| ("Kept as", it)),
-            Verdict::Supersede => {
+        let choice = ask()?;
+        let outcome = match choice {
+            Choice::Next | Choice::Quit => return Ok(choice),
+            Choice::Edit => editor::revise(&record, location, invocation).map(|it| ("Updated", it)),
+            Choice::Drop => location.project.knowledge().remove(&id).map(|it| ("Dropped", it)),
+            Choice::Confirm => location.confirm_knowledge(&id).map(|it| ("Kept as", it)),
+            Choice::Supersede => {
                 let changes = Changes { status: Some(Status::Superseded), ..Changes::default() };
                 location.edit_knowledge(&id, changes).map(|it| ("Kept as", it))
             }
         };
-        match (outcome, verdict) {
-            (Ok((_, edited)), Verdict::Edit) => record = edited,
-            (Ok((verb, settled)), _) => {
-                return view::report(verb, &settled, invocation).map(|_| verdict);
+        match (outcome, choice) {
+            (Ok((_, edited)), Choice::Edit) => record = edited,
+            (Ok((verb, record)), _) => {
+                return view::report(verb, &record, invocation).map(|_| choice);
             }
             (Err(problem), _) => invocation.warn(problem),
         }
     }
 }
 
-fn ask() -> Result<Verdict> {
+fn ask() -> Result<Choice> {
     let question = bold("\n[c]onfirm, [e]dit, [s]upersede, [d]rop, [n]ext or [q]uit? ");
     loop {
         terminal::write_stderr(&question.render(console::colors_enabled_stderr()));
         let mut answer = String::new();
         if io::stdin().read_line(&mut answer).cannot("read the answer")? == 0 {
-            return Ok(Verdict::Quit);
+            return Ok(Choice::Quit);
         }
         return Ok(match answer.trim().to_lowercase().as_str() {
-            "c" | "confirm" => Verdict::Confirm,
-            "e" | "edit" => Verdict::Edit,
-            "s" | "supersede" => Verdict::Supersede,
-            "d" | "drop" => Verdict::Drop,
-            "n" | "next" | "skip" | "" => Verdict::Next,
-            "q" | "quit" => Verdict::Quit,
+            "c" | "confirm" => Choice::Confirm,
+            "e" | "edit" => Choice::Edit,
+            "s" | "supersede" => Choice::Supersede,
+            "d" | "drop" => Choice::Drop,
+            "n" | "next" | "skip" | "" => Choice::Next,
+            "q" | "quit" => Choice::Quit,
             _ => continue,
         });
     }

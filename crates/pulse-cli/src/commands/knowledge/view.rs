@@ -1,4 +1,4 @@
-//! Records, for people.
+//! Renders knowledge records for the terminal.
 
 use pulse_base::Result;
 use pulse_store::Record;

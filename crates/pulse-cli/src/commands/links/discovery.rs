@@ -16,13 +16,13 @@ pub(crate) enum Discovery {
     Discover,
     /// Accept suggested relationships, so that agents are told of them
     Confirm(Choice),
-    /// Turn suggested relationships down, so that they are not suggested again
+    /// Reject suggested relationships, so that they are not suggested again
     Reject(Choice),
 }
 
 #[derive(Args)]
 pub(crate) struct Choice {
-    /// As `discover` or `list` shows them
+    /// Ids, as shown by `discover` or `list`
     #[arg(value_name = "ID", required_unless_present = "all")]
     ids: Vec<String>,
     /// Every suggested relationship
@@ -59,14 +59,14 @@ pub(crate) fn ask_to_confirm(suggested: &[Relationship], invocation: &Invocation
     if suggested.is_empty() || !invocation.is_interactive() {
         return Ok(false);
     }
-    let mut page = Page::for_stderr();
-    page.heading(format!("Found {} in the code", count(suggested.len(), "relationship")));
-    page.columns(suggested.iter().map(summary));
-    terminal::write_stderr(&page.into_string());
+    terminal::print_to_stderr(|page| {
+        page.heading(format!("Found {} in the code", count(suggested.len(), "relationship")));
+        page.columns(suggested.iter().map(summary));
+    });
     invocation.confirm("Tell agents of them?", true)
 }
 
-/// The edge, and what makes it one.
+/// Two cells: "FROM TYPE TO", and the description.
 fn summary(edge: &Relationship) -> [Text; 2] {
     let ends = bold(edge.from.name()) + format!(" {} ", edge.kind) + bold(edge.to.name());
     [ends, dim(edge.description.as_deref().unwrap_or_default())]

@@ -1,4 +1,4 @@
-//! Seeing across repositories: `symbol`, `impact`, and finding relationships.
+//! `symbol`, `impact` and relationship discovery, which all follow links across repositories.
 
 mod discovery;
 mod impact;
@@ -14,8 +14,8 @@ pub(crate) use self::discovery::{Discovery, ask_to_confirm, run_discovery};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, dim, place};
 
-/// A terminal shows this many rows of one list, unless `--all` asks for the rest.
-const MOST_ROWS: usize = 50;
+/// The rows shown of each list without `--all`.
+const MAX_ROWS: usize = 50;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -36,7 +36,7 @@ fn located(at: &Place, file: &Path) -> [Text; 2] {
     [dim(at.repo.as_str()), place(format!("{}:{}", at.path, at.line), file)]
 }
 
-/// A heading with its count and rows. Nothing, if there are no rows.
+/// Shows a heading with a count, then the rows. Shows nothing if there are none.
 fn list<const N: usize>(
     page: &mut Page,
     heading: &str,
@@ -44,7 +44,7 @@ fn list<const N: usize>(
     all: bool,
 ) {
     let rows: Vec<_> = rows.collect();
-    let (count, shown) = (rows.len(), if all { rows.len() } else { MOST_ROWS });
+    let (count, shown) = (rows.len(), if all { rows.len() } else { MAX_ROWS });
     if count > 0 {
         page.heading(format!("{heading} ({count})"));
         page.columns(rows.into_iter().take(shown));

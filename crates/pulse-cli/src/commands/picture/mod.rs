@@ -22,7 +22,7 @@ pub(crate) enum Command {
 pub(crate) struct Graph {
     #[command(subcommand)]
     action: Option<Action>,
-    /// [default: by the ending of --out, else mermaid]
+    /// The output format [default: from the extension of --out, else mermaid]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
     /// Write to this file instead of standard output
@@ -32,7 +32,7 @@ pub(crate) struct Graph {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Fix where a repository or a component is drawn, in layout.yaml
+    /// Set where a repository or a component is drawn, in layout.yaml
     #[command(allow_negative_numbers = true)]
     Place {
         /// A name, or repo:NAME or component:NAME
@@ -70,9 +70,9 @@ pub(crate) fn run(Command::Graph(graph): Command, invocation: &Invocation) -> Re
 
 fn draw(graph: &Graph, invocation: &Invocation) -> Result<Exit> {
     let picture = Picture::of(&invocation.location()?)?;
-    let by_ending = || Format::from_str(graph.out.as_ref()?.extension()?.to_str()?, true).ok();
+    let by_extension = || Format::from_str(graph.out.as_ref()?.extension()?.to_str()?, true).ok();
     let usual = if invocation.json { Format::Json } else { Format::Mermaid };
-    let format = graph.format.or_else(by_ending).unwrap_or(usual);
+    let format = graph.format.or_else(by_extension).unwrap_or(usual);
     let content = match format {
         Format::Mermaid => picture.to_mermaid(),
         Format::Dot => picture.to_dot(),

@@ -32,7 +32,7 @@ pub(crate) enum Action {
     },
     /// Show whether the model is ready, and how much of this project it has embedded
     Status,
-    /// Delete the model and the runtime; search goes back to matching words
+    /// Delete the model and ONNX Runtime; search goes back to matching words
     Remove,
 }
 

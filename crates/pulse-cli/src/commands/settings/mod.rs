@@ -14,16 +14,16 @@ use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bold, dim};
 
 /// A longer value is cut in the table; `--json` has all of it.
-const WIDEST_VALUE: usize = 48;
+const MAX_VALUE_WIDTH: usize = 48;
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Show or change the project's settings
+    /// Show or change this project's settings, which override `config`
     Settings {
         #[command(subcommand)]
         edit: Option<Edit>,
     },
-    /// Show or change the defaults of every project
+    /// Show or change this machine's defaults for all projects, and model prices
     Config {
         #[command(subcommand)]
         action: Option<ConfigAction>,
@@ -128,7 +128,7 @@ fn show_config(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-/// The change is saved by now, so another setting that was mistyped by hand is only a warning.
+/// The change is already saved, so an invalid value in another setting is only a warning.
 fn report(key: &str, settings: Result<Explained>, invocation: &Invocation) -> Result<Exit> {
     let settings = settings.inspect_err(|problem| invocation.warn(problem)).unwrap_or_default();
     let setting = settings.get(key);
@@ -144,7 +144,7 @@ fn table(page: &mut Page, settings: &Explained) {
     let rows = settings.iter().map(|(key, setting)| {
         let style =
             |text: &str| if setting.source == Source::Default { dim(text) } else { bold(text) };
-        let value = style(&plain(&setting.value)).truncated(WIDEST_VALUE);
+        let value = style(&plain(&setting.value)).truncated(MAX_VALUE_WIDTH);
         [accent(key), value, style(setting.source.as_str()), setting.about.into()]
     });
     page.table(["setting", "value", "from", "meaning"], rows);

@@ -35,7 +35,7 @@ pub(crate) struct Build {
 pub(crate) struct Check {
     /// The snapshot
     file: PathBuf,
-    /// Exit 1 if a build from this manifest, or with no value from none, would now differ
+    /// Exit 1 if a new build from this manifest would differ; omit FILE if it was built without one
     #[arg(long, value_name = "FILE")]
     from: Option<Option<PathBuf>>,
 }
@@ -49,7 +49,7 @@ struct Drafted {
 struct Checked {
     #[serde(flatten)]
     identity: Identity,
-    /// How the sources have moved on; null if they were not compared.
+    /// What has changed in the sources; null if they were not compared.
     changes: Option<Vec<String>>,
 }
 
@@ -95,7 +95,7 @@ pub(super) fn check(Check { file, from }: &Check, invocation: &Invocation) -> Re
     Ok(Exit::success_if(changes.is_empty()))
 }
 
-/// A manifest that takes only from its own repository needs no project, as in CI.
+/// A manifest that only uses its own repository works outside any project, as in CI.
 fn recipe(manifest: Option<&Path>, invocation: &Invocation) -> Result<Recipe> {
     let location = match invocation.pulse() {
         Ok(pulse) => Some(pulse.location().clone()),

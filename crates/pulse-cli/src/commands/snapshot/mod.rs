@@ -21,7 +21,7 @@ pub(crate) enum Snapshot {
     Init(files::Init),
     /// Build a snapshot from committed files and confirmed knowledge
     Build(files::Build),
-    /// Verify a snapshot, and optionally that its sources have not moved on
+    /// Verify a snapshot, and optionally that its sources have not changed
     Check(files::Check),
     /// Serve a snapshot, which needs nothing but its file
     Serve(serving::Serve),

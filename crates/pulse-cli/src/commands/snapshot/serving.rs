@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use pulse_base::{Error, Explain, Result};
+use pulse_base::{Error, Result};
 use pulse_snapshot::{Drain, HttpOptions, Naming, Server, Snapshot};
 
 use crate::invocation::{Exit, Invocation};
@@ -45,11 +45,7 @@ pub(super) fn serve(arguments: Serve, invocation: &Invocation) -> Result<Exit> {
         return server.serve_stdio().map(|()| Exit::Success);
     }
     let options = HttpOptions { port: arguments.port, allowed_hosts: arguments.allow_host };
-    let drain = server.serve_http(options, |ready| {
-        terminal::write_stdout(
-            &(serde_json::to_string(ready).cannot("announce the server")? + "\n"),
-        )
-    })?;
+    let drain = server.serve_http(options, |ready| terminal::write_json_line(ready))?;
     if drain == Drain::Forced {
         invocation.warn("some requests were still unfinished after a second, and were cut off");
     }

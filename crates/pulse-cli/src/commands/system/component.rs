@@ -10,7 +10,7 @@ use crate::terminal::{Page, Text, accent, bold};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Name a part of the repository that you stand in, or of --repo
+    /// Name a part of the current repository, or of --repo
     Add {
         /// A short name, such as `tokens`
         name: String,

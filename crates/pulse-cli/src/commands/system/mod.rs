@@ -16,7 +16,7 @@ use crate::terminal::{Text, place};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Create Pulse's home folder
+    /// Create Pulse's home folder only; `setup` also does this
     Init,
     /// Create, share and remove projects
     #[command(subcommand)]

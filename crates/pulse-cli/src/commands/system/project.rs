@@ -32,12 +32,12 @@ pub(crate) enum Command {
     List,
     /// Show a project's repositories, components and relationships
     Show {
-        /// The project; by default the one you stand in
+        /// The project; by default the current one
         id: Option<String>,
     },
     /// Move a project's files to a directory that your team versions
     Move {
-        /// The project; by default the one you stand in
+        /// The project; by default the current one
         id: Option<String>,
         /// Where its manifests and knowledge go
         #[arg(long, value_name = "DIR")]
@@ -47,7 +47,7 @@ pub(crate) enum Command {
     Remove {
         /// The project to forget
         id: String,
-        /// Go ahead while an agent session is using it
+        /// Remove it even while an agent session is using it
         #[arg(long)]
         force: bool,
     },

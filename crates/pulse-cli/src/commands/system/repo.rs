@@ -41,7 +41,7 @@ pub(crate) enum Command {
     Remove {
         /// The repository to take out
         name: String,
-        /// Go ahead while an agent session is using the project
+        /// Remove it even while an agent session is using the project
         #[arg(long)]
         force: bool,
     },
@@ -95,7 +95,7 @@ impl RepoView {
         Self { name, path, purpose, tags, mandatory, remote, presence }
     }
 
-    fn whereabouts(&self) -> Text {
+    fn location_label(&self) -> Text {
         match (&self.path, self.presence) {
             (Some(path), Presence::Present) => folder(path),
             (Some(path), _) => bad(format!("{} (gone)", path.display())),
@@ -124,7 +124,7 @@ pub(super) fn table(page: &mut Page, repos: &[RepoView]) {
     let rows = repos.iter().map(|repo| {
         let name = accent(&repo.name) + dim(if repo.mandatory { " (mandatory)" } else { "" });
         let purpose = repo.purpose.as_deref().unwrap_or_default();
-        [name, repo.whereabouts(), repo.tags.join(", ").into(), purpose.into()]
+        [name, repo.location_label(), repo.tags.join(", ").into(), purpose.into()]
     });
     page.table(["name", "path", "tags", "purpose"], rows);
 }
@@ -143,8 +143,8 @@ fn add(
 
 fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
     let repos = RepoView::all(project);
-    let absences = repos.iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
-    absences.for_each(|absence| invocation.warn(absence));
+    let missing = repos.iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
+    missing.for_each(|error| invocation.warn(error));
     invocation.print(&repos, |page| table(page, &repos))
 }
 
@@ -173,7 +173,13 @@ fn report(
     let repo = RepoView::of(project, project.repo(name)?);
     invocation.print(&repo, |page| {
         page.done(
-            Text::from(verb) + " " + bold(name) + " in " + project.id() + ": " + repo.whereabouts(),
+            Text::from(verb)
+                + " "
+                + bold(name)
+                + " in "
+                + project.id()
+                + ": "
+                + repo.location_label(),
         );
         if needs_index {
             page.next("Index it with", "pulse index");

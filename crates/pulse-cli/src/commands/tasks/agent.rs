@@ -6,7 +6,7 @@ use pulse_store::{Agent, AgentName, AgentRuntime, Manifest, Models, Project};
 use pulse_tasks::{Approvals, Isolation, Tasks};
 use serde::Serialize;
 
-use super::carry::{approve_check, carry};
+use super::execute::{approve_check, execute};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, dim, warning};
 
@@ -49,7 +49,7 @@ pub(crate) struct Fields {
     /// The repositories that it owns
     #[arg(long, value_name = "REPO", num_args = 1.., value_delimiter = ',')]
     owns: Vec<String>,
-    /// What it is told at every stage
+    /// Instructions that it gets at every stage
     #[arg(long, value_name = "TEXT")]
     instructions: Option<String>,
     /// The model for plan, implement or review; without a stage, for all three
@@ -115,7 +115,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             let isolation = if worktree { Isolation::Worktree } else { Isolation::InPlace };
             let held =
                 Tasks::of(&project).assign(&invocation.text_or_stdin(task)?, agent, isolation)?;
-            carry(&held, &location, true, invocation)
+            execute(&held, &location, true, invocation)
         }
     }
 }

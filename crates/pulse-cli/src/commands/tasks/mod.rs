@@ -1,7 +1,7 @@
-//! `pulse agent` and `pulse task`: owners of repositories, and work across them.
+//! `pulse agent` and `pulse task`: agents that own repositories, and tasks that span them.
 
 mod agent;
-mod carry;
+mod execute;
 mod report;
 mod task;
 
@@ -15,7 +15,7 @@ pub(crate) enum Command {
     /// Define agents that own repositories, and put one to work
     #[command(subcommand)]
     Agent(agent::Command),
-    /// Carry one task across several repositories, each by its owner
+    /// Run one task across several repositories, each changed by its own agent
     #[command(subcommand)]
     Task(task::Command),
 }

@@ -80,7 +80,7 @@ fn stages(page: &mut Page, records: &[StageRecord]) {
     }));
 }
 
-/// What went wrong, and where the work is.
+/// Shows the error, if any, and the branches or folders that hold the changes.
 fn outcome(page: &mut Page, assignment: &Assignment) {
     if let Some(error) = &assignment.error {
         page.line(Text::from("  ") + bad(error));

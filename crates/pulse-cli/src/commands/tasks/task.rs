@@ -5,18 +5,18 @@ use pulse_base::units::{ago, number};
 use pulse_base::{Error, Result};
 use pulse_tasks::Tasks;
 
-use super::carry::carry;
+use super::execute::execute;
 use super::report::{Report, status};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Text, accent, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Have a lead split a task among the owners, who then work in worktrees
+    /// Split a task among the agents that own the repositories, and run it in worktrees
     Run {
         /// What to do; `-` reads it from standard input
         task: String,
-        /// The lead's model
+        /// The model of the lead, the agent that splits the task
         #[arg(long)]
         model: Option<String>,
         /// Approve the lead's plan without being asked
@@ -31,7 +31,7 @@ pub(crate) enum Command {
         #[arg(default_value = "last")]
         task: String,
     },
-    /// Carry on from the last finished stage
+    /// Continue from the last finished stage
     Resume {
         #[arg(default_value = "last")]
         task: String,
@@ -53,13 +53,13 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             Err(Error::new("no repository of this project has an owner")
                 .hint("add one with `pulse agent add NAME --owns REPO`"))
         }
-        Command::Run { task, model, yes } => carry(
+        Command::Run { task, model, yes } => execute(
             &tasks.create(&invocation.text_or_stdin(task)?, model)?,
             &location,
             yes,
             invocation,
         ),
-        Command::Resume { task, yes } => carry(&tasks.hold(&task)?, &location, yes, invocation),
+        Command::Resume { task, yes } => execute(&tasks.hold(&task)?, &location, yes, invocation),
         Command::List => list(&tasks, invocation),
         Command::Show { task } => {
             let task = tasks.show(&task)?;

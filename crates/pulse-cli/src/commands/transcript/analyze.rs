@@ -1,4 +1,4 @@
-//! `pulse analyze`: the protocol on standard input, reports on stored sessions, and feedback.
+//! `pulse analyze`: analyses a logged session, a session file or a JSON request, and takes feedback.
 
 use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
@@ -12,12 +12,12 @@ use pulse_sessions::pages::session_page;
 use pulse_sessions::{Analysis, Conversation};
 use pulse_store::Transcript;
 
-use super::{Html, Logged, project, say_written};
+use super::{Html, ProjectLogs, project, show_written};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, bad, bold, dim, good, warning};
 
 /// A request holds every tool result of a session. Longer sessions are read from their files.
-const LARGEST_REQUEST: u64 = 128 << 20;
+const MAX_REQUEST_BYTES: u64 = 128 << 20;
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -36,7 +36,7 @@ pub(crate) struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Rate an analysis, which nudges the weights of its signals
+    /// Rate an analysis, which slightly adjusts the weights of its signals
     Feedback {
         /// A session's id, `last`, a session file, or `-` for a request on standard input
         #[arg(required_unless_present = "reset")]
@@ -71,9 +71,7 @@ fn answer_request(html: &Html, invocation: &Invocation) -> Result<Exit> {
     let conversation = match read_request() {
         Ok(conversation) => conversation,
         Err(error) => {
-            let mut page = Page::for_stderr();
-            page.line(bad("error: ") + error.to_string());
-            terminal::write_stderr(&page.into_string());
+            terminal::print_to_stderr(|page| page.line(bad("error: ") + error.to_string()));
             return Ok(Exit::Refused);
         }
     };
@@ -81,19 +79,20 @@ fn answer_request(html: &Html, invocation: &Invocation) -> Result<Exit> {
     html.write(invocation, || {
         session_page(&Audit::without_log(&conversation, &Default::default()), &analysis)
     })?;
-    // An adapter is owed its answer even where the home cannot be written.
+    // The caller still gets its analysis if the home is read-only.
     let _ = remember(&analysis, invocation);
-    terminal::write_stdout(
-        &(serde_json::to_string(&analysis).cannot("write the analysis")? + "\n"),
-    )?;
+    terminal::write_json_line(&analysis)?;
     Ok(Exit::Success)
 }
 
 fn read_request() -> Result<Conversation> {
     let mut bytes = Vec::new();
-    io::stdin().take(LARGEST_REQUEST + 1).read_to_end(&mut bytes).cannot("read standard input")?;
-    if bytes.len() as u64 > LARGEST_REQUEST {
-        let message = format!("the request is over {} MiB", LARGEST_REQUEST >> 20);
+    io::stdin()
+        .take(MAX_REQUEST_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .cannot("read standard input")?;
+    if bytes.len() as u64 > MAX_REQUEST_BYTES {
+        let message = format!("the request is over {} MiB", MAX_REQUEST_BYTES >> 20);
         return Err(
             Error::invalid("request", message).hint("analyse the session's file with --file")
         );
@@ -108,7 +107,7 @@ fn remember(analysis: &Analysis, invocation: &Invocation) -> Result<()> {
     Feedback::new(&home).remember(analysis, settings.transcript == Transcript::Full)
 }
 
-/// Damaged feedback costs the user their weights, and not their analysis.
+/// Falls back to the default weights, with a warning, if the stored feedback is damaged.
 fn weights(invocation: &Invocation) -> Weights {
     let Ok(home) = invocation.home() else { return Weights::default() };
     Feedback::new(&home).weights().inspect_err(|error| invocation.warn(error)).unwrap_or_default()
@@ -123,7 +122,7 @@ fn report_on_file(file: &Path, html: &Html, invocation: &Invocation) -> Result<E
 }
 
 fn report_on_session(name: &str, html: &Html, invocation: &Invocation) -> Result<Exit> {
-    let logged = Logged::open(invocation)?;
+    let logged = ProjectLogs::open(invocation)?;
     let log = logged.named(name)?;
     let mut conversation = log.conversation()?;
     let analysis = Analysis::of(&conversation, &weights(invocation));
@@ -139,7 +138,7 @@ fn report_on_session(name: &str, html: &Html, invocation: &Invocation) -> Result
 fn report(analysis: &Analysis, written: Option<&Path>, invocation: &Invocation) -> Result<Exit> {
     invocation.print(analysis, |page| {
         render_analysis(page, analysis);
-        say_written(page, written);
+        show_written(page, written);
     })
 }
 
@@ -188,7 +187,7 @@ fn rate(session: &str, verdict: Verdict, invocation: &Invocation) -> Result<Exit
     let conversation = match session {
         "-" => Ok(read_request()?),
         _ if file.is_file() => Ok(Conversation::read(&file)?),
-        _ => Logged::open(invocation).and_then(|logged| logged.named(session)?.conversation()),
+        _ => ProjectLogs::open(invocation).and_then(|logged| logged.named(session)?.conversation()),
     };
     let rated = match conversation {
         Ok(conversation) => {

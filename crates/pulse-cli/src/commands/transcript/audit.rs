@@ -10,7 +10,7 @@ use pulse_sessions::pages::{session_page, summary_page};
 use pulse_sessions::summary::{Day, Summary, percent};
 use pulse_sessions::{Analysis, Conversation};
 
-use super::{Html, Logged, cost, logs, say_written};
+use super::{Html, ProjectLogs, cost, logs, show_written};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, bold, dim, good, warning};
 
@@ -20,7 +20,7 @@ pub(super) fn session(
     html: &Html,
     invocation: &Invocation,
 ) -> Result<Exit> {
-    let logged = Logged::open(invocation)?;
+    let logged = ProjectLogs::open(invocation)?;
     let log = logged.named(name)?;
     let mut conversation = match file {
         Some(file) => Conversation::read(&invocation.env.absolute(file))?,
@@ -39,7 +39,7 @@ pub(super) fn session(
         let rules = ("Rules", audit.rules.describe().into());
         let costs = cost::fields(audit.totals.injected_tokens, &audit.billed);
         page.fields(rates(&audit.totals).into_iter().chain([rules]).chain(costs));
-        say_written(page, written);
+        show_written(page, written);
     })
 }
 
@@ -76,14 +76,14 @@ fn rates(tally: &Tally) -> [(&'static str, Text); 2] {
 }
 
 pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
-    let logged = Logged::open(invocation)?;
+    let logged = ProjectLogs::open(invocation)?;
     let summary = Summary::of(&logged.logs, &logged.settings.prices);
     let written = html.write(invocation, || summary_page(logged.project.name(), &summary))?;
     summary.warnings.iter().for_each(|reason| invocation.warn(format_args!("left out: {reason}")));
 
     invocation.print(&summary, |page| {
         if logged.logs.is_empty() {
-            return logs::say_empty(page, &logged);
+            return logs::show_empty(page, &logged);
         }
         let row = |Day { date, period, .. }: &Day| {
             let (tally, billed) = (period.tally, period.billed.total.total_tokens);
@@ -114,6 +114,6 @@ pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
         );
         let costs = cost::fields(tally.injected_tokens, &summary.total.billed);
         page.fields(rates(tally).into_iter().chain([rules]).chain(costs));
-        say_written(page, written);
+        show_written(page, written);
     })
 }

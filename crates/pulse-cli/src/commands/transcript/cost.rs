@@ -1,4 +1,4 @@
-//! `transcript cost`, and how every report words tokens and money.
+//! `transcript cost`, and the token and cost lines that other reports share.
 
 use std::path::PathBuf;
 
@@ -38,7 +38,7 @@ pub(super) fn run(paths: &[PathBuf], invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-/// The lines that put what Pulse added beside what the provider counted.
+/// The tokens that Pulse injected, the tokens that the provider billed, and the estimated cost.
 pub(super) fn fields(injected: usize, bill: &Bill) -> Vec<(&'static str, Text)> {
     let tokens = bill.total.tokens;
     let parts = format!(

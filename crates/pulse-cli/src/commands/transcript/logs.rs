@@ -11,7 +11,7 @@ use pulse_sessions::summary::{Listing, money};
 use pulse_store::{RepoName, Transcript};
 use serde::Serialize;
 
-use super::{Logged, project};
+use super::{ProjectLogs, project};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bold, dim, warning};
 
@@ -19,7 +19,7 @@ use crate::terminal::{Page, Text, accent, bold, dim, warning};
 pub(crate) struct Show {
     /// A session's id, the start of one, or `last`
     session: String,
-    /// Show exactly what was injected; needs `transcript` to have been `full`
+    /// Show exactly what was injected; kept only while the `transcript` setting is `full`
     #[arg(long)]
     context: bool,
     /// Look up the title, repository and kind of each id
@@ -46,11 +46,11 @@ enum Document {
 }
 
 pub(super) fn list(invocation: &Invocation) -> Result<Exit> {
-    let logged = Logged::open(invocation)?;
+    let logged = ProjectLogs::open(invocation)?;
     let listings = Listing::of(&logged.logs, &logged.settings.prices);
     invocation.print(&listings, |page| {
         if listings.is_empty() {
-            return say_empty(page, &logged);
+            return show_empty(page, &logged);
         }
         let is_priced = listings.iter().any(|listing| listing.list_price_estimate.is_some());
         let row = |listing: &Listing| {
@@ -72,7 +72,7 @@ pub(super) fn list(invocation: &Invocation) -> Result<Exit> {
     })
 }
 
-pub(super) fn say_empty(page: &mut Page, logged: &Logged) {
+pub(super) fn show_empty(page: &mut Page, logged: &ProjectLogs) {
     page.line("No session has been logged.");
     if logged.settings.transcript == Transcript::Off {
         page.next("Turn logs on with", "pulse settings set transcript basic");
@@ -80,7 +80,7 @@ pub(super) fn say_empty(page: &mut Page, logged: &Logged) {
 }
 
 pub(super) fn show(arguments: &Show, invocation: &Invocation) -> Result<Exit> {
-    let logged = Logged::open(invocation)?;
+    let logged = ProjectLogs::open(invocation)?;
     let log = logged.named(&arguments.session)?;
     let mut entries = log.entries().to_vec();
     if !arguments.context {

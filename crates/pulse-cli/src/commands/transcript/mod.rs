@@ -17,10 +17,10 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// See what sessions were given, what they did with it and what they cost
+    /// See the context that agent sessions got, how they used it and what they cost
     #[command(subcommand)]
     Transcript(Transcript),
-    /// Find where a session went wrong
+    /// Score one agent session, and find where it went wrong
     Analyze(analyze::Arguments),
 }
 
@@ -82,14 +82,14 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     }
 }
 
-/// The logs of the project that the command stands in.
-struct Logged {
+/// The session logs of the current project.
+struct ProjectLogs {
     project: Project,
     settings: Settings,
     logs: Vec<Log>,
 }
 
-impl Logged {
+impl ProjectLogs {
     fn open(invocation: &Invocation) -> Result<Self> {
         let project = project(invocation)?;
         let logs = Log::all(project.home(), project.id())?;
@@ -107,7 +107,7 @@ fn project(invocation: &Invocation) -> Result<Project> {
 }
 
 impl Html {
-    /// Writes the page if one was asked for, and says where.
+    /// Writes the page if `--html` was given, and returns its path.
     fn write(
         &self,
         invocation: &Invocation,
@@ -120,7 +120,7 @@ impl Html {
     }
 }
 
-fn say_written(page: &mut crate::terminal::Page, file: Option<&Path>) {
+fn show_written(page: &mut crate::terminal::Page, file: Option<&Path>) {
     if let Some(file) = file {
         page.gap();
         page.done(format!("Wrote {}", file.display()));

@@ -15,7 +15,7 @@ use crate::terminal::{self, Page, Text, bold, dim, warning};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Index each save at once, and note saves and focus as activity
+    /// Index files as you save them, and record saves and editor focus
     Watch(Arguments),
 }
 
@@ -33,7 +33,7 @@ pub(crate) struct Arguments {
     /// Print the token that an editor sends to the focus endpoint
     #[arg(long, group = "action")]
     token: bool,
-    /// Do one job for a watcher
+    /// Run one indexing job; the watcher starts this
     #[arg(long, group = "action", hide = true)]
     worker: bool,
     /// The focus endpoint's port; 0 takes a free one [default: the setting watchPort]
@@ -91,13 +91,13 @@ fn watch(pulse: &Pulse, options: Options, invocation: &Invocation) -> Result<Exi
     let watcher = Watcher::claim(pulse.home(), pulse.project(), options)?;
     stop_on_signal(watcher.stopper()).cannot("listen for signals")?;
     watcher.run(|notice| {
-        // Watching goes on when nobody reads any longer.
-        let _ = tell(notice, pulse, invocation);
+        // Keep watching even if stdout has been closed.
+        let _ = show_notice(notice, pulse, invocation);
     })?;
     Ok(Exit::Success)
 }
 
-fn tell(notice: Notice, pulse: &Pulse, invocation: &Invocation) -> Result<Exit> {
+fn show_notice(notice: Notice, pulse: &Pulse, invocation: &Invocation) -> Result<Exit> {
     match notice {
         Notice::Watching(status) => {
             return print_state(pulse.project().id(), Some(status), invocation);

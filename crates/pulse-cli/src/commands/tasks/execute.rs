@@ -1,4 +1,4 @@
-//! Running a task while the user watches, with the two questions that may come first.
+//! Runs a task and shows its progress, after asking to approve its plan and check commands.
 
 use pulse_base::{Error, Git, Result};
 use pulse_code::{Event, Workspace};
@@ -9,10 +9,10 @@ use tokio_util::sync::CancellationToken;
 use super::report::{Report, plan, result};
 use crate::commands::code::{block_on, describe_call, stop_on_signal};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
+use crate::terminal::{self, Text, accent, bad, bold, dim};
 
-/// Exits 1, with the whole report, unless the task is done.
-pub(super) fn carry(
+/// Prints the report, and exits 1 unless the task is done. `approved` skips the question about the plan.
+pub(super) fn execute(
     held: &Held,
     location: &Location,
     approved: bool,
@@ -26,7 +26,7 @@ pub(super) fn carry(
             events.step(&format!("{who}: {}", stage.name()), 0, 0)
         }
         (_, Some(_)) => {}
-        (progress, None) => tell(|page| {
+        (progress, None) => terminal::print_to_stderr(|page| {
             describe(progress)
                 .into_iter()
                 .for_each(|line| page.clipped_line(accent(who) + " " + line));
@@ -57,12 +57,12 @@ pub(super) fn carry(
     Ok(Exit::success_if(task.status == Status::Done))
 }
 
-/// Asks about a check command that the user has not seen. `unasked` is the answer with nobody there.
+/// Asks the user to approve the agent's check command, unless it is approved already.
 pub(super) fn approve_check(
     project: &Project,
     agent: &Agent,
     invocation: &Invocation,
-    unasked: bool,
+    approve_if_headless: bool,
 ) -> Result<()> {
     let approvals = Approvals(project);
     let Some(check) = approvals.pending(agent)? else { return Ok(()) };
@@ -72,14 +72,16 @@ pub(super) fn approve_check(
         true if !invocation.confirm(&question, false)? => {
             Err(Error::new("the check command was not approved"))
         }
-        false if !unasked => approvals.require(agent),
+        false if !approve_if_headless => approvals.require(agent),
         _ => approvals.approve(agent),
     }
 }
 
 fn ask_about_plan(held: &Held, invocation: &Invocation) -> Result<bool> {
     if invocation.is_interactive() {
-        tell(|page| held.task().assignments.iter().for_each(|assignment| plan(page, assignment)));
+        terminal::print_to_stderr(|page| {
+            held.task().assignments.iter().for_each(|assignment| plan(page, assignment))
+        });
     }
     invocation.confirm("Carry out this plan?", false)
 }
@@ -118,10 +120,4 @@ fn describe(progress: Progress<'_>) -> Option<Text> {
         }
         Progress::Working(_) => None,
     }
-}
-
-fn tell(write: impl FnOnce(&mut Page)) {
-    let mut page = Page::for_stderr();
-    write(&mut page);
-    terminal::write_stderr(&page.into_string());
 }
