@@ -1,11 +1,12 @@
 //! The HTTP client behind providers, web search and MCP.
 
+use std::error::Error;
 use std::time::Duration;
 
 use pulse_base::{Explain, Result};
 use reqwest::redirect::Policy;
 use reqwest::{Client, RequestBuilder, Response};
-use url::{Host, Url};
+use url::Url;
 
 use crate::tool::{ToolError, ToolOutput};
 
@@ -16,31 +17,15 @@ const SILENCE_TIMEOUT: Duration = Duration::from_secs(600);
 
 /// Follows no redirect, since that would carry a key to wherever it leads.
 pub(crate) fn client(url: &Url) -> Result<Client> {
-    // Fails only when a provider is installed already.
-    #[expect(deprecated, reason = "ring needs only a C compiler to build")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = Client::builder()
-        .user_agent(concat!("pulse/", env!("CARGO_PKG_VERSION")))
+    let mut builder = pulse_http::client_builder_for(url)
         .redirect(Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
         .read_timeout(SILENCE_TIMEOUT);
-    if is_loopback(url) {
-        builder = builder.no_proxy();
-        if url.scheme() == "http" {
-            // Loading the system's certificates would cost more than the rest of start-up.
-            builder = builder.tls_certs_only([]);
-        }
+    if pulse_http::is_loopback(url) && url.scheme() == "http" {
+        // Loading the system's certificates would take longer than the rest of start-up.
+        builder = builder.tls_certs_only([]);
     }
     builder.build().cannot("set up HTTP")
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
 }
 
 /// Sends a tool's request, and words any failure for the model.
@@ -64,9 +49,7 @@ pub(crate) async fn text(mut response: Response, limit: usize) -> String {
     String::from_utf8_lossy(&body).into_owned()
 }
 
-/// The innermost cause, which says "connection refused" where the outer says "error sending".
+/// Why a request failed. Leaves out the outer error, whose URL may contain a key.
 pub(crate) fn cause(error: &reqwest::Error) -> String {
-    let outer: &dyn std::error::Error = error;
-    let innermost = std::iter::successors(outer.source(), |error| error.source()).last();
-    innermost.map_or_else(|| "the request failed".into(), ToString::to_string)
+    error.source().map_or_else(|| "the request failed".into(), pulse_http::root_cause)
 }

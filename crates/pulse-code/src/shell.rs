@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use pulse_base::{AtPath, Environment, Explain, Result};
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::timeout;
 
@@ -63,11 +64,13 @@ impl Shell {
         let mut command = tokio::process::Command::from(self.0);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let started = Instant::now();
-        let mut child = command.spawn().cannot("start the shell")?;
-        let group = Group(child.id());
-        // Taken, because waiting for a child would close it.
-        let _lifeline = child.stdin.take();
-        let mut stdout = child.stdout.take().ok_or("it has no output").cannot("start the shell")?;
+        let spawned = CommandWrap::from(command).wrap(system::new_group()).spawn();
+        let mut group = KillGroupOnDrop(spawned.cannot("start the shell")?);
+        // Wait only for the command itself, not for what it leaves in the background.
+        let child = group.0.inner_mut();
+        // Closing this pipe kills the group (see `LAUNCHER`), and `wait` would close it.
+        let _stdin = child.stdin().take();
+        let mut stdout = child.stdout().take().ok_or("it has no output").cannot("start the shell")?;
 
         let mut output = Ends::new(output_limit);
         let until_exit = async {
@@ -122,19 +125,18 @@ fn without_colours(text: &str) -> String {
     text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
 }
 
-struct Group(Option<u32>);
+struct KillGroupOnDrop(Box<dyn ChildWrapper>);
 
-impl Drop for Group {
+impl Drop for KillGroupOnDrop {
     fn drop(&mut self) {
-        self.0.into_iter().for_each(system::kill_group);
+        // Fails only if the group has already ended.
+        let _ = self.0.start_kill();
     }
 }
 
 #[cfg(unix)]
 mod system {
-    use std::os::unix::process::CommandExt;
-
-    use rustix::process::{Pid, Signal, kill_process_group};
+    use process_wrap::tokio::ProcessGroup;
 
     use super::{Command, Environment, Path, Stdio, Workspace, io};
 
@@ -160,16 +162,12 @@ exec "$@" 3<&-"#;
     fn launching(mut sh: Command, program: &Path, input: &Path) -> Command {
         sh.args(["-c", LAUNCHER, "sh"])
             .args([input, program])
-            .stdin(Stdio::piped())
-            .process_group(0);
+            .stdin(Stdio::piped());
         sh
     }
 
-    pub(super) fn kill_group(leader: u32) {
-        if let Some(group) = leader.try_into().ok().and_then(Pid::from_raw) {
-            // It fails only when the group is gone already.
-            let _ = kill_process_group(group, Signal::KILL);
-        }
+    pub(super) fn new_group() -> ProcessGroup {
+        ProcessGroup::leader()
     }
 }
 
@@ -177,6 +175,8 @@ exec "$@" 3<&-"#;
 mod system {
     use std::fs::File;
     use std::os::windows::process::CommandExt;
+
+    use process_wrap::tokio::JobObject;
 
     use super::{Command, Environment, Path, Stdio, Workspace, io};
 
@@ -195,7 +195,7 @@ mod system {
         Ok(command)
     }
 
-    pub(super) fn kill_group(leader: u32) {
-        let _ = Command::new("taskkill").args(["/T", "/F", "/PID", &leader.to_string()]).output();
+    pub(super) fn new_group() -> JobObject {
+        JobObject
     }
 }

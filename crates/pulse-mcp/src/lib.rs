@@ -3,10 +3,8 @@
 //! A tool is one call on the [`Pulse`](pulse_context::Pulse) handle, worded for a model. Nothing
 //! here retrieves or ranks, and nothing knows a terminal.
 
-mod protocol;
 mod server;
 mod tools;
 
-pub use crate::protocol::{annotations, input_schema, serve_stdio, server_config};
 pub use crate::server::serve;
 pub use crate::tools::{TOOLS, Tool};

@@ -2,6 +2,7 @@
 
 use pulse_base::{Environment, Result};
 use pulse_context::{Pulse, Selection};
+use pulse_http::mcp::{annotations, serve_stdio, server_config};
 use rmcp::model::{
     self, CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, JsonObject,
     ListToolsResult, MetaObject, PaginatedRequestParams, ServerConfig,
@@ -10,7 +11,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
-use crate::{TOOLS, Tool, annotations, serve_stdio, server_config};
+use crate::{TOOLS, Tool};
 
 const INSTRUCTIONS: &str = "Pulse indexes every repository of this project, and the team's \
     knowledge. context_search finds code, docs and notes in all of them, including repositories \

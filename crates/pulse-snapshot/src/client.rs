@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use pulse_base::{Error, Explain, Result};
+use pulse_http::mcp::{REVISION, own_revision};
 use rmcp::model::{
-    CallToolRequestParams, ClientCapabilities, Implementation, JsonObject, ProtocolVersion,
+    CallToolRequestParams, ClientCapabilities, Implementation, JsonObject,
     RequestMetaObject,
 };
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt};
+use rmcp::service::ClientServiceExt;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use serde::Serialize;
 use serde_json::Value;
-use url::{Host, Url};
+use url::Url;
 
-const PATIENCE: Duration = Duration::from_secs(30);
-const REVISION: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+const CALL_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Calls `tool`, or the method `tools/list` or `server/discover`, and returns the reply.
 pub fn call(url: &str, tool: &str, arguments: JsonObject) -> Result<Value> {
@@ -30,9 +30,9 @@ pub fn call(url: &str, tool: &str, arguments: JsonObject) -> Result<Value> {
 
 async fn exchange(url: &Url, tool: &str, arguments: JsonObject) -> Result<Value> {
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
-    let transport = StreamableHttpClientTransport::with_client(http_client(url)?, config);
-    let lifecycle = ClientLifecycleMode::Discover { preferred_versions: vec![REVISION] };
-    let server = ().serve_with_lifecycle(transport, lifecycle).await.map_err(|cause| {
+    let client = pulse_http::client_builder_for(url).timeout(CALL_TIMEOUT).build();
+    let transport = StreamableHttpClientTransport::with_client(client.cannot("start the client")?, config);
+    let server = ().serve_with_lifecycle(transport, own_revision()).await.map_err(|cause| {
         Error::new(format!("cannot reach {url}: {cause}"))
             .hint("check that `pulse snapshot serve` runs there, and that the path is /mcp")
     })?;
@@ -54,19 +54,6 @@ async fn exchange(url: &Url, tool: &str, arguments: JsonObject) -> Result<Value>
             result.structured_content.take().map_or_else(|| as_json(result), Ok)
         }
     }
-}
-
-fn http_client(url: &Url) -> Result<reqwest::Client> {
-    // Fails only when a provider is there already.
-    #[expect(deprecated, reason = "ring builds on every platform with a C compiler alone")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let is_local = match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    };
-    let builder = reqwest::Client::builder().timeout(PATIENCE);
-    if is_local { builder.no_proxy() } else { builder }.build().cannot("start the client")
 }
 
 fn as_json(value: impl Serialize) -> Result<Value> {

@@ -12,9 +12,11 @@ mod model;
 mod server;
 mod tools;
 
+pub use pulse_http::Drain;
+
 pub use crate::build::{Built, Recipe};
 pub use crate::client::call;
 pub use crate::file::{Identity, Snapshot};
-pub use crate::http::{Drain, HttpOptions, Ready};
+pub use crate::http::{HttpOptions, Ready};
 pub use crate::manifest::draft;
 pub use crate::server::{Naming, Server};

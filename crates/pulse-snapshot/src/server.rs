@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use pulse_base::Result;
+use pulse_http::mcp;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ListToolsResult,
     PaginatedRequestParams, ServerConfig, Tool,
@@ -36,7 +37,7 @@ impl Server {
 
     /// Serves one local client, until it leaves.
     pub fn serve_stdio(self) -> Result<()> {
-        pulse_mcp::serve_stdio(self)
+        mcp::serve_stdio(self)
     }
 
     fn spell(&self, text: &str) -> String {
@@ -52,7 +53,7 @@ impl ServerHandler for Server {
         let version = &self.library.snapshot.contents.catalogue.version;
         let instructions =
             format!("A frozen, cited snapshot. Every tool takes version \"{version}\".");
-        pulse_mcp::server_config("pulse-snapshot", instructions)
+        mcp::server_config("pulse-snapshot", instructions)
     }
 
     async fn list_tools(
@@ -62,7 +63,7 @@ impl ServerHandler for Server {
     ) -> Result<ListToolsResult, ErrorData> {
         let tools = TOOLS.iter().map(|tool| {
             Tool::new(self.spell(tool.name), self.spell(tool.description), (tool.schema)())
-                .with_annotations(pulse_mcp::annotations(true))
+                .with_annotations(mcp::annotations(true))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }

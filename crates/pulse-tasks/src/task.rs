@@ -41,8 +41,9 @@ pub struct Assignment {
     pub stages: Vec<StageRecord>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Status {
     /// The plan awaits the user's approval.
     Proposed,
@@ -55,8 +56,9 @@ pub enum Status {
     Cancelled,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Stage {
     Split,
     Plan,
@@ -205,26 +207,12 @@ impl StageRecord {
 
 impl Stage {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Split => "split",
-            Self::Plan => "plan",
-            Self::Implement => "implement",
-            Self::Check => "check",
-            Self::Review => "review",
-        }
+        self.into()
     }
 }
 
 impl Status {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Proposed => "proposed",
-            Self::Waiting => "waiting",
-            Self::Running => "running",
-            Self::Interrupted => "interrupted",
-            Self::Done => "done",
-            Self::Failed => "failed",
-            Self::Cancelled => "cancelled",
-        }
+        self.into()
     }
 }

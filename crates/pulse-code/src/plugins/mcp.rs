@@ -9,8 +9,8 @@ use async_trait::async_trait;
 use futures::future::join_all;
 use indexmap::IndexMap;
 use pulse_base::{Error, Explain, Result};
-use rmcp::model::{self, CallToolRequestParams, CallToolResult, ContentBlock, ProtocolVersion};
-use rmcp::service::{ClientLifecycleMode, ClientServiceExt, RunningService};
+use rmcp::model::{self, CallToolRequestParams, CallToolResult, ContentBlock};
+use rmcp::service::{ClientServiceExt, RunningService};
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 use rmcp::transport::{StreamableHttpClientTransport, TokioChildProcess};
 use rmcp::{Peer, RoleClient};
@@ -64,10 +64,7 @@ impl Servers {
 
     async fn connect(&self, target: &Target, folder: &Path) -> Result<Connection> {
         let env = &self.workspace.env;
-        let lifecycle = ClientLifecycleMode::Auto {
-            preferred_versions: vec![ProtocolVersion::LATEST],
-            legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
-        };
+        let lifecycle = pulse_http::mcp::any_revision();
         if let Some(url) = &target.url {
             let url = Url::parse(&url.expand(env)).cannot("read its `url`")?;
             let mut config = StreamableHttpClientTransportConfig::with_uri(url.as_str());

@@ -9,8 +9,9 @@ use url::Url;
 use crate::config::variables::{Layer, Variables, mask};
 use crate::engine::ModelChoice;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
 #[serde(try_from = "String")]
+#[strum(serialize_all = "snake_case")]
 pub enum Dialect {
     Anthropic,
     Chat,
@@ -161,11 +162,7 @@ fn caution(layer: &Layer, url: &Url, vendor: &Vendor) -> String {
 
 impl Dialect {
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Anthropic => "anthropic",
-            Self::Chat => "chat",
-            Self::Responses => "responses",
-        }
+        self.into()
     }
 
     pub(super) fn key_variable(self) -> &'static str {

@@ -3,26 +3,22 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 
-use axum::body::{Body, to_bytes};
-use axum::extract::{Path, Request, State};
-use axum::http::header::{AUTHORIZATION, HOST, ORIGIN};
-use axum::http::uri::Authority;
+use axum::body::Body;
+use axum::extract::{Path, State};
 use axum::http::{HeaderMap, StatusCode};
-use axum::middleware::{self, Next};
 use axum::response::sse::{KeepAlive, Sse};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Json, Router};
 use pulse_base::{Code, Error};
+use pulse_http::{BodyError, Gate, Rejection, read_body};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
-use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
-use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use super::REQUEST_TIME;
+use super::REQUEST_TIMEOUT;
 use super::stream::Stream;
 use crate::engine::Engine;
 use crate::lock;
@@ -35,8 +31,6 @@ const LISTED_SESSIONS: usize = 100;
 
 pub(super) struct Service {
     engine: Arc<Engine>,
-    /// Digests are compared, so that the time a refusal takes says nothing about the token.
-    token_digest: Vec<u8>,
     streams: Mutex<VecDeque<Arc<Stream>>>,
     runs: Arc<Semaphore>,
     stop: CancellationToken,
@@ -48,10 +42,9 @@ type Answer = Result<Response, Refusal>;
 type Shared = State<Arc<Service>>;
 
 impl Service {
-    pub(super) fn new(engine: Arc<Engine>, token: &str, stop: CancellationToken) -> Self {
-        let (token_digest, runs) =
-            (Sha256::digest(token).to_vec(), Semaphore::new(MOST_RUNS as usize));
-        Self { engine, token_digest, streams: Mutex::default(), runs: Arc::new(runs), stop }
+    pub(super) fn new(engine: Arc<Engine>, stop: CancellationToken) -> Self {
+        let runs = Arc::new(Semaphore::new(MOST_RUNS as usize));
+        Self { engine, streams: Mutex::default(), runs, stop }
     }
 
     pub(super) fn router(self: &Arc<Self>) -> Router {
@@ -63,7 +56,6 @@ impl Service {
             .route("/api/abort/{id}", post(abort))
             .route("/api/sessions", get(sessions))
             .fallback(async || refuse(StatusCode::NOT_FOUND, "there is no such route"))
-            .layer(middleware::from_fn_with_state(self.clone(), gate))
             .with_state(self.clone())
     }
 
@@ -89,30 +81,15 @@ impl Service {
     }
 }
 
-async fn gate(State(service): Shared, request: Request, next: Next) -> Answer {
-    admit(&request, &service.token_digest)?;
-    Ok(next.run(request).await)
-}
-
-fn admit(request: &Request, token_digest: &[u8]) -> Result<(), Refusal> {
-    let header = |name| request.headers().get(name).map(|value| value.as_bytes());
-    // A page that points a name of its own at loopback sends no Origin, but that name as Host.
-    let host = header(HOST).and_then(|host| Authority::try_from(host).ok());
-    let is_local = host.is_some_and(|host| ["127.0.0.1", "localhost"].contains(&host.host()));
-    if header(ORIGIN).is_some() || !is_local {
-        return Err(refuse(StatusCode::FORBIDDEN, "web pages may not call this server"));
-    }
-    let token = header(AUTHORIZATION).and_then(|value| value.split_at_checked("bearer ".len()));
-    let is_holder = token.is_some_and(|(scheme, token)| {
-        scheme.eq_ignore_ascii_case(b"bearer ") && Sha256::digest(token)[..] == *token_digest
-    });
-    if !is_holder && request.uri().path() != "/health" {
-        return Err(refuse(
-            StatusCode::UNAUTHORIZED,
-            "send the token as `Authorization: Bearer …`",
-        ));
-    }
-    Ok(())
+pub(super) fn gate(token: String) -> Gate {
+    let reject = |rejection| {
+        let refusal = match rejection {
+            Rejection::BadToken => refuse(StatusCode::UNAUTHORIZED, "send the token as `Authorization: Bearer …`"),
+            _ => refuse(StatusCode::FORBIDDEN, "web pages may not call this server"),
+        };
+        refusal.into_response()
+    };
+    Gate { allowed_hosts: Vec::new(), token: Some(token), public_paths: &["/health"], reject }
 }
 
 async fn chat(State(service): Shared, body: Body) -> Answer {
@@ -174,10 +151,10 @@ async fn sessions(State(service): Shared) -> Response {
 }
 
 async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
-    let bytes = timeout(REQUEST_TIME, to_bytes(body, BODY_LIMIT))
-        .await
-        .map_err(|_| refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"))?
-        .map_err(|_| refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"))?;
+    let bytes = read_body(body, BODY_LIMIT, REQUEST_TIMEOUT).await.map_err(|error| match error {
+        BodyError::TooSlow => refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
+        _ => refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"),
+    })?;
     serde_json::from_slice(&bytes)
         .map_err(|cause| refuse(StatusCode::BAD_REQUEST, cause.to_string()))
 }

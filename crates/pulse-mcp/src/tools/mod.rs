@@ -58,7 +58,7 @@ impl Tool {
             name: C::NAME,
             description: C::DESCRIPTION,
             read_only: C::READ_ONLY,
-            schema: crate::input_schema::<C>,
+            schema: pulse_http::mcp::input_schema::<C>,
             answer: |pulse, arguments| parse::<C>(arguments)?.answer(pulse),
             is_offered: C::is_offered,
         }

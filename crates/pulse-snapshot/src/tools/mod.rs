@@ -95,7 +95,7 @@ const fn tool<R: Request>() -> Tool {
     Tool {
         name: R::NAME,
         description: R::DESCRIPTION,
-        schema: pulse_mcp::input_schema::<Versioned<R>>,
+        schema: pulse_http::mcp::input_schema::<Versioned<R>>,
         call: |library, arguments| {
             match Versioned::<R>::deserialize(&arguments) {
                 Ok(Versioned { version, request }) => {

@@ -1,15 +1,46 @@
-//! What every MCP server of Pulse does the same way.
+//! The set-up that Pulse's MCP servers and clients share: protocol revisions, transports and tool
+//! schemas.
 
 use std::sync::Arc;
 
 use pulse_base::{Explain, Result};
-use rmcp::model::{Implementation, JsonObject, ServerCapabilities, ServerConfig, ToolAnnotations};
-use rmcp::service::ServerInitializeError;
+use rmcp::model::{Implementation, JsonObject, ProtocolVersion, ServerCapabilities, ServerConfig, ToolAnnotations};
+use rmcp::service::{ClientLifecycleMode, ServerInitializeError};
+use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
+use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use rmcp::{ServerHandler, ServiceExt};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
 use schemars::{JsonSchema, Schema};
 use serde_json::Value;
+
+/// The revision that Pulse uses to call its own servers. It needs no handshake or session.
+pub const REVISION: ProtocolVersion = ProtocolVersion::V_2026_07_28;
+
+pub type HttpService<Handler> = StreamableHttpService<Handler, NeverSessionManager>;
+
+/// How to connect to one of Pulse's own servers.
+pub fn own_revision() -> ClientLifecycleMode {
+    ClientLifecycleMode::Discover { preferred_versions: vec![REVISION] }
+}
+
+/// How to connect to any other server: the newest revision, or else the `initialize` handshake.
+pub fn any_revision() -> ClientLifecycleMode {
+    ClientLifecycleMode::Auto {
+        preferred_versions: vec![ProtocolVersion::LATEST],
+        legacy_version: Some(ProtocolVersion::LATEST_WITH_INITIALIZE),
+    }
+}
+
+/// Stateless Streamable HTTP with JSON responses, for clients of any revision.
+pub fn http_service<Handler: ServerHandler + Clone>(handler: Handler) -> HttpService<Handler> {
+    let config = StreamableHttpServerConfig::default()
+        .with_legacy_session_mode(false)
+        .with_json_response(true)
+        // The gate has already checked the Host.
+        .disable_allowed_hosts();
+    StreamableHttpService::new(move || Ok(handler.clone()), Arc::default(), config)
+}
 
 /// Serves on standard input and output, and returns when the client closes them.
 pub fn serve_stdio(handler: impl ServerHandler) -> Result<()> {
@@ -58,7 +89,7 @@ pub fn input_schema<T: JsonSchema>() -> Arc<JsonObject> {
 fn simplify(schema: &mut Schema) {
     schema.remove("format");
     schema.remove("default");
-    // An optional argument is one that may be left out, which `required` already says.
+    // Drop the "null" type: `required` already says which arguments are optional.
     if let Some(Value::Array(types)) = schema.get("type")
         && let Some(plain) = types.iter().find(|name| *name != "null").cloned()
     {
