@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use pulse_base::{AtPath, Environment, Explain, Result};
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use pulse_base::{AtPath, Environment, Explain, Result};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::timeout;
 
@@ -70,7 +70,8 @@ impl Shell {
         let child = group.0.inner_mut();
         // Closing this pipe kills the group (see `LAUNCHER`), and `wait` would close it.
         let _stdin = child.stdin().take();
-        let mut stdout = child.stdout().take().ok_or("it has no output").cannot("start the shell")?;
+        let mut stdout =
+            child.stdout().take().ok_or("it has no output").cannot("start the shell")?;
 
         let mut output = Ends::new(output_limit);
         let until_exit = async {
@@ -160,9 +161,7 @@ exec "$@" 3<&-"#;
     }
 
     fn launching(mut sh: Command, program: &Path, input: &Path) -> Command {
-        sh.args(["-c", LAUNCHER, "sh"])
-            .args([input, program])
-            .stdin(Stdio::piped());
+        sh.args(["-c", LAUNCHER, "sh"]).args([input, program]).stdin(Stdio::piped());
         sh
     }
 

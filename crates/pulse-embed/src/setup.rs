@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{AtPath, Error, Explain, Result};
+use pulse_http::root_cause;
 use sha2::{Digest, Sha256};
 
 use crate::installation::{Installation, Part, remove_folder};
@@ -214,17 +215,8 @@ impl Origin {
 
 /// Goes through the user's proxy, and trusts the certificates that their system trusts.
 fn download(url: &str) -> reqwest::Result<reqwest::blocking::Response> {
-    // This fails only when a provider is installed already, which serves as well.
-    #[expect(deprecated, reason = "ring builds on every platform with a C compiler alone")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let client = reqwest::blocking::Client::builder()
-        .user_agent(concat!("pulse/", env!("CARGO_PKG_VERSION")))
+    let client = reqwest::blocking::ClientBuilder::from(pulse_http::client_builder())
         .timeout(SILENCE_LIMIT)
         .build()?;
     client.get(url).send()?.error_for_status()
-}
-
-/// The outer layers of a network error only say that a request failed.
-fn root_cause(error: &dyn std::error::Error) -> String {
-    error.source().map_or_else(|| error.to_string(), root_cause)
 }

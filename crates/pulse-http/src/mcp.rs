@@ -4,7 +4,9 @@
 use std::sync::Arc;
 
 use pulse_base::{Explain, Result};
-use rmcp::model::{Implementation, JsonObject, ProtocolVersion, ServerCapabilities, ServerConfig, ToolAnnotations};
+use rmcp::model::{
+    Implementation, JsonObject, ProtocolVersion, ServerCapabilities, ServerConfig, ToolAnnotations,
+};
 use rmcp::service::{ClientLifecycleMode, ServerInitializeError};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};

@@ -5,8 +5,7 @@ use std::time::Duration;
 use pulse_base::{Error, Explain, Result};
 use pulse_http::mcp::{REVISION, own_revision};
 use rmcp::model::{
-    CallToolRequestParams, ClientCapabilities, Implementation, JsonObject,
-    RequestMetaObject,
+    CallToolRequestParams, ClientCapabilities, Implementation, JsonObject, RequestMetaObject,
 };
 use rmcp::service::ClientServiceExt;
 use rmcp::transport::StreamableHttpClientTransport;
@@ -31,7 +30,8 @@ pub fn call(url: &str, tool: &str, arguments: JsonObject) -> Result<Value> {
 async fn exchange(url: &Url, tool: &str, arguments: JsonObject) -> Result<Value> {
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str());
     let client = pulse_http::client_builder_for(url).timeout(CALL_TIMEOUT).build();
-    let transport = StreamableHttpClientTransport::with_client(client.cannot("start the client")?, config);
+    let transport =
+        StreamableHttpClientTransport::with_client(client.cannot("start the client")?, config);
     let server = ().serve_with_lifecycle(transport, own_revision()).await.map_err(|cause| {
         Error::new(format!("cannot reach {url}: {cause}"))
             .hint("check that `pulse snapshot serve` runs there, and that the path is /mcp")

@@ -56,7 +56,12 @@ enum Report {
 
 impl Endpoint {
     pub(crate) fn start(home: &Home, project: &ProjectId, port: u16) -> Result<Self> {
-        let gate = Gate { allowed_hosts: Vec::new(), token: Some(token(home)?), public_paths: &[], reject };
+        let gate = Gate {
+            allowed_hosts: Vec::new(),
+            token: Some(token(home)?),
+            public_paths: &[],
+            reject,
+        };
         let state = FocusState { env: home.env().clone(), project: project.clone() };
         let routes = Router::new()
             .fallback_service(post(report_focus).with_state(Arc::new(state)))
@@ -88,7 +93,9 @@ impl FocusState {
 fn reject(rejection: Rejection) -> Response {
     let response = match rejection {
         Rejection::Browser => (StatusCode::FORBIDDEN, "requests from a browser are refused\n"),
-        Rejection::UnknownHost => (StatusCode::FORBIDDEN, "the Host must be 127.0.0.1 or localhost\n"),
+        Rejection::UnknownHost => {
+            (StatusCode::FORBIDDEN, "the Host must be 127.0.0.1 or localhost\n")
+        }
         Rejection::BadToken => (
             StatusCode::UNAUTHORIZED,
             "send `Authorization: Bearer TOKEN`, with the token of `pulse watch --token`\n",

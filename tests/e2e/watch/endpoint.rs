@@ -10,12 +10,17 @@ use super::{function, project, start, wait_for_paths};
 
 /// Posts to the watcher that gave `status`, and returns the status code.
 fn post(status: &Value, headers: &str, body: &str) -> u16 {
+    post_as("127.0.0.1", status, headers, body)
+}
+
+/// The same, with `host` as the name in the `Host` header.
+fn post_as(host: &str, status: &Value, headers: &str, body: &str) -> u16 {
     let address =
         status["endpoint"].as_str().unwrap().trim_start_matches("http://").trim_end_matches('/');
     let mut stream = TcpStream::connect(address).unwrap();
-    let length = body.len();
+    let (port, length) = (stream.peer_addr().unwrap().port(), body.len());
     let request = format!(
-        "POST / HTTP/1.1\r\nHost: {address}\r\n{headers}Content-Length: {length}\r\n\r\n{body}"
+        "POST / HTTP/1.1\r\nHost: {host}:{port}\r\n{headers}Content-Length: {length}\r\n\r\n{body}"
     );
     stream.write_all(request.as_bytes()).unwrap();
     let mut start = [0; 12];
@@ -49,6 +54,25 @@ fn an_editor_with_the_token_reports_focus_and_nothing_else_does() {
     assert_eq!(focused(), json!({"repo": "api", "path": "src/token.js"}));
     assert_eq!(post(&status, &bearer, &report("page.js", web.root.to_str().unwrap())), 204);
     assert_eq!(focused(), json!({"repo": "web", "path": "page.js"}));
+}
+
+#[test]
+fn a_host_other_than_loopback_is_refused_even_with_the_token() {
+    let sandbox = Sandbox::new();
+    let (api, _) = project(&sandbox);
+    let (_watcher, status) = start(api.pulse(&["watch"]));
+    let token = sandbox.pulse(&["watch", "--token"]).ok().stdout;
+    let bearer = format!("Authorization: Bearer {}\r\n", token.trim());
+    let report = json!({"type": "focus_changed", "path": "token.js"}).to_string();
+
+    for host in ["example.invalid", "localhost.example.invalid", "127.0.0.1.example.invalid"] {
+        assert_eq!(post_as(host, &status, &bearer, &report), 403, "{host}");
+    }
+    assert_eq!(api.pulse(&["context", "now"]).json()["focused"], Value::Null);
+
+    for host in ["127.0.0.1", "LocalHost", "[::1]"] {
+        assert_eq!(post_as(host, &status, &bearer, &report), 204, "{host}");
+    }
 }
 
 #[test]

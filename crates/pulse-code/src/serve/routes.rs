@@ -84,7 +84,9 @@ impl Service {
 pub(super) fn gate(token: String) -> Gate {
     let reject = |rejection| {
         let refusal = match rejection {
-            Rejection::BadToken => refuse(StatusCode::UNAUTHORIZED, "send the token as `Authorization: Bearer …`"),
+            Rejection::BadToken => {
+                refuse(StatusCode::UNAUTHORIZED, "send the token as `Authorization: Bearer …`")
+            }
             _ => refuse(StatusCode::FORBIDDEN, "web pages may not call this server"),
         };
         refusal.into_response()
@@ -151,10 +153,13 @@ async fn sessions(State(service): Shared) -> Response {
 }
 
 async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
-    let bytes = read_body(body, BODY_LIMIT, REQUEST_TIMEOUT).await.map_err(|error| match error {
-        BodyError::TooSlow => refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
-        _ => refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"),
-    })?;
+    let bytes =
+        read_body(body, BODY_LIMIT, REQUEST_TIMEOUT).await.map_err(|error| match error {
+            BodyError::TooSlow => {
+                refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
+            }
+            _ => refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"),
+        })?;
     serde_json::from_slice(&bytes)
         .map_err(|cause| refuse(StatusCode::BAD_REQUEST, cause.to_string()))
 }

@@ -76,7 +76,11 @@ fn uncached(response: impl IntoResponse) -> Response {
 }
 
 impl Routes {
-    async fn post_mcp(&self, request: Request, connection: &Connection) -> Result<Response, HttpError> {
+    async fn post_mcp(
+        &self,
+        request: Request,
+        connection: &Connection,
+    ) -> Result<Response, HttpError> {
         let deadline = Instant::now() + REQUEST_TIMEOUT;
         // Read the body before taking a permit, so that a slow sender does not hold one.
         let (head, body) = request.into_parts();
