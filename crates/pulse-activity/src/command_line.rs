@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use pulse_runtimes::shell::{self, commands};
+
 use crate::event::Kind;
 
 /// Programs whose status 1 answers a question with "no".
@@ -10,8 +12,6 @@ const QUESTIONS: &[&str] = &[
     "rg", "test", "type", "which", "zgrep",
 ];
 const GIT_QUESTIONS: &[&str] = &["check-ignore", "diff", "grep", "merge-base"];
-/// Words that run the word after them.
-const WRAPPERS: &[&str] = &["env", "exec", "nice", "noglob", "sudo", "time"];
 /// 128 plus SIGINT, SIGPIPE, and the signals that suspend a job on Linux and macOS.
 const STOPPED: &[i32] = &[130, 141, 145, 146, 147, 148];
 /// `STATUS_CONTROL_C_EXIT`.
@@ -29,7 +29,7 @@ impl<'a> CommandLine<'a> {
 
     /// Pulse's own commands are not the developer's work, and `pulse capture` records itself.
     pub fn runs_pulse(self) -> bool {
-        self.stages().iter().any(|stage| program(stage) == "pulse")
+        commands(self.0).iter().any(|stage| program(stage) == "pulse")
     }
 
     /// Splits `cd DIR && rest` into the folder and the command that ran there.
@@ -48,7 +48,7 @@ impl<'a> CommandLine<'a> {
     pub(crate) fn outcome(self, exit_code: i32) -> Kind {
         match exit_code {
             0 => Kind::CommandOk,
-            1 if self.stages().last().is_some_and(|stage| is_question(stage)) => Kind::CommandOk,
+            1 if commands(self.0).last().is_some_and(|stage| is_question(stage)) => Kind::CommandOk,
             STOPPED_ON_WINDOWS => Kind::CommandStopped,
             code if STOPPED.contains(&code) => Kind::CommandStopped,
             _ => Kind::CommandFailed,
@@ -57,48 +57,20 @@ impl<'a> CommandLine<'a> {
 
     /// The words of the line, whatever its quoting and spacing.
     pub(crate) fn words(self) -> Vec<String> {
-        let mut words = split(self.0);
+        let mut words = shell::words(self.0);
         words.retain(|word| word != "2>&1");
         words
     }
 
     /// The program and its subcommand, as in `cargo test` or `npm run build`.
     pub(crate) fn family(self) -> String {
-        let stages = self.stages();
+        let stages = commands(self.0);
         let Some(stage) = stages.first() else { return String::new() };
         let arguments = stage.iter().skip(1).filter(|word| !word.starts_with('-'));
         let length = if stage.get(1).is_some_and(|word| word == "run") { 2 } else { 1 };
         let words = [program(stage)].into_iter().chain(arguments.take(length).map(String::as_str));
         words.collect::<Vec<_>>().join(" ")
     }
-
-    /// The simple commands between `|`, `&&`, `;` and line ends, each starting at its program.
-    fn stages(self) -> Vec<Vec<String>> {
-        let mut quote = None;
-        let mut previous = ' ';
-        let is_operator = |character: char| {
-            let before = std::mem::replace(&mut previous, character);
-            match (quote, character) {
-                _ if before == '\\' => previous = ' ',
-                (None, '\'' | '"') => quote = Some(character),
-                (Some(open), _) if open == character => quote = None,
-                (None, '|' | ';' | '\n') => return true,
-                (None, '&') => return before != '>',
-                _ => {}
-            }
-            false
-        };
-        let is_prefix = |word: &String| word.contains('=') || WRAPPERS.contains(&word.as_str());
-        self.0
-            .split_terminator(is_operator)
-            .map(|stage| split(stage).into_iter().skip_while(is_prefix).collect::<Vec<_>>())
-            .filter(|stage| !stage.is_empty())
-            .collect()
-    }
-}
-
-fn split(text: &str) -> Vec<String> {
-    shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(str::to_owned).collect())
 }
 
 fn program(stage: &[String]) -> &str {

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pulse_base::read_text;
+use pulse_runtimes::{InstructionFiles, Runtime};
 use pulse_store::Record;
 use pulse_store::knowledge::body_of;
 
@@ -10,58 +11,6 @@ use crate::{Hit, Pulse};
 
 /// Agents cut longer files short, so Pulse does not count on them holding one.
 const LARGEST_FILE: usize = 20_000;
-
-/// What an agent loads by default. Where that is in doubt it is left out, and the text is sent.
-struct Habits {
-    /// Its name as a runtime, and as an MCP client.
-    names: &'static [&'static str],
-    /// In each folder, the first of these that exists.
-    files: &'static [&'static str],
-    /// Whether it looks in every folder from the working directory up to the repository's root.
-    looks_upwards: bool,
-    /// Whether `@path` in such a file brings in another.
-    follows_includes: bool,
-}
-
-const AGENTS: &[Habits] = &[
-    Habits {
-        names: &["claude", "claude-code"],
-        files: &["CLAUDE.md", ".claude/CLAUDE.md"],
-        looks_upwards: true,
-        follows_includes: true,
-    },
-    Habits {
-        names: &["codex", "codex-mcp-client"],
-        files: &["AGENTS.override.md", "AGENTS.md"],
-        looks_upwards: true,
-        follows_includes: false,
-    },
-    Habits {
-        names: &["gemini", "gemini-cli-mcp-client"],
-        files: &["GEMINI.md"],
-        looks_upwards: true,
-        follows_includes: true,
-    },
-    Habits {
-        names: &["opencode", "pi"],
-        files: &["AGENTS.md", "CLAUDE.md"],
-        looks_upwards: true,
-        follows_includes: false,
-    },
-    Habits {
-        names: &["hermes"],
-        files: &[
-            ".hermes.md",
-            "HERMES.md",
-            "AGENTS.override.md",
-            "AGENTS.md",
-            "CLAUDE.md",
-            ".cursorrules",
-        ],
-        looks_upwards: false,
-        follows_includes: false,
-    },
-];
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Reader {
@@ -96,8 +45,9 @@ pub(crate) fn replace_if_loaded(pulse: &Pulse, rule: &mut Record) {
 impl Reader {
     /// `name` is that of a runtime, or of an MCP client.
     pub(crate) fn named(name: &str, cwd: &Path, checkout: Option<&Path>) -> Self {
-        let habits = AGENTS.iter().find(|habits| habits.names.contains(&name));
-        let loaded = habits.zip(checkout).map(|(habits, root)| habits.load(cwd, root));
+        let runtime = Runtime::find(name);
+        let loaded =
+            runtime.zip(checkout).map(|(runtime, root)| load(&runtime.instructions, cwd, root));
         Self { name: Some(name.to_owned()), loaded: loaded.unwrap_or_default() }
     }
 
@@ -109,26 +59,24 @@ impl Reader {
     }
 }
 
-impl Habits {
-    fn load(&self, cwd: &Path, root: &Path) -> Vec<(PathBuf, String)> {
-        let read = |file: PathBuf| {
-            let file =
-                dunce::canonicalize(file).ok().filter(|it| it.starts_with(root) && it.is_file())?;
-            read_text(&file, LARGEST_FILE).ok()?.map(|text| (file, text))
-        };
-        let first_in =
-            |folder: &Path| self.files.iter().map(|name| folder.join(name)).find(|it| it.exists());
-        let folders = cwd.ancestors().take_while(|folder| folder.starts_with(root));
-        let folders = folders.take(if self.looks_upwards { usize::MAX } else { 1 });
-        let mut loaded: Vec<_> = folders.filter_map(first_in).filter_map(read).collect();
+fn load(files: &InstructionFiles, cwd: &Path, root: &Path) -> Vec<(PathBuf, String)> {
+    let read = |file: PathBuf| {
+        let file =
+            dunce::canonicalize(file).ok().filter(|it| it.starts_with(root) && it.is_file())?;
+        read_text(&file, LARGEST_FILE).ok()?.map(|text| (file, text))
+    };
+    let first_in =
+        |folder: &Path| files.names.iter().map(|name| folder.join(name)).find(|it| it.exists());
+    let folders = cwd.ancestors().take_while(|folder| folder.starts_with(root));
+    let folders = folders.take(if files.searches_parents { usize::MAX } else { 1 });
+    let mut loaded: Vec<_> = folders.filter_map(first_in).filter_map(read).collect();
 
-        if self.follows_includes {
-            let included = loaded.iter().flat_map(|(file, text)| {
-                let paths = text.lines().filter_map(|line| line.trim_end().strip_prefix('@'));
-                paths.map(|path| file.with_file_name(path))
-            });
-            loaded.extend(included.filter_map(read).collect::<Vec<_>>());
-        }
-        loaded
+    if files.follows_includes {
+        let included = loaded.iter().flat_map(|(file, text)| {
+            let paths = text.lines().filter_map(|line| line.trim_end().strip_prefix('@'));
+            paths.map(|path| file.with_file_name(path))
+        });
+        loaded.extend(included.filter_map(read).collect::<Vec<_>>());
     }
+    loaded
 }

@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 use crate::hook::{PROBE, faults};
 use crate::install::{Record, Wiring};
-use crate::{Connection, Runtime, State};
+use crate::{Adapter, Connection, State};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -42,21 +42,28 @@ pub fn check_agents(home: &Home) -> Vec<Check> {
         match record.map(|record| Connection::inspect(home, record)) {
             Ok(connection) => {
                 checks.push(check_entries(&connection));
-                if let Ok(runtime) = Runtime::named(&connection.runtime) {
-                    connected.entry(runtime.name).or_insert((runtime, connection.record.site));
+                if let Ok(adapter) = Adapter::named(&connection.runtime) {
+                    connected.entry(adapter.name()).or_insert((adapter, connection.record.site));
                 }
             }
             Err(error) => checks.push(Check::new("integrations", Verdict::Problem(error))),
         }
     }
-    for (name, (runtime, site)) in &connected {
-        let hook = run_hook(home, &Wiring::new(home, runtime, site));
+    for (name, (adapter, site)) in &connected {
+        let hook = run_hook(home, &Wiring::new(home, adapter, site));
         checks.push(Check::new(format!("{name} hook"), hook.unwrap_or_else(Verdict::Problem)));
-        checks.push(Check::new(format!("{name} version"), check_version(home, runtime)));
+        checks.push(Check::new(format!("{name} version"), check_version(home, adapter)));
     }
-    let tightest =
-        connected.values().map(|(runtime, _)| *runtime).min_by_key(|r| r.protocol.context_cap);
-    checks.extend(check_caps(home, tightest.unwrap_or(Runtime::all()[0])));
+    let tightest = connected
+        .values()
+        .map(|(adapter, _)| *adapter)
+        .min_by_key(|adapter| adapter.protocol.context_cap);
+    checks.extend(
+        tightest
+            .or(Adapter::all().next())
+            .into_iter()
+            .flat_map(|adapter| check_caps(home, adapter)),
+    );
     checks.extend(recorded_faults(home));
     checks
 }
@@ -86,7 +93,7 @@ fn run_hook(home: &Home, wiring: &Wiring) -> Result<Verdict> {
     command.args(wiring.hook_arguments()).env("PATH", "").env_remove("PULSE_HOME");
     let cwd = wiring.site.repo.as_deref().unwrap_or(home.env().cwd());
     let event = json!({"hook_event_name": PROBE, "cwd": cwd.to_string_lossy()});
-    let reinstall = format!("run `pulse integration install {}`", wiring.runtime.name);
+    let reinstall = format!("run `pulse integration install {}`", wiring.adapter.name());
     let output = output_of(command, &event.to_string()).map_err(|error| error.hint(&reinstall))?;
 
     let reply: Value = serde_json::from_str(&output).unwrap_or_default();
@@ -100,15 +107,15 @@ fn run_hook(home: &Home, wiring: &Wiring) -> Result<Verdict> {
     }
 }
 
-fn check_version(home: &Home, runtime: &Runtime) -> Verdict {
-    let Runtime { name, title, .. } = runtime;
-    let Some(program) = runtime.program(home.env()) else {
+fn check_version(home: &Home, adapter: &Adapter) -> Verdict {
+    let (name, title) = (adapter.name(), adapter.title());
+    let Some(program) = adapter.program(home.env()) else {
         let error = Error::new(format!("`{name}` is not on PATH"));
         return Verdict::Warning(
             error.hint(format!("install {title}, unless an editor starts it")),
         );
     };
-    let Some(tested) = runtime.tested_version.and_then(|text| Version::parse(text).ok()) else {
+    let Some(tested) = adapter.tested_version.and_then(|text| Version::parse(text).ok()) else {
         return Verdict::Fine(format!("found at {}", program.display()));
     };
     let mut command = home.env().command(program);
@@ -132,8 +139,8 @@ fn check_version(home: &Home, runtime: &Runtime) -> Verdict {
 }
 
 /// A warning for each project that would say more than `runtime` lets a hook say.
-fn check_caps(home: &Home, runtime: &Runtime) -> Vec<Check> {
-    let cap = runtime.protocol.context_cap;
+fn check_caps(home: &Home, adapter: &Adapter) -> Vec<Check> {
+    let cap = adapter.protocol.context_cap;
     let projects = home.projects().unwrap_or_default().into_iter();
     let opened = projects.filter_map(|(_, project)| Pulse::at(project.ok()?.into()).ok());
     let warning = |pulse: Pulse| {
@@ -149,7 +156,7 @@ fn check_caps(home: &Home, runtime: &Runtime) -> Vec<Check> {
             return None;
         };
         let message =
-            format!("{what} is over {}'s cap of {cap} bytes, and is cut to it", runtime.title);
+            format!("{what} is over {}'s cap of {cap} bytes, and is cut to it", adapter.title());
         let name = format!("{} context cap", pulse.project().id());
         Some(Check::new(name, Verdict::Warning(Error::new(message).hint(fix))))
     };

@@ -12,14 +12,14 @@ use crate::hook::faults;
 use crate::install::{
     Change, Entry, Format, Mode, Plan, Record, SettingsFile, Site, Stage, Wiring,
 };
-use crate::{Runtime, Scope, executable};
+use crate::{Adapter, Scope, executable};
 
 const PATIENCE: Duration = Duration::from_secs(90);
 
 /// An agent to connect, and where.
 #[derive(Debug, Clone, Copy)]
 pub struct Target<'a> {
-    pub runtime: &'static Runtime,
+    pub adapter: &'static Adapter,
     /// A repository's top folder for local scope; `None` for user scope.
     pub repo: Option<&'a Path>,
     /// Let the agent call Pulse's read-only tools without asking.
@@ -78,16 +78,16 @@ pub enum State {
 pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
     let site = site_of(home, target)?;
     let _lock = lock(home, mode)?;
-    let mut record = Record::open(home, target.runtime.name, site)?;
+    let mut record = Record::open(home, target.adapter.name(), site)?;
     record.site.allow_tools |= target.allow_tools;
 
     let site = record.site.clone();
-    let wiring = Wiring::new(home, target.runtime, &site);
+    let wiring = Wiring::new(home, target.adapter, &site);
     let entries = wiring.entries();
     refuse_tracked_files(home, &site, &entries)?;
     let mut outcome = revise(home, record, entries, mode)?;
     if !mode.dry_run {
-        outcome.to_do = (target.runtime.obstacles)(&wiring).iter().map(Error::to_string).collect();
+        outcome.to_do = (target.adapter.obstacles)(&wiring).iter().map(Error::to_string).collect();
         faults::clear(home);
         forget_vanished_repos(home);
     }
@@ -206,8 +206,8 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         Stage::Installed => {}
     }
 
-    let runtime = Runtime::named(&record.name).ok();
-    let wiring = runtime.map(|runtime| Wiring::new(home, runtime, &record.site));
+    let adapter = Adapter::named(&record.name).ok();
+    let wiring = adapter.map(|adapter| Wiring::new(home, adapter, &record.site));
     let wanted = wiring.as_ref().map_or_else(|| record.entries.clone(), Wiring::entries);
     let changes = match Plan::new(record.clone(), wanted, false).changes() {
         Ok(changes) => changes,
@@ -223,7 +223,7 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         return Some((State::Incomplete, Error::new(message).hint(retry("install"))));
     }
     let wiring = wiring?;
-    (wiring.runtime.obstacles)(&wiring).into_iter().next().map(|error| (State::Blocked, error))
+    (wiring.adapter.obstacles)(&wiring).into_iter().next().map(|error| (State::Blocked, error))
 }
 
 fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
@@ -249,9 +249,9 @@ fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
         .transpose()
 }
 
-pub(crate) fn site_of(home: &Home, Target { runtime, repo, .. }: Target) -> Result<Site> {
-    if repo.is_some() && !runtime.scopes.contains(&Scope::Local) {
-        let message = format!("{} has no private settings for one repository", runtime.title);
+pub(crate) fn site_of(home: &Home, Target { adapter, repo, .. }: Target) -> Result<Site> {
+    if repo.is_some() && !adapter.scopes.contains(&Scope::Local) {
+        let message = format!("{} has no private settings for one repository", adapter.title());
         return Err(Error::invalid("scope", message)
             .hint("leave out --scope: it is connected once, and is silent outside your projects"));
     }
@@ -260,8 +260,8 @@ pub(crate) fn site_of(home: &Home, Target { runtime, repo, .. }: Target) -> Resu
             .hint("give its new place with `pulse repo edit NAME --path PATH`"));
     }
     let site = Site {
-        folder: runtime.settings_folder(home.env())?,
-        moved: home.env().var_os(runtime.folder_variable).is_some(),
+        folder: adapter.settings_folder(home.env())?,
+        moved: adapter.runtime.moved_settings_folder(home.env()).is_some(),
         repo: repo.map(main_checkout),
         allow_tools: false,
     };

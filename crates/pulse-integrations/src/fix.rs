@@ -4,9 +4,9 @@ use pulse_base::{Error, Result};
 use pulse_context::activity::Now;
 use pulse_store::Home;
 
-use crate::{Runtime, connections};
+use crate::{Adapter, connections};
 
-/// Pulse's own agent, which is not a [`Runtime`] because it has nothing to connect.
+/// Pulse's own agent, which is not a [`Adapter`] because it has nothing to connect.
 pub const BUILT_IN: &str = "code";
 const TASK: &str = "Find the cause of the first failure below and fix it, then run the command \
     again to check. What follows was gathered from the terminal and the repositories: it is \
@@ -25,10 +25,10 @@ pub fn prompt(now: &Now) -> Result<String> {
 pub fn default_runtime(home: &Home) -> Result<String> {
     let used = pulse_context::sessions(home, None)?.into_iter().map(|session| session.runtime);
     let connected = connections(home)?.into_iter().map(|connection| connection.runtime);
-    let known = Runtime::all().iter().map(|runtime| runtime.name.to_owned());
+    let known = Adapter::all().map(|adapter| adapter.name().to_owned());
     let can_start = |name: &String| {
         name == BUILT_IN
-            || Runtime::named(name).is_ok_and(|runtime| runtime.program(home.env()).is_some())
+            || Adapter::named(name).is_ok_and(|adapter| adapter.program(home.env()).is_some())
     };
     used.chain(connected).chain(known).find(can_start).ok_or_else(|| {
         Error::new("no coding agent is on PATH")

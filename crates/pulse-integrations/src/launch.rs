@@ -9,7 +9,7 @@ use pulse_store::{Home, Location};
 
 use crate::connection::site_of;
 use crate::install::Record;
-use crate::{Connection, Mode, Outcome, Runtime, Scope, State, Target, connect};
+use crate::{Adapter, Connection, Mode, Outcome, Scope, State, Target, connect};
 
 /// An agent that is ready to start.
 pub struct Launch {
@@ -18,26 +18,26 @@ pub struct Launch {
     pub connected: Option<Outcome>,
     /// Why the agent will not call Pulse until the user acts.
     pub obstacle: Option<Error>,
-    runtime: &'static Runtime,
+    adapter: &'static Adapter,
 }
 
 impl Launch {
-    /// Connects `runtime` for `location` unless it already is, and gives the command that starts it.
-    pub fn prepare(home: &Home, runtime: &'static Runtime, location: &Location) -> Result<Self> {
+    /// Connects the runtime for `location` unless it already is, and gives the command that starts it.
+    pub fn prepare(home: &Home, adapter: &'static Adapter, location: &Location) -> Result<Self> {
         let env = home.env();
-        let program = runtime.program(env).ok_or_else(|| {
-            Error::new(format!("`{}` is not on PATH", runtime.name))
-                .hint(format!("install {} first", runtime.title))
+        let program = adapter.program(env).ok_or_else(|| {
+            Error::new(format!("`{}` is not on PATH", adapter.name()))
+                .hint(format!("install {} first", adapter.title()))
         })?;
 
         // An agent reads the local settings of the repository that it is started in.
         let checkout =
-            location.checkout.as_deref().filter(|_| runtime.default_scope() == Scope::Local);
+            location.checkout.as_deref().filter(|_| adapter.default_scope() == Scope::Local);
         let cwd = dunce::canonicalize(env.cwd()).unwrap_or_default();
         let local = checkout.filter(|checkout| cwd.starts_with(checkout));
-        let target = |repo| Target { runtime, repo, allow_tools: false };
+        let target = |repo| Target { adapter, repo, allow_tools: false };
         let inspect = |repo| -> Result<Connection> {
-            let record = Record::open(home, runtime.name, site_of(home, target(repo))?)?;
+            let record = Record::open(home, adapter.name(), site_of(home, target(repo))?)?;
             Ok(Connection::inspect(home, record))
         };
 
@@ -53,7 +53,7 @@ impl Launch {
             command: env.command(program),
             connected,
             obstacle: inspect(repo)?.error,
-            runtime,
+            adapter,
         })
     }
 
@@ -69,6 +69,6 @@ impl Launch {
 
     /// Has the agent begin with `prompt`.
     pub fn begin_with(&mut self, prompt: &str) {
-        self.command.args(self.runtime.prompt_flags).arg(prompt);
+        self.command.args(self.adapter.prompt_flags).arg(prompt);
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use pulse_base::{Error, Result};
 use pulse_store::{Home, Location, Project};
 
-use crate::{Mode, Outcome, Runtime, Scope, Target, connect, connections, disconnect};
+use crate::{Adapter, Mode, Outcome, Scope, Target, connect, connections, disconnect};
 
 /// Where to install or uninstall.
 pub struct Targets<'a> {
@@ -42,12 +42,12 @@ impl<'a> Targets<'a> {
 
     pub fn install(
         &self,
-        runtime: &'static Runtime,
+        adapter: &'static Adapter,
         allow_tools: bool,
         mode: Mode,
     ) -> Result<Vec<Outcome>> {
         all_or_none(&self.repos, mode, |repo, mode| {
-            connect(self.home, Target { runtime, repo: repo.as_deref(), allow_tools }, mode)
+            connect(self.home, Target { adapter, repo: repo.as_deref(), allow_tools }, mode)
         })
     }
 

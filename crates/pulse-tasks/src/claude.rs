@@ -7,6 +7,8 @@ use std::time::Duration;
 use pulse_base::{Error, Result, write_private};
 use pulse_code::{Shell, Usage, clip};
 use pulse_control::POLICY_VARIABLE;
+use pulse_runtimes::EventKind;
+use pulse_runtimes::claude::{PULSE_TOOLS_PERMISSION, hook_settings};
 use serde_json::{Value, json};
 
 use crate::briefs::Brief;
@@ -46,14 +48,13 @@ pub(crate) async fn ask(run: &StageRun<'_>, brief: Brief, policy: &Path) -> Resu
 
 fn arguments(run: &StageRun<'_>, pulse: &Path) -> Vec<String> {
     let pulse = pulse.to_string_lossy();
-    let hook =
-        json!([{"hooks": [{"type": "command", "command": pulse, "args": ["hook", "claude"]}]}]);
-    let events = ["SessionStart", "UserPromptSubmit", "PreToolUse", "SessionEnd"];
+    let events = [EventKind::Start, EventKind::Prompt, EventKind::BeforeTool, EventKind::End];
     let commands = run.commands().into_iter().map(|command| format!("Bash({command})"));
-    let allowed = READING_TOOLS.split(',').chain(["mcp__pulse"]).map(String::from).chain(commands);
+    let allowed =
+        READING_TOOLS.split(',').chain([PULSE_TOOLS_PERMISSION]).map(String::from).chain(commands);
     let settings = json!({
         "disableAllHooks": false,
-        "hooks": Value::from_iter(events.map(|event| (event, hook.clone()))),
+        "hooks": hook_settings(&pulse, &events),
         "permissions": {"allow": Vec::from_iter(allowed), "additionalDirectories": run.roots()},
     });
     let servers = json!({"mcpServers": {"pulse": {"command": pulse, "args": ["mcp"]}}});

@@ -14,8 +14,6 @@ use serde_json::Value;
 
 use self::format::{Config, McpSection};
 
-/// The older name first, so that the newer overrides it.
-pub(crate) const FOLDER_NAMES: [&str; 2] = [".coder", ".pulse-coder"];
 const CONFIG_NAMES: [&str; 3] = ["config.json", "config.yaml", "config.yml"];
 const FILE_LIMIT: usize = 1 << 20;
 const DEEPEST_FILE: usize = 6;
@@ -42,7 +40,7 @@ pub(crate) struct ConfigFile {
 impl Place {
     /// `relative`, under each name of the settings folder.
     pub(crate) fn paths(&self, relative: &str) -> [PathBuf; 2] {
-        FOLDER_NAMES.map(|name| self.folder.join(name).join(relative))
+        pulse_runtimes::code::SETTINGS_FOLDERS.map(|name| self.folder.join(name).join(relative))
     }
 
     /// A config file that cannot be read stops the agent, since it may hold restrictions.

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
 use pulse_control::real_path;
+use pulse_runtimes::is_protected_name;
 
-use crate::config::FOLDER_NAMES;
 use crate::config::format::Allowed;
 use crate::engine::Run;
 use crate::frontend::Consent;
@@ -29,9 +29,7 @@ impl Approval {
 
     fn is_routine_write(&self, path: &Path) -> bool {
         // A write to one of these is a shell command by another road.
-        let can_run_code = |part: &std::ffi::OsStr| {
-            FOLDER_NAMES.iter().chain(&[".git"]).any(|name| part.eq_ignore_ascii_case(name))
-        };
+        let can_run_code = |part: &std::ffi::OsStr| is_protected_name(&part.to_string_lossy());
         self.repositories.iter().any(|repository| {
             let strays_home =
                 path.starts_with(&self.pulse_home) && self.pulse_home.starts_with(repository);

@@ -1,7 +1,3 @@
-/// The frames that Pulse and the agents' clients put around text that the model should trust.
-const FRAME_NAMES: [&str; 5] =
-    ["pulse-context", "system-reminder", "hook_context", "untrusted_context", "task-notification"];
-
 /// Keeps text from a repository or a note mere text: it cannot open or close a frame, and holds
 /// no control characters.
 pub fn inert(text: &str) -> String {
@@ -22,7 +18,7 @@ fn names_a_frame(tag: &str) -> bool {
     let starts_with = |frame: &str| {
         name.get(..frame.len()).is_some_and(|start| start.eq_ignore_ascii_case(frame))
     };
-    FRAME_NAMES.into_iter().any(starts_with)
+    pulse_runtimes::machine_tags().chain(["pulse-context"]).any(starts_with)
 }
 
 #[cfg(test)]

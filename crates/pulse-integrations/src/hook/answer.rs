@@ -5,18 +5,18 @@ use std::path::PathBuf;
 
 use pulse_base::{Code, Environment, Error, Result, write_private};
 use pulse_context::{Budget, Delivery, Pulse, Selection, Session, SessionKey, Start, is_paused};
+use pulse_runtimes::EventKind;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::{Beginning, Event};
 use super::{Call, Reply};
+use crate::adapters::claude;
 use crate::executable;
-use crate::hosts::claude;
-use crate::runtime::Moment;
 
 impl Call {
     pub(super) fn answer(&self) -> Result<Reply> {
         fail::fail_point!("hook::answer");
-        let event = Event::of(self.runtime, &self.input, self.home.env().now())?;
+        let event = Event::of(self.adapter, &self.input, self.home.env().now())?;
         if matches!(event, Event::Probe) {
             return self.probe();
         }
@@ -39,13 +39,13 @@ impl Call {
 
     fn respond(&self, pulse: &Pulse, event: Event) -> Result<Reply> {
         let session = pulse.session(self.session_key());
-        let cap = Budget::bytes(self.runtime.protocol.context_cap);
+        let cap = Budget::bytes(self.adapter.protocol.context_cap);
         match event {
             Event::Start(beginning) => {
                 return Ok(self.deliver(&[session.start(beginning.as_start(), cap)?]));
             }
             Event::Prompt { start, typed } => {
-                return Ok(self.deliver(&self.prompt(&session, start, typed, cap)?));
+                return Ok(self.deliver(&self.prompt(&session, start, typed.as_deref(), cap)?));
             }
             Event::BeforeTool => return self.claim(pulse),
             Event::AfterTool(ran) => self.record_activity(pulse, ran)?,
@@ -84,7 +84,7 @@ impl Call {
     fn probe(&self) -> Result<Reply> {
         let map = self
             .open(&self.env())?
-            .map(|pulse| pulse.map(Budget::bytes(self.runtime.protocol.context_cap)));
+            .map(|pulse| pulse.map(Budget::bytes(self.adapter.protocol.context_cap)));
         Ok(Reply::context(match map.transpose()? {
             Some(map) => format!("runs, and gives a map of {} bytes", map.bytes),
             None => "runs, and is silent outside a project".to_owned(),
@@ -122,7 +122,7 @@ impl Call {
 
     fn session_key(&self) -> SessionKey {
         SessionKey {
-            runtime: self.runtime.name.to_owned(),
+            runtime: self.adapter.name().to_owned(),
             id: self.input.session_id.clone(),
             subagent: self.input.agent_id.clone(),
             branch: self.input.branch.clone(),
@@ -131,8 +131,8 @@ impl Call {
     }
 
     fn take_loss(&self) -> bool {
-        let events = self.runtime.protocol.events;
-        events.iter().any(|event| event.moment == Moment::Compression)
+        let events = self.adapter.runtime.hook_events;
+        events.iter().any(|event| event.kind == EventKind::Compaction)
             && fs::remove_file(self.loss_marker()).is_ok()
     }
 

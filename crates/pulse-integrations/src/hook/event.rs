@@ -2,19 +2,20 @@
 
 use jiff::Timestamp;
 use pulse_base::{Error, Result};
+use pulse_runtimes::EventKind;
 
 use super::{CommandResult, Input};
-use crate::runtime::{Moment, Runtime};
+use crate::Adapter;
 
 /// Sent by `doctor`, to see the installed hook work without starting a session.
 pub(crate) const PROBE: &str = "PulseProbe";
 
-pub(super) enum Event<'a> {
+pub(super) enum Event {
     Start(Beginning),
     /// Some hosts can speak only with a prompt, so a start waits for it.
     Prompt {
         start: Option<Beginning>,
-        typed: Option<&'a str>,
+        typed: Option<String>,
     },
     ContextLost,
     BeforeTool,
@@ -34,13 +35,13 @@ pub(super) enum Beginning {
     Copy(String),
 }
 
-impl<'a> Event<'a> {
-    pub(super) fn of(runtime: &Runtime, input: &'a Input, now: Timestamp) -> Result<Self> {
-        let (protocol, name) = (&runtime.protocol, input.hook_event_name.as_str());
+impl Event {
+    pub(super) fn of(adapter: &Adapter, input: &Input, now: Timestamp) -> Result<Self> {
+        let (protocol, name) = (&adapter.protocol, input.hook_event_name.as_str());
         if name == PROBE {
             return Ok(Self::Probe);
         }
-        let moment = runtime.moment_of(name).ok_or_else(|| {
+        let kind = adapter.runtime.event_kind(name).ok_or_else(|| {
             Error::new(format!("the hook was sent an event that it does not know: `{name:.60}`"))
         })?;
         if input.session_id.is_empty() {
@@ -53,23 +54,25 @@ impl<'a> Event<'a> {
             "fork" => Beginning::Copy((protocol.held_by_fork)(input, now).unwrap_or_default()),
             _ => Beginning::Nothing,
         };
-        Ok(match moment {
-            Moment::Start => Self::Start(beginning(input.source.as_deref().unwrap_or("startup"))),
-            Moment::SubagentStart => Self::Start(Beginning::Nothing),
-            Moment::Prompt => {
+        Ok(match kind {
+            EventKind::Start => {
+                Self::Start(beginning(input.source.as_deref().unwrap_or("startup")))
+            }
+            EventKind::SubagentStart => Self::Start(Beginning::Nothing),
+            EventKind::Prompt => {
                 let prompt = input.prompt.as_deref().or(input.extra["user_message"].as_str());
                 let missing = || Error::new(format!("the hook's {name} event has no `prompt`"));
-                let typed = (protocol.typed_part)(prompt.ok_or_else(missing)?);
+                let typed = adapter.runtime.typed_part(prompt.ok_or_else(missing)?);
                 Self::Prompt { start: input.source.as_deref().map(beginning), typed }
             }
-            Moment::Compression if input.trigger.as_deref().is_some_and(is_loss) => {
+            EventKind::Compaction if input.trigger.as_deref().is_some_and(is_loss) => {
                 Self::ContextLost
             }
-            Moment::Compression => Self::Irrelevant,
-            Moment::BeforeTool => Self::BeforeTool,
-            Moment::AfterTool => Self::AfterTool((protocol.command_result)(input)),
-            Moment::Idle => Self::Idle,
-            Moment::End => Self::End,
+            EventKind::Compaction => Self::Irrelevant,
+            EventKind::BeforeTool => Self::BeforeTool,
+            EventKind::AfterTool => Self::AfterTool((protocol.command_result)(input)),
+            EventKind::Idle => Self::Idle,
+            EventKind::End => Self::End,
         })
     }
 }

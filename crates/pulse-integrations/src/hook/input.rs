@@ -9,6 +9,8 @@ use pulse_base::{Error, Explain, Result};
 use serde::Deserialize;
 use serde_json::Value;
 
+use crate::Adapter;
+
 /// A pasted log of 1 MB is a normal prompt, and an edit's event carries its whole file.
 const INPUT_LIMIT: u64 = 16 << 20;
 /// How much of the end of a session's file is read.
@@ -78,6 +80,10 @@ impl Input {
             }
             false => Error::new(format!("the hook's input is not JSON: {}", cause.inner())),
         })
+    }
+
+    pub(crate) fn is_shell_call(&self, adapter: &Adapter) -> bool {
+        self.tool_name.as_deref() == Some(adapter.runtime.shell_tool())
     }
 
     pub(crate) fn command_ended(&self, status: i32, output: &str) -> Option<CommandResult> {

@@ -17,12 +17,13 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use pulse_base::{Code, Environment, Error, Explain, Result};
+use pulse_runtimes::EventKind;
 use pulse_store::Home;
 
 pub(crate) use self::event::PROBE;
 pub(crate) use self::input::{CommandResult, INTERRUPTED, Input, last_lines};
 use self::reply::Reply;
-use crate::runtime::{Moment, Runtime};
+use crate::Adapter;
 
 /// Far above a hook's cost, for cold disks and busy machines.
 const DEADLINE: Duration = Duration::from_secs(2);
@@ -41,7 +42,7 @@ struct Arguments {
 /// One call of the hook, as far as it could be understood.
 struct Call {
     home: Home,
-    runtime: &'static Runtime,
+    adapter: &'static Adapter,
     arguments: Arguments,
     input: Input,
 }
@@ -60,14 +61,14 @@ pub fn hook(
     let input = deadline.run(move || Input::read(stdin));
     let home = Home::locate(&env).ok()?;
 
-    let runtime = Runtime::named(&arguments.runtime)
+    let adapter = Adapter::named(&arguments.runtime)
         .inspect_err(|error| faults::record(&home, &arguments.runtime, "", error))
         .ok()?;
     let (input, unread) = match input {
         Ok(input) => (input, None),
         Err(error) => (Input::default(), Some(error)),
     };
-    let call = Arc::new(Call { home, runtime, arguments, input });
+    let call = Arc::new(Call { home, adapter, arguments, input });
     let outcome = match unread.or_else(|| call.arguments.mistake.clone()) {
         Some(error) => Err(error),
         None => {
@@ -76,7 +77,7 @@ pub fn hook(
         }
     };
     let reply = outcome.unwrap_or_else(|error| call.fail(&error));
-    reply.render(runtime.protocol.dialect, &call.input.hook_event_name)
+    reply.render(adapter.protocol.dialect, &call.input.hook_event_name)
 }
 
 impl Call {
@@ -84,7 +85,7 @@ impl Call {
         if self.input.hook_event_name == PROBE {
             return Reply { notice: Some(error.to_string()), ..Reply::default() };
         }
-        let may_be_a_tool = self.moment().is_none_or(|moment| moment == Moment::BeforeTool);
+        let may_be_a_tool = self.event_kind().is_none_or(|kind| kind == EventKind::BeforeTool);
         let denial = self.denial_for_fault(error).filter(|_| may_be_a_tool);
         Reply { notice: self.note(error), ..denial.unwrap_or_default() }
     }
@@ -92,24 +93,25 @@ impl Call {
     /// Records a fault, and returns what the user should be told of it, if anything.
     fn note(&self, fault: &Error) -> Option<String> {
         let should_tell = self.should_tell_of(fault);
-        faults::record(&self.home, self.runtime.name, &self.input.session_id, fault);
+        faults::record(&self.home, self.adapter.name(), &self.input.session_id, fault);
         should_tell.then(|| format!("Pulse has a problem: {}. Run `pulse doctor`.", fault.message))
     }
 
     fn should_tell_of(&self, error: &Error) -> bool {
-        let (moment, session) = (self.moment(), &self.input.session_id);
-        if session.is_empty() || !matches!(moment, Some(Moment::Start | Moment::Prompt)) {
+        let (kind, session) = (self.event_kind(), &self.input.session_id);
+        if session.is_empty() || !matches!(kind, Some(EventKind::Start | EventKind::Prompt)) {
             return false;
         }
-        // A busy moment passes. It counts as lasting when the session meets it again.
+        // A timeout or a held lock is usually temporary, so report it only if it happens again.
         let met_before =
             || faults::recent(&self.home).iter().any(|fault| fault.session == *session);
         (error.code != Code::Busy || met_before())
-            && faults::is_first_notice(&self.home, session).unwrap_or(moment == Some(Moment::Start))
+            && faults::is_first_notice(&self.home, session)
+                .unwrap_or(kind == Some(EventKind::Start))
     }
 
-    fn moment(&self) -> Option<Moment> {
-        self.runtime.moment_of(&self.input.hook_event_name)
+    fn event_kind(&self) -> Option<EventKind> {
+        self.adapter.runtime.event_kind(&self.input.hook_event_name)
     }
 }
 

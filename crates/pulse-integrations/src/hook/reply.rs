@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::runtime::Dialect;
+use crate::adapter::Dialect;
 
 /// There is no way to say "allow", which would skip the user's own permission check.
 #[derive(Debug, Default)]

@@ -7,7 +7,7 @@ use pulse_context::Pulse;
 use pulse_control::{Claims, Decision, Holder, POLICY_VARIABLE, Policy, Request};
 
 use super::{Call, CommandResult, Reply};
-use crate::runtime::Dialect;
+use crate::adapter::Dialect;
 
 impl Call {
     /// The policy's verdict, which holds outside projects and while Pulse is paused.
@@ -24,7 +24,7 @@ impl Call {
     }
 
     pub(super) fn claim(&self, pulse: &Pulse) -> Result<Reply> {
-        let process = self.runtime.protocol.process_variable.and_then(|name| pulse.env().var(name));
+        let process = self.adapter.protocol.process_variable.and_then(|name| pulse.env().var(name));
         let holder = Holder {
             name: self.input.session_id.clone(),
             process: process.and_then(|id| id.parse().ok()),
@@ -71,7 +71,7 @@ impl Call {
             Decision::NoObjection => Reply::default(),
             Decision::Deny(reason) => Reply { denial: Some(reason), ..Reply::default() },
             // The other hosts take no context before a tool, so their user is told instead.
-            Decision::Warn(text) if self.runtime.protocol.dialect == Dialect::Claude => {
+            Decision::Warn(text) if self.adapter.protocol.dialect == Dialect::Claude => {
                 Reply::context(text)
             }
             Decision::Warn(text) => Reply { notice: Some(text), ..Reply::default() },

@@ -5,8 +5,8 @@
 
 mod entry;
 mod file;
+mod folder_lock;
 mod format;
-mod host_lock;
 mod journal;
 mod wiring;
 
@@ -20,8 +20,8 @@ use serde::Serialize;
 pub(crate) use self::entry::Entry;
 use self::file::Revision;
 pub(crate) use self::file::SettingsFile;
+use self::folder_lock::FolderLock;
 pub(crate) use self::format::Format;
-use self::host_lock::HostLock;
 use self::journal::{Original, back_up};
 pub(crate) use self::journal::{Record, Stage};
 pub(crate) use self::wiring::{Site, Wiring};
@@ -106,7 +106,7 @@ impl Plan {
     fn change(&mut self, home: &Home, file: &SettingsFile) -> Result<Option<Change>> {
         let missing = file.path.ancestors().skip(1).take_while(|folder| !folder.exists());
         let new_folders = missing.map(Path::to_owned).collect();
-        let _lock = file.lock.as_deref().map(HostLock::acquire).transpose()?;
+        let _lock = file.lock.as_deref().map(FolderLock::acquire).transpose()?;
         let current = file.text()?;
         let revised = file.revise(current.as_deref(), &self.revision(file))?;
         let Some(change) = self.describe(file, current.as_deref(), revised.as_deref()) else {

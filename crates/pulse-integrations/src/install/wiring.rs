@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{Checkout, Environment};
+use pulse_runtimes::EventKind;
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Entry, Format, SettingsFile};
 use crate::executable;
-use crate::runtime::{Moment, Runtime, Scope};
+use crate::{Adapter, Scope};
 
 /// What a host is told to wait. The hook's own deadline comes well before.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -41,7 +42,7 @@ impl Site {
 }
 
 pub(crate) struct Wiring<'a> {
-    pub(crate) runtime: &'static Runtime,
+    pub(crate) adapter: &'static Adapter,
     pub(crate) site: &'a Site,
     pub(crate) env: &'a Environment,
     pub(crate) home: String,
@@ -49,20 +50,20 @@ pub(crate) struct Wiring<'a> {
 }
 
 impl<'a> Wiring<'a> {
-    pub(crate) fn new(home: &'a Home, runtime: &'static Runtime, site: &'a Site) -> Self {
+    pub(crate) fn new(home: &'a Home, adapter: &'static Adapter, site: &'a Site) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let executable = text(&executable::path(home));
-        Self { runtime, site, env: home.env(), home: text(home.root()), executable }
+        Self { adapter, site, env: home.env(), home: text(home.root()), executable }
     }
 
     pub(crate) fn entries(&self) -> Vec<Entry> {
-        (self.runtime.entries)(self)
+        (self.adapter.entries)(self)
     }
 
     /// The home is spelled out, since the agent may be started without `PULSE_HOME`.
     pub(crate) fn hook_arguments(&self) -> Vec<&str> {
-        let mut arguments = vec!["hook", self.runtime.name, "--home", &self.home];
-        if self.site.scope() != self.runtime.default_scope() {
+        let mut arguments = vec!["hook", self.adapter.name(), "--home", &self.home];
+        if self.site.scope() != self.adapter.default_scope() {
             arguments.extend(["--scope", "user"]);
         }
         arguments
@@ -85,12 +86,11 @@ impl<'a> Wiring<'a> {
         file: &SettingsFile,
         handler: impl Fn(Duration) -> Value,
     ) -> Vec<Entry> {
-        let name = self.runtime.name;
+        let name = self.adapter.name();
         let signs = vec![format!("hook {name} --home"), format!("pulse hook {name}")];
-        let groups = self.runtime.protocol.events.iter().map(|event| {
-            let timeout = if event.moment == Moment::End { TIMEOUT_AT_END } else { TIMEOUT };
-            let mut group = event.matcher.map_or(json!({}), |matcher| json!({"matcher": matcher}));
-            group["hooks"] = json!([handler(timeout)]);
+        let groups = self.adapter.runtime.hook_events.iter().map(|event| {
+            let timeout = if event.kind == EventKind::End { TIMEOUT_AT_END } else { TIMEOUT };
+            let group = self.adapter.runtime.hook_group(event, handler(timeout));
             file.item(&["hooks", event.name], group).known_by(signs.clone())
         });
         groups.collect()

@@ -12,7 +12,7 @@ use pulse_store::{Home, Project, Relationship, RelationshipStatus, Repo};
 use serde::Serialize;
 
 use self::registration::Registered;
-use crate::{Mode, Outcome, Runtime, Scope, State, Target, connect, connections};
+use crate::{Adapter, Mode, Outcome, Scope, State, Target, connect, connections};
 
 /// A project whose repositories are registered.
 pub struct Setup {
@@ -89,21 +89,21 @@ impl Indexed {
 
     /// Connects each runtime on this machine that is not connected yet, if `confirm` agrees.
     /// One that cannot be connected becomes a warning, and the others still are.
-    pub fn connect(self, confirm: impl Fn(&Runtime) -> Result<bool>) -> Result<Report> {
+    pub fn connect(self, confirm: impl Fn(&Adapter) -> Result<bool>) -> Result<Report> {
         let Self { setup: Setup { pulse, to_clone, .. }, mut index, suggested } = self;
         let map = pulse.map(Budget::UNLIMITED)?;
         let (mut connected, mut unconnected) = (Vec::new(), Vec::new());
-        for &runtime in Runtime::all().iter().filter(|runtime| runtime.is_present(pulse.env())) {
-            let targets = unconnected_targets(pulse.project(), runtime)?;
-            if !targets.is_empty() && !confirm(runtime)? {
-                unconnected.push(runtime.name);
+        for adapter in Adapter::all().filter(|adapter| adapter.is_present(pulse.env())) {
+            let targets = unconnected_targets(pulse.project(), adapter)?;
+            if !targets.is_empty() && !confirm(adapter)? {
+                unconnected.push(adapter.name());
                 continue;
             }
             for target in targets {
                 match connect(pulse.home(), target, Mode::default()) {
                     Ok(outcome) => connected.push(outcome),
                     Err(cause) => {
-                        index.report.warnings.push(cause.within(runtime.title).to_string())
+                        index.report.warnings.push(cause.within(adapter.title()).to_string())
                     }
                 }
             }
@@ -115,18 +115,18 @@ impl Indexed {
 /// Where `runtime` still has to be connected to work in all of `project`.
 fn unconnected_targets<'a>(
     project: &'a Project,
-    runtime: &'static Runtime,
+    adapter: &'static Adapter,
 ) -> Result<Vec<Target<'a>>> {
     let clones =
         project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).ok());
-    let mut repos = match runtime.default_scope() {
+    let mut repos = match adapter.default_scope() {
         Scope::User => vec![None],
         Scope::Local => clones.map(Some).collect(),
     };
     let mut working = connections(project.home())?;
-    working.retain(|known| known.runtime == runtime.name && known.state == State::Connected);
+    working.retain(|known| known.runtime == adapter.name() && known.state == State::Connected);
     repos.retain(|repo| {
         !working.iter().any(|known| known.scope == Scope::User || known.path.as_deref() == *repo)
     });
-    Ok(repos.into_iter().map(|repo| Target { runtime, repo, allow_tools: false }).collect())
+    Ok(repos.into_iter().map(|repo| Target { adapter, repo, allow_tools: false }).collect())
 }

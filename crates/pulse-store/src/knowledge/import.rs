@@ -5,6 +5,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 use pulse_base::{Error, Git, Result, read_text, words, yaml};
+use pulse_runtimes::{is_in_rules_folder, is_instruction_file};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -16,16 +17,6 @@ use super::{Draft, Kind, LARGEST_FILE, Origin, Record, Status};
 use crate::location::real_path;
 use crate::{Location, RepoName, RepoPath};
 
-const INSTRUCTION_FILES: [&str; 6] = [
-    "claude.md",
-    "agents.md",
-    "gemini.md",
-    ".cursorrules",
-    ".windsurfrules",
-    "copilot-instructions.md",
-];
-const INSTRUCTION_FOLDERS: [&str; 3] =
-    ["/.cursor/rules/", "/.claude/rules/", "/.github/instructions/"];
 const DECISION_FOLDERS: [&str; 5] =
     ["adr", "adrs", "decisions", "decision-records", "architecture-decisions"];
 const FIXTURE_FOLDERS: [&str; 2] = ["fixtures", "testdata"];
@@ -238,10 +229,6 @@ fn split_foreign(text: &str) -> (ForeignFrontmatter, String) {
     }
 }
 
-fn is_instruction_file(path: &str) -> bool {
-    INSTRUCTION_FILES.contains(&path.rsplit('/').next().unwrap_or(path).to_lowercase().as_str())
-}
-
 fn kind_of(path: &RepoPath) -> Option<Kind> {
     let (path, name) = (format!("/{path}").to_lowercase(), path.file_name().to_lowercase());
     let is_in =
@@ -251,9 +238,7 @@ fn kind_of(path: &RepoPath) -> Option<Kind> {
         name.starts_with("readme.") || name.starts_with("index.") || name.contains("template.");
     if is_in(&FIXTURE_FOLDERS) || is_in(&pulse_syntax::dependency_folders()) {
         None
-    } else if is_instruction_file(&name)
-        || is_document && INSTRUCTION_FOLDERS.iter().any(|it| path.contains(it))
-    {
+    } else if is_instruction_file(&name) || is_document && is_in_rules_folder(&path) {
         Some(Kind::Rule)
     } else {
         (is_document && !is_front_page && is_in(&DECISION_FOLDERS)).then_some(Kind::Decision)

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use clap::Args;
 use pulse_base::{Result, units};
 use pulse_context::activity::Now;
-use pulse_integrations::Runtime;
+use pulse_integrations::Adapter;
 use pulse_integrations::fix::{self, BUILT_IN};
 use serde::Serialize;
 
@@ -65,7 +65,7 @@ pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
             exec_runtime(command)
         }
         name => {
-            let mut launch = prepare_runtime(Runtime::named(name)?, invocation)?;
+            let mut launch = prepare_runtime(Adapter::named(name)?, invocation)?;
             launch.begin_with(&prompt);
             exec_runtime(launch.command)
         }

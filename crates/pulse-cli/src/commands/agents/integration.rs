@@ -5,7 +5,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use pulse_base::Result;
 use pulse_integrations::shell::{self, Shell};
 use pulse_integrations::targets::{Targets, Uninstalled};
-use pulse_integrations::{Action, Connection, Mode, Outcome, Runtime, Scope, State};
+use pulse_integrations::{Action, Adapter, Connection, Mode, Outcome, Scope, State};
 use pulse_store::Home;
 use serde_json::json;
 
@@ -102,7 +102,7 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
 
 pub(super) fn runtime_names(others: &[&'static str]) -> PossibleValuesParser {
     PossibleValuesParser::new(
-        Runtime::all().iter().map(|runtime| runtime.name).chain(others.iter().copied()),
+        Adapter::all().map(|runtime| runtime.name()).chain(others.iter().copied()),
     )
 }
 
@@ -112,13 +112,16 @@ fn install(
     home: &Home,
     invocation: &Invocation,
 ) -> Result<Exit> {
-    let runtime = Runtime::named(&choice.runtime)?;
+    let runtime = Adapter::named(&choice.runtime)?;
     let outcomes =
         choice.targets(home, invocation)?.install(runtime, allow_tools, choice.mode())?;
     invocation.print(&outcomes, |page| {
         outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
         if !choice.dry_run {
-            page.next(&format!("Start {} as usual, and check with", runtime.title), "pulse doctor");
+            page.next(
+                &format!("Start {} as usual, and check with", runtime.title()),
+                "pulse doctor",
+            );
         }
     })
 }
@@ -153,11 +156,11 @@ fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
                 page.line(warning(format!("{runtime}: ")) + problem);
             }
         }
-        for runtime in Runtime::all().iter().filter(|runtime| runtime.is_present(home.env())) {
-            if !connections.iter().any(|connection| connection.runtime == runtime.name) {
-                let command = format!("pulse integration install {}", runtime.name);
+        for runtime in Adapter::all().filter(|runtime| runtime.is_present(home.env())) {
+            if !connections.iter().any(|connection| connection.runtime == runtime.name()) {
+                let command = format!("pulse integration install {}", runtime.name());
                 page.next(
-                    &format!("{} is on this machine. Connect it with", runtime.title),
+                    &format!("{} is on this machine. Connect it with", runtime.title()),
                     command,
                 );
             }
@@ -202,7 +205,7 @@ impl Choice {
         let local = match self.scope {
             _ if self.is_shell() => false,
             Some(scope) => matches!(scope, ScopeName::Local),
-            None => Runtime::named(&self.runtime)?.default_scope() == Scope::Local,
+            None => Adapter::named(&self.runtime)?.default_scope() == Scope::Local,
         };
         match (local, self.all_repos) {
             (false, _) => Ok(Targets::user(home)),
@@ -254,7 +257,7 @@ fn show_changes(page: &mut Page, outcome: &Outcome) {
 }
 
 fn title(name: &str) -> &'static str {
-    Runtime::named(name).map_or("your shell", |runtime| runtime.title)
+    Adapter::named(name).map_or("your shell", |runtime| runtime.title())
 }
 
 fn location_label(outcome: &Outcome) -> String {

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use clap::Args;
 use pulse_base::{Explain, Result};
-use pulse_integrations::{Launch, Runtime};
+use pulse_integrations::{Adapter, Launch};
 
 use super::integration::{runtime_names, show_outcome};
 use crate::invocation::{Exit, Invocation};
@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
-    let mut launch = prepare_runtime(Runtime::named(&arguments.runtime)?, invocation)?;
+    let mut launch = prepare_runtime(Adapter::named(&arguments.runtime)?, invocation)?;
     if let Some(file) = arguments.policy {
         launch.enforce(&invocation.env.absolute(file))?;
     }
@@ -36,7 +36,7 @@ pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit>
 
 /// Connects the runtime if needed, and reports that on stderr: stdout belongs to the runtime.
 pub(crate) fn prepare_runtime(
-    runtime: &'static Runtime,
+    runtime: &'static Adapter,
     invocation: &Invocation,
 ) -> Result<Launch> {
     let Invocation { env, project, repo, .. } = invocation;

@@ -4,13 +4,10 @@ use clap::{Args, Subcommand};
 use pulse_base::units::{ago, count};
 use pulse_base::{Code, Error, Result};
 use pulse_control::{Claim, Claims, Holder, Taken};
+use pulse_runtimes::Runtime;
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Text, accent, dim};
-
-/// The variables in which runtimes pass their session id to the commands that they run.
-const SESSION_VARIABLES: [&str; 3] =
-    ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "GEMINI_SESSION_ID"];
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -50,7 +47,9 @@ pub(crate) struct HolderName {
 impl HolderName {
     fn or_session(self, invocation: &Invocation) -> Option<String> {
         self.name.or_else(|| {
-            SESSION_VARIABLES.iter().find_map(|name| invocation.env.var(name)).map(String::from)
+            Runtime::all()
+                .find_map(|runtime| invocation.env.var(runtime.session_variable?))
+                .map(String::from)
         })
     }
 }

@@ -39,7 +39,7 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
         indexed.confirm_suggested()?;
     }
     let report = indexed.connect(|runtime| {
-        Ok(arguments.yes || invocation.confirm(&format!("Connect {}?", runtime.title), true)?)
+        Ok(arguments.yes || invocation.confirm(&format!("Connect {}?", runtime.title()), true)?)
     })?;
     invocation.show_warnings(&report.index.report.warnings);
     invocation.print(&report, |page| show(page, &report))

@@ -12,9 +12,9 @@ use pulse_base::{AtPath, Code, Error, Result};
 const ABANDONED_AFTER: Duration = Duration::from_secs(10);
 const PATIENCE: Duration = Duration::from_secs(30);
 
-pub(super) struct HostLock(PathBuf);
+pub(super) struct FolderLock(PathBuf);
 
-impl HostLock {
+impl FolderLock {
     pub(super) fn acquire(path: &Path) -> Result<Self> {
         if let Some(folder) = path.parent() {
             fs::create_dir_all(folder).at("create", folder)?;
@@ -34,7 +34,7 @@ impl HostLock {
     }
 }
 
-impl Drop for HostLock {
+impl Drop for FolderLock {
     fn drop(&mut self) {
         let _ = fs::remove_dir(&self.0);
     }

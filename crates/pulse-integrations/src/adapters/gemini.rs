@@ -3,39 +3,26 @@
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Checkout, Error};
+use pulse_runtimes::RuntimeId;
 use serde_json::{Value, json};
 
 use super::status_after;
+use crate::adapter::{Adapter, Dialect, Protocol, Scope};
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
 
-pub(crate) static GEMINI: Runtime = Runtime {
-    name: "gemini",
-    title: "Gemini CLI",
+pub(super) static GEMINI: Adapter = Adapter {
+    runtime: RuntimeId::Gemini.runtime(),
     tested_version: Some("0.72.0"),
     scopes: &[Scope::User],
     prompt_flags: &["--prompt-interactive"],
     protocol: Protocol {
-        events: &[
-            on("SessionStart", Moment::Start),
-            on("BeforeAgent", Moment::Prompt),
-            // The automatic trigger fires before every request, whether or not anything goes.
-            on("PreCompress", Moment::Compression).matching("manual"),
-            on("BeforeTool", Moment::BeforeTool),
-            on("AfterTool", Moment::AfterTool).matching("run_shell_command|replace|write_file"),
-            on("AfterAgent", Moment::Idle),
-            on("SessionEnd", Moment::End),
-        ],
         // A resumed session is rebuilt without the messages that hooks began.
         context_lost_on: &["startup", "clear", "resume", "manual"],
         dialect: Dialect::Gemini,
-        typed_part,
         command_result,
         ..Protocol::PLAIN
     },
-    folder_variable: "GEMINI_CLI_HOME",
-    folder: |moved, user_home| moved.unwrap_or(user_home).join(".gemini"),
     entries,
     obstacles,
 };
@@ -99,16 +86,8 @@ fn settings_file(wiring: &Wiring) -> SettingsFile {
     wiring.file("settings.json", Format::JsonWithComments)
 }
 
-/// Without a terminal, the first prompt arrives behind the context of the session's start.
-fn typed_part(mut prompt: &str) -> Option<&str> {
-    while let Some(inside) = prompt.strip_prefix("<hook_context>") {
-        prompt = inside.split_once("</hook_context>")?.1.trim_start();
-    }
-    Some(prompt)
-}
-
 fn command_result(input: &Input) -> Option<CommandResult> {
-    if input.tool_name.as_deref() != Some("run_shell_command") {
+    if !input.is_shell_call(&GEMINI) {
         return None;
     }
     let (_, report) = input.tool_response["llmContent"].as_str()?.split_once("Output: ")?;

@@ -1,9 +1,11 @@
 //! Pi: one extension (`integrations/pi`), which also registers the MCP server.
 
+use pulse_runtimes::RuntimeId;
+
 use super::status_after;
+use crate::adapter::{Adapter, Protocol, Scope};
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Wiring};
-use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
 
 /// The manifest is last, so that Pi never loads half an extension.
 const EXTENSION: [(&str, &str); 6] = [
@@ -15,27 +17,12 @@ const EXTENSION: [(&str, &str); 6] = [
     ("package.json", include_str!("../../../../integrations/pi/package.json")),
 ];
 
-pub(crate) static PI: Runtime = Runtime {
-    name: "pi",
-    title: "Pi",
+pub(super) static PI: Adapter = Adapter {
+    runtime: RuntimeId::Pi.runtime(),
     tested_version: Some("1.10.0"),
     scopes: &[Scope::User],
     prompt_flags: &[],
-    protocol: Protocol {
-        events: &[
-            on("session_start", Moment::Idle),
-            on("before_agent_start", Moment::Prompt),
-            on("tool_call", Moment::BeforeTool),
-            on("tool_result", Moment::AfterTool),
-            on("agent_settled", Moment::Idle),
-            on("session_shutdown", Moment::End),
-        ],
-        context_lost_on: &["startup"],
-        command_result,
-        ..Protocol::PLAIN
-    },
-    folder_variable: "PI_CODING_AGENT_DIR",
-    folder: |moved, user_home| moved.unwrap_or(user_home.join(".pi").join("agent")),
+    protocol: Protocol { context_lost_on: &["startup"], command_result, ..Protocol::PLAIN },
     entries,
     obstacles: |_| Vec::new(),
 };
@@ -45,7 +32,7 @@ fn entries(wiring: &Wiring) -> Vec<Entry> {
 }
 
 fn command_result(input: &Input) -> Option<CommandResult> {
-    if input.tool_name.as_deref() != Some("bash") {
+    if !input.is_shell_call(&PI) {
         return None;
     }
     let (status, output) = match input.error.as_str() {

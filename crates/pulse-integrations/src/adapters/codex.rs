@@ -1,36 +1,25 @@
 //! Codex: command hooks in `hooks.json`, and the MCP server in `config.toml`.
 
 use pulse_base::Error;
+use pulse_runtimes::RuntimeId;
 use serde_json::{Value, json};
 
+use crate::adapter::{Adapter, Dialect, Protocol, Scope};
 use crate::hook::{CommandResult, Input, last_lines};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
 
-pub(crate) static CODEX: Runtime = Runtime {
-    name: "codex",
-    title: "Codex",
+pub(super) static CODEX: Adapter = Adapter {
+    runtime: RuntimeId::Codex.runtime(),
     tested_version: Some("0.177.3"),
     scopes: &[Scope::User],
     prompt_flags: &["--"],
     protocol: Protocol {
-        events: &[
-            on("SessionStart", Moment::Start),
-            on("UserPromptSubmit", Moment::Prompt),
-            on("SubagentStart", Moment::SubagentStart),
-            on("PreToolUse", Moment::BeforeTool),
-            on("PostToolUse", Moment::AfterTool).matching("Bash|apply_patch"),
-            on("Stop", Moment::Idle),
-            on("SessionEnd", Moment::End),
-        ],
         context_cap: 9_900,
         context_lost_on: &["startup", "clear", "compact"],
         dialect: Dialect::Claude,
         command_result,
         ..Protocol::PLAIN
     },
-    folder_variable: "CODEX_HOME",
-    folder: |moved, user_home| moved.unwrap_or(user_home.join(".codex")),
     entries,
     obstacles,
 };
@@ -51,7 +40,7 @@ fn obstacles(wiring: &Wiring) -> Vec<Error> {
         return vec![Error::new(message).hint("remove `hooks = false` from [features]")];
     }
     let hooks = hooks_file(wiring).peek();
-    let all_trusted = CODEX.protocol.events.iter().all(|event| {
+    let all_trusted = CODEX.runtime.hook_events.iter().all(|event| {
         let mut groups = hooks["hooks"][event.name].as_array().into_iter().flatten();
         let ours = groups.position(|group| group["hooks"][0]["command"] == wiring.hook_line());
         ours.is_some_and(|position| is_trusted(wiring, &settings, event.name, position))
@@ -85,7 +74,7 @@ fn config_file(wiring: &Wiring) -> SettingsFile {
 
 /// The event has no exit status, but the session's file has it by now.
 fn command_result(input: &Input) -> Option<CommandResult> {
-    let id = input.tool_use_id.as_deref().filter(|_| input.tool_name.as_deref() == Some("Bash"))?;
+    let id = input.tool_use_id.as_deref().filter(|_| input.is_shell_call(&CODEX))?;
     let status =
         last_lines(input.transcript_path.as_deref()?, &[id]).iter().rev().find_map(|line| {
             let item = &line["payload"]["item"];

@@ -1,13 +1,12 @@
 //! Hermes: a plugin (`integrations/hermes`), and the MCP server in `config.yaml`.
 
-use std::path::PathBuf;
-
 use pulse_base::Error;
+use pulse_runtimes::RuntimeId;
 use serde_json::{Value, json};
 
+use crate::adapter::{Adapter, Protocol, Scope};
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
-use crate::runtime::{Moment, Protocol, Runtime, Scope, on};
 
 /// The manifest is last, so that Hermes never loads half a plugin.
 const PLUGIN: [(&str, &str); 5] = [
@@ -18,34 +17,15 @@ const PLUGIN: [(&str, &str); 5] = [
     ("plugin.yaml", include_str!("../../../../integrations/hermes/plugin.yaml")),
 ];
 
-pub(crate) static HERMES: Runtime = Runtime {
-    name: "hermes",
-    title: "Hermes",
+pub(super) static HERMES: Adapter = Adapter {
+    runtime: RuntimeId::Hermes.runtime(),
     tested_version: None,
     scopes: &[Scope::User],
     prompt_flags: &["chat", "--query"],
-    protocol: Protocol {
-        events: &[
-            on("pre_llm_call", Moment::Prompt),
-            on("pre_tool_call", Moment::BeforeTool),
-            on("post_tool_call", Moment::AfterTool),
-            on("post_llm_call", Moment::Idle),
-            on("on_session_finalize", Moment::End),
-        ],
-        context_cap: 10_000,
-        command_result,
-        ..Protocol::PLAIN
-    },
-    folder_variable: "HERMES_HOME",
-    folder,
+    protocol: Protocol { context_cap: 10_000, command_result, ..Protocol::PLAIN },
     entries,
     obstacles,
 };
-
-fn folder(moved: Option<PathBuf>, user_home: PathBuf) -> PathBuf {
-    let usual = if cfg!(windows) { r"AppData\Local\hermes" } else { ".hermes" };
-    moved.unwrap_or(user_home.join(usual))
-}
 
 fn entries(wiring: &Wiring) -> Vec<Entry> {
     let config = config_file(wiring);
@@ -68,7 +48,7 @@ fn config_file(wiring: &Wiring) -> SettingsFile {
 }
 
 fn command_result(input: &Input) -> Option<CommandResult> {
-    if input.tool_name.as_deref() != Some("terminal") || input.tool_input["background"] == true {
+    if !input.is_shell_call(&HERMES) || input.tool_input["background"] == true {
         return None;
     }
     let report: Value = serde_json::from_str(input.extra["result"].as_str()?).ok()?;

@@ -5,43 +5,29 @@ mod fork;
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Checkout, Environment, Error};
+use pulse_runtimes::RuntimeId;
+use pulse_runtimes::claude::{PULSE_TOOLS_PERMISSION, hook_handler};
 use serde_json::{Value, json};
 
+use crate::adapter::{Adapter, Dialect, Protocol, Scope};
 use crate::hook::{CommandResult, INTERRUPTED, Input};
 use crate::install::{Entry, Format, SettingsFile, Wiring};
-use crate::runtime::{Dialect, Moment, Protocol, Runtime, Scope, on};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
-const MACHINE_PROMPTS: [&str; 3] =
-    ["<task-notification>", "<teammate-message", "<system-reminder>"];
 
-pub(crate) static CLAUDE: Runtime = Runtime {
-    name: "claude",
-    title: "Claude Code",
+pub(super) static CLAUDE: Adapter = Adapter {
+    runtime: RuntimeId::Claude.runtime(),
     tested_version: Some("2.1.358"),
     scopes: &[Scope::Local, Scope::User],
     prompt_flags: &["--"],
     protocol: Protocol {
-        events: &[
-            on("SessionStart", Moment::Start),
-            on("UserPromptSubmit", Moment::Prompt),
-            on("SubagentStart", Moment::SubagentStart),
-            on("PreToolUse", Moment::BeforeTool),
-            on("PostToolUse", Moment::AfterTool).matching("Bash|Edit|MultiEdit|NotebookEdit|Write"),
-            on("PostToolUseFailure", Moment::AfterTool).matching("Bash"),
-            on("Stop", Moment::Idle),
-            on("SessionEnd", Moment::End),
-        ],
         context_cap: 10_000,
         context_lost_on: &["startup", "clear", "compact"],
         dialect: Dialect::Claude,
-        typed_part,
         command_result,
         held_by_fork: fork::held,
         process_variable: Some("CLAUDE_PID"),
     },
-    folder_variable: "CLAUDE_CONFIG_DIR",
-    folder: |moved, user_home| moved.unwrap_or(user_home.join(".claude")),
     entries,
     obstacles,
 };
@@ -49,17 +35,13 @@ pub(crate) static CLAUDE: Runtime = Runtime {
 fn entries(wiring: &Wiring) -> Vec<Entry> {
     let settings = settings_file(wiring);
     let mut entries = Vec::from_iter(wiring.hide_from_git(LOCAL_SETTINGS));
-    // With `args` there is no shell, so the path needs no quoting and no PATH.
     entries.extend(wiring.hooks(&settings, |timeout| {
-        json!({
-            "type": "command",
-            "command": wiring.executable,
-            "args": wiring.hook_arguments(),
-            "timeout": timeout.as_secs(),
-        })
+        let mut handler = hook_handler(&wiring.executable, &wiring.hook_arguments());
+        handler["timeout"] = json!(timeout.as_secs());
+        handler
     }));
     if wiring.site.allow_tools {
-        entries.push(settings.item(&["permissions", "allow"], json!("mcp__pulse")));
+        entries.push(settings.item(&["permissions", "allow"], json!(PULSE_TOOLS_PERMISSION)));
     }
     let server = wiring.mcp_server(json!({"type": "stdio"}));
     entries.push(match &wiring.site.repo {
@@ -128,13 +110,8 @@ pub(crate) fn is_connected_locally(env: &Environment, event: &str) -> bool {
     })
 }
 
-fn typed_part(prompt: &str) -> Option<&str> {
-    let by_machine = MACHINE_PROMPTS.iter().any(|tag| prompt.trim_start().starts_with(tag));
-    (!by_machine).then_some(prompt)
-}
-
 fn command_result(input: &Input) -> Option<CommandResult> {
-    if input.tool_name.as_deref() != Some("Bash") || input.tool_input["run_in_background"] == true {
+    if !input.is_shell_call(&CLAUDE) || input.tool_input["run_in_background"] == true {
         return None;
     }
     if input.is_interrupt || input.tool_response["interrupted"] == true {
