@@ -6,9 +6,7 @@
 
 pub mod capture;
 mod command_line;
-mod credentials;
 mod event;
-mod frames;
 mod git;
 mod heat;
 mod history;
@@ -23,7 +21,6 @@ mod since;
 
 pub use command_line::CommandLine;
 pub use event::{Event, Kind, Origin, Place, Source};
-pub use frames::Frame;
 pub use git::{ChangedFile, Commit, changed_files, commits};
 pub use heat::{Heat, HeatRules, HotFailure, HotFile};
 pub use history::History;

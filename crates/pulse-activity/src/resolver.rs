@@ -8,21 +8,13 @@ use jiff::Timestamp;
 use pulse_index::{Index, IndexedFile, Viewpoint};
 use pulse_store::{Location, RepoName, RepoPath};
 
-use crate::{Frame, Place, Run};
+use crate::{Place, Run};
+use pulse_syntax::output::Frame;
 
 const MAX_PLACES: usize = 12;
 const MAX_LOOKUPS: usize = 200;
 /// A name that more files declare says nothing about which is meant.
 const MAX_DECLARATIONS: usize = 2;
-/// What follows one of these is a library's code, which may be a copy of one of the project's.
-const INSTALLED: [&str; 6] = [
-    "/node_modules/",
-    "/site-packages/",
-    "/dist-packages/",
-    "/bundle/ruby/",
-    "/go/pkg/mod/",
-    "/.cargo/registry/",
-];
 
 /// Finds files for a command that ran in `folder`. The index is opened only if the disk is not
 /// enough.
@@ -187,9 +179,7 @@ fn is_dependency(path: &RepoPath) -> bool {
 
 /// The path from its package's folder on, less any npm scope.
 fn installed_part(path: &str) -> Option<&str> {
-    let start =
-        INSTALLED.iter().filter_map(|folder| Some(path.rfind(folder)? + folder.len())).max()?;
-    let package = &path[start..];
+    let package = pulse_syntax::path_in_library(path)?;
     if package.starts_with('@') {
         package.split_once('/').map(|(_, rest)| rest)
     } else {

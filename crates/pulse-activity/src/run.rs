@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::Duration;
 
 use pulse_store::RepoName;
+use pulse_syntax::Credentials;
 use pulse_syntax::output::{Frame, frames, quoted_symbols, summary};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::credentials::Credentials;
 use crate::{CommandLine, Kind, Place, output};
 
 const LONGEST_COMMAND: usize = 4096;

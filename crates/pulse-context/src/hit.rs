@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pulse_index::{Kind, Lines, Match, Passage};
+use pulse_index::{EXCERPT_LINES, Kind, Lines, Match, Passage};
 use pulse_store::{Record, RepoName, RepoPath, knowledge};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
@@ -11,7 +11,6 @@ use serde::Serialize;
 use crate::Pulse;
 use crate::text::shorten;
 
-const EXCERPT_LINES: usize = 12;
 const EXCERPT_LINE_BYTES: usize = 240;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]

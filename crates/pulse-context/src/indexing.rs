@@ -170,21 +170,8 @@ impl Indexer<'_> {
                 Err(problem) => problems.push(problem),
             }
         }
-        let (exclusions, extensions) =
-            (self.pulse.settings().exclusions.clone(), self.pulse.settings().extensions.clone());
-        let knowledge_folders = self.knowledge_folders_in(&repositories);
-        Ok((Sources { repositories, notes, exclusions, extensions, knowledge_folders }, problems))
-    }
-
-    /// Knowledge folders inside the repositories. They are not indexed as documents, or records
-    /// would be found twice and superseded ones delivered.
-    fn knowledge_folders_in(&self, repositories: &[Repository]) -> Vec<PathBuf> {
-        let [shared, _] = self.pulse.project().knowledge().folders();
-        let copies = repositories.iter().filter_map(|repo| {
-            let inside = shared.strip_prefix(&repo.root).ok()?;
-            Some(repo.worktrees.iter().chain([&repo.root]).map(move |root| root.join(inside)))
-        });
-        copies.flatten().collect()
+        let sources = Sources::new(project, self.pulse.settings(), repositories);
+        Ok((Sources { notes, ..sources }, problems))
     }
 
     fn notes(&self) -> Result<(Vec<Note>, Vec<Error>)> {

@@ -59,7 +59,7 @@ pub struct Embeddings<'a> {
 impl Embeddings<'_> {
     /// `None` before the first index.
     pub fn coverage(&self) -> Option<Coverage> {
-        let keys = self.pulse.indexer().open().ok()??.gist_keys().ok()?;
+        let keys = self.pulse.indexer().open().ok()??.summary_keys().ok()?;
         let vectors = Vectors::open(&self.pulse.indexer().folder()).unwrap_or_default();
         let embedded = keys.iter().filter(|&&key| vectors.contains(Key(key))).count();
         Some(Coverage { embedded, total: keys.len() })
@@ -75,10 +75,11 @@ impl Embeddings<'_> {
             return Ok(0);
         }
         let Some(index) = self.pulse.indexer().open()? else { return Ok(0) };
-        let keys = index.gist_keys()?.into_iter().map(Key).collect();
+        let keys = index.summary_keys()?.into_iter().map(Key).collect();
         let texts_of = |missing: &[Key]| {
-            let gists = index.gists(&missing.iter().map(|key| key.0).collect::<Vec<_>>())?;
-            Ok(gists.into_iter().map(|gist| (Key(gist.key), gist.text)).collect())
+            let summaries =
+                index.summaries(&missing.iter().map(|key| key.0).collect::<Vec<_>>())?;
+            Ok(summaries.into_iter().map(|summary| (Key(summary.key), summary.text)).collect())
         };
         pulse_embed::embed_missing(
             &installation,
@@ -136,9 +137,9 @@ impl Embeddings<'_> {
 
         let new_notes = without_a_vector(note_keys, &notes);
         if !new_notes.is_empty() {
-            for gist in index.gists(&new_notes)? {
-                let cosine = meaning.similarity(&access.embed(&installation, &gist.text)?);
-                notes.push(Neighbour { key: gist.key, cosine });
+            for summary in index.summaries(&new_notes)? {
+                let cosine = meaning.similarity(&access.embed(&installation, &summary.text)?);
+                notes.push(Neighbour { key: summary.key, cosine });
             }
             // A failure only means that the next query embeds them again.
             let _ = self.pulse.refresher().request();

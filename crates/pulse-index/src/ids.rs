@@ -8,7 +8,7 @@ pub(crate) fn content_hash(bytes: &[u8]) -> u64 {
     xxh3_64(bytes)
 }
 
-/// Stands for a repository and a path. Two files may share one, so it only narrows a search.
+/// A hash of a repository and a path. Collisions are possible, so callers still compare paths.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct FileKey(u32);
 

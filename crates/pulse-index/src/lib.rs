@@ -1,17 +1,17 @@
-//! The index of a project: which files are in it, how it stays current, and what answers a query.
+//! A project's search index: choosing its files, keeping it current, and ranking matches.
 //!
-//! [`update`] is the only writer. An [`Index`] is one generation, opened without a lock, and never
-//! writes. This crate never knows about packets, sessions or the model: heat, links and meaning
-//! reach it as numbers that the caller supplies.
+//! [`update`] is the only writer. An [`Index`] is a read-only view of one commit (a "generation"),
+//! opened without a lock. This crate never builds packets, tracks sessions or runs the embedding
+//! model: the caller passes in recent activity and cosine similarities as numbers.
 //!
 //! | Module | The question that it answers |
 //! |---|---|
 //! | `walk` | Which files of a checkout belong in the index? |
 //! | `entry`, `words` | What is kept of one file, and under which terms? |
-//! | `storage`, `update` | How does it lie on disk, and how does one generation follow another? |
-//! | `index` | What does a reader in this checkout see? |
+//! | `storage`, `update` | How is it stored, and how is it updated? |
+//! | `index` | Which version of each file does a checkout have? |
 //! | `query`, `search` | What was asked, and where do its words occur? |
-//! | `rank` | What is that evidence worth, and is it enough to speak up? |
+//! | `rank` | Which matches are best, and are they relevant enough to offer unasked? |
 
 mod entry;
 mod ids;
@@ -27,12 +27,14 @@ mod update;
 mod walk;
 mod words;
 
-pub use entry::Gist;
+pub use entry::{EXCERPT_LINES, Summary};
 pub use index::{Index, IndexedFile, RepoStatistics};
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
 pub use query::Query;
 pub use rank::Signal;
-pub use search::{Boost, Neighbour, SearchOptions, Target, Viewpoint};
+pub use search::{Boost, Neighbour, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
 pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, update};
-pub use walk::{Explanation, MAX_FILE_BYTES, Skip, explain, folders_to_watch, indexable_files};
+pub use walk::{
+    Explanation, IgnoreFiles, MAX_FILE_BYTES, Skip, explain, folders_to_watch, indexable_files,
+};

@@ -1,4 +1,4 @@
-//! What the index hands back: passages, and matches that say why a passage was found.
+//! Search results: passages, and matches that say why a passage was found.
 
 use std::fs;
 use std::path::PathBuf;
@@ -47,7 +47,7 @@ pub struct Passage {
     pub title: Option<String>,
     /// As it was indexed, with secrets masked.
     pub text: String,
-    /// The checkout that it was seen in. `None` for knowledge and for documents in memory.
+    /// The root of its checkout. `None` for knowledge and for documents in memory.
     pub root: Option<PathBuf>,
     pub(crate) file_hash: u64,
 }
@@ -58,13 +58,13 @@ impl Passage {
         let (Some(root), Some(path)) = (&self.root, &self.path) else { return false };
         let file = root.join(path.as_str());
         let is_small_file =
-            |about: fs::Metadata| about.is_file() && about.len() <= crate::MAX_FILE_BYTES;
+            |metadata: fs::Metadata| metadata.is_file() && metadata.len() <= crate::MAX_FILE_BYTES;
         !(fs::metadata(&file).is_ok_and(is_small_file)
             && fs::read(&file)
                 .is_ok_and(|bytes| crate::ids::content_hash(&bytes) == self.file_hash))
     }
 
-    /// The part of its text that stands on `lines`.
+    /// Its text on `lines`.
     pub fn text_of(&self, lines: Lines) -> String {
         let numbered = (self.lines.start..).zip(self.text.lines());
         let wanted = numbered.filter(|(number, _)| lines.contains(*number));
@@ -82,10 +82,10 @@ pub struct Match {
     pub title: Option<String>,
     /// The sum of the signals' contributions.
     pub score: f32,
-    /// The signals that moved it, strongest first.
+    /// The signals that contributed to the score, strongest first.
     pub signals: Vec<Contribution>,
-    /// Whether the evidence is strong enough to hand it to an agent that did not ask.
-    pub clears_bar: bool,
+    /// True if it is relevant enough to give to an agent that did not ask for it.
+    pub is_relevant: bool,
 }
 
 /// What one signal added to a score, or took from it.

@@ -3,9 +3,10 @@
 use crate::Kind;
 use crate::words::parts;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+/// The index stores the discriminants, so new roles go at the end.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::FromRepr, strum::VariantArray)]
 pub(crate) enum Role {
-    /// The code that does the work, and knowledge.
+    /// Production code, and knowledge records.
     #[default]
     Main,
     Test,
@@ -70,17 +71,6 @@ const COPIED_FOLDERS: &[&str] = &[
 ];
 
 impl Role {
-    /// In the order of their numbers, which are stored.
-    pub(crate) const ALL: [Self; 7] = [
-        Self::Main,
-        Self::Test,
-        Self::Example,
-        Self::Doc,
-        Self::History,
-        Self::Config,
-        Self::Generated,
-    ];
-
     pub(crate) fn of(path: &str, kind: Kind, is_generated: bool) -> Self {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let lies_in = |names: &[&str]| folders.split('/').any(|folder| is_among(folder, names));
@@ -170,10 +160,5 @@ mod tests {
         ] {
             assert_eq!(role(path), Role::Main, "{path}");
         }
-    }
-
-    #[test]
-    fn numbers_follow_the_list() {
-        assert_eq!(Role::ALL.map(|role| role as usize), [0, 1, 2, 3, 4, 5, 6]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pulse_store::{RepoName, RepoPath};
+use pulse_store::{Project, RepoName, RepoPath, Settings};
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
@@ -15,8 +15,29 @@ pub struct Sources {
     pub exclusions: Vec<String>,
     /// File endings such as `.liquid`, indexed on top of those that Pulse knows.
     pub extensions: Vec<String>,
-    /// Where checkouts hold the files of the knowledge, which counts only through `notes`.
+    /// Folders of knowledge files inside checkouts. They are skipped, since `notes` has their
+    /// content.
     pub knowledge_folders: Vec<PathBuf>,
+}
+
+impl Sources {
+    /// The files of `repositories` that count for `project`, with no knowledge records yet.
+    pub fn new(project: &Project, settings: &Settings, repositories: Vec<Repository>) -> Self {
+        // A team may keep its knowledge inside a repository. If those files were also indexed as
+        // docs, each record would be found twice, and superseded ones would be delivered.
+        let [shared, _] = project.knowledge().folders();
+        let copies = repositories.iter().filter_map(|repo| {
+            let inside = shared.strip_prefix(&repo.root).ok()?;
+            Some(repo.worktrees.iter().chain([&repo.root]).map(move |root| root.join(inside)))
+        });
+        Self {
+            knowledge_folders: copies.flatten().collect(),
+            repositories,
+            notes: Vec::new(),
+            exclusions: settings.exclusions.clone(),
+            extensions: settings.extensions.clone(),
+        }
+    }
 }
 
 /// A git repository, or a plain folder.
@@ -42,7 +63,7 @@ pub struct Note {
 }
 
 impl Note {
-    /// Of two records with one id, the first counts.
+    /// Removes duplicate ids, keeping the first record of each.
     pub(crate) fn distinct(notes: &[Self]) -> Vec<&Self> {
         let mut ids = FxHashSet::default();
         notes.iter().filter(|note| ids.insert(&note.id)).collect()

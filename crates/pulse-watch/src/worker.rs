@@ -166,7 +166,7 @@ fn update(
         Outcome::Done(report) => {
             report.repos.iter().map(|repo| repo.added + repo.changed + repo.removed).sum()
         }
-        Outcome::Busy | Outcome::TooMuch => 0,
+        Outcome::Busy | Outcome::TooManyFiles => 0,
     };
 
     let (edited, ignored) = edited_and_ignored(pulse.env(), &paths);

@@ -14,7 +14,7 @@ use pulse_activity::{
     CommandLine, Event, Finished, Heat, HeatRules, History, Recorder, Recording, Source,
 };
 use pulse_base::{Code, Result};
-use pulse_index::{Boost, Signal, Target};
+use pulse_index::Boost;
 use pulse_store::State;
 
 pub use self::failure::{Failure, Frame};
@@ -64,8 +64,8 @@ impl Activity<'_> {
     pub(crate) fn heat_boosts(&self) -> Vec<Boost> {
         let files = self.heat().unwrap_or_default().files.into_iter().take(MAX_BOOSTS);
         let boosts = files.map(|file| Boost {
-            signal: Signal::Heat,
-            target: Target::File(file.repo, file.path),
+            repo: file.repo,
+            path: file.path,
             // Nearly linear for low heat, and at most 1, as the index requires.
             strength: (1.0 - (-2.0 * file.heat).exp()) as f32,
         });

@@ -21,25 +21,6 @@ const CANDIDATES: usize = 20;
 /// Shown on each side of a frame's line.
 const MARGIN: u32 = 5;
 
-/// A file at the top of a checkout, and what it says of the project.
-const BUILD_FILES: &[(&str, &str)] = &[
-    ("Cargo.toml", "Cargo"),
-    ("CMakeLists.txt", "CMake"),
-    ("Gemfile", "Bundler"),
-    ("Makefile", "Make"),
-    ("Package.swift", "SwiftPM"),
-    ("build.gradle", "Gradle"),
-    ("build.gradle.kts", "Gradle"),
-    ("composer.json", "Composer"),
-    ("go.mod", "Go modules"),
-    ("manage.py", "Django"),
-    ("mix.exs", "Mix"),
-    ("package.json", "Node"),
-    ("pom.xml", "Maven"),
-    ("pyproject.toml", "pyproject"),
-    ("requirements.txt", "pip"),
-];
-
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Now {
@@ -111,10 +92,11 @@ impl Activity<'_> {
     fn project_type(&self, root: &Path, index: &Index) -> Vec<String> {
         let here =
             index.repositories().into_iter().find(|repo| Some(&repo.name) == self.pulse.repo());
-        let tools = BUILD_FILES.iter().filter(|(file, _)| root.join(file).is_file());
+        let tools =
+            pulse_syntax::tool_files().into_iter().filter(|(file, _)| root.join(file).is_file());
         here.and_then(|repo| repo.language)
             .into_iter()
-            .chain(tools.map(|(_, tool)| (*tool).to_owned()))
+            .chain(tools.map(|(_, tool)| tool.to_owned()))
             .collect()
     }
 
@@ -147,9 +129,9 @@ impl Activity<'_> {
             if found.passage.kind == Kind::Knowledge {
                 records.extend(
                     search::deliverable_record(self.pulse, &found.passage.id, Effort::Quick)
-                        .filter(|_| found.clears_bar),
+                        .filter(|_| found.is_relevant),
                 );
-            } else if found.clears_bar || file.is_some_and(|(repo, path)| is_in_play(repo, path)) {
+            } else if found.is_relevant || file.is_some_and(|(repo, path)| is_in_play(repo, path)) {
                 source.push(Hit::of_match(&found));
             }
         }

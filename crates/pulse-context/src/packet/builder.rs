@@ -79,7 +79,7 @@ impl PacketBuilder<'_> {
         let index = &self.view.index;
         let mut options = search_options(self.pulse, CANDIDATES);
         options.one_per_file = true;
-        options.only_strong = !self.lists_weak_matches;
+        options.only_relevant = !self.lists_weak_matches;
         let nearest = self.pulse.embeddings().neighbours(index, self.prompt, Access::Borrow);
         options.nearest = nearest.unwrap_or_default();
         for found in index.search(&query, &options)? {
@@ -100,7 +100,7 @@ impl PacketBuilder<'_> {
         let reasons = found.signals.iter().map(|it| format!("{} {:+.2}", it.signal, it.amount));
         let item = Item { hit, reasons: reasons.collect() };
         match record {
-            _ if !found.clears_bar => draft.omit(&item.hit, Omission::Weak),
+            _ if !found.is_relevant => draft.omit(&item.hit, Omission::Weak),
             _ if is_full => draft.omit(&item.hit, Omission::Outranked),
             Some(record) => self.add_record(draft, &record, item),
             None => self.add_pointer(draft, item),

@@ -78,7 +78,7 @@ impl Refresher<'_> {
             matches!(pulse_index::Index::open(&self.pulse.indexer().folder()), Ok(Some(_)));
         let quick = UpdateOptions {
             try_lock: true,
-            at_most: Some(CATCH_UP_FILES),
+            max_files: Some(CATCH_UP_FILES),
             ..UpdateOptions::default()
         };
         let outcome = match progress.filter(|_| !is_built) {

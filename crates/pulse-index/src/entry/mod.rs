@@ -1,7 +1,7 @@
 //! From the bytes of a file, or a knowledge record, to what the index keeps of it.
 
-mod gist;
 mod record;
+mod summary;
 
 use std::borrow::Cow;
 use std::panic::catch_unwind;
@@ -12,8 +12,9 @@ use pulse_store::RepoName;
 use pulse_syntax::{ChunkKind, Language, mask_secrets};
 use tantivy::TantivyDocument;
 
-pub use self::gist::Gist;
+pub use self::record::EXCERPT_LINES;
 pub(crate) use self::record::{Chunk, Record};
+pub use self::summary::Summary;
 use crate::ids::FileKey;
 use crate::role::Role;
 use crate::storage::catalog::Slot;
@@ -27,14 +28,14 @@ pub(crate) struct Entry {
     pub(crate) kind: Kind,
     pub(crate) role: Role,
     pub(crate) record: Record,
-    /// What it is filed under: its path, or a record's title and tags.
+    /// The text of the path field: its path, or a record's title and tags.
     heading: String,
     /// Declared names, headings and keys, by line from 1.
     names: Vec<(u32, String)>,
 }
 
-/// Why a file of this name is not worth reading. One without an extension may be a script.
-pub(crate) fn against_name(path: &str) -> Option<Skip> {
+/// The reason to skip a file, judged by name alone. One without an extension may be a script.
+pub(crate) fn skip_reason_by_name(path: &str) -> Option<Skip> {
     let extension = Path::new(path).extension().filter(|_| Language::of(path).is_none())?;
     Some(if BINARY_EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known)) {
         Skip::Binary
@@ -57,7 +58,7 @@ impl Entry {
         if pulse_syntax::is_minified(&text) {
             return Err(Skip::Minified);
         }
-        // One file that trips a parser must not cost the project its index.
+        // A parser's panic on one file must not fail the whole update.
         catch_unwind(|| Self::of_text(path, kind, masked(text))).map_err(|_| Skip::Unreadable)
     }
 
@@ -70,7 +71,7 @@ impl Entry {
             }
             _ => headings(&chunks),
         };
-        let summary = (kind != Kind::Doc).then(|| gist::summary(path, &declarations, &text));
+        let summary = (kind != Kind::Doc).then(|| summary::of_source(path, &declarations, &text));
         let role = Role::of(path, kind, pulse_syntax::is_generated(path, &text));
         let record = Record { chunks: chunks.into_iter().map(stored).collect(), summary, text };
         Self { kind, role, record, heading: path.to_owned(), names }
@@ -106,7 +107,7 @@ impl Entry {
         let Self { kind, role, record, heading, names } = self;
         let mut document = TantivyDocument::with_capacity(record.text.len() * 5 / 4);
         document.add_text(schema::TEXT, &record.text);
-        document.add_text(schema::NAMES, on_their_lines(&names, |name| name.into()));
+        document.add_text(schema::NAMES, names_by_line(&names, |name| name.into()));
         document.add_text(schema::PATH, heading);
         document
             .add_bytes(schema::OUTLINE, &serde_json::to_vec(&record).cannot("store an outline")?);
@@ -118,10 +119,13 @@ impl Entry {
                 .add_u64(schema::SPANS, Span { first_line: chunk.lines.start - 1, bytes }.pack());
         }
         if !matches!(role, Role::Generated | Role::History) && !record.chunks.is_empty() {
-            record.gists(kind).iter().for_each(|gist| document.add_u64(schema::GISTS, gist.key));
+            record
+                .summaries(kind)
+                .iter()
+                .for_each(|summary| document.add_u64(schema::SUMMARY_KEYS, summary.key));
         }
         if kind == Kind::Source {
-            document.add_text(schema::DECLARED, on_their_lines(&names, as_one_word));
+            document.add_text(schema::DECLARED, names_by_line(&names, as_one_word));
         }
         match repo.filter(|_| kind != Kind::Knowledge) {
             Some(repo) => {
@@ -146,10 +150,10 @@ fn headings(chunks: &[pulse_syntax::Chunk]) -> Vec<(u32, String)> {
 }
 
 fn stored(chunk: pulse_syntax::Chunk) -> Chunk {
-    let is_a_place = |declared: &pulse_syntax::Declaration| {
+    let is_worth_naming = |declared: &pulse_syntax::Declaration| {
         !declared.kind.is_value() || declared.name == declared.qualified_name
     };
-    let declarations = chunk.declarations.into_iter().filter(is_a_place);
+    let declarations = chunk.declarations.into_iter().filter(is_worth_naming);
     Chunk {
         lines: Lines { start: chunk.start_line, end: chunk.end_line },
         bytes: chunk.bytes,
@@ -160,8 +164,8 @@ fn stored(chunk: pulse_syntax::Chunk) -> Chunk {
     }
 }
 
-/// A text in which each name stands on the line that it has in its file.
-fn on_their_lines(names: &[(u32, String)], spell: impl Fn(&str) -> Cow<str>) -> String {
+/// Builds a text with each name on the same line as in its file, so that positions are lines.
+fn names_by_line(names: &[(u32, String)], spell: impl Fn(&str) -> Cow<str>) -> String {
     let (mut text, mut line) = (String::new(), 1);
     for (at, name) in names {
         text.extend((line..*at).map(|_| '\n'));
@@ -171,7 +175,7 @@ fn on_their_lines(names: &[(u32, String)], spell: impl Fn(&str) -> Cow<str>) -> 
     text
 }
 
-/// Leaves the tokenizer nothing to split at.
+/// Lower-cases `name` and drops its separators, so that the tokenizer keeps it as one term.
 fn as_one_word(name: &str) -> Cow<'_, str> {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,4 +1,4 @@
-//! What is stored of a file, to be handed back as passages.
+//! The stored text and chunks of a file, from which passages are made.
 
 use std::ops::Range;
 
@@ -11,8 +11,8 @@ use crate::Lines;
 use crate::ids::{ChunkId, FileKey};
 use crate::storage::{damaged, schema};
 
-/// As many as an excerpt shows, so that it always has the best line.
-const SHORT_LINES: u32 = 12;
+/// The most lines in a match's focus. An excerpt shows this many, so it always has the best line.
+pub const EXCERPT_LINES: usize = 12;
 const LINES_BEFORE: u32 = 2;
 const LINES_AFTER: u32 = 4;
 
@@ -22,7 +22,7 @@ pub(crate) struct Record {
     #[serde(skip)]
     pub(crate) text: String,
     pub(crate) chunks: Vec<Chunk>,
-    /// The gist of a source or configuration file.
+    /// The text to embed for a source or configuration file.
     pub(crate) summary: Option<String>,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct Chunk {
     pub(crate) lines: Lines,
     pub(crate) bytes: Range<usize>,
     pub(crate) title: Option<String>,
-    /// The qualified names of what it declares, with their lines, unless the title says as much.
+    /// The qualified name, first line and last line of each declaration in it.
     pub(crate) declarations: Vec<(String, u32, u32)>,
 }
 
@@ -47,10 +47,10 @@ impl Record {
         self.text.get(chunk.bytes.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn id_of(&self, file: FileKey, place: usize) -> ChunkId {
-        let text = self.text_of(&self.chunks[place]);
+    pub(crate) fn id_of(&self, file: FileKey, position: usize) -> ChunkId {
+        let text = self.text_of(&self.chunks[position]);
         let occurrence =
-            self.chunks[..place].iter().filter(|earlier| self.text_of(earlier) == text);
+            self.chunks[..position].iter().filter(|earlier| self.text_of(earlier) == text);
         ChunkId::of(file, text, occurrence.count())
     }
 }
@@ -61,10 +61,11 @@ impl Chunk {
         self.declaration_at(line).map(|(name, _)| name).or(self.title.as_ref())
     }
 
-    /// What to read for `line`: its declaration or chunk if that is short, or else its neighbours.
+    /// The lines to show for `line`: its declaration or chunk if that is short, or else a few
+    /// around it.
     pub(crate) fn around(&self, line: u32) -> Lines {
         let whole = self.declaration_at(line).map_or(self.lines, |(_, lines)| lines);
-        let Lines { start, end } = match whole.end - whole.start < SHORT_LINES {
+        let Lines { start, end } = match whole.end - whole.start < EXCERPT_LINES as u32 {
             true => whole,
             false => Lines { start: line.saturating_sub(LINES_BEFORE), end: line + LINES_AFTER },
         };

@@ -1,12 +1,11 @@
-//! Finding passages and files by what they are called, with no ranking.
+//! Looks up passages and files by id, path or name, without ranking.
 
 use std::path::{Path, PathBuf};
 
 use pulse_base::Result;
 use pulse_store::{RepoName, RepoPath};
-use tantivy::schema::Field;
 
-use super::{Index, Seen, View};
+use super::{Index, View, VisibleDoc};
 use crate::ids::ChunkId;
 use crate::storage::schema;
 use crate::words::{Terms, words};
@@ -17,7 +16,7 @@ pub struct IndexedFile {
     pub repo: RepoName,
     pub path: RepoPath,
     pub kind: Kind,
-    /// The checkout that it was seen in. `None` for a document in memory.
+    /// The root of its checkout. `None` for a document in memory.
     pub root: Option<PathBuf>,
 }
 
@@ -31,10 +30,10 @@ impl Index {
         let Some(id) = ChunkId::parse(id) else { return Ok(None) };
         for file in view.with_term(schema::KEYS, &id.file.to_string())? {
             let record = file.record()?;
-            if let Some(place) =
+            if let Some(position) =
                 (0..record.chunks.len()).find(|&at| record.id_of(id.file, at) == id)
             {
-                return view.passage(&file, &record, place).map(Some);
+                return view.passage(&file, &record, position).map(Some);
             }
         }
         Ok(None)
@@ -50,7 +49,7 @@ impl Index {
         let view = View::new(self, viewpoint);
         let Some(file) = view.file(repo, path)? else { return Ok(Vec::new()) };
         let record = file.record()?;
-        (0..record.chunks.len()).map(|place| view.passage(&file, &record, place)).collect()
+        (0..record.chunks.len()).map(|position| view.passage(&file, &record, position)).collect()
     }
 
     /// A blank line between two chunks counts as the first one's.
@@ -65,14 +64,15 @@ impl Index {
         let Some(file) = view.file(repo, path)? else { return Ok(None) };
         let record = file.record()?;
         let is_inside = record.chunks.last().is_some_and(|last| line <= last.lines.end);
-        let place = record.chunks.iter().rposition(|chunk| chunk.lines.start <= line).unwrap_or(0);
-        is_inside.then(|| view.passage(&file, &record, place)).transpose()
+        let position =
+            record.chunks.iter().rposition(|chunk| chunk.lines.start <= line).unwrap_or(0);
+        is_inside.then(|| view.passage(&file, &record, position)).transpose()
     }
 
     /// As it was indexed, with secrets masked.
     pub fn text_of(&self, file: &IndexedFile, viewpoint: &Viewpoint) -> Result<Option<String>> {
-        let seen = View::new(self, viewpoint).file(&file.repo, &file.path)?;
-        seen.map(|seen| Ok(seen.record()?.text)).transpose()
+        let visible = View::new(self, viewpoint).file(&file.repo, &file.path)?;
+        visible.map(|visible| Ok(visible.record()?.text)).transpose()
     }
 
     /// Sorted by repository and path, as are the lists below.
@@ -92,45 +92,31 @@ impl Index {
         Ok(listed(&view, named.into_iter().filter(|file| Path::new(file.path()).ends_with(suffix))))
     }
 
-    /// Every file that contains the identifier, and perhaps some with another spelling of it.
-    pub fn files_containing(
-        &self,
-        identifier: &str,
-        viewpoint: &Viewpoint,
-    ) -> Result<Vec<IndexedFile>> {
-        self.files_with(schema::TEXT, identifier, viewpoint)
-    }
-
     /// Every file that declares the name, and perhaps some that declare a longer one.
+    /// Only the last word of a qualified name is used; one too short to be a term matches all files.
     pub fn files_declaring(&self, name: &str, viewpoint: &Viewpoint) -> Result<Vec<IndexedFile>> {
-        self.files_with(schema::NAMES, name, viewpoint)
-    }
-
-    /// Goes by the last word of a qualified name. One too short to be a term rules nothing out.
-    fn files_with(
-        &self,
-        field: Field,
-        name: &str,
-        viewpoint: &Viewpoint,
-    ) -> Result<Vec<IndexedFile>> {
         let view = View::new(self, viewpoint);
         Ok(match words(name).last().and_then(|word| Terms::of(word.text).whole) {
-            Some(term) => listed(&view, view.with_term(field, &term)?),
+            Some(term) => listed(&view, view.with_term(schema::NAMES, &term)?),
             None => listed(&view, view.all()),
         })
     }
 }
 
-fn listed<'a>(view: &View<'a>, seen: impl IntoIterator<Item = Seen<'a>>) -> Vec<IndexedFile> {
-    let files = seen.into_iter().filter(|seen| seen.kind != Kind::Knowledge).filter_map(|file| {
-        let (repo, path) = (file.repo()?.clone(), RepoPath::new(file.path()).ok()?);
-        Some(IndexedFile {
-            repo,
-            path,
-            kind: file.kind,
-            root: view.root_of(&file).map(Path::to_owned),
-        })
-    });
+fn listed<'a>(
+    view: &View<'a>,
+    visible: impl IntoIterator<Item = VisibleDoc<'a>>,
+) -> Vec<IndexedFile> {
+    let files =
+        visible.into_iter().filter(|visible| visible.kind != Kind::Knowledge).filter_map(|file| {
+            let (repo, path) = (file.repo()?.clone(), RepoPath::new(file.path()).ok()?);
+            Some(IndexedFile {
+                repo,
+                path,
+                kind: file.kind,
+                root: view.root_of(&file).map(Path::to_owned),
+            })
+        });
     let mut files: Vec<_> = files.collect();
     files.sort_by(|a, b| (&a.repo, &a.path).cmp(&(&b.repo, &b.path)));
     files

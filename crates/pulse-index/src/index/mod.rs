@@ -1,7 +1,7 @@
 //! One generation of an index, open for reading.
 
 mod lookup;
-mod meaning;
+mod summaries;
 mod view;
 
 use std::path::Path;
@@ -16,29 +16,29 @@ use tantivy::SegmentReader;
 use tantivy::columnar::Column;
 
 pub use self::lookup::IndexedFile;
-pub(crate) use self::view::{Doc, Seen, View};
+pub(crate) use self::view::{Doc, View, VisibleDoc};
 use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::generation::{self, Generation};
 use crate::storage::{Layout, damaged};
 use crate::update::build_in_memory;
 use crate::{Document, Note};
 
-/// A writer may remove a generation's files while they are being opened. The next one is there by
-/// then, so this is no wait.
-const ATTEMPTS: usize = 5;
+/// A writer may delete a generation while it is being opened. The next one exists by then, so a
+/// retry needs no delay.
+const MAX_OPEN_ATTEMPTS: usize = 5;
 
-/// Never waits for a writer and never writes. It goes on showing the generation that it opened.
+/// A read-only view of the generation that was current when it was opened. It takes no lock.
 pub struct Index {
-    /// The generation's, and then that of any newer knowledge.
+    /// The generation's catalog, then that of any newer knowledge indexed in memory.
     catalogs: Vec<Catalog>,
-    pub(crate) parts: Vec<Part>,
+    pub(crate) segments: Vec<Segment>,
     /// The generation's knowledge that has since been changed or removed.
     outdated: Vec<Slot>,
     checked_at: SystemTime,
 }
 
 /// A segment, whose documents are numbered from `first` among those of all the segments.
-pub(crate) struct Part {
+pub(crate) struct Segment {
     pub(crate) reader: SegmentReader,
     pub(crate) first: Doc,
     catalog: usize,
@@ -46,23 +46,23 @@ pub(crate) struct Part {
     spans: Column<u64>,
 }
 
-/// Of a repository's main checkout.
+/// Counts for a repository's main checkout.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct RepoStatistics {
     pub name: RepoName,
     pub files: usize,
     pub chunks: usize,
-    /// The one with the most source files.
+    /// The language with the most source files.
     pub language: Option<String>,
     pub worktrees: usize,
 }
 
 impl Index {
-    /// `None` if no index has been built in `folder`. An [update](crate::update) cures any error.
+    /// `None` if no index has been built in `folder`. An [update](crate::update) repairs any error.
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         let layout = Layout::of(folder);
-        // Read first, so that it is never later than what the generation holds.
+        // Read before the generation, so that it never overstates how fresh the generation is.
         let checked_at = layout.checked_at().unwrap_or(SystemTime::UNIX_EPOCH);
         let attempt = || {
             let Some(current) = layout.current().map_err(|error| damaged(error.message))? else {
@@ -71,7 +71,7 @@ impl Index {
             let Generation { catalog, segments, .. } = Generation::open(&current)?;
             Self::empty(checked_at).with(catalog, segments).map(Some)
         };
-        (1..ATTEMPTS).fold(attempt(), |opened, _| opened.or_else(|_| attempt()))
+        (1..MAX_OPEN_ATTEMPTS).fold(attempt(), |opened, _| opened.or_else(|_| attempt()))
     }
 
     pub fn in_memory(documents: &[Document], notes: &[Note]) -> Result<Self> {
@@ -79,11 +79,11 @@ impl Index {
         Self::empty(SystemTime::now()).with(catalog, segments)
     }
 
-    /// Shows exactly `notes` as the knowledge, whatever the generation holds. Only those that
-    /// differ from it are indexed, in memory.
+    /// Replaces the indexed knowledge with `notes`. Only new and changed records are indexed, in
+    /// memory.
     pub fn with_notes(mut self, notes: &[Note]) -> Result<Self> {
         self.catalogs.truncate(1);
-        self.parts.retain(|part| part.catalog == 0);
+        self.segments.retain(|segment| segment.catalog == 0);
         let catalog = &self.catalogs[0];
         let notes: Vec<_> =
             Note::distinct(notes).into_iter().map(|note| (note, note.hash())).collect();
@@ -104,7 +104,7 @@ impl Index {
         self.with(catalog, segments)
     }
 
-    /// When the last update of everything began, even one that found nothing to do.
+    /// When the last full update began, even if it changed nothing.
     pub fn checked_at(&self) -> SystemTime {
         self.checked_at
     }
@@ -138,18 +138,20 @@ impl Index {
     /// Reads every byte, and compares it with its checksum.
     pub fn verify(&self) -> Result<()> {
         self.catalogs[0].verify()?;
-        self.parts.first().map_or(Ok(()), |part| generation::verify_segments(part.reader.index()))
+        self.segments
+            .first()
+            .map_or(Ok(()), |segment| generation::verify_segments(segment.reader.index()))
     }
 
     fn empty(checked_at: SystemTime) -> Self {
-        Self { catalogs: Vec::new(), parts: Vec::new(), outdated: Vec::new(), checked_at }
+        Self { catalogs: Vec::new(), segments: Vec::new(), outdated: Vec::new(), checked_at }
     }
 
     fn with(mut self, catalog: Catalog, segments: Vec<SegmentReader>) -> Result<Self> {
         for reader in segments {
             let column = |name| reader.fast_fields().u64(name).map_err(damaged);
             let (slots, spans) = (column("slot")?, column("spans")?);
-            self.parts.push(Part {
+            self.segments.push(Segment {
                 first: self.doc_count(),
                 catalog: self.catalogs.len(),
                 slots,
@@ -162,6 +164,6 @@ impl Index {
     }
 
     pub(crate) fn doc_count(&self) -> Doc {
-        self.parts.last().map_or(0, |part| part.first + part.reader.max_doc())
+        self.segments.last().map_or(0, |segment| segment.first + segment.reader.max_doc())
     }
 }

@@ -1,4 +1,4 @@
-//! The index as one reader sees it: of each file, the version that their checkout holds.
+//! The index filtered to one checkout per repository, so that each file has one visible version.
 
 use std::path::Path;
 
@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, TERMINATED, Term};
 
-use super::{Index, Part};
+use super::{Index, Segment};
 use crate::entry::Record;
 use crate::ids::FileKey;
 use crate::storage::catalog::{Catalog, Row, Slot};
@@ -22,18 +22,18 @@ pub(crate) type Doc = u32;
 pub(crate) struct View<'a> {
     pub(crate) index: &'a Index,
     viewpoint: &'a Viewpoint,
-    /// The slots of the generation on which this reader and the main checkouts disagree.
+    /// The slots whose visibility here is the opposite of that in the main checkouts.
     differences: FxHashSet<Slot>,
 }
 
-/// A version of a file, or a knowledge record, that the reader sees.
+/// A file version or knowledge record that is visible in a [`View`].
 #[derive(Clone, Copy)]
-pub(crate) struct Seen<'a> {
+pub(crate) struct VisibleDoc<'a> {
     pub(crate) doc: Doc,
     pub(crate) kind: Kind,
     pub(crate) row: &'a Row,
     catalog: &'a Catalog,
-    part: &'a Part,
+    segment: &'a Segment,
 }
 
 impl<'a> View<'a> {
@@ -51,90 +51,98 @@ impl<'a> View<'a> {
         }
     }
 
-    pub(crate) fn all(&self) -> impl Iterator<Item = Seen<'a>> {
-        self.index.parts.iter().flat_map(move |part| {
-            let mut slots = vec![0; part.reader.max_doc() as usize];
-            part.slots.values.get_range(0, &mut slots);
-            (0..).zip(slots).filter_map(move |(doc, slot)| self.seen(part, doc, slot as Slot))
+    pub(crate) fn all(&self) -> impl Iterator<Item = VisibleDoc<'a>> {
+        self.index.segments.iter().flat_map(move |segment| {
+            let mut slots = vec![0; segment.reader.max_doc() as usize];
+            segment.slots.values.get_range(0, &mut slots);
+            (0..)
+                .zip(slots)
+                .filter_map(move |(doc, slot)| self.if_visible(segment, doc, slot as Slot))
         })
     }
 
-    pub(crate) fn at(&self, doc: Doc) -> Option<Seen<'a>> {
-        let part = self.index.part_of(doc)?;
-        self.seen(part, doc - part.first, part.slots.first(doc - part.first)? as Slot)
+    pub(crate) fn at(&self, doc: Doc) -> Option<VisibleDoc<'a>> {
+        let segment = self.index.segment_of(doc)?;
+        self.if_visible(
+            segment,
+            doc - segment.first,
+            segment.slots.first(doc - segment.first)? as Slot,
+        )
     }
 
-    /// Those that hold `term` in `field`.
-    pub(crate) fn with_term(&self, field: Field, term: &str) -> Result<Vec<Seen<'a>>> {
+    /// The visible documents that have `term` in `field`.
+    pub(crate) fn with_term(&self, field: Field, term: &str) -> Result<Vec<VisibleDoc<'a>>> {
         let term = Term::from_field_text(field, term);
         let mut found = Vec::new();
-        for part in &self.index.parts {
-            let terms = part.reader.inverted_index(field).map_err(damaged)?;
+        for segment in &self.index.segments {
+            let terms = segment.reader.inverted_index(field).map_err(damaged)?;
             let postings = terms.read_postings(&term, IndexRecordOption::Basic).map_err(damaged)?;
             let Some(mut postings) = postings else { continue };
             while postings.doc() != TERMINATED {
-                found.extend(self.at(part.first + postings.doc()));
+                found.extend(self.at(segment.first + postings.doc()));
                 postings.advance();
             }
         }
         Ok(found)
     }
 
-    pub(crate) fn file(&self, repo: &RepoName, path: &RepoPath) -> Result<Option<Seen<'a>>> {
+    pub(crate) fn file(&self, repo: &RepoName, path: &RepoPath) -> Result<Option<VisibleDoc<'a>>> {
         let key = FileKey::of(repo.as_str(), path.as_str());
         let found = self.with_term(schema::KEYS, &key.to_string())?;
-        Ok(found.into_iter().find(|seen| seen.repo() == Some(repo) && seen.path() == path.as_str()))
+        Ok(found
+            .into_iter()
+            .find(|visible| visible.repo() == Some(repo) && visible.path() == path.as_str()))
     }
 
-    pub(crate) fn note(&self, id: &str) -> Result<Option<Seen<'a>>> {
+    pub(crate) fn note(&self, id: &str) -> Result<Option<VisibleDoc<'a>>> {
         Ok(self.with_term(schema::KEYS, &schema::note_key(id))?.pop())
     }
 
-    /// Where the reader would open the file.
-    pub(crate) fn root_of(&self, seen: &Seen<'a>) -> Option<&'a Path> {
-        let repo = seen.catalog.repo(seen.row).filter(|_| seen.kind != Kind::Knowledge)?;
+    /// The root of the checkout in which to open the file.
+    pub(crate) fn root_of(&self, visible: &VisibleDoc<'a>) -> Option<&'a Path> {
+        let repo = visible.catalog.repo(visible.row).filter(|_| visible.kind != Kind::Knowledge)?;
         self.viewpoint.root_of(&repo.name).or(repo.checkouts.first()?.root.as_deref())
     }
 
-    /// The chunk at `place` in the record of `seen`.
+    /// The chunk at `position` in `record`, as a passage.
     pub(crate) fn passage(
         &self,
-        seen: &Seen<'a>,
+        visible: &VisibleDoc<'a>,
         record: &Record,
-        place: usize,
+        position: usize,
     ) -> Result<Passage> {
-        let chunk = record.chunks.get(place).ok_or_else(|| damaged("a chunk is missing"))?;
-        let (id, path) = match seen.repo().filter(|_| seen.kind != Kind::Knowledge) {
+        let chunk = record.chunks.get(position).ok_or_else(|| damaged("a chunk is missing"))?;
+        let (id, path) = match visible.repo().filter(|_| visible.kind != Kind::Knowledge) {
             Some(repo) => {
-                let id = record.id_of(FileKey::of(repo.as_str(), seen.path()), place);
-                (id.to_string(), Some(RepoPath::new(seen.path())?))
+                let id = record.id_of(FileKey::of(repo.as_str(), visible.path()), position);
+                (id.to_string(), Some(RepoPath::new(visible.path())?))
             }
-            None => (seen.path().to_owned(), None),
+            None => (visible.path().to_owned(), None),
         };
         Ok(Passage {
             id,
-            kind: seen.kind,
-            repo: seen.repo().cloned(),
+            kind: visible.kind,
+            repo: visible.repo().cloned(),
             path,
             lines: chunk.lines,
             title: chunk.title.clone(),
             text: record.text_of(chunk).to_owned(),
-            root: self.root_of(seen).map(Path::to_owned),
-            file_hash: seen.row.hash,
+            root: self.root_of(visible).map(Path::to_owned),
+            file_hash: visible.row.hash,
         })
     }
 
-    fn seen(&self, part: &'a Part, doc: DocId, slot: Slot) -> Option<Seen<'a>> {
-        let catalog = &self.index.catalogs[part.catalog];
+    fn if_visible(&self, segment: &'a Segment, doc: DocId, slot: Slot) -> Option<VisibleDoc<'a>> {
+        let catalog = &self.index.catalogs[segment.catalog];
         // The slot of a deleted document may belong to another version by now.
-        let row = catalog.rows().get(slot as usize).filter(|_| !part.reader.is_deleted(doc))?;
-        let differs = part.catalog == 0 && self.differences.contains(&slot);
+        let row = catalog.rows().get(slot as usize).filter(|_| !segment.reader.is_deleted(doc))?;
+        let differs = segment.catalog == 0 && self.differences.contains(&slot);
         let kind = row.kind().filter(|_| row.is_in_main() != differs)?;
-        Some(Seen { doc: part.first + doc, kind, row, catalog, part })
+        Some(VisibleDoc { doc: segment.first + doc, kind, row, catalog, segment })
     }
 }
 
-impl<'a> Seen<'a> {
+impl<'a> VisibleDoc<'a> {
     /// `None` for knowledge about the whole project.
     pub(crate) fn repo(&self) -> Option<&'a RepoName> {
         self.catalog.repo(self.row).map(|repo| &repo.name)
@@ -146,10 +154,10 @@ impl<'a> Seen<'a> {
     }
 
     pub(crate) fn spans(&self) -> Vec<Span> {
-        self.part.spans.values_for_doc(self.doc - self.part.first).map(Span::unpack).collect()
+        self.segment.spans.values_for_doc(self.doc - self.segment.first).map(Span::unpack).collect()
     }
 
     pub(crate) fn record(&self) -> Result<Record> {
-        self.part.record(self.doc)
+        self.segment.record(self.doc)
     }
 }

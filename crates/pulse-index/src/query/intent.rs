@@ -6,7 +6,8 @@
 use crate::role::Role;
 use crate::words::words;
 
-/// Any word of the first list, followed by any of the second with at most this many between.
+/// A phrase that asks for a role: a word of the first list, at most this many other words, and then
+/// a word of the second list.
 struct Cue(Role, &'static str, usize, &'static str);
 
 const CUES: &[Cue] = &[
@@ -58,32 +59,37 @@ impl Intent {
     }
 
     /// Whether `word` only says which kind of file is wanted.
-    pub(super) fn accounts_for(&self, word: &str) -> bool {
-        (self.asks_for(Role::Test) && (lists(TESTS, word) || word == "tested"))
+    pub(super) fn is_cue_word(&self, word: &str) -> bool {
+        (self.asks_for(Role::Test) && (list_contains(TESTS, word) || word == "tested"))
             || (self.asks_for(Role::Doc)
-                && lists("docs doc documentation documented say says", word))
-            || (self.asks_for(Role::Config) && lists("config configuration configured sets", word))
+                && list_contains("docs doc documentation documented say says", word))
+            || (self.asks_for(Role::Config)
+                && list_contains("config configuration configured sets", word))
     }
 }
 
 impl Cue {
     fn is_in(&self, words: &[String]) -> bool {
         let Self(_, first, gap, second) = *self;
-        let starts = (0..words.len()).filter(|&at| lists(first, &words[at]));
-        starts.flat_map(|at| words[at + 1..].iter().take(gap + 1)).any(|word| lists(second, word))
+        let starts = (0..words.len()).filter(|&at| list_contains(first, &words[at]));
+        starts
+            .flat_map(|at| words[at + 1..].iter().take(gap + 1))
+            .any(|word| list_contains(second, word))
     }
 }
 
-fn lists(list: &str, word: &str) -> bool {
+fn list_contains(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
 #[cfg(test)]
 mod tests {
+    use strum::VariantArray;
+
     use super::*;
 
     fn asked(prompt: &str) -> Vec<Role> {
-        Role::ALL.into_iter().filter(|&role| Intent::of(prompt).asks_for(role)).collect()
+        Role::VARIANTS.iter().copied().filter(|&role| Intent::of(prompt).asks_for(role)).collect()
     }
 
     #[test]

@@ -1,7 +1,7 @@
-//! Reads a prompt as words, never as syntax, at a cost that its length hardly moves.
+//! Turns a prompt into search terms. There is no query syntax, and long prompts cost little more.
 
 mod intent;
-mod vocabulary;
+mod stopwords;
 
 use std::ops::Range;
 
@@ -11,11 +11,11 @@ pub(crate) use self::intent::Intent;
 use crate::words::{self, Terms, Word, words};
 use pulse_syntax::output::{Frame, file_mentions};
 
-/// A long prompt is a question with something pasted before or after it, so its ends come first.
+/// A long prompt is usually a question plus pasted text, so this much of each end is read in full.
 const END_BYTES: usize = 4 << 10;
-/// What lies beyond this, other than the end, is not read.
-const MOST_BYTES: usize = 2 << 20;
-const MOST_TERMS: usize = 768;
+/// At most this much of the middle is read.
+const MAX_MIDDLE_BYTES: usize = 2 << 20;
+const MAX_TERMS: usize = 768;
 const HEADLINE_BYTES: usize = 300;
 const AREA_BYTES: usize = 30;
 
@@ -24,54 +24,54 @@ pub struct Query {
     pub(crate) terms: Vec<Term>,
     pub(crate) mentions: Vec<Frame>,
     pub(crate) intent: Intent,
-    places: FxHashMap<String, usize>,
+    positions: FxHashMap<String, usize>,
 }
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Term {
     pub(crate) text: String,
     pub(crate) count: u32,
-    /// How many other terms come before it.
+    /// Its position among the query's distinct terms.
     pub(crate) order: usize,
-    /// It stands before the colon of a first line such as "parser: allow tabs".
+    /// It comes before the colon of a first line such as "parser: allow tabs".
     pub(crate) is_area: bool,
-    /// It is in the first line, which says what the rest is about.
+    /// It is in the headline: the first line or, in a long prompt, the last.
     pub(crate) in_headline: bool,
     /// It was written as code: `join_set`, `JoinSet`, `total()`, or in backticks.
     pub(crate) is_identifier: bool,
     /// It was written as a word of its own, not only inside an identifier or across two words.
     pub(crate) stands_alone: bool,
-    /// It is only two neighbouring words run together, as an identifier would have them.
+    /// It was made by joining two adjacent words, as an identifier would.
     pub(crate) is_joined: bool,
-    /// It is more than small talk.
+    /// It is about the subject, not conversational filler.
     pub(crate) is_topical: bool,
 }
 
 impl Query {
-    /// `stopwords` are left out, on top of the grammar of English.
-    pub fn new(text: &str, stopwords: &[String]) -> Self {
+    /// `project_stopwords` are dropped in addition to the built-in English ones.
+    pub fn new(text: &str, project_stopwords: &[String]) -> Self {
         let [head, middle, tail] = ends_and_middle(text.trim());
         let first = head.lines().next().unwrap_or_default();
         let last = tail.lines().next_back().unwrap_or_default();
         let headlines = [first, last].map(|line| &line[..line.floor_char_boundary(HEADLINE_BYTES)]);
-        let stopwords: FxHashSet<_> =
-            stopwords.iter().flat_map(|word| words::terms(word)).collect();
+        let project_stopwords: FxHashSet<_> =
+            project_stopwords.iter().flat_map(|word| words::terms(word)).collect();
 
         let mut query = Self {
             mentions: file_mentions([head, tail, middle].into_iter().flat_map(str::lines)),
             intent: Intent::of(&headlines.join("\n")),
             ..Self::default()
         };
-        let is_grammar = |word: &str| vocabulary::is_grammar(word);
-        headlines.iter().for_each(|line| query.read(line, true, is_grammar));
+        let is_stopword = |word: &str| stopwords::is_stopword(word);
+        headlines.iter().for_each(|line| query.read(line, true, is_stopword));
         let rest = [&head[headlines[0].len()..], tail];
-        rest.iter().for_each(|text| query.read(text, false, is_grammar));
-        query.skim(middle);
+        rest.iter().for_each(|text| query.read(text, false, is_stopword));
+        query.add_distinct_words(middle);
         if query.terms.is_empty() {
             query.read(headlines[0], true, |_| false);
         }
-        query.note_opening(headlines[0]);
-        query.retain(|term| !stopwords.contains(&term.text));
+        query.mark_area(headlines[0]);
+        query.retain(|term| !project_stopwords.contains(&term.text));
         query
     }
 
@@ -83,7 +83,7 @@ impl Query {
     /// The byte ranges of the words of `text` that it matches.
     pub fn highlights(&self, text: &str) -> Vec<Range<usize>> {
         let matches =
-            |word: &Word| Terms::of(word.text).all().any(|term| self.places.contains_key(&term));
+            |word: &Word| Terms::of(word.text).all().any(|term| self.positions.contains_key(&term));
         let mut ranges: Vec<Range<usize>> = Vec::new();
         for range in words(text).filter(matches).map(|word| word.range()) {
             match ranges.last_mut().filter(|last| last.end >= range.start) {
@@ -94,46 +94,50 @@ impl Query {
         ranges
     }
 
-    fn read(&mut self, text: &str, in_headline: bool, is_grammar: impl Fn(&str) -> bool) {
+    fn read(&mut self, text: &str, in_headline: bool, is_stopword: impl Fn(&str) -> bool) {
         let mut previous: Option<Word> = None;
         for word in words(text) {
             let lower = word.text.to_lowercase();
             let is_code = is_written_as_code(text, &word);
-            if is_grammar(&lower) || self.intent.accounts_for(&lower) {
+            if is_stopword(&lower) || self.intent.is_cue_word(&lower) {
                 previous = None;
                 continue;
             }
             let Terms { whole, parts } = Terms::of(word.text);
             let is_compound = parts.len() > 1;
             let is_topical =
-                is_code || !(vocabulary::is_talk(&lower) || vocabulary::is_grammar(&lower));
-            let seen = Term { count: 1, in_headline, is_topical, ..Term::default() };
+                is_code || !(stopwords::is_filler(&lower) || stopwords::is_stopword(&lower));
+            let occurrence = Term { count: 1, in_headline, is_topical, ..Term::default() };
             self.add(
                 whole,
-                Term { is_identifier: is_code || is_compound, stands_alone: true, ..seen.clone() },
+                Term {
+                    is_identifier: is_code || is_compound,
+                    stands_alone: true,
+                    ..occurrence.clone()
+                },
             );
-            for part in parts.into_iter().filter(|part| !vocabulary::is_grammar(part)) {
-                self.add(Some(part), seen.clone());
+            for part in parts.into_iter().filter(|part| !stopwords::is_stopword(part)) {
+                self.add(Some(part), occurrence.clone());
             }
             if let Some(joined) =
                 previous.filter(|_| in_headline).and_then(|it| joined(text, &it, &word))
             {
-                self.add(Some(joined), Term { is_joined: true, is_topical: false, ..seen });
+                self.add(Some(joined), Term { is_joined: true, is_topical: false, ..occurrence });
             }
             previous = Some(word);
         }
     }
 
     pub(crate) fn headline_has(&self, term: &str) -> bool {
-        self.places.get(term).is_some_and(|&place| self.terms[place].in_headline)
+        self.positions.get(term).is_some_and(|&position| self.terms[position].in_headline)
     }
 
-    /// Marks the area that opens a first line. A word that is the whole prompt is a name.
-    fn note_opening(&mut self, headline: &str) {
+    /// Marks the terms of a leading "area: ". A one-word prompt is treated as an identifier.
+    fn mark_area(&mut self, headline: &str) {
         let area = headline.split_once(": ").filter(|(area, _)| area.len() <= AREA_BYTES);
         for term in words::terms(area.map_or("", |(area, _)| area)) {
-            if let Some(&place) = self.places.get(&term) {
-                self.terms[place].is_area = true;
+            if let Some(&position) = self.positions.get(&term) {
+                self.terms[position].is_area = true;
             }
         }
         if let [only] = self.terms.as_mut_slice() {
@@ -141,39 +145,43 @@ impl Query {
         }
     }
 
-    /// Takes each new word once. Words with digits are passed over: in a log they are ids.
-    fn skim(&mut self, text: &str) {
+    /// Adds each new word once. Words with digits are skipped, since in a log they are ids.
+    fn add_distinct_words(&mut self, text: &str) {
         let mut seen = FxHashSet::default();
         for word in words(text) {
-            if self.terms.len() >= MOST_TERMS {
+            if self.terms.len() >= MAX_TERMS {
                 break;
             }
             if !word.text.bytes().any(|byte| byte.is_ascii_digit()) && seen.insert(word.text) {
-                self.read(word.text, false, vocabulary::is_grammar);
+                self.read(word.text, false, stopwords::is_stopword);
             }
         }
     }
 
-    fn add(&mut self, text: Option<String>, seen: Term) {
+    fn add(&mut self, text: Option<String>, occurrence: Term) {
         let Some(text) = text else { return };
-        if let Some(&place) = self.places.get(&text) {
-            let term = &mut self.terms[place];
-            term.count += seen.count;
-            term.in_headline |= seen.in_headline;
-            term.is_identifier |= seen.is_identifier;
-            term.stands_alone |= seen.stands_alone;
-            term.is_topical |= seen.is_topical;
-            term.is_joined &= seen.is_joined;
-        } else if self.terms.len() < MOST_TERMS {
-            self.places.insert(text.clone(), self.terms.len());
-            self.terms.push(Term { text, order: self.terms.len(), ..seen });
+        if let Some(&position) = self.positions.get(&text) {
+            let term = &mut self.terms[position];
+            term.count += occurrence.count;
+            term.in_headline |= occurrence.in_headline;
+            term.is_identifier |= occurrence.is_identifier;
+            term.stands_alone |= occurrence.stands_alone;
+            term.is_topical |= occurrence.is_topical;
+            term.is_joined &= occurrence.is_joined;
+        } else if self.terms.len() < MAX_TERMS {
+            self.positions.insert(text.clone(), self.terms.len());
+            self.terms.push(Term { text, order: self.terms.len(), ..occurrence });
         }
     }
 
     fn retain(&mut self, keep: impl Fn(&Term) -> bool) {
         self.terms.retain(keep);
-        self.places =
-            self.terms.iter().enumerate().map(|(place, term)| (term.text.clone(), place)).collect();
+        self.positions = self
+            .terms
+            .iter()
+            .enumerate()
+            .map(|(position, term)| (term.text.clone(), position))
+            .collect();
     }
 }
 
@@ -183,7 +191,7 @@ fn ends_and_middle(text: &str) -> [&str; 3] {
     }
     let (head, rest) = text.split_at(text.floor_char_boundary(END_BYTES));
     let (middle, tail) = rest.split_at(rest.floor_char_boundary(rest.len() - END_BYTES));
-    [head, &middle[..middle.floor_char_boundary(MOST_BYTES)], tail]
+    [head, &middle[..middle.floor_char_boundary(MAX_MIDDLE_BYTES)], tail]
 }
 
 fn is_written_as_code(text: &str, word: &Word) -> bool {
@@ -221,13 +229,13 @@ mod tests {
     }
 
     #[test]
-    fn grammar_is_searched_for_only_when_there_is_nothing_else() {
+    fn stopwords_are_searched_for_only_when_there_is_nothing_else() {
         assert_eq!(terms("where is the cart"), ["cart"]);
         assert_eq!(terms("Once"), ["onc"]);
     }
 
     #[test]
-    fn a_projects_stopwords_go_in_any_form() {
+    fn a_projects_stopwords_are_dropped_in_any_inflection() {
         assert!(Query::new("Widgets", &["widget".into()]).is_empty());
     }
 
@@ -236,7 +244,7 @@ mod tests {
         let log: String = (0..15_000).map(|n| format!("INFO request r{n}x served\n")).collect();
         let query =
             Query::new(&format!("{log}ERROR in settleInvoice\n{log}why do refunds fail?"), &[]);
-        let term = |text: &str| &query.terms[query.places[text]];
+        let term = |text: &str| &query.terms[query.positions[text]];
         assert!(term("refund").in_headline);
         assert!(term("settleinvoic").is_identifier);
     }

@@ -1,23 +1,23 @@
-//! The two halves of Okapi BM25.
+//! Okapi BM25: inverse document frequency and term-frequency saturation.
 
-/// How soon repeats stop counting, and how much length counts against a text.
+/// `k1` sets how fast term frequency saturates, and `b` the strength of length normalisation.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Shape {
+pub(crate) struct Params {
     k1: f32,
     b: f32,
 }
 
-pub(crate) const FILE: Shape = Shape { k1: 2.0, b: 0.5 };
-pub(crate) const CHUNK: Shape = Shape { k1: 1.2, b: 0.25 };
-pub(crate) const NAMES: Shape = Shape { k1: 0.5, b: 0.5 };
+pub(crate) const FILE: Params = Params { k1: 2.0, b: 0.5 };
+pub(crate) const CHUNK: Params = Params { k1: 1.2, b: 0.25 };
+pub(crate) const NAMES: Params = Params { k1: 0.5, b: 0.5 };
 
-/// Of a term that `holders` of all the `files` have.
-pub(crate) fn rarity(holders: u32, files: u32) -> f32 {
-    let (holders, others) = (holders as f32, files.saturating_sub(holders) as f32);
-    (1.0 + (others + 0.5) / (holders + 0.5)).ln()
+/// The inverse document frequency of a term that occurs in `doc_freq` of all the `files`.
+pub(crate) fn idf(doc_freq: u32, files: u32) -> f32 {
+    let (doc_freq, others) = (doc_freq as f32, files.saturating_sub(doc_freq) as f32);
+    (1.0 + (others + 0.5) / (doc_freq + 0.5)).ln()
 }
 
-/// What `count` occurrences are worth in a text of `length` times the average.
-pub(crate) fn saturation(count: f32, length: f32, Shape { k1, b }: Shape) -> f32 {
+/// The weight of `count` occurrences in a text of `length` times the average length.
+pub(crate) fn saturation(count: f32, length: f32, Params { k1, b }: Params) -> f32 {
     count * (k1 + 1.0) / (count + k1 * (1.0 - b + b * length))
 }

@@ -1,10 +1,10 @@
-//! Where in a file to point: which chunks, and which line of each.
+//! Chooses a file's best chunks, and the best line of each.
 
 use std::collections::BTreeMap;
 
-use super::{Candidate, Question, signals};
+use super::{Candidate, WeightedQuery, signals};
 
-/// A further chunk of the same file is worth showing if it is this good, beside the best.
+/// Another chunk of the same file is returned if it has this share of the best chunk's score.
 const RUNNER_UP: f32 = 0.7;
 
 /// Both count from 0.
@@ -15,16 +15,16 @@ pub(crate) struct Focus {
 }
 
 /// At least one, the best first.
-pub(super) fn best(question: &Question, candidate: &Candidate, most: usize) -> Vec<Focus> {
+pub(super) fn best(query: &WeightedQuery, candidate: &Candidate, max_count: usize) -> Vec<Focus> {
     if let Some((Some(number), _)) = candidate.named {
         let line = number.saturating_sub(1);
         return vec![Focus { chunk: candidate.chunk_at(line), line }];
     }
-    let mut scores = signals::chunks(question, candidate);
+    let mut scores = signals::chunks(query, candidate);
     // Where a name is declared says more than where it is used.
-    for (sought, found) in question.found_in(candidate) {
+    for (weighted, found) in query.found_in(candidate) {
         for lines in [&found.in_names, &found.declared] {
-            candidate.by_chunk(lines).for_each(|(chunk, _)| scores[chunk] += sought.weight);
+            candidate.by_chunk(lines).for_each(|(chunk, _)| scores[chunk] += weighted.weight);
         }
     }
     let mut chunks: Vec<_> = (0..scores.len()).filter(|&chunk| scores[chunk] > 0.0).collect();
@@ -32,19 +32,19 @@ pub(super) fn best(question: &Question, candidate: &Candidate, most: usize) -> V
     let floor = chunks.first().map_or(0.0, |&best| scores[best] * RUNNER_UP);
     chunks.retain(|&chunk| scores[chunk] >= floor);
     if chunks.is_empty() {
-        chunks.push(candidate.near.map_or(0, |(gist, _)| gist.min(scores.len() - 1)));
+        chunks.push(candidate.near.map_or(0, |(summary, _)| summary.min(scores.len() - 1)));
     }
-    let focus = |chunk| Focus { chunk, line: best_line(question, candidate, chunk) };
-    chunks.into_iter().take(most).map(focus).collect()
+    let focus = |chunk| Focus { chunk, line: best_line(query, candidate, chunk) };
+    chunks.into_iter().take(max_count).map(focus).collect()
 }
 
-fn best_line(question: &Question, candidate: &Candidate, chunk: usize) -> u32 {
+fn best_line(query: &WeightedQuery, candidate: &Candidate, chunk: usize) -> u32 {
     let mut scores = BTreeMap::<u32, f32>::new();
-    for (sought, found) in question.found_in(candidate) {
+    for (weighted, found) in query.found_in(candidate) {
         for lines in [&found.in_text, &found.in_names, &found.declared] {
             let lines = lines.chunk_by(u32::eq).map(|repeats| repeats[0]);
             for line in lines.filter(|&line| candidate.chunk_at(line) == chunk) {
-                *scores.entry(line).or_default() += sought.weight;
+                *scores.entry(line).or_default() += weighted.weight;
             }
         }
     }

@@ -1,25 +1,27 @@
-//! What the evidence is worth: the order of the matches, and which of them clear the bar.
+//! Ranking: orders the candidates, and decides which pass the relevance threshold.
 
-mod bar;
 pub(crate) mod bm25;
-mod evidence;
+mod features;
 mod focus;
 mod prior;
 mod score;
 mod signals;
+mod threshold;
 
-use self::bar::Bar;
-pub(crate) use self::evidence::{Candidate, Holders, Occurrences, Question, Sought, stress};
+pub(crate) use self::features::{
+    Candidate, DocFrequencies, Occurrences, WeightedQuery, WeightedTerm, query_weight,
+};
 use self::focus::Focus;
 pub(crate) use self::prior::role_factors;
 use self::score::Score;
 pub use self::score::Signal;
+use self::threshold::Threshold;
 use crate::{Kind, SearchOptions};
 
-/// Of so many places, one is kept for a note that clears the bar.
-const PLACES_A_NOTE: usize = 3;
-const PASSAGES_A_FILE: usize = 3;
-/// What each further passage of a file keeps of the score before it.
+/// Reserve one result in this many for a relevant knowledge record.
+const RESULTS_PER_RESERVED_NOTE: usize = 3;
+const MAX_PASSAGES_PER_FILE: usize = 3;
+/// Each further passage of a file scores this share of the one before.
 const SAME_FILE: f32 = 0.6;
 
 #[derive(Clone)]
@@ -27,50 +29,54 @@ pub(crate) struct Ranked {
     pub(crate) candidate: usize,
     pub(crate) focus: Focus,
     pub(crate) score: Score,
-    pub(crate) clears_bar: bool,
+    pub(crate) is_relevant: bool,
 }
 
 /// The best first, and equal scores by repository and path.
 pub(crate) fn rank(
-    question: &Question,
+    query: &WeightedQuery,
     candidates: &[Candidate],
     options: &SearchOptions,
 ) -> Vec<Ranked> {
-    let is_note = |place: usize| candidates[place].kind == Kind::Knowledge;
-    let name = |place: usize| (candidates[place].repo, candidates[place].path);
-    let scores = score::of_all(question, candidates, options);
+    let is_note = |position: usize| candidates[position].kind == Kind::Knowledge;
+    let name = |position: usize| (candidates[position].repo, candidates[position].path);
+    let scores = score::score_all(query, candidates, options);
     let mut files: Vec<_> = scores.into_iter().enumerate().filter(|it| it.1.total > 0.0).collect();
     files.sort_by(|a, b| b.1.total.total_cmp(&a.1.total).then_with(|| name(a.0).cmp(&name(b.0))));
 
-    let passages = if options.one_per_file { 1 } else { PASSAGES_A_FILE };
-    let (mut ranked, mut bar) = (Vec::new(), Bar::new(question, candidates));
-    for (rank, (place, mut score)) in files.into_iter().enumerate() {
-        if rank >= options.limit && !is_note(place) {
+    let passages = if options.one_per_file { 1 } else { MAX_PASSAGES_PER_FILE };
+    let (mut ranked, mut threshold) = (Vec::new(), Threshold::new(query, candidates));
+    for (rank, (position, mut score)) in files.into_iter().enumerate() {
+        if rank >= options.limit && !is_note(position) {
             continue;
         }
-        let candidate = &candidates[place];
-        let clears_bar = bar.is_cleared_by(candidate, score.total);
-        for focus in focus::best(question, candidate, passages) {
-            ranked.push(Ranked { candidate: place, focus, score: score.clone(), clears_bar });
+        let candidate = &candidates[position];
+        let is_relevant = threshold.is_passed_by(candidate, score.total);
+        for focus in focus::best(query, candidate, passages) {
+            ranked.push(Ranked { candidate: position, focus, score: score.clone(), is_relevant });
             score.scale(Signal::SameFile, SAME_FILE);
         }
     }
     ranked.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
-    cut_sparing_notes(ranked, options.limit, |it| it.clears_bar && is_note(it.candidate))
+    truncate_reserving_notes(ranked, options.limit, |it| it.is_relevant && is_note(it.candidate))
 }
 
-fn cut_sparing_notes(
+fn truncate_reserving_notes(
     mut ranked: Vec<Ranked>,
     limit: usize,
-    is_good_note: impl Fn(&Ranked) -> bool,
+    is_relevant_note: impl Fn(&Ranked) -> bool,
 ) -> Vec<Ranked> {
-    let mut spared = ranked.iter().filter(|it| is_good_note(it)).count().min(limit / PLACES_A_NOTE);
-    let mut open = limit - spared;
+    let mut reserved = ranked
+        .iter()
+        .filter(|it| is_relevant_note(it))
+        .count()
+        .min(limit / RESULTS_PER_RESERVED_NOTE);
+    let mut open = limit - reserved;
     ranked.retain(|it| {
-        let places = if spared > 0 && is_good_note(it) { &mut spared } else { &mut open };
-        let has_place = *places > 0;
-        *places -= usize::from(has_place);
-        has_place
+        let room = if reserved > 0 && is_relevant_note(it) { &mut reserved } else { &mut open };
+        let has_room = *room > 0;
+        *room -= usize::from(has_room);
+        has_room
     });
     ranked
 }

@@ -1,10 +1,10 @@
 //! From a query to its matches, in two passes over the postings.
 //!
-//! The first pass scores whole files, roughly, and keeps a shortlist. The second reads on which
-//! lines of those few each term stands, and hands that evidence to [`crate::rank`]. Only the
-//! matches that are returned have their text unpacked.
+//! The first pass gives whole files a rough score and keeps a shortlist. The second reads the lines
+//! on which each term occurs in those files, and passes them to [`crate::rank`]. Stored text is
+//! decompressed only for the matches that are returned.
 
-mod evidence;
+mod features;
 mod options;
 mod postings;
 mod shortlist;
@@ -14,9 +14,9 @@ use std::collections::hash_map::Entry;
 use pulse_base::Result;
 use rustc_hash::FxHashMap;
 
-pub use self::options::{Boost, Neighbour, SearchOptions, Target, Viewpoint};
+pub use self::options::{Boost, Neighbour, SearchOptions, Viewpoint};
 use crate::entry::Record;
-use crate::index::{Seen, View};
+use crate::index::{View, VisibleDoc};
 use crate::rank::{self, Ranked};
 use crate::{Index, Kind, Match, Query};
 
@@ -24,30 +24,35 @@ impl Index {
     /// The best matches first. Equal scores are ordered by repository and path.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Vec<Match>> {
         let view = View::new(self, &options.viewpoint);
-        let shortlist = shortlist::draw_up(&view, query, options)?;
-        let candidates = evidence::gather(&shortlist, options)?;
-        let ranked = rank::rank(&shortlist.question, &candidates, options);
+        let shortlist = shortlist::build(&view, query, options)?;
+        let candidates = features::collect(&shortlist, options)?;
+        let ranked = rank::rank(&shortlist.weighted_query, &candidates, options);
 
         let mut records = FxHashMap::default();
         let mut matches = Vec::with_capacity(ranked.len());
-        for ranked in ranked.into_iter().filter(|it| it.clears_bar || !options.only_strong) {
-            let seen = &shortlist.files[ranked.candidate];
-            let record = match records.entry(seen.doc) {
+        for ranked in ranked.into_iter().filter(|it| it.is_relevant || !options.only_relevant) {
+            let visible = &shortlist.files[ranked.candidate];
+            let record = match records.entry(visible.doc) {
                 Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(unknown) => unknown.insert(seen.record()?),
+                Entry::Vacant(unknown) => unknown.insert(visible.record()?),
             };
-            matches.push(unpack(&view, seen, record, ranked)?);
+            matches.push(to_match(&view, visible, record, ranked)?);
         }
         Ok(matches)
     }
 }
 
-fn unpack<'a>(view: &View<'a>, seen: &Seen<'a>, record: &Record, ranked: Ranked) -> Result<Match> {
-    let Ranked { focus, mut score, clears_bar, .. } = ranked;
-    let passage = view.passage(seen, record, focus.chunk)?;
+fn to_match<'a>(
+    view: &View<'a>,
+    visible: &VisibleDoc<'a>,
+    record: &Record,
+    ranked: Ranked,
+) -> Result<Match> {
+    let Ranked { focus, mut score, is_relevant, .. } = ranked;
+    let passage = view.passage(visible, record, focus.chunk)?;
     let chunk = &record.chunks[focus.chunk];
     // A note's body starts on the line after its heading.
-    let line = focus.line + u32::from(seen.kind != Kind::Knowledge);
+    let line = focus.line + u32::from(visible.kind != Kind::Knowledge);
     let line = line.clamp(chunk.lines.start, chunk.lines.end);
     score.parts.sort_by(|a, b| b.amount.abs().total_cmp(&a.amount.abs()));
     Ok(Match {
@@ -56,6 +61,6 @@ fn unpack<'a>(view: &View<'a>, seen: &Seen<'a>, record: &Record, ranked: Ranked)
         title: chunk.title_at(line).cloned(),
         score: score.total,
         signals: score.parts,
-        clears_bar,
+        is_relevant,
     })
 }

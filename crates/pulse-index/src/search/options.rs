@@ -1,14 +1,12 @@
-//! Where a search stands, and what the caller knows that the index does not.
+//! Search options: which checkouts to search, and ranking inputs that only the caller knows.
 
 use std::path::{Path, PathBuf};
 
 use pulse_store::{RepoName, RepoPath};
 
-use crate::rank::Signal;
-
-/// The checkouts that a reader sees. A repository that is not named shows its main checkout, and
-/// so does one whose worktree has not been indexed yet; passages then point into the worktree all
-/// the same, so that those which differ there are stale.
+/// Selects the checkout to search for each repository; the default is its main checkout. A worktree
+/// that is not indexed yet is answered from the main checkout's entries, but with paths into the
+/// worktree, so files that differ there are reported as stale.
 #[derive(Debug, Clone, Default)]
 pub struct Viewpoint {
     pub checkouts: Vec<(RepoName, PathBuf)>,
@@ -25,17 +23,17 @@ pub struct SearchOptions {
     pub limit: usize,
     /// Only the best passage of each file.
     pub one_per_file: bool,
-    /// Only the matches that clear the bar, which saves unpacking the rest.
-    pub only_strong: bool,
+    /// Only the matches above the relevance threshold, which saves decompressing the rest.
+    pub only_relevant: bool,
     pub viewpoint: Viewpoint,
-    /// Preferred, never the only one searched.
+    /// Ranks higher, but the other repositories are still searched.
     pub current_repo: Option<RepoName>,
     /// Only this repository's files and knowledge, and knowledge about the whole project.
     pub only_repo: Option<RepoName>,
     /// Patterns in `.gitignore` syntax whose files rank lower.
     pub deprioritise: Vec<String>,
     pub boosts: Vec<Boost>,
-    /// The [gists](crate::Gist) nearest in meaning to the query. Empty for a lexical search.
+    /// The embedded summaries nearest to the query. Empty for a purely lexical search.
     pub nearest: Vec<Neighbour>,
 }
 
@@ -44,7 +42,7 @@ impl Default for SearchOptions {
         Self {
             limit: 10,
             one_per_file: false,
-            only_strong: false,
+            only_relevant: false,
             viewpoint: Viewpoint::default(),
             current_repo: None,
             only_repo: None,
@@ -55,27 +53,18 @@ impl Default for SearchOptions {
     }
 }
 
-/// Lifts something that the query already matches. It never makes a match clear the bar.
+/// Raises the score of a recently used file, if the query already matches it.
 #[derive(Debug, Clone)]
 pub struct Boost {
-    /// [`Signal::Heat`], [`Signal::Link`] or [`Signal::Anchor`].
-    pub signal: Signal,
-    pub target: Target,
+    pub repo: RepoName,
+    pub path: RepoPath,
     /// From 0 to 1.
     pub strength: f32,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Target {
-    Repo(RepoName),
-    File(RepoName, RepoPath),
-    /// A knowledge record, by its id.
-    Note(String),
-}
-
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Neighbour {
-    /// The [key](crate::Gist::key) of a gist.
+    /// The key of an embedded summary.
     pub key: u64,
     pub cosine: f32,
 }

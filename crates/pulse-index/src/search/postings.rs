@@ -13,7 +13,7 @@ use crate::storage::damaged;
 
 /// The terms of one field.
 pub(super) struct Dictionary {
-    /// With the documents of each segment.
+    /// Each segment's reader, and the range of its document numbers.
     segments: Vec<(Arc<InvertedIndexReader>, std::ops::Range<Doc>)>,
 }
 
@@ -21,7 +21,7 @@ pub(super) struct Dictionary {
 pub(super) struct Postings(Vec<Option<TermInfo>>);
 
 impl Postings {
-    /// Deleted documents and other checkouts' count too, so this is a cost and no statistic.
+    /// Includes deleted documents and those of other checkouts, so it is only an estimate.
     pub(super) fn len(&self) -> u32 {
         self.0.iter().flatten().map(|info| info.doc_freq).sum()
     }
@@ -29,9 +29,9 @@ impl Postings {
 
 impl Dictionary {
     pub(super) fn of(index: &Index, field: Field) -> Result<Self> {
-        let segments = index.parts.iter().map(|part| {
-            let terms = part.reader.inverted_index(field).map_err(damaged)?;
-            Ok((terms, part.first..part.first + part.reader.max_doc()))
+        let segments = index.segments.iter().map(|segment| {
+            let terms = segment.reader.inverted_index(field).map_err(damaged)?;
+            Ok((terms, segment.first..segment.first + segment.reader.max_doc()))
         });
         Ok(Self { segments: segments.collect::<Result<_>>()? })
     }
@@ -41,7 +41,7 @@ impl Dictionary {
         infos.collect::<Result<_>>().map(Postings)
     }
 
-    /// Visits each document that has the term, with how often it does.
+    /// Visits each document that has the term, with the term's frequency in it.
     pub(super) fn scan(&self, postings: &Postings, mut visit: impl FnMut(Doc, u32)) -> Result<()> {
         for ((terms, docs), info) in self.segments.iter().zip(&postings.0) {
             let Some(info) = info else { continue };
@@ -49,8 +49,8 @@ impl Dictionary {
                 .read_block_postings_from_terminfo(info, IndexRecordOption::WithFreqs)
                 .map_err(damaged)?;
             while !blocks.docs().is_empty() {
-                for (place, doc) in blocks.docs().iter().enumerate() {
-                    visit(docs.start + doc, blocks.freq(place));
+                for (position, doc) in blocks.docs().iter().enumerate() {
+                    visit(docs.start + doc, blocks.freq(position));
                 }
                 blocks.advance();
             }
@@ -58,8 +58,8 @@ impl Dictionary {
         Ok(())
     }
 
-    /// Visits each of the sorted `wanted` that has the term, by its place in that list, with the
-    /// line of every occurrence. A field without positions gives no lines.
+    /// For each document of the sorted `wanted` that has the term, calls `visit` with its index in
+    /// `wanted` and the line of every occurrence. A field without positions gives no lines.
     pub(super) fn locate(
         &self,
         postings: &Postings,
@@ -72,12 +72,12 @@ impl Dictionary {
             let Some(info) = info.as_ref().filter(|_| here.peek().is_some()) else { continue };
             let detail = IndexRecordOption::WithFreqsAndPositions;
             let mut cursor = terms.read_postings_from_terminfo(info, detail).map_err(damaged)?;
-            for (place, doc) in here {
+            for (position, doc) in here {
                 let doc = doc - docs.start;
                 if cursor.doc() <= doc && cursor.seek(doc) == doc {
                     let mut lines = Vec::new();
                     cursor.positions(&mut lines);
-                    visit(place, lines);
+                    visit(position, lines);
                 }
             }
         }

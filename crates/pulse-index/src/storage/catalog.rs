@@ -1,7 +1,8 @@
-//! The file table of one generation: mapped and read in place, however many files it has.
+//! The file table of one generation. It is memory-mapped, so opening it does not depend on its
+//! size.
 //!
-//! Each version of a file (repository, path, content) has one row, at its slot. A row says whether
-//! the main checkout sees it, and a worktree lists only the slots on which it disagrees.
+//! Each version of a file (repository, path, content) has one row, whose number is its slot. A row
+//! says whether the main checkout has that version; a worktree lists only the slots that differ.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -19,10 +20,11 @@ use crate::{Kind, Skip};
 
 pub(crate) type Slot = u32;
 
-/// What reading a version showed. Those that were not indexed are kept too, to be read only once.
+/// A version's kind, or why it was skipped. Skipped versions are kept so that they are read only
+/// once.
 pub(crate) type Content = Result<Kind, Skip>;
 
-/// A row stores its content as a place in this list, counted from 1; 0 is a free slot.
+/// A row stores its content as an index into this list, counted from 1; 0 is a free slot.
 const CONTENTS: [Content; 8] = [
     Ok(Kind::Source),
     Ok(Kind::Doc),
@@ -40,9 +42,9 @@ pub(crate) struct Row {
     pub(crate) hash: u64,
     pub(crate) path_start: u32,
     pub(crate) path_length: u16,
-    /// A place in the header's list. One past it stands for the whole project.
+    /// An index into the header's repositories. One past the end means the whole project.
     pub(crate) repo: u16,
-    /// Of the text, in bytes.
+    /// The length of the text, in bytes.
     pub(crate) length: u32,
     pub(crate) chunks: u16,
     content: u8,
@@ -52,8 +54,8 @@ pub(crate) struct Row {
 
 impl Row {
     pub(crate) fn new(content: Content, role: Role, in_main: bool) -> Self {
-        let place = CONTENTS.iter().position(|known| *known == content);
-        let content = place.map_or(CONTENTS.len(), |place| place + 1) as u8;
+        let position = CONTENTS.iter().position(|known| *known == content);
+        let content = position.map_or(CONTENTS.len(), |position| position + 1) as u8;
         Self { content, role: role as u8, in_main: in_main.into(), ..Self::zeroed() }
     }
 
@@ -67,7 +69,7 @@ impl Row {
     }
 
     pub(crate) fn role(&self) -> Role {
-        Role::ALL.get(usize::from(self.role)).copied().unwrap_or_default()
+        Role::from_repr(self.role.into()).unwrap_or_default()
     }
 
     pub(crate) fn is_in_main(&self) -> bool {
@@ -78,7 +80,7 @@ impl Row {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Header {
     pub(crate) repos: Vec<RepoHeader>,
-    /// In the list of slots.
+    /// A range of the slots section.
     pub(crate) notes: Range<usize>,
 }
 
@@ -88,7 +90,7 @@ pub(crate) struct RepoHeader {
     pub(crate) files: usize,
     pub(crate) chunks: usize,
     pub(crate) language: Option<String>,
-    /// The main one first. None for a repository that only knowledge names.
+    /// The main one first. Empty for a repository that only knowledge records name.
     pub(crate) checkouts: Vec<CheckoutHeader>,
 }
 
@@ -96,15 +98,16 @@ pub(crate) struct RepoHeader {
 pub(crate) struct CheckoutHeader {
     /// `None` for documents in memory.
     pub(crate) root: Option<PathBuf>,
-    /// In the list of slots: those that either this checkout or the main one sees, but not both.
+    /// A range of the slots section: the versions in either this checkout or the main one, not
+    /// both.
     pub(crate) differences: Range<usize>,
-    /// In the list of digests.
+    /// A range of the digests section.
     pub(crate) digests: Range<usize>,
     /// What was left out without being read.
     pub(crate) skipped: BTreeMap<Skip, usize>,
 }
 
-/// A catalog in the making.
+/// A catalog's sections before they are encoded.
 #[derive(Default)]
 pub(crate) struct Sections {
     pub(crate) header: Header,
@@ -115,7 +118,7 @@ pub(crate) struct Sections {
 }
 
 impl Sections {
-    /// Each section after its length.
+    /// The lengths of the five sections, then the sections.
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
         let header = serde_json::to_vec(&self.header).cannot("write the index's catalog")?;
         let sections: [&[u8]; 5] = [
@@ -132,7 +135,7 @@ impl Sections {
 
 pub(crate) struct Catalog {
     pub(crate) header: Header,
-    /// Of its file.
+    /// Its file name.
     pub(crate) name: String,
     whole: OwnedBytes,
     rows: OwnedBytes,

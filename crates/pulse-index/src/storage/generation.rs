@@ -42,7 +42,7 @@ pub(crate) fn open_segments(
 ) -> Result<Vec<SegmentReader>> {
     let open = |meta| {
         let reader = SegmentReader::open(&index.segment(meta))?;
-        // tantivy takes a file of positions that has vanished for an empty one, until it is read.
+        // tantivy notices a missing positions file only when the field is first read.
         reader.inverted_index(schema::TEXT).map(|_| reader)
     };
     segments.into_iter().map(open).collect::<Result<_, _>>().map_err(damaged)

@@ -1,4 +1,4 @@
-//! How an index lies on disk.
+//! The on-disk layout of an index.
 //!
 //! ```text
 //! write.lock             held by the one writer
@@ -21,7 +21,7 @@ use std::time::SystemTime;
 
 use pulse_base::{AtPath, Error, Result};
 
-/// Raise it whenever the files, the terms or the chunks would come out differently.
+/// Increase this whenever a change alters the stored files, terms or chunks.
 const FORMAT: &str = "v1";
 const CURRENT: &str = "current";
 const CHECKED: &str = "checked";
@@ -64,9 +64,9 @@ impl Layout {
         pulse_base::write_private(self.format.join(CURRENT), name.as_encoded_bytes())
     }
 
-    /// Removes what a rebuild replaced, or never finished. What is still open elsewhere may refuse
-    /// to go on Windows, and is tried again next time.
-    pub(crate) fn sweep(&self) {
+    /// Deletes replaced and unfinished index folders. On Windows, one that is still open elsewhere
+    /// survives until the next call.
+    pub(crate) fn remove_obsolete(&self) {
         let Ok(current) = self.current() else { return };
         for entry in fs::read_dir(&self.format).into_iter().flatten().flatten() {
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) && Some(entry.path()) != current {
@@ -76,7 +76,7 @@ impl Layout {
     }
 
     pub(crate) fn checked_at(&self) -> Option<SystemTime> {
-        fs::metadata(self.format.join(CHECKED)).and_then(|about| about.modified()).ok()
+        fs::metadata(self.format.join(CHECKED)).and_then(|metadata| metadata.modified()).ok()
     }
 
     pub(crate) fn mark_checked(&self, at: SystemTime) -> Result<()> {
@@ -85,7 +85,7 @@ impl Layout {
     }
 }
 
-/// Whatever goes wrong in reading derived data has the same cure.
+/// The index is derived data, so a rebuild fixes any error in reading it.
 pub(crate) fn damaged(cause: impl std::fmt::Display) -> Error {
     Error::new(format!("the index is damaged: {cause}")).hint("run `pulse index --rebuild`")
 }

@@ -20,12 +20,13 @@ pub(crate) const KEYS: Field = Field::from_field_id(3);
 pub(crate) const OUTLINE: Field = Field::from_field_id(4);
 /// The version's row in the catalog.
 pub(crate) const SLOT: Field = Field::from_field_id(5);
-/// The length of the text, which outlives the row of a deleted version.
+/// The length of the text. Compaction needs it after a deleted version's row is gone.
 pub(crate) const LENGTH: Field = Field::from_field_id(6);
 /// A [`Span`] for each chunk.
 pub(crate) const SPANS: Field = Field::from_field_id(7);
-/// The key of each gist.
-pub(crate) const GISTS: Field = Field::from_field_id(8);
+/// The key of each summary for embedding.
+pub(crate) const SUMMARY_KEYS: Field = Field::from_field_id(8);
+pub(crate) const SUMMARY_KEYS_NAME: &str = "gists";
 /// Each declared name as one term, on its line.
 pub(crate) const DECLARED: Field = Field::from_field_id(9);
 
@@ -46,10 +47,10 @@ pub(crate) fn builder() -> IndexBuilder {
     schema.add_u64_field("slot", INDEXED | FAST);
     schema.add_u64_field("length", FAST);
     schema.add_u64_field("spans", FAST);
-    schema.add_u64_field("gists", FAST);
+    schema.add_u64_field(SUMMARY_KEYS_NAME, FAST);
     schema.add_text_field("declared", indexed("lines", IndexRecordOption::WithFreqsAndPositions));
 
-    // Every core is busy with a segment of its own already.
+    // Every core is already writing its own segment.
     let settings =
         IndexSettings { docstore_compress_dedicated_thread: false, ..IndexSettings::default() };
     tantivy::Index::builder().schema(schema.build()).settings(settings).tokenizers(tokenizers())
@@ -70,7 +71,7 @@ pub(crate) fn note_key(id: &str) -> String {
     format!("#{id}")
 }
 
-/// As much of a chunk as ranking needs, readable without unpacking the text.
+/// A chunk's first line and size: all that ranking needs, readable without decompressing the text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Span {
     /// Counted from 0, as positions are.

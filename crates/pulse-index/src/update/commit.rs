@@ -8,7 +8,7 @@ use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentMeta, Term};
 
 use super::segments::WRITING;
-use super::{compact, step};
+use super::{compact, fail_point};
 use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::generation::Generation;
 use crate::storage::{Layout, schema};
@@ -50,17 +50,17 @@ impl Destination {
         if self.catalog_name.as_ref() == Some(&name) {
             return Ok(());
         }
-        step("index::segments")?;
+        fail_point("index::segments")?;
         pulse_base::write_private(self.folder.join(&name), &changes.catalog)?;
-        step("index::catalog")?;
+        fail_point("index::catalog")?;
         let mut writer = self.writer().cannot(WRITING)?;
         apply(&mut writer, changes, &name).cannot(WRITING)?;
-        step("index::commit")?;
+        fail_point("index::commit")?;
         let is_fresh = self.catalog_name.is_none();
         if is_fresh {
             layout.make_current(&self.folder)?;
         }
-        step("index::current")?;
+        fail_point("index::current")?;
 
         // The generation is visible by now, so what follows can only fail to save space.
         remove_catalogs_but(&name, &self.folder);
@@ -70,8 +70,8 @@ impl Destination {
         Ok(())
     }
 
-    /// Gives back the space that a failed update took, since lack of it is the likely cause.
-    pub(super) fn tidy(&self) {
+    /// Deletes a failed update's files, since a full disk is the likely cause.
+    pub(super) fn discard_uncommitted(&self) {
         let _ = self.writer();
     }
 

@@ -1,18 +1,18 @@
-//! Keeps segments few, since each costs every hook, and free of deleted text.
+//! The merge policy: keeps segments few, since every hook opens each one, and drops deleted text.
 
 use tantivy::{IndexWriter, Segment, SegmentReader};
 
-/// A segment with this much text is never merged for the sake of the count.
-const FULL: u64 = 64 << 20;
-/// A merge maps all that it reads, so this bounds its memory.
-const LARGEST_MERGE: u64 = 256 << 20;
-/// Beside the full ones. A first build leaves room for the small segments of later updates.
-const MOST_SEGMENTS: usize = 4;
-const MOST_FRESH_SEGMENTS: usize = 2;
+/// A segment with this much text is merged only to drop deleted text.
+const FULL_SEGMENT_BYTES: u64 = 64 << 20;
+/// A merge memory-maps all its input, so this bounds its memory.
+const MAX_MERGE_BYTES: u64 = 256 << 20;
+/// Not counting full segments. A first build leaves room for the small segments of later updates.
+const MAX_SEGMENTS: usize = 4;
+const MAX_FRESH_SEGMENTS: usize = 2;
 /// A segment joins a merge only if it is at most this many times the size of the rest.
-const GROWTH: u64 = 4;
-/// Deleted text may be one part in this many of the live text.
-const WASTE: u64 = 5;
+const MAX_SIZE_RATIO: u64 = 4;
+/// Deleted text is dropped once it exceeds one part in this many of the live text.
+const LIVE_PER_DELETED: u64 = 5;
 
 /// In bytes of text.
 #[derive(Debug, Clone, Copy, Default)]
@@ -27,14 +27,14 @@ impl Size {
         let lengths = reader.fast_fields().u64("length")?;
         let mut size = Self::default();
         for doc in 0..reader.max_doc() {
-            let tally = if reader.is_deleted(doc) { &mut size.deleted } else { &mut size.live };
-            *tally += lengths.first(doc).unwrap_or_default();
+            let total = if reader.is_deleted(doc) { &mut size.deleted } else { &mut size.live };
+            *total += lengths.first(doc).unwrap_or_default();
         }
         Ok(size)
     }
 
     fn is_wasteful(self) -> bool {
-        self.deleted * WASTE > self.live
+        self.deleted * LIVE_PER_DELETED > self.live
     }
 }
 
@@ -42,43 +42,49 @@ pub(super) fn compact(mut writer: IndexWriter, is_fresh: bool) -> tantivy::Resul
     let segments = writer.index().searchable_segments()?;
     let sizes: Vec<_> = segments.iter().map(Size::of).collect::<Result<_, _>>()?;
     let ids: Vec<_> = segments.into_iter().map(|segment| segment.id()).collect();
-    let groups = plan(&sizes, if is_fresh { MOST_FRESH_SEGMENTS } else { MOST_SEGMENTS });
-    let ids_of = |group: &[usize]| group.iter().map(|&place| ids[place]).collect::<Vec<_>>();
+    let groups = plan(&sizes, if is_fresh { MAX_FRESH_SEGMENTS } else { MAX_SEGMENTS });
+    let ids_of = |group: &[usize]| group.iter().map(|&position| ids[position]).collect::<Vec<_>>();
     let merges: Vec<_> = groups.iter().map(|group| writer.merge(&ids_of(group))).collect();
-    super::step("index::merge").map_err(std::io::Error::other)?;
+    super::fail_point("index::merge").map_err(std::io::Error::other)?;
     merges.into_iter().try_for_each(|merge| merge.wait().map(drop))?;
     writer.garbage_collect_files().wait()?;
     writer.wait_merging_threads()
 }
 
-/// The groups to merge, as places in `sizes`.
-fn plan(sizes: &[Size], most: usize) -> Vec<Vec<usize>> {
-    let mut small: Vec<_> = (0..sizes.len()).filter(|&place| sizes[place].live < FULL).collect();
-    small.sort_by_key(|&place| sizes[place].live);
+/// The groups to merge, as indexes into `sizes`.
+fn plan(sizes: &[Size], max_segments: usize) -> Vec<Vec<usize>> {
+    let mut small: Vec<_> =
+        (0..sizes.len()).filter(|&position| sizes[position].live < FULL_SEGMENT_BYTES).collect();
+    small.sort_by_key(|&position| sizes[position].live);
     let (mut chosen, mut gathered) = (Vec::new(), 0);
-    if small.len() > most {
-        for &place in &small {
-            let is_enough = small.len() - chosen.len() < most;
-            if is_enough && sizes[place].live > gathered * GROWTH {
+    if small.len() > max_segments {
+        for &position in &small {
+            let is_enough = small.len() - chosen.len() < max_segments;
+            if is_enough && sizes[position].live > gathered * MAX_SIZE_RATIO {
                 break;
             }
-            chosen.push(place);
-            gathered += sizes[place].live;
+            chosen.push(position);
+            gathered += sizes[position].live;
         }
     }
 
     let sum = |part: fn(&Size) -> u64| sizes.iter().map(part).sum();
     if (Size { live: sum(|size| size.live), deleted: sum(|size| size.deleted) }).is_wasteful() {
-        let wasteful = |place: &usize| sizes[*place].is_wasteful() && !chosen.contains(place);
+        let wasteful =
+            |position: &usize| sizes[*position].is_wasteful() && !chosen.contains(position);
         chosen.extend((0..sizes.len()).filter(wasteful).collect::<Vec<_>>());
     }
 
     let mut groups: Vec<Vec<usize>> = Vec::new();
-    for place in chosen {
-        let live = |group: &[usize]| group.iter().map(|&place| sizes[place].live).sum::<u64>();
-        match groups.last_mut().filter(|group| live(group) + sizes[place].live <= LARGEST_MERGE) {
-            Some(group) => group.push(place),
-            None => groups.push(vec![place]),
+    for position in chosen {
+        let live =
+            |group: &[usize]| group.iter().map(|&position| sizes[position].live).sum::<u64>();
+        match groups
+            .last_mut()
+            .filter(|group| live(group) + sizes[position].live <= MAX_MERGE_BYTES)
+        {
+            Some(group) => group.push(position),
+            None => groups.push(vec![position]),
         }
     }
     groups

@@ -1,16 +1,16 @@
 //! Brings an index up to date with its sources.
 //!
-//! An update surveys every checkout, reads the files that may have changed, indexes the versions
-//! that it has never seen, and commits. Until that commit, readers see the generation before.
+//! An update scans every checkout, reads the files that may have changed, indexes the new versions,
+//! and commits. Until that commit, readers see the previous generation.
 
 mod commit;
 mod compact;
 mod digests;
 mod memory;
-mod reading;
+mod read;
 mod report;
+mod scan;
 mod segments;
-mod survey;
 mod table;
 mod versions;
 
@@ -24,9 +24,9 @@ use rayon::prelude::*;
 
 use self::commit::{Changes, Destination};
 pub(crate) use self::memory::build_in_memory;
-use self::reading::AfterFile;
+use self::read::AfterFile;
 pub use self::report::{Outcome, Progress, RepoReport, Report, UpdateOptions};
-use self::survey::Survey;
+use self::scan::Scan;
 use self::table::{Repo, Table};
 use crate::storage::Layout;
 use crate::storage::generation::Generation;
@@ -46,16 +46,16 @@ pub fn update(
     let started = SystemTime::now();
     let layout = Layout::of(folder);
     let Some(_lock) = lock(&layout, options)? else { return Ok(Outcome::Busy) };
-    layout.sweep();
+    layout.remove_obsolete();
 
     let mut warnings = Vec::new();
     let last = if options.rebuild { None } else { last_generation(&layout, &mut warnings) };
     let table = last.as_ref().map(|(last, _)| Table::decode(&last.catalog)).unwrap_or_default();
     let mut walker = Walker::new(env, sources, &mut warnings);
-    walker.lists_ignored = options.at_most.is_none();
-    let surveys = survey(sources, &table, &walker, options);
-    if options.at_most.is_some_and(|limit| reading::exceeds(limit, &surveys, &table.versions)) {
-        return Ok(Outcome::TooMuch);
+    walker.lists_ignored = options.max_files.is_none();
+    let scans = scan_all(sources, &table, &walker, options);
+    if options.max_files.is_some_and(|limit| read::exceeds(limit, &scans, &table.versions)) {
+        return Ok(Outcome::TooManyFiles);
     }
 
     let destination = match last {
@@ -64,18 +64,18 @@ pub fn update(
     };
     let after_file = |so_far: Progress| {
         progress(so_far);
-        step("index::file")?;
+        fail_point("index::file")?;
         let is_stopped = options.stop.as_ref().is_some_and(|stop| stop.load(Ordering::Relaxed));
         if is_stopped { Err(Error::new("indexing was stopped").hint(TRY_AGAIN)) } else { Ok(()) }
     };
-    let outcome = write(&destination, table, surveys, sources, &after_file)
+    let outcome = write(&destination, table, scans, sources, &after_file)
         .and_then(|(changes, report)| {
             destination.commit(changes, &layout, &mut warnings).map(|()| report)
         })
-        .inspect_err(|_| destination.tidy());
-    layout.sweep();
+        .inspect_err(|_| destination.discard_uncommitted());
+    layout.remove_obsolete();
 
-    let mut report = outcome.map_err(with_a_way_out)?;
+    let mut report = outcome.map_err(with_default_hint)?;
     report.warnings.append(&mut warnings);
     if options.changed.is_none() {
         layout.mark_checked(started)?;
@@ -88,7 +88,7 @@ fn lock(layout: &Layout, options: &UpdateOptions) -> Result<Option<Lock>> {
     if options.try_lock { Lock::try_acquire(file) } else { Lock::acquire(file).map(Some) }
 }
 
-/// The generation to build on and its folder, unless there is none that can be trusted.
+/// The current generation and its folder, unless it is missing or damaged.
 fn last_generation(layout: &Layout, warnings: &mut Vec<String>) -> Option<(Generation, PathBuf)> {
     let open = |folder: PathBuf| {
         let generation = Generation::open(&folder)?;
@@ -98,62 +98,61 @@ fn last_generation(layout: &Layout, warnings: &mut Vec<String>) -> Option<(Gener
     last.map_err(|error| warnings.push(format!("{}; it was built again", error.message))).ok()
 }
 
-/// Every checkout, with each repository's main one first.
-fn survey<'a>(
+/// Scans every checkout, each repository's main one first.
+fn scan_all<'a>(
     sources: &'a Sources,
     table: &Table,
     walker: &Walker,
     options: &UpdateOptions,
-) -> Vec<Survey<'a>> {
+) -> Vec<Scan<'a>> {
     let checkouts = sources.repositories.iter().flat_map(|repo| {
         [&repo.root].into_iter().chain(&repo.worktrees).map(move |root| (repo, root))
     });
-    let survey = |(repo, root): (_, &'a PathBuf)| {
-        Survey::of(repo, root, table, walker, options.changed.as_deref())
+    let scan = |(repo, root): (_, &'a PathBuf)| {
+        Scan::of(repo, root, table, walker, options.changed.as_deref())
     };
-    checkouts.collect::<Vec<_>>().into_par_iter().map(survey).collect()
+    checkouts.collect::<Vec<_>>().into_par_iter().map(scan).collect()
 }
 
 /// Writes the new segments, and works out the catalog that goes with them.
 fn write(
     destination: &Destination,
     mut table: Table,
-    mut surveys: Vec<Survey>,
+    mut scans: Vec<Scan>,
     sources: &Sources,
     after_file: AfterFile,
 ) -> Result<(Changes, Report)> {
     let notes = Note::distinct(&sources.notes);
-    let written = reading::read_suspects(
+    let written = read::index_dirty_files(
         &destination.index,
         &mut table.versions,
-        &mut surveys,
+        &mut scans,
         &notes,
         after_file,
     )?;
 
     let mut report = Report { knowledge: notes.len(), ..Report::default() };
     let mut repos = Vec::new();
-    for of_repo in surveys.chunk_by_mut(|a, b| a.repo == b.repo) {
-        report.warnings.extend(of_repo.iter_mut().flat_map(|survey| survey.warnings.drain(..)));
-        let checkouts =
-            of_repo.iter_mut().map(|survey| std::mem::take(&mut survey.checkout)).collect();
+    for of_repo in scans.chunk_by_mut(|a, b| a.repo == b.repo) {
+        report.warnings.extend(of_repo.iter_mut().flat_map(|scan| scan.warnings.drain(..)));
+        let checkouts = of_repo.iter_mut().map(|scan| std::mem::take(&mut scan.checkout)).collect();
         let repo = Repo { name: of_repo[0].repo.clone(), checkouts };
         report.repos.push(RepoReport::of(&repo, &table));
         repos.push(repo);
     }
     table.replace(repos, written.notes);
-    let deleted = table.collect_unseen();
+    let deleted = table.free_unused();
     Ok((Changes { added: written.segments, deleted, catalog: table.encode()? }, report))
 }
 
-fn with_a_way_out(error: Error) -> Error {
-    let way_out = format!("check the home's free space and permissions, then {TRY_AGAIN}");
-    if error.hint.is_some() { error } else { error.hint(way_out) }
+fn with_default_hint(error: Error) -> Error {
+    let hint = format!("check the home's free space and permissions, then {TRY_AGAIN}");
+    if error.hint.is_some() { error } else { error.hint(hint) }
 }
 
-/// A fail point. `return` acts out a full disk; `return(FILE)` creates that file and waits there,
-/// for a test to kill the process.
-fn step(name: &str) -> Result<()> {
+/// A fail point for tests. `return` simulates a full disk; `return(FILE)` creates that file and
+/// waits to be killed.
+fn fail_point(name: &str) -> Result<()> {
     let act = |signal: Option<String>| {
         if signal.is_some_and(|file| std::fs::write(file, name).is_ok()) {
             std::thread::sleep(Duration::MAX);

@@ -1,4 +1,4 @@
-//! How an update is asked for, and what it says afterwards.
+//! An update's options, progress and report.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,15 +15,15 @@ use crate::walk::Skip;
 
 #[derive(Debug, Clone, Default)]
 pub struct UpdateOptions {
-    /// Start from nothing. Readers keep the old index until the new one is whole.
+    /// Rebuild from scratch. Readers keep the old index until the new one is complete.
     pub rebuild: bool,
     /// Answer [`Outcome::Busy`] instead of waiting for another writer.
     pub try_lock: bool,
-    /// Answer [`Outcome::TooMuch`] instead of indexing more files than this.
-    pub at_most: Option<usize>,
+    /// Answer [`Outcome::TooManyFiles`] instead of indexing more files than this.
+    pub max_files: Option<usize>,
     /// The absolute paths that a watcher saw change. Checkouts that hold none are not walked.
     pub changed: Option<Vec<PathBuf>>,
-    /// Once this is set, the update fails after the file at hand, and commits nothing.
+    /// Once this is set, the update fails after the current file, and commits nothing.
     pub stop: Option<Arc<AtomicBool>>,
 }
 
@@ -32,8 +32,8 @@ pub enum Outcome {
     Done(Report),
     /// Another process is writing the index.
     Busy,
-    /// More files need indexing than [`UpdateOptions::at_most`]. Nothing was written.
-    TooMuch,
+    /// More files need indexing than [`UpdateOptions::max_files`]. Nothing was written.
+    TooManyFiles,
 }
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
@@ -62,7 +62,7 @@ pub struct RepoReport {
 }
 
 impl RepoReport {
-    /// `table` knows every version of `repo`, and still has its checkouts as they were.
+    /// `table` must have the new versions of `repo`, but still its old checkouts.
     pub(super) fn of(repo: &Repo, table: &Table) -> Self {
         let nothing = Checkout::default();
         let now = repo.checkouts.first().unwrap_or(&nothing);

@@ -1,5 +1,5 @@
-//! Turns content into tantivy segments. Each thread reads, parses and inverts into a segment of
-//! its own, so no queue stands between those steps, and memory is bounded by the segments alone.
+//! Writes tantivy segments. Each thread reads, parses and inverts into its own segment, so there
+//! are no queues, and the segments alone bound memory.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -50,7 +50,7 @@ impl<'a, 'v> Segments<'a, 'v> {
         Ok(self.closed)
     }
 
-    /// Parses only a version that no checkout has shown before.
+    /// Parses the content only if this version is not indexed yet.
     fn add(
         &mut self,
         repo: Option<&RepoName>,

@@ -1,4 +1,4 @@
-//! The catalog in the form that a writer changes.
+//! The catalog, decoded into a form that an update can change.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub(crate) struct Repo {
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Checkout {
     pub(crate) root: Option<PathBuf>,
-    /// The versions that it sees.
+    /// The versions of its files.
     pub(crate) slots: Vec<Slot>,
     pub(crate) digests: Digests,
     pub(crate) skipped: BTreeMap<Skip, usize>,
@@ -55,7 +55,7 @@ impl Table {
         let repos = catalog.header.repos.iter().zip(in_main).map(|(repo, in_main)| {
             let checkouts = repo.checkouts.iter().map(|checkout| Checkout {
                 root: checkout.root.clone(),
-                slots: in_one_only(&in_main, catalog.slots(&checkout.differences)),
+                slots: symmetric_difference(&in_main, catalog.slots(&checkout.differences)),
                 digests: Digests(catalog.digests(&checkout.digests).collect()),
                 skipped: checkout.skipped.clone(),
             });
@@ -86,13 +86,13 @@ impl Table {
         }
     }
 
-    /// Frees the versions that nobody sees any more, and returns their slots.
-    pub(crate) fn collect_unseen(&mut self) -> Vec<Slot> {
+    /// Frees the versions that no checkout or note refers to, and returns their slots.
+    pub(crate) fn free_unused(&mut self) -> Vec<Slot> {
         let checkouts = self.repos.iter().flat_map(|repo| &repo.checkouts);
         self.versions.keep_only(checkouts.flat_map(|checkout| &checkout.slots).chain(&self.notes))
     }
 
-    /// The same table always gives the same bytes, which is how an idle update is known.
+    /// Deterministic, so that an update with no changes can skip its commit.
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
         let mut sections = Sections::default();
         let mut in_main = vec![false; self.versions.slots().len()];
@@ -116,10 +116,13 @@ impl Table {
 
     fn encode_repo(&self, repo: &Repo, sections: &mut Sections) -> RepoHeader {
         let main = repo.checkouts.first().map_or(&[][..], |main| &main.slots);
-        let checkouts = repo.checkouts.iter().enumerate().map(|(place, checkout)| {
-            let is_main = place == 0;
-            let differences =
-                if is_main { Vec::new() } else { in_one_only(main, checkout.slots.clone()) };
+        let checkouts = repo.checkouts.iter().enumerate().map(|(position, checkout)| {
+            let is_main = position == 0;
+            let differences = if is_main {
+                Vec::new()
+            } else {
+                symmetric_difference(main, checkout.slots.clone())
+            };
             CheckoutHeader {
                 root: checkout.root.clone(),
                 differences: append(&mut sections.slots, &differences),
@@ -132,7 +135,7 @@ impl Table {
             name: repo.name.clone(),
             files: files().count(),
             chunks: files().map(|version| usize::from(version.chunks)).sum(),
-            language: commonest_language(files()),
+            language: main_language(files()),
             checkouts: checkouts.collect(),
         }
     }
@@ -150,7 +153,7 @@ impl Table {
 }
 
 /// The language with the most source files.
-fn commonest_language<'a>(files: impl Iterator<Item = &'a Version>) -> Option<String> {
+fn main_language<'a>(files: impl Iterator<Item = &'a Version>) -> Option<String> {
     let mut counts = FxHashMap::<&str, usize>::default();
     let source = files.filter(|file| file.content == Ok(Kind::Source));
     for language in source.filter_map(|file| Language::of(&file.path)) {
@@ -160,7 +163,7 @@ fn commonest_language<'a>(files: impl Iterator<Item = &'a Version>) -> Option<St
 }
 
 /// The symmetric difference of two sets, sorted.
-fn in_one_only(a: &[Slot], b: impl IntoIterator<Item = Slot>) -> Vec<Slot> {
+fn symmetric_difference(a: &[Slot], b: impl IntoIterator<Item = Slot>) -> Vec<Slot> {
     let mut both: Vec<_> = a.iter().copied().chain(b).collect();
     both.sort();
     both.chunk_by(Slot::eq).filter(|same| same.len() == 1).map(|same| same[0]).collect()

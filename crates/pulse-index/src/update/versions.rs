@@ -1,4 +1,4 @@
-//! Every version of a file that some checkout sees, each held once.
+//! The file versions of all checkouts, deduplicated.
 
 use pulse_store::RepoName;
 use rustc_hash::FxHashMap;
@@ -19,7 +19,7 @@ pub(crate) struct Version {
     pub(crate) chunks: u16,
 }
 
-/// Repository, path and content in one number.
+/// A hash of repository, path and content.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Identity(u64);
 
@@ -32,7 +32,7 @@ impl Identity {
 
 pub(crate) enum Claim {
     Known(Slot),
-    /// The claimant must [fill](Versions::fill) it.
+    /// The caller must [fill](Versions::fill) it.
     New(Slot),
 }
 

@@ -1,4 +1,4 @@
-//! Why one file is in the index, or is not. It is told by the same walk that an update makes.
+//! Explains why a file is indexed or skipped, using the same walk as an update.
 
 use std::fs;
 use std::path::Path;
@@ -8,6 +8,7 @@ use pulse_store::RepoPath;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::patterns::steps;
 use super::rules::Rules;
 use super::{LeftOut, Skip, Walker, folders};
 use crate::entry::Entry;
@@ -45,7 +46,7 @@ pub fn explain(
         chunks: 0,
         reason: Some(*reason),
         rule: rule(&walker, root, path.as_str(), *reason),
-        hint: reason.remedy(culprit(at, *reason)),
+        hint: reason.hint(responsible_path(at, *reason)),
     };
 
     if listing.files.iter().any(|listed| listed.path == path.as_str()) {
@@ -67,16 +68,11 @@ fn included(path: &RepoPath, entry: &Entry) -> Explanation {
     Explanation { path, included: true, kind, chunks, reason: None, rule: None, hint: None }
 }
 
-/// The folders above `path`, outermost first, and then `path`.
-fn steps(path: &str) -> impl Iterator<Item = &str> {
-    path.match_indices('/').map(|(slash, _)| &path[..slash]).chain([path])
-}
-
 /// The folder that made `path` a dependency or generated, or else `path`.
-fn culprit(path: &str, reason: Skip) -> &str {
-    let is_culprit = |step: &&str| *step != path && folders::kind_of(step).is_some();
+fn responsible_path(path: &str, reason: Skip) -> &str {
+    let is_responsible = |step: &&str| *step != path && folders::kind_of(step).is_some();
     let by_folder = matches!(reason, Skip::Dependency | Skip::Generated);
-    steps(path).find(is_culprit).filter(|_| by_folder).unwrap_or(path)
+    steps(path).find(is_responsible).filter(|_| by_folder).unwrap_or(path)
 }
 
 fn rule(walker: &Walker, root: &Path, path: &str, reason: Skip) -> Option<String> {
@@ -88,7 +84,7 @@ fn rule(walker: &Walker, root: &Path, path: &str, reason: Skip) -> Option<String
         }
         Skip::Excluded | Skip::Pulseignore => {
             let rules = Rules::new(walker, root, &mut Vec::new());
-            let found = steps(path).find_map(|step| rules.pattern_against(step, step != path));
+            let found = steps(path).find_map(|step| rules.excluding_pattern(step, step != path));
             found.map(|(_, pattern)| pattern.to_owned())
         }
         _ => None,

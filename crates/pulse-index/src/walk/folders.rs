@@ -4,7 +4,7 @@
 use pulse_syntax::{FolderKind, build_files};
 
 use super::Skip;
-use super::names::Names;
+use super::paths::ListedPaths;
 
 /// Files by which a tool marks a folder as its own.
 pub(super) const MARKERS: &[(&str, Skip)] =
@@ -21,16 +21,16 @@ pub(super) fn by_name(folder: &str) -> Option<Skip> {
     }
 }
 
-pub(super) fn by_content(folder: &str, names: &Names) -> Option<Skip> {
-    let holds = |file: &str| names.contains(&format!("{folder}/{file}"));
+pub(super) fn by_content(folder: &str, paths: &ListedPaths) -> Option<Skip> {
+    let holds = |file: &str| paths.contains(&format!("{folder}/{file}"));
     if let Some((_, reason)) = MARKERS.iter().find(|(marker, _)| holds(marker)) {
         return Some(*reason);
     }
     let parent = &folder[..folder.rfind('/').map_or(0, |slash| slash + 1)];
     // An untracked folder beside a build file was made by the build.
     let is_built = || {
-        build_files().any(|file| names.contains(&format!("{parent}{file}")))
-            && !names.tracks_anything_in(folder)
+        build_files().any(|file| paths.contains(&format!("{parent}{file}")))
+            && !paths.tracks_anything_in(folder)
     };
     match kind_of(folder)? {
         FolderKind::Vendored => {

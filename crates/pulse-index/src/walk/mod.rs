@@ -2,7 +2,7 @@
 
 mod explain;
 mod folders;
-mod names;
+mod paths;
 mod patterns;
 mod rules;
 mod skip;
@@ -16,9 +16,10 @@ use pulse_store::RepoPath;
 use rayon::prelude::*;
 
 pub use self::explain::{Explanation, explain};
-use self::names::Names;
+use self::paths::ListedPaths;
+pub use self::patterns::IgnoreFiles;
 pub(crate) use self::patterns::Patterns;
-use self::rules::{Rules, Verdict};
+use self::rules::{Decision, Rules};
 pub use self::skip::Skip;
 pub use self::watched::folders_to_watch;
 use crate::Sources;
@@ -29,7 +30,7 @@ pub const MAX_FILE_BYTES: u64 = 256 * 1024;
 #[derive(Debug, Clone)]
 pub(crate) struct File {
     pub(crate) path: String,
-    /// Changes when the file does. `None` if that cannot be told yet.
+    /// Changes when the file does. `None` if the file was written too recently to tell.
     pub(crate) stamp: Option<u64>,
 }
 
@@ -51,8 +52,8 @@ pub(crate) struct Listing {
     pub(crate) files: Vec<File>,
     pub(crate) left_out: Vec<LeftOut>,
     pub(crate) warnings: Vec<String>,
-    /// The folders that Pulse's own rules closed.
-    closed: Vec<String>,
+    /// The folders that Pulse's own rules skip.
+    skipped_folders: Vec<String>,
 }
 
 pub(crate) struct Walker<'a> {
@@ -60,7 +61,8 @@ pub(crate) struct Walker<'a> {
     exclusions: Patterns,
     extensions: &'a [String],
     knowledge_folders: &'a [PathBuf],
-    /// What git ignores is only ever counted, and listing it takes git a second walk.
+    /// Whether to list what git ignores. That is needed only for a count, and costs git a second
+    /// walk.
     pub(crate) lists_ignored: bool,
 }
 
@@ -85,49 +87,53 @@ impl<'a> Walker<'a> {
         let mut trees = vec![String::new()];
         while let Some(prefix) = trees.pop() {
             let is_repository = root.join(&prefix).join(".git").exists();
-            let mut names = self.names(&rules, &prefix, is_repository, &mut listing.warnings);
-            rules.learn(&names, is_repository, &mut listing.warnings);
-            listing.left_out.append(&mut names.left_out);
+            let mut paths = self.paths(&rules, &prefix, is_repository, &mut listing.warnings);
+            rules.prepare(&paths, is_repository, &mut listing.warnings);
+            listing.left_out.append(&mut paths.left_out);
 
-            let verdicts: Vec<_> = names.found.par_iter().map(|name| rules.judge(name)).collect();
-            for (name, verdict) in names.found.into_iter().zip(verdicts) {
+            let decisions: Vec<_> = paths.found.par_iter().map(|name| rules.decide(name)).collect();
+            for (name, decision) in paths.found.into_iter().zip(decisions) {
                 let path = name.path;
-                match verdict {
-                    Verdict::In { stamp } => listing.files.push(File { path, stamp }),
-                    Verdict::Out(reason) => listing.left_out.push(LeftOut { path, reason }),
-                    Verdict::Tree => trees.push(path + "/"),
-                    Verdict::Gone => {}
+                match decision {
+                    Decision::Include { stamp } => listing.files.push(File { path, stamp }),
+                    Decision::Exclude(reason) => listing.left_out.push(LeftOut { path, reason }),
+                    Decision::NestedRepository => trees.push(path + "/"),
+                    Decision::Missing => {}
                 }
             }
         }
-        listing.closed = rules.into_closed_folders();
+        listing.skipped_folders = rules.into_skipped_folders();
         listing
     }
 
-    /// The names under `prefix`, as paths from the root of the checkout.
-    fn names(
+    /// The paths under `prefix`, relative to the root of the checkout.
+    fn paths(
         &self,
         rules: &Rules,
         prefix: &str,
         is_repository: bool,
         warnings: &mut Vec<String>,
-    ) -> Names {
+    ) -> ListedPaths {
         let tree = rules.root.join(prefix);
         let from_git = is_repository
-            .then(|| Names::from_git(self.env, &tree, self.lists_ignored))
+            .then(|| ListedPaths::from_git(self.env, &tree, self.lists_ignored))
             .and_then(|answer| {
                 let warning = |error| format!("{error}; its .gitignore files were read instead");
                 answer.map_err(|error| warnings.push(warning(error))).ok()
             });
-        let mut names = from_git.unwrap_or_else(|| {
-            Names::from_folder(&tree, |folder| rules.closed(&format!("{prefix}{folder}")), warnings)
+        let mut paths = from_git.unwrap_or_else(|| {
+            ListedPaths::from_folder(
+                &tree,
+                |folder| rules.skip_reason(&format!("{prefix}{folder}")),
+                warnings,
+            )
         });
         if !prefix.is_empty() {
-            names.found.iter_mut().for_each(|name| name.path.insert_str(0, prefix));
-            names.linked_folders.iter_mut().for_each(|folder| folder.insert_str(0, prefix));
-            names.left_out.iter_mut().for_each(|left_out| left_out.path.insert_str(0, prefix));
+            paths.found.iter_mut().for_each(|name| name.path.insert_str(0, prefix));
+            paths.linked_folders.iter_mut().for_each(|folder| folder.insert_str(0, prefix));
+            paths.left_out.iter_mut().for_each(|left_out| left_out.path.insert_str(0, prefix));
         }
-        names
+        paths
     }
 }
 

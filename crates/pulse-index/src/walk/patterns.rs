@@ -5,14 +5,15 @@ use std::path::Path;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 
+pub(super) const PULSEIGNORE: &str = ".pulseignore";
 const MAX_IGNORE_FILE_BYTES: usize = 1024 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Ruling<'a> {
-    /// By this pattern.
-    Out(&'a str),
-    /// By a pattern that starts with `!`.
-    In,
+pub(crate) enum PatternMatch<'a> {
+    /// Ignored by this pattern.
+    Exclude(&'a str),
+    /// Included by a pattern that starts with `!`.
+    Include,
 }
 
 #[derive(Debug, Clone)]
@@ -22,31 +23,31 @@ impl Patterns {
     /// A pattern that cannot be understood is reported, and the rest still apply.
     pub(crate) fn new<'a>(
         lines: impl IntoIterator<Item = &'a str>,
-        mut complain: impl FnMut(usize, ignore::Error),
+        mut report: impl FnMut(usize, ignore::Error),
     ) -> Self {
         let mut builder = GitignoreBuilder::new(".");
         for (number, line) in (1..).zip(lines) {
             if let Err(cause) = builder.add_line(None, unpadded(line)) {
-                complain(number, cause);
+                report(number, cause);
             }
         }
         Self(builder.build().unwrap_or_else(|cause| {
-            complain(1, cause);
+            report(1, cause);
             Gitignore::empty()
         }))
     }
 
-    /// About `path` itself, whatever is said of the folders above it.
-    pub(crate) fn ruling(&self, path: &str, is_folder: bool) -> Option<Ruling<'_>> {
+    /// Matches `path` itself, not the folders above it.
+    pub(crate) fn matched(&self, path: &str, is_folder: bool) -> Option<PatternMatch<'_>> {
         match self.0.matched(path, is_folder) {
             Match::None => None,
-            Match::Ignore(glob) => Some(Ruling::Out(glob.original())),
-            Match::Whitelist(_) => Some(Ruling::In),
+            Match::Ignore(glob) => Some(PatternMatch::Exclude(glob.original())),
+            Match::Whitelist(_) => Some(PatternMatch::Include),
         }
     }
 
-    /// Whether the file, or a folder above it, is ruled out.
-    pub(crate) fn cover(&self, file: &str) -> bool {
+    /// True if the file, or a folder above it, is ignored.
+    pub(crate) fn ignores(&self, file: &str) -> bool {
         self.0.matched_path_or_any_parents(file, false).is_ignore()
     }
 }
@@ -56,31 +57,54 @@ fn unpadded(line: &str) -> &str {
     if line.ends_with("\\ ") { line.trim_start() } else { line.trim() }
 }
 
-/// The ignore files of one name in a tree. The nearest one that speaks of a path decides.
+/// The ignore files of one name in a tree. The nearest one with a matching pattern decides.
 #[derive(Debug, Default)]
-pub(super) struct IgnoreFiles {
+pub struct IgnoreFiles {
     /// Each with its folder, which is empty or ends in `/`. Outer folders come first.
     files: Vec<(String, Patterns)>,
 }
 
 impl IgnoreFiles {
-    /// Reads `path`, if it exists. Those of the folders above it must have been read before.
-    pub(super) fn read(&mut self, root: &Path, path: &str, warnings: &mut Vec<String>) {
-        let text = match pulse_base::read_text(root.join(path), MAX_IGNORE_FILE_BYTES) {
-            Ok(Some(text)) => text.replace("\r\n", "\n"),
-            Ok(None) => return,
-            Err(error) => return warnings.push(error.to_string()),
-        };
+    /// Whether `path` names a `.pulseignore`, in any folder.
+    pub fn is_pulseignore(path: &str) -> bool {
+        path.rsplit('/').next() == Some(PULSEIGNORE)
+    }
+
+    /// Adds the ignore file at `path`, with a warning for each invalid line.
+    pub fn add(&mut self, path: &str, text: &str, warnings: &mut Vec<String>) {
+        let text = text.replace("\r\n", "\n");
         let patterns = Patterns::new(text.split(['\n', '\r']), |line, cause| {
             warnings.push(format!("{path}:{line}: {cause}; correct the line, which has no effect"));
         });
         let folder = &path[..path.rfind('/').map_or(0, |slash| slash + 1)];
-        self.files.push((folder.to_owned(), patterns));
+        let position = self.files.partition_point(|(other, _)| other.len() <= folder.len());
+        self.files.insert(position, (folder.to_owned(), patterns));
     }
 
-    pub(super) fn ruling(&self, path: &str, is_folder: bool) -> Option<Ruling<'_>> {
+    /// Adds the ignore file at `path` under `root`, if it exists.
+    pub(super) fn read(&mut self, root: &Path, path: &str, warnings: &mut Vec<String>) {
+        match pulse_base::read_text(root.join(path), MAX_IGNORE_FILE_BYTES) {
+            Ok(Some(text)) => self.add(path, &text, warnings),
+            Ok(None) => {}
+            Err(error) => warnings.push(error.to_string()),
+        }
+    }
+
+    /// True if `file`, or a folder above it, is ignored. As in git, a `!` line cannot bring back a
+    /// file from an ignored folder.
+    pub fn ignores(&self, file: &str) -> bool {
+        steps(file)
+            .any(|step| matches!(self.matched(step, step != file), Some(PatternMatch::Exclude(_))))
+    }
+
+    pub(super) fn matched(&self, path: &str, is_folder: bool) -> Option<PatternMatch<'_>> {
         self.files.iter().rev().find_map(|(folder, patterns)| {
-            patterns.ruling(path.strip_prefix(folder.as_str())?, is_folder)
+            patterns.matched(path.strip_prefix(folder.as_str())?, is_folder)
         })
     }
+}
+
+/// The folders above `path`, outermost first, and then `path`.
+pub(super) fn steps(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(slash, _)| &path[..slash]).chain([path])
 }

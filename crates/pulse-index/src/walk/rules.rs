@@ -1,4 +1,4 @@
-//! Pulse's own rules, applied to the names that git does not ignore.
+//! Pulse's own rules, applied to the paths that git does not ignore.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -7,21 +7,19 @@ use std::time::SystemTime;
 
 use rustc_hash::FxHashMap;
 
-use super::names::{Name, Names};
-use super::patterns::{IgnoreFiles, Ruling};
+use super::paths::{ListedPath, ListedPaths};
+use super::patterns::{IgnoreFiles, PULSEIGNORE, PatternMatch};
 use super::{MAX_FILE_BYTES, Skip, Walker, folders, is_linked_worktree, stamp};
 
-const IGNORE_FILE: &str = ".pulseignore";
-
-pub(super) enum Verdict {
-    In {
+pub(super) enum Decision {
+    Include {
         stamp: Option<u64>,
     },
-    Out(Skip),
+    Exclude(Skip),
     /// A repository inside this one, whose files count as this one's.
-    Tree,
-    /// Git tracks it, but it is not there.
-    Gone,
+    NestedRepository,
+    /// Git tracks it, but it is not on disk.
+    Missing,
 }
 
 pub(super) struct Rules<'a> {
@@ -30,132 +28,138 @@ pub(super) struct Rules<'a> {
     ignore_files: IgnoreFiles,
     /// Why each folder is left out, if it is.
     folders: FxHashMap<String, Option<Skip>>,
-    /// A folder of clones is searched whole, while a clone inside a repository is someone else's.
+    /// True for a plain folder, whose clones are indexed. A clone inside a repository is not.
     includes_clones: bool,
     started: SystemTime,
 }
 
 impl<'a> Rules<'a> {
     pub(super) fn new(walker: &'a Walker, root: &'a Path, warnings: &mut Vec<String>) -> Self {
-        // Read even if git ignores it, as someone's private rules would be.
+        // Read even if git ignores it, since it may hold a user's private rules.
         let mut ignore_files = IgnoreFiles::default();
-        ignore_files.read(root, IGNORE_FILE, warnings);
+        ignore_files.read(root, PULSEIGNORE, warnings);
         let (folders, started) = (FxHashMap::default(), SystemTime::now());
         Self { root, walker, ignore_files, folders, includes_clones: false, started }
     }
 
-    /// Reads the ignore files among `names`, and judges their folders.
-    pub(super) fn learn(&mut self, names: &Names, is_repository: bool, warnings: &mut Vec<String>) {
+    /// Reads the nested ignore files among `paths`, and decides which folders to skip.
+    pub(super) fn prepare(
+        &mut self,
+        paths: &ListedPaths,
+        is_repository: bool,
+        warnings: &mut Vec<String>,
+    ) {
         self.includes_clones = !is_repository;
-        let paths = || names.found.iter().map(|name| name.path.as_str());
-        let is_nested_ignore_file = |path: &&str| {
-            path.strip_suffix(IGNORE_FILE).is_some_and(|folder| folder.ends_with('/'))
-        };
-        let mut ignore_files: Vec<_> = paths().filter(is_nested_ignore_file).collect();
-        ignore_files.sort_by_key(|path| path.len());
-        for path in ignore_files {
+        let listed = || paths.found.iter().map(|name| name.path.as_str());
+        for path in
+            listed().filter(|path| *path != PULSEIGNORE && IgnoreFiles::is_pulseignore(path))
+        {
             self.ignore_files.read(self.root, path, warnings);
         }
-        for folder in paths().filter_map(parent) {
-            self.learn_folder(folder, names);
+        for folder in listed().filter_map(parent) {
+            self.decide_folder(folder, paths);
         }
     }
 
-    fn learn_folder(&mut self, folder: &str, names: &Names) -> Option<Skip> {
+    fn decide_folder(&mut self, folder: &str, paths: &ListedPaths) -> Option<Skip> {
         if let Some(known) = self.folders.get(folder) {
             return *known;
         }
         let reason = parent(folder)
-            .and_then(|parent| self.learn_folder(parent, names))
+            .and_then(|parent| self.decide_folder(parent, paths))
             .or_else(|| self.by_patterns(folder, true))
-            .or_else(|| names.linked_folders.iter().any(|it| it == folder).then_some(Skip::Symlink))
+            .or_else(|| paths.linked_folders.iter().any(|it| it == folder).then_some(Skip::Symlink))
             .or_else(|| {
                 let reason =
-                    folders::by_name(folder).or_else(|| folders::by_content(folder, names));
-                reason.filter(|_| !self.is_asked_for(folder, true))
+                    folders::by_name(folder).or_else(|| folders::by_content(folder, paths));
+                reason.filter(|_| !self.is_force_included(folder, true))
             });
         self.folders.insert(folder.to_owned(), reason);
         reason
     }
 
-    pub(super) fn into_closed_folders(self) -> Vec<String> {
+    pub(super) fn into_skipped_folders(self) -> Vec<String> {
         self.folders.into_iter().filter_map(|(folder, reason)| reason.map(|_| folder)).collect()
     }
 
-    /// Why a folder need not even be entered.
-    pub(super) fn closed(&self, folder: &str) -> Option<Skip> {
+    /// The reason to skip a folder without entering it, if there is one.
+    pub(super) fn skip_reason(&self, folder: &str) -> Option<Skip> {
         let holds = |marker: &str| self.root.join(folder).join(marker).exists();
         let marked = || folders::MARKERS.iter().find(|(marker, _)| holds(marker));
         self.by_patterns(folder, true).or_else(|| {
             let reason = folders::by_name(folder).or_else(|| marked().map(|(_, reason)| *reason));
-            reason.filter(|_| !self.is_asked_for(folder, true))
+            reason.filter(|_| !self.is_force_included(folder, true))
         })
     }
 
-    pub(super) fn judge(&self, name: &Name) -> Verdict {
+    pub(super) fn decide(&self, name: &ListedPath) -> Decision {
         let path = name.path.as_str();
         if let Some(reason) = parent(path).and_then(|folder| *self.folders.get(folder)?) {
-            return Verdict::Out(reason);
+            return Decision::Exclude(reason);
         }
         let look_up = || fs::symlink_metadata(self.root.join(path));
-        let about = match name.about.clone().map_or_else(look_up, Ok) {
-            Ok(about) => about,
+        let metadata = match name.metadata.clone().map_or_else(look_up, Ok) {
+            Ok(metadata) => metadata,
             Err(cause)
                 if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
             {
-                return Verdict::Gone;
+                return Decision::Missing;
             }
-            Err(_) => return Verdict::Out(Skip::Unreadable),
+            Err(_) => return Decision::Exclude(Skip::Unreadable),
         };
-        match self.by_patterns(path, about.is_dir()) {
-            Some(reason) => Verdict::Out(reason),
-            None if about.is_dir() => self.judge_inner_repository(name),
-            None => match self.against_file(path, &about) {
-                Some(reason) => Verdict::Out(reason),
-                None => Verdict::In { stamp: stamp::stamp(path, &about, self.started) },
+        match self.by_patterns(path, metadata.is_dir()) {
+            Some(reason) => Decision::Exclude(reason),
+            None if metadata.is_dir() => self.decide_nested_repository(name),
+            None => match self.file_skip_reason(path, &metadata) {
+                Some(reason) => Decision::Exclude(reason),
+                None => Decision::Include { stamp: stamp::stamp(path, &metadata, self.started) },
             },
         }
     }
 
-    fn against_file(&self, path: &str, about: &fs::Metadata) -> Option<Skip> {
+    fn file_skip_reason(&self, path: &str, metadata: &fs::Metadata) -> Option<Skip> {
         let has_extension = |ending: &String| {
             let start = path.len().checked_sub(ending.len());
             start
                 .and_then(|start| path.get(start..))
                 .is_some_and(|end| end.eq_ignore_ascii_case(ending))
         };
-        if about.is_symlink() {
-            // What it leads to is indexed under its own name, or lies outside.
+        if metadata.is_symlink() {
+            // Its target is indexed under its own path, or is outside the checkout.
             Some(Skip::Symlink)
-        } else if !about.is_file() {
+        } else if !metadata.is_file() {
             Some(Skip::Unreadable)
         } else if pulse_syntax::is_secret_file(path) {
             Some(Skip::Secret)
-        } else if let Some(reason) = crate::entry::against_name(path)
+        } else if let Some(reason) = crate::entry::skip_reason_by_name(path)
             && !self.walker.extensions.iter().any(has_extension)
-            && !self.is_asked_for(path, false)
+            && !self.is_force_included(path, false)
         {
             Some(reason)
         } else {
-            (about.len() > MAX_FILE_BYTES).then_some(Skip::TooLarge)
+            (metadata.len() > MAX_FILE_BYTES).then_some(Skip::TooLarge)
         }
     }
 
-    fn judge_inner_repository(&self, name: &Name) -> Verdict {
+    fn decide_nested_repository(&self, name: &ListedPath) -> Decision {
         let folder = self.root.join(&name.path);
         if !folder.join(".git").exists() {
             // Otherwise it is a tracked file that became a folder, whose files git lists too.
             let is_empty = fs::read_dir(&folder).is_ok_and(|mut entries| entries.next().is_none());
-            return if is_empty { Verdict::Out(Skip::EmptySubmodule) } else { Verdict::Gone };
+            return if is_empty {
+                Decision::Exclude(Skip::EmptySubmodule)
+            } else {
+                Decision::Missing
+            };
         }
         if name.is_tracked {
-            Verdict::Tree
+            Decision::NestedRepository
         } else if is_linked_worktree(&folder) {
-            Verdict::Out(Skip::Worktree)
-        } else if self.includes_clones || self.is_asked_for(&name.path, true) {
-            Verdict::Tree
+            Decision::Exclude(Skip::Worktree)
+        } else if self.includes_clones || self.is_force_included(&name.path, true) {
+            Decision::NestedRepository
         } else {
-            Verdict::Out(Skip::NestedRepository)
+            Decision::Exclude(Skip::NestedRepository)
         }
     }
 
@@ -164,23 +168,23 @@ impl<'a> Rules<'a> {
         if is_folder && self.walker.knowledge_folders.iter().any(is_knowledge) {
             return Some(Skip::Knowledge);
         }
-        self.pattern_against(path, is_folder).map(|(reason, _)| reason)
+        self.excluding_pattern(path, is_folder).map(|(reason, _)| reason)
     }
 
-    pub(super) fn pattern_against(&self, path: &str, is_folder: bool) -> Option<(Skip, &str)> {
+    pub(super) fn excluding_pattern(&self, path: &str, is_folder: bool) -> Option<(Skip, &str)> {
         match (
-            self.walker.exclusions.ruling(path, is_folder),
-            self.ignore_files.ruling(path, is_folder),
+            self.walker.exclusions.matched(path, is_folder),
+            self.ignore_files.matched(path, is_folder),
         ) {
-            (Some(Ruling::Out(pattern)), _) => Some((Skip::Excluded, pattern)),
-            (_, Some(Ruling::Out(pattern))) => Some((Skip::Pulseignore, pattern)),
+            (Some(PatternMatch::Exclude(pattern)), _) => Some((Skip::Excluded, pattern)),
+            (_, Some(PatternMatch::Exclude(pattern))) => Some((Skip::Pulseignore, pattern)),
             _ => None,
         }
     }
 
-    /// A `!` line in `.pulseignore` overrules what Pulse would leave out of its own accord.
-    fn is_asked_for(&self, path: &str, is_folder: bool) -> bool {
-        self.ignore_files.ruling(path, is_folder) == Some(Ruling::In)
+    /// A `!` line in `.pulseignore` overrides Pulse's built-in exclusions.
+    fn is_force_included(&self, path: &str, is_folder: bool) -> bool {
+        self.ignore_files.matched(path, is_folder) == Some(PatternMatch::Include)
     }
 }
 

@@ -1,36 +1,55 @@
 //! The reasons for which a file is left out.
 
-use std::fmt::{self, Display};
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// The display names are worded to follow a count, or "left out:".
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    JsonSchema,
+    strum::Display,
 )]
 #[serde(rename_all = "camelCase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Skip {
+    #[strum(to_string = "ignored by git")]
     Gitignore,
+    #[strum(to_string = "in .pulseignore")]
     Pulseignore,
+    #[strum(to_string = "excluded by settings")]
     Excluded,
     Secret,
     Dependency,
     Generated,
     Minified,
     Binary,
+    #[strum(to_string = "over 256 KiB")]
     TooLarge,
+    #[strum(to_string = "not source, docs or config")]
     Unsupported,
     Symlink,
+    #[strum(to_string = "nested repository")]
     NestedRepository,
+    #[strum(to_string = "empty submodule")]
     EmptySubmodule,
     Worktree,
     Unreadable,
+    #[strum(to_string = "read as knowledge instead")]
     Knowledge,
 }
 
 impl Skip {
     /// How to have the file indexed after all, where that is possible.
-    pub(crate) fn remedy(self, path: &str) -> Option<String> {
+    pub(crate) fn hint(self, path: &str) -> Option<String> {
         Some(match self {
             Self::Gitignore => "track it with `git add --force`, or change the rule".into(),
             Self::Pulseignore => "change the rule in .pulseignore".into(),
@@ -46,30 +65,6 @@ impl Skip {
             }
             Self::Unreadable => "check its name, owner and permissions".into(),
             _ => return None,
-        })
-    }
-}
-
-/// Reads well after a count, and after "left out:".
-impl Display for Skip {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Gitignore => "ignored by git",
-            Self::Pulseignore => "in .pulseignore",
-            Self::Excluded => "excluded by settings",
-            Self::Secret => "secret",
-            Self::Dependency => "dependency",
-            Self::Generated => "generated",
-            Self::Minified => "minified",
-            Self::Binary => "binary",
-            Self::TooLarge => "over 256 KiB",
-            Self::Unsupported => "not source, docs or config",
-            Self::Symlink => "symlink",
-            Self::NestedRepository => "nested repository",
-            Self::EmptySubmodule => "empty submodule",
-            Self::Worktree => "worktree",
-            Self::Unreadable => "unreadable",
-            Self::Knowledge => "read as knowledge instead",
         })
     }
 }

@@ -1,4 +1,4 @@
-//! What the file system says about a file, boiled down to tell whether it may have changed.
+//! A hash of a file's size and times, which changes when the file may have.
 
 use std::fs::Metadata;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -10,11 +10,11 @@ const FINE_TICK: Duration = Duration::from_millis(20);
 const COARSE_TICK: Duration = Duration::from_secs(2);
 
 /// `None` for a file written so recently that its times prove nothing yet.
-pub(super) fn stamp(path: &str, about: &Metadata, now: SystemTime) -> Option<u64> {
-    let modified = since_epoch(about.modified().ok()?);
-    let changed = status_change(about).unwrap_or(modified);
+pub(super) fn stamp(path: &str, metadata: &Metadata, now: SystemTime) -> Option<u64> {
+    let modified = since_epoch(metadata.modified().ok()?);
+    let changed = status_change(metadata).unwrap_or(modified);
     let tick = if changed.subsec_nanos() == 0 { COARSE_TICK } else { FINE_TICK };
-    let facts = [about.len(), modified.as_nanos() as u64, changed.as_nanos() as u64];
+    let facts = [metadata.len(), modified.as_nanos() as u64, changed.as_nanos() as u64];
     let seed = xxh3_64_with_seed(path.as_bytes(), 0);
     (since_epoch(now).abs_diff(changed) > tick)
         .then(|| xxh3_64_with_seed(bytemuck::bytes_of(&facts), seed))
@@ -24,11 +24,11 @@ fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
-/// Unlike the time of modification, no tool can set this one back.
+/// Unlike mtime, ctime cannot be set back by a tool.
 #[cfg(unix)]
-fn status_change(about: &Metadata) -> Option<Duration> {
+fn status_change(metadata: &Metadata) -> Option<Duration> {
     use std::os::unix::fs::MetadataExt;
-    Some(Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?))
+    Some(Duration::new(metadata.ctime().try_into().ok()?, metadata.ctime_nsec().try_into().ok()?))
 }
 
 #[cfg(not(unix))]

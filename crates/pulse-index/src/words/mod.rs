@@ -1,8 +1,8 @@
 //! From text to terms, the same way for files and for queries.
 //!
-//! An identifier is indexed whole and in parts, without case, accents or endings, so `JoinSet`,
-//! `join_set` and "join sets" all meet. A term's position is its line: that is how a search finds
-//! the best chunk, and the lines that matter, without reading any text.
+//! An identifier is indexed whole and in parts, case-folded, without accents and stemmed, so
+//! `JoinSet`, `join_set` and "join sets" all match. A term's position is its line, which lets a
+//! search find the best chunk and lines without reading any text.
 
 mod split;
 mod tokenizer;
@@ -17,7 +17,7 @@ pub(crate) use self::tokenizer::LineTokenizer;
 /// Anything longer is data, not a name.
 const MAX_WORD_BYTES: usize = 80;
 
-/// The terms that stand for one word.
+/// The terms of one word.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Terms {
     pub(crate) whole: Option<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn of(word: &str) -> Self {
-        if word.len() > MAX_WORD_BYTES || is_literal(word) {
+        if word.len() > MAX_WORD_BYTES || is_numeric_noise(word) {
             return Self::default();
         }
         match parts(word).as_slice() {
@@ -72,13 +72,13 @@ fn fold(part: &str) -> String {
     if part.is_ascii() {
         return part.to_ascii_lowercase();
     }
-    // Going through capitals makes `ß` meet `SS`, and a final sigma meet any other.
+    // Upper-casing first makes `ß` match `SS`, and a final sigma match any other.
     let bare = part.nfkd().filter(|&letter| letter.is_alphanumeric() && !is_combining_mark(letter));
     bare.flat_map(char::to_uppercase).flat_map(char::to_lowercase).collect()
 }
 
-/// Numbers fill a dictionary and are seldom searched for, but status and error codes are.
-fn is_literal(word: &str) -> bool {
+/// Most numbers bloat the dictionary and are never searched for; status and error codes are kept.
+fn is_numeric_noise(word: &str) -> bool {
     word.starts_with("0x") || is_number(word) && !(3..=6).contains(&word.len())
 }
 
@@ -95,7 +95,7 @@ mod tests {
     }
 
     #[test]
-    fn spellings_of_one_name_meet() {
+    fn spellings_of_one_name_give_the_same_terms() {
         assert_eq!(all("JoinSet"), ["joinset", "join", "set"]);
         assert_eq!(all("JOIN_SETS"), all("JoinSet"));
     }

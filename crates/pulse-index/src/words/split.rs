@@ -82,7 +82,8 @@ impl<'a> Words<'a> {
         self.word(start..self.at)
     }
 
-    /// Pairs overlap, so that a word is found wherever it starts. A lone character stands alone.
+    /// Overlapping bigrams, so that a word is found wherever it starts. A lone character is one
+    /// word.
     fn pair(&mut self, first: char) -> Word<'a> {
         let unspaced_at = |at| self.letter_at(at).filter(|&letter| is_unspaced(letter));
         let start = self.at;

@@ -1,4 +1,4 @@
-//! However an index got where it is, it equals a fresh one.
+//! After any sequence of updates, an index equals a freshly built one.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use fastrand::Rng;
 use pulse_index::{Index, Match, Passage, Query, SearchOptions, UpdateOptions, Viewpoint};
 
-use crate::bench::{Bench, repo};
+use crate::fixture::{Fixture, repo};
 
 const WORDS: [&str; 8] =
     ["cart", "order", "refund", "invoice", "ledger", "token", "stock", "price"];
@@ -25,7 +25,7 @@ fn some_text(rng: &mut Rng) -> String {
 }
 
 /// Returns the paths that a watcher would report.
-fn change_something(bench: &Bench, checkout: &Path, rng: &mut Rng) -> Vec<PathBuf> {
+fn change_something(fixture: &Fixture, checkout: &Path, rng: &mut Rng) -> Vec<PathBuf> {
     let [file, other] = [(); 2].map(|()| checkout.join(some_path(rng)));
     for path in [&file, &other] {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -42,8 +42,8 @@ fn change_something(bench: &Bench, checkout: &Path, rng: &mut Rng) -> Vec<PathBu
         }
         5 | 6 => {
             let branch = format!("{}-{}", checkout.file_name().unwrap().display(), rng.u8(..2));
-            bench.commit(checkout);
-            bench.git(checkout, &["checkout", "--force", &branch]);
+            fixture.commit(checkout);
+            fixture.git(checkout, &["checkout", "--force", &branch]);
             return vec![checkout.join("src")];
         }
         _ => fs::write(&file, some_text(rng)),
@@ -66,26 +66,30 @@ fn contents(index: &Index, checkout: &Path) -> (Vec<Passage>, Vec<Match>) {
 #[test]
 fn edits_renames_deletions_and_branch_switches_leave_what_a_fresh_index_holds() {
     for seed in 0..3 {
-        let (bench, mut rng) = (Bench::new(), Rng::with_seed(seed));
-        let checkouts = [bench.root.clone(), bench.root.with_file_name("task")];
+        let (fixture, mut rng) = (Fixture::new(), Rng::with_seed(seed));
+        let checkouts = [fixture.root.clone(), fixture.root.with_file_name("task")];
         for branch in ["app-0", "app-1", "task-0", "task-1"] {
-            bench.git(&bench.root, &["branch", branch]);
+            fixture.git(&fixture.root, &["branch", branch]);
         }
-        bench.git(&bench.root, &["worktree", "add", "../task", "task-0"]);
+        fixture.git(&fixture.root, &["worktree", "add", "../task", "task-0"]);
 
         let mut chunks_compared = 0;
         for round in 0..15 {
             let mut changed = Vec::new();
             for _ in 0..rng.usize(1..5) {
-                changed.extend(change_something(&bench, rng.choice(&checkouts).unwrap(), &mut rng));
+                changed.extend(change_something(
+                    &fixture,
+                    rng.choice(&checkouts).unwrap(),
+                    &mut rng,
+                ));
             }
             let options = UpdateOptions {
                 changed: rng.bool().then_some(changed),
                 ..UpdateOptions::default()
             };
-            let updated = bench.update("updated", &options);
-            let fresh =
-                bench.update("fresh", &UpdateOptions { rebuild: true, ..UpdateOptions::default() });
+            let updated = fixture.update("updated", &options);
+            let fresh = fixture
+                .update("fresh", &UpdateOptions { rebuild: true, ..UpdateOptions::default() });
             assert_eq!(updated.repositories(), fresh.repositories(), "seed {seed}, round {round}");
             for checkout in &checkouts {
                 let held = contents(&updated, checkout);
@@ -100,20 +104,20 @@ fn edits_renames_deletions_and_branch_switches_leave_what_a_fresh_index_holds() 
 
 #[test]
 fn many_small_updates_leave_an_index_as_small_as_a_fresh_one() {
-    let (bench, mut rng) = (Bench::new(), Rng::with_seed(1));
+    let (fixture, mut rng) = (Fixture::new(), Rng::with_seed(1));
     let name = |n: usize| format!("m{n}.py");
     for n in 0..120 {
-        bench.write(&name(n), &some_text(&mut rng));
+        fixture.write(&name(n), &some_text(&mut rng));
     }
     for _ in 0..100 {
-        let saved = bench.write(&name(rng.usize(..120)), &some_text(&mut rng));
-        bench.update(
+        let saved = fixture.write(&name(rng.usize(..120)), &some_text(&mut rng));
+        fixture.update(
             "updated",
             &UpdateOptions { changed: Some(vec![saved]), ..UpdateOptions::default() },
         );
     }
-    bench.update("fresh", &UpdateOptions::default());
-    let [updated, fresh] = ["updated", "fresh"].map(|name| bytes_in(&bench.folder(name)));
+    fixture.update("fresh", &UpdateOptions::default());
+    let [updated, fresh] = ["updated", "fresh"].map(|name| bytes_in(&fixture.folder(name)));
     assert!(updated < fresh * 3 / 2, "{updated} bytes against {fresh}");
 }
 

@@ -2,6 +2,6 @@
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
-mod bench;
+mod fixture;
 mod incremental;
 mod reading;

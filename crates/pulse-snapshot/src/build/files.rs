@@ -3,8 +3,10 @@
 use std::ops::RangeInclusive;
 
 use globset::GlobBuilder;
+use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use pulse_base::{Error, Result, decode};
+use pulse_index::IgnoreFiles;
 use pulse_syntax::{doc_sections, is_secret_file, outline};
 
 use super::tree::{Blob, Tree};
@@ -67,21 +69,35 @@ fn matching<'a>(entry: &Files, tree: &'a Tree) -> Result<Vec<&'a Blob>> {
     let in_folder = |path: &str| {
         pattern.is_empty() || path.strip_prefix(pattern).is_some_and(|rest| rest.starts_with('/'))
     };
-    let excluded = exclusions(entry, tree)?;
+    let (exclusions, ignore_files) = (exclusions(entry)?, ignore_files(tree)?);
+    // The entry's own patterns come first, so its `!` can bring back an ignored file.
+    let is_excluded = |path: &str| match exclusions.matched_path_or_any_parents(path, false) {
+        Match::None => ignore_files.ignores(path),
+        matched => matched.is_ignore(),
+    };
     let wanted = |blob: &&Blob| {
-        (in_folder(&blob.path) || glob.is_match(&blob.path))
-            && !excluded.matched_path_or_any_parents(&blob.path, false).is_ignore()
+        (in_folder(&blob.path) || glob.is_match(&blob.path)) && !is_excluded(&blob.path)
     };
     Ok(tree.files.iter().filter(wanted).collect())
 }
 
-/// The entry's own, and the committed `.pulseignore`.
-fn exclusions(entry: &Files, tree: &Tree) -> Result<Gitignore> {
+/// The committed `.pulseignore` files. An invalid line is an error: it may be meant to hide a file.
+fn ignore_files(tree: &Tree) -> Result<IgnoreFiles> {
+    let blobs: Vec<_> =
+        tree.files.iter().filter(|blob| IgnoreFiles::is_pulseignore(&blob.path)).collect();
+    let (mut files, mut problems) = (IgnoreFiles::default(), Vec::new());
+    for (blob, bytes) in blobs.iter().zip(tree.read(&blobs)?) {
+        files.add(&blob.path, &decode(&bytes).unwrap_or_default(), &mut problems);
+    }
+    problems
+        .first()
+        .map_or(Ok(files), |problem| Err(Error::new(format!("{}: {problem}", tree.repo))))
+}
+
+fn exclusions(entry: &Files) -> Result<Gitignore> {
     let mut rules = GitignoreBuilder::new("");
-    let ignore_file = tree.read(tree.file(".pulseignore").as_slice())?;
-    let ignored = ignore_file.first().and_then(|bytes| decode(bytes)).unwrap_or_default();
     let invalid = |cause: ignore::Error| Error::invalid("exclude", cause.to_string());
-    for pattern in ignored.lines().chain(entry.exclude.iter().map(String::as_str)) {
+    for pattern in &entry.exclude {
         rules.add_line(None, pattern).map_err(invalid)?;
     }
     rules.build().map_err(invalid)

@@ -1,5 +1,5 @@
-//! The short texts that stand for the index's content before the model, which is far too slow to
-//! read all of it: a whole note, the opening of a doc's section, a source file's names.
+//! The short texts that are embedded, since the model is too slow to embed whole files: a knowledge
+//! record, the opening of a doc's section, or a source file's names.
 
 use pulse_syntax::Declaration;
 use rustc_hash::FxHashSet;
@@ -13,32 +13,32 @@ const NOTE_BYTES: usize = 1500;
 const SECTION_BYTES: usize = 300;
 const SUMMARY_BYTES: usize = 500;
 const COMMENT_BYTES: usize = 200;
-/// A long doc is told by its first sections.
-const MOST_SECTIONS: usize = 24;
+/// Only the first sections of a long doc are embedded.
+const MAX_SECTIONS: usize = 24;
 
 /// A text to embed.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Gist {
+pub struct Summary {
     /// The XXH3 hash of the text.
     pub key: u64,
     pub text: String,
 }
 
-impl Gist {
-    fn new(text: &str, most_bytes: usize) -> Self {
-        let text = text[..text.floor_char_boundary(most_bytes)].trim_end().to_owned();
+impl Summary {
+    fn new(text: &str, max_bytes: usize) -> Self {
+        let text = text[..text.floor_char_boundary(max_bytes)].trim_end().to_owned();
         Self { key: content_hash(text.as_bytes()), text }
     }
 }
 
 impl Record {
-    /// One gist for the whole, or for docs one for each of the first chunks.
-    pub(crate) fn gists(&self, kind: Kind) -> Vec<Gist> {
+    /// One summary, or for a doc one for each of its first chunks.
+    pub(crate) fn summaries(&self, kind: Kind) -> Vec<Summary> {
         match (&self.summary, kind) {
-            (Some(summary), _) => vec![Gist::new(summary, SUMMARY_BYTES)],
-            (None, Kind::Knowledge) => vec![Gist::new(&self.text, NOTE_BYTES)],
+            (Some(text), _) => vec![Summary::new(text, SUMMARY_BYTES)],
+            (None, Kind::Knowledge) => vec![Summary::new(&self.text, NOTE_BYTES)],
             (None, _) => {
-                let sections = self.chunks.iter().take(MOST_SECTIONS).map(|chunk| {
+                let sections = self.chunks.iter().take(MAX_SECTIONS).map(|chunk| {
                     let prose = self
                         .text_of(chunk)
                         .split_whitespace()
@@ -50,7 +50,7 @@ impl Record {
                         .chain(prose)
                         .take(SECTION_BYTES / 4)
                         .collect();
-                    Gist::new(&opening.join(" "), SECTION_BYTES)
+                    Summary::new(&opening.join(" "), SECTION_BYTES)
                 });
                 sections.collect()
             }
@@ -59,7 +59,7 @@ impl Record {
 }
 
 /// The path, the first doc comment and the declared names, in plain words.
-pub(super) fn summary(path: &str, declarations: &[&Declaration], text: &str) -> String {
+pub(super) fn of_source(path: &str, declarations: &[&Declaration], text: &str) -> String {
     let mut summary = in_words(path.rsplit_once('.').map_or(path, |(stem, _)| stem)) + ": ";
     let opening = declarations.is_empty().then_some(text);
     if let Some(comment) =

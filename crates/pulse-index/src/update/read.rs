@@ -1,4 +1,4 @@
-//! Reads the suspect files of every checkout, on every core.
+//! Reads and indexes, in parallel, the files that may have changed.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
@@ -10,8 +10,8 @@ use pulse_base::Result;
 use rayon::prelude::*;
 use tantivy::SegmentMeta;
 
+use super::scan::{Scan, skip_warning};
 use super::segments::Segments;
-use super::survey::{Survey, notice};
 use super::versions::{Identity, Versions};
 use crate::ids::content_hash;
 use crate::storage::catalog::Slot;
@@ -20,72 +20,73 @@ use crate::{Note, Progress, Skip};
 
 /// Shared among the threads' open segments.
 const MEMORY_BUDGET: usize = 384 << 20;
-const SMALLEST_BUDGET: usize = 24 << 20;
-/// Each thread leaves a segment behind, which a few files are not worth.
-const FILES_A_THREAD: usize = 64;
+const MIN_MEMORY_BUDGET: usize = 24 << 20;
+/// Each thread writes its own segment, which is not worth it for fewer files.
+const MIN_FILES_PER_THREAD: usize = 64;
 /// Hashing a file that turns out to be known is about this much cheaper than indexing it.
-const HASHES_A_PARSE: usize = 40;
+const HASHES_PER_PARSE: usize = 40;
 
-/// May end the update, by failing.
+/// Called after each file. An error aborts the update.
 pub(super) type AfterFile<'a> = &'a (dyn Fn(Progress) -> Result<()> + Sync);
 
-/// A file of the survey at this place in the list.
+/// An index into the scans, and the path of a file to read.
 type Job<'a> = (usize, &'a str);
 
 #[derive(Default)]
 pub(super) struct Written {
     pub(super) segments: Vec<SegmentMeta>,
     pub(super) notes: Vec<Slot>,
-    /// The place of the survey, the path, and what became of the file.
+    /// For each file: the index of its scan, its path, and its slot or read error.
     files: Vec<(usize, String, io::Result<Slot>)>,
 }
 
-/// Indexes what is new among `notes` and the surveys' suspects, and completes each checkout.
-pub(super) fn read_suspects(
+/// Indexes the new versions among `notes` and the scans' dirty files, and adds them to their
+/// checkouts.
+pub(super) fn index_dirty_files(
     index: &tantivy::Index,
     versions: &mut Versions,
-    surveys: &mut [Survey],
+    scans: &mut [Scan],
     notes: &[&Note],
     after_file: AfterFile,
 ) -> Result<Written> {
     let mut written = Written::default();
-    for share in share_out(index, versions, surveys, notes, after_file)? {
+    for share in index_in_parallel(index, versions, scans, notes, after_file)? {
         written.segments.extend(share.segments);
         written.notes.extend(share.notes);
-        for (place, path, outcome) in share.files {
-            settle(&mut surveys[place], path, outcome);
+        for (position, path, outcome) in share.files {
+            record_outcome(&mut scans[position], path, outcome);
         }
     }
     Ok(written)
 }
 
-fn share_out(
+fn index_in_parallel(
     index: &tantivy::Index,
     versions: &mut Versions,
-    surveys: &[Survey],
+    scans: &[Scan],
     notes: &[&Note],
     after_file: AfterFile,
 ) -> Result<Vec<Written>> {
-    let jobs = jobs(surveys);
-    let threads = (jobs.len() / FILES_A_THREAD).clamp(1, rayon::current_num_threads());
-    let memory_budget = (MEMORY_BUDGET / threads).max(SMALLEST_BUDGET);
+    let jobs = jobs(scans);
+    let threads = (jobs.len() / MIN_FILES_PER_THREAD).clamp(1, rayon::current_num_threads());
+    let memory_budget = (MEMORY_BUDGET / threads).max(MIN_MEMORY_BUDGET);
     let (versions, next) = (Mutex::new(versions), AtomicUsize::new(0));
-    let done: Vec<_> = surveys.iter().map(|_| AtomicUsize::new(0)).collect();
+    let done: Vec<_> = scans.iter().map(|_| AtomicUsize::new(0)).collect();
 
     let work = |thread: usize| -> Result<Written> {
         let mut segments = Segments::new(index, &versions, memory_budget);
         let notes = if thread == 0 { notes } else { &[] };
         let notes = notes.iter().map(|note| segments.add_note(note)).collect::<Result<_>>()?;
         let mut files = Vec::new();
-        while let Some(&(place, path)) = jobs.get(next.fetch_add(1, Relaxed)) {
-            let Survey { repo, root, suspects, .. } = &surveys[place];
+        while let Some(&(position, path)) = jobs.get(next.fetch_add(1, Relaxed)) {
+            let Scan { repo, root, dirty_files, .. } = &scans[position];
             let outcome = match read(&root.join(path)) {
                 Ok(bytes) => Ok(segments.add_file(repo, path, &bytes)?),
                 Err(cause) => Err(cause),
             };
-            files.push((place, path.to_owned(), outcome));
-            let done = done[place].fetch_add(1, Relaxed) + 1;
-            after_file(Progress { repo, done, total: suspects.len() })?;
+            files.push((position, path.to_owned(), outcome));
+            let done = done[position].fetch_add(1, Relaxed) + 1;
+            after_file(Progress { repo, done, total: dirty_files.len() })?;
         }
         Ok(Written { segments: segments.finish()?, notes, files })
     };
@@ -94,39 +95,40 @@ fn share_out(
     (0..threads).into_par_iter().with_max_len(1).map(work).collect()
 }
 
-fn settle(survey: &mut Survey, path: String, outcome: io::Result<Slot>) {
+fn record_outcome(scan: &mut Scan, path: String, outcome: io::Result<Slot>) {
     let cause = match outcome {
-        Ok(slot) => return survey.checkout.slots.push(slot),
+        Ok(slot) => return scan.checkout.slots.push(slot),
         Err(cause) => cause.kind(),
     };
-    survey.checkout.digests.forget(&path);
+    scan.checkout.digests.invalidate(&path);
     let reason = match cause {
         ErrorKind::NotFound => return,
         ErrorKind::FileTooLarge => Skip::TooLarge,
         _ => Skip::Unreadable,
     };
-    *survey.checkout.skipped.entry(reason).or_default() += 1;
-    let notice = notice(&LeftOut { path, reason });
-    survey.warnings.extend(notice.map(|notice| format!("{}: {notice}", survey.repo)));
+    *scan.checkout.skipped.entry(reason).or_default() += 1;
+    let skip_warning = skip_warning(&LeftOut { path, reason });
+    scan.warnings.extend(skip_warning.map(|skip_warning| format!("{}: {skip_warning}", scan.repo)));
 }
 
-/// Whether more than `limit` files would have to be parsed, or the like of that hashed.
-pub(super) fn exceeds(limit: usize, surveys: &[Survey], versions: &Versions) -> bool {
-    let jobs = jobs(surveys);
-    let is_new = |&&(place, path): &&Job| {
-        let Survey { repo, root, .. } = &surveys[place];
+/// True if more than `limit` files need parsing, or so many need hashing that it would take as
+/// long.
+pub(super) fn exceeds(limit: usize, scans: &[Scan], versions: &Versions) -> bool {
+    let jobs = jobs(scans);
+    let is_new = |&&(position, path): &&Job| {
+        let Scan { repo, root, .. } = &scans[position];
         let identity = |bytes: Vec<u8>| Identity::of(Some(repo), path, content_hash(&bytes));
         read(&root.join(path)).is_ok_and(|bytes| !versions.knows(identity(bytes)))
     };
-    jobs.len() > limit.saturating_mul(HASHES_A_PARSE)
+    jobs.len() > limit.saturating_mul(HASHES_PER_PARSE)
         || jobs.len() > limit && jobs.iter().filter(is_new).nth(limit).is_some()
 }
 
-fn jobs<'a>(surveys: &'a [Survey]) -> Vec<Job<'a>> {
-    let of_survey = |(place, survey): (usize, &'a Survey)| {
-        survey.suspects.iter().map(move |path| (place, path.as_str()))
+fn jobs<'a>(scans: &'a [Scan]) -> Vec<Job<'a>> {
+    let of_scan = |(position, scan): (usize, &'a Scan)| {
+        scan.dirty_files.iter().map(move |path| (position, path.as_str()))
     };
-    surveys.iter().enumerate().flat_map(of_survey).collect()
+    scans.iter().enumerate().flat_map(of_scan).collect()
 }
 
 /// The file may have grown since it was listed.

@@ -1,11 +1,11 @@
-//! Words that say little about what is being looked for.
+//! Stopwords and conversational filler.
 
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-/// The grammar of a sentence. These are never searched for, unless a query has nothing else.
-const GRAMMAR: &str = "a about above after again all also am an and any are aren as at be because been \
+/// English stopwords. They are searched for only if a query has no other words.
+const STOPWORDS: &str = "a about above after again all also am an and any are aren as at be because been \
     before being below between both but by can cannot could couldn did didn do does doesn doing don \
     during each either else etc few for from further had has hasn have haven having he her here hers \
     him his how however i if in into is isn it its itself just ll me might more most much must my no \
@@ -14,9 +14,9 @@ const GRAMMAR: &str = "a about above after again all also am an and any are aren
     thus to too under until up us ve very via was wasn we were weren what when where whether which \
     while who whom whose why will with within without won would wouldn you your yours";
 
-/// What people say to an agent about the conversation and the routine of work. These are searched
-/// for, since any of them may be a name, but are no evidence that a prompt is about the code.
-const TALK: &str = "\
+/// Words of everyday conversation with an agent. They are searched for, since any may be a name,
+/// but do not count towards the relevance threshold.
+const FILLER: &str = "\
     absolutely actually add added agree agreed ahead almost already alright always amazing \
     another answer anything anyway apply approach approved ask asked awesome back bad best \
     better big bit brilliant bye carry change changed changes check cheers clean code come commit \
@@ -33,12 +33,12 @@ const TALK: &str = "\
     thank thanks thing things think third thx time today tomorrow try two understand undo use \
     wait want way well work worked working works wow write wrong yeah yep yes yesterday yet";
 
-pub(super) fn is_grammar(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| GRAMMAR.split(' ').collect());
+pub(super) fn is_stopword(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOPWORDS.split(' ').collect());
     WORDS.contains(word)
 }
 
-pub(super) fn is_talk(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TALK.split(' ').collect());
+pub(super) fn is_filler(word: &str) -> bool {
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| FILLER.split(' ').collect());
     WORDS.contains(word)
 }

@@ -1,5 +1,5 @@
-//! The names in a checkout that git does not ignore. Git itself is asked wherever it can answer,
-//! since no other reader of its rules agrees with it everywhere.
+//! Lists the paths in a checkout that git does not ignore. It runs git where it can, since no
+//! library applies ignore rules exactly as git does.
 
 use std::fs;
 use std::path::Path;
@@ -8,27 +8,27 @@ use pulse_base::{Environment, Git, Result};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::patterns::{IgnoreFiles, Ruling};
+use super::patterns::{IgnoreFiles, PatternMatch};
 use super::{LeftOut, Skip};
 
 #[derive(Debug, Clone)]
-pub(super) struct Name {
+pub(super) struct ListedPath {
     pub(super) path: String,
     pub(super) is_tracked: bool,
-    /// If it has been looked up already.
-    pub(super) about: Option<fs::Metadata>,
+    /// Set if it was already read.
+    pub(super) metadata: Option<fs::Metadata>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Names {
-    /// Sorted. A repository inside this one is one name, without its content.
-    pub(super) found: Vec<Name>,
+pub(super) struct ListedPaths {
+    /// Sorted. A nested repository is one entry, without its content.
+    pub(super) found: Vec<ListedPath>,
     pub(super) left_out: Vec<LeftOut>,
     /// Git still lists the files of a tracked folder that was replaced by a link.
     pub(super) linked_folders: Vec<String>,
 }
 
-impl Names {
+impl ListedPaths {
     /// Looking for untracked files is git's slow part, so the tracked ones are examined meanwhile.
     pub(super) fn from_git(env: &Environment, root: &Path, lists_ignored: bool) -> Result<Self> {
         let git = Git::new(env, root);
@@ -37,16 +37,16 @@ impl Names {
             git.bytes(command.iter().chain(what))
         };
         let tracked = || -> Result<Self> {
-            let mut names = Self::default();
-            names.add_listed(&list(&["--cached"])?, true);
-            let examine = |name: &mut Name| {
-                name.about = fs::symlink_metadata(root.join(&name.path)).ok();
+            let mut paths = Self::default();
+            paths.add_listed(&list(&["--cached"])?, true);
+            let examine = |name: &mut ListedPath| {
+                name.metadata = fs::symlink_metadata(root.join(&name.path)).ok();
             };
-            names.found.par_iter_mut().for_each(examine);
-            let folders = names.folders().into_par_iter();
+            paths.found.par_iter_mut().for_each(examine);
+            let folders = paths.folders().into_par_iter();
             let linked = folders.filter(|folder| root.join(folder).is_symlink());
-            names.linked_folders = linked.map(str::to_owned).collect();
-            Ok(names)
+            paths.linked_folders = linked.map(str::to_owned).collect();
+            Ok(paths)
         };
         let ignored = || match lists_ignored {
             true => list(&["--others", "--ignored", "--directory"]),
@@ -55,26 +55,27 @@ impl Names {
         let (untracked, (tracked, ignored)) =
             rayon::join(|| list(&["--others"]), || rayon::join(tracked, ignored));
 
-        let mut names = tracked?;
-        names.add_listed(&untracked?, false);
+        let mut paths = tracked?;
+        paths.add_listed(&untracked?, false);
         for path in entries(&ignored?) {
-            names.leave_out(String::from_utf8_lossy(path).trim_end_matches('/'), Skip::Gitignore);
+            paths.leave_out(String::from_utf8_lossy(path).trim_end_matches('/'), Skip::Gitignore);
         }
-        Ok(names.sorted())
+        Ok(paths.sorted())
     }
 
-    /// Honours `.gitignore` files, and does not enter the folders for which `closed` has a reason.
+    /// Honours `.gitignore` files, and does not enter a folder for which `skip_reason` gives a
+    /// reason.
     pub(super) fn from_folder(
         root: &Path,
-        closed: impl Fn(&str) -> Option<Skip>,
+        skip_reason: impl Fn(&str) -> Option<Skip>,
         warnings: &mut Vec<String>,
     ) -> Self {
-        let mut names = Self::default();
+        let mut paths = Self::default();
         let mut ignore_files = IgnoreFiles::default();
         let mut folders = vec![String::new()];
         while let Some(folder) = folders.pop() {
             let Ok(entries) = fs::read_dir(root.join(&folder)) else {
-                names.leave_out(folder.trim_end_matches('/'), Skip::Unreadable);
+                paths.leave_out(folder.trim_end_matches('/'), Skip::Unreadable);
                 continue;
             };
             ignore_files.read(root, &format!("{folder}.gitignore"), warnings);
@@ -82,19 +83,21 @@ impl Names {
                 let path = format!("{folder}{}", entry.file_name().to_string_lossy());
                 let is_folder = entry.file_type().is_ok_and(|kind| kind.is_dir());
                 if entry.file_name().to_str().is_none() {
-                    names.leave_out(&path, Skip::Unreadable);
-                } else if let Some(Ruling::Out(_)) = ignore_files.ruling(&path, is_folder) {
-                    names.leave_out(&path, Skip::Gitignore);
+                    paths.leave_out(&path, Skip::Unreadable);
+                } else if let Some(PatternMatch::Exclude(_)) =
+                    ignore_files.matched(&path, is_folder)
+                {
+                    paths.leave_out(&path, Skip::Gitignore);
                 } else if !is_folder || entry.path().join(".git").exists() {
-                    names.add(&path, false);
-                } else if let Some(reason) = closed(&path) {
-                    names.leave_out(&path, reason);
+                    paths.add(&path, false);
+                } else if let Some(reason) = skip_reason(&path) {
+                    paths.leave_out(&path, reason);
                 } else {
                     folders.push(path + "/");
                 }
             }
         }
-        names.sorted()
+        paths.sorted()
     }
 
     pub(super) fn contains(&self, path: &str) -> bool {
@@ -109,7 +112,7 @@ impl Names {
 
     fn folders(&self) -> Vec<&str> {
         let mut folders = FxHashSet::default();
-        for Name { path, .. } in &self.found {
+        for ListedPath { path, .. } in &self.found {
             let upwards = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
             for folder in upwards {
                 if !folders.insert(folder) {
@@ -121,7 +124,7 @@ impl Names {
     }
 
     fn add(&mut self, path: &str, is_tracked: bool) {
-        self.found.push(Name { path: path.to_owned(), is_tracked, about: None });
+        self.found.push(ListedPath { path: path.to_owned(), is_tracked, metadata: None });
     }
 
     fn add_listed(&mut self, listing: &[u8], is_tracked: bool) {

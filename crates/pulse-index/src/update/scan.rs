@@ -1,4 +1,4 @@
-//! Compares a checkout with what the index last knew of it, without reading its files.
+//! Finds the files of a checkout that may have changed since the last update, without reading them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,17 +13,17 @@ use crate::storage::catalog::Slot;
 use crate::walk::{LeftOut, MAX_FILE_BYTES, Walker};
 use crate::{Repository, Skip};
 
-pub(super) struct Survey<'a> {
+pub(super) struct Scan<'a> {
     pub(super) repo: &'a RepoName,
     pub(super) root: &'a Path,
-    /// Sees the versions that are certainly unchanged.
+    /// Starts with only the versions that are certainly unchanged.
     pub(super) checkout: Checkout,
     /// The files that have to be read.
-    pub(super) suspects: Vec<String>,
+    pub(super) dirty_files: Vec<String>,
     pub(super) warnings: Vec<String>,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> Scan<'a> {
     /// `changed` is what a watcher saw, if one is watching.
     pub(super) fn of(
         repo: &'a Repository,
@@ -33,32 +33,32 @@ impl<'a> Survey<'a> {
         changed: Option<&[PathBuf]>,
     ) -> Self {
         let checkout = Checkout { root: Some(root.to_owned()), ..Checkout::default() };
-        let mut survey =
-            Self { repo: &repo.name, root, checkout, suspects: vec![], warnings: vec![] };
+        let mut scan =
+            Self { repo: &repo.name, root, checkout, dirty_files: vec![], warnings: vec![] };
         let earlier = table.checkout(&repo.name, root);
         if !root.is_dir() {
-            survey.warnings.extend((root == repo.root).then(|| missing(repo)));
+            scan.warnings.extend((root == repo.root).then(|| missing(repo)));
         } else if let (Some(earlier), Some(changed)) = (earlier, changed)
             && let Some(saved) = saved_files(repo, root, changed, earlier, table)
         {
-            survey.follow(saved, earlier, table);
+            scan.apply_saves(saved, earlier, table);
         } else {
-            survey.walk(walker, earlier.unwrap_or(&Checkout::default()), table);
+            scan.walk(walker, earlier.unwrap_or(&Checkout::default()), table);
         }
         if root != repo.root {
             // A worktree would only repeat what is said of its main checkout.
-            survey.warnings.clear();
+            scan.warnings.clear();
         }
-        survey
+        scan
     }
 
     fn walk(&mut self, walker: &Walker, earlier: &Checkout, table: &Table) {
         let listing = walker.list(self.root);
         let digests = Digests::of(&listing.files, &earlier.digests);
-        let is_unchanged = |path: &str| digests.vouch_for(path, &earlier.digests);
+        let is_unchanged = |path: &str| digests.is_unchanged(path, &earlier.digests);
         self.checkout.slots = slots_where(earlier, table, is_unchanged);
         let paths = listing.files.into_iter().map(|file| file.path);
-        self.suspects = paths.filter(|path| !is_unchanged(path)).collect();
+        self.dirty_files = paths.filter(|path| !is_unchanged(path)).collect();
         self.checkout.digests = digests;
         self.checkout.skipped = count_by_reason(&listing.left_out);
         if !walker.lists_ignored {
@@ -66,22 +66,22 @@ impl<'a> Survey<'a> {
         }
 
         let warnings =
-            listing.warnings.into_iter().chain(listing.left_out.iter().filter_map(notice));
+            listing.warnings.into_iter().chain(listing.left_out.iter().filter_map(skip_warning));
         self.warnings = warnings.map(|warning| format!("{}: {warning}", self.repo)).collect();
     }
 
-    fn follow(&mut self, saved: Vec<String>, earlier: &Checkout, table: &Table) {
+    fn apply_saves(&mut self, saved: Vec<String>, earlier: &Checkout, table: &Table) {
         self.checkout = Checkout {
             slots: slots_where(earlier, table, |path| !saved.iter().any(|saved| saved == path)),
             ..earlier.clone()
         };
-        saved.iter().for_each(|path| self.checkout.digests.forget(path));
-        self.suspects = saved;
+        saved.iter().for_each(|path| self.checkout.digests.invalidate(path));
+        self.dirty_files = saved;
     }
 }
 
-/// The changes in this checkout, if all are saves of files that it already has. Anything else is
-/// subject to ignore rules, and needs a walk.
+/// The changed paths in this checkout, if all are edits of indexed files. Any other change may
+/// involve ignore rules, and needs a full walk.
 fn saved_files(
     repo: &Repository,
     root: &Path,
@@ -89,14 +89,14 @@ fn saved_files(
     earlier: &Checkout,
     table: &Table,
 ) -> Option<Vec<String>> {
-    const MOST_FOLLOWED: usize = 32;
+    const MAX_SAVED_FILES: usize = 32;
     let inner_roots =
         || repo.worktrees.iter().filter(|inner| *inner != root && inner.starts_with(root));
     let is_here = |path: &&PathBuf| {
         path.starts_with(root) && !inner_roots().any(|inner| path.starts_with(inner))
     };
     let here: Vec<_> = changed.iter().filter(is_here).collect();
-    if here.len() > MOST_FOLLOWED {
+    if here.len() > MAX_SAVED_FILES {
         return None;
     }
     let known = || table.versions.at(&earlier.slots).map(|version| version.path.as_str());
@@ -106,10 +106,10 @@ fn saved_files(
             RepoPath::inside(root, file).filter(|path| !path.file_name().ends_with("ignore"))?;
         let is_known = known().any(|known| known == path.as_str());
         match fs::symlink_metadata(file) {
-            Ok(about) if is_known && about.is_file() && about.len() <= MAX_FILE_BYTES => {
+            Ok(metadata) if is_known && metadata.is_file() && metadata.len() <= MAX_FILE_BYTES => {
                 saved.push(path.to_string());
             }
-            // An editor's temporary file, come and gone.
+            // An editor's temporary file that is already deleted.
             Err(cause)
                 if cause.kind() == ErrorKind::NotFound
                     && !known().any(|known| known.starts_with(path.as_str())) => {}
@@ -133,12 +133,12 @@ fn count_by_reason(left_out: &[LeftOut]) -> BTreeMap<Skip, usize> {
     counts
 }
 
-/// What someone would expect to find, and should be told is not there.
-pub(super) fn notice(LeftOut { path, reason }: &LeftOut) -> Option<String> {
+/// A warning for a skipped path that the user would expect to be indexed.
+pub(super) fn skip_warning(LeftOut { path, reason }: &LeftOut) -> Option<String> {
     let is_surprising =
         matches!(reason, Skip::NestedRepository | Skip::EmptySubmodule | Skip::Unreadable);
-    let remedy = is_surprising.then(|| reason.remedy(path))??;
-    Some(format!("{path} was left out ({reason}); {remedy}"))
+    let hint = is_surprising.then(|| reason.hint(path))??;
+    Some(format!("{path} was left out ({reason}); {hint}"))
 }
 
 fn missing(Repository { name, root, .. }: &Repository) -> String {

@@ -1,4 +1,4 @@
-//! A git repository and a place for its index.
+//! A git repository and a folder for its index.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use pulse_index::{Index, Note, Outcome, Query, Repository, SearchOptions, Source
 use pulse_store::RepoName;
 use tempfile::TempDir;
 
-pub(crate) struct Bench {
+pub(crate) struct Fixture {
     env: Environment,
     pub(crate) root: PathBuf,
     pub(crate) notes: Vec<Note>,
@@ -19,7 +19,7 @@ pub(crate) fn repo() -> RepoName {
     RepoName::new("app").unwrap()
 }
 
-impl Bench {
+impl Fixture {
     pub(crate) fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
         let root = scratch.path().canonicalize().unwrap().join("app");
@@ -28,10 +28,10 @@ impl Bench {
             .with_var("HOME", scratch.path())
             .with_var("XDG_CONFIG_HOME", scratch.path())
             .with_var("GIT_CONFIG_NOSYSTEM", "1");
-        let bench = Self { env, root, notes: Vec::new(), scratch };
-        bench.git(&bench.root, &["init", "--initial-branch=main"]);
-        bench.commit(&bench.root);
-        bench
+        let fixture = Self { env, root, notes: Vec::new(), scratch };
+        fixture.git(&fixture.root, &["init", "--initial-branch=main"]);
+        fixture.commit(&fixture.root);
+        fixture
     }
 
     pub(crate) fn git(&self, checkout: &Path, arguments: &[&str]) {

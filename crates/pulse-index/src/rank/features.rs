@@ -1,4 +1,4 @@
-//! All that ranking knows: plain data, with no way back to the index.
+//! The inputs of ranking. They are plain data, so ranking never reads the index.
 
 use pulse_store::RepoName;
 
@@ -9,81 +9,83 @@ use crate::storage::schema::Span;
 use crate::words::is_unspaced;
 use crate::{Kind, Query};
 
-/// The query, seen against the project.
-pub(crate) struct Question<'a> {
-    pub(crate) query: &'a Query,
-    pub(crate) terms: Vec<Sought<'a>>,
-    /// The places of terms that follow one another in the prompt.
-    pub(crate) neighbours: Vec<[usize; 2]>,
+/// A query with its term weights and the collection's statistics.
+pub(crate) struct WeightedQuery<'a> {
+    pub(crate) parsed: &'a Query,
+    pub(crate) terms: Vec<WeightedTerm<'a>>,
+    /// Pairs of indexes into `terms` that are adjacent in the prompt.
+    pub(crate) bigrams: Vec<[usize; 2]>,
     pub(crate) files: u32,
-    /// Averages.
+    /// The average lengths of a file and of a chunk.
     pub(crate) file_bytes: f32,
     pub(crate) chunk_bytes: f32,
 }
 
-impl Question<'_> {
-    /// Each term, with where it stands in `candidate`.
+impl WeightedQuery<'_> {
+    /// Each term, with its occurrences in `candidate`.
     pub(crate) fn found_in<'c>(
         &self,
         candidate: &'c Candidate,
-    ) -> impl Iterator<Item = (&Sought<'_>, &'c Occurrences)> {
+    ) -> impl Iterator<Item = (&WeightedTerm<'_>, &'c Occurrences)> {
         self.terms.iter().zip(&candidate.terms)
     }
 
-    /// In average files.
+    /// Its length relative to the average file's.
     pub(crate) fn length_of(&self, candidate: &Candidate) -> f32 {
         candidate.length as f32 / self.file_bytes
     }
 
-    /// How much of the prompt is names from the code, from 0 to 1.
+    /// The share of the query's weight that identifiers have, from 0 to 1.
     pub(crate) fn share_of_identifiers(&self) -> f32 {
-        let words = || self.terms.iter().filter(|sought| sought.term.stands_alone);
-        let names = words().filter(|sought| sought.term.is_identifier);
-        names.map(|sought| sought.weight).sum::<f32>()
-            / words().map(|sought| sought.weight).sum::<f32>().max(f32::EPSILON)
+        let words = || self.terms.iter().filter(|weighted| weighted.term.stands_alone);
+        let names = words().filter(|weighted| weighted.term.is_identifier);
+        names.map(|weighted| weighted.weight).sum::<f32>()
+            / words().map(|weighted| weighted.weight).sum::<f32>().max(f32::EPSILON)
     }
 
-    /// Puts the terms back in the order of the prompt, to see which follow one another.
-    pub(crate) fn find_neighbours(&mut self) {
-        let mut places: Vec<_> = (0..self.terms.len()).collect();
-        places.retain(|&place| !self.terms[place].term.is_joined);
-        places.sort_by_key(|&place| self.terms[place].term.order);
-        self.neighbours = places.windows(2).map(|pair| [pair[0], pair[1]]).collect();
+    /// Fills `bigrams` from the terms' order in the prompt.
+    pub(crate) fn find_bigrams(&mut self) {
+        let mut positions: Vec<_> = (0..self.terms.len()).collect();
+        positions.retain(|&position| !self.terms[position].term.is_joined);
+        positions.sort_by_key(|&position| self.terms[position].term.order);
+        self.bigrams = positions.windows(2).map(|pair| [pair[0], pair[1]]).collect();
     }
 }
 
-pub(crate) struct Sought<'a> {
+pub(crate) struct WeightedTerm<'a> {
     pub(crate) term: &'a Term,
-    pub(crate) holders: Holders,
-    pub(crate) stress: f32,
-    /// Its stress times its rarity.
+    pub(crate) doc_freqs: DocFrequencies,
+    pub(crate) query_weight: f32,
+    /// `query_weight` times IDF.
     pub(crate) weight: f32,
 }
 
-/// How many files have a term in each place that [`Occurrences`] tells apart.
+/// The number of files that have a term, in each field.
 #[derive(Clone, Copy)]
-pub(crate) struct Holders {
+pub(crate) struct DocFrequencies {
     pub(crate) text: u32,
     pub(crate) path: u32,
     pub(crate) names: u32,
     pub(crate) declared: u32,
 }
 
-impl<'a> Sought<'a> {
-    pub(crate) fn new(term: &'a Term, holders: Holders, files: u32) -> Self {
-        let stress = stress(term);
-        let weight = stress * bm25::rarity(holders.text.max(holders.path), files);
-        Self { term, holders, stress, weight }
+impl<'a> WeightedTerm<'a> {
+    pub(crate) fn new(term: &'a Term, doc_freqs: DocFrequencies, files: u32) -> Self {
+        let query_weight = query_weight(term);
+        let weight = query_weight * bm25::idf(doc_freqs.text.max(doc_freqs.path), files);
+        Self { term, doc_freqs, query_weight, weight }
     }
 
-    /// A word that the project lacks. In a script without spaces, most terms straddle two words.
-    pub(crate) fn is_foreign(&self) -> bool {
-        self.holders.text == 0 && self.holders.path == 0 && !self.term.text.starts_with(is_unspaced)
+    /// True if no file has the term. Bigrams of unspaced scripts are exempt: most span two words.
+    pub(crate) fn is_unknown(&self) -> bool {
+        self.doc_freqs.text == 0
+            && self.doc_freqs.path == 0
+            && !self.term.text.starts_with(is_unspaced)
     }
 }
 
-/// How much the prompt makes of a term: by putting it early, repeating it, or writing it as code.
-pub(crate) fn stress(term: &Term) -> f32 {
+/// A term's weight in the query: higher if it comes early, is repeated, or is written as code.
+pub(crate) fn query_weight(term: &Term) -> f32 {
     let factors = [(term.in_headline, 2.5), (term.is_identifier, 1.4), (term.is_joined, 0.7)];
     let form: f32 = factors.iter().filter(|(applies, _)| *applies).map(|it| it.1).product();
     form * (1.0 + 0.4 * (term.count as f32).ln()) / (1.0 + term.order as f32 / 100.0)
@@ -99,15 +101,15 @@ pub(crate) struct Candidate<'a> {
     pub(crate) is_deprioritised: bool,
     pub(crate) length: u32,
     pub(crate) spans: Vec<Span>,
-    /// For each of the question's terms.
+    /// One entry for each of the query's terms.
     pub(crate) terms: Vec<Occurrences>,
-    /// The line at which the prompt names it, and how surely it is this file that is meant.
+    /// If the prompt names this file: the line given, and the probability that this file is meant.
     pub(crate) named: Option<(Option<u32>, f32)>,
-    /// The place of its nearest gist, and that gist's cosine with the query.
+    /// The index of its summary nearest to the query, and their cosine.
     pub(crate) near: Option<(usize, f32)>,
 }
 
-/// Where one term stands in one candidate. Lines count from 0, and repeat with the term.
+/// Where one term occurs in one candidate: a line, counted from 0, for each occurrence.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Occurrences {
     pub(crate) in_text: Vec<u32>,
@@ -119,7 +121,7 @@ pub(crate) struct Occurrences {
 }
 
 impl Occurrences {
-    pub(crate) fn is_any(&self) -> bool {
+    pub(crate) fn is_found(&self) -> bool {
         self.in_path || !self.in_text.is_empty()
     }
 }

@@ -1,1 +1,0 @@
-pub(crate) use pulse_syntax::Credentials;

@@ -1,1 +1,0 @@
-pub use pulse_syntax::output::Frame;
