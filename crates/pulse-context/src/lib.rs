@@ -4,12 +4,14 @@
 //! facade, so they give the same answers. This crate knows none of their wire formats.
 
 pub mod activity;
+mod explain;
 mod facade;
 mod folder;
 mod get;
 mod hit;
 mod impact;
 mod indexing;
+pub mod logged;
 mod map;
 mod packet;
 mod reader;
@@ -23,8 +25,9 @@ mod text;
 
 pub use pulse_index::{Kind, Query};
 
+pub use crate::explain::{FileExplanation, explain_file};
 pub use crate::facade::{Pulse, Selection};
-pub use crate::folder::search_folder;
+pub use crate::folder::{is_too_broad_to_index, search_folder};
 pub use crate::get::Content;
 pub use crate::hit::Hit;
 pub use crate::impact::Impact;

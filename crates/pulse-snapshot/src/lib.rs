@@ -18,5 +18,5 @@ pub use crate::build::{Built, Recipe};
 pub use crate::client::call;
 pub use crate::file::{Identity, Snapshot};
 pub use crate::http::{HttpOptions, Ready};
-pub use crate::manifest::draft;
+pub use crate::manifest::write_draft;
 pub use crate::server::{Naming, Server};

@@ -147,8 +147,17 @@ impl Manifest {
     }
 }
 
+/// Writes a first manifest for `project` to `file`, which must not exist yet.
+pub fn write_draft(project: &Project, file: &Path) -> Result<()> {
+    if file.exists() {
+        return Err(Error::invalid("out", format!("{} exists already", file.display()))
+            .hint("edit it, or draft another with --out"));
+    }
+    pulse_base::write_atomically(file, draft(project)?)
+}
+
 /// A manifest for the project's docs and confirmed knowledge, with the other parts as comments.
-pub fn draft(project: &Project) -> Result<String> {
+fn draft(project: &Project) -> Result<String> {
     let exclude = Value::from_iter(
         pulse_syntax::dependency_folders()
             .into_iter()

@@ -13,6 +13,7 @@ mod project;
 mod registry;
 mod settings;
 mod state;
+pub mod views;
 
 pub use home::Home;
 pub use knowledge::{Knowledge, Record};

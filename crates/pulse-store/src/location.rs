@@ -37,6 +37,24 @@ impl From<Project> for Location {
 }
 
 impl Home {
+    /// The project in which to add, change or remove a repository. A folder that is new or has
+    /// moved is in no project, so this falls back to the only project if there is just one.
+    pub fn project_for_repo_edit(
+        &self,
+        project: Option<&str>,
+        repo: Option<&str>,
+    ) -> Result<Project> {
+        match self.locate_work(self.env().cwd(), project, repo) {
+            Err(error) if error.code == Code::NoProject => {
+                match <[_; 1]>::try_from(self.projects()?) {
+                    Ok([(_, only)]) => only,
+                    Err(_) => Err(error),
+                }
+            }
+            located => Ok(located?.project),
+        }
+    }
+
     /// Finds the project and repository of `cwd`; `project` and `repo` override what it implies.
     pub fn locate_work(
         &self,

@@ -6,8 +6,10 @@
 //!
 //! This crate never knows a terminal, and never merges or pushes.
 
+pub mod agents;
 mod approvals;
 mod briefs;
+mod changes;
 mod claude;
 mod lead;
 mod runner;

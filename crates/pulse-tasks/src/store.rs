@@ -44,6 +44,10 @@ impl<'a> Tasks<'a> {
 
     /// A task for a lead to split.
     pub fn create(&self, description: &str, lead_model: Option<String>) -> Result<Held> {
+        if self.project.agents().is_empty() {
+            return Err(Error::new("no repository of this project has an owner")
+                .hint("add one with `pulse agent add NAME --owns REPO`"));
+        }
         self.add(Task { lead_model, ..self.blank(description, Isolation::Worktree)? })
     }
 

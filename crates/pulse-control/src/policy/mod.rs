@@ -1,6 +1,7 @@
 //! What one task may write, depend on and run. A guard rail, not a sandbox.
 
 mod dependencies;
+mod event;
 mod imports;
 mod review;
 mod writes;

@@ -2,6 +2,7 @@
 //!
 //! The caller asks its questions between the steps. Each step is safe to repeat.
 
+pub mod model;
 mod registration;
 
 use std::path::{Path, PathBuf};

@@ -9,6 +9,7 @@ mod import;
 mod proposals;
 mod record;
 mod requests;
+mod review;
 mod write;
 
 use std::collections::HashMap;
@@ -27,6 +28,7 @@ pub use import::{Detected, Offer, Standing, body_of};
 pub use proposals::Proposal;
 pub use record::{Kind, LARGEST_BODY, Origin, Record, Scope, Status};
 pub use requests::{Changes, Draft, Filter};
+pub use review::CheckReport;
 
 pub(crate) const FOLDER: &str = "knowledge";
 const LARGEST_FILE: usize = LARGEST_BODY + (64 << 10);

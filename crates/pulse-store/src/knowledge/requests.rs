@@ -62,6 +62,19 @@ pub struct Filter {
 }
 
 impl Draft {
+    /// Takes the title, status, scope, tags and anchors from `given`, where it has them.
+    pub fn with(self, given: Changes) -> Self {
+        Self {
+            title: given.title.unwrap_or(self.title),
+            status: given.status.or(self.status),
+            scope: given.scope,
+            repo: given.repo,
+            tags: given.tags.unwrap_or_default(),
+            anchors: given.anchors.unwrap_or_default(),
+            ..self
+        }
+    }
+
     pub fn new(kind: Kind, title: impl Into<String>, body: impl Into<String>) -> Self {
         Self {
             kind,

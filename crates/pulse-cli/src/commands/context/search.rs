@@ -1,8 +1,10 @@
+//! `search` and `context search`.
+
 use std::path::PathBuf;
 
 use clap::Args;
 use pulse_base::{Code, Result};
-use pulse_context::{Pulse, Query, SearchRequest, SearchResults};
+use pulse_context::{Pulse, Query, SearchRequest, SearchResults, is_too_broad_to_index};
 
 use super::hits::{hit_excerpt, hit_heading};
 use crate::invocation::{Exit, Invocation};
@@ -60,12 +62,9 @@ pub(super) fn in_project(pulse: &Pulse, options: Options, invocation: &Invocatio
     search(options, invocation, |query, request| pulse.search(query, request))
 }
 
-/// False in the user's home or above it, where a search would index far too much.
 fn may_search_here(options: &Options, invocation: &Invocation) -> bool {
-    let here = invocation.env.cwd();
-    let is_too_broad = here.parent().is_none()
-        || invocation.env.user_home().is_some_and(|home| home.starts_with(here));
-    !is_too_broad && options.only_repo.is_none() && invocation.repo.is_none()
+    let Invocation { env, repo, .. } = invocation;
+    !is_too_broad_to_index(env, env.cwd()) && options.only_repo.is_none() && repo.is_none()
 }
 
 fn search(

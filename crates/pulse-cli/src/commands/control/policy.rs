@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use pulse_base::units::count;
 use pulse_base::{Code, Error, Result};
-use pulse_control::{Decision, Policy, Request, Review, Workspace};
-use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use pulse_control::{Decision, Policy, Review, Workspace};
+use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, bad, dim};
@@ -28,14 +27,6 @@ pub(crate) enum Command {
         #[arg(long, value_name = "REV", default_value = "HEAD", default_missing_value = "HEAD", num_args = 0..=1)]
         diff: String,
     },
-}
-
-#[derive(Deserialize)]
-struct Event {
-    tool_name: String,
-    #[serde(default)]
-    tool_input: Value,
-    cwd: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -76,20 +67,13 @@ fn test(policy: &Path, invocation: &Invocation) -> Result<Exit> {
 fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
     let policy = Policy::load(policy)?;
     let text = invocation.text_or_stdin("-".into())?;
-    pulse_base::check_json_size(&text, "the event")?;
-    let event: Event = serde_json::from_str(&text).map_err(|cause| {
-        Error::invalid("event", format!("the event is not a tool call: {cause}"))
-    })?;
-    let cwd = invocation.env.absolute(event.cwd.as_deref().unwrap_or(invocation.env.cwd()));
-    Ok(policy.judge(
-        &Request::of_tool(&event.tool_name, &event.tool_input),
-        &workspace(&cwd, invocation)?,
-    ))
+    policy.judge_event(&invocation.home()?, &text, invocation.project.as_deref())
 }
 
 fn check(policy: &Path, revision: &str, invocation: &Invocation) -> Result<Exit> {
-    let workspace = workspace(invocation.env.cwd(), invocation)?;
-    let review = Policy::load(policy)?.review(&invocation.env, &workspace, revision)?;
+    let Invocation { env, project, .. } = invocation;
+    let workspace = Workspace::around(&invocation.home()?, env.cwd(), project.as_deref())?;
+    let review = Policy::load(policy)?.review(env, &workspace, revision)?;
     invocation.print(&review, |page| render_review(page, &review))?;
     Ok(Exit::success_if(review.violations.is_empty()))
 }
@@ -104,8 +88,4 @@ fn render_review(page: &mut Page, review: &Review) {
     }
     page.gap();
     page.line(format!("{} in {files}", count(review.violations.len(), "violation")));
-}
-
-fn workspace(cwd: &Path, invocation: &Invocation) -> Result<Workspace> {
-    Workspace::around(&invocation.home()?, cwd, invocation.project.as_deref())
 }

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::Args;
 use pulse_base::{Error, Result, read_text};
-use pulse_store::knowledge::{Changes, Draft, LARGEST_BODY};
+use pulse_store::knowledge::{Changes, LARGEST_BODY};
 
 use crate::invocation::Invocation;
 
@@ -81,17 +81,4 @@ impl Text {
 
 pub(super) fn parse<T: FromStr<Err = Error>>(flag: Option<String>) -> Result<Option<T>> {
     flag.map(|text| text.parse()).transpose()
-}
-
-/// `draft`, with whatever the flags gave in place of its own.
-pub(super) fn overlay(draft: Draft, given: Changes) -> Draft {
-    Draft {
-        title: given.title.unwrap_or(draft.title),
-        status: given.status.or(draft.status),
-        scope: given.scope,
-        repo: given.repo,
-        tags: given.tags.unwrap_or_default(),
-        anchors: given.anchors.unwrap_or_default(),
-        ..draft
-    }
 }

@@ -7,7 +7,7 @@ use pulse_base::units::count;
 use pulse_store::Location;
 use pulse_store::knowledge::{Changes, Kind, Offer, Standing};
 
-use super::{fields, view};
+use super::view;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, accent, dim, good, warning};
 
@@ -18,7 +18,7 @@ pub(super) fn file(
     invocation: &Invocation,
 ) -> Result<Exit> {
     let draft = location.draft_from_file(file, given.kind.unwrap_or(Kind::Fact))?;
-    view::report("Imported", &location.add_knowledge(fields::overlay(draft, given))?, invocation)
+    view::report("Imported", &location.add_knowledge(draft.with(given))?, invocation)
 }
 
 pub(super) fn detect(yes: bool, location: &Location, invocation: &Invocation) -> Result<Exit> {

@@ -139,7 +139,7 @@ fn add(fields: Fields, text: Text, location: &Location, invocation: &Invocation)
         return Err(Error::coded(Code::Usage, "a record needs --type and --title")
             .hint(format!("the types are: {}", Kind::WORDS.join(", "))));
     };
-    let save = |body| location.add_knowledge(fields::overlay(Draft::new(kind, title, body), given));
+    let save = |body| location.add_knowledge(Draft::new(kind, title, body).with(given));
     let record = match text.read(invocation)? {
         Some(body) => save(body)?,
         None => editor::compose("", invocation, save)?,

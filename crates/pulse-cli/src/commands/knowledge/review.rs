@@ -4,24 +4,12 @@ use std::io;
 
 use pulse_base::units::count;
 use pulse_base::{Explain, Result};
-use pulse_store::knowledge::{AnchorState, Changes, Filter, Status};
+use pulse_store::knowledge::{AnchorState, Changes, CheckReport, Status};
 use pulse_store::{Location, Record};
-use serde::Serialize;
 
 use super::{editor, view};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
-
-#[derive(Serialize)]
-struct Report {
-    /// How many records have anchors.
-    checked: usize,
-    outdated: Vec<Record>,
-    /// Those that cannot be compared on this machine, or were never verified.
-    unknown: Vec<Record>,
-    /// Files that are not valid records.
-    problems: Vec<String>,
-}
 
 #[derive(Clone, Copy)]
 enum Choice {
@@ -34,44 +22,30 @@ enum Choice {
 }
 
 pub(super) fn check(location: &Location, invocation: &Invocation) -> Result<Exit> {
-    let mut listing = location.list_knowledge(&Filter::default())?;
-    listing.records.retain(|record| record.is_deliverable() && !record.anchors.is_empty());
-    let checked = listing.records.len();
-    let (outdated, mut unknown): (Vec<_>, Vec<_>) =
-        listing.records.into_iter().partition(Record::is_outdated);
-    unknown.retain(|record| record.anchor_state() == Some(AnchorState::Unknown));
-    let problems = listing.problems.iter().map(ToString::to_string).collect();
-
-    let report = Report { checked, outdated, unknown, problems };
-    invocation.print(&report, |page| report.render(page))?;
+    let report = location.check_knowledge()?;
+    invocation.print(&report, |page| render_check(page, &report))?;
     Ok(Exit::success_if(report.outdated.is_empty() && report.problems.is_empty()))
 }
 
-impl Report {
-    fn render(&self, page: &mut Page) {
-        for record in self.outdated.iter().chain(&self.unknown) {
-            page.line(accent(&record.id) + "  " + bold(&record.title));
-            for anchor in record.anchors.iter().filter(|anchor| anchor.state != AnchorState::Fresh)
-            {
-                page.line(Text::from("  ") + view::anchor(anchor));
-            }
+fn render_check(page: &mut Page, report: &CheckReport) {
+    for record in report.outdated.iter().chain(&report.unknown) {
+        page.line(accent(&record.id) + "  " + bold(&record.title));
+        for anchor in record.anchors.iter().filter(|anchor| anchor.state != AnchorState::Fresh) {
+            page.line(Text::from("  ") + view::anchor(anchor));
         }
-        self.problems.iter().for_each(|problem| page.line(bad("✗ ") + problem));
-        page.gap();
-        let checked = count(self.checked, "anchored record");
-        if self.outdated.is_empty() {
-            return page.done(format!("Checked {checked}; none is out of date"));
-        }
-        page.line(bad("✗ ") + format!("Checked {checked}; {} out of date", self.outdated.len()));
-        page.next("Go through them with", "pulse knowledge review");
     }
+    report.problems.iter().for_each(|problem| page.line(bad("✗ ") + problem));
+    page.gap();
+    let checked = count(report.checked, "anchored record");
+    if report.outdated.is_empty() {
+        return page.done(format!("Checked {checked}; none is out of date"));
+    }
+    page.line(bad("✗ ") + format!("Checked {checked}; {} out of date", report.outdated.len()));
+    page.next("Go through them with", "pulse knowledge review");
 }
 
 pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exit> {
-    let mut queue = location.list_knowledge(&Filter::default())?.records;
-    queue.retain(|record| {
-        record.status == Status::Provisional || record.is_deliverable() && record.is_outdated()
-    });
+    let queue = location.knowledge_to_review()?;
     if queue.is_empty() {
         return invocation.print(&queue, |page| page.done("Nothing to review"));
     }

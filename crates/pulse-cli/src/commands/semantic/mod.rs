@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use clap::Subcommand;
-use pulse_base::{Code, Result, units};
+use pulse_base::{Result, units};
 use pulse_context::semantic::{self, Coverage};
-use pulse_embed::{Sources, State, Status};
+use pulse_embed::{State, Status};
+use pulse_integrations::setup::model::{self, Installed};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
@@ -37,14 +38,6 @@ pub(crate) enum Action {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct SetUp {
-    #[serde(flatten)]
-    status: Status,
-    fetched_bytes: u64,
-}
-
-#[derive(Serialize)]
 struct Report {
     #[serde(flatten)]
     status: Status,
@@ -65,13 +58,13 @@ pub(crate) fn run(Command::Semantic(action): Command, invocation: &Invocation) -
         }
         Action::Status => {
             let status = semantic::installation(&invocation.home()?).status();
-            let report = Report { status, vectors: coverage(invocation)? };
+            let vectors =
+                invocation.pulse_if_any()?.and_then(|pulse| pulse.embeddings().coverage());
+            let report = Report { status, vectors };
             invocation.print(&report, |page| render_report(page, &report))
         }
         Action::Remove => {
-            let home = invocation.home()?;
-            home.check_version()?;
-            let removed = semantic::installation(&home).remove()?;
+            let removed = model::remove(&invocation.home()?)?;
             invocation.print(&Removal { removed }, |page| match removed {
                 true => page.done("Removed the model; search now matches words only"),
                 false => page.line("The model is not installed, so there is nothing to remove."),
@@ -96,31 +89,14 @@ pub(crate) fn offer(invocation: &Invocation) -> Result<()> {
     Ok(())
 }
 
-fn set_up(invocation: &Invocation, model_dir: Option<PathBuf>) -> Result<SetUp> {
-    let env = &invocation.env;
-    let sources = Sources {
-        model_dir: model_dir.map(|folder| env.absolute(folder)),
-        model_endpoint: env.var("HF_ENDPOINT").map(str::to_owned),
-        runtime_endpoint: env.var("PULSE_RUNTIME_ENDPOINT").map(str::to_owned),
-    };
-    let home = invocation.home()?;
-    home.init()?;
-    let installation = semantic::installation(&home);
+fn set_up(invocation: &Invocation, model_dir: Option<PathBuf>) -> Result<Installed> {
     let progress = invocation.progress("Setting up semantic search");
-    let fetched_bytes = installation.set_up(&sources, |done, total| {
+    model::install(&invocation.home()?, model_dir, |done, total| {
         progress.step(&format!("fetching {}", units::bytes(total)), done, total);
-    })?;
-    Ok(SetUp { status: installation.status(), fetched_bytes })
+    })
 }
 
-fn coverage(invocation: &Invocation) -> Result<Option<Coverage>> {
-    match invocation.pulse() {
-        Err(error) if error.code == Code::NoProject => Ok(None),
-        pulse => Ok(pulse?.embeddings().coverage()),
-    }
-}
-
-fn render_set_up(page: &mut Page, outcome: &SetUp) {
+fn render_set_up(page: &mut Page, outcome: &Installed) {
     let model = outcome.status.model;
     match outcome.fetched_bytes {
         0 => page.done(format!("{model} is already set up, and works")),

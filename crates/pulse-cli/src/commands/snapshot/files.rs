@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::Args;
 use pulse_base::units::count;
-use pulse_base::{Code, Error, Result};
+use pulse_base::{Code, Result};
 use pulse_snapshot::{Identity, Recipe, Snapshot};
 use serde::Serialize;
 
@@ -55,11 +55,7 @@ struct Checked {
 
 pub(super) fn init(Init { out }: &Init, invocation: &Invocation) -> Result<Exit> {
     let file = invocation.env.absolute(out);
-    if file.exists() {
-        return Err(Error::invalid("out", format!("{} exists already", file.display()))
-            .hint("edit it, or draft another with --out"));
-    }
-    pulse_base::write_atomically(&file, pulse_snapshot::draft(invocation.pulse()?.project())?)?;
+    pulse_snapshot::write_draft(invocation.pulse()?.project(), &file)?;
     invocation.print(&Drafted { file }, |page| {
         page.done(Text::from("Drafted ") + bold(out.display().to_string()));
         let build = "pulse snapshot build --snapshot-version 0.1.0 --out context.snapshot";

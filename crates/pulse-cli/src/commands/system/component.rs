@@ -2,8 +2,8 @@
 
 use clap::{Args, Subcommand};
 use pulse_base::{Error, Result};
-use pulse_store::{Component, ComponentName, Location, Project, RepoName, RepoPath};
-use serde::Serialize;
+use pulse_store::views::ComponentView;
+use pulse_store::{Component, Location, Project, RepoPath};
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bold};
@@ -46,15 +46,6 @@ pub(crate) struct Description {
     tags: Option<Vec<String>>,
 }
 
-#[derive(Serialize)]
-pub(super) struct ComponentView<'a> {
-    name: &'a ComponentName,
-    repo: &'a RepoName,
-    path: Option<&'a RepoPath>,
-    purpose: Option<&'a str>,
-    tags: &'a [String],
-}
-
 impl Description {
     fn apply(self, component: &mut Component) -> Result<()> {
         component.purpose = self.purpose.or(component.purpose.take());
@@ -65,12 +56,6 @@ impl Description {
             component.tags = tags;
         }
         Ok(())
-    }
-}
-
-impl<'a> From<&'a Component> for ComponentView<'a> {
-    fn from(Component { name, repo, path, purpose, tags }: &'a Component) -> Self {
-        Self { name, repo, path: path.as_ref(), purpose: purpose.as_deref(), tags }
     }
 }
 

@@ -6,12 +6,11 @@ use clap::Subcommand;
 use pulse_base::Result;
 use pulse_base::units::count;
 use pulse_integrations::uninstall;
-use pulse_store::{NewProject, Presence, Project, ProjectId, Relationship};
+use pulse_store::views::{ProjectDetails, ProjectView};
+use pulse_store::{NewProject, Presence, Project};
 use serde::Serialize;
 
-use super::component::{self, ComponentView};
-use super::repo::{self, RepoView};
-use super::{folder, relationship};
+use super::{component, folder, relationship, repo};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Text, accent, bad, bold, dim};
 
@@ -54,48 +53,9 @@ pub(crate) enum Command {
 }
 
 #[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Summary {
-    id: ProjectId,
-    name: String,
-    directory: Option<PathBuf>,
-    shared: bool,
-    repos: Vec<RepoView>,
-    /// Why the project cannot be opened.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    problem: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Details<'a> {
-    #[serde(flatten)]
-    summary: Summary,
-    components: Vec<ComponentView<'a>>,
-    relationships: Vec<Relationship>,
-}
-
-#[derive(Serialize)]
 struct Removed<'a> {
     id: &'a str,
     directory: PathBuf,
-}
-
-impl Summary {
-    fn of(project: &Project) -> Self {
-        Self {
-            id: project.id().clone(),
-            name: project.name().to_owned(),
-            directory: Some(project.directory().into()),
-            shared: project.is_shared(),
-            repos: RepoView::all(project),
-            problem: None,
-        }
-    }
-
-    fn unreadable(id: ProjectId, problem: String) -> Self {
-        let name = id.to_string();
-        Self { id, name, directory: None, shared: false, repos: Vec::new(), problem: Some(problem) }
-    }
 }
 
 pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
@@ -121,7 +81,7 @@ fn named_or_current(id: Option<String>, invocation: &Invocation) -> Result<Proje
 
 fn create(new: NewProject, invocation: &Invocation) -> Result<Exit> {
     let project = invocation.home()?.create_project(new)?;
-    let summary = Summary::of(&project);
+    let summary = ProjectView::of(&project);
     invocation.print(&summary, |page| {
         let verb = if summary.repos.is_empty() { "Created" } else { "Adopted" };
         page.done(
@@ -152,11 +112,7 @@ fn create(new: NewProject, invocation: &Invocation) -> Result<Exit> {
 }
 
 fn list(invocation: &Invocation) -> Result<Exit> {
-    let summarise = |(id, project): (ProjectId, Result<Project>)| match project {
-        Ok(project) => Summary::of(&project),
-        Err(problem) => Summary::unreadable(id, problem.to_string()),
-    };
-    let projects: Vec<_> = invocation.home()?.projects()?.into_iter().map(summarise).collect();
+    let projects = ProjectView::all(&invocation.home()?)?;
     invocation.print(&projects, |page| {
         if projects.is_empty() {
             return page.next("No projects yet. Start with", "pulse setup");
@@ -178,11 +134,7 @@ fn list(invocation: &Invocation) -> Result<Exit> {
 }
 
 fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
-    let details = Details {
-        summary: Summary::of(project),
-        components: project.components().iter().map(ComponentView::from).collect(),
-        relationships: project.confirmed_relationships()?,
-    };
+    let details = ProjectDetails::of(project)?;
     project.slips().into_iter().for_each(|slip| invocation.warn(slip));
     invocation.print(&details, |page| {
         let name = Some(project.name()).filter(|name| *name != project.id().as_str());
@@ -203,7 +155,7 @@ fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
 
 fn move_to(mut project: Project, directory: &Path, invocation: &Invocation) -> Result<Exit> {
     project.move_to(directory)?;
-    invocation.print(&Summary::of(&project), |page| {
+    invocation.print(&ProjectView::of(&project), |page| {
         page.done(
             Text::from("The files of ")
                 + bold(project.id())

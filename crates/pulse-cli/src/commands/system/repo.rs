@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
-use pulse_base::{Code, Result};
+use pulse_base::Result;
 use pulse_integrations::uninstall;
+use pulse_store::views::RepoView;
 use pulse_store::{Presence, Project, Repo, RepoName};
-use serde::Serialize;
 
 use super::folder;
 use crate::invocation::{Exit, Invocation};
@@ -63,17 +63,6 @@ pub(crate) struct Description {
     no_mandatory: bool,
 }
 
-#[derive(Serialize)]
-pub(super) struct RepoView {
-    name: RepoName,
-    path: Option<PathBuf>,
-    purpose: Option<String>,
-    tags: Vec<String>,
-    mandatory: bool,
-    remote: Option<String>,
-    pub(super) presence: Presence,
-}
-
 impl Description {
     fn apply(self, repo: &mut Repo) {
         repo.purpose = self.purpose.or(repo.purpose.take());
@@ -84,23 +73,11 @@ impl Description {
     }
 }
 
-impl RepoView {
-    pub(super) fn all(project: &Project) -> Vec<Self> {
-        project.repos().iter().map(|repo| Self::of(project, repo)).collect()
-    }
-
-    fn of(project: &Project, repo: &Repo) -> Self {
-        let Repo { name, remote, purpose, tags, mandatory } = repo.clone();
-        let (path, presence) = (project.path_of(&name).map(Into::into), project.presence_of(&name));
-        Self { name, path, purpose, tags, mandatory, remote, presence }
-    }
-
-    fn location_label(&self) -> Text {
-        match (&self.path, self.presence) {
-            (Some(path), Presence::Present) => folder(path),
-            (Some(path), _) => bad(format!("{} (gone)", path.display())),
-            (None, _) => warning("not on this machine"),
-        }
+fn location_label(repo: &RepoView) -> Text {
+    match (&repo.path, repo.presence) {
+        (Some(path), Presence::Present) => folder(path),
+        (Some(path), _) => bad(format!("{} (gone)", path.display())),
+        (None, _) => warning("not on this machine"),
     }
 }
 
@@ -124,7 +101,7 @@ pub(super) fn table(page: &mut Page, repos: &[RepoView]) {
     let rows = repos.iter().map(|repo| {
         let name = accent(&repo.name) + dim(if repo.mandatory { " (mandatory)" } else { "" });
         let purpose = repo.purpose.as_deref().unwrap_or_default();
-        [name, repo.location_label(), repo.tags.join(", ").into(), purpose.into()]
+        [name, location_label(repo), repo.tags.join(", ").into(), purpose.into()]
     });
     page.table(["name", "path", "tags", "purpose"], rows);
 }
@@ -136,7 +113,8 @@ fn add(
     invocation: &Invocation,
 ) -> Result<Exit> {
     let name = name.map(RepoName::new).transpose()?;
-    let mut project = or_only_project(invocation.location().map(|it| it.project), invocation)?;
+    let (project, repo) = (invocation.project.as_deref(), invocation.repo.as_deref());
+    let mut project = invocation.home()?.project_for_repo_edit(project, repo)?;
     let name = project.add_repo(path, name, |repo| description.apply(repo))?;
     report("Registered", &project, name.as_str(), true, invocation)
 }
@@ -179,7 +157,7 @@ fn report(
                 + " in "
                 + project.id()
                 + ": "
-                + repo.location_label(),
+                + location_label(&repo),
         );
         if needs_index {
             page.next("Index it with", "pulse index");
@@ -187,22 +165,6 @@ fn report(
     })
 }
 
-/// A repository that has moved is in no project, so its name is the way to find one.
 fn project_of(repo: &str, invocation: &Invocation) -> Result<Project> {
-    let (cwd, chosen) = (invocation.env.cwd(), invocation.project.as_deref());
-    let located = invocation.home()?.locate_work(cwd, chosen, Some(repo));
-    or_only_project(located.map(|location| location.project), invocation)
-}
-
-/// A folder that is not registered yet implies no project, but with only one there is no doubt.
-fn or_only_project(located: Result<Project>, invocation: &Invocation) -> Result<Project> {
-    match located {
-        Err(error) if error.code == Code::NoProject => {
-            match <[_; 1]>::try_from(invocation.home()?.projects()?) {
-                Ok([(_, only)]) => only,
-                Err(_) => Err(error),
-            }
-        }
-        located => located,
-    }
+    invocation.home()?.project_for_repo_edit(invocation.project.as_deref(), Some(repo))
 }

@@ -1,8 +1,9 @@
 //! `pulse agent`.
 
 use clap::{Args, Subcommand};
-use pulse_base::{Error, Result};
-use pulse_store::{Agent, AgentName, AgentRuntime, Manifest, Models, Project};
+use pulse_base::Result;
+use pulse_store::{Agent, AgentName, Project};
+use pulse_tasks::agents::{self, AgentChanges};
 use pulse_tasks::{Approvals, Isolation, Tasks};
 use serde::Serialize;
 
@@ -15,6 +16,7 @@ pub(crate) enum Command {
     /// Add an agent to the project's manifest
     #[command(mut_arg("owns", |owns| owns.required(true)))]
     Add {
+        /// A short name, such as `backend`
         name: String,
         #[command(flatten)]
         fields: Fields,
@@ -76,25 +78,15 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let mut project = location.project.clone();
     match command {
         Command::Add { name, fields } => {
-            let name = AgentName::new(name)?;
-            let agent = project.edit_manifest(|manifest| {
-                add(manifest, &name)?;
-                fields.apply(manifest, name.as_str())
-            })?;
-            fields.approve_own_check(&project, &agent)?;
+            let agent = agents::add(&mut project, &AgentName::new(name)?, &fields.into())?;
             done(&project, &agent, "Added ", invocation)
         }
         Command::Edit { name, fields } => {
-            let agent = project.edit_manifest(|manifest| fields.apply(manifest, &name))?;
-            fields.approve_own_check(&project, &agent)?;
+            let agent = agents::edit(&mut project, &name, &fields.into())?;
             done(&project, &agent, "Changed ", invocation)
         }
         Command::Remove { name } => {
-            let removed = project.edit_manifest(|manifest| {
-                let removed = manifest.agent(&name)?.clone();
-                manifest.agents.retain(|agent| agent.name != removed.name);
-                Ok(removed)
-            })?;
+            let removed = agents::remove(&mut project, &name)?;
             invocation.print(&removed, |page| {
                 page.done(Text::from("Removed ") + accent(removed.name.as_str()))
             })
@@ -120,72 +112,10 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     }
 }
 
-fn add(manifest: &mut Manifest, name: &AgentName) -> Result<()> {
-    if manifest.agent(name.as_str()).is_ok() {
-        return Err(Error::invalid("name", format!("there is an agent {name} already"))
-            .hint(format!("change it with `pulse agent edit {name}`")));
+impl From<Fields> for AgentChanges {
+    fn from(Fields { owns, instructions, model, check, runtime }: Fields) -> Self {
+        Self { owns, instructions, models: model, check, runtime }
     }
-    let (models, runtime) = (Models::default(), AgentRuntime::default());
-    manifest.agents.push(Agent {
-        name: name.clone(),
-        owns: Vec::new(),
-        instructions: None,
-        models,
-        check: None,
-        runtime,
-    });
-    Ok(())
-}
-
-impl Fields {
-    fn apply(&self, manifest: &mut Manifest, name: &str) -> Result<Agent> {
-        let mut owns = Vec::new();
-        for repo in &self.owns {
-            let repo = manifest.repo(repo)?.name.clone();
-            owns.extend((!owns.contains(&repo)).then_some(repo));
-        }
-        let agent = manifest.agent_mut(name)?;
-        if !owns.is_empty() {
-            agent.owns = owns;
-        }
-        if let Some(instructions) = &self.instructions {
-            agent.instructions = unless_empty(instructions);
-        }
-        if let Some(check) = &self.check {
-            agent.check = unless_empty(check);
-        }
-        if let Some(runtime) = &self.runtime {
-            agent.runtime = runtime.parse()?;
-        }
-        self.model.iter().try_for_each(|choice| set_model(&mut agent.models, choice))?;
-        Ok(agent.clone())
-    }
-
-    /// Only a command that the user has just typed; changing another field approves nothing.
-    fn approve_own_check(&self, project: &Project, agent: &Agent) -> Result<()> {
-        if self.check.is_some() { Approvals(project).approve(agent) } else { Ok(()) }
-    }
-}
-
-fn set_model(models: &mut Models, choice: &str) -> Result<()> {
-    let Models { plan, implement, review } = models;
-    match choice.split_once('=') {
-        Some(("plan", model)) => *plan = unless_empty(model),
-        Some(("implement", model)) => *implement = unless_empty(model),
-        Some(("review", model)) => *review = unless_empty(model),
-        Some((stage, _)) => {
-            return Err(Error::invalid("model", format!("there is no stage \"{stage}\""))
-                .hint("write plan=MODEL, implement=MODEL or review=MODEL"));
-        }
-        None => {
-            [plan, implement, review].into_iter().for_each(|model| *model = unless_empty(choice))
-        }
-    }
-    Ok(())
-}
-
-fn unless_empty(text: &str) -> Option<String> {
-    Some(text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 fn done(project: &Project, agent: &Agent, verb: &str, invocation: &Invocation) -> Result<Exit> {

@@ -1,9 +1,9 @@
 //! Runs a task and shows its progress, after asking to approve its plan and check commands.
 
-use pulse_base::{Error, Git, Result};
+use pulse_base::{Error, Result};
 use pulse_code::{Event, Workspace};
 use pulse_store::{Agent, Location, Project};
-use pulse_tasks::{Approvals, Held, Isolation, Progress, Runner, Status};
+use pulse_tasks::{Approvals, Held, Progress, Runner, Status};
 use tokio_util::sync::CancellationToken;
 
 use super::report::{Report, plan, result};
@@ -37,7 +37,9 @@ pub(super) fn execute(
     block_on(async {
         // No signal is caught yet, so that Ctrl-C at a question simply ends the command.
         runner.split().await?;
-        warn_of_uncommitted_work(&runner, invocation)?;
+        for repo in runner.repos_with_unseen_changes()? {
+            invocation.warn(format!("{repo} has uncommitted changes, which the task will not see"));
+        }
         if !(approved
             || held.task().status != Status::Proposed
             || ask_about_plan(held, invocation)?)
@@ -84,25 +86,6 @@ fn ask_about_plan(held: &Held, invocation: &Invocation) -> Result<bool> {
         });
     }
     invocation.confirm("Carry out this plan?", false)
-}
-
-fn warn_of_uncommitted_work(runner: &Runner, invocation: &Invocation) -> Result<()> {
-    let task = runner.held.task().clone();
-    if task.isolation != Isolation::Worktree || task.status != Status::Proposed {
-        return Ok(());
-    }
-    for repo in runner.agents()?.iter().flat_map(|agent| &agent.owns) {
-        let status = |root| Git::new(&invocation.env, root).text(["status", "--porcelain"]).ok();
-        if runner
-            .location
-            .checkout_of(repo)
-            .and_then(status)
-            .is_some_and(|changes| !changes.is_empty())
-        {
-            invocation.warn(format!("{repo} has uncommitted changes, which the task will not see"));
-        }
-    }
-    Ok(())
 }
 
 fn describe(progress: Progress<'_>) -> Option<Text> {

@@ -22,12 +22,8 @@ pub(super) struct Report<'a> {
 
 impl<'a> Report<'a> {
     pub(super) fn of(task: &'a Task, invocation: &Invocation) -> Self {
-        let trees = task.assignments.iter().flat_map(|assignment| &assignment.trees);
-        let diffs = trees.filter(|tree| tree.has_changes()).filter_map(|tree| {
-            let diff = tree.diff(&invocation.env).inspect_err(|error| invocation.warn(error));
-            Some((tree.repo.as_str(), diff.ok()?))
-        });
-        Self { task, usage: task.usage(), diffs: diffs.collect() }
+        let diffs = task.diffs(&invocation.env, |error| invocation.warn(error));
+        Self { task, usage: task.usage(), diffs }
     }
 
     pub(super) fn render(&self, page: &mut Page) {

@@ -1,8 +1,8 @@
 //! `pulse task`.
 
 use clap::Subcommand;
+use pulse_base::Result;
 use pulse_base::units::{ago, number};
-use pulse_base::{Error, Result};
 use pulse_tasks::Tasks;
 
 use super::execute::execute;
@@ -49,10 +49,6 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let location = invocation.location()?;
     let tasks = Tasks::of(&location.project);
     match command {
-        Command::Run { .. } if location.project.agents().is_empty() => {
-            Err(Error::new("no repository of this project has an owner")
-                .hint("add one with `pulse agent add NAME --owns REPO`"))
-        }
         Command::Run { task, model, yes } => execute(
             &tasks.create(&invocation.text_or_stdin(task)?, model)?,
             &location,

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use clap::Args;
+use pulse_base::Result;
 use pulse_base::units::{ago, count, number};
-use pulse_base::{Code, Result};
-use pulse_context::{Content, Kind};
-use pulse_sessions::log::{self, Entry, Log, Mode, Occasion};
+use pulse_context::logged::{Document, documents};
+use pulse_sessions::log::{self, Entry, Mode, Occasion};
 use pulse_sessions::summary::{Listing, money};
-use pulse_store::{RepoName, Transcript};
+use pulse_store::Transcript;
 use serde::Serialize;
 
 use super::{ProjectLogs, project};
@@ -36,13 +36,6 @@ struct Shown<'a> {
     entries: Vec<Entry>,
     #[serde(skip_serializing_if = "Option::is_none")]
     documents: Option<BTreeMap<&'a str, Document>>,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Document {
-    Found { title: Option<String>, repo: Option<RepoName>, kind: Kind },
-    Gone { missing: bool },
 }
 
 pub(super) fn list(invocation: &Invocation) -> Result<Exit> {
@@ -93,7 +86,7 @@ pub(super) fn show(arguments: &Show, invocation: &Invocation) -> Result<Exit> {
         runtime: log.runtime(),
         injected_tokens: log.injected_tokens(),
         entries,
-        documents: arguments.resolve.then(|| documents(log, invocation)).transpose()?,
+        documents: arguments.resolve.then(|| documents(&invocation.pulse()?, log)).transpose()?,
     };
     invocation.print(&shown, |page| {
         let injected = count(shown.injected_tokens, "token");
@@ -103,24 +96,6 @@ pub(super) fn show(arguments: &Show, invocation: &Invocation) -> Result<Exit> {
         );
         shown.entries.iter().for_each(|entry| render_entry(page, entry, shown.documents.as_ref()));
     })
-}
-
-fn documents<'a>(log: &'a Log, invocation: &Invocation) -> Result<BTreeMap<&'a str, Document>> {
-    let pulse = invocation.pulse()?;
-    let look_up = |id: &'a String| match pulse.get(id, 0) {
-        Ok(Content { hit, .. }) => {
-            let title = hit.title.or(hit.path.map(|path| path.to_string()));
-            Ok((id.as_str(), Document::Found { title, repo: hit.repo, kind: hit.kind }))
-        }
-        Err(error) if error.code == Code::InvalidInput => {
-            Ok((id.as_str(), Document::Gone { missing: true }))
-        }
-        Err(error) => Err(error),
-    };
-    let ids = |entry: &'a Entry| {
-        entry.items.iter().map(|item| &item.id).chain(entry.omitted.iter().map(|left| &left.id))
-    };
-    log.entries().iter().flat_map(ids).map(look_up).collect()
 }
 
 fn render_entry(page: &mut Page, entry: &Entry, documents: Option<&BTreeMap<&str, Document>>) {
