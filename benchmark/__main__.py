@@ -58,7 +58,8 @@ def absolute(path: str) -> Path:
 
 
 def build() -> Path:
-    subprocess.run(["cargo", "build", "--release", "--workspace"], cwd=ROOT, check=True)
+    command = ["cargo", "build", "--release", "--workspace", "--exclude", "pulse-tests"]
+    subprocess.run(command, cwd=ROOT, check=True)
     return ROOT / "target/release/pulse"
 
 

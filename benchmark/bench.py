@@ -41,7 +41,7 @@ class Bench:
         return max(count // 20, 1) if self.options.quick else count
 
     def folder(self) -> Path:
-        """A new, empty folder, which goes at the end of the run."""
+        """A new, empty folder, deleted at the end of the run."""
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
     def home(self, corpora: Sequence[Corpus]) -> Home:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 
 class Skipped(Exception):
-    """Something that the rest of a section needs was not given. The message says how to."""
+    """Something that the rest of a section needs is missing. The message says what."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from benchmark.process import Run, run
 from benchmark.tasks import Corpus
 
 PROJECT = "benchmark"
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 
 
 class Home:
@@ -36,7 +36,7 @@ class Home:
         return self.root / "index" / PROJECT
 
     def pulse(self, *arguments: str | Path, cwd: Path | None = None, stdin: str = "") -> Run:
-        """Runs Pulse, by default standing in the first repository."""
+        """Runs Pulse, by default in the first repository."""
         return run([self.executable, *arguments], cwd=cwd or self.cwd, env=self.env, stdin=stdin)
 
     def index(self, *flags: str) -> Run:
@@ -82,15 +82,15 @@ class Home:
                 process.terminate()
 
     @contextmanager
-    def lending(self) -> Iterator[None]:
-        """An agent's `pulse mcp` runs meanwhile, and lends its warm model."""
+    def embed_server(self) -> Iterator[None]:
+        """Keeps `pulse mcp` running, which embeds queries for other Pulse processes."""
         for stale in self.root.rglob("*.sock"):
             stale.unlink()
         with self.running("mcp"):
-            deadline = time.monotonic() + PATIENCE_SECONDS
+            deadline = time.monotonic() + TIMEOUT_SECONDS
             while not any(self.root.rglob("*.sock")):
                 if time.monotonic() > deadline:
-                    raise TimeoutError("`pulse mcp` did not lend its model")
+                    raise TimeoutError("`pulse mcp` did not start its embedding server")
                 time.sleep(0.05)
             yield
 

@@ -76,5 +76,5 @@ def p95(runs: Iterable[Run]) -> float:
 
 
 def node_startup() -> Run:
-    """The yardstick for hooks. Node's own variables, such as extra certificates, only slow it."""
+    """The baseline for hooks. Node's own variables, such as extra certificates, only slow it."""
     return run(["node", "-e", "0"], env={})

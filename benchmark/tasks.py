@@ -10,8 +10,8 @@ from pathlib import Path
 from benchmark.process import git
 
 HISTORY_DEPTH = 200
-MAX_FILES_OF_A_TASK = 5
-MIN_WORDS_OF_A_TASK = 4
+MAX_GOLD_FILES = 5
+MIN_QUERY_WORDS = 4
 TRAILER = re.compile(r"^[\w-]+-(by|id): .*$", re.IGNORECASE | re.MULTILINE)
 
 
@@ -81,7 +81,7 @@ def read_tasks(file: Path) -> Iterator[tuple[str, Task]]:
 def from_history(repository: Path, scratch: Path, taken: Sequence[Corpus]) -> Corpus:
     """The repository as it was some commits ago, and the later messages as queries.
 
-    Going back keeps each change out of the code that is searched, where it would give itself away.
+    Searching the older tree keeps each commit's own change from leaking the answer.
     """
     name = re.sub(r"[^a-z0-9]+", "-", repository.resolve().name.lower()).strip("-") or "repository"
     while any(corpus.name == name for corpus in taken):
@@ -101,7 +101,7 @@ def from_history(repository: Path, scratch: Path, taken: Sequence[Corpus]) -> Co
         commit, message, *paths = entry.split("\0")
         query = TRAILER.sub("", message).strip()
         gold = frozenset(path.strip("\n") for path in paths) & present
-        if 0 < len(gold) <= MAX_FILES_OF_A_TASK and len(query.split()) >= MIN_WORDS_OF_A_TASK:
+        if 0 < len(gold) <= MAX_GOLD_FILES and len(query.split()) >= MIN_QUERY_WORDS:
             corpus.tasks.append(Task(f"{name}-{commit}", "commit", query, gold))
     if not corpus.tasks:
         raise ValueError(f"{repository} has too little history to make tasks from")

@@ -64,7 +64,7 @@ def pi(user_home: Path, url: str, file: str) -> Agent:
 
 
 def environment(user_home: Path, url: str) -> dict[str, str]:
-    """Nothing of the caller's: no key, no settings, and no way out but to the scripted model."""
+    """An environment without the caller's keys or settings, proxied to the scripted model."""
     return {
         "PATH": os.defpath,
         "HOME": str(user_home),
@@ -87,7 +87,7 @@ def from_conda(package: str) -> Path:
 
 
 def installed(kind: str, package: str, installer: str, arguments: list[str]) -> Path:
-    """Where the end-to-end tests keep the same package, so that it is downloaded once."""
+    """Where the clients suite keeps the same package, so that it is downloaded once."""
     default = Path(__file__).resolve().parents[2] / "target/test-tools"
     name = f"{kind}-{hashlib.sha256(package.encode()).hexdigest()[:12]}"
     folder = Path(os.environ.get("PULSE_TEST_TOOLS", default)) / name

@@ -31,11 +31,11 @@ def rank(corpus: Corpus, queries: Sequence[str]) -> list[list[str]]:
     def search(query: str) -> list[str]:
         scores: dict[str, float] = defaultdict(float)
         for word in sorted(set(words(query))):
-            holders = len(postings[word])
-            rarity = math.log(1 + (len(lengths) - holders + 0.5) / (holders + 0.5))
+            doc_frequency = len(postings[word])
+            idf = math.log(1 + (len(lengths) - doc_frequency + 0.5) / (doc_frequency + 0.5))
             for path, count in postings[word]:
                 damping = K1 * (1 - B + B * lengths[path] / average)
-                scores[path] += rarity * count * (K1 + 1) / (count + damping)
+                scores[path] += idf * count * (K1 + 1) / (count + damping)
         return sorted(scores, key=lambda path: (-scores[path], path))[:10]
 
     return [search(query) for query in queries]

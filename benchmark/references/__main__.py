@@ -31,7 +31,7 @@ def measure(home: Home, root: Path, truths: Iterator[Truth], verbose: bool) -> N
         listed = home.pulse("symbol", query, "--json", cwd=root).json()["references"]
         listed = [it for it in listed if Path(it["path"]).suffix in (".py", ".ts", ".tsx")]
         confident = {(it["path"], it["line"]) for it in listed if it["confident"]}
-        anyhow = {(it["path"], it["line"]) for it in listed}
+        all_listed = {(it["path"], it["line"]) for it in listed}
         wrong = confident - truth.references - truth.unresolved
         for group in ("methods" if "." in truth.qualified_name else "top level", "all"):
             counts[group].update(
@@ -40,7 +40,7 @@ def measure(home: Home, root: Path, truths: Iterator[Truth], verbose: bool) -> N
                 right=len(confident & truth.references),
                 wrong=len(wrong),
                 unjudged=len(confident - truth.references - wrong),
-                listed=len(anyhow & truth.references),
+                listed=len(all_listed & truth.references),
             )
         missed = truth.references - confident
         if verbose and (wrong or missed):

@@ -63,7 +63,7 @@ def rank_with_pulse(
     else:
         home.index()
         flags.append("--no-semantic")
-    with home.lending() if hybrid else nullcontext():
+    with home.embed_server() if hybrid else nullcontext():
         answers = [home.search(query, *flags).json() for query in queries]
     return [[hit["path"] for hit in answer["results"]] for answer in answers]
 

@@ -13,8 +13,8 @@ from benchmark.home import Home, packet
 from benchmark.process import p50, program
 
 PROMPT = b"[ready]"
-# Lets the last command's record end, as a person's typing does.
-REST_SECONDS = 0.02
+# Lets the previous command's background recording finish, as the time spent typing would.
+PAUSE_SECONDS = 0.02
 POSIX_PROMPT = "PS1='[rea''dy]'"
 SHELLS = {
     "bash": (["--norc"], POSIX_PROMPT, 'eval "$("$PULSE" shell init bash)"'),
@@ -35,7 +35,7 @@ class Terminal:
     def enter(self, line: str) -> float:
         """Types `line`, and returns the seconds from Enter to the next prompt."""
         os.write(self.descriptor, line.encode())
-        time.sleep(REST_SECONDS)
+        time.sleep(PAUSE_SECONDS)
         started = time.perf_counter()
         os.write(self.descriptor, b"\r")
         shown = b""

@@ -29,7 +29,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         yield Figure("Pulse searches, loading the model", hybrid * 1000, "ms", chart=SEARCH_CHART)
 
     if bench.options.semble:
-        # semble has no command that only indexes, so a search is taken off its first one.
+        # semble has no command that only indexes, so subtract one search from its first run.
         semble = bench.semble()
         first = semble.search(corpus, queries[0])
         its_search = p50(semble.search(corpus, query) for query in queries)

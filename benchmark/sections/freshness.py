@@ -22,7 +22,7 @@ def nothing_to_do(bench: Bench, home: Home) -> Figure:
     def git_status() -> float:
         return sum(run(["git", "status"], cwd=corpus.root).seconds for corpus in home.corpora)
 
-    # Both read the files that were written just before their last look, until they look again.
+    # Warm-up: both re-read files that were written just before their previous scan.
     git_status()
     home.index()
     turns = [(home.index().seconds, git_status()) for _ in range(bench.times(20))]
@@ -63,15 +63,15 @@ def after_many_updates(bench: Bench, home: Home) -> Iterator[Figure]:
 
     fresh = bench.home(home.corpora)
     fresh.index()
-    worn_size, fresh_size = home.index_bytes() / 1e6, fresh.index_bytes() / 1e6
-    note = f"{worn_size:.1f} MB against {fresh_size:.1f} MB"
+    updated_size, fresh_size = home.index_bytes() / 1e6, fresh.index_bytes() / 1e6
+    note = f"{updated_size:.1f} MB against {fresh_size:.1f} MB"
     name = f"after {len(updates)} updates, to a fresh index"
-    yield Figure(f"Size {name}", worn_size / fresh_size, "x", at_most=1.5, note=note)
+    yield Figure(f"Size {name}", updated_size / fresh_size, "x", at_most=1.5, note=note)
 
-    # Through the hook, because a search command's time is mostly its look for changed files.
+    # Through the hook, because a search command's time is mostly its scan for changed files.
     turns = [
         (home.hook(task.query, corpus.root), fresh.hook(task.query, corpus.root))
         for corpus, task in bench.sample(100, home.corpora)
     ]
-    worn, new = (p50(runs) for runs in zip(*turns, strict=True))
-    yield Figure(f"Search time {name}", worn / new, "x", at_most=1.5, note=against(worn, new))
+    updated, new = (p50(runs) for runs in zip(*turns, strict=True))
+    yield Figure(f"Search time {name}", updated / new, "x", at_most=1.5, note=against(updated, new))

@@ -1,6 +1,6 @@
 """The prompt hook, with all the corpora as one project.
 
-Hooks and empty Node processes take turns, so that both meet the same machine.
+Hooks and empty Node processes take turns, so that both run under the same load.
 """
 
 from collections.abc import Iterator
@@ -23,11 +23,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     answered = percentage(bool(packet(hook)) for hook in hooks)
     yield Figure("Real queries that get a packet", answered, "%", at_least=90)
 
-    with bench.embedded_project.lending():
+    with bench.embedded_project.embed_server():
         hooks, nodes = take_turns(bench, bench.embedded_project)
-    yield Figure("Pulse, borrowed model", p50(hooks) * 1000, "ms", chart=CHART)
-    yield to_node("p50 with the borrowed model", p50(hooks), p50(nodes), at_most=1.0)
-    yield to_node("p95 with the borrowed model", p95(hooks), p50(nodes))
+    yield Figure("Pulse, hybrid", p50(hooks) * 1000, "ms", chart=CHART)
+    yield to_node("p50 with the embedding server", p50(hooks), p50(nodes), at_most=1.0)
+    yield to_node("p95 with the embedding server", p95(hooks), p50(nodes))
 
 
 def take_turns(bench: Bench, home: Home) -> tuple[list[Run], list[Run]]:

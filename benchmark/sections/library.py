@@ -34,7 +34,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     home.index()
     queries = [task.query for _, task in bench.sample(100, home.corpora)]
 
-    # Without the look for changed files, which would hide the library's own cost.
+    # Without the scan for changed files, which would hide the library's own cost.
     home.pulse("config", "set", "autoIndex", "false")
     with (
         start(home, [program("node"), "-e", SEARCH, package]) as node,

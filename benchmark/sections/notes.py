@@ -27,8 +27,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
     yield from figures(home, notes, "Words only", paraphrase_target=None)
 
     bench.with_model(home).index()
-    with home.lending():
-        yield from figures(home, notes, "Borrowed model", paraphrase_target=50)
+    with home.embed_server():
+        yield from figures(home, notes, "Hybrid", paraphrase_target=50)
 
 
 def figures(

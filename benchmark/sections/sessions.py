@@ -18,7 +18,7 @@ from benchmark.figures import Figure, against
 from benchmark.process import Run, p50, run
 
 MEGABYTES = 500
-STEPS_OF_A_TURN = 12
+STEPS_PER_TURN = 12
 MEAN_RESULT_BYTES = 2500
 START = datetime(2026, 1, 1, tzinfo=UTC)
 
@@ -63,22 +63,22 @@ def sources(bench: Bench) -> list[tuple[str, str]]:
 
 def write_session(file: Path, texts: list[tuple[str, str]], size: int) -> int:
     """Returns the tokens that the session used."""
-    chance = random.Random(0)
-    session, parent, tokens = str(uuid.UUID(int=chance.getrandbits(128))), None, 0
+    rng = random.Random(0)
+    session, parent, tokens = str(uuid.UUID(int=rng.getrandbits(128))), None, 0
     file.parent.mkdir(parents=True)
     with file.open("wb") as out:
         for number in itertools.takewhile(lambda _: out.tell() < size, itertools.count()):
             usage = {
-                "input_tokens": chance.randrange(1, 50),
-                "cache_creation_input_tokens": chance.randrange(3000),
-                "cache_read_input_tokens": chance.randrange(150_000),
-                "output_tokens": chance.randrange(1, 900),
+                "input_tokens": rng.randrange(1, 50),
+                "cache_creation_input_tokens": rng.randrange(3000),
+                "cache_read_input_tokens": rng.randrange(150_000),
+                "output_tokens": rng.randrange(1, 900),
             }
             tokens += sum(usage.values())
-            path, text = chance.choice(texts)
-            result = text[: int(chance.expovariate(1 / MEAN_RESULT_BYTES))]
+            path, text = rng.choice(texts)
+            result = text[: int(rng.expovariate(1 / MEAN_RESULT_BYTES))]
             for line in step(number, usage, f"/work/{path}", result):
-                own = str(uuid.UUID(int=chance.getrandbits(128)))
+                own = str(uuid.UUID(int=rng.getrandbits(128)))
                 head = {"parentUuid": parent, "isSidechain": False, "cwd": "/work"}
                 at = f"{START + timedelta(seconds=number):%FT%T}.000Z"
                 tail = {"sessionId": session, "version": "2.1.0", "uuid": own, "timestamp": at}
@@ -88,7 +88,7 @@ def write_session(file: Path, texts: list[tuple[str, str]], size: int) -> int:
 
 
 def step(number: int, usage: dict[str, int], path: str, result: str) -> Iterator[Line]:
-    if number % STEPS_OF_A_TURN == 0:
+    if number % STEPS_PER_TURN == 0:
         yield {"type": "user", "message": {"role": "user", "content": f"Explain {path}"}}
     call = f"toolu_{number:024}"
     for block in [

@@ -16,7 +16,7 @@ from benchmark.process import git, run
 
 CLIENTS = 16
 SECONDS = 3
-LINES_A_RECORD = 10
+LINES_PER_RECORD = 10
 REVISION = "2026-07-28"
 READY = b"GET /_pulse/ready HTTP/1.1\r\nHost: localhost\r\n\r\n"
 
@@ -62,8 +62,8 @@ def slices(bench: Bench) -> Iterator[str]:
     files = [corpus.root / path for corpus in bench.corpora for path in corpus.files]
     for file in random.Random(0).sample(files, len(files)):
         lines = [line[:200] for line in file.read_text(errors="replace").splitlines()]
-        for start in range(0, len(lines), LINES_A_RECORD):
-            text = "\n".join(lines[start : start + LINES_A_RECORD])
+        for start in range(0, len(lines), LINES_PER_RECORD):
+            text = "\n".join(lines[start : start + LINES_PER_RECORD])
             if text.strip() and "".join(text.split()).isprintable():
                 yield text
 

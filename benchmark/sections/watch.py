@@ -6,10 +6,10 @@ from pathlib import Path
 
 from benchmark.bench import Bench
 from benchmark.figures import Figure, Skipped, percentile
-from benchmark.home import PATIENCE_SECONDS, Home
+from benchmark.home import TIMEOUT_SECONDS, Home
 
 IDLE_SECONDS = 20
-REST_SECONDS = 0.3
+PAUSE_SECONDS = 0.3
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
@@ -23,7 +23,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
 
     status = home.pulse("watch", "--detach", "--port", "0", "--json").json()
     try:
-        # Its first look at everything is over once it has indexed something.
+        # Warm-up: once this save is indexed, the initial scan has finished.
         time_to_searchable(home, files[0], "firstsave")
         saves = [time_to_searchable(home, file, marker(n)) for n, file in enumerate(files)]
         yield latency("A save", saves, largest.name)
@@ -44,12 +44,12 @@ def marker(number: int) -> str:
 
 def time_to_searchable(home: Home, file: Path, word: str) -> float:
     """From the write to the end of the first search that finds it, in milliseconds."""
-    time.sleep(REST_SECONDS)
+    time.sleep(PAUSE_SECONDS)
     started = time.monotonic()
     with file.open("a") as source:
         source.write(f"\n{word}\n")
     while not any(word in hit["excerpt"] for hit in hits(home, word)):
-        if time.monotonic() - started > PATIENCE_SECONDS:
+        if time.monotonic() - started > TIMEOUT_SECONDS:
             raise TimeoutError(f"the watcher did not index {file}")
     return (time.monotonic() - started) * 1000
 

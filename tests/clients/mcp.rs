@@ -13,7 +13,7 @@ use crate::tools;
 fn the_official_client_gets_the_same_tools_and_answers_as_the_minimal_one() {
     let sandbox = tools::sandbox();
     let shop = Shop::new(&sandbox);
-    shop.know("rule", "Small commits", "One idea a commit.");
+    shop.add_record("rule", "Small commits", "One idea a commit.");
     shop.web.pulse(&["relationship", "add", "repo:web", "calls", "repo:auth"]).ok();
     let id = shop.web.pulse(&["search", "invoice total"]).json()["results"][0]["id"].take();
     let calls = [

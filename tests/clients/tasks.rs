@@ -23,8 +23,9 @@ fn real_claude_code_does_the_stages_within_its_worktree() {
         approve("back"),
     ]);
     let claude = Runtime::claude(&sandbox, &model);
-    let task =
-        claude.equip(api.pulse(&["agent", "run", "back", "Pass the check", "--worktree"])).json();
+    let task = claude
+        .with_env(api.pulse(&["agent", "run", "back", "Pass the check", "--worktree"]))
+        .json();
 
     let done = &task["assignments"][0];
     assert_eq!(stages(done), "plan:passed implement:passed check:passed review:passed");

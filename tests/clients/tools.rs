@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 use harness::{Sandbox, find_program, symlink, workspace};
 use sha2::{Digest, Sha256};
 
-/// A test may only meet the copy of an agent that it installed itself.
+/// Kept off the sandbox's PATH, so that a test runs only the copy that it installed itself.
 const AGENTS: [&str; 7] = ["claude", "codex", "gemini", "hermes", "opencode", "pi", "pulse"];
 
 /// A sandbox whose PATH also has Node, npm and the system's programs, but no agent.

@@ -1,8 +1,10 @@
 //! The default suite: one module for each feature. It needs no program but git, `sh` and
-//! coreutils; a test that needs more belongs in `tests/clients`.
+//! coreutils; a test that needs more belongs in `tests/clients`. Tests that need `sh`, signals or
+//! permission bits are marked `#[cfg(unix)]`.
 
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+#[cfg(unix)]
 mod activity;
 mod agents;
 mod code;
@@ -21,5 +23,6 @@ mod snapshot;
 mod storage;
 mod syntax;
 mod system;
+#[cfg(unix)]
 mod tasks;
 mod watch;

@@ -20,12 +20,14 @@ use std::time::{Duration, Instant};
 pub use rustix::process::Signal;
 
 pub use self::platform::{find_program, symlink};
+#[cfg(unix)]
+pub use self::platform::{mode, set_mode};
 pub use self::repo::Repo;
 pub use self::run::{Output, Process, Run};
 pub use self::sandbox::{Sandbox, pulse_executable};
 pub use self::terminal::Terminal;
 
-/// Only a hung test waits this long, so it can be generous to a loaded machine.
+/// Long enough for a loaded machine. Only a hung test reaches it.
 pub const TEST_TIMEOUT: Duration = Duration::from_secs(180);
 
 /// The root of Pulse's own repository.

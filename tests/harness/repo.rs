@@ -38,7 +38,7 @@ impl<'a> Repo<'a> {
         fs::read_to_string(self.path(relative)).unwrap()
     }
 
-    /// Returns what git printed, less the last newline.
+    /// Returns what git printed, without the last newline.
     #[track_caller]
     pub fn git(&self, arguments: &[&str]) -> String {
         self.program("git").args(arguments).ok().stdout.trim_end().to_owned()
@@ -56,12 +56,12 @@ impl<'a> Repo<'a> {
         Self { sandbox: self.sandbox, root }
     }
 
-    /// Any program, standing in this repository.
+    /// Any program, run in this repository.
     pub fn program(&self, program: &str) -> Run {
         self.sandbox.program(program).cwd(&self.root)
     }
 
-    /// Pulse, standing in this repository.
+    /// Pulse, run in this repository.
     pub fn pulse(&self, arguments: &[&str]) -> Run {
         self.sandbox.pulse(arguments).cwd(&self.root)
     }

@@ -55,7 +55,7 @@ impl Run {
         self
     }
 
-    /// For what this builder cannot say.
+    /// For options that this builder lacks.
     pub fn into_command(self) -> Command {
         self.command
     }
@@ -139,7 +139,7 @@ impl Process {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
 
-    /// The next line of stdout, less its newline.
+    /// The next line of stdout, without its newline.
     #[track_caller]
     pub fn read_line(&mut self) -> String {
         let mut line = String::new();

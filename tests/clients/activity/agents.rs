@@ -77,7 +77,7 @@ fn fix_starts_the_agent_on_the_prompt_that_it_prints() {
     let api = ModelApi::start([]);
     let claude = Runtime::claude(&sandbox, &api);
     let printed = shop.web.pulse(&["fix", "--print"]).ok().stdout;
-    claude.equip(shop.web.pulse(&["fix"])).ok();
+    claude.with_env(shop.web.pulse(&["fix"])).ok();
 
     let told = api.turns()[0].conversation();
     let source = "return amount + RATES[country].percent;";

@@ -19,7 +19,7 @@ fn neovim_reports_the_buffer_that_it_enters() {
     assert_eq!(shop.wait_for_event("path", "src/login.js")["kind"], "focus_changed");
 }
 
-/// The editor itself does not run here, so its module is stood in for.
+/// VS Code itself does not run here, so a stub replaces its `vscode` module.
 #[test]
 fn the_vs_code_extension_reports_files_and_nothing_else() {
     let sandbox = tools::sandbox();

@@ -50,7 +50,7 @@ impl Shell {
         sandbox.write("home/.local/share/fish/generated_completions/none.fish", "");
         sandbox
             .pulse(&["integration", "install", "shell"])
-            .env("SHELL", format!("/bin/{}", self.name))
+            .env("SHELL", find_program(self.name))
             .ok();
     }
 
@@ -169,7 +169,7 @@ fn bash_sees_repeats_and_keeps_its_history_as_it_was() {
         BASH.install(&sandbox, &BASH.prompt.replace("ignoreboth", control));
         let mut session = Session::of(BASH.program(&sandbox, &shop));
 
-        // Under erasedups, only its time tells a repeat from the entry that it replaces.
+        // With erasedups, a repeated command differs from the old entry only in its timestamp.
         for (line, status) in [("false", 1), ("", 1), (" sleep 1", 0), ("false", 1)] {
             session.run(line, status);
         }
@@ -194,7 +194,7 @@ fn bash_keeps_the_debug_trap_and_sees_the_status_behind_a_hook_that_came_later()
     sandbox.write(BASH.startup_file, lines + "PROMPT_COMMAND=\"history -a; $PROMPT_COMMAND\"\n");
     let mut session = Session::of(BASH.program(&sandbox, &shop));
 
-    // The user's own prompt, behind `history -a`, never saw the status.
+    // `history -a` runs first, so the user's own prompt shows status 0.
     session.run("sh -c 'exit 6'", 0);
 
     assert_eq!(shop.events()[0]["exitCode"], 6);
@@ -209,8 +209,8 @@ fn a_failure_without_output_says_how_to_get_it_and_a_success_resolves_it() {
     let line = RUN_TESTS.join(" ");
 
     session.run(&line, 1);
-    let unheard = packet(&shop.tax, "fix that");
-    assert!(unheard.contains(&format!("not captured; `pulse capture -- {line}`")), "{unheard}");
+    let advice = packet(&shop.tax, "fix that");
+    assert!(advice.contains(&format!("not captured; `pulse capture -- {line}`")), "{advice}");
 
     session.run(&format!("~/.pulse/bin/pulse capture -- {line}"), 1);
     assert_eq!(shop.now()["failures"][0]["times"], 2);

@@ -29,7 +29,7 @@ fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
     session.finish();
     assert_eq!(sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"][0]["state"], "ended");
     assert_eq!(web.git(&["status", "--porcelain"]), "");
-    let checks = diagnosis(claude.equip(web.pulse(&[])), "claude");
+    let checks = diagnosis(claude.with_env(web.pulse(&[])), "claude");
     assert!(checks.iter().all(|check| check.starts_with("pass: ")), "{checks:?}");
     assert!(checks.contains(&"pass: Claude Code 2.1.358".to_owned()));
 }
@@ -62,7 +62,7 @@ fn a_subagent_gets_the_map_and_a_resumed_or_forked_session_nothing_again() {
     let model = ModelApi::start([Step::call("Agent", task)]);
     let claude = Runtime::claude(&sandbox, &model);
 
-    claude.equip(web.pulse(&["run", "claude", "--", "-p", QUESTION])).ok();
+    claude.with_env(web.pulse(&["run", "claude", "--", "-p", QUESTION])).ok();
     assert_eq!(Vec::from_iter(model.turns().iter().map(told)), [[1, 1, 0], [1, 0, 0], [1, 1, 0]]);
 
     for flags in [&["--continue"][..], &["--continue", "--fork-session"]] {

@@ -1,6 +1,6 @@
 use super::*;
 
-/// Does what the user does in `/hooks`: files the hash that Codex shows for each hook.
+/// Trusts the hooks as `/hooks` does, by saving each one's hash in Codex's config.
 fn trust_hooks(sandbox: &Sandbox, codex: &Runtime, repo: &Repo) {
     let mut server = codex.run(repo, &["app-server"]).spawn();
     let mut call = |id: u32, method: &str, params: Value| {
@@ -23,20 +23,20 @@ fn trust_hooks(sandbox: &Sandbox, codex: &Runtime, repo: &Repo) {
 fn codex_gets_context_and_tools() {
     let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
     let codex = Runtime::codex(&sandbox, &model);
-    let agent = Agent {
-        runtime: "codex",
+    let conventions = Conventions {
+        name: "codex",
         files: &[".codex/config.toml", ".codex/hooks.json"],
         call_rules: Step::call("context_rules", json!({})).in_namespace("mcp__pulse"),
         call_shell: |command| Step::call("exec_command", json!({"cmd": command})),
         permissive: &[],
         continuing: &["exec", "resume", "--last"],
     };
-    exercise(&sandbox, &model, &codex, agent, |web| {
+    exercise(&sandbox, &model, &codex, conventions, |web| {
         let warning = "warning: Codex skips Pulse's hooks until you trust them";
-        assert_eq!(diagnosis(codex.equip(web.pulse(&[])), "codex")[0], warning);
+        assert_eq!(diagnosis(codex.with_env(web.pulse(&[])), "codex")[0], warning);
         let policy = sandbox.write("policy.yaml", "write:\n  allow: []\n");
         let refusal =
-            codex.equip(web.pulse(&["run", "codex", "--policy"])).arg(policy).fails().stderr;
+            codex.with_env(web.pulse(&["run", "codex", "--policy"])).arg(policy).fails().stderr;
         assert!(refusal.contains("the policy would not be enforced"), "{refusal}");
 
         let config = sandbox.path("home/.codex/config.toml");

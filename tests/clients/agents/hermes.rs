@@ -4,15 +4,15 @@ use super::*;
 fn hermes_gets_context_and_tools() {
     let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
     let hermes = Runtime::hermes(&sandbox, &model);
-    let agent = Agent {
-        runtime: "hermes",
+    let conventions = Conventions {
+        name: "hermes",
         files: &[".hermes/config.yaml", ".hermes/plugins/pulse/plugin.yaml"],
         call_rules: Step::call("mcp__pulse__context_rules", json!({})),
         call_shell: |command| Step::call("terminal", json!({"command": command})),
         permissive: &[],
         continuing: &["chat", "--continue", "-Q", "-q"],
     };
-    exercise(&sandbox, &model, &hermes, agent, no_consent_needed);
+    exercise(&sandbox, &model, &hermes, conventions, no_consent_needed);
     assert!(!sandbox.path("home/.hermes/plugins/pulse").exists());
 }
 
@@ -35,7 +35,7 @@ fn slash_pulse_analyses_the_session_and_takes_feedback() {
         ("/pulse useful", "This analysis already has your feedback."),
         (QUESTION, "Same-again."),
     ] {
-        // Enter is a key of its own only once the line has been taken; with it, it is a paste.
+        // Hermes treats text and Enter that arrive together as a paste.
         terminal.press(typed);
         std::thread::sleep(std::time::Duration::from_secs(1));
         terminal.press("\r");

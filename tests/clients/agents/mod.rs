@@ -35,45 +35,45 @@ fn assert_context_and_rules_arrived(model: &ModelApi) {
     assert_eq!(told(&turns[1]), [1, 1, 1], "{}", turns[1].conversation());
 }
 
-/// How one agent differs in [`exercise`].
-struct Agent<'a> {
-    runtime: &'a str,
-    /// Below HOME; installing changes each, and uninstalling must give each back.
+/// What [`exercise`] needs to know about one runtime.
+struct Conventions<'a> {
+    name: &'a str,
+    /// Below HOME; installing must change each, and uninstalling restore it.
     files: &'a [&'a str],
     call_rules: Step,
     call_shell: fn(&str) -> Step,
-    /// What lets it run commands unasked.
+    /// Flags that let it run commands without approval.
     permissive: &'a [&'a str],
-    /// What continues its last session; the prompt comes next.
+    /// Arguments that continue its last session; the prompt follows them.
     continuing: &'a [&'a str],
 }
 
 /// What holds for every agent: context once, working tools, its commands recorded, a policy
-/// enforced, and its settings given back. `consent` does what the user must after an install, and
+/// enforced, and its settings restored. `consent` does what the user must after an install, and
 /// returns how to undo it.
 fn exercise<Undo: FnOnce()>(
     sandbox: &Sandbox,
     model: &ModelApi,
-    client: &Runtime,
-    agent: Agent,
+    runtime: &Runtime,
+    conventions: Conventions,
     consent: impl FnOnce(&Repo) -> Undo,
 ) {
     let [web, _] = shop(sandbox);
     let read = || {
         Vec::from_iter(
-            agent.files.iter().map(|file| fs::read_to_string(sandbox.home().join(file)).ok()),
+            conventions.files.iter().map(|file| fs::read_to_string(sandbox.home().join(file)).ok()),
         )
     };
     let before = read();
     sandbox
-        .pulse(&["integration", "install", agent.runtime, "--scope", "user", "--allow-tools"])
+        .pulse(&["integration", "install", conventions.name, "--scope", "user", "--allow-tools"])
         .ok();
     assert!(before.iter().zip(read()).all(|(before, now)| *before != now));
     let withdraw_consent = consent(&web);
     sandbox.pulse(&["activity", "resume"]).ok();
 
-    model.script([agent.call_rules, (agent.call_shell)("ls no-such-file")]);
-    client.ask(&web, QUESTION).args(agent.permissive).ok();
+    model.script([conventions.call_rules, (conventions.call_shell)("ls no-such-file")]);
+    runtime.ask(&web, QUESTION).args(conventions.permissive).ok();
     assert_context_and_rules_arrived(model);
     let recorded = web.pulse(&["activity", "list"]).json()[0].take();
     assert_eq!(
@@ -84,20 +84,25 @@ fn exercise<Undo: FnOnce()>(
     sandbox.pulse(&["activity", "clear"]).ok();
 
     let policy = sandbox.write("policy.yaml", "write:\n  allow: []\n");
-    model.script([(agent.call_shell)("touch forbidden")]);
-    let run = web.pulse(&["run", agent.runtime, "--policy"]).arg(policy).arg("--");
-    client.equip(run).args(agent.continuing).arg(QUESTION).args(agent.permissive).ok();
+    model.script([(conventions.call_shell)("touch forbidden")]);
+    let run = web.pulse(&["run", conventions.name, "--policy"]).arg(policy).arg("--");
+    runtime
+        .with_env(run)
+        .args(conventions.continuing)
+        .arg(QUESTION)
+        .args(conventions.permissive)
+        .ok();
     assert_eq!(told(&last_turn(model)), [1, 1, 1], "{}", last_turn(model).conversation());
     assert!(last_turn(model).conversation().contains("Denied by the Pulse policy"));
     assert!(!web.path("forbidden").exists());
 
     assert_eq!(
         sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"][0]["runtime"],
-        agent.runtime
+        conventions.name
     );
     assert!(!sandbox.pulse_home().join("integrations/faults.jsonl").exists());
     withdraw_consent();
-    sandbox.pulse(&["integration", "uninstall", agent.runtime, "--scope", "user"]).ok();
+    sandbox.pulse(&["integration", "uninstall", conventions.name, "--scope", "user"]).ok();
     assert_eq!(read(), before);
 }
 

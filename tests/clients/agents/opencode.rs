@@ -4,15 +4,15 @@ use super::*;
 fn opencode_gets_context_and_tools() {
     let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
     let opencode = Runtime::opencode(&sandbox, &model);
-    let agent = Agent {
-        runtime: "opencode",
+    let conventions = Conventions {
+        name: "opencode",
         files: &[".config/opencode/opencode.json", ".config/opencode/plugins/pulse.ts"],
         call_rules: Step::call("pulse_context_rules", json!({})),
         call_shell: |command| Step::call("bash", json!({"command": command, "description": "Run"})),
         permissive: &[],
         continuing: &["run", "--continue"],
     };
-    exercise(&sandbox, &model, &opencode, agent, no_consent_needed);
+    exercise(&sandbox, &model, &opencode, conventions, no_consent_needed);
 }
 
 #[test]

@@ -62,15 +62,15 @@ impl Rpc {
 fn pi_gets_context_and_tools() {
     let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
     let pi = Runtime::pi(&sandbox, &model);
-    let agent = Agent {
-        runtime: "pi",
+    let conventions = Conventions {
+        name: "pi",
         files: &[".pi/agent/extensions/pulse/package.json"],
         call_rules: Step::call("mcp__pulse__context_rules", json!({})),
         call_shell: |command| Step::call("bash", json!({"command": command})),
         permissive: &[],
         continuing: &["--continue", "-p"],
     };
-    exercise(&sandbox, &model, &pi, agent, no_consent_needed);
+    exercise(&sandbox, &model, &pi, conventions, no_consent_needed);
 }
 
 #[test]
@@ -161,7 +161,7 @@ fn as_a_pi_package_it_runs_the_chosen_executable_and_analyses_when_told_to() {
     sandbox.pulse(&["integration", "install", "pi"]).ok();
     let future =
         sandbox.write("future", "#!/bin/sh\necho noise >&2\necho '{\"schema_version\": 2}'\n");
-    sandbox.program("chmod").arg("+x").arg(&future).ok();
+    harness::set_mode(&future, 0o755);
     let mut rpc = Rpc::start(pi.run(&web, &[]).env("PULSE_EXECUTABLE", future));
     let commands = rpc.get("commands");
     assert_eq!(

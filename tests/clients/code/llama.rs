@@ -8,7 +8,7 @@ use harness::wait_until;
 use crate::tools;
 
 const CONFIG: &str = "maxRetries: 0\ntools:";
-/// A model of this size is lost among tools, and slow to read about them.
+/// Tool descriptions confuse and slow a model this small.
 const UNUSED_TOOLS: &str =
     "read write edit grep bash clarify run_js task_create task_get task_list task_update";
 

@@ -8,7 +8,7 @@ use super::{DIALECTS, code, results, wait_for_death};
 use crate::tools;
 
 #[test]
-fn real_mcp_servers_lend_their_tools_and_one_that_is_down_is_a_warning() {
+fn real_mcp_servers_provide_tools_and_one_that_is_down_is_a_warning() {
     let modules = tools::npm(&["@modelcontextprotocol/sdk@1.32.3"]).join("node_modules");
     let script = tools::script("mcp-server.cjs");
     let sandbox = tools::sandbox();

@@ -37,7 +37,7 @@ fn real_claude_code_is_denied_a_write_and_a_dependency_and_completes_an_edit() {
         .env("PULSE_HOOK_DEADLINE_MS", "120000");
     let flags =
         ["--", "--permission-mode", "acceptEdits", "--allowedTools", "Bash", "-p", "Pad the total"];
-    Runtime::claude(&sandbox, &api).equip(run).args(flags).ok();
+    Runtime::claude(&sandbox, &api).with_env(run).args(flags).ok();
 
     let turns = api.turns();
     for (turn, rule) in [(2, "write.allow"), (3, "dependencies.deny"), (4, "shell.allow")] {
@@ -102,7 +102,7 @@ fn the_edits_of_other_real_agents_are_judged() {
             Step::call(edit, change("total = 1", "total = 2")),
         ]);
         let run = repo.pulse(&["run", runtime, "--policy"]).arg(example("feature")).arg("--");
-        connect(&sandbox, &api).equip(run).args(flags.split(' ')).arg("Pad the total").ok();
+        connect(&sandbox, &api).with_env(run).args(flags.split(' ')).arg("Pad the total").ok();
 
         let told = api.turns().pop().unwrap().conversation();
         for rule in ["write.allow", "dependencies.deny"] {

@@ -21,8 +21,8 @@ fn script(sandbox: &Sandbox, repo: &Repo, name: &str) -> Run {
     sandbox.program("node").cwd(&repo.root).arg(sandbox.path("library").join(name))
 }
 
-/// What differs between two runs of the same call.
-fn timeless(mut value: Value) -> Value {
+/// Removes the fields that differ between two runs of the same call.
+fn without_times(mut value: Value) -> Value {
     if let Some(object) = value.as_object_mut() {
         object.retain(|key, _| {
             !["elapsedMs", "indexedAt", "indexAgeSeconds"].contains(&key.as_str())
@@ -52,7 +52,11 @@ fn every_call_returns_what_its_command_prints() {
         ("index", &["index"]),
     ];
     for (call, command) in commands {
-        assert_eq!(timeless(results[call].clone()), timeless(repo.pulse(command).json()), "{call}");
+        assert_eq!(
+            without_times(results[call].clone()),
+            without_times(repo.pulse(command).json()),
+            "{call}"
+        );
     }
 }
 

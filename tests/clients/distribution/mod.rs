@@ -55,7 +55,7 @@ pub(crate) fn through_shim(sandbox: &mut Sandbox) {
     sandbox.launch_with(&[&find_program("node"), &package().join("bin/pulse.mjs")]);
 }
 
-/// A `node_modules` with the checkout's development dependencies, less the linter.
+/// A `node_modules` with the checkout's development dependencies, except the linter.
 fn development_modules() -> PathBuf {
     let manifest = fs::read(workspace().join("package.json")).unwrap();
     let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap();

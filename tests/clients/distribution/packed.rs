@@ -53,7 +53,7 @@ fn unbuilt(sandbox: &Sandbox, setup: &str, arguments: &[&str]) -> Output {
 }
 
 #[test]
-fn a_platform_package_that_cannot_be_used_is_named_with_the_cure() {
+fn a_platform_package_that_cannot_be_used_is_named_with_the_fix() {
     let sandbox = tools::sandbox();
     let on = |os| {
         format!(

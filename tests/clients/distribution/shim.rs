@@ -1,4 +1,4 @@
-//! `node bin/pulse.mjs` must be the executable in all but start-up time.
+//! `node bin/pulse.mjs` must behave exactly as the executable does.
 
 use std::env;
 use std::os::unix::process::ExitStatusExt;
@@ -104,7 +104,7 @@ fn a_command_that_handles_a_signal_gets_to_do_so() {
 /// Runs other features' tests again, with every sandbox launching the shim.
 #[test]
 fn a_part_of_the_whole_suite_passes_through_it() {
-    const MODULES: [&str; 2] = ["settings::", "semantic::lending::a_hook"];
+    const MODULES: [&str; 2] = ["settings::", "semantic::embed_server::a_hook"];
     let mut suite = Command::new(env::current_exe().unwrap());
     suite.args(MODULES).env("PULSE_TEST_SHIM", package().join("bin/pulse.mjs"));
     let output = suite.output().unwrap();

@@ -10,11 +10,11 @@
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 
+use harness::model_api::ModelApi;
+use harness::{Repo, Run, Sandbox};
 use serde_json::json;
 
 use crate::tools;
-use harness::model_api::ModelApi;
-use harness::{Repo, Run, Sandbox};
 
 const CLAUDE: &str = "@anthropic-ai/claude-code@2.1.358";
 const CODEX: &str = "@openai/codex@0.177.3";
@@ -156,17 +156,17 @@ security: {{tirith_enabled: false, allow_lazy_installs: false}}
         Self::new(sandbox, api, "hermes", &program, &["chat", "-Q", "-q"])
     }
 
-    /// One prompt without a terminal, standing in `repo`. More flags may follow.
+    /// One prompt without a terminal, run in `repo`. More flags may follow.
     pub(crate) fn ask(&self, repo: &Repo, prompt: &str) -> Run {
         self.run(repo, self.one_shot).arg(prompt)
     }
 
     pub(crate) fn run(&self, repo: &Repo, arguments: &[&str]) -> Run {
-        self.equip(self.sandbox.program(&self.program)).cwd(&repo.root).args(arguments)
+        self.with_env(self.sandbox.program(&self.program)).cwd(&repo.root).args(arguments)
     }
 
-    /// Gives the client's variables to a program that will start it, such as `pulse run`.
-    pub(crate) fn equip(&self, run: Run) -> Run {
+    /// Gives the runtime's variables to a program that will start it, such as `pulse run`.
+    pub(crate) fn with_env(&self, run: Run) -> Run {
         self.variables.iter().fold(run, |run, (name, value)| run.env(name, value))
     }
 
@@ -178,7 +178,7 @@ security: {{tirith_enabled: false, allow_lazy_installs: false}}
         one_shot: &'static [&'static str],
     ) -> Self {
         sandbox.put_on_path(name, program);
-        // Whatever else a client would call gets a 404 from the model API.
+        // Whatever else a runtime would call gets a 404 from the model API.
         Self { sandbox, program: program.to_owned(), one_shot, variables: Vec::new() }.with([
             ("HTTP_PROXY", api.url().as_str()),
             ("HTTPS_PROXY", api.url().as_str()),

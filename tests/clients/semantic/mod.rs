@@ -1,6 +1,6 @@
 //! Search by meaning, with the real model and the real ONNX Runtime.
 
-mod lending;
+mod embed_server;
 mod mirror;
 mod search;
 mod setup;

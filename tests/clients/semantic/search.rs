@@ -13,16 +13,16 @@ fn coverage(repo: &Repo) -> Value {
     repo.pulse(&["semantic", "status"]).json()["vectors"].take()
 }
 
-/// The search still answers by its words, and its one warning ends with `cure`.
+/// The search still answers by its words, and its one warning ends with `fix`.
 #[track_caller]
-fn assert_falls_back(search: Run, cure: &str) {
+fn assert_falls_back(search: Run, fix: &str) {
     let found = search.json();
     assert_eq!(
         (&found["mode"], &found["results"][0]["path"]),
         (&json!("lexical"), &json!("invoice.py"))
     );
     let [warning] = &found["warnings"].as_array().unwrap()[..] else { panic!("{found}") };
-    assert!(warning.as_str().unwrap().ends_with(cure), "{warning}");
+    assert!(warning.as_str().unwrap().ends_with(fix), "{warning}");
 }
 
 #[test]
@@ -39,7 +39,7 @@ fn a_paraphrase_finds_its_note_by_meaning_alone() {
 }
 
 #[test]
-fn whatever_is_wrong_with_meaning_gives_words_and_the_cure() {
+fn any_semantic_fault_falls_back_to_lexical_search_and_names_the_fix() {
     let sandbox = tools::sandbox();
     let repo = shop(&sandbox);
     let search = || repo.pulse(&["search", "invoice total"]);
@@ -54,8 +54,8 @@ fn whatever_is_wrong_with_meaning_gives_words_and_the_cure() {
     assert_eq!(repo.pulse(&["index"]).json()["embedded"], 5);
 
     for runtime in [sandbox.path("absent"), sandbox.write("text", "not a library")] {
-        let cure = "or unset it and run `pulse semantic setup`";
-        assert_falls_back(search().env("ORT_DYLIB_PATH", runtime), cure);
+        let fix = "or unset it and run `pulse semantic setup`";
+        assert_falls_back(search().env("ORT_DYLIB_PATH", runtime), fix);
     }
 
     let weights = sandbox.pulse_home().join(MODEL_FOLDER).join("model_quantized.onnx");
@@ -85,7 +85,7 @@ fn nothing_unchanged_is_embedded_twice() {
 }
 
 #[test]
-fn a_killed_index_has_the_text_and_the_notes_and_resumes() {
+fn a_killed_index_run_keeps_what_it_embedded_and_resumes() {
     let sandbox = tools::sandbox();
     let repo = shop(&sandbox);
     link_model(&sandbox);

@@ -20,10 +20,10 @@ fn only_session_under(folder: &Path) -> Option<PathBuf> {
     })
 }
 
-/// Has a real client run a failing command three times, and reads the file that it wrote.
+/// Has a real runtime run a failing command three times, and reads the file that it wrote.
 #[track_caller]
 fn check_real(
-    client: for<'a> fn(&'a Sandbox, &ModelApi) -> Runtime<'a>,
+    runtime: for<'a> fn(&'a Sandbox, &ModelApi) -> Runtime<'a>,
     shell: [&str; 2],
     flags: &[&str],
     folder: &str,
@@ -34,7 +34,7 @@ fn check_real(
     let attempt = Step::call(shell[0], json!({shell[1]: "ls missing-file"}));
     let api =
         ModelApi::start([attempt.clone(), attempt.clone(), attempt, Step::say("It is not there.")]);
-    client(&sandbox, &api).ask(&repo, "Find the missing file").args(flags).ok();
+    runtime(&sandbox, &api).ask(&repo, "Find the missing file").args(flags).ok();
 
     let file = only_session_under(&sandbox.home().join(folder)).unwrap();
     let analysis = analyze(&sandbox, &file);

@@ -1,4 +1,4 @@
-//! `pulse capture` is not noticed by the command, nor by whoever reads its output.
+//! `pulse capture` changes nothing for the command or for the reader of its output.
 
 use harness::{Sandbox, Signal, pulse_executable};
 
@@ -56,7 +56,7 @@ fn a_signal_reaches_the_command() {
 }
 
 #[test]
-fn it_ends_with_the_command_or_with_its_reader() {
+fn capture_ends_when_the_command_ends_or_its_output_is_closed() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     sandbox.put_on_path("pulse", &pulse_executable());
@@ -80,7 +80,7 @@ fn the_end_of_a_long_output_is_kept() {
 }
 
 #[test]
-fn it_runs_the_command_where_nothing_can_be_recorded() {
+fn the_command_runs_even_outside_any_project() {
     let sandbox = Sandbox::new();
 
     let output = sandbox.pulse(&["capture", "--", "sh", "-c", "echo ran; exit 3"]).exits(3);

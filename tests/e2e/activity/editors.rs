@@ -6,7 +6,7 @@ use serde_json::json;
 use super::Shop;
 
 #[test]
-fn a_file_is_known_by_its_path_from_anywhere_or_by_a_name_that_only_it_has() {
+fn focus_takes_an_absolute_path_or_a_unique_file_name() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
 

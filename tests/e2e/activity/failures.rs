@@ -29,7 +29,7 @@ fn a_failure_is_sent_once_for_each_run_and_from_any_repository() {
 }
 
 #[test]
-fn an_unrelated_prompt_gets_what_it_would_have_got() {
+fn a_failure_does_not_change_the_packet_of_an_unrelated_prompt() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let prompts = [

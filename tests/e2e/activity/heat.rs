@@ -1,4 +1,4 @@
-//! Heat, under a clock that the test sets.
+//! Heat, the decaying score of recent activity, under a clock that the test sets.
 
 use harness::{Sandbox, column};
 use serde_json::{Value, json};
@@ -27,7 +27,7 @@ fn a_failure_halves_each_half_life_and_is_then_forgotten() {
 }
 
 #[test]
-fn what_the_developer_returns_to_stays_warm_up_to_a_cap() {
+fn repeated_focus_adds_heat_up_to_a_cap() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let focus = |file, minute| shop.web.pulse(&["activity", "focus", file]).at_minute(minute).ok();

@@ -1,4 +1,4 @@
-//! The user's hold on what is recorded.
+//! Pausing, clearing and limiting the recorded history.
 
 use std::fs;
 
@@ -15,7 +15,7 @@ fn is_in_database(sandbox: &Sandbox, text: &str) -> bool {
 }
 
 #[test]
-fn secrets_never_reach_the_disk_and_clear_takes_the_rest_off_it() {
+fn secrets_are_never_stored_and_clear_erases_the_rest() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let token = format!("ghp_{}", "a1B2c3D4e5F6".repeat(3));

@@ -1,4 +1,4 @@
-//! Activity: capturing commands, heat, and what agents and people make of them.
+//! Activity: capturing commands, heat, and their use in packets and reports.
 
 mod capture;
 mod editors;
@@ -12,12 +12,12 @@ mod now;
 use harness::fixtures::activity::*;
 use harness::{Output, Repo, Run};
 
-/// Has a command print `output` and fail.
+/// Captures a command that prints `output` and fails.
 fn fail_with(repo: &Repo, output: &str) -> Output {
     capture(repo, &["sh", "-c", "cat; exit 1"]).stdin(output).fails()
 }
 
-/// Sets the clock to so many minutes after ten on a fixed morning.
+/// Sets Pulse's clock, in minutes after a fixed time.
 trait Clocked {
     fn at_minute(self, minute: i64) -> Self;
 }

@@ -1,7 +1,6 @@
-//! `pulse context now`, and its ways to the clipboard and to an agent.
+//! `pulse context now`: printed, copied to the clipboard and served over MCP.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use harness::Sandbox;
@@ -12,12 +11,12 @@ use super::{Clocked, Shop, capture};
 /// A clipboard program that keeps what it is given in the returned file.
 fn clipboard(sandbox: &Sandbox, name: &str) -> std::path::PathBuf {
     let program = sandbox.write(&format!("bin/{name}"), "#!/bin/sh\ncat > \"$0.held\"\n");
-    fs::set_permissions(&program, fs::Permissions::from_mode(0o755)).unwrap();
+    harness::set_mode(&program, 0o755);
     program.with_added_extension("held")
 }
 
 #[test]
-fn it_holds_the_whole_situation_and_the_mcp_tool_says_the_same() {
+fn context_now_shows_all_work_in_progress_and_the_mcp_tool_agrees() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let note = [
@@ -40,7 +39,7 @@ fn it_holds_the_whole_situation_and_the_mcp_tool_says_the_same() {
     let text = shop.web.pulse(&["context", "now"]).at_minute(20).ok().stdout;
 
     let hash = shop.web.git(&["rev-parse", "--short", "HEAD"]);
-    // The rest of the source comes from a search, whose lines are for ranking to choose.
+    // The source section depends on ranking, so it is left out of the snapshot.
     let (situation, source) = text.split_once("## Source").unwrap();
     insta::assert_snapshot!(sandbox.portable(situation).replace(&hash, "[hash]"), @r#"
     # Work in progress

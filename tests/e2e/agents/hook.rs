@@ -32,7 +32,7 @@ fn nothing_is_sent_twice_until_the_model_has_lost_it() {
 }
 
 #[test]
-fn a_fork_holds_what_its_transcript_has_kept_since_the_last_compaction() {
+fn a_fork_is_not_sent_what_its_transcript_has_since_the_last_compaction() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let hook = |input| answer(claude_hook(&sandbox), input);
@@ -52,7 +52,7 @@ fn a_fork_holds_what_its_transcript_has_kept_since_the_last_compaction() {
 }
 
 #[test]
-fn a_fork_without_a_transcript_inherits_only_from_a_parent_that_is_certain() {
+fn a_fork_without_a_transcript_inherits_only_from_an_unambiguous_parent() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let packet = answer(claude_hook(&sandbox), prompt(&web, "parent", QUESTION));
@@ -103,7 +103,7 @@ fn machine_prompts_other_folders_and_a_paused_pulse_get_silence() {
 }
 
 #[test]
-fn under_both_scopes_exactly_one_hook_speaks() {
+fn under_both_scopes_exactly_one_hook_answers() {
     let sandbox = Sandbox::new();
     let [web, api] = shop(&sandbox);
     web.pulse(&["integration", "install", "claude"]).ok();
@@ -117,7 +117,7 @@ fn under_both_scopes_exactly_one_hook_speaks() {
         assert!(context_of(&answer(local(), start(repo, "s", "startup"))).contains(MAP));
     }
     assert!(context_of(&answer(user(), start(&api, "t", "startup"))).contains(MAP));
-    // Started elsewhere, Claude Code never read web's settings, wherever it has gone since.
+    // Claude Code reads the settings of the folder it started in, not of its current one.
     let visiting = user().env("CLAUDE_PROJECT_DIR", &api.root);
     assert!(context_of(&answer(visiting, start(&web, "u", "startup"))).contains(MAP));
 }
@@ -163,7 +163,7 @@ fn output_stays_under_the_cap_and_doctor_says_that_it_was_cut() {
 
     let map = answer(claude_hook(&sandbox), start(&web, "s", "startup"));
     assert!((5_000..=10_000).contains(&context_of(&map).encode_utf16().count()), "{map}");
-    // A host that hears the map and the packet at once has one cap for both.
+    // Pi gets the map and the packet in one answer, so one cap covers both.
     let fields = json!({"source": "startup", "prompt": QUESTION});
     let both =
         answer(sandbox.pulse(&["hook", "pi"]), event(&web, "s", "before_agent_start", fields));

@@ -1,4 +1,4 @@
-//! Whatever goes wrong, the hook exits 0, says nothing false, and leaves the cause.
+//! Whatever goes wrong, the hook exits 0, says nothing false, and records the cause.
 
 use super::*;
 
@@ -76,17 +76,17 @@ fn a_lasting_fault_is_shown_once_in_each_session() {
 }
 
 #[test]
-fn work_that_hangs_and_input_that_never_ends_are_left_behind() {
+fn the_hook_exits_at_its_deadline_when_work_hangs_or_input_never_ends() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
-    let hasty = || claude_hook(&sandbox).env("PULSE_HOOK_DEADLINE_MS", "1000");
-    let hanging = || hasty().env("FAILPOINTS", "hook::answer=pause");
+    let short_deadline = || claude_hook(&sandbox).env("PULSE_HOOK_DEADLINE_MS", "1000");
+    let hanging = || short_deadline().env("FAILPOINTS", "hook::answer=pause");
 
     assert_eq!(answer(hanging(), prompt(&web, "s", QUESTION)), Value::Null);
     let second = answer(hanging(), prompt(&web, "s", QUESTION));
     assert!(text(&second["systemMessage"]).contains("missed its deadline of 1s"));
 
-    let mut waiting = hasty().spawn();
+    let mut waiting = short_deadline().spawn();
     let status = harness::wait_for("the hook to give up", || waiting.child.try_wait().unwrap());
     assert!(status.success());
     assert_eq!(recorded(&sandbox), ["the hook missed its deadline of 1s"; 3]);

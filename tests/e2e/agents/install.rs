@@ -1,7 +1,5 @@
 //! `integration install|uninstall|list|show`, `run` and `uninstall`.
 
-use std::os::unix::fs::PermissionsExt;
-
 use harness::{column, wait_until};
 
 use super::*;
@@ -70,8 +68,8 @@ fn uninstall_removes_everything_of_every_runtime_and_keeps_knowledge() {
     }
     install(&web, "claude").args(["--scope", "user"]).ok();
     assert_eq!(read_json(&web.path(LOCAL))["permissions"], json!({"allow": ["mcp__pulse"]}));
-    let mode = fs::metadata(sandbox.path("home/.claude.json")).unwrap().permissions().mode();
-    assert_eq!(mode & 0o777, 0o600);
+    #[cfg(unix)]
+    assert_eq!(harness::mode(&sandbox.path("home/.claude.json")), 0o600);
     let installed = outside_pulse(&sandbox);
 
     let plan = sandbox.pulse(&["uninstall", "--dry-run"]).json();
@@ -187,7 +185,7 @@ fn kill_after_write(sandbox: &Sandbox, command: Run, nth: usize) -> bool {
     reached.exists()
 }
 
-/// A lock that a killed process left is taken over after ten seconds, which this skips.
+/// Backdates the lock, so that the test need not wait ten seconds for it to go stale.
 fn age_claudes_lock(sandbox: &Sandbox) {
     if let Ok(lock) = fs::File::open(sandbox.path("home/.claude.json.lock")) {
         lock.set_modified(std::time::UNIX_EPOCH).unwrap();
@@ -273,14 +271,15 @@ fn connecting_a_moved_repository_forgets_its_old_place() {
     assert_eq!(states(&sandbox), "connected");
 }
 
+#[cfg(unix)]
 #[test]
-fn run_connects_the_agent_and_then_becomes_it() {
+fn run_connects_the_agent_and_passes_on_its_streams_and_status() {
     let sandbox = Sandbox::new();
     let [web, _] = shop(&sandbox);
     let run =
         || web.pulse(&["run", "claude", "--", "-c", "cat; echo \"$0\"; exit 7", "a --json b"]);
     assert!(run().fails().stderr.contains("`claude` is not on PATH"));
-    sandbox.put_on_path("claude", Path::new("/bin/sh"));
+    sandbox.put_on_path("claude", &harness::find_program("sh"));
 
     let first = run().stdin("typed ").exits(7);
     assert_eq!(first.stdout, "typed a --json b\n");

@@ -5,6 +5,7 @@ mod hook_faults;
 mod hook_tools;
 mod install;
 mod settings_files;
+#[cfg(unix)]
 mod upgrade;
 
 use std::collections::BTreeMap;

@@ -1,7 +1,5 @@
 //! Agents' settings as people really have them: merged, or refused with the cause.
 
-use std::os::unix::fs::{PermissionsExt, symlink};
-
 use super::*;
 
 fn install(sandbox: &Sandbox, runtime: &str) -> Run {
@@ -9,7 +7,7 @@ fn install(sandbox: &Sandbox, runtime: &str) -> Run {
 }
 
 #[test]
-fn marks_comments_and_line_ends_are_kept_and_come_back() {
+fn install_and_uninstall_keep_boms_comments_and_line_endings() {
     let sandbox = Sandbox::new();
     for (runtime, file, original) in [
         ("claude", ".claude/settings.json", "\u{feff}{\r\n\t\"model\": \"opus\"\r\n}\r\n"),
@@ -81,19 +79,20 @@ fn a_file_that_the_agent_could_not_read_is_named_and_nothing_is_written() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn a_symlink_into_a_dotfiles_repository_stays_one_and_permissions_stay() {
     let sandbox = Sandbox::new();
     let real = sandbox.write("dotfiles/claude.json", "{\"model\": \"opus\"}\n");
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    harness::set_mode(&real, 0o640);
     let link = sandbox.path("home/.claude/settings.json");
     fs::create_dir(link.parent().unwrap()).unwrap();
-    symlink("../../dotfiles/claude.json", &link).unwrap();
+    harness::symlink("../../dotfiles/claude.json", &link).unwrap();
 
     for (verb, has_hooks) in [("install", true), ("uninstall", false)] {
         sandbox.pulse(&["integration", verb, "claude", "--scope", "user"]).ok();
         assert!(link.is_symlink());
         assert_eq!(read_json(&real)["hooks"].is_object(), has_hooks);
-        assert_eq!(fs::metadata(&real).unwrap().permissions().mode() & 0o777, 0o640);
+        assert_eq!(harness::mode(&real), 0o640);
     }
 }

@@ -1,4 +1,4 @@
-//! The executable that agents call: always there, and never older.
+//! The copy of Pulse that agents call: it survives upgrades and is never downgraded.
 
 use std::os::unix::fs::MetadataExt;
 
@@ -28,7 +28,7 @@ fn size(file: &Path) -> u64 {
     fs::metadata(file).unwrap().size()
 }
 
-/// Makes the copy pass for another release's.
+/// Changes the version that is recorded for the installed copy.
 fn relabel(sandbox: &Sandbox, version: &str) {
     let file = sandbox.pulse_home().join("bin/pulse.json");
     let mut stamp = read_json(&file);
@@ -49,9 +49,10 @@ fn the_hook_runs_with_a_space_in_its_path_no_path_and_its_origin_gone() {
 
     let gemini = read_json(&sandbox.path("home/.gemini/settings.json"));
     let line = text(&gemini["hooks"]["SessionStart"][0]["hooks"][0]["command"]);
-    for hook in
-        [installed_hook(&sandbox, &web.path(LOCAL)), sandbox.program("/bin/sh").args(["-c", line])]
-    {
+    for hook in [
+        installed_hook(&sandbox, &web.path(LOCAL)),
+        sandbox.program(harness::find_program("sh")).args(["-c", line]),
+    ] {
         let bare = hook.env("PATH", "").env("PULSE_HOME", "");
         assert!(context_of(&answer(bare, start(&web, "s", "startup"))).contains(MAP));
     }

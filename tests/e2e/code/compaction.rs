@@ -65,7 +65,7 @@ fn without_a_summary_old_messages_are_pruned() {
 }
 
 #[test]
-fn the_provider_is_believed_over_the_estimate() {
+fn the_providers_token_count_overrides_the_estimate() {
     let counted = vec![read(1), read(2).usage(Usage { input: 60_000, ..Usage::default() })];
     let refused = vec![read(1), read(2), Step::fail(400, "prompt is too long")];
     for steps in [counted, refused] {

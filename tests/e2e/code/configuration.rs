@@ -29,7 +29,7 @@ fn a_repository_cannot_send_the_users_key_elsewhere() {
         ),
     ] {
         repo.write(".env", dotenv);
-        // Were the file misread, the proxy keeps the request on this machine.
+        // The proxy keeps the request on this machine even if the file is misread.
         let run = repo.pulse(&["code", "-p", "go"]).env("HTTPS_PROXY", &url);
         let output = run.env("OPENAI_API_KEY", KEY).env("ANTHROPIC_API_KEY", KEY).ok();
 
@@ -45,7 +45,7 @@ fn a_repository_cannot_send_the_users_key_elsewhere() {
 }
 
 #[test]
-fn bad_settings_name_their_place_and_the_way_out() {
+fn bad_settings_name_their_source_and_the_fix() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[]);
     let api = ModelApi::start([]);

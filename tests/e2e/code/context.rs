@@ -56,6 +56,7 @@ fn the_agent_starts_out_knowing_the_system_and_can_be_audited() {
     assert_eq!(maps(), 1, "the map is sent again after a compaction");
 }
 
+#[cfg(unix)]
 #[test]
 fn fix_hands_over_a_failure_and_the_agents_own_work_is_recorded() {
     let sandbox = Sandbox::new();

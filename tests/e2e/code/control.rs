@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{edit, results_of};
 
 #[test]
-fn a_policy_binds_whatever_the_flags_allow() {
+fn a_policy_overrides_permission_flags() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[
         ("package.json", r#"{"dependencies": {}}"#),

@@ -1,26 +1,31 @@
 //! `pulse code`, against a scripted model.
 
 mod compaction;
+#[cfg(unix)]
 mod configuration;
 mod context;
+#[cfg(unix)]
 mod control;
 mod plugins;
+#[cfg(unix)]
 mod providers;
+#[cfg(unix)]
 mod serve;
+#[cfg(unix)]
 mod sessions;
+#[cfg(unix)]
 mod terminal;
+#[cfg(unix)]
 mod tools;
 
-use std::path::Path;
-
 use harness::fixtures::code::*;
-use harness::wait_for;
-use rustix::process::Pid;
 
 /// A command whose grandchild runs until it is killed, and writes its id to `sleeper.pid`.
+#[cfg(unix)]
 const SLEEPER: &str = "sh -c 'sleep 600 & echo $! > sleeper.pid; wait'";
 
-fn wait_for_sleeper(folder: &Path) -> Pid {
+#[cfg(unix)]
+fn wait_for_sleeper(folder: &std::path::Path) -> rustix::process::Pid {
     let id = || std::fs::read_to_string(folder.join("sleeper.pid")).ok()?.trim().parse().ok();
-    Pid::from_raw(wait_for("the command to start", id)).unwrap()
+    rustix::process::Pid::from_raw(harness::wait_for("the command to start", id)).unwrap()
 }

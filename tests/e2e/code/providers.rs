@@ -68,7 +68,7 @@ fn anthropic_is_asked_to_cache_a_prefix_that_does_not_change() {
 }
 
 #[test]
-fn passing_failures_are_retried_and_half_a_call_is_never_run() {
+fn transient_failures_are_retried_and_half_a_call_is_never_run() {
     for dialect in DIALECTS {
         let sandbox = Sandbox::new();
         let repo = sandbox.repo("shop", &[]);
@@ -95,7 +95,7 @@ fn passing_failures_are_retried_and_half_a_call_is_never_run() {
 }
 
 #[test]
-fn a_failure_that_will_not_pass_is_reported_without_the_key() {
+fn a_permanent_failure_is_reported_without_the_key() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[(".pulse-coder/config.yml", "maxRetries: 1")]);
     let busy = || Step::fail(503, "busy").retry_after(0);

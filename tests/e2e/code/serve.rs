@@ -98,7 +98,7 @@ fn a_client_chats_answers_a_question_and_aborts() {
 }
 
 #[test]
-fn strangers_browsers_large_bodies_and_a_fifth_run_are_refused() {
+fn bad_tokens_browsers_large_bodies_and_a_fifth_run_are_refused() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[]);
     let api = ModelApi::start(vec![Step::say("late").held(&Gate::default()); 4]);

@@ -27,7 +27,7 @@ fn a_session_survives_a_kill_with_its_tool_calls() {
     let file = sandbox.pulse_home().join(format!("code/sessions/{id}.jsonl"));
     fs::File::options().append(true).open(&file).unwrap().write_all(br#"{"type":"mess"#).unwrap();
 
-    // In another dialect, since the history belongs to none.
+    // A saved history can be resumed in any dialect.
     for prompt in ["go on", "and on"] {
         code(&repo, &api, &["-p", prompt, "--resume", &id[..6], "--provider", "anthropic"]).ok();
     }

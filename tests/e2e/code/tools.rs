@@ -1,10 +1,9 @@
 //! The built-in tools.
 
 use std::fs;
-use std::os::unix::fs::{PermissionsExt, symlink};
 
-use harness::Sandbox;
 use harness::model_api::{ModelApi, Step};
+use harness::{Sandbox, mode, set_mode, symlink};
 use serde_json::{Value, json};
 
 use super::{KEY, SLEEPER, code, edit, results, results_of, wait_for_death, wait_for_sleeper};
@@ -24,14 +23,14 @@ fn edits_keep_encoding_line_endings_and_permissions() {
         ("wide", utf16("one\r\ntwo\r\n"), utf16("one\r\ndéux\r\n3\r\n")),
     ];
     for (name, before, _) in &files {
-        fs::set_permissions(repo.write(name, before), fs::Permissions::from_mode(0o750)).unwrap();
+        set_mode(&repo.write(name, before), 0o750);
     }
     let edits = files.each_ref().map(|(name, ..)| ("edit", edit(name, "one\ntwo", "one\ndéux\n3")));
     results_of(&repo, &[], &edits);
 
     for (name, _, after) in files {
         assert_eq!(fs::read(repo.path(name)).unwrap(), after, "{name}");
-        assert_eq!(fs::metadata(repo.path(name)).unwrap().permissions().mode() & 0o777, 0o750);
+        assert_eq!(mode(&repo.path(name)), 0o750);
     }
     let refused = results_of(&repo, &[], &[("edit", edit("latin", "one", "一"))]);
     assert_eq!(refused, ["The file is in windows-1252, which lacks some of those characters."]);
@@ -154,7 +153,7 @@ fn commands_are_bounded_in_output_and_time_and_never_see_a_key() {
 }
 
 #[test]
-fn with_nobody_to_ask_what_would_ask_is_denied() {
+fn without_a_terminal_calls_that_need_approval_are_denied() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[]);
     symlink(sandbox.path("elsewhere"), repo.path("dangling")).unwrap();
@@ -179,7 +178,7 @@ fn with_nobody_to_ask_what_would_ask_is_denied() {
 }
 
 #[test]
-fn javascript_runs_with_nothing_but_the_language() {
+fn run_js_has_no_host_access_and_is_bounded() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("shop", &[]);
     let js = |code: &str| ("run_js", json!({"code": code, "input": [1, 2], "timeoutMs": 30_000}));

@@ -11,7 +11,7 @@ fn search(shop: &Shop, words: &str) -> Value {
     shop.web.pulse(&["search", words, "--files", "--no-semantic"]).json()
 }
 
-/// Read without searching, which would catch up by itself.
+/// Read from `status`, because a search would update the index.
 fn indexed_files(shop: &Shop) -> u64 {
     let status = shop.web.pulse(&["status"]).json();
     status["projects"][0]["repos"]

@@ -1,12 +1,16 @@
 use harness::Sandbox;
-use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, steady};
+use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop, normalise};
 use insta::assert_snapshot;
 
 #[test]
-fn a_corrected_record_is_sent_again_and_so_is_its_return_to_the_old_words() {
+fn an_edited_record_is_sent_again_even_when_the_edit_is_reverted() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    let id = shop.know("fact", "Refresh token expiry", "A refresh token has expired after a week.");
+    let id = shop.add_record(
+        "fact",
+        "Refresh token expiry",
+        "A refresh token has expired after a week.",
+    );
     assert!(shop.prompt("s", ABOUT_TOKENS).contains("after a week"));
 
     for period in ["after a day", "after a week"] {
@@ -29,13 +33,13 @@ fn a_corrected_record_is_sent_again_and_so_is_its_return_to_the_old_words() {
 fn changed_rules_are_announced_once_whatever_the_prompt() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    let id = shop.know("rule", "Small commits", "One idea a commit.");
+    let id = shop.add_record("rule", "Small commits", "One idea a commit.");
     assert!(shop.start("s", "startup").contains("1 rule applies"));
     assert!(!shop.prompt("s", ABOUT_INVOICES).contains("rule"));
 
     shop.web.pulse(&["knowledge", "edit", &id, "--body", "Two ideas at most."]).ok();
 
-    assert_snapshot!(steady(&sandbox, &shop.prompt("s", "thanks, go on")), @r#"
+    assert_snapshot!(normalise(&sandbox, &shop.prompt("s", "thanks, go on")), @r#"
     <pulse-context>
     Rules:
     - The rules have changed. 1 rule applies here. context_rules returns it, to be read before planning or editing [id]
@@ -47,7 +51,7 @@ fn changed_rules_are_announced_once_whatever_the_prompt() {
 }
 
 #[test]
-fn a_resumed_session_hears_only_what_is_new() {
+fn a_resumed_session_is_sent_only_what_is_new() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     shop.start("s", "startup");

@@ -1,5 +1,5 @@
 use harness::Sandbox;
-use harness::fixtures::context::{Shop, steady, text};
+use harness::fixtures::context::{Shop, normalise, text};
 use insta::assert_snapshot;
 use serde_json::Value;
 
@@ -42,7 +42,7 @@ fn the_map_names_every_repository_relationship_and_rule() {
     ];
     shop.web.pulse(&["knowledge", "add"]).args(rule).ok();
 
-    assert_snapshot!(steady(&sandbox, &shop.start("s", "startup")), @r#"
+    assert_snapshot!(normalise(&sandbox, &shop.start("s", "startup")), @r#"
     <pulse-context>
     - This is the project shop, in the repository web. Pulse's context_search covers all of it.
     - The index is built (files: 3, knowledge records: 1). [id]

@@ -1,6 +1,6 @@
 //! Search, packets, the map, rules and the ledger.
 
-mod crowd;
+mod concurrency;
 mod freshness;
 mod ledger;
 mod map;

@@ -79,7 +79,8 @@ fn bad_requests_name_their_field() {
 fn a_record_is_found_at_once_and_not_after_it_is_superseded() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    let id = shop.know("fact", "Warehouse pallets", "Pallets leave the warehouse on Tuesdays.");
+    let id =
+        shop.add_record("fact", "Warehouse pallets", "Pallets leave the warehouse on Tuesdays.");
     let found = || shop.web.pulse(&["search", "-"]).stdin("warehouse pallets").json();
 
     assert_eq!(column(&found()["results"], "id"), [&id]);
@@ -93,7 +94,7 @@ fn pages_join_into_the_whole_text() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
     let body = format!("{}{}", "Zeile für Zeile.\n".repeat(600), "語".repeat(4000));
-    let id = shop.know("fact", "Long", &body);
+    let id = shop.add_record("fact", "Long", &body);
 
     let (mut joined, mut offset, mut pages) = (String::new(), json!(0), 0);
     while !offset.is_null() {

@@ -8,7 +8,7 @@ use serde_json::json;
 use super::{CART, MANIFEST, example, web};
 
 #[test]
-fn a_branch_is_held_to_the_policy_from_where_it_parted() {
+fn a_branch_is_checked_from_its_merge_base() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
     repo.git(&["branch", "work"]);

@@ -61,7 +61,8 @@ fn claims_that_could_name_one_file_exclude_each_other() {
 fn a_killed_holder_blocks_nobody() {
     let sandbox = Sandbox::new();
     let repo = claiming(&sandbox, "block");
-    let agent = sandbox.program("cat").spawn();
+    // Any process that keeps running can stand in for the agent.
+    let agent = repo.pulse(&["mcp"]).spawn();
     assert_eq!(
         answer(edit(&repo, "a").env("CLAUDE_PID", agent.child.id().to_string())),
         Value::Null

@@ -21,7 +21,7 @@ fn a_denial_names_the_rule_and_what_is_allowed() {
 }
 
 #[test]
-fn dots_links_and_letter_case_lead_nowhere_new() {
+fn dot_segments_symlinks_and_letter_case_do_not_widen_a_policy() {
     let sandbox = Sandbox::new();
     let repo = web(&sandbox);
     symlink("../deploy", repo.path("src/folder")).unwrap();

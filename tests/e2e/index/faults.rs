@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use harness::{Repo, Sandbox, pulse_executable, wait_until};
+use harness::{Repo, Sandbox, wait_until};
 use serde_json::json;
 
 use super::{index, paths, register};
@@ -74,7 +74,7 @@ fn a_writer_stopped_at_any_step_blocks_no_reader_and_may_be_killed() {
 }
 
 #[test]
-fn a_full_disk_is_named_and_costs_nothing_that_was_there() {
+fn a_full_disk_is_reported_and_keeps_the_old_index() {
     let sandbox = Sandbox::new();
     let repo = indexed_repo(&sandbox);
     write_both(&repo, "new");
@@ -87,6 +87,7 @@ fn a_full_disk_is_named_and_costs_nothing_that_was_there() {
     assert!(shows(&repo, "new"));
 }
 
+#[cfg(unix)]
 #[test]
 fn a_write_that_the_system_refuses_midway_leaves_the_old_index() {
     let sandbox = Sandbox::new();
@@ -94,7 +95,7 @@ fn a_write_that_the_system_refuses_midway_leaves_the_old_index() {
     let files = index_files(&sandbox).len();
     repo.write("c.py", (0..5_000).map(|n| format!("name{n} = 1\n")).collect::<String>());
     let limited = r#"trap '' XFSZ; ulimit -f 8; exec "$0" index"#;
-    let pulse = pulse_executable();
+    let pulse = harness::pulse_executable();
     let failure = sandbox.program("sh").args(["-c", limited]).arg(pulse).cwd(&repo.root).fails();
     assert!(failure.stderr.contains("free space"), "{}", failure.stderr);
     assert!(shows(&repo, "old"));

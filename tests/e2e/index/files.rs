@@ -53,6 +53,7 @@ fn text_in_any_script_is_found_without_a_model() {
     assert_eq!(paths(&repo, "procedure"), ["fr.md"]);
 }
 
+#[cfg(unix)]
 #[test]
 fn paths_that_git_quotes_are_indexed_and_followed() {
     let sandbox = Sandbox::new();

@@ -11,7 +11,7 @@ fn capped(repo: &Repo, arguments: &[&str]) -> Run {
 }
 
 #[test]
-fn source_that_stays_ambiguous_is_read_by_keywords() {
+fn source_too_ambiguous_to_parse_is_still_searchable() {
     let sandbox = Sandbox::new();
     let ambiguous = ("a<".repeat(40) + "\n").repeat(3000) + "class Ledger {};\n";
     let repo = sandbox.repo("app", &[("a.cpp", &ambiguous), ("b.cpp", "int ledger();\n")]);
@@ -33,7 +33,7 @@ fn no_more_threads_start_than_the_cap_has_room_for() {
 }
 
 #[test]
-fn an_event_of_countless_values_is_refused_and_one_of_countless_commas_is_not() {
+fn an_event_with_too_many_json_values_is_refused_but_commas_in_a_string_are_not_counted() {
     let sandbox = Sandbox::new();
     let repo = sandbox.repo("app", &[("pay.py", "def settle_invoice():\n    pass\n")]);
     register(&sandbox, &repo);

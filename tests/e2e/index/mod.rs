@@ -4,6 +4,7 @@ mod faults;
 mod files;
 mod left_out;
 #[cfg(target_os = "linux")]
+#[cfg(target_os = "linux")]
 mod memory;
 mod states;
 mod updates;

@@ -50,7 +50,7 @@ fn each_checkout_sees_its_own_code_and_the_same_knowledge() {
 }
 
 #[test]
-fn a_worktree_that_is_not_ignored_is_no_copy_of_its_parent() {
+fn a_nested_worktree_is_not_indexed_as_part_of_its_parent() {
     let sandbox = Sandbox::new();
     let main = sandbox.repo("app", &[("cart.py", "basket = []\n")]);
     register(&sandbox, &main);

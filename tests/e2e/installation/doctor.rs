@@ -1,10 +1,10 @@
 use std::fs;
 
+use harness::Sandbox;
+use harness::fixtures::context::{ABOUT_TOKENS, Shop};
 use serde_json::Value;
 
 use crate::storage::files_in;
-use harness::Sandbox;
-use harness::fixtures::context::{ABOUT_TOKENS, Shop};
 
 fn named<'a>(report: &'a Value, status: &str) -> Vec<&'a str> {
     let checks =
@@ -26,9 +26,9 @@ fn every_problem_is_in_one_report_with_its_fix() {
 
     assert_eq!(named(&report, "problem"), ["shop: billing", "shop: knowledge"]);
     assert_eq!(named(&report, "warning"), ["shop: map"]);
-    let mut unwell =
+    let mut failing =
         report["checks"].as_array().unwrap().iter().filter(|check| check["status"] != "pass");
-    assert!(unwell.all(|check| check["hint"].is_string()), "{report:#}");
+    assert!(failing.all(|check| check["hint"].is_string()), "{report:#}");
 }
 
 #[test]

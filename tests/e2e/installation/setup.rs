@@ -1,6 +1,6 @@
 use std::fs;
 
-use harness::fixtures::context::{Shop, steady};
+use harness::fixtures::context::{Shop, normalise};
 use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
@@ -10,7 +10,7 @@ fn setup_takes_the_repositories_below_and_is_safe_to_repeat() {
     let sandbox = Sandbox::new();
     let shop = Shop::unregistered(&sandbox);
 
-    assert_snapshot!(steady(&sandbox, &sandbox.pulse(&["setup"]).ok().stdout), @r#"
+    assert_snapshot!(normalise(&sandbox, &sandbox.pulse(&["setup"]).ok().stdout), @r#"
     ✓ Indexed 3 files of 3 repositories as code
 
     Each session will start with this map
@@ -84,7 +84,7 @@ fn an_agent_is_connected_only_when_asked_and_git_sees_nothing() {
 }
 
 #[test]
-fn a_teammate_binds_every_clone_at_once_and_hears_what_is_left_to_clone() {
+fn a_teammate_binds_every_clone_at_once_and_is_told_what_is_left_to_clone() {
     let (first, second) = (Sandbox::new(), Sandbox::new());
     let shop = Shop::unregistered(&first);
     for (repo, name) in [(&shop.auth, "auth"), (&shop.billing, "billing"), (&shop.web, "web")] {

@@ -1,4 +1,4 @@
-//! Records that know when their code has changed.
+//! Anchors, which show when the code behind a record has changed.
 
 use std::fs;
 
@@ -6,7 +6,7 @@ use harness::fixtures::system::shop;
 use harness::{Repo, Sandbox, column};
 use serde_json::{Value, json};
 
-use super::{add, editor_that_appends, id_of};
+use super::{add, id_of};
 
 pub(super) const REFRESH: &str =
     "export function refresh(token) {\n  return sign(token, 'hour', 3600);\n}\n";
@@ -28,7 +28,7 @@ fn path_and_state(repo: &Repo, record: &Value) -> [Value; 2] {
 }
 
 #[test]
-fn only_a_change_of_meaning_outdates_a_record_and_its_file_never_says_so() {
+fn only_a_real_code_change_outdates_a_record_and_its_file_is_not_rewritten() {
     let sandbox = Sandbox::new();
     let (auth, record) = anchored(&sandbox);
     let stored = || fs::read(record["file"].as_str().unwrap()).unwrap();
@@ -78,7 +78,7 @@ fn a_renamed_file_is_followed() {
 }
 
 #[test]
-fn the_state_is_that_of_the_checkout_you_stand_in() {
+fn the_state_is_that_of_the_current_checkout() {
     let sandbox = Sandbox::new();
     let (auth, record) = anchored(&sandbox);
     let worktree = auth.worktree(sandbox.path("feature"), "feature");
@@ -129,6 +129,7 @@ fn an_anchor_must_name_code_inside_a_repository() {
     }
 }
 
+#[cfg(unix)]
 #[test]
 fn review_confirms_edits_supersedes_and_drops() {
     let sandbox = Sandbox::new();
@@ -143,7 +144,7 @@ fn review_confirms_edits_supersedes_and_drops() {
 
     let review = auth
         .pulse(&["knowledge", "review"])
-        .env("EDITOR", editor_that_appends(&sandbox, "Now sixty."));
+        .env("EDITOR", super::editor_that_appends(&sandbox, "Now sixty."));
     let mut terminal = review.in_terminal();
     for answer in ["e\r", "c\r", "d\r", "n\r", "s\r"] {
         terminal.expect("[q]uit? ");

@@ -1,4 +1,4 @@
-//! What agents are told of knowledge, and what they are spared.
+//! Which knowledge records reach an agent, and which do not.
 
 use harness::fixtures::system::shop;
 use harness::mcp::{Mcp, stateless_request};

@@ -7,8 +7,6 @@ mod importing;
 mod proposals;
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
 
 use harness::fixtures::system::shop;
 use harness::{Repo, Run, Sandbox, column};
@@ -33,9 +31,10 @@ pub(crate) fn hook(repo: &Repo, runtime: &str, mut event: Value) -> String {
 }
 
 /// An editor that appends `line` to the file that it is given.
-fn editor_that_appends(sandbox: &Sandbox, line: &str) -> PathBuf {
+#[cfg(unix)]
+fn editor_that_appends(sandbox: &Sandbox, line: &str) -> std::path::PathBuf {
     let editor = sandbox.write("my editor", format!("#!/bin/sh\necho '{line}' >> \"$1\"\n"));
-    fs::set_permissions(&editor, fs::Permissions::from_mode(0o755)).unwrap();
+    harness::set_mode(&editor, 0o755);
     editor
 }
 
@@ -133,6 +132,7 @@ fn an_invalid_record_is_refused_with_every_field_at_fault() {
     add(&api, "diagram", "T", &format!("One.\n{block}")).ok();
 }
 
+#[cfg(unix)]
 #[test]
 fn on_a_terminal_the_text_comes_from_the_editor_and_is_never_lost() {
     let sandbox = Sandbox::new();

@@ -97,7 +97,7 @@ fn a_route_that_two_repositories_serve_needs_a_name_to_tell_them_apart() {
 }
 
 #[test]
-fn a_packet_about_one_side_points_at_the_other_while_that_is_true() {
+fn a_packet_about_a_route_points_at_its_caller_while_the_link_holds() {
     let sandbox = Sandbox::new();
     let repos = set_up(&sandbox, SHOP);
     let other_side = || {

@@ -1,6 +1,6 @@
 //! The live MCP server.
 
-use harness::fixtures::context::{Shop, steady};
+use harness::fixtures::context::{Shop, normalise};
 use harness::mcp::{Mcp, stateless_request};
 use harness::{Sandbox, column};
 use insta::assert_snapshot;
@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 fn the_four_main_tools_are_listed_first_and_answer() {
     let sandbox = Sandbox::new();
     let shop = Shop::new(&sandbox);
-    shop.know("rule", "Small commits", "One idea a commit.");
+    shop.add_record("rule", "Small commits", "One idea a commit.");
     shop.billing
         .pulse(&["knowledge", "add", "--type", "rule", "--title", "Cents", "--body", "No floats."])
         .ok();
@@ -53,7 +53,7 @@ fn the_four_main_tools_are_listed_first_and_answer() {
             result["content"][0]["text"].as_str().unwrap()
         )
     };
-    assert_snapshot!(steady(&sandbox, &results.iter().map(shown).collect::<Vec<_>>().join("\n")), @r#"
+    assert_snapshot!(normalise(&sandbox, &results.iter().map(shown).collect::<Vec<_>>().join("\n")), @r#"
     == error: false
     billing: [sandbox]/code/billing/invoices.py:1-4 calculate_invoice_total [id]
       def calculate_invoice_total(lines, tax_rate):

@@ -20,14 +20,14 @@ const QUERIES: &[(&str, &str)] = &[
         "api/src/auth/login.ts",
     ),
     (TRACE, "billing/billing/ledger.py"),
-    // What was asked for is not buried.
+    // Tests, docs and configuration come first when the query asks for them.
     ("where is the test for refresh token rotation", "api/tests/tokens.test.ts"),
     ("which tests cover refunds", "billing/tests/test_invoices.py"),
     ("what do the docs say about refresh tokens", "api/docs/authentication.md"),
     ("which config sets the database pool size", "api/config/production.yaml"),
     ("show me an example of rotating a refresh token", "api/examples/refresh.ts"),
     ("what does the changelog say about coupons", "api/CHANGELOG.md"),
-    // The repository that one stands in is preferred, unless another is meant.
+    // The current repository is preferred, unless the query is about another.
     ("parse cookies", "api/src/http/cookies.ts"),
     ("how does billing parse cookies", "billing/billing/cookies.py"),
     ("how is an invoice settled", "billing/billing/invoices.py"),
@@ -102,7 +102,7 @@ fn source_never_crowds_out_relevant_knowledge() {
 }
 
 #[test]
-fn a_deprioritised_folder_yields_at_once() {
+fn a_deprioritised_folder_ranks_lower_without_reindexing() {
     let sandbox = Sandbox::new();
     let api = shop(&sandbox);
     api.pulse(&["settings", "add", "deprioritise", "src/http/"]).ok();

@@ -17,7 +17,7 @@ fn files_of(repo: &str) -> Vec<(&'static str, &'static str)> {
         .collect()
 }
 
-/// Returns the larger repository, to stand in.
+/// Returns the larger repository, in which the tests run.
 fn shop(sandbox: &Sandbox) -> Repo<'_> {
     let [api, billing] = ["api", "billing"].map(|name| sandbox.repo(name, &files_of(name)));
     sandbox.pulse(&["config", "set", "autoIndex", "false"]).ok();

@@ -1,4 +1,4 @@
-//! Silence is a result.
+//! Prompts that must get no packet, and prompts that must get one.
 
 use harness::{Repo, Sandbox};
 
@@ -61,7 +61,7 @@ fn a_project_of_five_files_answers_as_a_large_one_does() {
 }
 
 #[test]
-fn a_packet_holds_what_clears_the_bar_and_not_whatever_fits() {
+fn a_packet_holds_only_results_above_the_threshold() {
     let sandbox = Sandbox::new();
     let names: Vec<_> = packet(&shop(&sandbox), "what if a payment webhook arrives twice")
         .iter()

@@ -72,7 +72,7 @@ fn a_protocol_session_is_rated_by_id_with_nothing_kept_of_its_prompts() {
 }
 
 #[test]
-fn damaged_feedback_costs_only_the_weights() {
+fn damaged_feedback_falls_back_to_default_weights() {
     let sandbox = Sandbox::new();
     sandbox.write("home/.pulse/feedback.json", "{\"ratings\": [");
     let output = troubled().analyze(&sandbox).ok();

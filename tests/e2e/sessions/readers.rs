@@ -57,7 +57,7 @@ fn a_subagent_that_is_repeated_in_its_parent_counts_once_with_or_without_its_fil
 }
 
 #[test]
-fn money_comes_from_the_longest_matching_rate() {
+fn cost_uses_the_price_with_the_longest_matching_model_name() {
     let sandbox = Sandbox::new();
     let file = sandbox.write("s.jsonl", Script::asked("Look").says("Seen.").claude_file("s"));
     let price = |model, rates: [&str; 4]| {
@@ -95,7 +95,7 @@ fn an_abandoned_branch_is_paid_for_but_not_analysed() {
 }
 
 #[test]
-fn gemini_can_rewind_and_old_codex_files_have_other_names_for_things() {
+fn gemini_can_rewind_and_older_file_formats_are_read() {
     let sandbox = Sandbox::new();
     let said = |id: &str| json!({"id": id, "type": "user", "content": [{"text": id}]});
     let gemini = [

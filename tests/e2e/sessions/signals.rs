@@ -1,4 +1,4 @@
-//! Each signal fires on the session that shows it, and not on its innocent neighbour.
+//! Each signal fires on a session that has the problem, and not on a similar one without it.
 
 use harness::{Sandbox, column};
 use serde_json::json;
@@ -173,7 +173,7 @@ fn an_agent_that_circles_or_stops_short() {
 }
 
 #[test]
-fn trouble_that_is_nobodys_fault() {
+fn provider_errors_rate_limits_and_repeated_compaction() {
     let failed =
         |error| json!({"role": "assistant", "metadata": {"stop_reason": "error", "error": error}});
     let compaction = json!({"role": "other", "metadata": {"kind": "compaction"}});

@@ -52,7 +52,7 @@ fn a_snapshot_holds_what_is_listed_and_committed_and_no_secret() {
 }
 
 #[test]
-fn the_same_inputs_give_the_same_bytes_and_check_sees_them_move_on() {
+fn the_same_inputs_give_the_same_bytes_and_check_reports_later_changes() {
     let sandbox = Sandbox::new();
     let (repo, first, second) = (sdk(&sandbox), sandbox.path("first"), sandbox.path("second"));
     build(&repo, &first).ok();
@@ -118,8 +118,8 @@ fn with_no_manifest_it_takes_docs_and_confirmed_knowledge_as_the_draft_does() {
     let shop = Shop::new(&sandbox);
     shop.auth.write("README.md", "# Auth\n");
     shop.auth.commit("Document");
-    let id = shop.know("decision", "Tokens rotate", "Every hour.\n\nNo exceptions.");
-    shop.know("finding", "Unreviewed", "Perhaps.");
+    let id = shop.add_record("decision", "Tokens rotate", "Every hour.\n\nNo exceptions.");
+    shop.add_record("finding", "Unreviewed", "Perhaps.");
     let build =
         |out: &str| shop.web.pulse(&["snapshot", "build", "--snapshot-version", "1", "--out", out]);
 

@@ -1,8 +1,8 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
+use harness::Sandbox;
 use harness::fixtures::snapshot::{Served, published};
-use harness::{Sandbox, Signal, wait_until};
 use reqwest::blocking::RequestBuilder;
 use serde_json::json;
 
@@ -53,21 +53,24 @@ fn browsers_foreign_hosts_and_requests_past_a_limit_are_refused() {
 }
 
 #[test]
-fn slow_clients_make_way_and_are_dropped_in_the_end() {
+fn slow_clients_block_nobody_and_time_out() {
     let sandbox = Sandbox::new();
     let server = Served::start(&sandbox, &published(&sandbox), &[]);
     let mut slow: Vec<_> = (0..70).map(|_| stalled(&server)).collect();
 
     assert_eq!(server.call("pulse.read", json!({"id": "retries"}))["status"], "ok");
 
-    let mut last_words = String::new();
-    slow[69].read_to_string(&mut last_words).unwrap();
-    assert!(last_words.starts_with("HTTP/1.1 408"), "{last_words}");
+    let mut response = String::new();
+    slow[69].read_to_string(&mut response).unwrap();
+    assert!(response.starts_with("HTTP/1.1 408"), "{response}");
     assert_eq!(slow[0].read(&mut [0]).unwrap_or(0), 0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_signal_ends_it_with_0_unless_a_request_had_to_be_cut_off() {
+    use harness::{Signal, wait_until};
+
     let sandbox = Sandbox::new();
     let file = published(&sandbox);
 

@@ -2,5 +2,6 @@
 
 mod building;
 mod limits;
+#[cfg(unix)]
 mod manual;
 mod tools;

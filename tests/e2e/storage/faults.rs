@@ -108,6 +108,7 @@ fn a_full_disk_is_named_and_changes_nothing() {
     assert_eq!(written(), before);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_read_only_home_still_answers_and_refuses_writes_clearly() {
     #[cfg(target_os = "linux")]

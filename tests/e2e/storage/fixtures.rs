@@ -100,7 +100,7 @@ fn write_the_home_of_this_format() {
         .ok();
     hook(&auth, "claude", json!({"hook_event_name": "SessionStart", "source": "startup"}));
     auth.pulse(&["settings", "set", "transcript", "basic"]).ok();
-    // Closing this connection folds the log into the database.
+    // Closing this connection checkpoints the write-ahead log.
     schema_of(&sandbox.pulse_home());
 
     let target = homes().join(NEWEST);

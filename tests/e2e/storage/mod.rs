@@ -32,7 +32,6 @@ pub(crate) fn files_in(folder: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 
 #[test]
 fn the_home_is_private_and_init_can_be_repeated_or_raced() {
-    use std::os::unix::fs::PermissionsExt;
     let sandbox = Sandbox::new();
 
     let racing: Vec<_> = (0..6).map(|_| sandbox.pulse(&["init"]).spawn()).collect();
@@ -45,7 +44,8 @@ fn the_home_is_private_and_init_can_be_repeated_or_raced() {
         sandbox.pulse(&["init"]).json(),
         json!({"home": sandbox.pulse_home(), "created": false})
     );
-    assert_eq!(fs::metadata(sandbox.pulse_home()).unwrap().permissions().mode() & 0o777, 0o700);
+    #[cfg(unix)]
+    assert_eq!(harness::mode(&sandbox.pulse_home()), 0o700);
 }
 
 #[test]

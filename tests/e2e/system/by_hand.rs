@@ -54,7 +54,7 @@ fn a_misspelt_key_is_named_and_a_key_of_ones_own_is_not() {
 }
 
 #[test]
-fn a_name_that_leads_nowhere_and_an_emptied_manifest_are_reported() {
+fn a_dangling_name_and_an_emptied_manifest_are_reported() {
     let sandbox = Sandbox::new();
     let api = api(&sandbox);
     sandbox.write(MANIFEST, "repos: [{name: api}]\ncomponents: [{name: cart, repo: web}]\n");

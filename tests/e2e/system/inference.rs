@@ -33,7 +33,7 @@ fn any_folder_of_a_repository_or_its_worktrees_implies_it() {
 }
 
 #[test]
-fn a_folder_above_implies_the_project_only_while_there_is_one() {
+fn a_parent_folder_implies_a_project_only_if_it_contains_just_one() {
     let sandbox = Sandbox::new();
     let (api, blog) = (sandbox.repo("api", &[]), sandbox.repo("blog", &[]));
     shop(&sandbox, &[&api]);

@@ -76,7 +76,7 @@ fn a_host_other_than_loopback_is_refused_even_with_the_token() {
 }
 
 #[test]
-fn a_taken_port_costs_only_the_endpoint() {
+fn the_watcher_runs_without_its_endpoint_when_the_port_is_taken() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);
     let taken = TcpListener::bind("127.0.0.1:0").unwrap();

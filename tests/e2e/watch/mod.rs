@@ -1,10 +1,10 @@
-//! `pulse watch`. Searches never catch up here, so whatever they find, the watcher indexed.
+//! `pulse watch`. Automatic indexing is off, so a search finds only what the watcher indexed.
 
 mod endpoint;
 
 use std::fs;
 
-use harness::{Process, Repo, Run, Sandbox, Signal, column, wait_for, wait_until};
+use harness::{Process, Repo, Run, Sandbox, column, wait_for, wait_until};
 use serde_json::{Value, json};
 
 fn function(name: &str) -> String {
@@ -46,6 +46,7 @@ fn saves(repo: &Repo) -> Vec<String> {
 }
 
 /// The processes that were started with this sandbox's home and still run.
+#[cfg(target_os = "linux")]
 fn processes(sandbox: &Sandbox) -> usize {
     let home = format!("PULSE_HOME={}\0", sandbox.pulse_home().display());
     let variables = fs::read_dir("/proc")
@@ -124,6 +125,7 @@ fn a_repository_that_goes_away_is_followed_once_it_is_back() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
 fn ignored_trees_get_no_watch_until_they_are_no_longer_ignored() {
     let sandbox = Sandbox::new();
@@ -204,6 +206,7 @@ fn one_detached_watcher_serves_a_project_and_leaves_no_process() {
         web.pulse(&["watch", "--status"]).json(),
         json!({"project": "shop", "running": false})
     );
+    #[cfg(target_os = "linux")]
     wait_until("every process to end", || processes(&sandbox) == 0);
 }
 
@@ -220,28 +223,29 @@ fn uninstalling_pulse_stops_it() {
     assert_eq!(watcher.finish().status, Some(0));
 }
 
+#[cfg(unix)]
 #[test]
 fn it_ends_cleanly_on_a_signal_and_with_its_project_and_a_killed_one_is_no_obstacle() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);
 
     let (killed, _) = start(api.pulse(&["watch"]));
-    killed.signal(Signal::KILL);
-    killed.finish();
+    killed.kill();
     assert_eq!(api.pulse(&["watch", "--status"]).json()["running"], false);
 
     let (interrupted, _) = start(api.pulse(&["watch"]));
-    interrupted.signal(Signal::INT);
+    interrupted.signal(harness::Signal::INT);
     assert_eq!(interrupted.finish().status, Some(0));
 
     let (orphaned, _) = start(api.pulse(&["watch"]));
     sandbox.pulse(&["project", "remove", "shop"]).ok();
     assert_eq!(orphaned.finish().status, Some(0));
+    #[cfg(target_os = "linux")]
     wait_until("every process to end", || processes(&sandbox) == 0);
 }
 
 #[test]
-fn a_broken_manifest_is_reported_and_outlived() {
+fn a_broken_manifest_is_reported_and_the_watcher_recovers() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);
     let _watcher = start(api.pulse(&["watch"]));

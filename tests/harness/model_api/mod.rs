@@ -1,7 +1,7 @@
 //! A scripted model API on loopback: the only thing that the tests fake.
 //!
 //! It speaks Anthropic Messages, OpenAI Responses, Chat Completions and Gemini, chosen by the
-//! request's path. A request takes the first unused [`Step`] that fits it, and gets the text "ok"
+//! request's path. A request takes the first unused [`Step`] that matches it, and gets the text "ok"
 //! when none does. Every request is recorded.
 //!
 //! ```ignore
@@ -90,7 +90,7 @@ impl Drop for ModelApi {
 
 impl Scenario {
     fn take(&mut self, request: &Request) -> Option<Step> {
-        let position = self.steps.iter().position(|step| step.fits(request))?;
+        let position = self.steps.iter().position(|step| step.matches(request))?;
         Some(self.steps.remove(position))
     }
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Request;
 use crate::TEST_TIMEOUT;
 
-/// One answer. Unless told otherwise it fits any request that offers tools.
+/// One answer. By default it matches any request that offers tools.
 #[derive(Clone, Default)]
 pub struct Step {
     pub(super) text: String,
@@ -59,7 +59,7 @@ enum Audience {
     Path(String),
 }
 
-/// Token counts, reported as they stand in each dialect's own fields.
+/// Token counts, copied unchanged into each dialect's own fields.
 #[derive(Clone, Copy)]
 pub struct Usage {
     pub input: u64,
@@ -114,17 +114,17 @@ impl Step {
         self
     }
 
-    /// Fits only a request whose conversation contains `needle`.
+    /// Matches only a request whose conversation contains `needle`.
     pub fn when(self, needle: &str) -> Self {
         Self { needle: needle.into(), ..self }
     }
 
-    /// Fits only a request that names `model`.
+    /// Matches only a request that names `model`.
     pub fn for_model(self, model: &str) -> Self {
         Self { model: Some(model.into()), ..self }
     }
 
-    /// Fits only a request that offers no tools: a title, a summary, a routing question.
+    /// Matches only a request that offers no tools: a title, a summary, a routing question.
     pub fn side(self) -> Self {
         Self { audience: Audience::Side, ..self }
     }
@@ -158,7 +158,7 @@ impl Step {
         self
     }
 
-    pub(super) fn fits(&self, request: &Request) -> bool {
+    pub(super) fn matches(&self, request: &Request) -> bool {
         let addressed = match &self.audience {
             Audience::Turn => request.is_turn(),
             Audience::Side => request.asks_model() && !request.is_turn(),

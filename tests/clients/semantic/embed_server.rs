@@ -32,7 +32,7 @@ fn request(server: &mut Process, method: &str, params: Value) -> Value {
 }
 
 #[test]
-fn a_hook_finds_a_paraphrased_note_while_any_server_lends_the_model() {
+fn a_hook_finds_a_paraphrased_note_while_any_mcp_server_has_the_model_loaded() {
     let sandbox = tools::sandbox();
     let repo = embedded_shop(&sandbox);
     assert_eq!(hook(&repo, PARAPHRASE), "");
@@ -54,7 +54,7 @@ fn a_hook_finds_a_paraphrased_note_while_any_server_lends_the_model() {
 }
 
 #[test]
-fn a_server_that_started_before_setup_searches_by_meaning_and_lends() {
+fn a_server_that_started_before_setup_searches_by_meaning_and_embeds_for_hooks() {
     let sandbox = tools::sandbox();
     let repo = shop(&sandbox);
     let mut server = repo.pulse(&["mcp"]).spawn();

@@ -38,7 +38,7 @@ fn sessions_servers_writers_and_a_rebuild_do_not_get_in_each_others_way() {
         for writer in 0..3 {
             scope.spawn(move || {
                 (0..4).for_each(|note| {
-                    drop(shop.know("fact", &format!("Pallet {writer} {note}"), "Stored."))
+                    drop(shop.add_record("fact", &format!("Pallet {writer} {note}"), "Stored."))
                 })
             });
         }
