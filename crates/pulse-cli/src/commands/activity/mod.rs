@@ -35,7 +35,7 @@ pub(crate) enum Command {
     Insights(insights::Arguments),
     /// Summarise your own work over a period: commits, commands and failures
     Report(report::Arguments),
-    /// Hook Pulse into bash, zsh or fish
+    /// Print the hooks that record your commands in bash, zsh or fish
     #[command(subcommand)]
     Shell(shell::Command),
 }

@@ -27,12 +27,6 @@ use pulse_base::units::ago;
 /// Long enough to tell sessions apart.
 const SHORT_ID_LENGTH: usize = 8;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Work with Pulse's own coding agent, on any model
-    Code(Box<Arguments>),
-}
-
 #[derive(Args)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
@@ -81,10 +75,10 @@ enum Action {
     },
 }
 
-pub(crate) fn run(Command::Code(arguments): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let Invocation { env, project, repo, .. } = invocation;
     let workspace = Workspace::open(env, project.as_deref(), repo.as_deref())?;
-    let Arguments { action, engine: flags, .. } = &*arguments;
+    let Arguments { action, engine: flags, .. } = arguments;
     match action {
         Some(Action::Sessions { text }) => {
             let sessions = Sessions::of(&workspace);
@@ -99,7 +93,7 @@ pub(crate) fn run(Command::Code(arguments): Command, invocation: &Invocation) ->
             flags.refuse_before("serve")?;
             block_on(serve(workspace, *port, engine, invocation))
         }
-        None => block_on(run_session(workspace, &arguments, invocation)),
+        None => block_on(run_session(workspace, arguments, invocation)),
     }
 }
 

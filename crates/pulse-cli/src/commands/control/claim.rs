@@ -54,7 +54,7 @@ impl HolderName {
     }
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let claims = Claims::open(&invocation.home()?)?;
     match command {
         Command::Add { paths, holder, minutes, pid } => {

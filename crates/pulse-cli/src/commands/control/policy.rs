@@ -35,7 +35,7 @@ struct Judgement {
     reason: Option<String>,
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Test { policy } => test(&invocation.env.absolute(policy), invocation),
         Command::Check { policy, diff } => {

@@ -5,7 +5,7 @@ mod explain;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::{Args, Subcommand};
+use clap::Args;
 use pulse_base::Result;
 use pulse_base::units::{count, number};
 use pulse_context::{IndexReport, IndexRequest};
@@ -13,12 +13,6 @@ use pulse_index::RepoReport;
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, dim};
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Index what has changed in the project's repositories and knowledge
-    Index(Arguments),
-}
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -36,7 +30,7 @@ pub(crate) struct Arguments {
     explain: Option<PathBuf>,
 }
 
-pub(crate) fn run(Command::Index(arguments): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     if let Some(path) = arguments.explain {
         return explain::run(&pulse, &path, invocation);
@@ -46,9 +40,7 @@ pub(crate) fn run(Command::Index(arguments): Command, invocation: &Invocation) -
     let indexed =
         pulse.indexer().update(request, &|step, done, total| progress.step(step, done, total))?;
     drop(progress);
-    if !invocation.json {
-        indexed.report.warnings.iter().for_each(|warning| invocation.warn(warning));
-    }
+    invocation.show_warnings(&indexed.report.warnings);
     invocation.print(&indexed, |page| render(&indexed, page))
 }
 
@@ -65,17 +57,17 @@ fn render(indexed: &IndexReport, page: &mut Page) {
         page.gap();
     }
 
-    let mut held = vec![count(repos.iter().map(|repo| repo.files).sum::<usize>(), "file")];
+    let mut totals = vec![count(repos.iter().map(|repo| repo.files).sum::<usize>(), "file")];
     let worktrees: usize = repos.iter().map(|repo| repo.worktrees).sum();
     let others = [(worktrees, "worktree"), (indexed.report.knowledge, "knowledge record")];
-    held.extend(others.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)));
+    totals.extend(others.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)));
     let embedded = match indexed.embedded {
         0 => String::new(),
         texts => format!(", and embedded {}", count(texts, "text")),
     };
     let seconds = Duration::from_millis(indexed.elapsed_ms).as_secs_f32();
     page.done(
-        Text::from(format!("Indexed {}{embedded}", held.join(", ")))
+        Text::from(format!("Indexed {}{embedded}", totals.join(", ")))
             + dim(format!(" ({seconds:.2} s)")),
     );
     if repos.is_empty() {

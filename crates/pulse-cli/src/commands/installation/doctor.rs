@@ -15,7 +15,7 @@ pub(crate) struct Arguments {
     repair: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let report = doctor::run(&invocation.home()?, invocation.project.as_deref(), arguments.repair)?;
     invocation.print(&report, |page| show(page, &report))?;
     Ok(Exit::success_if(report.healthy))

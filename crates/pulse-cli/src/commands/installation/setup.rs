@@ -26,7 +26,7 @@ pub(crate) struct Arguments {
     yes: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let (project, directory) = (invocation.project.as_deref(), arguments.directory.as_deref());
     let setup = Setup::register(&invocation.home()?, &arguments.folders, project, directory)?;
     semantic::offer(invocation)?;

@@ -11,14 +11,14 @@ use pulse_store::Presence;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, dim, warning};
 
-pub(super) fn status(invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn status(invocation: &Invocation) -> Result<Exit> {
     let here = invocation.pulse_if_any()?.map(|pulse| pulse.project().id().clone());
     let status = Status::gather(&invocation.home()?, here)?;
     invocation.show_warnings(&status.overview.warnings);
     invocation.print(&status, |page| show(page, &status.overview, invocation.env.now()))
 }
 
-pub(super) fn overview(invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn overview(invocation: &Invocation) -> Result<Exit> {
     let overview = Overview::gather(&invocation.home()?, None)?;
     invocation.show_warnings(&overview.warnings);
     invocation.print(&overview, |page| show(page, &overview, invocation.env.now()))

@@ -18,13 +18,6 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Keep facts, rules and decisions for agents, and see when they go out of date
-    #[command(subcommand)]
-    Knowledge(Action),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Action {
     /// Add a record; with neither --body nor --file, your editor opens
     Add {
         #[command(flatten)]
@@ -94,11 +87,11 @@ pub(crate) enum Action {
     Review,
 }
 
-pub(crate) fn run(Command::Knowledge(action): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let location = invocation.location()?;
-    match action {
-        Action::Add { fields, text } => add(fields, text, &location, invocation),
-        Action::List { kind, status, scope, tag } => {
+    match command {
+        Command::Add { fields, text } => add(fields, text, &location, invocation),
+        Command::List { kind, status, scope, tag } => {
             let (kind, status, scope) =
                 (parse::<Kind>(kind)?, parse::<Status>(status)?, parse::<Scope>(scope)?);
             let filter = Filter { kind, status, scope, repo: invocation.repo.clone(), tag };
@@ -106,11 +99,11 @@ pub(crate) fn run(Command::Knowledge(action): Command, invocation: &Invocation) 
             listing.problems.iter().for_each(|problem| invocation.warn(problem));
             invocation.print(&listing.records, |page| view::table(page, &listing.records))
         }
-        Action::Show { id } => {
+        Command::Show { id } => {
             let record = location.show_knowledge(&id)?;
             invocation.print(&record, |page| view::whole(page, &record))
         }
-        Action::Edit { id, fields, text, no_anchors } => {
+        Command::Edit { id, fields, text, no_anchors } => {
             let mut changes =
                 Changes { body: text.read(invocation)?, ..fields.into_changes(invocation)? };
             if no_anchors {
@@ -118,18 +111,18 @@ pub(crate) fn run(Command::Knowledge(action): Command, invocation: &Invocation) 
             }
             edit(&id, changes, &location, invocation)
         }
-        Action::Import { file: Some(file), fields, .. } => {
+        Command::Import { file: Some(file), fields, .. } => {
             import::file(&file, fields.into_changes(invocation)?, &location, invocation)
         }
-        Action::Import { file: None, yes, .. } => import::detect(yes, &location, invocation),
-        Action::Remove { id } => {
+        Command::Import { file: None, yes, .. } => import::detect(yes, &location, invocation),
+        Command::Remove { id } => {
             view::report("Removed", &location.project.knowledge().remove(&id)?, invocation)
         }
-        Action::Check => review::check(&location, invocation),
-        Action::Verify { id } => {
+        Command::Check => review::check(&location, invocation),
+        Command::Verify { id } => {
             view::report("Verified", &location.verify_knowledge(&id)?, invocation)
         }
-        Action::Review => review::review(&location, invocation),
+        Command::Review => review::review(&location, invocation),
     }
 }
 

@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
     all: bool,
 }
 
-pub(super) fn run(
+pub(crate) fn run(
     Arguments { target, diff, all }: Arguments,
     invocation: &Invocation,
 ) -> Result<Exit> {

@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     all: bool,
 }
 
-pub(super) fn run(
+pub(crate) fn run(
     Arguments { name, outline, all }: Arguments,
     invocation: &Invocation,
 ) -> Result<Exit> {

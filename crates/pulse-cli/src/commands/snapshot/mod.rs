@@ -10,13 +10,6 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Publish context as an immutable, cited file, served over MCP
-    #[command(subcommand)]
-    Snapshot(Snapshot),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Snapshot {
     /// Draft a manifest for this project
     Init(files::Init),
     /// Build a snapshot from committed files and confirmed knowledge
@@ -29,12 +22,12 @@ pub(crate) enum Snapshot {
     Call(serving::Call),
 }
 
-pub(crate) fn run(Command::Snapshot(command): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
-        Snapshot::Init(arguments) => files::init(&arguments, invocation),
-        Snapshot::Build(arguments) => files::build(&arguments, invocation),
-        Snapshot::Check(arguments) => files::check(&arguments, invocation),
-        Snapshot::Serve(arguments) => serving::serve(arguments, invocation),
-        Snapshot::Call(arguments) => serving::call(arguments, invocation),
+        Command::Init(arguments) => files::init(&arguments, invocation),
+        Command::Build(arguments) => files::build(&arguments, invocation),
+        Command::Check(arguments) => files::check(&arguments, invocation),
+        Command::Serve(arguments) => serving::serve(arguments, invocation),
+        Command::Call(arguments) => serving::call(arguments, invocation),
     }
 }

@@ -73,7 +73,7 @@ struct Shown<'a> {
     needs_approval: bool,
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let location = invocation.location()?;
     let mut project = location.project.clone();
     match command {

@@ -45,7 +45,7 @@ pub(crate) enum Command {
     Remove { task: String },
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let location = invocation.location()?;
     let tasks = Tasks::of(&location.project);
     match command {

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::thread;
 
-use clap::{Args, Subcommand};
+use clap::Args;
 use pulse_base::{Explain, Result, units};
 use pulse_context::Pulse;
 use pulse_store::ProjectId;
@@ -12,12 +12,6 @@ use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, bold, dim, warning};
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Index files as you save them, and record saves and editor focus
-    Watch(Arguments),
-}
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -59,7 +53,7 @@ struct Stopped<'a> {
     stopped: bool,
 }
 
-pub(crate) fn run(Command::Watch(arguments): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     if arguments.token {
         let token = pulse_watch::token(&invocation.home()?)?;
         return invocation.print(&token, |page| page.line(&token));

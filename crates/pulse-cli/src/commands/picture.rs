@@ -11,15 +11,9 @@ use serde::Serialize;
 use crate::invocation::{Exit, Invocation};
 use crate::terminal;
 
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Draw the repositories, components and relationships
-    Graph(Graph),
-}
-
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
-pub(crate) struct Graph {
+pub(crate) struct Arguments {
     #[command(subcommand)]
     action: Option<Action>,
     /// The output format [default: from the extension of --out, else mermaid]
@@ -61,14 +55,14 @@ struct Drawn {
     file: Option<PathBuf>,
 }
 
-pub(crate) fn run(Command::Graph(graph): Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(graph: &Arguments, invocation: &Invocation) -> Result<Exit> {
     match &graph.action {
         Some(Action::Place { node, x, y }) => place(node, Position { x: *x, y: *y }, invocation),
-        None => draw(&graph, invocation),
+        None => draw(graph, invocation),
     }
 }
 
-fn draw(graph: &Graph, invocation: &Invocation) -> Result<Exit> {
+fn draw(graph: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let picture = Picture::of(&invocation.location()?)?;
     let by_extension = || Format::from_str(graph.out.as_ref()?.extension()?.to_str()?, true).ok();
     let usual = if invocation.json { Format::Json } else { Format::Mermaid };

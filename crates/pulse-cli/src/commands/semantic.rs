@@ -14,13 +14,6 @@ use crate::terminal::{Page, Text, bad, dim, good};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Set up the local model that finds text by its meaning
-    #[command(subcommand)]
-    Semantic(Action),
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Action {
     /// Download the model and ONNX Runtime, or repair them
     ///
     /// Both are pinned and checksummed. The download follows HTTPS_PROXY, the system's
@@ -50,20 +43,20 @@ struct Removal {
     removed: bool,
 }
 
-pub(crate) fn run(Command::Semantic(action): Command, invocation: &Invocation) -> Result<Exit> {
-    match action {
-        Action::Setup { model_dir } => {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+    match command {
+        Command::Setup { model_dir } => {
             let outcome = set_up(invocation, model_dir)?;
             invocation.print(&outcome, |page| render_set_up(page, &outcome))
         }
-        Action::Status => {
+        Command::Status => {
             let status = semantic::installation(&invocation.home()?).status();
             let vectors =
                 invocation.pulse_if_any()?.and_then(|pulse| pulse.embeddings().coverage());
             let report = Report { status, vectors };
             invocation.print(&report, |page| render_report(page, &report))
         }
-        Action::Remove => {
+        Command::Remove => {
             let removed = model::remove(&invocation.home()?)?;
             invocation.print(&Removal { removed }, |page| match removed {
                 true => page.done("Removed the model; search now matches words only"),
