@@ -73,5 +73,5 @@ impl Recording {
 }
 
 fn file(home: &Home) -> PathBuf {
-    home.root().join("activity.json")
+    home.activity_file()
 }

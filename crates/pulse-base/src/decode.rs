@@ -1,21 +1,16 @@
-//! Bytes to text, whichever way an editor saved them.
+//! Bytes to text and back, in whichever encoding an editor saved them.
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
-/// How much of a file decides whether it is binary. Git looks at as much.
+/// How many bytes are examined to detect a binary file or an encoding. Git examines as many.
 const SAMPLE_BYTES: usize = 8000;
 
-/// Reads `bytes` as text, or returns `None` when they are binary.
-///
-/// A byte order mark is obeyed and dropped. Without one, UTF-16 is known by its zero bytes, and
-/// what is not UTF-8 is read as Latin-1. Every line ends in LF or CRLF.
+/// Reads `bytes` as text in which every line ends in LF or CRLF. `None` if they are binary.
 pub fn decode(bytes: &[u8]) -> Option<String> {
-    let text = match Encoding::for_bom(bytes) {
-        Some((encoding, mark)) => decode_as(encoding, &bytes[mark..]),
-        None => decode_unmarked(bytes),
-    };
+    let (text, _) = TextEncoding::decode(bytes);
     if is_binary(text.as_bytes()) {
         return None;
     }
@@ -25,30 +20,57 @@ pub fn decode(bytes: &[u8]) -> Option<String> {
     Some(text.into_owned())
 }
 
-/// Goes by the majority, since any tool that appends to such a file adds a line feed.
-fn ends_lines_with_cr(text: &str) -> bool {
-    let bytes = text.as_bytes();
-    let alone = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
-    let alone = alone.count();
-    alone > 0 && alone >= memchr::memchr_iter(b'\n', bytes).count()
+/// How a file stores its text, for writing it back the same way.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct TextEncoding {
+    encoding: &'static Encoding,
+    has_bom: bool,
 }
 
-fn decode_unmarked(bytes: &[u8]) -> Cow<'_, str> {
-    if let Some(encoding) = unmarked_utf16(sample(bytes)) {
-        return decode_as(encoding, bytes);
+impl TextEncoding {
+    pub const UTF_8: Self = Self { encoding: UTF_8, has_bom: false };
+
+    /// The text of `bytes`, without any byte order mark, and the encoding that it was in.
+    /// Invalid bytes become U+FFFD.
+    pub fn decode(bytes: &[u8]) -> (Cow<'_, str>, Self) {
+        let has_bom = Encoding::for_bom(bytes).is_some();
+        let (mut text, mut encoding, had_errors) =
+            utf16_without_bom(sample(bytes)).unwrap_or(UTF_8).decode(bytes);
+        if had_errors && !has_bom && !is_binary(bytes) && is_mostly_invalid(&text) {
+            (text, encoding, _) = legacy_encoding(bytes).decode(bytes);
+        }
+        (text, Self { encoding, has_bom })
     }
-    match decode_as(UTF_8, bytes) {
-        Cow::Owned(text) if is_mostly_unreadable(&text) => decode_as(WINDOWS_1252, bytes),
-        text => text,
+
+    /// `None` if this encoding lacks a character of `text`.
+    pub fn encode(self, text: &str) -> Option<Vec<u8>> {
+        let text = if self.has_bom { &format!("\u{feff}{text}") } else { text };
+        // encoding_rs reads UTF-16 but does not write it.
+        if self.encoding == UTF_16LE {
+            Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect())
+        } else if self.encoding == UTF_16BE {
+            Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect())
+        } else {
+            let (bytes, _, had_errors) = self.encoding.encode(text);
+            (!had_errors).then(|| bytes.into_owned())
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.encoding.name()
     }
 }
 
-fn decode_as<'a>(encoding: &'static Encoding, bytes: &'a [u8]) -> Cow<'a, str> {
-    encoding.decode_without_bom_handling(bytes).0
+/// The detector is slow, so it stops one sample after the first byte that is not ASCII.
+fn legacy_encoding(bytes: &[u8]) -> &'static Encoding {
+    let end = bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES);
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(&bytes[..end], end == bytes.len());
+    detector.guess(None, Utf8Detection::Deny)
 }
 
 /// In UTF-16, every ASCII character has a zero byte, always on the same side.
-fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
+fn utf16_without_bom(sample: &[u8]) -> Option<&'static Encoding> {
     memchr::memchr(0, sample)?;
     let zeros_at = |side: usize| sample.chunks_exact(2).filter(|unit| unit[side] == 0).count();
     let half = sample.len() / 4;
@@ -60,10 +82,18 @@ fn unmarked_utf16(sample: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// One stray byte must not turn the rest of a UTF-8 file into mojibake.
-fn is_mostly_unreadable(text: &str) -> bool {
-    let unreadable = text.matches(char::REPLACEMENT_CHARACTER).count();
-    let readable = text.chars().filter(|c| !c.is_ascii()).count() - unreadable;
-    unreadable > readable
+fn is_mostly_invalid(text: &str) -> bool {
+    let invalid = text.matches(char::REPLACEMENT_CHARACTER).count();
+    let valid = text.chars().filter(|c| !c.is_ascii()).count() - invalid;
+    invalid > valid
+}
+
+/// True if most line ends are a lone CR. Most, not all: a tool that appends a line adds an LF.
+fn ends_lines_with_cr(text: &str) -> bool {
+    let bytes = text.as_bytes();
+    let alone = memchr::memchr_iter(b'\r', bytes).filter(|at| bytes.get(at + 1) != Some(&b'\n'));
+    let alone = alone.count();
+    alone > 0 && alone >= memchr::memchr_iter(b'\n', bytes).count()
 }
 
 fn is_binary(text: &[u8]) -> bool {
@@ -102,6 +132,24 @@ mod tests {
         ];
         for bytes in encodings {
             assert_eq!(decode(&bytes).as_deref(), Some(TEXT), "{bytes:?}");
+            assert_eq!(TextEncoding::decode(&bytes).1.encode(TEXT), Some(bytes));
+        }
+    }
+
+    #[test]
+    fn legacy_encodings_are_read_and_written_back() {
+        for (encoding, text) in [
+            (encoding_rs::GBK, "// 计算订单的总价格\nint total;\n"),
+            (encoding_rs::SHIFT_JIS, "// 注文の合計を計算する\nint total;\n"),
+            (encoding_rs::WINDOWS_1251, "// Считает сумму заказа\nint total;\n"),
+            (encoding_rs::WINDOWS_1252, "à one\ntwo\n"),
+            (encoding_rs::WINDOWS_1252, "def café():\n    pass\n"),
+            (encoding_rs::WINDOWS_1252, "/* Copyright © 2004 Jörg Müller */\n"),
+        ] {
+            let (bytes, ..) = encoding.encode(text);
+            let (read, detected) = TextEncoding::decode(&bytes);
+            assert_eq!(read, text);
+            assert_eq!(detected.encode(text).as_deref(), Some(&*bytes));
         }
     }
 

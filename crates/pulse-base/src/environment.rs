@@ -1,4 +1,5 @@
-//! What a process is told by the world around it, gathered once and passed everywhere.
+//! The process's environment, read once and passed to whatever needs it, so that tests need no
+//! global state.
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -19,7 +20,7 @@ pub struct Environment {
 impl Environment {
     /// `executable` is the native `pulse` program; under Node, `current_exe()` would be Node.
     pub fn from_process(executable: impl Into<PathBuf>) -> Self {
-        // A deleted working directory belongs to no project, which is said where it matters.
+        // If the working directory was deleted, commands that need a project report that later.
         let cwd = std::env::current_dir().unwrap_or_else(|_| PathBuf::from("."));
         Self::new(std::env::vars_os(), cwd, executable)
     }
@@ -94,7 +95,7 @@ impl Environment {
         joined.components().collect()
     }
 
-    /// The time, which `PULSE_NOW` (RFC 3339, or seconds since 1970) fixes.
+    /// The current time. `PULSE_NOW` (RFC 3339, or seconds since 1970) overrides it.
     pub fn now(&self) -> Timestamp {
         let fixed = self.var("PULSE_NOW").and_then(|text| match text.parse() {
             Ok(seconds) => Timestamp::from_second(seconds).ok(),

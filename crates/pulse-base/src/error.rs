@@ -1,7 +1,7 @@
 //! The one error type that every Pulse crate returns.
 //!
-//! An error names the place, the cause and the way out, and carries a [`Code`] that scripts can
-//! match on. It never knows how it will be shown: as text, as JSON or as a rejected promise.
+//! An error says where, why and how to fix it, and carries a [`Code`] that scripts can match on.
+//! How it is shown (as text, JSON or a rejected promise) is up to the caller.
 
 use std::fmt::{self, Display};
 use std::io;
@@ -29,9 +29,9 @@ pub enum Code {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error {
     pub code: Code,
-    /// The place and the cause.
+    /// What failed, and why.
     pub message: String,
-    /// The way out.
+    /// How to fix it.
     pub hint: Option<String>,
     /// The fields at fault, for [`Code::InvalidInput`].
     pub fields: Vec<String>,
@@ -71,7 +71,7 @@ impl Error {
         self
     }
 
-    /// Puts the place in front of the message and keeps the rest.
+    /// Prefixes the message with `place`, such as a file's name.
     #[must_use]
     pub fn within(mut self, place: impl Display) -> Self {
         self.message = format!("{place}: {}", self.message);

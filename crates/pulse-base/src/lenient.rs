@@ -4,55 +4,7 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess, Visitor};
 
-/// Declares an enum whose variants are words in files, flags and JSON, read in any letter case.
-#[macro_export]
-macro_rules! words {
-    (
-        $(#[$about:meta])*
-        $name:ident as $field:literal { $($(#[$meta:meta])* $variant:ident = $word:literal $(| $also:literal)*),+ $(,)? }
-    ) => {
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, schemars::JsonSchema)]
-        $(#[$about])*
-        pub enum $name {
-            $($(#[$meta])* #[serde(rename = $word)] $variant),+
-        }
-
-        impl $name {
-            pub const WORDS: &[&str] = &[$($word),+];
-
-            pub fn as_str(self) -> &'static str {
-                match self { $(Self::$variant => $word),+ }
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = $crate::Error;
-
-            fn from_str(text: &str) -> $crate::Result<Self> {
-                match text.trim().to_lowercase().as_str() {
-                    $($word $(| $also)* => Ok(Self::$variant),)+
-                    _ => Err($crate::Error::invalid($field, format!("unknown {} {text:?}", $field))
-                        .hint(format!("use one of: {}", Self::WORDS.join(", ")))),
-                }
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(self.as_str())
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-                $crate::lenient::parsed(reader)
-            }
-        }
-    };
-}
-
-/// Reads text and parses it, so that a file is held to the same rules as a flag.
+/// Deserializes through `FromStr`, so that a value in a file is checked like one in a flag.
 pub fn parsed<'de, D, T>(reader: D) -> Result<T, D::Error>
 where
     D: Deserializer<'de>,

@@ -1,27 +1,31 @@
-//! What every other crate stands on: errors, the environment, files, text and git.
+//! What every other crate is built on: errors, the environment, files, text, git, and editing
+//! JSON, TOML and YAML without losing comments.
 //!
-//! This crate knows nothing of projects or agents, and compiles no grammar.
+//! This crate knows nothing of projects or agents, uses no network and compiles no grammar.
 
 mod decode;
+pub mod edit;
 mod environment;
 mod error;
 mod files;
-mod format;
 mod git;
 pub mod lenient;
 mod paths;
 mod spelling;
+mod text;
 pub mod units;
+mod version;
 pub mod yaml;
 
-pub use decode::decode;
+pub use decode::{TextEncoding, decode};
 pub use environment::Environment;
 pub use error::{AtPath, Code, Error, Explain, Result};
 pub use files::{
-    Lock, check_json_size, conflict_line, create_private_dir, read_text, too_large,
-    write_atomically, write_cache, write_private,
+    Lock, check_json_size, create_private_dir, read_bounded, read_file_bounded, read_text,
+    too_large, write_atomically, write_cache, write_private,
 };
-pub use format::check_format;
 pub use git::{Checkout, Git, same_remote, without_credentials};
-pub use paths::without_dots;
+pub use paths::{real_path, without_dots};
 pub use spelling::{keys_of, misspelt_keys};
+pub use text::{conflict_line, find_word, has_word, split_frontmatter};
+pub use version::check_format;

@@ -1,7 +1,7 @@
-//! Keys that were probably meant as others.
+//! Warnings for misspelt keys.
 //!
-//! An unknown key is no error, since it may be the user's own or a later release's. But one that
-//! is a letter away from a known key is silently doing nothing.
+//! An unknown key is not an error, since it may be the user's own or belong to a later release. But
+//! one that is a letter away from a known key is probably a typo that silently does nothing.
 
 use std::path::Path;
 
@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use crate::Error;
 
-/// A key this short is two edits away from many ordinary words.
-const SHORT_KEY: usize = 6;
+/// Keys up to this length allow one edit, not two, or ordinary words would match them.
+const MAX_SHORT_KEY_LEN: usize = 6;
 
 /// A warning for each key of `mapping` that is nearly one of `known`.
 pub fn misspelt_keys(mapping: &Value, known: &[&str], file: &Path) -> Vec<Error> {
@@ -28,11 +28,11 @@ pub fn misspelt_keys(mapping: &Value, known: &[&str], file: &Path) -> Vec<Error>
 
 fn is_near(written: &str, known: &str) -> bool {
     let plain = |key: &str| key.replace(['-', '_'], "").to_lowercase();
-    let most_edits = if known.len() <= SHORT_KEY { 1 } else { 2 };
-    strsim::osa_distance(&plain(written), &plain(known)) <= most_edits
+    let max_edits = if known.len() <= MAX_SHORT_KEY_LEN { 1 } else { 2 };
+    strsim::osa_distance(&plain(written), &plain(known)) <= max_edits
 }
 
-/// The keys that the struct `T` reads, asked of serde so that no second list can drift.
+/// The field names that `T` deserializes, taken from serde so that there is no second list.
 pub fn keys_of<'de, T: Deserialize<'de>>() -> &'static [&'static str] {
     let mut keys: &[&str] = &[];
     let _ = T::deserialize(KeyRecorder(&mut keys));

@@ -1,7 +1,7 @@
 //! What every command is given: the environment, the global flags and the terminal.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 
 use pulse_base::{Code, Environment, Error, Explain, Result};
 use pulse_context::{Pulse, Selection};
@@ -129,15 +129,11 @@ impl Invocation {
         if argument != "-" {
             return Ok(argument);
         }
-        let mut bytes = Vec::new();
-        io::stdin()
-            .take(MAX_STDIN_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .cannot("read standard input")?;
-        if bytes.len() as u64 > MAX_STDIN_BYTES {
+        let input = pulse_base::read_bounded(io::stdin(), MAX_STDIN_BYTES);
+        let Some(bytes) = input.cannot("read standard input")? else {
             let message = format!("standard input is over {} MiB", MAX_STDIN_BYTES >> 20);
             return Err(Error::invalid("stdin", message).hint("pass only the part that matters"));
-        }
+        };
         Ok(pulse_base::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()))
     }
 }

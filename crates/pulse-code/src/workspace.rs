@@ -2,8 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Checkout, Code, Environment, Result};
-use pulse_control::real_path;
+use pulse_base::{Checkout, Code, Environment, Result, real_path};
 use pulse_store::{Home, Location};
 
 use crate::config::variables::{KEYS, Variables, mask};

@@ -1,8 +1,8 @@
 //! The knowledge that bears on what a change affects.
 
-use pulse_base::Result;
+use pulse_base::{Result, has_word};
 use pulse_store::knowledge::{Anchor, Effort};
-use pulse_store::{Place, Record};
+use pulse_store::{CodeLocation, Record};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -39,7 +39,7 @@ pub(crate) fn with_knowledge(
 }
 
 /// An anchor on a type covers its members, and one on a member is part of its type.
-fn covers(anchor: &Anchor, place: &Place) -> bool {
+fn covers(anchor: &Anchor, place: &CodeLocation) -> bool {
     let is_in_file =
         [Some(&anchor.path), anchor.renamed_from.as_ref()].contains(&Some(&place.path));
     let shares_name = |(anchored, symbol): (&String, &String)| {
@@ -58,10 +58,5 @@ fn is_distinctive(name: &str) -> bool {
 }
 
 fn mentions(record: &Record, name: &str) -> bool {
-    let continues = |c: char| c.is_alphanumeric() || c == '_';
-    [&record.title, &record.body].iter().any(|text| {
-        text.match_indices(name).any(|(at, _)| {
-            !text[..at].ends_with(continues) && !text[at + name.len()..].starts_with(continues)
-        })
-    })
+    has_word(&record.title, name) || has_word(&record.body, name)
 }

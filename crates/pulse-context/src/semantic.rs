@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pulse_base::{Error, Result};
-use pulse_embed::{Installation, Key, Lender, Vector, Vectors};
+use pulse_embed::{EmbedServer, Installation, Key, Vector, Vectors};
 use pulse_index::{Index, Neighbour, Report};
 use pulse_store::Home;
 use schemars::JsonSchema;
@@ -43,12 +43,12 @@ pub fn installation(home: &Home) -> Installation {
     // A bare file name is for the system's library search, and is not a relative path.
     let locate = |path: PathBuf| if path.iter().count() > 1 { env.absolute(path) } else { path };
     let own_runtime = env.var_os("ORT_DYLIB_PATH").map(PathBuf::from).map(locate);
-    Installation::new(&home.cache_dir(), own_runtime)
+    Installation::new(home.models_dir(), own_runtime)
 }
 
 /// Keeps the model warm for this home's hooks and searches, until the result is dropped.
-pub fn lend_model(home: &Home) -> Lender {
-    Lender::start(installation(home))
+pub fn lend_model(home: &Home) -> EmbedServer {
+    EmbedServer::start(installation(home))
 }
 
 /// The vectors of a project's indexed texts.
@@ -155,7 +155,7 @@ impl Access {
     fn embed(self, installation: &Installation, text: &str) -> Result<Vector> {
         match self {
             Self::Load => pulse_embed::embed_query(installation, text),
-            Self::Borrow => pulse_embed::borrow(installation, text, HOOK_EMBED_TIMEOUT)
+            Self::Borrow => pulse_embed::embed_remote(installation, text, HOOK_EMBED_TIMEOUT)
                 .ok_or_else(|| Error::new("no `pulse mcp` is lending the model")),
         }
     }

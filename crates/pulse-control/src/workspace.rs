@@ -1,15 +1,12 @@
 //! Where an agent works: its folder, the repositories around it, and where a path really leads.
 
 use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
+pub use pulse_base::real_path;
 use pulse_base::{Checkout, Code, Result, without_dots};
 use pulse_runtimes::moved_settings_folders;
 use pulse_store::{Home, Location};
-
-/// As many links as Linux follows in one path.
-const MOST_LINKS: usize = 40;
 
 #[derive(Debug, Clone)]
 pub struct Workspace {
@@ -155,32 +152,4 @@ impl Place<'_> {
 pub(crate) fn relative(file: &Path, root: &Path) -> Option<String> {
     let parts = file.strip_prefix(root).ok()?.iter().map(|part| part.to_str());
     Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
-}
-
-/// `path` with every link followed, even one to a file that does not exist yet, and in the letter
-/// case that the disk has.
-pub fn real_path(path: &Path) -> PathBuf {
-    let mut links_left = MOST_LINKS;
-    follow(PathBuf::new(), path, &mut links_left)
-}
-
-fn follow(mut reached: PathBuf, rest: &Path, links_left: &mut usize) -> PathBuf {
-    for component in rest.components() {
-        match component {
-            Component::CurDir => {}
-            Component::ParentDir => _ = reached.pop(),
-            Component::Normal(name) => {
-                let next = reached.join(name);
-                reached = match fs::read_link(&next) {
-                    Ok(target) if *links_left > 0 => {
-                        *links_left -= 1;
-                        follow(reached, &target, links_left)
-                    }
-                    _ => dunce::canonicalize(&next).unwrap_or(next),
-                };
-            }
-            root => reached.push(root),
-        }
-    }
-    reached
 }

@@ -8,26 +8,26 @@ use std::sync::mpsc::{self, SyncSender};
 use std::thread;
 use std::time::Duration;
 
-use pulse_base::Result;
+use pulse_base::{Lock, Result};
 use rustc_hash::FxHashSet;
 
 use crate::installation::Installation;
-use crate::lock::Lock;
 use crate::model::Model;
 use crate::vector::{Key, Vector};
-use crate::vectors::{Vectors, Writer};
+use crate::vector_file::{Vectors, Writer};
 
-/// Each worker holds its own copy of the model; further cores help inside a worker instead.
+/// Each worker holds its own copy of the model, so further cores become threads within a worker.
 const MAX_WORKERS: usize = 8;
-/// Fewer texts than this do not repay the loading of another copy.
+/// Loading another copy of the model is not worth it for fewer texts than this.
 const TEXTS_PER_WORKER: usize = 32;
-const LOCK_POLL: Duration = Duration::from_millis(200);
+const LOCK_POLL_INTERVAL: Duration = Duration::from_millis(200);
 
-/// Gives each of `keys` a vector in `folder`, in order, and returns how many that took.
+/// Stores a vector in `folder` for each of `keys` that has none, in order, and returns how many
+/// were embedded.
 ///
-/// `texts_of` is asked only for the missing ones. Each vector is stored as soon as it is made, so
-/// a run that is stopped, through `progress` or by a signal, loses nothing. `progress` is told how
-/// many are done and how many were missing. The vectors of other keys may be dropped.
+/// `texts_of` is called only with the missing keys. Each vector is stored as soon as it is made, so
+/// stopping, through `progress` or by a signal, loses nothing. `progress` receives the number done
+/// and the number missing. Vectors of keys that are not in `keys` may be deleted.
 pub fn embed_missing(
     installation: &Installation,
     folder: &Path,
@@ -37,7 +37,7 @@ pub fn embed_missing(
 ) -> Result<usize> {
     let mut wanted = FxHashSet::default();
     keys.retain(|key| wanted.insert(*key));
-    let Some(lock) = await_turn(folder, &wanted, &mut progress)? else { return Ok(0) };
+    let Some(lock) = wait_for_lock(folder, &wanted, &mut progress)? else { return Ok(0) };
     let (mut writer, stored) = Writer::open(folder, lock, &wanted)?;
     keys.retain(|key| !stored.contains(*key));
     if keys.is_empty() {
@@ -58,25 +58,25 @@ pub fn embed_missing(
     Ok(done)
 }
 
-/// Waits while another process embeds into `folder`, and reports its progress as ours.
-fn await_turn(
+/// Takes the folder's lock. While another process holds it, reports that process's progress.
+fn wait_for_lock(
     folder: &Path,
     wanted: &FxHashSet<Key>,
     progress: &mut impl FnMut(u64, u64) -> ControlFlow<()>,
 ) -> Result<Option<Lock>> {
     loop {
-        if let Some(lock) = Lock::attempt(&folder.join("vectors.lock"))? {
+        if let Some(lock) = Lock::try_acquire(folder.join("vectors.lock"))? {
             return Ok(Some(lock));
         }
         let stored = Vectors::open(folder).map_or(0, |stored| stored.len());
         if progress(stored.min(wanted.len()) as u64, wanted.len() as u64).is_break() {
             return Ok(None);
         }
-        thread::sleep(LOCK_POLL);
+        thread::sleep(LOCK_POLL_INTERVAL);
     }
 }
 
-/// Hands the vectors to `deliver` on this thread, until it has had them all or says to stop.
+/// Embeds `jobs` in parallel, and calls `deliver` on this thread until it is done or breaks.
 fn embed_all(
     installation: &Installation,
     jobs: &[(Key, String)],

@@ -1,22 +1,21 @@
-//! Where the model and its runtime are kept, and whether they are there.
+//! Where the model and ONNX Runtime are kept, and whether they are installed.
 
 use std::env::consts::{ARCH, OS};
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
-use pulse_base::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Lock, Result};
 use serde::Serialize;
 
-use crate::lock::Lock;
 use crate::pins::{self, Pin, Runtime};
 
-const SET_UP: &str = "run `pulse semantic setup`";
+const SETUP_HINT: &str = "run `pulse semantic setup`";
 
 /// The model and the runtime of one home, whether or not they have been set up.
 #[derive(Debug, Clone)]
 pub struct Installation {
     folder: PathBuf,
-    own_runtime: Option<PathBuf>,
+    custom_runtime: Option<PathBuf>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -24,7 +23,7 @@ pub struct Installation {
 pub enum State {
     Ready,
     NotInstalled,
-    /// Set up once, but a file is now missing or cut short.
+    /// It was set up, but a file is now missing or truncated.
     Broken,
     /// There is no ONNX Runtime for this platform, and the user has named none.
     Unsupported,
@@ -42,7 +41,7 @@ pub struct Status {
     pub installed_bytes: u64,
     /// What setting up would have to fetch.
     pub download_bytes: u64,
-    /// Why it is not ready, and the cure.
+    /// Why it is not ready, and how to fix that.
     pub problem: Option<String>,
 }
 
@@ -60,16 +59,16 @@ impl Part {
         self.wheel.unwrap_or(self.pin)
     }
 
-    /// Judged by size, which costs nothing and still keeps a cut-off library from being mapped.
+    /// Checks only the size, which is cheap and still keeps a truncated library from being loaded.
     fn is_present(&self) -> bool {
         fs::metadata(&self.path).is_ok_and(|metadata| metadata.len() == self.pin.bytes)
     }
 }
 
 impl Installation {
-    /// `cache` is the home's cache folder, and `own_runtime` the value of `ORT_DYLIB_PATH`.
-    pub fn new(cache: &Path, own_runtime: Option<PathBuf>) -> Self {
-        Self { folder: cache.join("models"), own_runtime }
+    /// `folder` is where models are kept, and `custom_runtime` is the value of `ORT_DYLIB_PATH`.
+    pub fn new(folder: PathBuf, custom_runtime: Option<PathBuf>) -> Self {
+        Self { folder, custom_runtime }
     }
 
     /// Whether the user has set the model up, and so expects it to be used.
@@ -77,21 +76,21 @@ impl Installation {
         self.folder.join(pins::MODEL_ID).is_dir()
     }
 
-    /// Says what keeps the model from loading, as far as can be told without loading it.
+    /// Reports why the model cannot be loaded, as far as is known without loading it.
     pub fn check(&self) -> Result<()> {
         let runtime = self.runtime()?;
         if !self.is_set_up() {
-            return Err(Error::new("semantic search is not set up").hint(SET_UP));
+            return Err(Error::new("semantic search is not set up").hint(SETUP_HINT));
         }
         if let Some(part) = self.parts().iter().find(|part| !part.is_present()) {
             let path = part.path.display();
-            return Err(Error::new(format!("{path} is missing or damaged")).hint(SET_UP));
+            return Err(Error::new(format!("{path} is missing or damaged")).hint(SETUP_HINT));
         }
         // A bare name is left to the system's library search.
         if runtime.is_absolute() && !runtime.is_file() {
             let path = runtime.display();
             return Err(Error::new(format!("ORT_DYLIB_PATH names {path}, which is not a file"))
-                .hint(self.runtime_cure()));
+                .hint(self.runtime_hint()));
         }
         Ok(())
     }
@@ -139,8 +138,7 @@ impl Installation {
     }
 
     pub(crate) fn lock(&self) -> Result<Lock> {
-        fs::create_dir_all(&self.folder).at("create", &self.folder)?;
-        Lock::wait(&self.folder.join("setup.lock"))
+        Lock::acquire(self.folder.join("setup.lock"))
     }
 
     pub(crate) fn model_file(&self, pin: Pin) -> PathBuf {
@@ -149,14 +147,14 @@ impl Installation {
 
     pub(crate) fn runtime(&self) -> Result<PathBuf> {
         let fetched = || self.fetched_runtime().map(|part| part.path);
-        self.own_runtime.clone().or_else(fetched).ok_or_else(|| {
+        self.custom_runtime.clone().or_else(fetched).ok_or_else(|| {
             Error::new(format!("ONNX Runtime is not published for {OS} on {ARCH}"))
                 .hint("search keeps matching words; for meaning, set ORT_DYLIB_PATH to a build")
         })
     }
 
-    pub(crate) fn runtime_cure(&self) -> &'static str {
-        match self.own_runtime {
+    pub(crate) fn runtime_hint(&self) -> &'static str {
+        match self.custom_runtime {
             Some(_) => {
                 "point ORT_DYLIB_PATH at ONNX Runtime 1.22 or later, \
                  or unset it and run `pulse semantic setup`"
@@ -165,7 +163,7 @@ impl Installation {
         }
     }
 
-    /// The model comes last, because its folder is the sign of a finished set-up.
+    /// The model comes last, because its folder marks a finished set-up.
     pub(crate) fn parts(&self) -> Vec<Part> {
         let model = [pins::TOKENIZER, pins::WEIGHTS];
         let model = model.map(|pin| Part { pin, wheel: None, path: self.model_file(pin) });
@@ -173,7 +171,7 @@ impl Installation {
     }
 
     fn fetched_runtime(&self) -> Option<Part> {
-        let runtime = Runtime::for_this_platform().filter(|_| self.own_runtime.is_none())?;
+        let runtime = Runtime::for_this_platform().filter(|_| self.custom_runtime.is_none())?;
         let path = self.folder.join(pins::RUNTIME_ID).join(runtime.library.name());
         Some(Part { pin: runtime.library, wheel: Some(runtime.wheel), path })
     }

@@ -1,22 +1,22 @@
-//! Text to vectors: setting the model up, running it, storing its results and lending it warm.
+//! Text to vectors: installing the embedding model, running it, storing vectors, and serving the
+//! loaded model to other processes.
 //!
 //! It never knows what the texts are, nor anything of projects or the index. Only
 //! [`Installation::set_up`] uses the network, and ONNX Runtime is loaded only when a text has to
-//! be embedded in this process, which [`borrow`] never does.
+//! be embedded in this process, which [`embed_remote`] never does.
 
 mod backlog;
 mod installation;
-mod lending;
-mod lock;
 mod model;
 mod pins;
+mod server;
 mod setup;
 mod vector;
-mod vectors;
+mod vector_file;
 
 pub use crate::backlog::embed_missing;
 pub use crate::installation::{Installation, State, Status};
-pub use crate::lending::{Lender, borrow, embed_query};
+pub use crate::server::{EmbedServer, embed_query, embed_remote};
 pub use crate::setup::Sources;
 pub use crate::vector::{Key, Vector};
-pub use crate::vectors::Vectors;
+pub use crate::vector_file::Vectors;

@@ -14,13 +14,13 @@ use crate::installation::Installation;
 use crate::pins;
 use crate::vector::{DIMENSIONS, Vector};
 
-/// The length that the model is meant for.
-const MAX_PIECES: usize = 256;
-/// More than enough bytes for that many pieces, so a pasted log is not tokenized in vain.
-pub(crate) const MAX_TEXT_BYTES: usize = MAX_PIECES * 8;
+/// The input length that the model is meant for.
+const MAX_TOKENS: usize = 256;
+/// Ample for that many tokens. Longer text, such as a pasted log, is cut before it is tokenized.
+pub(crate) const MAX_TEXT_BYTES: usize = MAX_TOKENS * 8;
 
 /// The part of `text` that the model reads.
-pub(crate) fn opening_of(text: &str) -> &str {
+pub(crate) fn truncate_input(text: &str) -> &str {
     let text = text.trim_start();
     &text[..text.floor_char_boundary(MAX_TEXT_BYTES)]
 }
@@ -45,19 +45,20 @@ impl Model {
     /// Texts go through one at a time: the quantized model scales its activations by the whole
     /// batch, which would make a text's vector depend on its neighbours.
     pub(crate) fn embed(&mut self, text: &str) -> Result<Vector> {
-        let pieces = self.tokenizer.encode_fast(opening_of(text), true).cannot("read a text")?;
-        self.infer(pieces.get_ids()).cannot("run the model")
+        let tokens =
+            self.tokenizer.encode_fast(truncate_input(text), true).cannot("read a text")?;
+        self.infer(tokens.get_ids()).cannot("run the model")
     }
 
-    fn infer(&mut self, pieces: &[u32]) -> ort::Result<Vector> {
+    fn infer(&mut self, tokens: &[u32]) -> ort::Result<Vector> {
         let row = |values: Vec<i64>| Tensor::from_array(([1, values.len()], values));
         let outputs = self.session.run(ort::inputs![
-            "input_ids" => row(pieces.iter().copied().map(i64::from).collect())?,
-            "attention_mask" => row(vec![1; pieces.len()])?,
-            "token_type_ids" => row(vec![0; pieces.len()])?,
+            "input_ids" => row(tokens.iter().copied().map(i64::from).collect())?,
+            "attention_mask" => row(vec![1; tokens.len()])?,
+            "token_type_ids" => row(vec![0; tokens.len()])?,
         ])?;
         let (_shape, states) = outputs[0].try_extract_tensor::<f32>()?;
-        // The sum over the pieces points the same way as their mean.
+        // Mean pooling. The sum is enough, since the vector is normalised afterwards.
         let mut sum = [0.0; DIMENSIONS];
         for state in states.chunks_exact(DIMENSIONS) {
             sum.iter_mut().zip(state).for_each(|(sum, value)| *sum += value);
@@ -70,11 +71,11 @@ fn read_tokenizer(installation: &Installation) -> Result<Tokenizer> {
     let path = installation.model_file(pins::TOKENIZER);
     let read = || -> tokenizers::Result<_> {
         let mut tokenizer = Tokenizer::from_file(&path)?;
-        let truncation = TruncationParams { max_length: MAX_PIECES, ..Default::default() };
+        let truncation = TruncationParams { max_length: MAX_TOKENS, ..Default::default() };
         tokenizer.with_padding(None).with_truncation(Some(truncation))?;
         Ok(tokenizer)
     };
-    read().cannot(format_args!("read {}", path.display())).map_err(cured_by_setup)
+    read().cannot(format_args!("read {}", path.display())).map_err(with_setup_hint)
 }
 
 fn open_session(installation: &Installation, threads: usize) -> Result<Session> {
@@ -88,10 +89,10 @@ fn open_session(installation: &Installation, threads: usize) -> Result<Session> 
             .with_memory_pattern(false)?
             .commit_from_file(&path)
     };
-    open().cannot(format_args!("load {}", path.display())).map_err(cured_by_setup)
+    open().cannot(format_args!("load {}", path.display())).map_err(with_setup_hint)
 }
 
-fn cured_by_setup(error: Error) -> Error {
+fn with_setup_hint(error: Error) -> Error {
     error.hint("run `pulse semantic setup` to repair it")
 }
 
@@ -103,7 +104,7 @@ fn runtime(installation: &Installation) -> Result<Environment> {
         return Ok(runtime.clone());
     }
     let runtime =
-        start_runtime(installation).map_err(|error| error.hint(installation.runtime_cure()))?;
+        start_runtime(installation).map_err(|error| error.hint(installation.runtime_hint()))?;
     Ok(started.insert(runtime).clone())
 }
 

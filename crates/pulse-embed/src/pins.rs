@@ -1,11 +1,11 @@
-//! Exactly which files make up the model and its runtime.
+//! The exact files of the model and ONNX Runtime, pinned by size and checksum.
 
 use std::env::consts::{ARCH, OS};
 
 /// A file that is accepted only with this size and digest.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Pin {
-    /// Its place below the server, archive or folder that it comes from.
+    /// Its path on the server, or in the archive or folder, that it comes from.
     pub(crate) path: &'static str,
     pub(crate) bytes: u64,
     pub(crate) sha256: &'static str,
@@ -19,7 +19,7 @@ impl Pin {
 
 pub(crate) const MODEL_NAME: &str = "Xenova/all-MiniLM-L6-v2";
 pub(crate) const MODEL_REVISION: &str = "751bff37182d3f1213fa05d7196b954e230abad9";
-/// Part of the name of all that depends on the model, so that two models' vectors never mix.
+/// Part of the name of every file that depends on the model, so that two models' vectors never mix.
 pub(crate) const MODEL_ID: &str = "minilm-751bff37";
 
 pub(crate) const WEIGHTS: Pin = Pin {
@@ -34,10 +34,10 @@ pub(crate) const TOKENIZER: Pin = Pin {
     sha256: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
 };
 
-/// A release that its makers still built for Intel Macs.
+/// This release still has a build for Intel Macs.
 pub(crate) const RUNTIME_ID: &str = "onnxruntime-1.23.2";
 
-/// ONNX Runtime for one platform. Its makers' Python wheel is their smallest package, and the
+/// ONNX Runtime for one platform. The official Python wheel is its smallest download, and the
 /// library inside needs no Python.
 #[derive(Debug)]
 pub(crate) struct Runtime {

@@ -15,10 +15,10 @@ use crate::pins::{MODEL_NAME, MODEL_REVISION, Pin};
 
 const MODEL_HUB: &str = "https://huggingface.co";
 const PYPI_FILES: &str = "https://files.pythonhosted.org";
-/// How long a server may send nothing. A slow download takes as long as it needs.
-const SILENCE_LIMIT: Duration = Duration::from_secs(60);
+/// How long a server may send nothing. There is no limit on the whole download.
+const READ_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Where the files come from, if not from their makers' own servers.
+/// Alternatives to the official download servers.
 #[derive(Debug, Clone, Default)]
 pub struct Sources {
     /// A folder with the model's files, and perhaps the runtime's wheel.
@@ -30,10 +30,10 @@ pub struct Sources {
 }
 
 impl Installation {
-    /// Fetches whatever is missing or damaged, and proves the result by embedding a text.
+    /// Fetches whatever is missing or damaged, and tests the result by embedding a text.
     ///
-    /// No file is put in its place until all have arrived and match their checksums. `progress`
-    /// is told the bytes fetched so far, and their total, which is also returned.
+    /// No file is installed until all have arrived and match their checksums. `progress` receives
+    /// the bytes fetched so far and their total. Returns that total.
     pub fn set_up(&self, sources: &Sources, mut progress: impl FnMut(u64, u64)) -> Result<u64> {
         self.runtime()?;
         let _lock = self.lock()?;
@@ -60,12 +60,12 @@ fn is_intact(part: &Part) -> bool {
     File::open(&part.path).and_then(intact).unwrap_or(false)
 }
 
-/// The folder where files wait until all have arrived. It goes, however the set-up ends.
+/// Holds downloads until all have arrived. Deleted on drop, whether or not set-up succeeded.
 struct Staging(PathBuf);
 
 impl Staging {
     fn create(folder: PathBuf) -> Result<Self> {
-        // A killed set-up leaves its own behind.
+        // A set-up that was killed leaves its staging folder behind.
         remove_folder(&folder)?;
         fs::create_dir(&folder).at("create", &folder)?;
         Ok(Self(folder))
@@ -74,7 +74,7 @@ impl Staging {
     fn fetch(&self, part: &Part, sources: &Sources, progress: impl FnMut(u64)) -> Result<()> {
         let origin = sources.origin_of(part)?;
         self.receive(origin.open()?, part.download(), progress)
-            .map_err(|error| error.within(origin.describe()).hint(origin.cure()))?;
+            .map_err(|error| error.within(origin.describe()).hint(origin.hint()))?;
         part.wheel.map_or(Ok(()), |wheel| self.unpack(wheel, part.pin))
     }
 
@@ -136,7 +136,7 @@ fn copy_matches(
 
 enum Origin {
     File(PathBuf),
-    Server { url: String, cure: &'static str },
+    Server { url: String, hint: &'static str },
 }
 
 impl Sources {
@@ -147,19 +147,19 @@ impl Sources {
             (Some(path), _) => Ok(Origin::File(path)),
             (None, _) if part.wheel.is_some() => Ok(Origin::Server {
                 url: join(self.runtime_endpoint.as_deref().unwrap_or(PYPI_FILES), pin.path),
-                cure: "nothing was installed; try again, check HTTPS_PROXY and SSL_CERT_FILE, \
+                hint: "nothing was installed; try again, check HTTPS_PROXY and SSL_CERT_FILE, \
                        or set PULSE_RUNTIME_ENDPOINT or ORT_DYLIB_PATH",
             }),
             (None, Some(folder)) => {
                 let message = format!("{} does not hold {}", folder.display(), pin.path);
-                Err(Error::invalid("model-dir", message).hint(copy_the_model()))
+                Err(Error::invalid("model-dir", message).hint(copy_model_hint()))
             }
             (None, None) => Ok(Origin::Server {
                 url: join(
                     self.model_endpoint.as_deref().unwrap_or(MODEL_HUB),
                     &format!("{MODEL_NAME}/resolve/{MODEL_REVISION}/{}", pin.path),
                 ),
-                cure: "nothing was installed; try again, check HTTPS_PROXY and SSL_CERT_FILE, \
+                hint: "nothing was installed; try again, check HTTPS_PROXY and SSL_CERT_FILE, \
                        or use HF_ENDPOINT or --model-dir",
             }),
         }
@@ -175,7 +175,7 @@ fn join(endpoint: &str, path: &str) -> String {
     format!("{}/{path}", endpoint.trim_end_matches('/'))
 }
 
-fn copy_the_model() -> String {
+fn copy_model_hint() -> String {
     format!("copy it from {MODEL_HUB}/{MODEL_NAME}/tree/{MODEL_REVISION}")
 }
 
@@ -183,12 +183,12 @@ impl Origin {
     fn open(&self) -> Result<Box<dyn Read>> {
         match self {
             Self::File(path) => Ok(Box::new(File::open(path).at("read", path)?)),
-            Self::Server { url, cure } => match download(url) {
+            Self::Server { url, hint } => match download(url) {
                 Ok(response) => Ok(Box::new(response)),
                 Err(cause) => {
                     let cause = root_cause(&cause.without_url());
                     let message = format!("cannot download {}: {cause}", self.describe());
-                    Err(Error::new(message).hint(*cure))
+                    Err(Error::new(message).hint(*hint))
                 }
             },
         }
@@ -205,10 +205,10 @@ impl Origin {
         }
     }
 
-    fn cure(&self) -> String {
+    fn hint(&self) -> String {
         match self {
-            Self::File(_) => copy_the_model(),
-            Self::Server { cure, .. } => (*cure).to_owned(),
+            Self::File(_) => copy_model_hint(),
+            Self::Server { hint, .. } => (*hint).to_owned(),
         }
     }
 }
@@ -216,7 +216,7 @@ impl Origin {
 /// Goes through the user's proxy, and trusts the certificates that their system trusts.
 fn download(url: &str) -> reqwest::Result<reqwest::blocking::Response> {
     let client = reqwest::blocking::ClientBuilder::from(pulse_http::client_builder())
-        .timeout(SILENCE_LIMIT)
+        .timeout(READ_TIMEOUT)
         .build()?;
     client.get(url).send()?.error_for_status()
 }

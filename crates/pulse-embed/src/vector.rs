@@ -1,11 +1,11 @@
-//! An embedding in one byte a dimension, and the key that it is stored under.
+//! A quantized embedding, with one byte per dimension, and the key that it is stored under.
 
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
 pub(crate) const DIMENSIONS: usize = 384;
 
-/// Names a text by its content.
+/// The hash of a text.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Key(pub u64);
 
@@ -15,9 +15,9 @@ impl Key {
     }
 }
 
-/// The meaning of a text, as a direction.
+/// A text's embedding, of unit length.
 ///
-/// It is made of bytes alone, so it has one layout in memory, on disk and on the lender's socket.
+/// All fields are bytes, so the layout is the same in memory, on disk and on the server's socket.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Vector {
@@ -26,11 +26,11 @@ pub struct Vector {
     components: Components,
 }
 
-/// In three rows, because `bytemuck` knows arrays of certain lengths only.
+/// Three rows, because `bytemuck` supports only certain array lengths.
 type Components = [[i8; DIMENSIONS / 3]; 3];
 
 impl Vector {
-    /// Keeps the direction of `values` and forgets their length.
+    /// Quantizes `values` to bytes, and normalises them to unit length.
     pub(crate) fn quantize(values: &[f32; DIMENSIONS]) -> Self {
         let largest = values.iter().fold(0.0_f32, |largest, value| largest.max(value.abs()));
         if !largest.is_normal() {
@@ -47,7 +47,7 @@ impl Vector {
     /// The cosine: 1 for the same meaning, about 0 for unrelated texts.
     pub fn similarity(&self, other: &Self) -> f32 {
         let cosine = dot(&self.components, &other.components) as f32 * self.scale() * other.scale();
-        // Only damaged bytes give anything else, and they must not win every search.
+        // Only a damaged vector gives a cosine above 1, and it must not win every search.
         if cosine.abs() < 1.001 { cosine } else { 0.0 }
     }
 

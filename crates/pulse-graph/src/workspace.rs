@@ -6,7 +6,7 @@ use std::sync::OnceLock;
 
 use pulse_base::{Error, Result, read_text};
 use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
-use pulse_store::{Location, Place, RepoName, RepoPath};
+use pulse_store::{CodeLocation, Location, RepoName, RepoPath};
 use pulse_syntax::{ChunkKind, Code, Family, Language, is_generated, is_minified, mask_secrets};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -180,12 +180,12 @@ impl File {
     }
 
     /// A line, named for the innermost declaration around it that is not a mere variable.
-    pub(crate) fn place(&self, line: u32) -> Place {
+    pub(crate) fn place(&self, line: u32) -> CodeLocation {
         let around = self.code().definitions.iter().map(|definition| &definition.declaration);
         let around = around.filter(|it| (it.start_line..=it.end_line).contains(&line));
         let innermost = around.max_by_key(|it| (it.kind.is_callable(), it.start_line));
         let symbol = innermost.map(|it| it.qualified_name.clone());
-        Place { repo: self.repo.clone(), path: self.path.clone(), line, symbol }
+        CodeLocation { repo: self.repo.clone(), path: self.path.clone(), line, symbol }
     }
 }
 

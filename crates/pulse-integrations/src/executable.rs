@@ -4,7 +4,6 @@
 //! Pulse, or by the first session start that sees the installed program change. A rename does it,
 //! which leaves running servers on the file that they started from.
 
-use std::env::consts::EXE_SUFFIX;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
@@ -34,7 +33,7 @@ struct Source {
 }
 
 pub(crate) fn path(home: &Home) -> PathBuf {
-    home.bin_dir().join(format!("pulse{EXE_SUFFIX}"))
+    home.executable_file()
 }
 
 /// Replaces the copy if there is one and this Pulse should take its place. Costs a few file
@@ -116,7 +115,7 @@ fn replace(home: &Home, source: Source) -> Result<()> {
 }
 
 fn stamp_path(home: &Home) -> PathBuf {
-    home.bin_dir().join("pulse.json")
+    home.executable_info_file()
 }
 
 impl Stamp {

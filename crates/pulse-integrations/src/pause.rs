@@ -9,7 +9,7 @@ use pulse_store::Home;
 /// Writes or removes the marker that [`pulse_context::is_paused`] looks for.
 pub fn set_paused(home: &Home, paused: bool) -> Result<()> {
     home.check_version()?;
-    let marker = home.root().join("paused");
+    let marker = home.pause_marker();
     if paused {
         return create_private_dir(home.root()).and_then(|()| write_private(marker, ""));
     }

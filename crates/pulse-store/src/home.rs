@@ -1,14 +1,15 @@
-//! The folder in which Pulse keeps everything, and what lies where in it.
+//! The folder in which Pulse keeps its data, and the paths inside it.
 
+use std::env::consts::EXE_SUFFIX;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{Environment, Error, Lock, Result, create_private_dir};
 
-use crate::{ProjectId, State, state};
+use crate::{ProjectId, State};
 
-/// Writers hold the lock for milliseconds, so this is reached only behind a stopped process.
-const WRITE_PATIENCE: Duration = Duration::from_secs(60);
+/// Writers hold the lock for milliseconds, so this is reached only if the holder is suspended.
+const WRITE_LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// `PULSE_HOME`, else `~/.pulse`. Cheap to clone, and need not exist yet.
 #[derive(Debug, Clone)]
@@ -43,7 +44,7 @@ impl Home {
         self.root.is_dir()
     }
 
-    /// Answers `database_newer` if a later Pulse wrote this home. Changes nothing on disk.
+    /// Fails with `database_newer` if a later Pulse wrote this home. Changes nothing on disk.
     pub fn check_version(&self) -> Result<()> {
         self.registry().map(drop)
     }
@@ -61,12 +62,38 @@ impl Home {
         &self.root
     }
 
+    /// Global settings and prices.
     pub fn config_file(&self) -> PathBuf {
         self.root.join("config.json")
     }
 
+    /// This machine's projects, and where their repositories are.
+    pub fn registry_file(&self) -> PathBuf {
+        self.root.join("registry.json")
+    }
+
     pub fn state_file(&self) -> PathBuf {
-        self.root.join(state::FILE_NAME)
+        self.root.join("state.sqlite")
+    }
+
+    /// Exists while Pulse is paused.
+    pub fn pause_marker(&self) -> PathBuf {
+        self.root.join("paused")
+    }
+
+    /// Which kinds of activity are recorded.
+    pub fn activity_file(&self) -> PathBuf {
+        self.root.join("activity.json")
+    }
+
+    /// Feedback on session analyses.
+    pub fn feedback_file(&self) -> PathBuf {
+        self.root.join("feedback.json")
+    }
+
+    /// The token with which editors authenticate to `pulse watch`.
+    pub fn watch_token_file(&self) -> PathBuf {
+        self.root.join("watch-token")
     }
 
     /// The derived index of a project; safe to delete.
@@ -74,30 +101,101 @@ impl Home {
         self.root.join("index").join(project.as_str())
     }
 
-    /// What belongs to a project on this machine alone, and never goes into a shared directory.
-    pub fn local_dir(&self, project: &ProjectId) -> PathBuf {
-        self.root.join("local").join(project.as_str())
-    }
-
+    /// A project's session logs.
     pub fn logs_dir(&self, project: &ProjectId) -> PathBuf {
         self.root.join("logs").join(project.as_str())
     }
 
-    /// Models, and the indexes of unregistered folders.
-    pub fn cache_dir(&self) -> PathBuf {
-        self.root.join("cache")
+    /// A project's tasks and their worktrees.
+    pub fn tasks_dir(&self, project: &ProjectId) -> PathBuf {
+        self.root.join("tasks").join(project.as_str())
     }
 
+    /// A project's files that stay on this machine, even when its directory is shared.
+    pub fn local_dir(&self, project: &ProjectId) -> PathBuf {
+        self.root.join("local").join(project.as_str())
+    }
+
+    /// The links between repositories that were last discovered.
+    pub fn links_file(&self, project: &ProjectId) -> PathBuf {
+        self.local_dir(project).join("links-1.jsonl")
+    }
+
+    /// The check commands that the user has allowed to run.
+    pub fn approved_checks_file(&self, project: &ProjectId) -> PathBuf {
+        self.local_dir(project).join("approved-checks.json")
+    }
+
+    pub fn watch_status_file(&self, project: &ProjectId) -> PathBuf {
+        self.local_dir(project).join("watch.json")
+    }
+
+    /// Marks a `state` of the background refresh, such as `requested`.
+    pub fn refresh_marker(&self, project: &ProjectId, state: &str) -> PathBuf {
+        self.local_dir(project).join(format!("refresh-{state}"))
+    }
+
+    /// The embedding model and ONNX Runtime.
+    pub fn models_dir(&self) -> PathBuf {
+        self.root.join("cache").join("models")
+    }
+
+    /// The indexes of folders that belong to no project.
+    pub fn folder_indexes_dir(&self) -> PathBuf {
+        self.root.join("cache").join("folders")
+    }
+
+    /// The files of `pulse code`.
+    pub fn code_dir(&self) -> PathBuf {
+        self.root.join("code")
+    }
+
+    pub fn code_sessions_dir(&self) -> PathBuf {
+        self.code_dir().join("sessions")
+    }
+
+    /// The folders whose configuration `pulse code` trusts.
+    pub fn code_trust_file(&self) -> PathBuf {
+        self.code_dir().join("trusted.json")
+    }
+
+    /// The prompts typed into `pulse code`.
+    pub fn code_history_file(&self) -> PathBuf {
+        self.code_dir().join("history")
+    }
+
+    /// Records of what was installed into each runtime.
     pub fn integrations_dir(&self) -> PathBuf {
         self.root.join("integrations")
     }
 
+    /// The log of hook failures.
+    pub fn faults_file(&self) -> PathBuf {
+        self.integrations_dir().join("faults.jsonl")
+    }
+
+    /// Created when a session is compacted, and deleted at the session's next prompt.
+    pub fn compaction_marker(&self, session_hash: u64) -> PathBuf {
+        self.integrations_dir().join(format!("compressed-{session_hash:016x}"))
+    }
+
+    /// Copies of runtimes' settings files, taken before Pulse changed them.
     pub fn backups_dir(&self) -> PathBuf {
         self.root.join("backups")
     }
 
     pub fn bin_dir(&self) -> PathBuf {
         self.root.join("bin")
+    }
+
+    /// The copy of the executable that hooks run.
+    pub fn executable_file(&self) -> PathBuf {
+        self.bin_dir().join(format!("pulse{EXE_SUFFIX}"))
+    }
+
+    /// Describes [`Self::executable_file`].
+    pub fn executable_info_file(&self) -> PathBuf {
+        self.bin_dir().join("pulse.json")
     }
 
     /// The file behind the [`Lock`] called `name`.
@@ -109,10 +207,10 @@ impl Home {
         self.root.join("projects")
     }
 
-    /// Guards every read-change-write of config, registry, manifests and knowledge. One lock for
-    /// all of them leaves no order to get wrong. It is not re-entrant, and readers never take it.
+    /// Guards every update of config, registry, manifests and knowledge. With one lock for all of
+    /// them there is no lock order to get wrong. It is not re-entrant, and readers never take it.
     pub(crate) fn lock_files(&self) -> Result<Lock> {
         self.check_version()?;
-        Lock::acquire_within(self.lock_file("files"), WRITE_PATIENCE)
+        Lock::acquire_within(self.lock_file("files"), WRITE_LOCK_TIMEOUT)
     }
 }

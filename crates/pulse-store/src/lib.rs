@@ -1,13 +1,14 @@
-//! The home: what people wrote (config, manifests, knowledge) and what happened on this machine.
+//! Everything that Pulse stores in its home: config, projects, knowledge and the state database.
 //!
-//! Files that people edit are the only copy. They are read as they were meant, replaced
+//! The files that people edit are the source of truth. They are parsed leniently, replaced
 //! atomically, and keep their comments and unknown keys. Writers share one lock; readers take none.
 //!
-//! This crate knows nothing of search or of agents' protocols.
+//! This crate never searches, uses the network or speaks a runtime's protocol.
 
 mod home;
 pub mod knowledge;
 mod location;
+mod named_enum;
 mod names;
 mod project;
 mod registry;
@@ -20,8 +21,16 @@ pub use knowledge::{Knowledge, Record};
 pub use location::Location;
 pub use names::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 pub use project::{
-    Agent, AgentRuntime, Binding, Component, Manifest, Models, NewProject, Node, Place, Position,
-    Presence, Project, Relationship, RelationshipStatus, Repo, clones_in,
+    Agent, AgentRuntime, Binding, CodeLocation, Component, Manifest, Models, NewProject, Node,
+    Position, Presence, Project, Relationship, RelationshipStatus, Repo, clones_in,
 };
 pub use settings::{Change, Claims, Price, Setting, Settings, Source, Transcript};
 pub use state::{Repair, State};
+
+// Former names, for callers that have not moved yet.
+pub use project::CodeLocation as Place;
+impl Home {
+    pub fn cache_dir(&self) -> std::path::PathBuf {
+        self.root().join("cache")
+    }
+}

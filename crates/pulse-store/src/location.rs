@@ -1,38 +1,40 @@
-//! From a folder to its project, repository and checkout. Starts no process.
+//! Finds the project, repository and checkout that a folder belongs to, without running git.
 
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Checkout, Code, Error, Result};
+use pulse_base::{Checkout, Code, Error, Result, real_path};
 
 use crate::registry::Registry;
 use crate::{Home, Project, ProjectId, RepoName};
 
-/// Where a command or a session stands.
+/// The project, repository and checkout in which a command or a session runs.
 #[derive(Debug, Clone)]
 pub struct Location {
     pub project: Project,
     /// `None` in a folder that belongs to the project but to none of its repositories.
     pub repo: Option<RepoName>,
-    /// The top folder of `repo` as seen from here: a linked worktree, or the registered clone.
+    /// The root of `repo`: the linked worktree if the working directory is in one, or else the
+    /// registered clone.
     pub checkout: Option<PathBuf>,
-    /// The repository and checkout around the working directory, whatever `repo` was set to.
-    standing_in: Option<(RepoName, PathBuf)>,
+    /// The repository and checkout that contain the working directory, even if `repo` was
+    /// overridden.
+    current_checkout: Option<(RepoName, PathBuf)>,
 }
 
 impl Location {
-    /// The top folder of any repository as seen from here; `None` if it is not on this machine.
+    /// The root of `repo`, preferring the current worktree. `None` if it is not on this machine.
     pub fn checkout_of(&self, repo: &RepoName) -> Option<&Path> {
-        match &self.standing_in {
+        match &self.current_checkout {
             Some((here, checkout)) if here == repo => Some(checkout),
             _ => self.project.path_of(repo),
         }
     }
 }
 
-/// A location in the project as a whole, which sees every repository's registered clone.
+/// A location in no particular repository, for which every checkout is the registered clone.
 impl From<Project> for Location {
     fn from(project: Project) -> Self {
-        Self { project, repo: None, checkout: None, standing_in: None }
+        Self { project, repo: None, checkout: None, current_checkout: None }
     }
 }
 
@@ -64,41 +66,42 @@ impl Home {
     ) -> Result<Location> {
         let registry = self.registry()?;
         let cwd = real_path(&self.env().absolute(cwd));
-        let around = checkout_around(&registry, &cwd);
+        let around = checkout_containing(&registry, &cwd);
         let id = match (project, &around) {
             (Some(chosen), _) => chosen,
             (None, Some((id, ..))) => id.as_str(),
-            (None, None) => self.project_near(&registry, &cwd, repo)?.as_str(),
+            (None, None) => self.infer_project(&registry, &cwd, repo)?.as_str(),
         };
         let project = Project::load(self, &registry, id)?;
 
-        let standing_in = around
+        let current_checkout = around
             .filter(|(id, repo, _)| *id == project.id() && project.path_of(repo).is_some())
             .map(|(_, repo, checkout)| (repo.clone(), checkout));
         let repo = match repo {
             Some(chosen) => Some(project.repo(chosen)?.name.clone()),
-            None => standing_in.as_ref().map(|(repo, _)| repo.clone()),
+            None => current_checkout.as_ref().map(|(repo, _)| repo.clone()),
         };
-        let mut location = Location { project, repo: None, checkout: None, standing_in };
+        let mut location = Location { project, repo: None, checkout: None, current_checkout };
         location.checkout =
             repo.as_ref().and_then(|repo| location.checkout_of(repo)).map(Into::into);
         location.repo = repo;
         Ok(location)
     }
 
-    /// The project of a folder that is in no repository: the one whose files it is in, the only
-    /// one with repositories below it, or the only one that has the repository asked for.
-    fn project_near<'a>(
+    /// The project for a folder outside any repository. In order: the project whose directory
+    /// contains it, the only one that has `repo`, or the only one with repositories below the
+    /// folder.
+    fn infer_project<'a>(
         &self,
         registry: &'a Registry,
         cwd: &Path,
         repo: Option<&str>,
     ) -> Result<&'a ProjectId> {
-        let own_files = registry
+        let project_files = registry
             .projects
             .iter()
             .find(|(id, registration)| cwd.starts_with(self.directory_of(id, registration)));
-        if let Some((id, _)) = own_files {
+        if let Some((id, _)) = project_files {
             return Ok(id);
         }
         let mut candidates: Vec<_> = registry
@@ -122,7 +125,7 @@ impl Home {
 }
 
 /// The registered repository that `cwd` lies in, with the top folder of the checkout it is in.
-fn checkout_around<'a>(
+fn checkout_containing<'a>(
     registry: &'a Registry,
     cwd: &Path,
 ) -> Option<(&'a ProjectId, &'a RepoName, PathBuf)> {
@@ -136,16 +139,6 @@ fn checkout_around<'a>(
         })?;
         Some((id, repo, folder.to_owned()))
     })
-}
-
-/// `path` with its symlinks resolved, as far as it exists.
-pub(crate) fn real_path(path: &Path) -> PathBuf {
-    let resolved = path.ancestors().find_map(|existing| {
-        let mut real = dunce::canonicalize(existing).ok()?;
-        real.extend(path.strip_prefix(existing).ok()?);
-        Some(real)
-    });
-    resolved.unwrap_or_else(|| path.to_owned())
 }
 
 fn no_project(registry: &Registry, cwd: &Path, candidates: &[&ProjectId]) -> Error {

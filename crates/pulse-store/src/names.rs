@@ -1,4 +1,4 @@
-//! Names and paths that have been checked once, so that no later code has to.
+//! Names and paths that are validated when they are created, so later code can trust them.
 
 use std::borrow::Borrow;
 use std::fmt;
@@ -10,9 +10,9 @@ use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 
-macro_rules! checked_text {
+macro_rules! validated_string {
     ($(#[$about:meta])* $name:ident, $check:expr) => {
         $(#[$about])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
@@ -63,27 +63,27 @@ macro_rules! checked_text {
     };
 }
 
-checked_text!(
+validated_string!(
     /// Names a project on the command line and in the home. Safe as a folder's name.
     ProjectId,
     |text| check_name("id", "project id", text)
 );
-checked_text!(
+validated_string!(
     /// Names a repository within its project. Safe as a folder's name.
     RepoName,
     |text| check_name("name", "repository name", text)
 );
-checked_text!(
+validated_string!(
     /// Names a component within its project.
     ComponentName,
     |text| check_name("name", "component name", text)
 );
-checked_text!(
+validated_string!(
     /// Names an agent that owns repositories. Safe as a folder's name.
     AgentName,
     |text| check_name("name", "agent name", text)
 );
-checked_text!(
+validated_string!(
     /// A path inside a repository: relative, with `/`, and with no `..` to leave by.
     RepoPath,
     check_path
@@ -133,12 +133,12 @@ fn check_name(field: &str, what: &str, text: &str) -> Result<Arc<str>> {
     let is_valid = text.starts_with(char::is_alphanumeric)
         && !text.ends_with('.')
         && text.chars().all(is_name_char)
-        && text.len() <= LONGEST_NAME;
+        && text.len() <= MAX_NAME_BYTES;
     if is_valid {
         return Ok(text.into());
     }
     Err(Error::invalid(field, format!("{text:?} is not a valid {what}")).hint(format!(
-        "start with a letter or digit, and use at most {LONGEST_NAME} letters, digits, \"-\", \"_\" \
+        "start with a letter or digit, and use at most {MAX_NAME_BYTES} letters, digits, \"-\", \"_\" \
          and \".\", as in {:?}",
         nearest_name(text, "shop")
     )))
@@ -147,8 +147,8 @@ fn check_name(field: &str, what: &str, text: &str) -> Result<Arc<str>> {
 fn nearest_name(text: &str, fallback: &str) -> Arc<str> {
     let words: Vec<_> = text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect();
     let name = words.join("-");
-    let name =
-        name[..name.floor_char_boundary(LONGEST_NAME)].trim_matches(|c: char| !c.is_alphanumeric());
+    let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)]
+        .trim_matches(|c: char| !c.is_alphanumeric());
     if name.is_empty() { fallback } else { name }.into()
 }
 

@@ -1,7 +1,7 @@
 //! `registry.json`: the projects of this machine, and where their repositories are.
 //!
-//! It is a file of its own, so that finding a folder's project costs one small read, and still
-//! works while `state.sqlite` is locked, damaged or on a full disk.
+//! It is separate from `state.sqlite`, so that finding a folder's project costs one small read, and
+//! works even when the database is locked, damaged or on a full disk.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -12,8 +12,8 @@ use serde_json::{Map, Value};
 
 use crate::{Home, ProjectId, RepoName, state};
 
-const FORMAT: u32 = 1;
-const LARGEST: usize = 16 << 20;
+const FORMAT_VERSION: u32 = 1;
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Registry {
@@ -21,7 +21,7 @@ pub(crate) struct Registry {
     pub projects: BTreeMap<ProjectId, Registration>,
 }
 
-/// What this machine knows about a project that its manifest must not say.
+/// The parts of a project that are specific to this machine, and so are not in its manifest.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct Registration {
@@ -48,7 +48,7 @@ impl Registry {
         Error::coded(Code::UnknownProject, format!("there is no project {id:?}")).hint(hint)
     }
 
-    /// Every bound repository of every project.
+    /// Every repository that is bound to a path on this machine, in every project.
     pub(crate) fn bindings(&self) -> impl Iterator<Item = (&ProjectId, &RepoName, &PathBuf)> {
         self.projects.iter().flat_map(|(id, project)| {
             project.paths.iter().map(move |(repo, path)| (id, repo, path))
@@ -60,7 +60,7 @@ impl Home {
     pub(crate) fn registry(&self) -> Result<Registry> {
         state::check_version(&self.state_file())?;
         let file = self.registry_file();
-        let Some(text) = read_text(&file, LARGEST)? else { return Ok(Registry::default()) };
+        let Some(text) = read_text(&file, MAX_FILE_BYTES)? else { return Ok(Registry::default()) };
 
         #[derive(Deserialize)]
         struct Header {
@@ -71,17 +71,13 @@ impl Home {
                 .hint("correct it, or delete it and run `pulse setup` again")
         };
         let header: Header = serde_json::from_str(&text).map_err(damaged)?;
-        check_format(&file, header.version, FORMAT)?;
+        check_format(&file, header.version, FORMAT_VERSION)?;
         serde_json::from_str(&text).map_err(damaged)
     }
 
     pub(crate) fn save_registry(&self, mut registry: Registry, _held: &Lock) -> Result<()> {
-        registry.version = FORMAT;
+        registry.version = FORMAT_VERSION;
         let text = serde_json::to_string_pretty(&registry).cannot("record that path")?;
         write_private(self.registry_file(), text + "\n")
-    }
-
-    pub(crate) fn registry_file(&self) -> PathBuf {
-        self.root().join("registry.json")
     }
 }

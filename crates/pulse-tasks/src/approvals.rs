@@ -55,6 +55,6 @@ impl Approvals<'_> {
     }
 
     fn file(&self) -> PathBuf {
-        self.0.home().local_dir(self.0.id()).join("approved-checks.json")
+        self.0.home().approved_checks_file(self.0.id())
     }
 }

@@ -39,7 +39,7 @@ pub struct Held {
 
 impl<'a> Tasks<'a> {
     pub fn of(project: &'a Project) -> Self {
-        Self { project, folder: project.home().root().join("tasks").join(project.id().as_str()) }
+        Self { project, folder: project.home().tasks_dir(project.id()) }
     }
 
     /// A task for a lead to split.

@@ -76,7 +76,7 @@ impl Instance {
             home: home.clone(),
             project: project.clone(),
             lock: home.lock_file(&format!("watch-{project}")),
-            status: home.local_dir(project).join("watch.json"),
+            status: home.watch_status_file(project),
         }
     }
 

@@ -1,4 +1,5 @@
-//! Replacing a file in one step: a reader, or a crash, sees all of the old or all of the new.
+//! Atomic writes: after a crash, or to a concurrent reader, a file is either wholly old or wholly
+//! new.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, Write};
@@ -7,12 +8,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use crate::paths::MAX_LINKS;
 use crate::{AtPath, Result};
 
-const DRAFT_PREFIX: &str = ".pulse-draft-";
-/// No write takes this long, so an older draft was left by a process that was killed.
-const DRAFT_LIFETIME: Duration = Duration::from_secs(600);
-const MOST_LINKS: usize = 40;
+const TEMP_PREFIX: &str = ".pulse-draft-";
+/// No write takes this long, so an older temporary file was left by a process that was killed.
+const MAX_TEMP_AGE: Duration = Duration::from_secs(600);
 
 /// Creates or replaces `path`, and its folders. A symlink stays a symlink, and permissions stay.
 pub fn write_atomically(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Result<()> {
@@ -24,19 +25,19 @@ pub fn write_private(path: impl AsRef<Path>, content: impl AsRef<[u8]>) -> Resul
     replace(path.as_ref(), content.as_ref(), 0o600).at("write", path)
 }
 
-/// Saves something that can be worked out again: not synced, and a failure is no failure.
+/// Saves `value` as JSON that can be recomputed, so it is not synced and errors are ignored.
 pub fn write_cache(path: &Path, value: &impl Serialize) {
     let write = || {
         create_private_dir(path.parent()?).ok()?;
-        let mut draft =
-            tempfile::Builder::new().prefix(DRAFT_PREFIX).tempfile_in(path.parent()?).ok()?;
-        draft.write_all(&serde_json::to_vec(value).ok()?).ok()?;
-        draft.persist(path).ok()
+        let mut temp =
+            tempfile::Builder::new().prefix(TEMP_PREFIX).tempfile_in(path.parent()?).ok()?;
+        temp.write_all(&serde_json::to_vec(value).ok()?).ok()?;
+        temp.persist(path).ok()
     };
     write();
 }
 
-/// Creates a folder, and those above it, for its owner alone. Existing ones are left as they are.
+/// Creates a folder and its parents, accessible only to their owner. Existing ones are unchanged.
 pub fn create_private_dir(path: impl AsRef<Path>) -> Result<()> {
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
@@ -53,37 +54,37 @@ fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     if let Some(permissions) = permissions_of_new_file(mode) {
         builder.permissions(permissions);
     }
-    let mut draft = builder.prefix(DRAFT_PREFIX).tempfile_in(folder)?;
+    let mut temp = builder.prefix(TEMP_PREFIX).tempfile_in(folder)?;
     if let Ok(old) = fs::metadata(&target) {
-        draft.as_file().set_permissions(old.permissions())?;
+        temp.as_file().set_permissions(old.permissions())?;
     }
     fail::fail_point!("store::write::opened", await_kill);
     fail::fail_point!("store::write::no-space", |_| Err(io::ErrorKind::StorageFull.into()));
-    draft.as_file_mut().write_all(content)?;
-    draft.as_file().sync_all()?;
+    temp.as_file_mut().write_all(content)?;
+    temp.as_file().sync_all()?;
     fail::fail_point!("store::write::drafted", await_kill);
-    draft.persist(&target)?;
+    temp.persist(&target)?;
     fail::fail_point!("store::write::replaced", await_kill);
 
-    // The file is in place; a folder that cannot be synced or tidied does not undo that.
+    // The write has succeeded, even if the folder cannot be synced or cleaned up.
     let _ = File::open(folder).and_then(|folder| folder.sync_all());
-    let _ = remove_abandoned_drafts(folder);
+    let _ = remove_abandoned_temp_files(folder);
     Ok(())
 }
 
-/// Tells a crash test, by creating the file `sign`, that now is the time for SIGKILL.
+/// Creates the file `marker`, which tells a crash test to send SIGKILL, and waits for the signal.
 #[allow(dead_code, reason = "fail points are compiled only into the tests' build")]
-fn await_kill(sign: Option<String>) -> io::Result<()> {
-    File::create(sign.unwrap_or_default())?;
+fn await_kill(marker: Option<String>) -> io::Result<()> {
+    File::create(marker.unwrap_or_default())?;
     loop {
         std::thread::park();
     }
 }
 
-/// The file that `path` leads to, which need not exist yet.
+/// Follows `path` while it is a symlink. The target need not exist.
 fn follow_links(path: &Path) -> io::Result<PathBuf> {
     let mut path = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = fs::read_link(&path) else { return Ok(path) };
         path.pop();
         path.push(target);
@@ -91,10 +92,10 @@ fn follow_links(path: &Path) -> io::Result<PathBuf> {
     Err(io::Error::other("its symlinks go round in a circle"))
 }
 
-fn remove_abandoned_drafts(folder: &Path) -> io::Result<()> {
+fn remove_abandoned_temp_files(folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)?.flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(DRAFT_PREFIX.as_bytes())
-            && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > DRAFT_LIFETIME)
+        if entry.file_name().as_encoded_bytes().starts_with(TEMP_PREFIX.as_bytes())
+            && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > MAX_TEMP_AGE)
         {
             fs::remove_file(entry.path())?;
         }

@@ -1,18 +1,18 @@
-//! A bound on what JSON grows into: a value of two bytes takes 72 once it is parsed.
+//! Limits the memory that parsing JSON can take: a value of two bytes takes 72 once parsed.
 
 use crate::{Code, Error, Result};
 
-const MOST_VALUES: usize = 1_000_000;
+const MAX_VALUES: usize = 1_000_000;
 
-/// Refuses `json`, which `what` names, if it holds too many values to parse in little memory.
+/// Refuses `json` if it holds too many values. `what` names it in the error.
 pub fn check_json_size(json: &str, what: &str) -> Result<()> {
-    if json.len() <= MOST_VALUES || count_values(json) <= MOST_VALUES {
+    if json.len() <= MAX_VALUES || count_values(json) <= MAX_VALUES {
         return Ok(());
     }
     Err(Error::coded(Code::InvalidInput, format!("{what} has over a million JSON values")))
 }
 
-/// Every value but the outermost follows a comma or opens a list or an object.
+/// An estimate: every nested value follows a comma, `[` or `{`.
 fn count_values(json: &str) -> usize {
     let (mut values, mut in_string) = (0, false);
     let mut bytes = json.bytes();

@@ -1,4 +1,4 @@
-//! Exclusive locks that the system frees when their holder dies.
+//! Exclusive locks between processes. The system releases a lock when its holder dies.
 
 use std::fs::{File, TryLockError};
 use std::path::Path;
@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use super::create_private_dir;
 use crate::{AtPath, Code, Error, Result};
 
-/// Held until dropped. Its file is never deleted, since that would let two holders in.
+/// Held until dropped. The lock file is never deleted, since two processes could then lock two
+/// different files of the same name.
 #[derive(Debug)]
 #[must_use = "the lock is released when this is dropped"]
 pub struct Lock {
@@ -15,7 +16,7 @@ pub struct Lock {
 }
 
 impl Lock {
-    /// Takes the lock, or answers `None` at once if it is held.
+    /// Takes the lock, or returns `None` at once if another holder has it.
     pub fn try_acquire(path: impl AsRef<Path>) -> Result<Option<Self>> {
         let path = path.as_ref();
         let file = open(path)?;
@@ -33,14 +34,14 @@ impl Lock {
         Ok(Self { file })
     }
 
-    /// Waits for the lock, and answers `busy` once `patience` has run out.
-    pub fn acquire_within(path: impl AsRef<Path>, patience: Duration) -> Result<Self> {
+    /// Waits for the lock, and fails with [`Code::Busy`] after `timeout`.
+    pub fn acquire_within(path: impl AsRef<Path>, timeout: Duration) -> Result<Self> {
         let (path, started) = (path.as_ref(), Instant::now());
         loop {
             if let Some(lock) = Self::try_acquire(path)? {
                 return Ok(lock);
             }
-            if started.elapsed() >= patience {
+            if started.elapsed() >= timeout {
                 let message = format!("another Pulse process still holds {}", path.display());
                 return Err(
                     Error::coded(Code::Busy, message).hint("try again when it has finished")
@@ -53,7 +54,8 @@ impl Lock {
 
 impl Drop for Lock {
     fn drop(&mut self) {
-        // Closing alone is not enough while a child that is being started shares the file.
+        // Closing would not release it while a child that is being spawned has a copy of the
+        // descriptor.
         let _ = self.file.unlock();
     }
 }

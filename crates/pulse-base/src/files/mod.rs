@@ -3,11 +3,9 @@
 mod atomic;
 mod json;
 mod lock;
-mod text;
+mod read;
 
-pub use atomic::write_cache;
-pub use atomic::{create_private_dir, write_atomically, write_private};
+pub use atomic::{create_private_dir, write_atomically, write_cache, write_private};
 pub use json::check_json_size;
 pub use lock::Lock;
-pub use text::read_text;
-pub use text::{conflict_line, too_large};
+pub use read::{read_bounded, read_file_bounded, read_text, too_large};

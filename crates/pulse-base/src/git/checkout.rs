@@ -20,9 +20,10 @@ impl Checkout {
         let git_dir = if fs::metadata(&marker).ok()?.is_dir() {
             dunce::canonicalize(marker).ok()?
         } else {
-            path_in(&marker, "gitdir:")?
+            read_path_from(&marker, "gitdir:")?
         };
-        let common_dir = path_in(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
+        let common_dir =
+            read_path_from(&git_dir.join("commondir"), "").unwrap_or_else(|| git_dir.clone());
         git_dir.join("HEAD").is_file().then(|| Self { root: root.to_owned(), git_dir, common_dir })
     }
 
@@ -44,7 +45,7 @@ impl Checkout {
     pub fn linked_worktrees(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();
         let markers =
-            entries.flatten().filter_map(|entry| path_in(&entry.path().join("gitdir"), ""));
+            entries.flatten().filter_map(|entry| read_path_from(&entry.path().join("gitdir"), ""));
         let mut roots: Vec<_> = markers
             .filter_map(|marker| Some(marker.parent()?.to_owned()))
             .filter(|root| *root != self.root)
@@ -62,8 +63,8 @@ impl Checkout {
     }
 }
 
-/// The existing path that `file` names after `prefix`, which may be relative to the file.
-fn path_in(file: &Path, prefix: &str) -> Option<PathBuf> {
+/// Reads the path that follows `prefix` in `file`, relative to the file. `None` unless it exists.
+fn read_path_from(file: &Path, prefix: &str) -> Option<PathBuf> {
     let text = fs::read_to_string(file).ok()?;
     dunce::canonicalize(file.parent()?.join(text.strip_prefix(prefix)?.trim())).ok()
 }

@@ -1,4 +1,4 @@
-//! Git: its command where that is affordable, and its files where a hook has to ask.
+//! Git. [`Git`] runs the command; [`Checkout`] only reads files, which is fast enough for hooks.
 
 mod checkout;
 mod remote;
@@ -13,7 +13,7 @@ pub use checkout::Checkout;
 pub use remote::{same_remote, without_credentials};
 
 /// Git sets these for its own hooks, where they would point every command at one repository.
-const INHERITED_LOCATION: [&str; 5] =
+const REPOSITORY_VARIABLES: [&str; 5] =
     ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX"];
 
 /// The git command, run in one folder.
@@ -28,10 +28,10 @@ impl Git {
         Self { env: env.clone(), folder: env.absolute(folder) }
     }
 
-    /// A command that never prompts, quotes no paths, and takes no lock that it can do without.
+    /// A command that never prompts, does not quote paths, and takes no optional locks.
     pub fn command(&self) -> Command {
         let mut command = self.env.command("git");
-        for name in INHERITED_LOCATION {
+        for name in REPOSITORY_VARIABLES {
             command.env_remove(name);
         }
         command
@@ -42,7 +42,7 @@ impl Git {
         command
     }
 
-    /// Runs git and returns what it printed, or what it complained of.
+    /// Runs git and returns its standard output. On failure, the error holds its standard error.
     pub fn bytes(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<u8>> {
         let output = self.command().args(args).output().map_err(|cause| match cause.kind() {
             ErrorKind::NotFound if self.folder.is_dir() => {
@@ -53,8 +53,8 @@ impl Git {
         if output.status.success() {
             return Ok(output.stdout);
         }
-        let complaint = String::from_utf8_lossy(&output.stderr);
-        Err(Error::new(format!("git failed in {}: {}", self.folder.display(), complaint.trim())))
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        Err(Error::new(format!("git failed in {}: {}", self.folder.display(), stderr.trim())))
     }
 
     /// Like [`Self::bytes`], as text without its last line break.

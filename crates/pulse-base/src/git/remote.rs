@@ -1,31 +1,31 @@
-//! Addresses of remotes, which name one repository in many spellings.
+//! Remote URLs: removing credentials, and comparing different spellings of one repository.
 
 use url::Url;
 
-/// An address that is safe to commit. SSH keeps its user, which is `git` and no secret.
+/// The address without its credentials, safe to commit. SSH keeps its user name, usually `git`.
 pub fn without_credentials(address: &str) -> String {
     let Some((scheme, rest)) = address.split_once("://") else { return address.to_owned() };
     // Git accepts passwords that a URL parser would not, so the last `@` is found by hand.
-    let (user, place) = match rest.rsplit_once('@') {
-        Some((login, place)) if !login.contains('/') || login.contains(':') => {
-            (login.split(':').next().filter(|_| scheme.contains("ssh")), place)
+    let (user, host_and_path) = match rest.rsplit_once('@') {
+        Some((login, host_and_path)) if !login.contains('/') || login.contains(':') => {
+            (login.split(':').next().filter(|_| scheme.contains("ssh")), host_and_path)
         }
         _ => (None, rest),
     };
-    let place = place.split(['?', '#']).next().unwrap_or(place);
+    let host_and_path = host_and_path.split(['?', '#']).next().unwrap_or(host_and_path);
     match user {
-        Some(user) => format!("{scheme}://{user}@{place}"),
-        None => format!("{scheme}://{place}"),
+        Some(user) => format!("{scheme}://{user}@{host_and_path}"),
+        None => format!("{scheme}://{host_and_path}"),
     }
 }
 
 /// Whether two addresses name one repository, by SSH or HTTPS alike.
 pub fn same_remote(one: &str, other: &str) -> bool {
-    identity(one) == identity(other)
+    normalise(one) == normalise(other)
 }
 
 /// `host/owner/name`, in lower case.
-fn identity(address: &str) -> String {
+fn normalise(address: &str) -> String {
     let address = address.trim().to_lowercase();
     let (host, path) = match (Url::parse(&address), address.split_once(':')) {
         (Ok(url), _) if address.contains("://") => {
@@ -38,7 +38,7 @@ fn identity(address: &str) -> String {
     };
     let host = host.trim_start_matches("ssh.").trim_start_matches("www.");
     let path = path.trim_matches('/').trim_end_matches(".git");
-    // Azure DevOps and Bitbucket Server put a segment of their own into one of the two forms.
+    // Azure DevOps and Bitbucket Server add a path segment to either the SSH or the HTTPS form.
     let path = path.trim_start_matches("v3/").trim_start_matches("scm/").replace("/_git/", "/");
     format!("{host}/{path}")
 }

@@ -1,7 +1,7 @@
 //! Writes a changed value back into the text that it was read from.
 //!
-//! Only the difference between the old and the new value touches the text. Keys that this Pulse
-//! does not know are in neither, so they stay, as do comments, order and quoting.
+//! Only the difference between the old and the new value is applied. Keys that this Pulse does not
+//! know are in neither value, so they stay, as do comments, order and quoting.
 
 use std::path::Path;
 
@@ -12,7 +12,7 @@ use yaml_edit::{Document, Mapping, Sequence, YamlFile, YamlNode};
 
 use crate::{Error, Explain, Result};
 
-/// An item of a list is recognised by the first of these keys that it has, wherever it moves.
+/// A list item is matched between old and new by the first of these keys that it has.
 const IDENTIFYING_KEYS: [&str; 3] = ["id", "name", "path"];
 
 /// `value` as a new YAML document.
@@ -22,7 +22,7 @@ pub fn render(value: &impl Serialize) -> Result<String> {
     serde_saphyr::to_string_with_options(value, style).cannot("write YAML")
 }
 
-/// `text`, which came from `file`, changed as little as it takes to read as `new`.
+/// Edits `text`, which came from `file`, as little as possible so that it parses as `new`.
 pub fn rewrite<T: Serialize + DeserializeOwned>(
     text: &str,
     new: &T,
@@ -44,7 +44,7 @@ pub fn rewrite<T: Serialize + DeserializeOwned>(
     } else {
         edit(&plain, &before, &after)
     };
-    match edited.filter(|edited| read(edited).is_ok_and(|meaning| meaning == after)) {
+    match edited.filter(|edited| read(edited).is_ok_and(|parsed| parsed == after)) {
         Some(edited) if text.contains("\r\n") => Ok(edited.replace('\n', "\r\n")),
         Some(edited) => Ok(edited),
         None => Err(Error::new(format!("cannot change {} without changing more", file.display()))
@@ -70,7 +70,7 @@ fn edit_mapping(
         if old == new {
             continue;
         }
-        if !node.get(key).is_some_and(|child| edit_within(&child, old, new)) {
+        if !node.get(key).is_some_and(|child| edit_in_place(&child, old, new)) {
             node.set(key, node_for(new)?);
         }
     }
@@ -88,7 +88,7 @@ fn edit_mapping(
 }
 
 /// Changes a collection in place. `false` means that it has to be replaced whole.
-fn edit_within(node: &YamlNode, before: &Value, after: &Value) -> bool {
+fn edit_in_place(node: &YamlNode, before: &Value, after: &Value) -> bool {
     let edited = match (node, before, after) {
         (YamlNode::Mapping(node), Value::Object(before), Value::Object(after))
             if !node.is_empty() && !after.is_empty() =>
@@ -115,7 +115,7 @@ fn edit_sequence(node: &Sequence, before: &[Value], after: &[Value]) -> Option<(
                     node.remove(at);
                     items.remove(at);
                 }
-                if items[at] != new && !edit_within(&node.get(at)?, items[at], new) {
+                if items[at] != new && !edit_in_place(&node.get(at)?, items[at], new) {
                     node.set(at, node_for(new)?);
                 }
             }

@@ -8,45 +8,44 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_saphyr::{Options, UserMessageFormatter};
 
-use crate::files::{conflict_line, read_text, too_large, write_atomically};
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Result, conflict_line, read_text, too_large, write_atomically};
 pub use edit::{render, rewrite};
 
-const LARGEST: usize = 4 << 20;
-const DEEPEST: usize = 32;
-const MOST_ALIASES: usize = 1_000;
-/// Bounds what aliases expand to, which a few lines can make astronomical.
-const MOST_EXPANDED_EVENTS: usize = 100_000;
+const MAX_FILE_BYTES: usize = 4 << 20;
+const MAX_DEPTH: usize = 32;
+const MAX_ALIASES: usize = 1_000;
+/// Limits alias expansion, with which a few lines can grow to gigabytes.
+const MAX_EXPANDED_EVENTS: usize = 100_000;
 
 /// Reads a YAML file; `None` if there is none. Errors name the file and the line.
 pub fn read<T: DeserializeOwned>(file: &Path) -> Result<Option<T>> {
-    read_text(file, LARGEST)?.map(|text| parse(&text, file)).transpose()
+    read_text(file, MAX_FILE_BYTES)?.map(|text| parse(&text, file)).transpose()
 }
 
 /// Parses `text`, which came from `file`. An empty document is an empty mapping.
 pub fn parse<T: DeserializeOwned>(text: &str, file: &Path) -> Result<T> {
-    if text.len() > LARGEST {
-        return Err(too_large(file.display(), LARGEST));
+    if text.len() > MAX_FILE_BYTES {
+        return Err(too_large(file.display(), MAX_FILE_BYTES));
     }
     let text = if is_blank(text) { "{}" } else { text };
     serde_saphyr::from_str_with_options(text, limits()).map_err(|cause| explain(&cause, text, file))
 }
 
-/// Reads `file` (or starts from the default), applies `change` and saves what differs, keeping
-/// comments and unknown keys. The caller holds whatever lock keeps other writers out.
+/// Reads `file` (or starts from the default), applies `change` and saves the difference, keeping
+/// comments and unknown keys. The caller must hold a lock against other writers.
 pub fn update<T, R>(file: &Path, change: impl FnOnce(&mut T) -> Result<R>) -> Result<R>
 where
     T: Serialize + DeserializeOwned + Default,
 {
-    let old = read_text(file, LARGEST)?;
+    let old = read_text(file, MAX_FILE_BYTES)?;
     let mut value = old.as_ref().map_or_else(|| Ok(T::default()), |text| parse(text, file))?;
     let outcome = change(&mut value)?;
     let new = match &old {
         Some(text) => rewrite(text, &value, file)?,
         None => render(&value)?,
     };
-    if new.len() > LARGEST {
-        return Err(too_large(file.display(), LARGEST));
+    if new.len() > MAX_FILE_BYTES {
+        return Err(too_large(file.display(), MAX_FILE_BYTES));
     }
     if old.as_ref() != Some(&new) {
         write_atomically(file, new)?;
@@ -62,10 +61,10 @@ fn is_blank(text: &str) -> bool {
 fn limits() -> Options {
     let mut options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     let budget = options.budget.get_or_insert_default();
-    budget.max_depth = DEEPEST;
-    budget.max_aliases = MOST_ALIASES;
+    budget.max_depth = MAX_DEPTH;
+    budget.max_aliases = MAX_ALIASES;
     budget.enforce_alias_anchor_ratio = false;
-    options.alias_limits.max_total_replayed_events = MOST_EXPANDED_EVENTS;
+    options.alias_limits.max_total_replayed_events = MAX_EXPANDED_EVENTS;
     options
 }
 
@@ -92,7 +91,7 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
     if cause.budget_breach().is_some() || message.contains("limit") || message.contains("too ") {
         invalid_at(file, line, "the YAML is nested too deeply, or is too large once expanded").hint(
             format!(
-                "use at most {DEEPEST} levels and {MOST_ALIASES} aliases, and no aliases of aliases"
+                "use at most {MAX_DEPTH} levels and {MAX_ALIASES} aliases, and no aliases of aliases"
             ),
         )
     } else if source.trim_start_matches(' ').starts_with('\t') {
@@ -107,7 +106,7 @@ fn explain(cause: &serde_saphyr::Error, text: &str, file: &Path) -> Error {
         invalid_at(file, line, "a value contains \": \", which YAML reads as a mapping")
             .hint("put the value in quotes")
     } else if let Some((cause, hint)) = message.split_once("; ") {
-        // One of Pulse's own types refused the value, and has said what it would take.
+        // The error came from one of Pulse's own types, formatted as "message; hint".
         invalid_at(file, line, cause).hint(hint)
     } else {
         invalid_at(file, line, in_plain_words(message))

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use pulse_base::{Result, read_text};
+use pulse_base::{Result, read_text, split_frontmatter};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
@@ -42,7 +42,7 @@ impl Definition {
 
     fn parse(text: Option<String>, file: PathBuf) -> Result<Self> {
         let text = text.unwrap_or_default().replace("\r\n", "\n").replace('\r', "\n");
-        let (frontmatter, body) = split_frontmatter(text.trim_start())
+        let (frontmatter, body) = split_frontmatter(&text)
             .ok_or_else(|| unreadable(&file, "the frontmatter has no closing `---`"))?;
         let mut definition: Self = typed(fields(frontmatter), &file)?;
         definition.body = body.trim().to_owned();
@@ -57,15 +57,6 @@ impl Definition {
         }
         Ok(Self { file, ..definition })
     }
-}
-
-fn split_frontmatter(text: &str) -> Option<(&str, &str)> {
-    let is_fence = |line: &str| line.trim_end() == "---";
-    let mut lines = text.split_inclusive('\n');
-    let Some(opening) = lines.next().filter(|line| is_fence(line)) else { return Some(("", text)) };
-    let length: usize = lines.take_while(|line| !is_fence(line)).map(str::len).sum();
-    let (frontmatter, rest) = text[opening.len()..].split_at(length);
-    Some((frontmatter, rest.strip_prefix("---")?))
 }
 
 /// Descriptions often hold a bare ": ", which is not YAML; then each line is read as meant.

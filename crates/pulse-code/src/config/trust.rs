@@ -41,5 +41,5 @@ fn read(home: &Home) -> Result<Trusted> {
 }
 
 fn file(home: &Home) -> PathBuf {
-    home.root().join("code").join("trusted.json")
+    home.code_trust_file()
 }

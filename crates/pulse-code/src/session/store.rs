@@ -36,7 +36,7 @@ pub struct SessionSummary {
 
 impl Sessions {
     pub fn of(workspace: &Workspace) -> Self {
-        let folder = workspace.home.root().join("code").join("sessions");
+        let folder = workspace.home.code_sessions_dir();
         Self { folder, env: workspace.env.clone(), root: workspace.root().to_owned() }
     }
 

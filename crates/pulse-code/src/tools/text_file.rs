@@ -4,7 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use pulse_base::TextEncoding;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::tool::ToolError;
@@ -16,8 +16,7 @@ pub(super) struct TextFile {
     pub(super) text: String,
     /// Of the bytes on disk.
     pub(super) fingerprint: u64,
-    encoding: &'static Encoding,
-    has_bom: bool,
+    encoding: TextEncoding,
     /// Whether `text` encodes back to the very bytes that were read.
     is_faithful: bool,
 }
@@ -45,22 +44,18 @@ impl TextFile {
         Self {
             text: String::new(),
             fingerprint: 0,
-            encoding: UTF_8,
-            has_bom: false,
+            encoding: TextEncoding::UTF_8,
             is_faithful: true,
         }
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
-        let guess = || (if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 }, 0);
-        let (encoding, bom) = Encoding::for_bom(bytes).unwrap_or_else(guess);
-        let (text, had_errors) = encoding.decode_without_bom_handling(&bytes[bom..]);
+        let (text, encoding) = TextEncoding::decode(bytes);
         (!text.contains('\0')).then(|| Self {
+            is_faithful: encoding.encode(&text).is_some_and(|encoded| encoded == bytes),
             text: text.into_owned(),
             fingerprint: xxh3_64(bytes),
             encoding,
-            has_bom: bom > 0,
-            is_faithful: !had_errors,
         })
     }
 
@@ -72,20 +67,9 @@ impl TextFile {
                 "The file is not valid {name}; writing would damage it."
             )));
         }
-        let text = if self.has_bom { format!("\u{feff}{text}") } else { text.to_owned() };
-        // encoding_rs, like the web, reads UTF-16 and never writes it.
-        if self.encoding == UTF_16LE {
-            return Ok(text.encode_utf16().flat_map(u16::to_le_bytes).collect());
-        }
-        if self.encoding == UTF_16BE {
-            return Ok(text.encode_utf16().flat_map(u16::to_be_bytes).collect());
-        }
-        match self.encoding.encode(&text) {
-            (bytes, _, false) => Ok(bytes.into_owned()),
-            _ => Err(ToolError(format!(
-                "The file is in {name}, which lacks some of those characters."
-            ))),
-        }
+        self.encoding.encode(text).ok_or_else(|| {
+            ToolError(format!("The file is in {name}, which lacks some of those characters."))
+        })
     }
 
     /// `text` with the line ending that most of this file has.

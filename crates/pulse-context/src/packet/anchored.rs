@@ -1,5 +1,6 @@
 //! Finds the knowledge records that are anchored to the code that a packet points at.
 
+use pulse_base::has_word;
 use pulse_store::knowledge::{Anchor, Kind};
 
 use crate::{Hit, Pulse};
@@ -33,11 +34,4 @@ fn is_about(anchor: &Anchor, hit: &Hit, prompt: &str) -> bool {
     let Some(name) = anchor.plain_symbol() else { return true };
     let texts = [hit.title.as_deref().unwrap_or_default(), &hit.excerpt, prompt];
     texts.iter().any(|text| has_word(text, name))
-}
-
-fn has_word(text: &str, word: &str) -> bool {
-    let continues = |c: char| c.is_alphanumeric() || c == '_';
-    text.match_indices(word).any(|(at, _)| {
-        !text[..at].ends_with(continues) && !text[at + word.len()..].starts_with(continues)
-    })
 }

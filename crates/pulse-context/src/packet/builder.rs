@@ -1,6 +1,6 @@
 //! Chooses what goes into a packet. [`PacketBuilder::build`] lists the steps.
 
-use pulse_base::Result;
+use pulse_base::{Result, find_word};
 use pulse_index::{Kind, Match, Query, Signal};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Record, knowledge};
@@ -208,10 +208,6 @@ impl PacketBuilder<'_> {
 /// boundaries to look for.
 fn mentions_tag(prompt: &str, tag: &str) -> bool {
     let continues_word = |c: char| c.is_alphanumeric() && c < '\u{e00}';
-    let stands_alone = |(start, _)| {
-        let after = &prompt[start + tag.len()..];
-        !prompt[..start].ends_with(continues_word)
-            && !after.strip_prefix('s').unwrap_or(after).starts_with(continues_word)
-    };
-    !tag.is_empty() && prompt.match_indices(tag).any(stands_alone)
+    let occurs = |word: &str| find_word(prompt, word, continues_word).is_some();
+    !tag.is_empty() && (occurs(tag) || occurs(&format!("{tag}s")))
 }

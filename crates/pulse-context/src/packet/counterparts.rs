@@ -2,7 +2,7 @@
 
 use pulse_graph::{Counterpart, StoredLinks};
 use pulse_index::{Index, Lines};
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 
 use super::Item;
 use crate::{Hit, Pulse};
@@ -16,7 +16,7 @@ pub(super) fn find(pulse: &Pulse, index: &Index, pointers: &[Hit]) -> Vec<Item> 
         return Vec::new();
     }
     let links = StoredLinks::open(pulse.location());
-    let is_pointed_at = |place: &Place| {
+    let is_pointed_at = |place: &CodeLocation| {
         pointers.iter().any(|hit| {
             (hit.repo.as_ref(), hit.path.as_ref()) == (Some(&place.repo), Some(&place.path))
         })

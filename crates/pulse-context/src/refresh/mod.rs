@@ -23,7 +23,7 @@ const INDEX_MAX_AGE: Duration = Duration::from_secs(120);
 
 /// Whether `pulse pause` or `PULSE_DISABLE` has switched hooks and refreshes off.
 pub fn is_paused(home: &Home) -> bool {
-    home.env().flag("PULSE_DISABLE") || home.root().join("paused").exists()
+    home.env().flag("PULSE_DISABLE") || home.pause_marker().exists()
 }
 
 /// Keeps a project's index current without a daemon.
@@ -155,6 +155,6 @@ impl Refresher<'_> {
     }
 
     fn marker_file(&self, state: &str) -> PathBuf {
-        self.pulse.home().local_dir(self.pulse.project().id()).join(format!("refresh-{state}"))
+        self.pulse.home().refresh_marker(self.pulse.project().id(), state)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 
 use super::{Affected, Impact, lines_of, place_of};
 use crate::links::{End, Kind};
@@ -94,7 +94,7 @@ impl<'a, 'w> Reach<'a, 'w> {
         }
         let Impact { targets, affected, .. } = &mut self.impact;
         targets.dedup();
-        let is_home = |place: &Place| targets.iter().any(|target| target.repo == place.repo);
+        let is_home = |place: &CodeLocation| targets.iter().any(|target| target.repo == place.repo);
         affected.sort_by(|a, b| {
             (!a.confident, is_home(&a.place), &a.place).cmp(&(
                 !b.confident,

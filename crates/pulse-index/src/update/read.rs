@@ -1,7 +1,6 @@
 //! Reads and indexes, in parallel, the files that may have changed.
 
-use std::fs::File;
-use std::io::{self, ErrorKind, Read};
+use std::io::{self, ErrorKind};
 use std::path::Path;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -133,12 +132,5 @@ fn jobs<'a>(scans: &'a [Scan]) -> Vec<Job<'a>> {
 
 /// The file may have grown since it was listed.
 fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let file = File::open(path)?;
-    let mut bytes = Vec::with_capacity(file.metadata()?.len().min(MAX_FILE_BYTES) as usize + 1);
-    file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        Err(ErrorKind::FileTooLarge.into())
-    } else {
-        Ok(bytes)
-    }
+    pulse_base::read_file_bounded(path, MAX_FILE_BYTES)?.ok_or(ErrorKind::FileTooLarge.into())
 }

@@ -15,7 +15,7 @@ pub(super) fn checks(home: &Home, repair: bool) -> Vec<Check> {
         return checks;
     }
     checks.push(check("config", home.settings().and_then(|_| fine("valid"))));
-    let slips = home.config_slips().into_iter();
+    let slips = home.config_warnings().into_iter();
     checks.extend(slips.map(|slip| check("config", Ok(Verdict::Warning(slip)))));
     checks.push(check("database", database(home, repair)));
     checks.push(check("semantic search", semantic(home)));

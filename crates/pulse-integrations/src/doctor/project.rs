@@ -38,7 +38,7 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
         let none = Error::new("there are none").hint("add one with `pulse repo add DIR`");
         checks.push(named("repositories", Ok(Verdict::Warning(none))));
     }
-    let slips = project.slips().into_iter();
+    let slips = project.warnings().into_iter();
     checks.extend(slips.map(|slip| named("manifest", Ok(Verdict::Warning(slip)))));
     checks.push(named(
         "relationships",

@@ -139,7 +139,7 @@ impl Call {
     /// Stands from a compression until the next prompt.
     fn loss_marker(&self) -> PathBuf {
         let session = xxh3_64(self.input.session_id.as_bytes());
-        self.home.integrations_dir().join(format!("compressed-{session:016x}"))
+        self.home.compaction_marker(session)
     }
 }
 

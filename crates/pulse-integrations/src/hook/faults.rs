@@ -75,5 +75,5 @@ fn append(home: &Home, fault: &Fault) -> io::Result<()> {
 }
 
 fn path(home: &Home) -> PathBuf {
-    home.integrations_dir().join("faults.jsonl")
+    home.faults_file()
 }

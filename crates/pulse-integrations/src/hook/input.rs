@@ -61,11 +61,11 @@ pub(crate) struct CommandResult {
 
 impl Input {
     pub(super) fn read(stream: impl Read) -> Result<Self> {
-        let mut bytes = Vec::new();
-        stream.take(INPUT_LIMIT + 1).read_to_end(&mut bytes).cannot("read the hook's input")?;
-        if bytes.len() as u64 > INPUT_LIMIT {
+        let Some(bytes) =
+            pulse_base::read_bounded(stream, INPUT_LIMIT).cannot("read the hook's input")?
+        else {
             return Err(Error::new(format!("the hook's input is over {} MiB", INPUT_LIMIT >> 20)));
-        }
+        };
         let text = pulse_base::decode(&bytes).filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Error::new("the hook's input is empty, or is not text"))?;
         pulse_base::check_json_size(&text, "the hook's input")?;

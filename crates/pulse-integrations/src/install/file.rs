@@ -8,8 +8,8 @@ use pulse_base::{AtPath, Code, Error, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Format;
 use super::entry::{Entry, Place};
-use super::format::Format;
 
 /// `.claude.json` grows to tens of megabytes in long use.
 const SIZE_LIMIT: u64 = 64 << 20;

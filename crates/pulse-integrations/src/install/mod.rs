@@ -6,7 +6,6 @@
 mod entry;
 mod file;
 mod folder_lock;
-mod format;
 mod journal;
 mod wiring;
 
@@ -21,10 +20,10 @@ pub(crate) use self::entry::Entry;
 use self::file::Revision;
 pub(crate) use self::file::SettingsFile;
 use self::folder_lock::FolderLock;
-pub(crate) use self::format::Format;
 use self::journal::{Original, back_up};
 pub(crate) use self::journal::{Record, Stage};
 pub(crate) use self::wiring::{Site, Wiring};
+pub(crate) use pulse_base::edit::Format;
 
 /// How to go about a change to an agent's files.
 #[derive(Debug, Clone, Copy, Default)]

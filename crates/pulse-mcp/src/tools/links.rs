@@ -2,7 +2,7 @@ use std::path::Path;
 
 use pulse_base::{Error, Result};
 use pulse_context::Pulse;
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -82,7 +82,7 @@ impl Call for Impact {
 }
 
 /// `api: src/token.ts:12 refresh`, with a path that opens from where the agent stands.
-fn locate(pulse: &Pulse, place: &Place, file: &Path) -> String {
+fn locate(pulse: &Pulse, place: &CodeLocation, file: &Path) -> String {
     let symbol = place.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
     format!("{}: {}:{}{symbol}", place.repo, pulse.path_from_here(file).display(), place.line)
 }

@@ -229,7 +229,7 @@ impl<'a> Feedback<'a> {
     }
 
     fn file(&self) -> PathBuf {
-        self.home.root().join("feedback.json")
+        self.home.feedback_file()
     }
 }
 

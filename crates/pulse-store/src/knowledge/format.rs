@@ -1,20 +1,19 @@
 //! A record's file: YAML frontmatter between `---` lines, then Markdown.
 
-use std::ops::Range;
 use std::path::Path;
 
-use pulse_base::{Error, Result, check_format, conflict_line, lenient, yaml};
+use pulse_base::{Error, Result, check_format, conflict_line, lenient, split_frontmatter, yaml};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::anchor::StoredAnchor;
-use super::record::{LONGEST_TITLE, tidy_body};
+use super::record::{MAX_TITLE_CHARS, tidy_body};
 use super::{Kind, Origin, Record, Scope, Status};
 use crate::RepoName;
 
-const FORMAT: u32 = 1;
+const FORMAT_VERSION: u32 = 1;
 const ID_PREFIX: &str = "k-";
-const LONGEST_SLUG: usize = 60;
+const MAX_SLUG_BYTES: usize = 60;
 const HAND_WRITTEN_KEYS: [&str; 8] =
     ["id", "type", "title", "status", "scope", "repo", "tags", "anchors"];
 
@@ -40,42 +39,32 @@ struct Frontmatter {
     anchors: Vec<StoredAnchor>,
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<Origin>,
-    /// Named so as not to clash with a `version` that a note's author uses for something else.
+    /// Stored as `pulse`, since a note's author may use `version` for something else.
     #[serde(rename = "pulse", skip_serializing_if = "Option::is_none")]
     format: Option<u32>,
 }
 
-/// A Markdown file, parted into its frontmatter and the rest.
-pub(super) struct Parts<'a> {
-    /// From the start of the file, so that errors have the file's own line numbers.
-    pub frontmatter: &'a str,
-    pub body: &'a str,
+/// A record's file, split at the end of its frontmatter.
+struct Parts<'a> {
+    frontmatter: &'a str,
+    body: &'a str,
 }
 
 impl<'a> Parts<'a> {
-    /// `None` if the frontmatter is opened and never closed.
-    pub(super) fn of(text: &'a str) -> Option<Self> {
-        let mut lines = lines_with_ranges(text).skip_while(|(line, _)| line.is_empty());
-        if lines.next().is_none_or(|(line, _)| line.trim_start() != "---") {
-            return Some(Self { frontmatter: "", body: text });
-        }
-        let (_, closing) = lines.find(|(line, _)| matches!(*line, "---" | "..."))?;
-        Some(Self { frontmatter: &text[..closing.start], body: &text[closing.end..] })
-    }
-
     fn of_file(text: &'a str, file: &Path) -> Result<Self> {
         if let Some(line) = conflict_line(text) {
             return Err(yaml::merge_conflict(file, line));
         }
-        Self::of(text).ok_or_else(|| {
+        let (frontmatter, body) = split_frontmatter(text).ok_or_else(|| {
             yaml::invalid_at(file, 1, "the frontmatter is never closed")
                 .hint("end it with a line of ---")
-        })
+        })?;
+        Ok(Self { frontmatter, body })
     }
 
-    /// The frontmatter as valid YAML, and what it says.
+    /// The frontmatter repaired into valid YAML, and its parsed fields.
     fn read(&self, file: &Path) -> Result<(String, Frontmatter)> {
-        let text: String = self.frontmatter.split_inclusive('\n').map(as_meant).collect();
+        let text: String = self.frontmatter.split_inclusive('\n').map(repair_line).collect();
         yaml::parse(&text, file).map(|parsed| (text, parsed))
     }
 }
@@ -84,16 +73,16 @@ impl<'a> Parts<'a> {
 pub(super) fn parse(text: &str, file: &Path, name: &str) -> Result<Record> {
     let parts = Parts::of_file(text, file)?;
     let (_, front) = parts.read(file)?;
-    check_format(file, front.format.unwrap_or(FORMAT), FORMAT)?;
+    check_format(file, front.format.unwrap_or(FORMAT_VERSION), FORMAT_VERSION)?;
 
     let written_title = front.title.filter(|title| !title.trim().is_empty());
     let title = written_title.clone().unwrap_or_else(|| title_of(parts.body, file));
-    // A one-line note may be all title.
+    // A note with only a title uses it as its body too.
     let body = Some(tidy_body(parts.body)).filter(|body| !body.is_empty()).or(written_title);
     let kind = front.kind.unwrap_or(Kind::Fact);
     let mut record = Record {
         id: front.id.unwrap_or_else(|| id_from(xxh3_64(name.as_bytes()))),
-        status: front.status.unwrap_or(kind.first_status()),
+        status: front.status.unwrap_or(kind.default_status()),
         repo: front.repo.filter(|_| front.scope != Some(Scope::Project)),
         tags: front.tags,
         file: file.to_owned(),
@@ -103,7 +92,7 @@ pub(super) fn parse(text: &str, file: &Path, name: &str) -> Result<Record> {
     };
     check_id(&record.id)
         .and_then(|()| check_scope(front.scope, &record))
-        .and_then(|()| record.settle())
+        .and_then(|()| record.normalise())
         .map_err(|cause| cause.within(file.display()))?;
     Ok(record)
 }
@@ -113,7 +102,7 @@ pub(super) fn render(record: &Record) -> Result<String> {
     Ok(format!("---\n{}---\n\n{}\n", yaml::render(&Frontmatter::from(record))?, record.body))
 }
 
-/// `text`, changed as little as it takes to hold `record`.
+/// Edits `text` as little as possible so that it holds `record`.
 pub(super) fn rewrite(text: &str, record: &Record, file: &Path) -> Result<String> {
     let plain = text.replace("\r\n", "\n");
     let parts = Parts::of_file(&plain, file)?;
@@ -130,18 +119,18 @@ pub(super) fn rewrite(text: &str, record: &Record, file: &Path) -> Result<String
     Ok(if text.contains("\r\n") { rewritten.replace('\n', "\r\n") } else { rewritten })
 }
 
-/// Sixty random bits, so that ids made on different machines do not meet.
+/// Sixty random bits, so that ids made on different machines do not collide.
 pub(super) fn new_id() -> String {
     id_from(xxh3_64(uuid::Uuid::new_v4().as_bytes()))
 }
 
-/// The title for people, and the id so that two branches never add the same file.
+/// A slug of the title for readability, and the id so that two branches never add the same file.
 pub(super) fn file_name(record: &Record) -> String {
     let title = record.title.to_lowercase();
     let words: Vec<_> =
         title.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
     let slug = words.join("-");
-    let slug = slug[..slug.floor_char_boundary(LONGEST_SLUG)].trim_end_matches('-');
+    let slug = slug[..slug.floor_char_boundary(MAX_SLUG_BYTES)].trim_end_matches('-');
     let code = record.id.trim_start_matches(ID_PREFIX);
     format!("{slug}-{code}.md").trim_start_matches('-').to_owned()
 }
@@ -161,7 +150,7 @@ pub(super) fn title_of(body: &str, file: &Path) -> String {
         Some(heading) => heading.to_owned(),
         None => file.file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " "),
     };
-    title.chars().take(LONGEST_TITLE).collect()
+    title.chars().take(MAX_TITLE_CHARS).collect()
 }
 
 impl From<&Record> for Frontmatter {
@@ -176,7 +165,7 @@ impl From<&Record> for Frontmatter {
             tags: record.tags.clone(),
             anchors: record.anchors.iter().map(Into::into).collect(),
             origin: record.origin.clone(),
-            format: Some(FORMAT),
+            format: Some(FORMAT_VERSION),
         }
     }
 }
@@ -205,14 +194,14 @@ fn check_scope(scope: Option<Scope>, record: &Record) -> Result<()> {
     Ok(())
 }
 
-/// A line of frontmatter as its writer meant it: `Title:` is `title:`, and a title such as
-/// `Tokens: see #12` is the whole rest of its line.
-fn as_meant(line: &str) -> String {
+/// Repairs common mistakes in a line of frontmatter: lower-cases a known key such as `Title:`, and
+/// quotes a title such as `Tokens: see #12`.
+fn repair_line(line: &str) -> String {
     let Some((key, value)) = line.split_once(':') else { return line.to_owned() };
-    // Text that was pasted from a web page has a space here that YAML does not take for one.
+    // Text pasted from a web page may have a no-break space here, which YAML does not accept.
     let value = value.strip_prefix('\u{a0}').map_or(value.to_owned(), |rest| format!(" {rest}"));
     let (key, title) = (key.to_lowercase(), value.trim());
-    if key == "title" && is_misread(title) {
+    if key == "title" && needs_quotes(title) {
         let line_end = &line[line.trim_end().len()..];
         format!("title: '{}'{line_end}", title.replace('\'', "''"))
     } else if HAND_WRITTEN_KEYS.contains(&key.as_str()) {
@@ -222,8 +211,8 @@ fn as_meant(line: &str) -> String {
     }
 }
 
-fn is_misread(title: &str) -> bool {
-    let has_mark = title.contains(|c: char| c.is_ascii_punctuation());
+fn needs_quotes(title: &str) -> bool {
+    let has_punctuation = title.contains(|c: char| c.is_ascii_punctuation());
     // An opening quote may be closed on a later line.
     let is_unfinished = title.starts_with(['"', '\'']) && title.matches(&title[..1]).count() == 1;
     let is_invalid =
@@ -233,13 +222,5 @@ fn is_misread(title: &str) -> bool {
             .split(" #")
             .skip(1)
             .any(|rest| rest.starts_with(char::is_alphanumeric));
-    has_mark && !is_unfinished && (loses_its_end || is_invalid())
-}
-
-/// Each line without its trailing space, and the bytes that it takes with it.
-fn lines_with_ranges(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
-    text.split_inclusive('\n').scan(0, |end, line| {
-        let start = std::mem::replace(end, *end + line.len());
-        Some((line.trim_end(), start..*end))
-    })
+    has_punctuation && !is_unfinished && (loses_its_end || is_invalid())
 }

@@ -1,40 +1,40 @@
-//! Turning files that a team already has into records that remember where they came from.
+//! Importing existing files as records. Each record stores its origin, so it can be updated later.
 
 use std::collections::HashSet;
 use std::path::Path;
 
 use jiff::Timestamp;
-use pulse_base::{Error, Git, Result, read_text, words, yaml};
+use pulse_base::{Error, Git, Result, read_text, real_path, split_frontmatter, yaml};
 use pulse_runtimes::{is_in_rules_folder, is_instruction_file};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::anchor::read_code;
-use super::format::{Parts, title_of};
+use super::format::title_of;
 use super::record::tidy_body;
-use super::{Draft, Kind, LARGEST_FILE, Origin, Record, Status};
-use crate::location::real_path;
+use super::{Draft, Kind, MAX_FILE_BYTES, Origin, Record, Status};
+use crate::named_enum::named_enum;
 use crate::{Location, RepoName, RepoPath};
 
 const DECISION_FOLDERS: [&str; 5] =
     ["adr", "adrs", "decisions", "decision-records", "architecture-decisions"];
 const FIXTURE_FOLDERS: [&str; 2] = ["fixtures", "testdata"];
 
-words! {
+named_enum! {
     /// What importing a file would do.
-    Standing as "standing" {
-        New = "new",
+    pub enum ImportState as "standing" {
+        New,
         /// The file has changed since it was imported, and the record has not.
-        Changed = "changed",
+        Changed,
         /// It has been imported, and there is nothing to do.
-        Imported = "imported",
+        Imported,
         /// Both the file and its record have changed, so the record is left alone.
-        Diverged = "diverged",
+        Diverged,
     }
 }
 
-/// A file that could be a record.
+/// A file that could be imported as a record.
 #[derive(Debug, Clone, Serialize)]
 pub struct Offer {
     pub repo: RepoName,
@@ -42,14 +42,14 @@ pub struct Offer {
     #[serde(rename = "type")]
     pub kind: Kind,
     pub title: String,
-    pub standing: Standing,
+    pub standing: ImportState,
     /// The record that was made from it.
     pub id: Option<String>,
     #[serde(skip)]
     record: Record,
 }
 
-/// What [`Location::detect_knowledge`] found, and what it could not use.
+/// The result of [`Location::detect_knowledge`]: importable files, and errors for unusable ones.
 #[derive(Debug, Default)]
 pub struct Detected {
     pub offers: Vec<Offer>,
@@ -59,14 +59,14 @@ pub struct Detected {
 /// The frontmatter keys that rule files and decision records commonly have.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct ForeignFrontmatter {
+struct ImportedFrontmatter {
     title: Option<String>,
     description: Option<String>,
     status: Option<String>,
 }
 
 impl Origin {
-    /// To the second, since people read it.
+    /// Rounded down to the second, since people read it.
     pub(super) fn at(time: Timestamp) -> Self {
         Self { at: Timestamp::from_second(time.as_second()).ok(), ..Self::default() }
     }
@@ -74,7 +74,7 @@ impl Origin {
 
 impl Offer {
     pub fn is_open(&self) -> bool {
-        matches!(self.standing, Standing::New | Standing::Changed)
+        matches!(self.standing, ImportState::New | ImportState::Changed)
     }
 
     fn compare_with(&mut self, known: &[Record]) {
@@ -90,11 +90,11 @@ impl Offer {
         let imported = old.and_then(|old| old.origin.as_ref()?.hash.clone());
         self.id = old.map(|old| old.id.clone());
         self.standing = match old {
-            None => Standing::New,
-            Some(old) if old.body == self.record.body => Standing::Imported,
-            Some(_) if imported == Some(hash(&self.record.body)) => Standing::Imported,
-            Some(old) if imported == Some(hash(&old.body)) => Standing::Changed,
-            Some(_) => Standing::Diverged,
+            None => ImportState::New,
+            Some(old) if old.body == self.record.body => ImportState::Imported,
+            Some(_) if imported == Some(hash(&self.record.body)) => ImportState::Imported,
+            Some(old) if imported == Some(hash(&old.body)) => ImportState::Changed,
+            Some(_) => ImportState::Diverged,
         };
     }
 }
@@ -103,7 +103,7 @@ impl Location {
     /// A draft of `file`'s text, with its origin. Credentials in it are masked.
     pub fn draft_from_file(&self, file: &Path, kind: Kind) -> Result<Draft> {
         let file = real_path(&self.project.home().env().absolute(file));
-        let text = read_text(&file, LARGEST_FILE)?.ok_or_else(|| {
+        let text = read_text(&file, MAX_FILE_BYTES)?.ok_or_else(|| {
             Error::invalid("file", format!("{} does not exist", file.display()))
                 .hint("check the path")
         })?;
@@ -111,7 +111,7 @@ impl Location {
             RepoPath::inside(self.checkout_of(&repo.name)?, &file)
                 .map(|path| (repo.name.clone(), path))
         });
-        // A record may be shared, so a path of this machine stays out of it.
+        // A record may be shared, so it must not hold an absolute path.
         let (repo, path) = in_repo.unzip();
         let path = path.or_else(|| RepoPath::inside(file.parent()?, &file));
         Ok(self.draft_from_text(&text, kind, Origin { repo, path, ..Origin::default() }))
@@ -130,23 +130,23 @@ impl Location {
         Ok(detected)
     }
 
-    /// Makes or updates the record for an offer, unless another process just has.
+    /// Creates or updates the record for an offer, unless another process has just done so.
     pub fn accept_offer(&self, offer: &mut Offer) -> Result<()> {
         let (lock, project) = self.project.lock()?;
         let knowledge = project.knowledge();
         offer.compare_with(&knowledge.list()?.records);
         let Record { body, status, origin, .. } = offer.record.clone();
         let saved = match (offer.standing, &offer.id) {
-            (Standing::New, _) => knowledge.create(&lock, offer.record.clone())?,
-            (Standing::Changed, Some(id)) => knowledge.change(&lock, id, |record| {
-                // A decision's file states its status; that of other records is the team's to set.
+            (ImportState::New, _) => knowledge.create(&lock, offer.record.clone())?,
+            (ImportState::Changed, Some(id)) => knowledge.change(&lock, id, |record| {
+                // A decision takes its status from its file; other records keep the one they have.
                 let status = if record.kind == Kind::Decision { status } else { record.status };
                 (record.body, record.status, record.origin) = (body, status, origin);
                 Ok(())
             })?,
             _ => return Ok(()),
         };
-        (offer.id, offer.standing) = (Some(saved.id), Standing::Imported);
+        (offer.id, offer.standing) = (Some(saved.id), ImportState::Imported);
         Ok(())
     }
 
@@ -177,11 +177,11 @@ impl Location {
                 continue;
             }
             let mut record = self.record_from(draft)?;
-            if let Err(problem) = record.settle() {
+            if let Err(problem) = record.normalise() {
                 detected.problems.push(problem.within(format!("{repo}:{path}")));
                 continue;
             }
-            let (repo, title, standing) = (repo.clone(), record.title.clone(), Standing::New);
+            let (repo, title, standing) = (repo.clone(), record.title.clone(), ImportState::New);
             detected.offers.push(Offer { repo, path, kind, title, standing, id: None, record });
         }
         Ok(())
@@ -189,7 +189,7 @@ impl Location {
 
     fn draft_from_text(&self, text: &str, kind: Kind, source: Origin) -> Draft {
         let text = mask_secrets(text);
-        let (front, body) = split_foreign(&text);
+        let (front, body) = split_imported(&text);
         let name = source.path.as_ref().map(RepoPath::as_str).unwrap_or_default();
         let heading = title_of(&body, Path::new(name));
         let title = match front
@@ -211,21 +211,19 @@ impl Location {
     }
 }
 
-/// The text of a Markdown file that Pulse did not write, as a record would hold it.
+/// The body that importing this Markdown would give: secrets masked and frontmatter removed.
 pub fn body_of(text: &str) -> String {
-    split_foreign(&mask_secrets(text)).1
+    split_imported(&mask_secrets(text)).1
 }
 
-fn split_foreign(text: &str) -> (ForeignFrontmatter, String) {
-    // A document may also just open with a horizontal rule.
-    let has_keys =
-        |parts: &Parts| parts.frontmatter.lines().nth(1).is_some_and(|line| line.contains(':'));
-    match Parts::of(text).filter(has_keys) {
-        Some(parts) => (
-            yaml::parse(parts.frontmatter, Path::new("")).unwrap_or_default(),
-            tidy_body(parts.body),
-        ),
-        None => (ForeignFrontmatter::default(), tidy_body(text)),
+fn split_imported(text: &str) -> (ImportedFrontmatter, String) {
+    // An opening `---` may be a horizontal rule rather than frontmatter.
+    let has_keys = |front: &str| front.lines().nth(1).is_some_and(|line| line.contains(':'));
+    match split_frontmatter(text).filter(|(front, _)| has_keys(front)) {
+        Some((front, body)) => {
+            (yaml::parse(front, Path::new("")).unwrap_or_default(), tidy_body(body))
+        }
+        None => (ImportedFrontmatter::default(), tidy_body(text)),
     }
 }
 
@@ -234,14 +232,14 @@ fn kind_of(path: &RepoPath) -> Option<Kind> {
     let is_in =
         |folders: &[&str]| path.split('/').rev().skip(1).any(|folder| folders.contains(&folder));
     let is_document = [".md", ".mdc", ".markdown"].iter().any(|end| name.ends_with(end));
-    let is_front_page =
+    let is_index_or_template =
         name.starts_with("readme.") || name.starts_with("index.") || name.contains("template.");
     if is_in(&FIXTURE_FOLDERS) || is_in(&pulse_syntax::dependency_folders()) {
         None
     } else if is_instruction_file(&name) || is_document && is_in_rules_folder(&path) {
         Some(Kind::Rule)
     } else {
-        (is_document && !is_front_page && is_in(&DECISION_FOLDERS)).then_some(Kind::Decision)
+        (is_document && !is_index_or_template && is_in(&DECISION_FOLDERS)).then_some(Kind::Decision)
     }
 }
 

@@ -1,14 +1,14 @@
-//! Knowledge: one Markdown file a record, in the project's `knowledge/` folder.
+//! Knowledge records, each a Markdown file in the project's `knowledge/` folder.
 //!
-//! What agents propose is kept in a second folder, on this machine, until someone confirms it.
+//! Records that agents propose are kept in a separate local folder until someone confirms them.
 
 mod anchor;
-mod digest;
+mod cache;
 mod format;
 mod import;
+mod operations;
 mod proposals;
 mod record;
-mod requests;
 mod review;
 mod write;
 
@@ -17,29 +17,29 @@ use std::collections::hash_map::Entry;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use pulse_base::{AtPath, Error, Result, read_text};
 
 use crate::{Project, RepoPath};
 pub use anchor::{Anchor, AnchorState, Effort};
-pub(crate) use digest::LastDigest;
-pub use import::{Detected, Offer, Standing, body_of};
+pub(crate) use cache::LoadedCache;
+pub use import::{Detected, ImportState, Offer, body_of};
+pub use operations::{Changes, Draft, Filter};
 pub use proposals::Proposal;
-pub use record::{Kind, LARGEST_BODY, Origin, Record, Scope, Status};
-pub use requests::{Changes, Draft, Filter};
+pub use record::{Kind, MAX_BODY_BYTES, Origin, Record, Scope, Status};
 pub use review::CheckReport;
 
 pub(crate) const FOLDER: &str = "knowledge";
-const LARGEST_FILE: usize = LARGEST_BODY + (64 << 10);
+const MAX_FILE_BYTES: usize = MAX_BODY_BYTES + (64 << 10);
 
-/// A project's knowledge. Anchors come back unchecked; see [`crate::Location`] for their states.
+/// A project's knowledge. Anchors are returned unchecked; [`crate::Location::check_anchors`] sets
+/// their states.
 #[derive(Debug, Clone, Copy)]
 pub struct Knowledge<'a> {
     project: &'a Project,
 }
 
-/// Every record that can be read, by file name, and why each other file cannot be.
+/// The readable records in file-name order, and an error for each unreadable file.
 #[derive(Debug, Default)]
 pub struct Listing {
     pub records: Vec<Record>,
@@ -59,7 +59,7 @@ impl Knowledge<'_> {
         [self.project.directory().join(FOLDER), local.join("proposals")]
     }
 
-    /// Every record's file, unread.
+    /// The paths of all record files.
     pub fn files(&self) -> Result<Vec<PathBuf>> {
         let mut files = Vec::new();
         for folder in self.folders() {
@@ -70,7 +70,7 @@ impl Knowledge<'_> {
         Ok(files)
     }
 
-    /// Reads every record. One bad file never hides the others.
+    /// Reads every record. A bad file is reported, and the others are still returned.
     pub fn list(&self) -> Result<Listing> {
         let stamp = self.stamp();
         let mut listing = Listing::default();
@@ -78,7 +78,7 @@ impl Knowledge<'_> {
         for file in self.files()? {
             match self.read(&file) {
                 Ok(Some(record)) => match positions.entry(record.id.clone()) {
-                    Entry::Occupied(taken) => listing.settle_duplicate(*taken.get(), record),
+                    Entry::Occupied(taken) => listing.resolve_duplicate(*taken.get(), record),
                     Entry::Vacant(free) => {
                         free.insert(listing.records.len());
                         listing.records.push(record);
@@ -88,26 +88,26 @@ impl Knowledge<'_> {
                 Err(problem) => listing.problems.push(problem),
             }
         }
-        self.save_digest(stamp, &listing.records);
+        self.save_cache(stamp, &listing.records);
         Ok(listing)
     }
 
     /// The record in one of [`Self::files`]; `None` if the file has gone.
     pub fn read(&self, file: &Path) -> Result<Option<Record>> {
-        let Some(text) = read_text(file, LARGEST_FILE)? else { return Ok(None) };
+        let Some(text) = read_text(file, MAX_FILE_BYTES)? else { return Ok(None) };
         self.parse(&text, file).map(Some)
     }
 
     /// The record `id`, if there is one. Unless it has moved, no other record is read.
     pub fn find(&self, id: &str) -> Result<Option<Record>> {
-        let remembered = self.last_file_of(id).and_then(|file| self.read(&file).ok()?);
+        let remembered = self.cached_file_of(id).and_then(|file| self.read(&file).ok()?);
         match remembered.filter(|record| record.id == id) {
             Some(record) => Ok(Some(record)),
             None => Ok(self.list()?.records.into_iter().find(|record| record.id == id)),
         }
     }
 
-    /// The record that a person means by `id`, which may be the start of one.
+    /// The record with this id, or the only one whose id starts with it.
     pub fn get(&self, id: &str) -> Result<Record> {
         let Listing { mut records, problems } = self.list()?;
         if let Some(exact) = records.iter().position(|record| record.id == id) {
@@ -125,13 +125,7 @@ impl Knowledge<'_> {
         Err(Error::invalid("id", format!("{message} {id:?}")).hint(hint))
     }
 
-    /// The records in files that are newer than `time`, if [`Self::has_changed_since`] then.
-    pub fn changed_since(&self, time: SystemTime) -> Vec<Record> {
-        let listing = self.has_changed_since(time).then(|| self.list().ok()).flatten();
-        listing.unwrap_or_default().records
-    }
-
-    /// The record that `text` would be if it were in `file`.
+    /// Parses `text` as the content of `file`, without reading that file.
     pub fn parse(&self, text: &str, file: &Path) -> Result<Record> {
         let [shared, proposals] = self.folders();
         let name = RepoPath::inside(&shared, file).or_else(|| RepoPath::inside(&proposals, file));
@@ -145,8 +139,8 @@ impl Knowledge<'_> {
 }
 
 impl Listing {
-    /// Of two files with one id, the copy is the one that Pulse did not name.
-    fn settle_duplicate(&mut self, position: usize, mut copy: Record) {
+    /// Of two files with one id, keeps the one whose name Pulse generated, and reports the other.
+    fn resolve_duplicate(&mut self, position: usize, mut copy: Record) {
         let kept = &mut self.records[position];
         // A confirmation that was interrupted leaves its proposal behind.
         if copy.proposed && !kept.proposed {
@@ -163,7 +157,7 @@ impl Listing {
     }
 }
 
-/// Follows no symlink, since one that a teammate committed could name any file on this machine.
+/// Skips symlinks, since one that a teammate committed could point to any file on this machine.
 fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
     let entries = match fs::read_dir(folder) {
         Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(()),

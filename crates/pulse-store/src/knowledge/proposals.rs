@@ -1,4 +1,5 @@
-//! Findings that agents propose. This is the only write that an agent can cause, and it can only add.
+//! Findings that agents propose. This is an agent's only way to write knowledge, and it can only
+//! add records.
 
 use std::collections::HashSet;
 
@@ -11,12 +12,12 @@ use serde::Deserialize;
 use super::{Draft, Kind, Origin, Record, Status};
 use crate::Location;
 
-const LARGEST_PROPOSAL: usize = 4 << 10;
-const MOST_AN_HOUR: usize = 10;
-const MOST_UNREVIEWED: usize = 100;
-/// The share of their words that two texts have in common, from which they say the same thing.
-const NEAR_DUPLICATE: f64 = 0.7;
-/// Words are compared by their first letters, so that "expires" meets "expired".
+const MAX_PROPOSAL_BYTES: usize = 4 << 10;
+const MAX_PER_HOUR: usize = 10;
+const MAX_UNREVIEWED: usize = 100;
+/// Two texts whose Jaccard similarity reaches this are duplicates.
+const DUPLICATE_SIMILARITY: f64 = 0.7;
+/// Words are cut to this length, so that "expires" matches "expired".
 const STEM_LETTERS: usize = 5;
 
 /// What an agent has learned. It has no field for a type, a status or an id, by design.
@@ -44,16 +45,16 @@ impl Location {
             return Err(Error::new("proposals are turned off for this project")
                 .hint("a person can run `pulse settings set proposals true`"));
         }
-        if proposal.body.len() > LARGEST_PROPOSAL {
+        if proposal.body.len() > MAX_PROPOSAL_BYTES {
             return Err(Error::invalid(
                 "body",
-                format!("the text is over {LARGEST_PROPOSAL} bytes"),
+                format!("the text is over {MAX_PROPOSAL_BYTES} bytes"),
             )
             .hint("state one finding, briefly, and anchor it to the code"));
         }
         let mut record =
             Record { proposed: true, ..self.record_from(self.draft_of(proposal, agent))? };
-        record.settle()?;
+        record.normalise()?;
 
         let known = project.knowledge().list()?.records;
         refuse_duplicate(&record, &known)?;
@@ -80,10 +81,10 @@ impl Location {
             .collect();
         let times = waiting.iter().filter_map(|record| record.origin.as_ref()?.at);
         let recent = times.filter(|at| now.duration_since(*at) < SignedDuration::from_hours(1));
-        let reached = if recent.count() >= MOST_AN_HOUR {
-            format!("{MOST_AN_HOUR} proposals an hour")
-        } else if waiting.len() >= MOST_UNREVIEWED {
-            format!("{MOST_UNREVIEWED} unreviewed proposals")
+        let reached = if recent.count() >= MAX_PER_HOUR {
+            format!("{MAX_PER_HOUR} proposals an hour")
+        } else if waiting.len() >= MAX_UNREVIEWED {
+            format!("{MAX_UNREVIEWED} unreviewed proposals")
         } else {
             return Ok(());
         };
@@ -92,15 +93,15 @@ impl Location {
     }
 }
 
-/// Superseded records count too, so that what a person turned down does not come back.
+/// Superseded records count too, so that a rejected proposal cannot be made again.
 fn refuse_duplicate(new: &Record, known: &[Record]) -> Result<()> {
     let (body, whole) = (stems(&[&new.body]), stems(&[&new.title, &new.body]));
-    let says_the_same = |old: &&Record| {
-        overlap(&body, &stems(&[&old.body])) >= NEAR_DUPLICATE
-            || overlap(&whole, &stems(&[&old.title, &old.body])) >= NEAR_DUPLICATE
+    let is_duplicate = |old: &&Record| {
+        jaccard(&body, &stems(&[&old.body])) >= DUPLICATE_SIMILARITY
+            || jaccard(&whole, &stems(&[&old.title, &old.body])) >= DUPLICATE_SIMILARITY
     };
-    let mut comparable = known.iter().filter(|old| old.body.len() <= 4 * LARGEST_PROPOSAL);
-    let Some(old) = comparable.find(says_the_same) else { return Ok(()) };
+    let mut comparable = known.iter().filter(|old| old.body.len() <= 4 * MAX_PROPOSAL_BYTES);
+    let Some(old) = comparable.find(is_duplicate) else { return Ok(()) };
     let message = format!(
         "not saved: it is a near-duplicate of {} ({}, {:?})",
         old.id, old.status, old.title
@@ -125,7 +126,7 @@ fn stems(texts: &[&str]) -> HashSet<String> {
     if stems.is_empty() { HashSet::from([text]) } else { stems }
 }
 
-/// The Jaccard index.
-fn overlap(one: &HashSet<String>, other: &HashSet<String>) -> f64 {
+/// The size of the intersection over the size of the union.
+fn jaccard(one: &HashSet<String>, other: &HashSet<String>) -> f64 {
     one.intersection(other).count() as f64 / one.union(other).count() as f64
 }

@@ -1,50 +1,55 @@
-//! One piece of knowledge, and what makes it valid.
+//! A knowledge record and its validation.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag, TagEnd};
-use pulse_base::{Error, Result, lenient::tidy_tags, too_large, words};
+use pulse_base::{Error, Result, lenient::tidy_tags, too_large};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::Anchor;
+use crate::named_enum::named_enum;
 use crate::{RepoName, RepoPath};
 
-/// The most bytes in a record's text.
-pub const LARGEST_BODY: usize = 256 << 10;
-pub(super) const LONGEST_TITLE: usize = 300;
-const MOST_TAGS: usize = 100;
-const MOST_ANCHORS: usize = 100;
+/// The maximum size of a record's body.
+pub const MAX_BODY_BYTES: usize = 256 << 10;
+pub(super) const MAX_TITLE_CHARS: usize = 300;
+const MAX_TAGS: usize = 100;
+const MAX_ANCHORS: usize = 100;
 
-words! {
+named_enum! {
     #[schemars(rename = "KnowledgeType")]
-    Kind as "type" {
-        Fact = "fact",
+    pub enum Kind as "type" {
+        Fact,
         /// Fetched before planning or editing, and never injected.
-        Rule = "rule",
-        Decision = "decision",
-        Architecture = "architecture",
-        Finding = "finding",
+        Rule,
+        Decision,
+        Architecture,
+        Finding,
         /// A description and exactly one mermaid block.
-        Diagram = "diagram",
+        Diagram,
     }
 }
 
-words! {
+named_enum! {
     #[schemars(rename = "KnowledgeStatus")]
-    Status as "status" {
+    pub enum Status as "status" {
         /// Delivered, labelled as unreviewed.
-        Provisional = "provisional",
-        Confirmed = "confirmed",
-        /// Kept for the record, and never delivered.
-        Superseded = "superseded",
+        Provisional,
+        Confirmed,
+        /// Kept as history, and never delivered.
+        Superseded,
     }
 }
 
-words! {
+named_enum! {
     #[schemars(rename = "KnowledgeScope")]
-    Scope as "scope" { Project = "project", Repo = "repo" | "repository" }
+    pub enum Scope as "scope" {
+        Project,
+        #[strum(to_string = "repo", serialize = "repository")]
+        Repo,
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -90,7 +95,7 @@ pub struct Origin {
 }
 
 impl Kind {
-    pub fn first_status(self) -> Status {
+    pub fn default_status(self) -> Status {
         if self == Self::Finding { Status::Provisional } else { Status::Confirmed }
     }
 }
@@ -102,7 +107,7 @@ impl Record {
             id: String::new(),
             kind,
             title: title.into(),
-            status: kind.first_status(),
+            status: kind.default_status(),
             scope: Scope::Project,
             repo: None,
             tags: Vec::new(),
@@ -123,17 +128,16 @@ impl Record {
         self.repo.as_ref() == Some(repo) || self.anchors.iter().any(|anchor| anchor.repo == *repo)
     }
 
-    /// Brings the fields into their stored form, and checks them. The error names every field at
-    /// fault.
-    pub fn settle(&mut self) -> Result<()> {
+    /// Normalises and validates the fields. The error names every invalid field.
+    pub fn normalise(&mut self) -> Result<()> {
         self.title = self.title.split_whitespace().collect::<Vec<_>>().join(" ");
         self.body = tidy_body(&self.body);
         self.tags = tidy_tags(&self.tags);
         self.scope = if self.repo.is_some() { Scope::Repo } else { Scope::Project };
 
         let checks = [self.check_title(), self.check_body(), self.check_counts()];
-        let faults = checks.into_iter().filter_map(Result::err);
-        let joined = faults.reduce(|mut all, next| {
+        let errors = checks.into_iter().filter_map(Result::err);
+        let joined = errors.reduce(|mut all, next| {
             all.message = format!("{}, and {}", all.message, next.message);
             all.fields.extend(next.fields);
             all
@@ -142,19 +146,19 @@ impl Record {
     }
 
     fn check_title(&self) -> Result<()> {
-        let fault = match self.title.chars().count() {
+        let message = match self.title.chars().count() {
             0 => "the title is empty".to_owned(),
-            1..=LONGEST_TITLE => return Ok(()),
-            _ => format!("the title is over {LONGEST_TITLE} characters"),
+            1..=MAX_TITLE_CHARS => return Ok(()),
+            _ => format!("the title is over {MAX_TITLE_CHARS} characters"),
         };
-        Err(Error::invalid("title", fault).hint("say in one line what the record is about"))
+        Err(Error::invalid("title", message).hint("say in one line what the record is about"))
     }
 
     fn check_body(&self) -> Result<()> {
-        if self.body.len() > LARGEST_BODY {
+        if self.body.len() > MAX_BODY_BYTES {
             return Err(Error {
                 fields: vec!["body".into()],
-                ..too_large("the text", LARGEST_BODY)
+                ..too_large("the text", MAX_BODY_BYTES)
             });
         }
         if self.body.is_empty() {
@@ -167,10 +171,10 @@ impl Record {
 
     fn check_counts(&self) -> Result<()> {
         let counts =
-            [("tags", self.tags.len(), MOST_TAGS), ("anchors", self.anchors.len(), MOST_ANCHORS)];
-        match counts.into_iter().find(|(_, count, most)| count > most) {
-            Some((field, _, most)) => {
-                Err(Error::invalid(field, format!("there are over {most} {field}"))
+            [("tags", self.tags.len(), MAX_TAGS), ("anchors", self.anchors.len(), MAX_ANCHORS)];
+        match counts.into_iter().find(|(_, count, max)| count > max) {
+            Some((field, _, max)) => {
+                Err(Error::invalid(field, format!("there are over {max} {field}"))
                     .hint("split the record into several"))
             }
             None => Ok(()),
@@ -178,7 +182,7 @@ impl Record {
     }
 }
 
-/// Unix line ends, and no blank lines around the text.
+/// Converts line ends to LF, and drops blank lines around the text.
 pub(super) fn tidy_body(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     let first_word = text.len() - text.trim_start().len();
@@ -200,10 +204,10 @@ fn check_diagram(body: &str) -> Result<()> {
             _ => {}
         }
     }
-    let fault = match (blocks, is_described) {
+    let message = match (blocks, is_described) {
         (1, true) => return Ok(()),
         (1, false) => "the diagram has no description".to_owned(),
         _ => format!("a diagram needs exactly one mermaid block, and this has {blocks}"),
     };
-    Err(Error::invalid("body", fault).hint("describe it in words, then add one ```mermaid block"))
+    Err(Error::invalid("body", message).hint("describe it in words, then add one ```mermaid block"))
 }

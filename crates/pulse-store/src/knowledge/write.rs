@@ -7,7 +7,7 @@ use pulse_base::{
     AtPath, Error, Lock, Result, conflict_line, read_text, too_large, write_atomically,
 };
 
-use super::{Knowledge, LARGEST_FILE, Record, Status, format};
+use super::{Knowledge, MAX_FILE_BYTES, Record, Status, format};
 
 impl Knowledge<'_> {
     /// Gives `record` an id and a file, and saves it.
@@ -17,7 +17,7 @@ impl Knowledge<'_> {
     }
 
     /// Applies `change` to the record as it is on disk now. Its file keeps its name, comments and
-    /// unknown keys. A proposal that is confirmed moves in with the project's records.
+    /// unknown keys. A proposal that becomes confirmed moves to the project's knowledge folder.
     pub fn edit(&self, id: &str, change: impl FnOnce(&mut Record) -> Result<()>) -> Result<Record> {
         let (lock, project) = self.project.lock()?;
         project.knowledge().change(&lock, id, change)
@@ -27,7 +27,8 @@ impl Knowledge<'_> {
         let _lock = self.project.home().lock_files()?;
         let record = self.get(id)?;
         self.delete(&record.file)?;
-        // The proposal that an interrupted confirmation left behind would now show again.
+        // An interrupted confirmation can leave a proposal with the same id, which would now
+        // reappear.
         if let Some(leftover) = self.find(&record.id)?.filter(|found| found.proposed) {
             self.delete(&leftover.file)?;
         }
@@ -35,7 +36,7 @@ impl Knowledge<'_> {
     }
 
     pub(super) fn create(&self, _held: &Lock, mut record: Record) -> Result<Record> {
-        record.settle()?;
+        record.normalise()?;
         record.id = format::new_id();
         let [shared, proposals] = self.folders();
         let file =
@@ -53,9 +54,9 @@ impl Knowledge<'_> {
         let mut record = before.clone();
         change(&mut record)?;
         record.id = before.id;
-        record.settle()?;
+        record.normalise()?;
 
-        let old_text = read_text(&before.file, LARGEST_FILE)?.unwrap_or_default();
+        let old_text = read_text(&before.file, MAX_FILE_BYTES)?.unwrap_or_default();
         let text = format::rewrite(&old_text, &record, &before.file)?;
         if !(before.proposed && record.status == Status::Confirmed) {
             return self.save(&before.file, &text, &record);
@@ -66,11 +67,11 @@ impl Knowledge<'_> {
         Ok(saved)
     }
 
-    /// Writes `text` only if it reads back, so that no command leaves an invalid file.
+    /// Writes `text` only if it parses, so that no command leaves an invalid file.
     fn save(&self, file: &Path, text: &str, record: &Record) -> Result<Record> {
         record.repo.iter().try_for_each(|repo| self.project.repo(repo.as_str()).map(drop))?;
-        if text.len() > LARGEST_FILE {
-            return Err(too_large("the record", LARGEST_FILE));
+        if text.len() > MAX_FILE_BYTES {
+            return Err(too_large("the record", MAX_FILE_BYTES));
         }
         if let Some(line) = conflict_line(&record.body) {
             return Err(Error::invalid(
@@ -81,21 +82,22 @@ impl Knowledge<'_> {
         }
         let saved = self.parse(text, file)?;
         write_atomically(file, text)?;
-        self.note_change(file);
+        self.touch_top_folder(file);
         Ok(saved)
     }
 
     fn delete(&self, file: &Path) -> Result<()> {
         fs::remove_file(file).at("remove", file)?;
-        self.note_change(file);
+        self.touch_top_folder(file);
         Ok(())
     }
 
-    /// Readers learn of a change from the time of the top folder, which a subfolder leaves alone.
-    fn note_change(&self, file: &Path) {
+    /// Readers detect changes by the top folder's modification time, which a write in a subfolder
+    /// does not update.
+    fn touch_top_folder(&self, file: &Path) {
         let mut folders = self.folders().into_iter();
         if let Some(top) = folders.find(|top| file.starts_with(top) && file.parent() != Some(top)) {
-            // Making and deleting a file is the one way to touch a folder on every system.
+            // Creating and deleting a file is the portable way to update a folder's time.
             let _ = tempfile::NamedTempFile::new_in(top);
         }
     }

@@ -1,4 +1,4 @@
-//! Finding clones on this machine, and telling which of a project's repositories each one is.
+//! Finding clones on this machine, and matching them to a project's repositories.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -9,13 +9,13 @@ use serde::Serialize;
 use super::{Presence, Project, Repo};
 use crate::{Home, ProjectId, RepoName};
 
-/// What [`Project::bind_clones`] made of some clones.
+/// The result of [`Project::bind_clones`].
 #[derive(Debug, Clone, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Binding {
     /// The repositories that were bound just now.
     pub bound: Vec<RepoName>,
-    /// The clones that are none of the project's repositories.
+    /// The clones that match none of the project's repositories.
     pub unrelated: Vec<PathBuf>,
     /// The repositories that are still not on this machine.
     pub to_clone: Vec<Repo>,
@@ -44,7 +44,7 @@ impl Project {
             if self.repo_at(&root).is_some() {
                 continue;
             }
-            match self.absent_repo_like(&root, &self.remotes_at(&root)).cloned() {
+            match self.match_absent_repo(&root, &self.remotes_at(&root)).cloned() {
                 Some(name) => {
                     binding.bound.push(self.edit_repo(name.as_str(), Some(&root), |_| {})?)
                 }
@@ -59,9 +59,9 @@ impl Project {
         Git::new(self.home.env(), root).remotes()
     }
 
-    /// The name that the clone at `root` has in this project, or else a free one.
+    /// The name that the clone at `root` has in this project, or else an unused one.
     pub(super) fn name_for(&self, root: &Path, remotes: &[String]) -> RepoName {
-        if let Some(known) = self.repo_at(root).or_else(|| self.absent_repo_like(root, remotes)) {
+        if let Some(known) = self.repo_at(root).or_else(|| self.match_absent_repo(root, remotes)) {
             return known.clone();
         }
         let (own, parent) = (folder_name(root), root.parent().map(folder_name).unwrap_or_default());
@@ -82,8 +82,8 @@ impl Project {
         self.repos().iter().filter(|repo| self.presence_of(&repo.name) != Presence::Present)
     }
 
-    /// A repository that has no remote can only be recognised by its folder's name.
-    fn absent_repo_like(&self, root: &Path, remotes: &[String]) -> Option<&RepoName> {
+    /// Matches a clone to an absent repository by its remote, or by folder name if it has none.
+    fn match_absent_repo(&self, root: &Path, remotes: &[String]) -> Option<&RepoName> {
         let by_remote = remotes.iter().find_map(|remote| {
             self.absent_repos()
                 .find(|repo| repo.remote.as_ref().is_some_and(|it| same_remote(it, remote)))
@@ -109,7 +109,7 @@ pub(super) fn clone_root(env: &Environment, path: &Path) -> Result<PathBuf> {
     Ok(checkout.main_checkout().unwrap_or(checkout).root)
 }
 
-/// The first remote that means something on another machine.
+/// The first remote that is not a local folder, and so works on other machines.
 pub(super) fn shareable_remote(remotes: &[String]) -> Option<String> {
     let is_folder = |remote: &str| {
         !remote.contains(':') || remote.starts_with("file:") || Path::new(remote).is_absolute()
@@ -117,7 +117,7 @@ pub(super) fn shareable_remote(remotes: &[String]) -> Option<String> {
     remotes.iter().find(|remote| !is_folder(remote)).cloned()
 }
 
-/// Each file must belong to one repository of one project, or a session could not tell where it is.
+/// Refuses overlapping repositories: a folder must map to one repository of one project.
 pub(super) fn check_no_overlap(
     home: &Home,
     root: &Path,

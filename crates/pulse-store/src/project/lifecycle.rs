@@ -3,15 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_base::{AtPath, Error, Result, write_atomically, yaml};
+use pulse_base::{AtPath, Error, Result, real_path, write_atomically, yaml};
 
 use super::manifest::{FILE_NAME, Manifest};
 use super::{Project, layout, relationships};
-use crate::location::real_path;
 use crate::registry::Registry;
 use crate::{Home, ProjectId, knowledge};
 
-/// What [`Home::create_project`] is asked for.
+/// The arguments of [`Home::create_project`].
 #[derive(Debug, Clone)]
 pub struct NewProject {
     pub id: ProjectId,
@@ -56,13 +55,13 @@ impl Home {
         let unknown = registry.unknown(id);
         let (id, registration) = registry.projects.remove_entry(id).ok_or(unknown)?;
         self.save_registry(registry, &lock)?;
-        // What is left of an index that is in use gets rebuilt, should the id come back.
+        // Removal may fail while the index is in use. What remains is rebuilt if the id is reused.
         let _ = fs::remove_dir_all(self.index_dir(&id));
         Ok((self.directory_of(&id, &registration), registration.paths.into_values().collect()))
     }
 
-    /// An id that is taken may only be pointed at a directory again: the same one, or the new
-    /// place of files that have moved.
+    /// A registered id is accepted only with its current directory, or with a new one if its files
+    /// are no longer in the current one.
     fn check_id_is_free(
         &self,
         registry: &Registry,
@@ -120,9 +119,9 @@ impl Project {
             )
             .hint("choose a directory outside it"));
         }
-        // Copy, switch, delete: stopped at any point, the registered directory is complete.
-        let files = own_files(&from)?;
-        files.iter().try_for_each(|file| check_unclaimed(&from.join(file), &to.join(file)))?;
+        // Copy, then register, then delete: if interrupted, the registered directory is complete.
+        let files = project_files(&from)?;
+        files.iter().try_for_each(|file| check_no_overwrite(&from.join(file), &to.join(file)))?;
         for file in &files {
             write_atomically(
                 to.join(file),
@@ -136,7 +135,7 @@ impl Project {
         self.directory = to;
         for file in &files {
             fs::remove_file(from.join(file)).at("remove", from.join(file))?;
-            // Only a folder that is now empty goes.
+            // Removes parent folders that are now empty.
             let _ =
                 file.ancestors().skip(1).try_for_each(|folder| fs::remove_dir(from.join(folder)));
         }
@@ -145,7 +144,7 @@ impl Project {
 }
 
 /// The project's files, relative to `directory`, which may also hold other things.
-fn own_files(directory: &Path) -> Result<Vec<PathBuf>> {
+fn project_files(directory: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     let mut pending: Vec<PathBuf> =
         [FILE_NAME, relationships::FILE_NAME, layout::FILE_NAME, knowledge::FOLDER]
@@ -167,8 +166,8 @@ fn own_files(directory: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// An identical file is what an interrupted move left behind.
-fn check_unclaimed(from: &Path, to: &Path) -> Result<()> {
+/// Refuses to overwrite `to`, unless it is an identical copy left by an interrupted move.
+fn check_no_overwrite(from: &Path, to: &Path) -> Result<()> {
     match fs::read(to) {
         Ok(existing) if existing != fs::read(from).at("read", from)? => {
             Err(Error::invalid("directory", format!("{} already exists", to.display()))

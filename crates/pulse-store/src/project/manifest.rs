@@ -1,14 +1,16 @@
-//! `project.yaml`: what a team says about its system. It holds no path of any machine.
+//! `project.yaml`: a project's repositories, components, agents and settings. It can be shared with
+//! a team, so it holds no machine-specific path.
 
 use std::collections::HashSet;
 use std::path::Path;
 
-use pulse_base::{Error, Result, lenient, words};
+use pulse_base::{Error, Result, lenient};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::version::{self, Version};
+use crate::named_enum::named_enum;
 use crate::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 
 pub(super) const FILE_NAME: &str = "project.yaml";
@@ -40,7 +42,7 @@ pub struct Repo {
     pub purpose: Option<String>,
     #[serde(default, deserialize_with = "lenient::tags", skip_serializing_if = "Vec::is_empty")]
     pub tags: Vec<String>,
-    /// Whether every session gets its whole purpose.
+    /// Whether the session map always shows its purpose in full.
     #[serde(
         default,
         deserialize_with = "lenient::flag",
@@ -95,10 +97,10 @@ pub struct Models {
     pub review: Option<String>,
 }
 
-words! {
+named_enum! {
     /// The program that does an agent's work.
     #[derive(Default)]
-    AgentRuntime as "runtime" { #[default] Code = "code", Claude = "claude" }
+    pub enum AgentRuntime as "runtime" { #[default] Code, Claude }
 }
 
 impl Repo {
@@ -153,9 +155,9 @@ impl Manifest {
         self.agents.iter().find(|agent| agent.owns.contains(repo))
     }
 
-    /// Tidies and checks what an edit made of `before`. Faults that were already there, as after
-    /// a merge, are let through, so that they can be mended one at a time.
-    pub(super) fn settle(&mut self, before: &Self) -> Result<()> {
+    /// Normalises and validates the entries that differ from `before`. Errors that were already
+    /// there, as after a merge, are allowed, so that they can be fixed one at a time.
+    pub(super) fn normalise(&mut self, before: &Self) -> Result<()> {
         self.check_names()?;
         let repos = self.repos.iter_mut().map(|repo| (&mut repo.purpose, &mut repo.tags));
         let components = self.components.iter_mut().map(|part| (&mut part.purpose, &mut part.tags));

@@ -6,14 +6,14 @@ mod lifecycle;
 mod manifest;
 mod parts;
 mod relationships;
-mod slips;
 mod version;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Checkout, Error, Lock, Result, yaml};
 
-use crate::knowledge::LastDigest;
+use crate::knowledge::LoadedCache;
 use crate::registry::{Registration, Registry};
 use crate::{Home, ProjectId, RepoName};
 pub use clones::{Binding, clones_in};
@@ -21,9 +21,10 @@ pub use layout::Position;
 pub use lifecycle::NewProject;
 pub use manifest::{Agent, AgentRuntime, Component, Manifest, Models, Repo};
 pub use parts::Presence;
-pub use relationships::{Node, Place, Relationship, RelationshipStatus};
+pub use relationships::{CodeLocation, Node, Relationship, RelationshipStatus};
 
-/// A project as it was when it was opened, or last changed through this value.
+/// A snapshot of a project. It sees its own changes, but not those made elsewhere since it was
+/// opened.
 #[derive(Debug, Clone)]
 pub struct Project {
     home: Home,
@@ -31,7 +32,7 @@ pub struct Project {
     directory: PathBuf,
     manifest: Manifest,
     registration: Registration,
-    last_digest: LastDigest,
+    loaded_cache: LoadedCache,
 }
 
 impl Home {
@@ -39,7 +40,7 @@ impl Home {
         Project::load(self, &self.registry()?, id)
     }
 
-    /// Every project of this machine, each opened or with the reason why it cannot be.
+    /// Every project on this machine, or the error from opening it.
     pub fn projects(&self) -> Result<Vec<(ProjectId, Result<Project>)>> {
         let registry = self.registry()?;
         let open = |id: &ProjectId| (id.clone(), Project::load(self, &registry, id.as_str()));
@@ -64,7 +65,14 @@ impl Project {
             ))
         })?;
         let (home, id, registration) = (home.clone(), id.clone(), registration.clone());
-        Ok(Self { home, id, directory, manifest, registration, last_digest: LastDigest::default() })
+        Ok(Self {
+            home,
+            id,
+            directory,
+            manifest,
+            registration,
+            loaded_cache: LoadedCache::default(),
+        })
     }
 
     pub fn home(&self) -> &Home {
@@ -118,7 +126,7 @@ impl Project {
         self.manifest.owner_of(repo)
     }
 
-    /// Where a repository is registered on this machine. It may have gone since; see
+    /// A repository's registered path on this machine. It may no longer exist; see
     /// [`Self::existing_path_of`].
     pub fn path_of(&self, repo: &RepoName) -> Option<&Path> {
         self.manifest.repos.iter().find(|known| known.name == *repo)?;
@@ -144,8 +152,8 @@ impl Project {
         &self.registration
     }
 
-    pub(crate) fn last_digest(&self) -> &LastDigest {
-        &self.last_digest
+    pub(crate) fn loaded_cache(&self) -> &LoadedCache {
+        &self.loaded_cache
     }
 
     pub(crate) fn edit_registration(
@@ -156,7 +164,7 @@ impl Project {
         self.save_registration(&lock, change)
     }
 
-    /// Takes the write lock, and returns the project as other writers have left it.
+    /// Takes the write lock, and returns the project freshly read from disk.
     pub(crate) fn lock(&self) -> Result<(Lock, Self)> {
         let lock = self.home.lock_files()?;
         Ok((lock, self.home.project(self.id.as_str())?))
@@ -176,7 +184,7 @@ impl Project {
         let (outcome, saved) = yaml::update(&self.manifest_file(), |manifest: &mut Manifest| {
             let before = manifest.clone();
             let outcome = change(manifest)?;
-            manifest.settle(&before)?;
+            manifest.normalise(&before)?;
             Ok((outcome, manifest.clone()))
         })?;
         self.manifest = saved;

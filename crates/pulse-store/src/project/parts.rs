@@ -2,20 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Checkout, Error, Lock, Result, words};
+use pulse_base::{Checkout, Error, Lock, Result};
 
 use super::clones::{check_no_overlap, clone_root, shareable_remote};
 use super::{Component, Node, Project, Repo};
 use crate::RepoName;
+use crate::named_enum::named_enum;
 
-words! {
+named_enum! {
     /// Whether a repository can be read on this machine.
-    Presence as "presence" {
-        Present = "present",
-        /// It is in the manifest, but this machine has not been told where.
-        Unbound = "unbound",
+    pub enum Presence as "presence" {
+        Present,
+        /// It is in the manifest, but has no path on this machine.
+        Unbound,
         /// It was moved or deleted since it was registered.
-        Missing = "missing",
+        Missing,
     }
 }
 
@@ -42,9 +43,9 @@ impl Project {
         }
     }
 
-    /// Registers the clone that `path` lies in, as `name` or else after its folder, and lets
-    /// `describe` fill in the rest. A repository that the manifest has, under that name or with
-    /// the clone's remote, is bound instead of being added twice.
+    /// Registers the clone that contains `path`, as `name` or else by its folder's name, and calls
+    /// `describe` to set its other fields. If the manifest already has a repository with that name
+    /// or remote, that one is bound to the clone and nothing is added.
     pub fn add_repo(
         &mut self,
         path: &Path,
@@ -108,7 +109,7 @@ impl Project {
                     .filter(|record| record.concerns(name))
                     .map(|record| format!("knowledge {} ({})", record.id, record.title)),
             );
-        refuse_if_needed(&format!("repository {name}"), dependants.collect())
+        check_no_dependants(&format!("repository {name}"), dependants.collect())
     }
 
     /// Takes a repository out of the project. Its source is not touched.
@@ -142,7 +143,7 @@ impl Project {
         let lock = self.lock_and_reload()?;
         let removed = self.manifest.component(name)?.clone();
         let dependants = self.relationships_at(&Node::Component(removed.name.clone()))?;
-        refuse_if_needed(&format!("component {name}"), dependants)?;
+        check_no_dependants(&format!("component {name}"), dependants)?;
         self.save_manifest(&lock, |manifest| {
             manifest.components.retain(|component| component.name != removed.name);
             Ok(removed)
@@ -163,7 +164,7 @@ impl Project {
     }
 }
 
-fn refuse_if_needed(what: &str, dependants: Vec<String>) -> Result<()> {
+fn check_no_dependants(what: &str, dependants: Vec<String>) -> Result<()> {
     if dependants.is_empty() {
         return Ok(());
     }

@@ -7,13 +7,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
-use pulse_base::{Error, Result, lenient, words, yaml};
+use pulse_base::{Error, Result, lenient, yaml};
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Project;
 use super::version::{self, Version};
+use crate::named_enum::named_enum;
 use crate::{ComponentName, RepoName, RepoPath};
 
 pub(super) const FILE_NAME: &str = "relationships.yaml";
@@ -29,13 +30,13 @@ pub enum Node {
     Component(ComponentName),
 }
 
-words! {
+named_enum! {
     #[derive(Default)]
-    RelationshipStatus as "status" {
-        Suggested = "suggested",
+    pub enum RelationshipStatus as "status" {
+        Suggested,
         #[default]
-        Confirmed = "confirmed",
-        Rejected = "rejected",
+        Confirmed,
+        Rejected,
     }
 }
 
@@ -43,7 +44,8 @@ words! {
 #[derive(
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
-pub struct Place {
+#[schemars(rename = "Place")]
+pub struct CodeLocation {
     pub repo: RepoName,
     pub path: RepoPath,
     pub line: u32,
@@ -57,7 +59,7 @@ pub struct Relationship {
     #[serde(default)]
     pub id: String,
     pub from: Node,
-    #[serde(rename = "type", deserialize_with = "written_verb")]
+    #[serde(rename = "type", deserialize_with = "deserialize_verb")]
     pub kind: String,
     pub to: Node,
     #[serde(default, deserialize_with = "lenient::or_default")]
@@ -65,7 +67,7 @@ pub struct Relationship {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
     #[serde(default, deserialize_with = "lenient::or_default")]
-    pub evidence: Vec<Place>,
+    pub evidence: Vec<CodeLocation>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -102,7 +104,7 @@ impl Relationship {
         (&self.from, &self.kind, &self.to) == (&other.from, &other.kind, &other.to)
     }
 
-    /// Gives an id to an edge that was written by hand without one.
+    /// Derives the id if there is none, as in an edge that was written by hand.
     fn with_id(mut self) -> Self {
         if self.id.is_empty() {
             self.id = format!("r-{:010x}", xxh3_64(self.to_string().as_bytes()) >> 24);
@@ -112,7 +114,7 @@ impl Relationship {
 }
 
 impl Project {
-    /// The node called `text`. A bare name will do, unless it is both a repository and a component.
+    /// Parses `repo:NAME` or `component:NAME`. The prefix is optional if the name is unambiguous.
     pub fn node(&self, text: &str) -> Result<Node> {
         let node = match (self.repo(text), self.manifest.component(text)) {
             (Ok(repo), Err(_)) => Node::Repo(repo.name.clone()),
@@ -130,7 +132,7 @@ impl Project {
         }
     }
 
-    /// The relationships that reach the map.
+    /// The confirmed relationships. Only these appear in the session map.
     pub fn confirmed_relationships(&self) -> Result<Vec<Relationship>> {
         let mut edges = read(&self.shared_relationships())?;
         edges.retain(|edge| edge.status == RelationshipStatus::Confirmed);
@@ -149,8 +151,8 @@ impl Project {
         Ok(edges)
     }
 
-    /// Saves a relationship with its status. What is known of the same edge is kept, where the
-    /// new one says nothing.
+    /// Saves a relationship. If the edge exists, its id is kept, and so are its description and
+    /// evidence unless new ones are given.
     pub fn add_relationship(&self, mut edge: Relationship) -> Result<Relationship> {
         let (_lock, project) = self.lock()?;
         project.check_node(&edge.from)?;
@@ -216,24 +218,23 @@ impl Project {
         }
     }
 
-    /// Puts each edge into the file for its status, and only then takes it out of the other.
+    /// Adds each edge to the file for its status before removing it from the other file, so that a
+    /// crash loses nothing.
     fn store(&self, changed: &[Relationship]) -> Result<()> {
         let (shared, local) = (self.shared_relationships(), self.local_relationships());
         let (confirmed, others): (Vec<_>, Vec<_>) =
             changed.iter().partition(|edge| edge.status == RelationshipStatus::Confirmed);
-        for (arrivals, to, from) in [(confirmed, &shared, &local), (others, &local, &shared)] {
+        for (moved, to, from) in [(confirmed, &shared, &local), (others, &local, &shared)] {
             update(to, |edges| {
-                for &arrival in &arrivals {
-                    match edges.iter_mut().find(|edge| edge.is_same_edge(arrival)) {
-                        Some(edge) => {
-                            *edge = Relationship { id: edge.id.clone(), ..arrival.clone() }
-                        }
-                        None => edges.push(arrival.clone()),
+                for &new in &moved {
+                    match edges.iter_mut().find(|edge| edge.is_same_edge(new)) {
+                        Some(edge) => *edge = Relationship { id: edge.id.clone(), ..new.clone() },
+                        None => edges.push(new.clone()),
                     }
                 }
             })?;
             update(from, |edges| {
-                edges.retain(|edge| !arrivals.iter().any(|it| it.is_same_edge(edge)))
+                edges.retain(|edge| !moved.iter().any(|it| it.is_same_edge(edge)))
             })?;
         }
         Ok(())
@@ -248,12 +249,12 @@ impl Project {
     }
 }
 
-/// `Depends on` and `depends-on` are one type, and so one relationship.
+/// Normalises a relationship's type, so that `Depends on` equals `depends-on`.
 fn verb(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join("-").to_lowercase()
 }
 
-fn written_verb<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+fn deserialize_verb<'de, D: Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
     String::deserialize(reader).map(|text| verb(&text))
 }
 

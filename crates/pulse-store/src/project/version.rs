@@ -6,8 +6,8 @@ use pulse_base::{Result, check_format, yaml};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-/// A new key does not raise it, since every release keeps the keys that it does not know.
-const FORMAT: u32 = 1;
+/// Adding a key needs no new version, since every release preserves unknown keys.
+const FORMAT_VERSION: u32 = 1;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -15,7 +15,7 @@ pub(super) struct Version(u32);
 
 impl Default for Version {
     fn default() -> Self {
-        Self(FORMAT)
+        Self(FORMAT_VERSION)
     }
 }
 
@@ -25,7 +25,7 @@ struct Header {
     version: Version,
 }
 
-/// Reads one of a project's files, and refuses a later format whether or not the rest parses.
+/// Reads one of a project's files. A newer format is reported in preference to a parse error.
 pub(super) fn read<T: DeserializeOwned>(
     file: &Path,
     version_of: fn(&T) -> Version,
@@ -35,6 +35,6 @@ pub(super) fn read<T: DeserializeOwned>(
         Ok(value) => value.as_ref().map(version_of),
         Err(_) => yaml::read::<Header>(file)?.map(|header| header.version),
     };
-    check_format(file, version.unwrap_or_default().0, FORMAT)?;
+    check_format(file, version.unwrap_or_default().0, FORMAT_VERSION)?;
     value
 }

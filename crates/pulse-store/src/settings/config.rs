@@ -3,13 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
-use jsonc_parser::errors::ParseError;
+use pulse_base::edit::{Format, parse_lenient_json};
+use pulse_base::yaml::invalid_at;
 use pulse_base::{
-    Error, Explain, Result, check_format, conflict_line, keys_of, misspelt_keys, read_text,
-    write_private,
-    yaml::{invalid_at, merge_conflict},
+    Error, Explain, Result, check_format, keys_of, misspelt_keys, read_text, write_private,
 };
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -18,8 +15,8 @@ use serde_json::{Map, Value};
 use super::{Change, Key, Settings};
 use crate::Home;
 
-const FORMAT: u32 = 1;
-const LARGEST: usize = 1 << 20;
+const FORMAT_VERSION: u32 = 1;
+const MAX_FILE_BYTES: usize = 1 << 20;
 const PRICES: &str = "prices";
 
 /// A model's list price, per million tokens.
@@ -49,7 +46,7 @@ impl Price {
 }
 
 impl Settings {
-    /// The price whose name is the longest part of `model`.
+    /// The price with the longest name that occurs in `model`.
     pub fn price_of(&self, model: &str) -> Option<&Price> {
         let model = model.to_lowercase();
         let matching = self.prices.iter().filter(|(name, _)| model.contains(&name.to_lowercase()));
@@ -61,26 +58,27 @@ impl Home {
     /// What `config.json` holds, unchecked.
     pub fn config(&self) -> Result<Map<String, Value>> {
         let file = self.config_file();
-        parse(&read_text(&file, LARGEST)?.unwrap_or_default(), &file)
+        parse(&read_text(&file, MAX_FILE_BYTES)?.unwrap_or_default(), &file)
     }
 
-    /// The keys of `config.json` that are nearly the name of a setting.
-    pub fn config_slips(&self) -> Vec<Error> {
+    /// A warning for each misspelt key in `config.json`.
+    pub fn config_warnings(&self) -> Vec<Error> {
         let config = self.config().unwrap_or_default().into();
         misspelt_keys(&config, keys_of::<Settings>(), &self.config_file())
     }
 
-    /// Validates and saves a change to one global setting, and returns the setting's proper name.
+    /// Validates and saves a change to one global setting, and returns its canonical name.
     pub fn change_setting(&self, name: &str, change: &Change) -> Result<&'static str> {
         let key = Key::named(name)?;
-        self.edit_config(|stored, root| {
-            put(root, key.name, key.changed(stored.get(key.name), change)?);
+        self.edit_config(|config| {
+            let value = key.changed(config.get(key.name), change)?;
+            put(config, key.name, value);
             Ok(key.name)
         })
     }
 
-    /// Changes the price of the models whose id contains `model`. `change` is given the present
-    /// one, and answers `None` to remove it.
+    /// Changes the price of the models whose id contains `model`. `change` receives the current
+    /// price, and returns `None` to remove it.
     pub fn change_price(
         &self,
         model: &str,
@@ -90,12 +88,15 @@ impl Home {
             return Err(Error::invalid("model", "the model's name is empty")
                 .hint("give its id, or a part of it such as \"sonnet\""));
         }
-        self.edit_config(|stored, root| {
-            let old = stored.get(PRICES).and_then(|prices| Price::deserialize(&prices[model]).ok());
+        self.edit_config(|config| {
+            let mut prices =
+                config.get(PRICES).and_then(Value::as_object).cloned().unwrap_or_default();
+            let old = prices.get(model).and_then(|price| Price::deserialize(price).ok());
             let new = change(old.unwrap_or_default());
             new.as_ref().map(Price::validate).transpose()?;
             let written = new.map(serde_json::to_value).transpose().cannot("write the price")?;
-            put(&root.object_value_or_set(PRICES), model, written);
+            put(&mut prices, model, written);
+            put(config, PRICES, Some(prices.into()));
             Ok(new)
         })
     }
@@ -107,17 +108,17 @@ impl Home {
 
     fn edit_config<R>(
         &self,
-        change: impl FnOnce(&Map<String, Value>, &CstObject) -> Result<R>,
+        change: impl FnOnce(&mut Map<String, Value>) -> Result<R>,
     ) -> Result<R> {
         let _lock = self.lock_files()?;
         let file = self.config_file();
-        let text = read_text(&file, LARGEST)?.filter(|text| !text.trim().is_empty());
+        let text = read_text(&file, MAX_FILE_BYTES)?.filter(|text| !text.trim().is_empty());
         let text = text.unwrap_or_else(empty_config);
-        let stored = parse(&text, &file)?;
-        let tree = CstRootNode::parse(&text, &ParseOptions::default())
-            .map_err(|cause| explain(&cause, &text, &file))?;
-        let outcome = change(&stored, &tree.object_value_or_set())?;
-        write_private(&file, tree.to_string())?;
+        let before = parse(&text, &file)?;
+        let mut after = before.clone();
+        let outcome = change(&mut after)?;
+        let edited = Format::LenientJson.write(Some(&text), &before.into(), &after.into());
+        write_private(&file, edited.cannot(format_args!("change {}", file.display()))?)?;
         Ok(outcome)
     }
 }
@@ -137,13 +138,12 @@ pub(super) fn prices(config: &Map<String, Value>, file: &Path) -> Result<BTreeMa
 }
 
 fn empty_config() -> String {
-    format!("{{\n  \"version\": {FORMAT}\n}}\n")
+    format!("{{\n  \"version\": {FORMAT_VERSION}\n}}\n")
 }
 
 fn parse(text: &str, file: &Path) -> Result<Map<String, Value>> {
-    let value: Value = jsonc_parser::parse_to_serde_value(text, &ParseOptions::default())
-        .map_err(|cause| explain(&cause, text, file))?;
-    let config = match value {
+    let hint = "correct the JSON, or delete the file to go back to the defaults";
+    let config = match parse_lenient_json(text, file, hint)? {
         Value::Object(config) => config,
         Value::Null => Map::new(),
         _ => {
@@ -152,40 +152,13 @@ fn parse(text: &str, file: &Path) -> Result<Map<String, Value>> {
         }
     };
     let version = config.get("version").and_then(Value::as_u64).unwrap_or(0);
-    check_format(file, version.try_into().unwrap_or(u32::MAX), FORMAT)?;
+    check_format(file, version.try_into().unwrap_or(u32::MAX), FORMAT_VERSION)?;
     Ok(config)
 }
 
-fn explain(cause: &ParseError, text: &str, file: &Path) -> Error {
-    match conflict_line(text) {
-        Some(line) => merge_conflict(file, line),
-        None => invalid_at(file, cause.line_display(), &cause.kind().to_string())
-            .hint("correct the JSON, or delete the file to go back to the defaults"),
-    }
-}
-
-fn put(object: &CstObject, key: &str, value: Option<Value>) {
-    // Of two entries with one key the last counts, so that is the one to keep.
-    let mut entries = object.properties();
-    entries.retain(|entry| entry.decoded_name().is_some_and(|name| name == key));
-    match value.map(input) {
-        Some(value) => match entries.pop() {
-            Some(entry) => entry.set_value(value),
-            None => drop(object.append(key, value)),
-        },
-        None => entries.into_iter().for_each(|entry| entry.remove()),
-    }
-}
-
-fn input(value: Value) -> CstInputValue {
+fn put(fields: &mut Map<String, Value>, key: &str, value: Option<Value>) {
     match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => flag.into(),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => text.into(),
-        Value::Array(items) => CstInputValue::Array(items.into_iter().map(input).collect()),
-        Value::Object(entries) => CstInputValue::Object(
-            entries.into_iter().map(|(key, value)| (key, input(value))).collect(),
-        ),
-    }
+        Some(value) => fields.insert(key.to_owned(), value),
+        None => fields.shift_remove(key),
+    };
 }

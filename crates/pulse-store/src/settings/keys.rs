@@ -1,4 +1,4 @@
-//! Every setting, once: its meaning, name, type, default and the values that it accepts.
+//! The table of settings: each one's description, name, type, default and accepted values.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::value::Accepts::{self, Extensions, Flag, Number, OneOf, Patterns, Whole, Words};
+use super::value::Accepts::{self, Extensions, Flag, Integer, Number, OneOf, Patterns, Words};
 use super::{Claims, Price, Transcript};
 
 pub(super) struct Key {
@@ -49,27 +49,27 @@ settings! {
     /// More words to ignore in prompts and queries
     "stopwords" => stopwords: Vec<String> = Vec::new(), Words;
     /// The most tokens that a prompt's packet may take
-    "contextTokens" => context_tokens: u32 = 1_000, Whole(0, 100_000);
+    "contextTokens" => context_tokens: u32 = 1_000, Integer(0, 100_000);
     /// The most tokens that the session map may take; 0 sends one line
-    "sessionTokens" => session_tokens: u32 = 1_000, Whole(0, 100_000);
+    "sessionTokens" => session_tokens: u32 = 1_000, Integer(0, 100_000);
     /// Refresh the index in the background
     "autoIndex" => auto_index: bool = true, Flag;
     /// Let agents propose findings
     "proposals" => proposals: bool = true, Flag;
     /// What session logs hold: off, basic or full
-    "transcript" => transcript: Transcript = Transcript::Off, OneOf(Transcript::WORDS);
+    "transcript" => transcript: Transcript = Transcript::Off, OneOf(Transcript::NAMES);
     /// Days that session logs are kept
-    "transcriptDays" => transcript_days: u32 = 30, Whole(1, 36_500);
+    "transcriptDays" => transcript_days: u32 = 30, Integer(1, 36_500);
     /// When two sessions edit one file: off, warn or block
-    "claims" => claims: Claims = Claims::Off, OneOf(Claims::WORDS);
+    "claims" => claims: Claims = Claims::Off, OneOf(Claims::NAMES);
     /// Minutes until a quiet session's claims expire
-    "claimMinutes" => claim_minutes: u32 = 10, Whole(1, 10_080);
+    "claimMinutes" => claim_minutes: u32 = 10, Integer(1, 10_080);
     /// Print a hint in the shell after a command fails
     "activityHints" => activity_hints: bool = true, Flag;
     /// Days that activity is kept
-    "activityDays" => activity_days: u32 = 30, Whole(1, 36_500);
+    "activityDays" => activity_days: u32 = 30, Integer(1, 36_500);
     /// The most activity events that are kept
-    "activityEvents" => activity_events: u32 = 20_000, Whole(1, 10_000_000);
+    "activityEvents" => activity_events: u32 = 20_000, Integer(1, 10_000_000);
     /// Heat of a failed command
     "severityCommandFailed" => severity_command_failed: f64 = 1.0, SEVERITY;
     /// Heat of a saved file
@@ -85,7 +85,7 @@ settings! {
     /// Minutes in which the heat of failures halves
     "halfLifeDistressMinutes" => half_life_distress_minutes: f64 = 45.0, HALF_LIFE;
     /// The loopback port on which `pulse watch` hears from editors; 0 picks one
-    "watchPort" => watch_port: u16 = 7077, Whole(0, 65_535);
+    "watchPort" => watch_port: u16 = 7077, Integer(0, 65_535);
 }
 
 impl Key {
@@ -101,7 +101,7 @@ impl Key {
         }
     }
 
-    /// What is recorded of a person's work is their choice, so a shared manifest has no say.
+    /// Personal settings are each user's own choice, so a shared manifest cannot set them.
     pub(super) fn is_personal(&self) -> bool {
         matches!(self.name, "transcript" | "transcriptDays" | "activityDays" | "watchPort")
     }

@@ -1,4 +1,5 @@
-//! Settings: defaults, then the global config, then the project, then this machine's own choices.
+//! Settings, in layers: defaults, the global config, the project's manifest, then this machine's
+//! overrides for the project.
 
 mod config;
 mod keys;
@@ -7,37 +8,38 @@ mod value;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use pulse_base::{Explain, Result, words};
+use pulse_base::{Explain, Result};
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use crate::named_enum::named_enum;
 use crate::{Home, Project};
 pub use config::Price;
 pub use keys::Settings;
 use keys::{KEYS, Key};
 pub use value::Change;
 
-words! {
+named_enum! {
     /// How much of a session is logged.
-    Transcript as "transcript" { Off = "off", Basic = "basic", Full = "full" }
+    pub enum Transcript as "transcript" { Off, Basic, Full }
 }
 
-words! {
+named_enum! {
     /// What happens when a session is about to edit a file that another has claimed.
-    Claims as "claims" { Off = "off", Warn = "warn", Block = "block" }
+    pub enum Claims as "claims" { Off, Warn, Block }
 }
 
-words! {
+named_enum! {
     /// Where a setting's value came from.
-    Source as "source" {
-        Default = "default",
+    pub enum Source as "source" {
+        Default,
         /// `config.json`.
-        Global = "global",
+        Global,
         /// The project's manifest.
-        Project = "project",
+        Project,
         /// This project, on this machine alone.
-        Machine = "machine",
+        Machine,
     }
 }
 
@@ -58,7 +60,7 @@ struct Layer {
 }
 
 impl Home {
-    /// The settings that hold outside any project.
+    /// The settings in effect outside any project.
     pub fn settings(&self) -> Result<Settings> {
         Settings::from_layers(&[self.global_layer()?])
     }
@@ -84,7 +86,7 @@ impl Project {
         explain(&self.layers()?)
     }
 
-    /// Validates and saves a change to one setting, and returns the setting's proper name.
+    /// Validates and saves a change to one setting, and returns the setting's canonical name.
     pub fn change_setting(&mut self, name: &str, change: &Change) -> Result<&'static str> {
         let key = Key::named(name)?;
         let apply = |values: &mut Map<String, Value>| {

@@ -17,7 +17,7 @@ pub enum Change {
 #[derive(Clone, Copy)]
 pub(super) enum Accepts {
     Flag,
-    Whole(u32, u32),
+    Integer(u32, u32),
     Number(f64, f64),
     OneOf(&'static [&'static str]),
     Patterns,
@@ -26,7 +26,7 @@ pub(super) enum Accepts {
 }
 
 impl Key {
-    /// What a file should hold for this key after `change`; `None` for nothing.
+    /// The value to store for this key after `change`; `None` to remove the key.
     pub(super) fn changed(&self, stored: Option<&Value>, change: &Change) -> Result<Option<Value>> {
         let items = match change {
             Change::Unset => return Ok(None),
@@ -56,17 +56,17 @@ impl Key {
         Ok(texts.iter().flat_map(|text| self.items_or_text(text)).collect())
     }
 
-    /// An item that was mistyped into a file is kept as it is, so that it can be removed.
+    /// An invalid item in a file is kept unparsed, so that it can be removed.
     fn items_or_text(&self, text: &str) -> Vec<Value> {
         self.items(text).unwrap_or_else(|_| vec![text.into()])
     }
 
-    /// The value that a file holds, in its proper form.
+    /// Validates and normalises a value from a file.
     pub(super) fn read(&self, written: &Value) -> Result<Value> {
         if written.is_object()
             || written.as_array().is_some_and(|items| items.iter().any(Value::is_object))
         {
-            return Err(self.refuse(&written.to_string()));
+            return Err(self.invalid_value(&written.to_string()));
         }
         self.parse(&texts_of(written))
     }
@@ -84,15 +84,15 @@ impl Key {
             return Ok(items.into());
         }
         let text = texts.join(" ");
-        self.single(text.trim()).ok_or_else(|| self.refuse(&text))
+        self.parse_scalar(text.trim()).ok_or_else(|| self.invalid_value(&text))
     }
 
-    fn single(&self, text: &str) -> Option<Value> {
-        let within = |least, most| text.parse().ok().filter(|n: &f64| (least..=most).contains(n));
+    fn parse_scalar(&self, text: &str) -> Option<Value> {
+        let within = |min, max| text.parse().ok().filter(|n: &f64| (min..=max).contains(n));
         match self.accepts {
             Accepts::Flag => parse_flag(text).map(Value::from),
-            Accepts::Number(least, most) => within(least, most).map(Value::from),
-            Accepts::Whole(least, most) => within(least.into(), most.into())
+            Accepts::Number(min, max) => within(min, max).map(Value::from),
+            Accepts::Integer(min, max) => within(min.into(), max.into())
                 .filter(|number| number.fract() == 0.0)
                 .map(|number| (number as u32).into()),
             Accepts::OneOf(words) => {
@@ -102,7 +102,7 @@ impl Key {
         }
     }
 
-    /// The list items in one piece of text. Commas part words and extensions, but not patterns.
+    /// The list items in `text`. Commas separate words and extensions, but not patterns.
     fn items(&self, text: &str) -> Result<Vec<Value>> {
         let words = text.split([',', ' ']).filter(|word| !word.is_empty()).map(str::to_lowercase);
         let items: Option<Vec<String>> = match self.accepts {
@@ -111,7 +111,7 @@ impl Key {
             _ => Some(words.collect()),
         };
         let items = items.filter(|items| !items.is_empty() && !text.contains(char::is_control));
-        Ok(items.ok_or_else(|| self.refuse(text))?.into_iter().map(Value::from).collect())
+        Ok(items.ok_or_else(|| self.invalid_value(text))?.into_iter().map(Value::from).collect())
     }
 
     fn remove(&self, items: &mut Vec<Value>, text: &str) -> Result<()> {
@@ -128,11 +128,11 @@ impl Key {
         Ok(())
     }
 
-    fn refuse(&self, text: &str) -> Error {
+    fn invalid_value(&self, text: &str) -> Error {
         let expected = match self.accepts {
             Accepts::Flag => "true or false".to_owned(),
-            Accepts::Whole(least, most) => format!("a whole number from {least} to {most}"),
-            Accepts::Number(least, most) => format!("a number from {least} to {most}"),
+            Accepts::Integer(min, max) => format!("a whole number from {min} to {max}"),
+            Accepts::Number(min, max) => format!("a number from {min} to {max}"),
             Accepts::OneOf(words) => format!("one of: {}", words.join(", ")),
             Accepts::Patterns => "gitignore patterns, such as \"fixtures/**\"".to_owned(),
             Accepts::Extensions => "file extensions, such as .liquid".to_owned(),
@@ -160,7 +160,7 @@ fn texts_of(value: &Value) -> Vec<String> {
     }
 }
 
-/// Parses the pattern without compiling it, which a hook could not afford.
+/// Parses the pattern but does not compile it, which would be too slow for a hook.
 fn is_pattern(text: &str) -> bool {
     !text.is_empty() && globset::Glob::new(text.trim_start_matches('!')).is_ok()
 }

@@ -1,4 +1,4 @@
-//! `state.sqlite`: what happened on this machine.
+//! `state.sqlite`: this machine's sessions, activity and claims.
 //!
 //! This module opens, migrates and repairs the database. Each feature keeps its tables in
 //! `schema/`, and its queries in its own crate.
@@ -16,21 +16,19 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 use crate::Home;
 pub use repair::Repair;
 
-pub(crate) const FILE_NAME: &str = "state.sqlite";
-
 /// Migration `n` takes the database from version `n` to `n + 1`. A released one never changes.
 const MIGRATIONS: &[&str] = &[concat!(
     include_str!("schema/sessions.sql"),
     include_str!("schema/activity.sql"),
     include_str!("schema/claims.sql"),
 )];
-const FORMAT: u32 = MIGRATIONS.len() as u32;
+const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// Folding the write-ahead log into the database costs two disk syncs, so a process leaves a log
-/// shorter than this for the next one, which reads it in far less time.
-const SHORT_LOG: u64 = 256 << 10;
+/// A checkpoint costs two disk syncs, so a write-ahead log up to this size is left for the next
+/// process, which reads it in far less time.
+const MAX_WAL_BYTES: u64 = 256 << 10;
 
 /// An open connection to the state database.
 #[derive(Debug)]
@@ -41,23 +39,23 @@ pub struct State {
 
 impl State {
     pub(crate) fn open(home: &Home) -> Result<Self> {
-        Self::open_within(home, PATIENCE)
+        Self::open_within(home, BUSY_TIMEOUT)
     }
 
     /// Like [`Home::state`], for a caller with a deadline: this and every later call wait at most
-    /// `patience` for another writer, and then answer `busy`.
-    pub fn open_within(home: &Home, patience: Duration) -> Result<Self> {
+    /// `timeout` for another writer, and then fail with [`Code::Busy`].
+    pub fn open_within(home: &Home, timeout: Duration) -> Result<Self> {
         let file = home.state_file();
         check_version(&file)?;
         create_private_dir(home.root())?;
-        let connection = connect(&file, patience).map_err(|cause| explain(&file, &cause))?;
+        let connection = connect(&file, timeout).map_err(|cause| explain(&file, &cause))?;
         let state = Self { connection, file };
 
         let version = state.read(version_of)?;
-        check_format(&state.file, version, FORMAT)?;
-        if version < FORMAT {
+        check_format(&state.file, version, FORMAT_VERSION)?;
+        if version < FORMAT_VERSION {
             // SQLite does not wait for other processes when it changes its journal mode.
-            let _lock = Lock::acquire_within(home.lock_file("state"), patience)?;
+            let _lock = Lock::acquire_within(home.lock_file("state"), timeout)?;
             state.read(migrate)?;
         }
         Ok(state)
@@ -72,7 +70,7 @@ impl State {
         query(&self.connection).map_err(|cause| explain(&self.file, &cause))
     }
 
-    /// Runs `change` in a transaction that no other writer can enter. Keep it to milliseconds.
+    /// Runs `change` in a transaction that blocks other writers. Keep it to milliseconds.
     pub fn write<T>(&self, change: impl FnOnce(&Transaction) -> rusqlite::Result<T>) -> Result<T> {
         self.read(|connection| {
             let transaction =
@@ -83,7 +81,8 @@ impl State {
         })
     }
 
-    /// Folds the log into the database and empties it, so that deleted rows leave the disk.
+    /// Moves the write-ahead log into the database and truncates it, so deleted rows leave the
+    /// disk.
     pub fn checkpoint(&self) -> Result<()> {
         self.read(checkpoint)
     }
@@ -91,26 +90,27 @@ impl State {
 
 impl Drop for State {
     fn drop(&mut self) {
-        if fs::metadata(beside(&self.file, "-wal")).is_ok_and(|log| log.len() > SHORT_LOG) {
+        if fs::metadata(with_suffix(&self.file, "-wal")).is_ok_and(|log| log.len() > MAX_WAL_BYTES)
+        {
             let _ =
                 self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, false);
         }
     }
 }
 
-/// Reads the version from the database file alone, without creating the files that an ordinary
-/// connection keeps beside it. Other faults are left for that connection to report.
+/// Checks the version without creating the `-wal` and `-shm` files, as an ordinary connection
+/// would. Other errors are ignored here, since that connection reports them.
 pub(crate) fn check_version(file: &Path) -> Result<()> {
     let Ok(address) = url::Url::from_file_path(file) else { return Ok(()) };
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let version = Connection::open_with_flags(format!("{address}?immutable=1"), flags)
         .and_then(|connection| version_of(&connection));
-    check_format(file, version.unwrap_or(0), FORMAT)
+    check_format(file, version.unwrap_or(0), FORMAT_VERSION)
 }
 
-fn connect(file: &Path, patience: Duration) -> rusqlite::Result<Connection> {
+fn connect(file: &Path, timeout: Duration) -> rusqlite::Result<Connection> {
     let connection = Connection::open(file)?;
-    connection.busy_timeout(patience)?;
+    connection.busy_timeout(timeout)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     connection.execute_batch(
         "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
@@ -138,8 +138,8 @@ fn checkpoint(connection: &Connection) -> rusqlite::Result<()> {
     connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |_| Ok(()))
 }
 
-/// The file that SQLite keeps beside `file`: `-wal` or `-shm`.
-fn beside(file: &Path, suffix: &str) -> PathBuf {
+/// `file` with `suffix` appended, as SQLite names its `-wal` and `-shm` files.
+fn with_suffix(file: &Path, suffix: &str) -> PathBuf {
     let mut name = file.as_os_str().to_owned();
     name.push(suffix);
     name.into()

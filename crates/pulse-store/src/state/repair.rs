@@ -1,4 +1,4 @@
-//! Finding damage in `state.sqlite`, setting the file aside and saving the rows that still read.
+//! Detecting damage in `state.sqlite`, moving the file aside and recovering its readable rows.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -10,7 +10,7 @@ use rusqlite::types::Value;
 use rusqlite::{Connection, params_from_iter};
 use serde::Serialize;
 
-use super::{PATIENCE, beside, check_version, connect, damaged, explain, is_damage};
+use super::{BUSY_TIMEOUT, check_version, connect, damaged, explain, is_damage, with_suffix};
 use crate::Home;
 
 /// What [`Home::repair_state`] did.
@@ -30,18 +30,19 @@ impl Home {
             return Ok(None);
         }
         check_version(&file)?;
-        let verdict: rusqlite::Result<String> = connect(&file, PATIENCE).and_then(|connection| {
-            connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
-        });
-        match verdict {
-            Ok(verdict) if verdict == "ok" => Ok(None),
-            Ok(verdict) => Ok(Some(damaged(&file, verdict.replace('\n', " ")))),
+        let report: rusqlite::Result<String> =
+            connect(&file, BUSY_TIMEOUT).and_then(|connection| {
+                connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))
+            });
+        match report {
+            Ok(report) if report == "ok" => Ok(None),
+            Ok(report) => Ok(Some(damaged(&file, report.replace('\n', " ")))),
             Err(cause) if is_damage(&cause) => Ok(Some(damaged(&file, cause))),
             Err(cause) => Err(explain(&file, &cause)),
         }
     }
 
-    /// Replaces a damaged state database with a sound one. `None` if there was no damage.
+    /// Replaces a damaged state database with a new one. `None` if there was no damage.
     pub fn repair_state(&self) -> Result<Option<Repair>> {
         let _lock = self.lock_files()?;
         if self.state_damage()?.is_none() {
@@ -49,9 +50,9 @@ impl Home {
         }
         let set_aside = self.set_state_aside()?;
         let state = self.state()?;
-        // Rows come back table by table, and some may have lost the row that they refer to.
-        state.read(|sound| sound.pragma_update(None, "foreign_keys", false))?;
-        let recovered_rows = state.write(|sound| recover(&set_aside, sound))?;
+        // Rows are copied table by table, and the row that one refers to may have been lost.
+        state.read(|target| target.pragma_update(None, "foreign_keys", false))?;
+        let recovered_rows = state.write(|target| recover(&set_aside, target))?;
         state.checkpoint()?;
         Ok(Some(Repair { set_aside, recovered_rows }))
     }
@@ -59,13 +60,13 @@ impl Home {
     fn set_state_aside(&self) -> Result<PathBuf> {
         let file = self.state_file();
         let label = format!(".damaged-{}", self.env().now().strftime("%Y%m%dT%H%M%SZ"));
-        let mut target = beside(&file, &label);
+        let mut target = with_suffix(&file, &label);
         while target.exists() {
-            target = beside(&target, "-again");
+            target = with_suffix(&target, "-again");
         }
-        // The log goes first: left behind, it would be replayed into the new database.
+        // Move the log first: if left behind, it would be replayed into the new database.
         for suffix in ["-wal", "-shm", ""] {
-            match fs::rename(beside(&file, suffix), beside(&target, suffix)) {
+            match fs::rename(with_suffix(&file, suffix), with_suffix(&target, suffix)) {
                 Err(cause) if cause.kind() == ErrorKind::NotFound => {}
                 outcome => outcome.at("set aside", &file)?,
             }
@@ -74,9 +75,9 @@ impl Home {
     }
 }
 
-fn recover(damaged: &Path, sound: &Connection) -> rusqlite::Result<usize> {
+fn recover(damaged: &Path, target: &Connection) -> rusqlite::Result<usize> {
     let Ok(source) = open_damaged(damaged) else { return Ok(0) };
-    let tables: Vec<String> = sound
+    let tables: Vec<String> = target
         .prepare(
             "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'",
         )?
@@ -84,9 +85,10 @@ fn recover(damaged: &Path, sound: &Connection) -> rusqlite::Result<usize> {
         .collect::<Result<_, _>>()?;
     let mut recovered = 0;
     for table in &tables {
-        // Reading stops at a damaged page, so the rows behind it are reached from the other end.
+        // Reading stops at a damaged page, so a second pass reads backwards to reach the rows after
+        // it.
         for order in ["", "ORDER BY rowid DESC"] {
-            let _ = copy_rows(&source, sound, table, order, &mut recovered);
+            let _ = copy_rows(&source, target, table, order, &mut recovered);
         }
     }
     Ok(recovered)
@@ -101,17 +103,17 @@ fn open_damaged(file: &Path) -> rusqlite::Result<Connection> {
 
 fn copy_rows(
     source: &Connection,
-    sound: &Connection,
+    target: &Connection,
     table: &str,
     order: &str,
     copied: &mut usize,
 ) -> rusqlite::Result<()> {
-    // Copying the row id, where there is one, makes the second pass skip what the first brought.
+    // Copying the row id, if there is one, makes the second pass skip rows that the first copied.
     let mut select = source
         .prepare(&format!("SELECT rowid AS _rowid_, * FROM \"{table}\" {order}"))
         .or_else(|_| source.prepare(&format!("SELECT * FROM \"{table}\" {order}")))?;
     let columns: Vec<_> = select.column_names().map(|name| format!("\"{name}\"")).collect();
-    let mut insert = sound.prepare(&format!(
+    let mut insert = target.prepare(&format!(
         "INSERT OR IGNORE INTO \"{table}\" ({}) VALUES ({})",
         columns.join(", "),
         vec!["?"; columns.len()].join(", ")

@@ -102,11 +102,7 @@ impl ManifestBuilder<'_> {
     fn package(&self, name: &str, path: Option<&str>) -> Package {
         let in_name = |c: char| c.is_alphanumeric() || matches!(c, '-' | '_');
         let word = name.rsplit(':').next().unwrap_or(name);
-        let is_whole = |&at: &usize| {
-            !self.text[..at].ends_with(in_name)
-                && !self.text[at + word.len()..].starts_with(in_name)
-        };
-        let at = self.text.match_indices(word).map(|(at, _)| at).find(is_whole).unwrap_or(0);
+        let at = pulse_base::find_word(self.text, word, in_name).unwrap_or(0);
         let line = self.text[..at].matches('\n').count() as u32 + 1;
         Package { name: name.to_owned(), line, path: path.map(|path| path.replace('\\', "/")) }
     }

@@ -25,8 +25,8 @@ pub(super) struct Prompt {
 
 impl Prompt {
     pub(super) fn open(engine: &Engine) -> Result<Self> {
-        let folder = engine.workspace().home().root().join("code");
-        create_private_dir(&folder)?;
+        let home = engine.workspace().home();
+        create_private_dir(home.code_dir())?;
         let config = Config::builder()
             .completion_type(CompletionType::List)
             .max_history_size(MAX_HISTORY_LINES);
@@ -34,7 +34,7 @@ impl Prompt {
         let mut editor = editor.cannot("set up the terminal")?;
         editor.set_helper(Some(Commands));
         editor.bind_sequence(KeyEvent(KeyCode::Enter, Modifiers::ALT), Cmd::Newline);
-        let history = folder.join("history");
+        let history = home.code_history_file();
         // The file does not exist on first use.
         let _ = editor.load_history(&history);
         Ok(Self { editor, history })

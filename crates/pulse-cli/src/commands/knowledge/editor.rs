@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 
 use pulse_base::{AtPath, Environment, Error, Explain, Result, read_text};
-use pulse_store::knowledge::{Changes, LARGEST_BODY};
+use pulse_store::knowledge::{Changes, MAX_BODY_BYTES};
 use pulse_store::{Location, Record};
 
 use crate::invocation::Invocation;
@@ -39,7 +39,7 @@ pub(super) fn compose(
     fs::write(&draft, text).at("write", &draft)?;
 
     let saved = open(&draft, &invocation.env)
-        .and_then(|()| read_text(&draft, LARGEST_BODY * 2))
+        .and_then(|()| read_text(&draft, MAX_BODY_BYTES * 2))
         .and_then(|written| save(written.unwrap_or_default()));
     saved.map_err(|error| {
         if fs::read(&draft).is_ok_and(|written| written != text.as_bytes()) {

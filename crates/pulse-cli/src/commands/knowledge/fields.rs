@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use clap::Args;
 use pulse_base::{Error, Result, read_text};
-use pulse_store::knowledge::{Changes, LARGEST_BODY};
+use pulse_store::knowledge::{Changes, MAX_BODY_BYTES};
 
 use crate::invocation::Invocation;
 
@@ -69,7 +69,7 @@ impl Text {
             (None, None) => return Ok(None),
         };
         // Twice the limit allows for UTF-16. The decoded text is checked when it is saved.
-        let text = read_text(&file, LARGEST_BODY * 2)
+        let text = read_text(&file, MAX_BODY_BYTES * 2)
             .map_err(|cause| Error { fields: vec!["file".into()], ..cause })?;
         let missing = || {
             Error::invalid("file", format!("{} does not exist", file.display()))

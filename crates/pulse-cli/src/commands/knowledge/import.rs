@@ -5,7 +5,7 @@ use std::path::Path;
 use pulse_base::Result;
 use pulse_base::units::count;
 use pulse_store::Location;
-use pulse_store::knowledge::{Changes, Kind, Offer, Standing};
+use pulse_store::knowledge::{Changes, ImportState, Kind, Offer};
 
 use super::view;
 use crate::invocation::{Exit, Invocation};
@@ -25,7 +25,7 @@ pub(super) fn detect(yes: bool, location: &Location, invocation: &Invocation) ->
     let mut detected = location.detect_knowledge()?;
     detected.problems.iter().for_each(|problem| invocation.warn(problem));
     for offer in detected.offers.iter_mut().filter(|offer| offer.is_open()) {
-        let verb = if offer.standing == Standing::New { "Import" } else { "Update" };
+        let verb = if offer.standing == ImportState::New { "Import" } else { "Update" };
         let file = format!("{}:{}", offer.repo, offer.path);
         let question = format!("{verb} {file} as a {}?", offer.kind);
         if yes || invocation.confirm(&question, true)? {
@@ -41,10 +41,10 @@ fn table(page: &mut Page, offers: &[Offer]) {
     }
     let rows = offers.iter().map(|offer| {
         let standing = match offer.standing {
-            Standing::Imported => good("imported"),
-            Standing::New => accent("new"),
-            Standing::Changed => warning("file changed"),
-            Standing::Diverged => warning("both changed; record kept"),
+            ImportState::Imported => good("imported"),
+            ImportState::New => accent("new"),
+            ImportState::Changed => warning("file changed"),
+            ImportState::Diverged => warning("both changed; record kept"),
         };
         let file = format!("{}:{}", offer.repo, offer.path);
         [

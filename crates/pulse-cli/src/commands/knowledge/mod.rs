@@ -130,7 +130,7 @@ fn add(fields: Fields, text: Text, location: &Location, invocation: &Invocation)
     let given = fields.into_changes(invocation)?;
     let (Some(kind), Some(title)) = (given.kind, given.title.clone()) else {
         return Err(Error::coded(Code::Usage, "a record needs --type and --title")
-            .hint(format!("the types are: {}", Kind::WORDS.join(", "))));
+            .hint(format!("the types are: {}", Kind::NAMES.join(", "))));
     };
     let save = |body| location.add_knowledge(Draft::new(kind, title, body).with(given));
     let record = match text.read(invocation)? {

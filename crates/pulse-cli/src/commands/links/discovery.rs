@@ -4,7 +4,7 @@ use clap::{Args, Subcommand};
 use pulse_base::Result;
 use pulse_base::units::count;
 use pulse_store::RelationshipStatus::{self, Confirmed, Rejected, Suggested};
-use pulse_store::{Location, Place, Relationship};
+use pulse_store::{CodeLocation, Location, Relationship};
 
 use super::located;
 use crate::invocation::{Exit, Invocation};
@@ -76,7 +76,7 @@ fn show(page: &mut Page, edge: &Relationship, location: &Location) {
     page.gap();
     let [ends, description] = summary(edge);
     page.line(accent(&edge.id) + "  " + ends + "  " + description);
-    let evidence = |at: &Place| {
+    let evidence = |at: &CodeLocation| {
         let [repo, line] = located(at, &at.path.under(location.checkout_of(&at.repo)?));
         Some([Text::from("  ") + repo, line, Text::from(at.symbol.clone().unwrap_or_default())])
     };

@@ -4,7 +4,7 @@ use clap::Args;
 use pulse_base::Result;
 use pulse_context::Impact;
 use pulse_graph::Affected;
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 
 use super::{list, located};
 use crate::invocation::{Exit, Invocation};
@@ -40,8 +40,8 @@ fn show(page: &mut Page, Impact { code, knowledge }: &Impact, all: bool) {
     if code.targets.is_empty() && code.affected.is_empty() {
         return page.line("No existing file has changed.");
     }
-    let name = |place: &Place| bold(place.symbol.as_deref().unwrap_or_default());
-    let target = |it: &Place| {
+    let name = |place: &CodeLocation| bold(place.symbol.as_deref().unwrap_or_default());
+    let target = |it: &CodeLocation| {
         [dim(it.repo.as_str()), Text::from(format!("{}:{}", it.path, it.line)), name(it)]
     };
     let row = |it: &Affected| {

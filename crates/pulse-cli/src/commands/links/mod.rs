@@ -6,7 +6,7 @@ pub(super) mod symbol;
 
 use std::path::Path;
 
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 
 pub(crate) use self::discovery::{Discovery, ask_to_confirm, run_discovery};
 use crate::terminal::{Page, Text, dim, place};
@@ -14,7 +14,7 @@ use crate::terminal::{Page, Text, dim, place};
 /// The rows shown of each list without `--all`.
 const MAX_ROWS: usize = 50;
 
-fn located(at: &Place, file: &Path) -> [Text; 2] {
+fn located(at: &CodeLocation, file: &Path) -> [Text; 2] {
     [dim(at.repo.as_str()), place(format!("{}:{}", at.path, at.line), file)]
 }
 

@@ -94,7 +94,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Settings { edit: None } => {
             let project = invocation.location()?.project;
             let settings = project.explain_settings()?;
-            let slips = project.home().config_slips().into_iter().chain(project.slips());
+            let slips = project.home().config_warnings().into_iter().chain(project.warnings());
             slips.for_each(|slip| invocation.warn(slip));
             invocation.print(&settings, |page| table(page, &settings))
         }
@@ -121,7 +121,7 @@ fn show_config(invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     home.check_version()?;
     let config = Config { settings: home.explain_settings()?, prices: home.settings()?.prices };
-    home.config_slips().into_iter().for_each(|slip| invocation.warn(slip));
+    home.config_warnings().into_iter().for_each(|slip| invocation.warn(slip));
     invocation.print(&config, |page| {
         table(page, &config.settings);
         price::table(page, &config.prices);

@@ -135,7 +135,7 @@ fn list(invocation: &Invocation) -> Result<Exit> {
 
 fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
     let details = ProjectDetails::of(project)?;
-    project.slips().into_iter().for_each(|slip| invocation.warn(slip));
+    project.warnings().into_iter().for_each(|slip| invocation.warn(slip));
     invocation.print(&details, |page| {
         let name = Some(project.name()).filter(|name| *name != project.id().as_str());
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();

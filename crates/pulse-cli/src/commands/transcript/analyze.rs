@@ -1,6 +1,6 @@
 //! `pulse analyze`: analyses a logged session, a session file or a JSON request, and takes feedback.
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
@@ -86,17 +86,13 @@ fn answer_request(html: &Html, invocation: &Invocation) -> Result<Exit> {
 }
 
 fn read_request() -> Result<Conversation> {
-    let mut bytes = Vec::new();
-    io::stdin()
-        .take(MAX_REQUEST_BYTES + 1)
-        .read_to_end(&mut bytes)
-        .cannot("read standard input")?;
-    if bytes.len() as u64 > MAX_REQUEST_BYTES {
+    let input = pulse_base::read_bounded(io::stdin(), MAX_REQUEST_BYTES);
+    let Some(bytes) = input.cannot("read standard input")? else {
         let message = format!("the request is over {} MiB", MAX_REQUEST_BYTES >> 20);
         return Err(
             Error::invalid("request", message).hint("analyse the session's file with --file")
         );
-    }
+    };
     Conversation::from_request(&pulse_base::decode(&bytes).unwrap_or_default())
 }
 

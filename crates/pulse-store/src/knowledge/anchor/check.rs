@@ -1,23 +1,24 @@
-//! Comparing anchored code with what it was, in the checkouts that a location sees.
+//! Checking whether anchored code has changed, in the checkouts of a [`Location`].
 
 use std::path::Path;
 
 use pulse_base::{Error, Git, Result, read_text};
 use pulse_syntax::{fingerprint, is_secret_file};
 
-use super::memory::Memory;
+use super::cache::CheckCache;
 use super::{Anchor, AnchorState, excerpt, renames};
 use crate::{Location, Record, RepoPath};
 
-const LARGEST_FILE: usize = 4 << 20;
+const MAX_FILE_BYTES: usize = 4 << 20;
 
 /// How much a check may cost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
-    /// For hooks: starts no parser and no git. It repeats what a thorough check found for the
-    /// same file, and otherwise compares text, so a new comment counts as a change for a while.
+    /// For hooks: runs no parser and no git. Uses the cached result of a thorough check if the file
+    /// is unchanged. Otherwise it compares text, so even a new comment counts as a change until the
+    /// next thorough check.
     Quick,
-    /// Parses the code and follows renames, and remembers the outcome for quick checks.
+    /// Parses the code, follows renames, and caches the result for quick checks.
     Thorough,
 }
 
@@ -32,31 +33,31 @@ impl Location {
         if anchors.peek().is_none() {
             return;
         }
-        let mut memory = Memory::load(&self.project);
+        let mut cache = CheckCache::load(&self.project);
         for anchor in anchors {
-            anchor.state = self.state_of(anchor, effort, &mut memory);
+            anchor.state = self.state_of(anchor, effort, &mut cache);
         }
-        memory.save();
+        cache.save();
     }
 
-    /// Checks every anchored record thoroughly, so that hooks have exact answers. Indexing does it.
+    /// Checks every anchored record thoroughly, to fill the cache that hooks use. Run by indexing.
     pub fn refresh_anchors(&self) -> Result<()> {
         self.check_anchors(&mut self.project.knowledge().anchored()?, Effort::Thorough);
         Ok(())
     }
 
-    /// The deliverable records that have anchors, with those paths that a check has seen renamed.
-    /// It reads no code and sets no state, so a hook can look through all of them.
+    /// The deliverable records that have anchors, with cached renames applied. It reads no code and
+    /// sets no anchor's state, so it is cheap enough for a hook.
     pub fn anchored_knowledge(&self) -> Result<Vec<Record>> {
         let mut records = self.project.knowledge().anchored()?;
         if records.is_empty() {
             return Ok(records);
         }
-        let memory = Memory::load(&self.project);
+        let cache = CheckCache::load(&self.project);
         for anchor in records.iter_mut().flat_map(|record| &mut record.anchors) {
             let is_gone = |root: &Path| !anchor.path.under(root).exists();
             if let Some(path) =
-                memory.new_path(anchor).filter(|_| self.root_of(anchor).is_some_and(is_gone))
+                cache.new_path(anchor).filter(|_| self.root_of(anchor).is_some_and(is_gone))
             {
                 anchor.renamed_from = Some(std::mem::replace(&mut anchor.path, path));
             }
@@ -64,7 +65,7 @@ impl Location {
         Ok(records)
     }
 
-    /// An anchor to the code that `text` names, as that code is now. `REPO:` may be left out
+    /// Parses `text` as an anchor, and hashes the code that it names. `REPO:` may be left out
     /// inside a repository.
     pub fn anchor(&self, text: &str) -> Result<Anchor> {
         let names_repo = text.split(['#', '/']).next().is_some_and(|start| start.contains(':'));
@@ -72,15 +73,15 @@ impl Location {
             Some(repo) if !names_repo => format!("{repo}:{text}").parse()?,
             _ => text.parse()?,
         };
-        self.pin(&mut anchor).map(|()| anchor)
+        self.hash_anchor(&mut anchor).map(|()| anchor)
     }
 
-    /// Ties a record's anchors to their code as it is now. Those in repositories that are not on
-    /// this machine are left as they are.
+    /// Updates the hashes of a record's anchors to the current code. Anchors in repositories that
+    /// are not on this machine are unchanged.
     pub fn verify_anchors(&self, record: &mut Record) -> Result<()> {
         self.check_anchors([&mut *record], Effort::Thorough);
         let mut anchors = record.anchors.iter_mut().filter(|it| self.root_of(it).is_some());
-        anchors.try_for_each(|anchor| self.pin(anchor)).map_err(|cause| {
+        anchors.try_for_each(|anchor| self.hash_anchor(anchor)).map_err(|cause| {
             cause.hint(format!(
                 "point the record elsewhere with `pulse knowledge edit {} --anchor`",
                 record.id
@@ -88,7 +89,7 @@ impl Location {
         })
     }
 
-    fn pin(&self, anchor: &mut Anchor) -> Result<()> {
+    fn hash_anchor(&self, anchor: &mut Anchor) -> Result<()> {
         let refuse =
             |cause: &str| Error::invalid("anchor", format!("cannot anchor to {anchor}: {cause}"));
         let root = match self.root_of(anchor) {
@@ -103,50 +104,50 @@ impl Location {
                 .hint("give a file's path from the repository's root")
         })?;
         let (path, symbol) = (anchor.path.as_str(), anchor.symbol.as_deref());
-        let print = fingerprint(path, &text, symbol).ok_or_else(|| {
+        let hash = fingerprint(path, &text, symbol).ok_or_else(|| {
             refuse("the file has no such symbol")
                 .hint(format!("`pulse symbol --outline {path}` lists them"))
         })?;
         anchor.excerpt = Some(excerpt::of(path, &text, symbol));
-        anchor.fingerprint = Some(print.to_string());
+        anchor.fingerprint = Some(hash.to_string());
         anchor.renamed_from = None;
         anchor.state = AnchorState::Fresh;
         Ok(())
     }
 
-    fn state_of(&self, anchor: &mut Anchor, effort: Effort, memory: &mut Memory) -> AnchorState {
+    fn state_of(&self, anchor: &mut Anchor, effort: Effort, cache: &mut CheckCache) -> AnchorState {
         let Some(root) = self.root_of(anchor) else { return AnchorState::Unknown };
-        let text =
-            read_code(root, &anchor.path).or_else(|| self.follow(anchor, root, effort, memory));
+        let text = read_code(root, &anchor.path)
+            .or_else(|| self.follow_rename(anchor, root, effort, cache));
         let Some(text) = text else { return AnchorState::Missing };
 
-        match (memory.verdict(anchor, &text), effort) {
+        match (cache.state(anchor, &text), effort) {
             (Some(known), _) => known,
             (None, Effort::Quick) => excerpt::compare(anchor, &text),
             (None, Effort::Thorough) => {
                 let state = compare_parsed(anchor, anchor.path.as_str(), &text);
-                memory.note_verdict(anchor, &text, state);
+                cache.insert_state(anchor, &text, state);
                 state
             }
         }
     }
 
     /// Points `anchor` at its renamed file, and returns that file's text.
-    fn follow(
+    fn follow_rename(
         &self,
         anchor: &mut Anchor,
         root: &Path,
         effort: Effort,
-        memory: &mut Memory,
+        cache: &mut CheckCache,
     ) -> Option<String> {
         let read = |path: RepoPath| read_code(root, &path).map(|text| (path, text));
-        let (path, text) = match memory.new_path(anchor).and_then(read) {
+        let (path, text) = match cache.new_path(anchor).and_then(read) {
             Some(found) => found,
             None if effort == Effort::Quick => return None,
             None => {
                 let git = Git::new(self.project.home().env(), root);
                 let (path, text) = read(renames::find(&git, root, anchor)?)?;
-                memory.note_rename(anchor, &path);
+                cache.insert_rename(anchor, &path);
                 (path, text)
             }
         };
@@ -168,8 +169,8 @@ pub(super) fn compare_parsed(anchor: &Anchor, path: &str, text: &str) -> AnchorS
     }
 }
 
-/// A text file of the checkout. A symlink that leaves it leads to nothing.
+/// Reads a text file of the checkout. `None` for a symlink that points outside it.
 pub(crate) fn read_code(root: &Path, path: &RepoPath) -> Option<String> {
     let file = dunce::canonicalize(path.under(root)).ok()?;
-    (file.starts_with(root) && file.is_file()).then(|| read_text(file, LARGEST_FILE).ok())??
+    (file.starts_with(root) && file.is_file()).then(|| read_text(file, MAX_FILE_BYTES).ok())??
 }

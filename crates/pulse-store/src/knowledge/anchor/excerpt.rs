@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Anchor, AnchorState};
 
-/// A line that is not blank, and where it lies in the text without white space.
+/// A non-blank line: its indentation, and its range in the text once white space is removed.
 struct Line {
     indent: usize,
     start: usize,
@@ -18,11 +18,11 @@ struct Line {
 pub(super) fn of(path: &str, text: &str, symbol: Option<&str>) -> String {
     let mut declarations = symbol.map(|_| outline(path, text)).unwrap_or_default();
     declarations.retain(|declaration| symbol.is_some_and(|name| declaration.is_named(name)));
-    let [only] = declarations.as_slice() else { return hash(&squeeze(text.lines()).0) };
+    let [only] = declarations.as_slice() else { return hash(&strip_whitespace(text.lines()).0) };
 
     let lines = text.lines().take(only.end_line as usize).skip(only.start_line as usize - 1);
-    let (squeezed, _) = squeeze(lines);
-    format!("{}-{}", squeezed.len(), hash(&squeezed))
+    let (stripped, _) = strip_whitespace(lines);
+    format!("{}-{}", stripped.len(), hash(&stripped))
 }
 
 pub(super) fn compare(anchor: &Anchor, text: &str) -> AnchorState {
@@ -35,30 +35,31 @@ pub(super) fn compare(anchor: &Anchor, text: &str) -> AnchorState {
 }
 
 fn is_in(excerpt: &str, text: &str) -> bool {
-    let (squeezed, lines) = squeeze(text.lines());
-    let Some((length, wanted)) = excerpt.split_once('-') else { return hash(&squeezed) == excerpt };
+    let (stripped, lines) = strip_whitespace(text.lines());
+    let Some((length, wanted)) = excerpt.split_once('-') else { return hash(&stripped) == excerpt };
     let Ok(length) = length.parse::<u32>() else { return false };
     lines.iter().any(|first| {
         let end = first.start + length as usize;
         let Ok(last) = lines.binary_search_by_key(&end, |line| line.end) else { return false };
-        // Where indentation makes the block, a deeper line after the excerpt has been added to it.
-        let goes_on = lines.get(last + 1).is_some_and(|next| next.indent > first.indent);
-        !goes_on && hash(&squeezed[first.start..end]) == wanted
+        // In languages such as Python, a deeper line after the excerpt means that the block has
+        // grown.
+        let block_continues = lines.get(last + 1).is_some_and(|next| next.indent > first.indent);
+        !block_continues && hash(&stripped[first.start..end]) == wanted
     })
 }
 
-fn squeeze<'a>(text: impl Iterator<Item = &'a str>) -> (String, Vec<Line>) {
-    let (mut squeezed, mut lines) = (String::new(), Vec::new());
+fn strip_whitespace<'a>(text: impl Iterator<Item = &'a str>) -> (String, Vec<Line>) {
+    let (mut stripped, mut lines) = (String::new(), Vec::new());
     for line in text.filter(|line| !line.trim().is_empty()) {
-        let start = squeezed.len();
-        squeezed.extend(line.split_whitespace());
+        let start = stripped.len();
+        stripped.extend(line.split_whitespace());
         lines.push(Line {
             indent: line.len() - line.trim_start().len(),
             start,
-            end: squeezed.len(),
+            end: stripped.len(),
         });
     }
-    (squeezed, lines)
+    (stripped, lines)
 }
 
 fn hash(text: &str) -> String {

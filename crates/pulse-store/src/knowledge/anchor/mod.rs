@@ -1,34 +1,35 @@
-//! The tie between a record and the code that it describes.
+//! Anchors, which link a record to the code that it describes.
 
+mod cache;
 mod check;
 mod excerpt;
-mod memory;
 mod renames;
 
 use std::fmt;
 use std::str::FromStr;
 
-use pulse_base::{Error, Result, words};
+use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Record, Status};
+use crate::named_enum::named_enum;
 use crate::{RepoName, RepoPath};
 pub use check::Effort;
 pub(super) use check::read_code;
 
-words! {
+named_enum! {
     /// How anchored code compares with what it was when the record was last verified.
     #[derive(Default)]
-    AnchorState as "state" {
-        Fresh = "fresh",
-        /// It cannot be compared here, or has not been.
+    pub enum AnchorState as "state" {
+        Fresh,
+        /// Not checked yet, or cannot be checked on this machine.
         #[default]
-        Unknown = "unknown",
-        Changed = "changed",
-        Missing = "missing",
+        Unknown,
+        Changed,
+        Missing,
     }
 }
 
@@ -71,13 +72,13 @@ impl AnchorState {
 }
 
 impl Anchor {
-    /// The symbol without what encloses it: `refresh` of `Token.refresh`.
+    /// The last segment of the symbol: `refresh` for `Token.refresh`.
     pub fn plain_symbol(&self) -> Option<&str> {
         self.symbol.as_deref()?.rsplit(['.', ':', '#', '\\']).next()
     }
 
     /// What has happened to the code, in a few words; `None` unless it is outdated.
-    pub fn complaint(&self) -> Option<String> {
+    pub fn outdated_reason(&self) -> Option<String> {
         match self.state {
             AnchorState::Changed => Some(format!("{self} changed")),
             AnchorState::Missing => Some(format!("{self} is missing")),
@@ -96,12 +97,12 @@ impl Record {
         self.anchor_state().is_some_and(AnchorState::is_outdated)
     }
 
-    /// What a reader must know before trusting the record, once its anchors have been checked.
+    /// A warning to show with the record if it is unreviewed or outdated. Check its anchors first.
     pub fn caveat(&self) -> Option<String> {
         let unreviewed = (self.status == Status::Provisional).then(|| "unreviewed".to_owned());
-        let complaints: Vec<_> = self.anchors.iter().filter_map(Anchor::complaint).collect();
-        let outdated = (!complaints.is_empty())
-            .then(|| format!("may be out of date: {}", complaints.join(", ")));
+        let reasons: Vec<_> = self.anchors.iter().filter_map(Anchor::outdated_reason).collect();
+        let outdated =
+            (!reasons.is_empty()).then(|| format!("may be out of date: {}", reasons.join(", ")));
         unreviewed.into_iter().chain(outdated).reduce(|one, other| format!("{one}; {other}"))
     }
 }
@@ -118,8 +119,8 @@ impl FromStr for Anchor {
 
     fn from_str(text: &str) -> Result<Self> {
         let parse = || {
-            let (repo, place) = text.trim().split_once(':')?;
-            let (path, symbol) = place.split_once('#').unwrap_or((place, ""));
+            let (repo, target) = text.trim().split_once(':')?;
+            let (path, symbol) = target.split_once('#').unwrap_or((target, ""));
             let symbol = Some(symbol.trim().to_owned()).filter(|symbol| !symbol.is_empty());
             let (repo, path) = (repo.parse().ok()?, path.parse().ok()?);
             Some(StoredAnchor { repo, path, symbol, fingerprint: None, excerpt: None }.into())
@@ -152,7 +153,7 @@ impl Serialize for StoredAnchor {
     }
 }
 
-/// By hand, an anchor can also be written on one line, as it is on the command line.
+/// Also accepts the one-line form that the command line takes.
 impl<'de> Deserialize<'de> for StoredAnchor {
     fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
         reader.deserialize_any(LineOrMapping)

@@ -1,4 +1,4 @@
-//! Finding where an anchored file has gone.
+//! Finding an anchored file that was renamed.
 
 use std::path::Path;
 
@@ -8,20 +8,21 @@ use super::check::{compare_parsed, read_code};
 use super::{Anchor, AnchorState, excerpt};
 use crate::RepoPath;
 
-const MOST_RENAMES: usize = 16;
-const MOST_CANDIDATES: usize = 2_000;
+const MAX_RENAMES: usize = 16;
+const MAX_CANDIDATES: usize = 2_000;
 
-/// The new path of the anchor's file: as git tells it, or else a new file with the same code.
+/// The new path of the anchor's file: from git's rename detection, or else a file with the same
+/// code.
 pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> {
     let mut path = anchor.path.clone();
-    for _ in 0..MOST_RENAMES {
+    for _ in 0..MAX_RENAMES {
         let Some(next) = next_name(git, &path) else { break };
         path = next;
         if path.under(root).exists() {
             return Some(path);
         }
     }
-    // A file that git never saw (a shallow clone, an amended commit) could now be any file.
+    // If history lacks the file (a shallow clone, an amended commit), search tracked files too.
     let was_committed = last_commit_of(git, &path).is_some();
     let listing: &[&str] = if was_committed { &["--others"] } else { &["--others", "--cached"] };
     let files = git.text(["ls-files", "-z", "--exclude-standard"].iter().chain(listing)).ok()?;
@@ -30,17 +31,17 @@ pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> 
         files.split('\0').filter_map(|file| file.parse().ok()).collect();
     candidates.retain(|candidate| extension(candidate) == extension(&path));
     candidates.sort_by_key(|candidate| candidate.file_name() != path.file_name());
-    candidates.into_iter().take(MOST_CANDIDATES).find(|candidate| {
+    candidates.into_iter().take(MAX_CANDIDATES).find(|candidate| {
         read_code(root, candidate).is_some_and(|text| {
-            let is_namesake = candidate.file_name() == path.file_name();
+            let has_same_name = candidate.file_name() == path.file_name();
             excerpt::compare(anchor, &text) == AnchorState::Fresh
-                || is_namesake
+                || has_same_name
                     && compare_parsed(anchor, candidate.as_str(), &text) == AnchorState::Fresh
         })
     })
 }
 
-/// What `path` became when it last went away: in the working tree, or in a commit.
+/// The name that `path` was last renamed to, in the working tree or in a commit.
 fn next_name(git: &Git, path: &RepoPath) -> Option<RepoPath> {
     renamed_in(git, &["HEAD"], path).or_else(|| {
         let commit = last_commit_of(git, path)?;

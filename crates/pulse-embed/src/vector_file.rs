@@ -1,8 +1,8 @@
-//! The vector file: a header, then records of one size, only ever appended to.
+//! The vector file: a header, then fixed-size records. It is only appended to.
 //!
-//! Records are keyed by the text's content, and the file is named after the model. So a record is
-//! true for ever, whichever generation of an index asks for it, and a reader needs no lock: it
-//! sees the records that were whole when it mapped the file.
+//! Records are keyed by the text's hash, and the file is named after the model, so a record stays
+//! valid for every generation of the index. Readers need no lock: they see the records that were
+//! complete when they mapped the file.
 
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Seek, SeekFrom, Write};
@@ -11,10 +11,9 @@ use std::sync::OnceLock;
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::Mmap;
-use pulse_base::{AtPath, Error, Result};
+use pulse_base::{AtPath, Error, Lock, Result};
 use rustc_hash::FxHashSet;
 
-use crate::lock::Lock;
 use crate::pins::MODEL_ID;
 use crate::vector::{Key, Vector};
 
@@ -96,8 +95,9 @@ pub(crate) struct Writer {
 impl Writer {
     /// Opens the file for more records, and returns those already in it.
     ///
-    /// A damaged file is started afresh, and one that is a third dead weight is rewritten with
-    /// the `wanted` records alone. Until then, a branch that is checked out again finds its own.
+    /// A damaged file is started afresh. Once over a third of the records are not `wanted`, the
+    /// file is rewritten without them. Until then they stay, so switching back to a branch needs no
+    /// embedding.
     pub(crate) fn open(
         folder: &Path,
         lock: Lock,
@@ -128,14 +128,14 @@ impl Writer {
 }
 
 fn replace<'a>(path: &Path, records: impl Iterator<Item = &'a Record>) -> io::Result<()> {
-    let draft = path.with_extension("draft");
-    let mut output = BufWriter::new(File::create(&draft)?);
+    let temp = path.with_extension("draft");
+    let mut output = BufWriter::new(File::create(&temp)?);
     output.write_all(HEADER)?;
     for record in records {
         output.write_all(bytemuck::bytes_of(record))?;
     }
     output.into_inner()?.sync_data()?;
-    fs::rename(draft, path)
+    fs::rename(temp, path)
 }
 
 #[cfg(test)]
@@ -147,7 +147,7 @@ mod tests {
 
     /// Stores a vector for each of the `wanted` keys that has none.
     fn store(folder: &Path, wanted: Range<u64>) {
-        let lock = Lock::wait(&folder.join("lock")).unwrap();
+        let lock = Lock::acquire(folder.join("lock")).unwrap();
         let keys = wanted.clone().map(Key).collect();
         let (mut writer, stored) = Writer::open(folder, lock, &keys).unwrap();
         for key in wanted.filter(|&key| !stored.contains(Key(key))) {

@@ -29,11 +29,25 @@ fn update_table(table: &mut dyn TableLike, before: &Value, after: &Value) -> Out
     }
     let fields = after.as_object().into_iter().flatten();
     for (name, new) in fields.filter(|(name, new)| before.get(name) != Some(new)) {
-        match table.get_mut(name).and_then(Item::as_table_like_mut) {
+        let Some(old) = table.get_mut(name) else {
+            table.insert(name, item(new)?);
+            continue;
+        };
+        match old.as_table_like_mut() {
             Some(inner) if new.is_object() => update_table(inner, &before[name], new)?,
-            _ => drop(table.insert(name, item(new)?)),
+            _ => replace(old, new)?,
         }
     }
+    Ok(())
+}
+
+/// Keeps the comment that follows the old value.
+fn replace(old: &mut Item, new: &Value) -> Outcome<()> {
+    let mut new = new.serialize(ValueSerializer::new()).map_err(|cause| cause.to_string())?;
+    if let Some(old) = old.as_value() {
+        new.decor_mut().clone_from(old.decor());
+    }
+    *old = new.into();
     Ok(())
 }
 

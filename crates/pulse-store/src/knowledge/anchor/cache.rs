@@ -1,4 +1,4 @@
-//! What thorough checks have found, kept on this machine so that quick ones can repeat it.
+//! A local cache of the results of thorough checks, which quick checks reuse.
 
 use std::fs;
 use std::path::PathBuf;
@@ -11,20 +11,22 @@ use super::{Anchor, AnchorState};
 use crate::{Project, RepoPath};
 
 const FILE_NAME: &str = "anchors-1.json";
-const MOST_ENTRIES: usize = 2_000;
+const MAX_ENTRIES: usize = 2_000;
 
-/// A verdict is keyed by all that it depends on, so it never goes stale. The oldest are dropped.
+/// A state is keyed by a hash of the anchor and the file's text, so it never goes stale. The oldest
+/// entries are dropped first.
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Memory {
-    verdicts: Vec<(u64, AnchorState)>,
+pub(super) struct CheckCache {
+    #[serde(rename = "verdicts")]
+    states: Vec<(u64, AnchorState)>,
     renames: Vec<(u64, RepoPath)>,
     #[serde(skip)]
     file: PathBuf,
     #[serde(skip)]
-    has_news: bool,
+    is_dirty: bool,
 }
 
-impl Memory {
+impl CheckCache {
     pub(super) fn load(project: &Project) -> Self {
         let file = project.home().local_dir(project.id()).join(FILE_NAME);
         let known = fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -32,29 +34,29 @@ impl Memory {
     }
 
     pub(super) fn save(mut self) {
-        if self.has_news {
-            self.verdicts.drain(..self.verdicts.len().saturating_sub(MOST_ENTRIES));
-            self.renames.drain(..self.renames.len().saturating_sub(MOST_ENTRIES));
+        if self.is_dirty {
+            self.states.drain(..self.states.len().saturating_sub(MAX_ENTRIES));
+            self.renames.drain(..self.renames.len().saturating_sub(MAX_ENTRIES));
             write_cache(&self.file, &self);
         }
     }
 
-    pub(super) fn verdict(&self, anchor: &Anchor, text: &str) -> Option<AnchorState> {
-        latest(&self.verdicts, verdict_key(anchor, text))
+    pub(super) fn state(&self, anchor: &Anchor, text: &str) -> Option<AnchorState> {
+        latest(&self.states, state_key(anchor, text))
     }
 
-    pub(super) fn note_verdict(&mut self, anchor: &Anchor, text: &str, state: AnchorState) {
-        self.verdicts.push((verdict_key(anchor, text), state));
-        self.has_news = true;
+    pub(super) fn insert_state(&mut self, anchor: &Anchor, text: &str, state: AnchorState) {
+        self.states.push((state_key(anchor, text), state));
+        self.is_dirty = true;
     }
 
     pub(super) fn new_path(&self, anchor: &Anchor) -> Option<RepoPath> {
         latest(&self.renames, key(anchor))
     }
 
-    pub(super) fn note_rename(&mut self, anchor: &Anchor, to: &RepoPath) {
+    pub(super) fn insert_rename(&mut self, anchor: &Anchor, to: &RepoPath) {
         self.renames.push((key(anchor), to.clone()));
-        self.has_news = true;
+        self.is_dirty = true;
     }
 }
 
@@ -67,6 +69,6 @@ fn key(anchor: &Anchor) -> u64 {
     xxh3_64(format!("{anchor} {fingerprint}").as_bytes())
 }
 
-fn verdict_key(anchor: &Anchor, text: &str) -> u64 {
+fn state_key(anchor: &Anchor, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), key(anchor))
 }

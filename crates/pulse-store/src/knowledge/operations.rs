@@ -1,6 +1,6 @@
-//! What the command line and the Node library ask of knowledge, from where they stand.
+//! The knowledge operations of the command line and the Node library, relative to a [`Location`].
 //!
-//! Every record that comes back has had its anchors checked.
+//! Records are returned with their anchors checked.
 
 use pulse_base::{Error, Result};
 use schemars::JsonSchema;
@@ -91,7 +91,7 @@ impl Draft {
 }
 
 impl Filter {
-    fn admits(&self, record: &Record) -> bool {
+    fn matches(&self, record: &Record) -> bool {
         let repo = record.repo.as_ref().map(RepoName::as_str);
         let has_tag =
             |tag: &String| record.tags.iter().any(|it| it.to_lowercase() == tag.to_lowercase());
@@ -116,7 +116,7 @@ impl Location {
     pub fn list_knowledge(&self, filter: &Filter) -> Result<Listing> {
         filter.repo.as_deref().map(|repo| self.project.repo(repo)).transpose()?;
         let mut listing = self.project.knowledge().list()?;
-        listing.records.retain(|record| filter.admits(record));
+        listing.records.retain(|record| filter.matches(record));
         self.check_anchors(&mut listing.records, Effort::Thorough);
         Ok(listing)
     }
@@ -125,8 +125,8 @@ impl Location {
         let is_rescoped = changes.scope.is_some() || changes.repo.is_some();
         let edited = self.project.knowledge().edit(id, |record| {
             if is_rescoped {
-                let here = self.repo.as_ref().or(record.repo.as_ref());
-                record.repo = self.scope_for(changes.scope, changes.repo.as_deref(), here)?;
+                let current = self.repo.as_ref().or(record.repo.as_ref());
+                record.repo = self.scope_for(changes.scope, changes.repo.as_deref(), current)?;
             }
             replace(&mut record.kind, changes.kind);
             replace(&mut record.title, changes.title);
@@ -139,7 +139,7 @@ impl Location {
         edited.map(|record| self.checked(record))
     }
 
-    /// Says that a record is true of its code as that code is now.
+    /// Marks a record as true of the current code, by updating its anchors' hashes.
     pub fn verify_knowledge(&self, id: &str) -> Result<Record> {
         let verified = self.project.knowledge().edit(id, |record| self.verify_anchors(record));
         verified.map(|record| self.checked(record))
@@ -156,7 +156,7 @@ impl Location {
 
     pub(super) fn record_from(&self, draft: Draft) -> Result<Record> {
         Ok(Record {
-            status: draft.status.unwrap_or(draft.kind.first_status()),
+            status: draft.status.unwrap_or(draft.kind.default_status()),
             repo: self.scope_for(draft.scope, draft.repo.as_deref(), self.repo.as_ref())?,
             tags: draft.tags,
             anchors: self.anchors(&draft.anchors)?,
@@ -181,16 +181,16 @@ impl Location {
         &self,
         scope: Option<Scope>,
         named: Option<&str>,
-        here: Option<&RepoName>,
+        current: Option<&RepoName>,
     ) -> Result<Option<RepoName>> {
         match (scope, named) {
             (Some(Scope::Project), _) => Ok(None),
             (_, Some(name)) => Ok(Some(self.project.repo(name)?.name.clone())),
-            (Some(Scope::Repo), None) if here.is_none() => {
+            (Some(Scope::Repo), None) if current.is_none() => {
                 Err(Error::invalid("repo", "the scope is repo, but no repository is named")
                     .hint("pass --repo NAME, or stand in one"))
             }
-            (_, None) => Ok(here.cloned()),
+            (_, None) => Ok(current.cloned()),
         }
     }
 }

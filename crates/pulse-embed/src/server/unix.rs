@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 pub(super) const IS_SUPPORTED: bool = true;
 
-/// A borrower sends its text at once; one that does not must not hold up the others.
+/// Clients send their text at once, and a stalled one must not hold up the others.
 const REQUEST_TIMEOUT: Duration = Duration::from_millis(200);
 
 /// Sends `request`, and fills `answer` with the reply.
@@ -23,27 +23,27 @@ pub(super) fn ask(
     address: &Path,
     request: &[u8],
     answer: &mut [u8],
-    patience: Duration,
+    timeout: Duration,
 ) -> io::Result<()> {
     let path = socket_path(address)?;
     let (request, mut reply) = (request.to_vec(), answer.to_vec());
     let exchange = move || -> io::Result<_> {
         let mut stream = UnixStream::connect(path)?;
-        stream.set_read_timeout(Some(patience))?;
+        stream.set_read_timeout(Some(timeout))?;
         stream.write_all(&request)?;
         stream.shutdown(Shutdown::Write)?;
         stream.read_exact(&mut reply)?;
         Ok(reply)
     };
-    // Connecting has no timeout, and blocks once a suspended lender's queue is full.
+    // Use a thread: `connect` has no timeout, and blocks once a suspended server's queue is full.
     let (sender, outcome) = mpsc::channel();
     thread::Builder::new().spawn(move || sender.send(exchange()))?;
-    answer.copy_from_slice(&outcome.recv_timeout(patience).map_err(io::Error::other)??);
+    answer.copy_from_slice(&outcome.recv_timeout(timeout).map_err(io::Error::other)??);
     Ok(())
 }
 
-/// Answers requests of up to `limit` bytes, until `answer` has none. The caller holds the lock
-/// that makes it the only server.
+/// Answers requests of up to `limit` bytes, until `answer` returns `None`. The caller must hold the
+/// lock that makes it the only server.
 pub(super) fn serve(
     address: &Path,
     limit: usize,
@@ -54,7 +54,7 @@ pub(super) fn serve(
         let mut stream = stream?;
         let Ok(request) = read_request(&stream, limit) else { continue };
         let Some(reply) = answer(&request) else { break };
-        // The borrower may have stopped waiting.
+        // The client may have stopped waiting.
         let _ = stream.write_all(&reply);
     }
     Ok(())
@@ -62,10 +62,10 @@ pub(super) fn serve(
 
 fn listen(address: &Path) -> io::Result<UnixListener> {
     if !fits(address) {
-        DirBuilder::new().recursive(true).mode(0o700).create(overflow_folder())?;
+        DirBuilder::new().recursive(true).mode(0o700).create(fallback_folder())?;
     }
     let path = socket_path(address)?;
-    // The last lender's socket, if there was one; binding reports any that could not be removed.
+    // Remove the previous server's socket. If that fails, `bind` reports it.
     let _ = fs::remove_file(&path);
     let listener = UnixListener::bind(&path)?;
     fs::set_permissions(&path, Permissions::from_mode(0o600))?;
@@ -84,9 +84,9 @@ fn socket_path(address: &Path) -> io::Result<PathBuf> {
     if fits(address) {
         return Ok(address.to_owned());
     }
-    let folder = overflow_folder();
+    let folder = fallback_folder();
     let metadata = fs::symlink_metadata(&folder)?;
-    if !metadata.is_dir() || metadata.uid() != user() || metadata.mode() & 0o077 != 0 {
+    if !metadata.is_dir() || metadata.uid() != user_id() || metadata.mode() & 0o077 != 0 {
         return Err(io::ErrorKind::PermissionDenied.into());
     }
     Ok(folder.join(format!("{:016x}.sock", xxh3_64(address.as_os_str().as_bytes()))))
@@ -96,12 +96,12 @@ fn fits(address: &Path) -> bool {
     SocketAddr::from_pathname(address).is_ok()
 }
 
-/// Not below `TMPDIR`, which a client may pass to its hooks and withhold from its servers.
-fn overflow_folder() -> PathBuf {
-    PathBuf::from(format!("/tmp/pulse-{}", user()))
+/// Not under `TMPDIR`, which a runtime may set for its hooks but not for its MCP servers.
+fn fallback_folder() -> PathBuf {
+    PathBuf::from(format!("/tmp/pulse-{}", user_id()))
 }
 
-fn user() -> u32 {
+fn user_id() -> u32 {
     rustix::process::geteuid().as_raw()
 }
 
@@ -111,7 +111,7 @@ mod tests {
 
     use super::*;
 
-    const PATIENCE: Duration = Duration::from_secs(30);
+    const TIMEOUT: Duration = Duration::from_secs(30);
 
     #[test]
     fn a_deep_home_and_a_silent_client_do_not_stop_the_answer() {
@@ -123,19 +123,19 @@ mod tests {
         let _silent = loop {
             match socket_path(&address).and_then(UnixStream::connect) {
                 Ok(stream) => break stream,
-                Err(_) if started.elapsed() < PATIENCE => thread::sleep(Duration::from_millis(10)),
+                Err(_) if started.elapsed() < TIMEOUT => thread::sleep(Duration::from_millis(10)),
                 Err(cause) => panic!("{cause}"),
             }
         };
 
         let mut answer = [0; 4];
-        ask(&address, b"ping", &mut answer, PATIENCE).unwrap();
+        ask(&address, b"ping", &mut answer, TIMEOUT).unwrap();
         assert_eq!(&answer, b"PING");
         fs::remove_file(socket_path(&address).unwrap()).unwrap();
     }
 
     #[test]
-    fn a_lender_that_never_answers_is_given_up_on() {
+    fn a_server_that_never_answers_times_out() {
         let home = tempfile::tempdir().unwrap();
         let address = home.path().join("model.sock");
         let _stuck = listen(&address).unwrap();

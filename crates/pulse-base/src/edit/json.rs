@@ -1,13 +1,28 @@
 //! JSON, with or without comments.
 
+use std::path::Path;
+
 use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstArray, CstInputValue, CstObject, CstRootNode};
 use serde_json::Value;
 
 use super::{Format, Outcome};
+use crate::yaml::{invalid_at, merge_conflict};
+use crate::{Result, conflict_line};
+
+/// Parses `text`, which came from `file`, as [`Format::LenientJson`]. Errors name the file and
+/// the line; a syntax error is given `hint`.
+pub fn parse_lenient_json(text: &str, file: &Path, hint: &str) -> Result<Value> {
+    jsonc_parser::parse_to_serde_value(text, &ParseOptions::default()).map_err(|cause| {
+        match conflict_line(text) {
+            Some(line) => merge_conflict(file, line),
+            None => invalid_at(file, cause.line_display(), &cause.kind().to_string()).hint(hint),
+        }
+    })
+}
 
 pub(super) fn read(text: &str, format: Format) -> Outcome<Value> {
-    let options = ParseOptions {
+    let strict = ParseOptions {
         allow_comments: format != Format::Json,
         allow_trailing_commas: format == Format::Jsonc,
         allow_loose_object_property_names: false,
@@ -19,17 +34,18 @@ pub(super) fn read(text: &str, format: Format) -> Outcome<Value> {
         allow_non_finite_numbers: false,
         allow_extended_string_escapes: false,
     };
+    let options = if format == Format::LenientJson { ParseOptions::default() } else { strict };
     jsonc_parser::parse_to_serde_value(text, &options).map_err(|cause| cause.to_string())
 }
 
 pub(super) fn write(text: &str, before: &Value, after: &Value) -> Outcome<String> {
     let text = if text.trim().is_empty() { "{}\n" } else { text };
     let root = CstRootNode::parse(text, &ParseOptions::default()).map_err(|e| e.to_string())?;
-    update_object(&root.object_value_or_set(), before, after);
+    update_object(&root.object_value_or_set(), before, after)?;
     Ok(root.to_string())
 }
 
-fn update_object(object: &CstObject, before: &Value, after: &Value) {
+fn update_object(object: &CstObject, before: &Value, after: &Value) -> Outcome<()> {
     for property in object.properties() {
         if property.decoded_name().is_some_and(|name| after.get(name).is_none()) {
             property.remove();
@@ -37,16 +53,25 @@ fn update_object(object: &CstObject, before: &Value, after: &Value) {
     }
     let fields = after.as_object().into_iter().flatten();
     for (name, new) in fields.filter(|(name, new)| before.get(name) != Some(new)) {
-        let Some(property) = object.get(name) else {
+        let mut entries = object.properties();
+        entries.retain(|entry| entry.decoded_name().as_ref() == Some(name));
+        // If a key is repeated, readers use its last value.
+        let Some(property) = entries.pop() else {
             object.append(name, input(new));
             continue;
         };
         match (property.object_value(), property.array_value(), new) {
-            (Some(inner), _, Value::Object(_)) => update_object(&inner, &before[name], new),
+            (Some(_), _, Value::Object(_)) if !entries.is_empty() => {
+                return Err(format!(
+                    "{name:?} is a repeated key, so its maps must be merged first"
+                ));
+            }
+            (Some(inner), _, Value::Object(_)) => update_object(&inner, &before[name], new)?,
             (_, Some(list), Value::Array(items)) => update_array(&list, items),
             _ => property.set_value(input(new)),
         }
     }
+    Ok(())
 }
 
 fn update_array(array: &CstArray, after: &[Value]) {

@@ -1,25 +1,30 @@
-//! Settings files as values, written back with their comments, order and layout.
+//! Editing files that people also edit: read one as a JSON value, change the value, and write
+//! back only the difference, so that comments, order and layout stay.
 
 mod json;
 mod toml;
 
 use std::path::Path;
 
-use pulse_base::yaml;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::yaml;
+pub use json::parse_lenient_json;
+
 const BOM: &str = "\u{feff}";
 
-/// Each is exactly as lenient as the agent that reads it, so a file that the agent would ignore is
-/// refused, instead of being given hooks that never run.
+/// A file's syntax. Choose the JSON dialect that the file's own program accepts, so that a file
+/// which that program would ignore is refused rather than edited to no effect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Format {
+pub enum Format {
     Json,
     JsonWithComments,
     /// Comments and trailing commas.
     Jsonc,
+    /// Also single quotes, unquoted keys, missing commas and the number forms of JSON5.
+    LenientJson,
     Toml,
     Yaml,
     /// A list of lines.
@@ -29,15 +34,18 @@ pub(crate) enum Format {
 }
 
 /// Why a text cannot be read or written, with the line where that is known.
-pub(super) type Outcome<T> = Result<T, String>;
+pub type Outcome<T> = Result<T, String>;
 
 impl Format {
-    pub(super) fn read(self, text: &str) -> Outcome<Value> {
+    /// A JSON, TOML or YAML file must hold a map, or nothing.
+    pub fn read(self, text: &str) -> Outcome<Value> {
         let text = text.strip_prefix(BOM).unwrap_or(text);
         let value = match self {
             Self::Text => return Ok(text.into()),
             Self::Lines => return Ok(text.lines().collect()),
-            Self::Json | Self::JsonWithComments | Self::Jsonc => json::read(text, self)?,
+            Self::Json | Self::JsonWithComments | Self::Jsonc | Self::LenientJson => {
+                json::read(text, self)?
+            }
             Self::Toml => toml::read(text)?,
             Self::Yaml => yaml::parse(text, Path::new("line"))
                 .map_err(|error| error.message.replacen("line:", "line ", 1))?,
@@ -49,14 +57,9 @@ impl Format {
         }
     }
 
-    /// Edits `text`, which reads as `before`, so that it reads as `after`. Keys may come and go;
-    /// lists may lose items anywhere, and gain them at the end.
-    pub(super) fn write(
-        self,
-        text: Option<&str>,
-        before: &Value,
-        after: &Value,
-    ) -> Outcome<String> {
+    /// Edits `text`, which reads as `before`, so that it reads as `after`. The result is read back
+    /// to check that. `None` is a file that does not exist yet.
+    pub fn write(self, text: Option<&str>, before: &Value, after: &Value) -> Outcome<String> {
         let text = text.unwrap_or_default();
         let (bom, body) = text.strip_prefix(BOM).map_or(("", text), |body| (BOM, body));
         let crlf = body.contains("\r\n") && !body.replace("\r\n", "").contains('\n');
@@ -65,7 +68,9 @@ impl Format {
         let edited = match self {
             Self::Text => return Ok(after.as_str().unwrap_or_default().to_owned()),
             Self::Lines => write_lines(body, after),
-            Self::Json | Self::JsonWithComments | Self::Jsonc => json::write(body, before, after)?,
+            Self::Json | Self::JsonWithComments | Self::Jsonc | Self::LenientJson => {
+                json::write(body, before, after)?
+            }
             Self::Toml => toml::write(body, before, after)?,
             Self::Yaml => yaml::rewrite(body, after, Path::new("it")).map_err(|e| e.to_string())?,
         };
@@ -76,8 +81,10 @@ impl Format {
         }
     }
 
-    pub(super) fn blank(self) -> String {
-        let is_json = matches!(self, Self::Json | Self::JsonWithComments | Self::Jsonc);
+    /// The text of a file that holds nothing.
+    pub fn blank(self) -> String {
+        let is_json =
+            matches!(self, Self::Json | Self::JsonWithComments | Self::Jsonc | Self::LenientJson);
         if is_json { "{}\n" } else { "" }.to_owned()
     }
 }

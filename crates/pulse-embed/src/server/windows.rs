@@ -1,5 +1,5 @@
-//! The standard library has no private local socket on Windows, so nothing is lent there: hooks
-//! match words only, and each server loads the model for itself.
+//! The standard library has no private local socket on Windows, so there is no embedding server:
+//! hooks search by keywords only, and each MCP server loads the model for itself.
 
 use std::io;
 use std::path::Path;
