@@ -14,6 +14,7 @@ mod index;
 mod installation;
 mod knowledge;
 mod links;
+mod manual;
 mod mcp;
 mod picture;
 mod ranking;
