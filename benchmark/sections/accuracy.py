@@ -35,7 +35,7 @@ class Score:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    modes = {"Pulse, words only": False} | (
+    modes = {"Pulse, lexical": False} | (
         {"Pulse, hybrid": True} if bench.options.use_model else {}
     )
     ours = {}

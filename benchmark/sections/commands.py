@@ -19,7 +19,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
     lexical = p50(home.search(query, "--no-semantic") for query in queries)
     yield Figure(f"Pulse indexes {corpus.name}", indexing, "s", chart=INDEX_CHART)
     yield Figure("Peak memory of that", max(first.peak_mb for first in firsts), "MB", at_most=300)
-    yield Figure("Pulse searches, words only", lexical * 1000, "ms", chart=SEARCH_CHART)
+    yield Figure("Pulse searches, lexical", lexical * 1000, "ms", chart=SEARCH_CHART)
 
     if bench.options.use_model:
         embedding = bench.with_model(home).index()
