@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Environment, Result};
-use pulse_graph::{Symbols, Workspace};
+use pulse_graph::{Codebase, Symbols};
 use pulse_index::Viewpoint;
 use pulse_store::{Home, Location, Project, RepoName, Settings};
 
@@ -168,8 +168,8 @@ impl Pulse {
     }
 
     /// The code of every repository as it is now, for other questions about symbols and links.
-    pub fn workspace(&self) -> Result<Workspace> {
-        Workspace::open(&self.location)
+    pub fn workspace(&self) -> Result<Codebase> {
+        Codebase::open(&self.location)
     }
 
     pub fn session(&self, key: SessionKey) -> Session<'_> {

@@ -1,12 +1,13 @@
-//! How code hangs together across repositories: symbols, the links between services, and impact.
+//! Code relationships across repositories: definitions and references, links between services, and
+//! the impact of a change.
 //!
-//! Every answer is read from the files as they are on disk, so none can be stale and there is no
-//! symbol table to keep. A scan finds the few files that matter, and only those are parsed.
-//! This crate never knows about search, packets or terminals.
+//! Every answer comes from the files on disk, so none is stale and there is no symbol table to
+//! keep. A text search picks the files that matter, and only those are parsed. This crate never
+//! ranks search results, builds packets or prints.
 //!
 //! | Module | The question that it answers |
 //! |---|---|
-//! | `workspace` | Which files are there, and what does each say? |
+//! | `codebase` | Which files are there, and what is in each? |
 //! | `modules` | Which file does an import mean? |
 //! | `resolve` | Which declaration does a name mean? |
 //! | `references`, `symbols` | Where is a declaration used? |
@@ -14,6 +15,7 @@
 //! | `impact` | What depends on this? |
 //! | `picture` | What does the whole system look like? |
 
+mod codebase;
 mod impact;
 mod links;
 mod modules;
@@ -21,9 +23,8 @@ pub mod picture;
 mod references;
 mod resolve;
 mod symbols;
-mod workspace;
 
+pub use codebase::Codebase;
 pub use impact::{Affected, Impact};
 pub use links::{Counterpart, StoredLinks};
 pub use symbols::{Definition, Reference, Symbols};
-pub use workspace::Workspace;

@@ -5,13 +5,13 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
-use crate::resolve::{Expression, Meaning, Resolver, Symbol};
-use crate::workspace::File;
+use crate::codebase::File;
+use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
-/// No more files are parsed for one name, which bounds time and memory.
-const MOST_FILES: usize = 4000;
-/// How often a thing may be exported again under another name and still be followed.
-const MOST_RENAMES: usize = 3;
+/// The most files parsed for one name, which bounds time and memory.
+const MAX_FILES: usize = 4000;
+/// How many renaming re-exports are followed.
+const MAX_RENAMES: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Use<'w> {
@@ -19,11 +19,11 @@ pub(crate) struct Use<'w> {
     pub(crate) line: u32,
     /// Which of the definitions it uses, or may.
     pub(crate) target: Option<Symbol<'w>>,
-    /// Scope, imports or types lead here. Otherwise only the name is the same.
+    /// True if scope, imports or types resolve it; false if only the name matches.
     pub(crate) is_confident: bool,
 }
 
-/// The parsed files in which some names stand.
+/// The parsed files that contain some names.
 pub(crate) struct Mentions<'w> {
     pub(crate) files: Vec<&'w File>,
     pub(crate) warning: Option<String>,
@@ -36,20 +36,23 @@ impl<'w> Resolver<'w> {
             return Mentions { files: Vec::new(), warning: None };
         };
         let mut files =
-            self.workspace.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
-        let warning = (files.len() > MOST_FILES).then(|| {
+            self.codebase.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
+        let warning = (files.len() > MAX_FILES).then(|| {
             format!(
-                "{} files mention {}; only the first {MOST_FILES} were read",
+                "{} files mention {}; only the first {MAX_FILES} were read",
                 files.len(),
                 names.join(", ")
             )
         });
-        files.sort_by_key(|file| Some(&file.repo) != self.workspace.location.repo.as_ref());
-        files.truncate(MOST_FILES);
+        files.sort_by_key(|file| Some(&file.repo) != self.codebase.location.repo.as_ref());
+        files.truncate(MAX_FILES);
         files.par_iter().for_each(|file| _ = file.code());
         for name in names {
             let symbols = files.iter().flat_map(|file| Symbol::all_in(file));
-            self.learn(name, symbols.filter(|symbol| symbol.name() == *name).collect());
+            self.record_definitions(
+                name,
+                symbols.filter(|symbol| symbol.name() == *name).collect(),
+            );
         }
         Mentions { files, warning }
     }
@@ -64,7 +67,7 @@ impl<'w> Resolver<'w> {
         let mut words: FxHashSet<&str> = names.iter().copied().collect();
         let mut uses = Vec::new();
         let mut read = FxHashSet::default();
-        for _ in 0..MOST_RENAMES {
+        for _ in 0..MAX_RENAMES {
             let mut renames = Vec::new();
             for file in files.into_iter().filter(|file| read.insert(file.id)) {
                 let aliases = self.aliases(file, targets, &words);
@@ -104,7 +107,7 @@ impl<'w> Resolver<'w> {
             let original = Expression { file, id };
             !known.contains(alias)
                 && original.form().name().is_some_and(|name| known.contains(name))
-                && matches!(self.meaning(original), Meaning::Symbol(found) if is_among(found, targets))
+                && matches!(self.resolve(original), Resolution::Symbol(found) if is_among(found, targets))
         };
         file.code().aliases().filter(renames).map(|(alias, _)| alias).collect()
     }
@@ -119,17 +122,17 @@ impl<'w> Resolver<'w> {
         if file.family == Family::Other {
             return uses_by_word(file, targets, names);
         }
-        let judge = |expression: Expression<'w>| {
+        let classify = |expression: Expression<'w>| {
             let name = expression.form().name().filter(|name| is_wanted(name))?;
-            let mut namesakes = targets.iter().copied().filter(|target| target.name() == name);
-            let (target, is_confident) = match self.meaning(expression) {
-                Meaning::Symbol(found) if is_among(found, targets) => (Some(found), true),
-                Meaning::Symbol(found) => {
-                    (Some(namesakes.find(|it| self.may_dispatch_to(found, *it))?), false)
+            let mut same_named = targets.iter().copied().filter(|target| target.name() == name);
+            let (target, is_confident) = match self.resolve(expression) {
+                Resolution::Symbol(found) if is_among(found, targets) => (Some(found), true),
+                Resolution::Symbol(found) => {
+                    (Some(same_named.find(|it| self.may_dispatch_to(found, *it))?), false)
                 }
-                Meaning::Unknown | Meaning::Foreign if targets.is_empty() => (None, false),
-                Meaning::Unknown => {
-                    (Some(namesakes.find(|it| could_mean(expression, *it))?), false)
+                Resolution::Unknown | Resolution::External if targets.is_empty() => (None, false),
+                Resolution::Unknown => {
+                    (Some(same_named.find(|it| could_mean(expression, *it))?), false)
                 }
                 _ => return None,
             };
@@ -139,7 +142,7 @@ impl<'w> Resolver<'w> {
                 .any(|it| it.file == file && it.declaration().line == line && it.name() == name);
             (!is_definition).then_some(Use { file, line, target, is_confident })
         };
-        Expression::all_in(file).filter_map(judge).collect()
+        Expression::all_in(file).filter_map(classify).collect()
     }
 }
 
@@ -147,18 +150,18 @@ fn is_among(found: Symbol, targets: &[Symbol]) -> bool {
     targets.iter().any(|target| target.is_same_as(found))
 }
 
-/// Whether a name that could not be followed has the language and the form to be `target`.
+/// Whether an unresolved name could refer to `target`, judging by its language and form.
 fn could_mean(expression: Expression, target: Symbol) -> bool {
     let family = expression.file.family;
-    // A message or a table is used from any language.
-    let is_foreign_to_all = matches!(target.file.family, Family::Other | Family::Sql);
+    // Protobuf messages and SQL tables are used from any language.
+    let is_language_neutral = matches!(target.file.family, Family::Other | Family::Sql);
     let is_top_level = target.qualified_name() == target.name();
     let is_bare = matches!(expression.form(), Form::Name(_));
-    is_foreign_to_all
+    is_language_neutral
         || (family == target.file.family && (!is_bare || is_top_level || family.has_namespaces()))
 }
 
-/// With no grammar, a use is a line on which the name stands.
+/// Without a grammar, every line that contains the name counts as a use.
 fn uses_by_word<'w>(file: &'w File, targets: &[Symbol<'w>], names: &[&str]) -> Vec<Use<'w>> {
     let is_related =
         targets.is_empty() || targets.iter().any(|target| target.file.language == file.language);
@@ -173,7 +176,7 @@ fn uses_by_word<'w>(file: &'w File, targets: &[Symbol<'w>], names: &[&str]) -> V
         .collect()
 }
 
-/// The word by which an import of `file` names it.
+/// The name under which `file` is imported.
 pub(crate) fn module_name(file: &File) -> &str {
     let folder = file.folder().rsplit('/').next().filter(|folder| !folder.is_empty());
     match (file.stem(), folder) {

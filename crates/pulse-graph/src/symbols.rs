@@ -8,12 +8,12 @@ use pulse_syntax::DeclarationKind;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::excerpts;
 use crate::references::{Mentions, Use};
 use crate::resolve::{Resolver, Symbol};
-use crate::workspace::excerpts;
 
-const LONGEST_QUERY: usize = 1000;
+const MAX_QUERY_BYTES: usize = 1000;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Symbols {
@@ -40,23 +40,23 @@ pub struct Definition {
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Reference {
-    /// Its `symbol` is the declaration in which the reference stands.
+    /// Its `symbol` is the declaration that contains the reference.
     #[serde(flatten)]
     pub place: Place,
-    /// Scope, imports or types lead to a definition. Otherwise only the name is the same.
+    /// True if scope, imports or types resolve it to a definition; false if only the name matches.
     pub confident: bool,
     pub text: String,
     pub file: PathBuf,
 }
 
-/// The definitions that a query means.
+/// The definitions that match a query.
 pub(crate) struct Found<'w, 'q> {
     pub(crate) name: &'q str,
     pub(crate) symbols: Vec<Symbol<'w>>,
     pub(crate) mentions: Mentions<'w>,
 }
 
-impl Workspace {
+impl Codebase {
     /// `query` is a name, a qualified name such as `Client.send` or `auth::refresh`, or
     /// `REPO:PATH#NAME`.
     pub fn symbol(&self, query: &str) -> Result<Symbols> {
@@ -87,18 +87,18 @@ impl<'w> Resolver<'w> {
         let names_file = |file: &&str| {
             file.contains('/')
                 || file.replace("::", "").contains(':')
-                || self.workspace.file_named(file).is_ok()
+                || self.codebase.file_named(file).is_ok()
         };
         let (file, qualified) = match query.split_once('#').filter(|(file, _)| names_file(file)) {
-            Some((file, qualified)) => (Some(self.workspace.file_named(file)?), qualified),
+            Some((file, qualified)) => (Some(self.codebase.file_named(file)?), qualified),
             None => (None, query),
         };
         let mut parts: Vec<_> =
             qualified.split(['.', ':', '#', '\\']).filter(|part| !part.is_empty()).collect();
-        let Some(last) = parts.pop().filter(|_| query.len() <= LONGEST_QUERY) else {
+        let Some(last) = parts.pop().filter(|_| query.len() <= MAX_QUERY_BYTES) else {
             return Err(Error::invalid(
                 "name",
-                format!("a symbol's name has 1 to {LONGEST_QUERY} characters"),
+                format!("a symbol's name has 1 to {MAX_QUERY_BYTES} characters"),
             )
             .hint("give a name such as refresh, or a qualified one such as Client.send"));
         };
@@ -124,7 +124,7 @@ impl<'w> Resolver<'w> {
     }
 }
 
-/// Whether the qualifiers stand, in their order, in a symbol's repository, path and full name.
+/// Whether the qualifiers occur, in order, in a symbol's repository, path and full name.
 fn lies_within(symbol: Symbol, qualifiers: &[&str]) -> bool {
     let address = format!("{}/{}/{}", symbol.file.repo, symbol.file.path, symbol.full_name())
         .replace('-', "_");

@@ -1,4 +1,4 @@
-//! A hash of what code says, blind to how it is laid out.
+//! A hash of code that ignores its formatting.
 
 use std::fmt;
 use std::path::Path;
@@ -6,12 +6,12 @@ use std::path::Path;
 use tree_sitter::Node;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use crate::PARSE_TIME_LIMIT;
-use crate::chunk::reading_of;
+use crate::chunk::kind_and_reader;
 use crate::language::Reader;
 use crate::lines::Lines;
-use crate::outline::parsed::{self, Site};
+use crate::outline::parsed::{self, DeclarationNode};
 use crate::outline::{ends_with_name, unparsed_sections};
+use crate::tree::PARSE_TIMEOUT;
 use crate::tree::{Navigate, walk};
 
 /// Punctuation that formatters add and remove. The shape of the tree keeps what it meant.
@@ -40,10 +40,10 @@ pub fn fingerprint(
     text: &str,
     symbol: Option<&str>,
 ) -> Option<Fingerprint> {
-    let (_, reader) = reading_of(path.as_ref(), text);
+    let (_, reader) = kind_and_reader(path.as_ref(), text);
     let lines = Lines::new(text);
     let has_markup = matches!(reader, Reader::Scripts(_)) && symbol.is_none();
-    let tree = if has_markup { None } else { reader.parse(&lines, PARSE_TIME_LIMIT) };
+    let tree = if has_markup { None } else { reader.parse(&lines, PARSE_TIMEOUT) };
 
     let hashes: Vec<u64> = match (reader.grammar().zip(tree.as_ref()), symbol) {
         (Some((grammar, tree)), symbol) => {
@@ -64,9 +64,12 @@ pub fn fingerprint(
     hashes.into_iter().reduce(u64::wrapping_add).map(Fingerprint)
 }
 
-/// A top-level `run` is meant before `Job.run`.
-fn named<'a, 't>(sites: &'a [Site<'t>], symbol: &'a str) -> impl Iterator<Item = Node<'t>> + 'a {
-    let is_exact = move |site: &Site| site.declaration.qualified_name == symbol;
+/// An exact match wins: `run` means the top-level function if there is one, not `Job.run`.
+fn named<'a, 't>(
+    sites: &'a [DeclarationNode<'t>],
+    symbol: &'a str,
+) -> impl Iterator<Item = Node<'t>> + 'a {
+    let is_exact = move |site: &DeclarationNode| site.declaration.qualified_name == symbol;
     let has_exact = sites.iter().any(is_exact);
     sites
         .iter()
@@ -82,14 +85,14 @@ fn hash_without_space(text: &str) -> u64 {
 
 /// A node whose children are still being hashed.
 #[derive(Default)]
-struct Open {
+struct OpenNode {
     in_order: Vec<u64>,
     in_any_order: u64,
     is_layout: bool,
     may_move: bool,
 }
 
-impl Open {
+impl OpenNode {
     fn add(&mut self, hash: u64, may_move: bool) {
         match may_move {
             true => self.in_any_order = self.in_any_order.wrapping_add(hash),
@@ -109,10 +112,10 @@ impl Open {
     }
 }
 
-fn hash_tree(root: Node, source: &str, sites: &[Site]) -> u64 {
+fn hash_tree(root: Node, source: &str, sites: &[DeclarationNode]) -> u64 {
     let movable = sites.iter().filter(|site| !site.declaration.kind.is_value());
     let movable: rustc_hash::FxHashSet<_> = movable.map(|site| site.whole.id()).collect();
-    let mut stack = vec![Open::default()];
+    let mut stack = vec![OpenNode::default()];
     walk(root, |node, ancestors| {
         close_down_to(&mut stack, ancestors.len() + 1);
         let kind = node.kind();
@@ -129,14 +132,18 @@ fn hash_tree(root: Node, source: &str, sites: &[Site]) -> u64 {
             }
             return false;
         }
-        stack.push(Open { is_layout: LAYOUT_NODES.contains(&kind), may_move, ..Open::default() });
+        stack.push(OpenNode {
+            is_layout: LAYOUT_NODES.contains(&kind),
+            may_move,
+            ..OpenNode::default()
+        });
         true
     });
     close_down_to(&mut stack, 1);
     stack[0].finish()
 }
 
-fn close_down_to(stack: &mut Vec<Open>, depth: usize) {
+fn close_down_to(stack: &mut Vec<OpenNode>, depth: usize) {
     while stack.len() > depth
         && let Some(closed) = stack.pop()
         && let Some(parent) = stack.last_mut()

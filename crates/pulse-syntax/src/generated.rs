@@ -1,4 +1,4 @@
-//! Files that a program wrote, which nobody means to read.
+//! Recognises generated and minified files.
 
 use std::path::Path;
 
@@ -27,8 +27,8 @@ const GENERATED_ENDINGS: &[&str] = &[
     "_pb2_grpc.py",
 ];
 
-/// Whether `text` is packed into lines that no person wrote: mostly long, with hardly a space.
-/// A paragraph of prose on one line, in any script, is not.
+/// True if `text` is mostly long lines with few spaces. A long line of prose, in any script, does
+/// not count.
 pub fn is_minified(text: &str) -> bool {
     const LONG_LINE: usize = 1000;
     const VERY_LONG_LINE: usize = 20_000;

@@ -73,15 +73,15 @@ impl Row {
     }
 }
 
-/// The table's patterns, sorted by how they can be looked up. Each leads to the number of its row.
+/// The table's file patterns, grouped for fast lookup. Each maps to the index of its row.
 #[derive(Default)]
-struct Names {
+struct FileNameIndex {
     exact: FxHashMap<&'static str, usize>,
     endings: FxHashMap<&'static str, usize>,
     globs: Vec<(&'static str, &'static str, usize)>,
 }
 
-impl Names {
+impl FileNameIndex {
     fn new() -> Self {
         let mut names = Self::default();
         for (number, row) in LANGUAGES.iter().enumerate() {
@@ -118,7 +118,7 @@ impl Language {
     /// The language of the file at `path`, going by its name alone.
     pub fn of(path: impl AsRef<Path>) -> Option<Self> {
         let name = path.as_ref().file_name()?.to_string_lossy().to_ascii_lowercase();
-        static NAMES: LazyLock<Names> = LazyLock::new(Names::new);
+        static NAMES: LazyLock<FileNameIndex> = LazyLock::new(FileNameIndex::new);
         NAMES.first_row(&name).map(|row| Self(&LANGUAGES[row]))
     }
 
@@ -215,6 +215,18 @@ mod tests {
         assert_eq!(read_as("dockerfile_test.go", ""), Some(("Go", Source)));
         assert_eq!(read_as("CMakeLists.txt", ""), Some(("Build", Config)));
         assert_eq!(read_as("docs/topics/db.txt", ""), Some(("Text", Doc)));
+    }
+
+    #[test]
+    fn every_parsed_language_has_a_fixture() {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/syntax/fixtures");
+        let covered: Vec<_> = (folder.read_dir().unwrap())
+            .filter_map(|entry| Language::of(entry.unwrap().path().file_stem()?))
+            .map(Language::name)
+            .collect();
+        for row in LANGUAGES.iter().filter(|row| matches!(row.reader, Reader::Parsed(_))) {
+            assert!(covered.contains(&row.name), "add a {} file to {}", row.name, folder.display());
+        }
     }
 
     #[test]

@@ -19,8 +19,10 @@ mod repair;
 mod secrets;
 mod tree;
 
-pub use chunk::{Chunk, ChunkKind, chunk, chunk_unparsed, try_chunk};
-pub use code::{Bound, Code, Definition, Form, Holding, Import, Term, TermId, imports};
+pub use chunk::{Chunk, ChunkKind, chunk};
+pub use code::{
+    BindingTarget, Code, Definition, Form, Import, Term, TermId, TypeAndValue, imports,
+};
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use generated::{is_generated, is_minified};
 pub use language::Language;
@@ -31,4 +33,4 @@ pub use packages::{
     tool_files,
 };
 pub use secrets::{Credentials, MASK, is_secret_file, mask_secrets};
-pub use tree::{PARSE_TIME_LIMIT, parse_only};
+pub use tree::parse_only;

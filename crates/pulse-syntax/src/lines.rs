@@ -50,7 +50,7 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// The number that people know a row by.
+/// The line number, counted from 1, of a row counted from 0.
 pub(crate) fn line_number(row: usize) -> u32 {
     u32::try_from(row + 1).unwrap_or(u32::MAX)
 }

@@ -1,4 +1,4 @@
-//! Text that would confuse a parser, replaced by as many bytes that it understands.
+//! Rewrites text that would confuse a parser, keeping every byte offset.
 
 use std::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! Parsing within limits of time and work, and moving about a syntax tree without recursion.
+//! Parsing with limits on time and work, and walking a syntax tree without recursion.
 
 use std::cell::RefCell;
 use std::iter;
@@ -8,20 +8,20 @@ use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
 
-use crate::chunk::reading_of;
+use crate::chunk::kind_and_reader;
 use crate::grammar::Grammar;
 use crate::language::Reader;
 use crate::lines::Lines;
 use crate::repair::repaired;
 
-/// The longest that one file is parsed. The largest file that is indexed takes a fiftieth of it.
-pub const PARSE_TIME_LIMIT: Duration = Duration::from_secs(3);
+/// The timeout for parsing one file. The largest indexable file takes a fiftieth of it.
+pub(crate) const PARSE_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// The parser reports once in a hundred steps. Ordinary code causes about 6 reports a KiB. Text
-/// that stays ambiguous, such as `a<a<a<…`, causes 90, and keeps 2.3 MB for each KiB meanwhile.
-const MOST_REPORTS: usize = 5_000;
-/// Each further stretch of this length is allowed as many again.
-const STRETCH_BYTES: usize = 256 << 10;
+/// The parser calls back once per hundred steps, about 6 times per KiB of ordinary code. Text that
+/// stays ambiguous, such as `a<a<a<…`, causes 90 calls and takes 2.3 MB of memory per KiB.
+const MAX_PROGRESS_CALLS: usize = 5_000;
+/// `MAX_PROGRESS_CALLS` is allowed for each this many bytes.
+const BUDGET_UNIT_BYTES: usize = 256 << 10;
 
 thread_local! {
     static PARSER: RefCell<Parser> = RefCell::new(Parser::new());
@@ -35,15 +35,14 @@ impl Reader {
         }
     }
 
-    /// Returns `None` when there is no grammar, `limit` has passed, or the work is out of
-    /// all proportion.
+    /// Returns `None` when there is no grammar, or parsing exceeds `limit` or its budget of steps.
     pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
         let ranges = if matches!(self, Self::Scripts(_)) { scripts(lines) } else { Vec::new() };
         let grammar = self.grammar()?;
         let text = repaired(grammar, lines);
         let started = Instant::now();
-        let mut reports = 0..MOST_REPORTS * (text.len() / STRETCH_BYTES + 1);
-        let mut check = |_: &ParseState| match reports.next() {
+        let mut budget = 0..MAX_PROGRESS_CALLS * (text.len() / BUDGET_UNIT_BYTES + 1);
+        let mut check = |_: &ParseState| match budget.next() {
             Some(_) if started.elapsed() <= limit => ControlFlow::Continue(()),
             _ => ControlFlow::Break(()),
         };
@@ -61,11 +60,12 @@ impl Reader {
 /// Parses `text` and nothing more: the baseline that indexing is measured against.
 #[doc(hidden)]
 pub fn parse_only(path: impl AsRef<Path>, text: &str) -> bool {
-    let (_, reader) = reading_of(path.as_ref(), text);
-    reader.parse(&Lines::new(text), PARSE_TIME_LIMIT).is_some()
+    let (_, reader) = kind_and_reader(path.as_ref(), text);
+    reader.parse(&Lines::new(text), PARSE_TIMEOUT).is_some()
 }
 
-/// The insides of each `<script>` element. The empty first range stands for "nothing else".
+/// The content of each `<script>` element. The first range is empty, since tree-sitter would read
+/// an empty list as the whole file.
 fn scripts(lines: &Lines) -> Vec<Range> {
     let text = lines.text();
     let point = |byte| {

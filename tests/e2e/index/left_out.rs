@@ -1,4 +1,5 @@
-use harness::{Repo, Sandbox, symlink};
+use harness::fixtures::snapshot::{build, records};
+use harness::{Repo, Sandbox, column, symlink};
 use serde_json::json;
 
 use super::{changes, explain, index, paths, register};
@@ -127,6 +128,26 @@ fn pulseignore_reads_the_same_however_it_was_saved() {
     let warning = index(&repo)["warnings"][0].as_str().unwrap().to_owned();
     assert!(warning.starts_with("app: .pulseignore:2: "), "{warning}");
     assert_eq!(paths(&repo, "beacon"), ["b.py", "c.py"]);
+}
+
+#[test]
+fn search_symbols_and_snapshots_all_honour_a_nested_pulseignore() {
+    let sandbox = Sandbox::new();
+    let files = ["docs/drafts/idea.py", "docs/kept.py", "docs/old.py", "docs/secret.py", "old.py"];
+    let repo = sandbox.repo("app", &files.map(|file| (file, MARK)));
+    repo.write(".pulseignore", "kept.py\n");
+    repo.write("docs/.pulseignore", "drafts/\n/old.py\nsecret.py\n!kept.py\n");
+    repo.write("snapshot.yaml", "source:\n  - path: '**/*.py'\n");
+    repo.commit("Hide the drafts");
+    register(&sandbox, &repo);
+    index(&repo);
+    let snapshot = sandbox.path("snapshot");
+    build(&repo, &snapshot).ok();
+
+    let kept = ["docs/kept.py", "old.py"];
+    assert_eq!(paths(&repo, "beacon"), kept);
+    assert_eq!(column(&repo.pulse(&["symbol", "beacon"]).json()["definitions"], "path"), kept);
+    assert_eq!(column(&json!(records(&snapshot)), "id"), kept.map(|path| format!("app:{path}")));
 }
 
 #[test]

@@ -1,8 +1,7 @@
 //! The impact of what has changed since a revision.
 //!
-//! What breaks is what used the code as it was: a function that has been renamed, a route that has
-//! gone. So the changed files are read as they were, and the lines that have since changed are the
-//! target.
+//! A change breaks the users of the old code, such as the callers of a renamed function. So changed
+//! files are analysed as they were at the revision, with the changed lines as the target.
 
 use std::ops::RangeInclusive;
 use std::path::Path;
@@ -13,26 +12,27 @@ use pulse_store::{Location, Place, RepoName, RepoPath};
 use pulse_syntax::{Language, is_secret_file};
 use similar::{DiffTag, TextDiff};
 
-use super::reach::Reach;
+use super::trace::Trace;
 use super::{Impact, declarations_at, lines_of};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::resolve::{Resolver, Symbol};
-use crate::workspace::File;
 
-const MOST_CHANGED_FILES: usize = 300;
+const MAX_CHANGED_FILES: usize = 300;
 
-impl Workspace {
-    /// Compares the repository that one stands in, or else each of them, with `revision`.
+impl Codebase {
+    /// Compares the current repository with `revision`; outside a repository, compares each of
+    /// them.
     pub fn impact_of_changes(&self, revision: &str) -> Result<Impact> {
-        let (former, warnings) = former_texts(&self.location, revision)?;
-        let before = Self::with_former_texts(&self.location, &former)?;
+        let (old_texts, warnings) = texts_at_revision(&self.location, revision)?;
+        let before = Self::with_old_texts(&self.location, &old_texts)?;
         let resolver = Resolver::new(&before);
-        let mut reach = Reach::new(&resolver);
-        reach.impact.warnings.extend(warnings);
+        let mut trace = Trace::new(&resolver);
+        trace.impact.warnings.extend(warnings);
 
         let mut symbols = Vec::new();
         let mut edits = Vec::new();
-        for (repo, path, old) in &former {
+        for (repo, path, old) in &old_texts {
             let Some(file) = before.file(repo, path.as_str()) else { continue };
             let new = self
                 .file(repo, path.as_str())
@@ -40,38 +40,38 @@ impl Workspace {
             let edit = Edit::between(file, old, &new.unwrap_or_default());
             let changed = edit.changed_symbols();
             if changed.is_empty() {
-                reach.impact.targets.push(Place { symbol: None, ..file.place(1) });
+                trace.impact.targets.push(Place { symbol: None, ..file.place(1) });
             }
             symbols.extend(changed);
-            edit.replaced.iter().for_each(|lines| reach.changed(file, lines.clone()));
+            edit.replaced.iter().for_each(|lines| trace.changed(file, lines.clone()));
             edits.push(edit);
         }
         let mentions =
             resolver.mentions(&symbols.iter().map(|symbol| symbol.name()).collect::<Vec<_>>());
-        reach.impact.warnings.extend(mentions.warning);
-        reach.symbols(&symbols, &mentions.files, false);
+        trace.impact.warnings.extend(mentions.warning);
+        trace.symbols(&symbols, &mentions.files, false);
 
-        let mut impact = reach.finish();
+        let mut impact = trace.finish();
         impact.affected.retain_mut(|affected| {
             let edit = edits.iter().find(|edit| {
                 edit.file.repo == affected.place.repo && edit.file.path == affected.place.path
             });
-            // A line that was itself edited has been dealt with.
-            let line =
-                edit.map_or(Some(affected.place.line), |edit| edit.line_now(affected.place.line));
+            // A use on an edited line was presumably updated with the change.
+            let line = edit
+                .map_or(Some(affected.place.line), |edit| edit.current_line(affected.place.line));
             line.map(|line| affected.place.line = line).is_some()
         });
         Ok(impact)
     }
 }
 
-/// How one file has changed, in the line numbers of its former text.
+/// How one file has changed, in the line numbers of its old text.
 struct Edit<'w> {
     file: &'w File,
     replaced: Vec<RangeInclusive<u32>>,
     /// The lines after which something was inserted.
     inserted_after: Vec<u32>,
-    /// The first former line, the first present line and the length of each stretch that stayed.
+    /// Each unchanged run of lines: its old first line, new first line and length.
     kept: Vec<(u32, u32, u32)>,
 }
 
@@ -105,20 +105,20 @@ impl<'w> Edit<'w> {
         symbols
     }
 
-    fn line_now(&self, line: u32) -> Option<u32> {
+    fn current_line(&self, line: u32) -> Option<u32> {
         let (old, new, _) =
             self.kept.iter().find(|(old, _, length)| (*old..old + length).contains(&line))?;
         Some(new + (line - old))
     }
 }
 
-type FormerText = (RepoName, RepoPath, String);
+type OldText = (RepoName, RepoPath, String);
 
 /// The changed files as they were at `revision`, and warnings. A new file has no users yet.
-fn former_texts(location: &Location, revision: &str) -> Result<(Vec<FormerText>, Vec<String>)> {
+fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText>, Vec<String>)> {
     let repos = location.project.repos().iter().map(|repo| &repo.name);
     let repos = repos.filter(|repo| location.repo.as_ref().is_none_or(|own| own == *repo));
-    let (mut former, mut warnings, mut is_known) = (Vec::new(), Vec::new(), false);
+    let (mut old_texts, mut warnings, mut is_known) = (Vec::new(), Vec::new(), false);
     for (repo, root) in repos.filter_map(|repo| Some((repo, location.checkout_of(repo)?))) {
         let Some((git, commit)) = commit_named(location, root, revision) else {
             warnings.push(format!("{repo} has no revision {revision}"));
@@ -138,14 +138,17 @@ fn former_texts(location: &Location, revision: &str) -> Result<(Vec<FormerText>,
         let paths =
             names.split('\0').filter(|name| Language::of(name).is_some() && !is_secret_file(name));
         let paths: Vec<_> = paths.filter_map(|name| RepoPath::new(name).ok()).collect();
-        if paths.len() > MOST_CHANGED_FILES {
-            warnings.push(format!("{} files of {repo} have changed; only the first {MOST_CHANGED_FILES} were followed", paths.len()));
+        if paths.len() > MAX_CHANGED_FILES {
+            warnings.push(format!(
+                "{} files of {repo} have changed; only the first {MAX_CHANGED_FILES} were followed",
+                paths.len()
+            ));
         }
-        for path in paths.into_iter().take(MOST_CHANGED_FILES) {
+        for path in paths.into_iter().take(MAX_CHANGED_FILES) {
             let bytes =
                 git.bytes(["cat-file", "blob", &format!("{commit}:{path}")]).unwrap_or_default();
             let text = decode(&bytes).filter(|_| bytes.len() as u64 <= MAX_FILE_BYTES);
-            former.extend(text.map(|text| (repo.clone(), path, text)));
+            old_texts.extend(text.map(|text| (repo.clone(), path, text)));
         }
     }
     if !is_known {
@@ -155,7 +158,7 @@ fn former_texts(location: &Location, revision: &str) -> Result<(Vec<FormerText>,
         )
         .hint("give a commit, branch or tag, such as HEAD or origin/main"));
     }
-    Ok((former, warnings))
+    Ok((old_texts, warnings))
 }
 
 /// `main...` means the commit at which this branch left `main`.

@@ -1,7 +1,7 @@
 //! What depends on a symbol, a file, a route or a change, in every repository.
 
 mod diff;
-mod reach;
+mod trace;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -12,20 +12,20 @@ use pulse_syntax::{Family, Form};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::reach::Reach;
-use crate::Workspace;
+use self::trace::Trace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::links::http::{Address, Traffic};
 use crate::links::{Kind, overlap};
 use crate::modules::Module;
 use crate::references::module_name;
-use crate::resolve::{Expression, Meaning, Resolver, Symbol};
-use crate::workspace::File;
+use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
 const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
 
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Impact {
-    /// What the target turned out to be. A whole file has no symbol.
+    /// What the target resolved to. A whole file has no symbol.
     pub targets: Vec<Place>,
     /// The confident ones first, and of those the ones in other repositories.
     pub affected: Vec<Affected>,
@@ -38,31 +38,31 @@ pub struct Affected {
     pub place: Place,
     /// The link, such as `uses Client.send`, `imports src/token.ts` or `calls GET /users/:id`.
     pub via: String,
-    /// If not, only a name is the same.
+    /// False if only the name matches.
     pub confident: bool,
     /// Where the file is on this machine.
     pub file: PathBuf,
 }
 
-impl Workspace {
+impl Codebase {
     /// `target` is a symbol, `REPO:PATH`, or a route such as `GET /users/:id`.
     pub fn impact(&self, target: &str) -> Result<Impact> {
         let resolver = Resolver::new(self);
-        let mut reach = Reach::new(&resolver);
+        let mut trace = Trace::new(&resolver);
         let target = target.trim();
         let names_file = !target.contains('#')
             && (target.contains('/') || target.replace("::", "").contains(':'));
         match (self.file_named(target), Address::parse(target)) {
-            (Ok(file), _) => reach.file(file),
-            (_, Some(address)) => reach.route(&address)?,
+            (Ok(file), _) => trace.file(file),
+            (_, Some(address)) => trace.route(&address)?,
             (Err(problem), _) if names_file => return Err(problem),
-            _ => reach.named(target)?,
+            _ => trace.named(target)?,
         }
-        Ok(reach.finish())
+        Ok(trace.finish())
     }
 }
 
-impl<'w> Reach<'_, 'w> {
+impl<'w> Trace<'_, 'w> {
     fn named(&mut self, query: &str) -> Result<()> {
         let mut found = self.resolver.find(query)?;
         if found.symbols.is_empty() {
@@ -85,7 +85,7 @@ impl<'w> Reach<'_, 'w> {
         let symbols: Vec<_> = Symbol::all_in(file)
             .filter(|it| it.parent().is_none_or(|outer| !outer.kind().is_callable()))
             .collect();
-        // Whoever uses a member has, nearly always, named its type or its module.
+        // A file that uses a member nearly always names its type or its module too.
         let outermost = symbols.iter().filter(|it| {
             it.kind().is_type() || it.parent().is_none_or(|outer| !outer.kind().is_type())
         });
@@ -112,7 +112,7 @@ impl<'w> Reach<'_, 'w> {
             Form::Member { name, .. } => name == module_name(file),
             _ => false,
         };
-        may_be_module && self.resolver.meaning(expression) == Meaning::Module(Module::File(file))
+        may_be_module && self.resolver.resolve(expression) == Resolution::Module(Module::File(file))
     }
 
     fn route(&mut self, address: &Address) -> Result<()> {
@@ -157,7 +157,7 @@ fn place_of(symbol: Symbol) -> Place {
     }
 }
 
-/// The innermost declarations that `lines` touch, a function's local ones aside.
+/// The innermost declarations that overlap `lines`, except nested functions.
 fn declarations_at<'w>(file: &'w File, lines: &RangeInclusive<u32>) -> Vec<Symbol<'w>> {
     let is_local = |symbol: &Symbol| {
         symbol.kind().is_callable()

@@ -1,4 +1,4 @@
-//! Reading a call: its name, its arguments, and the texts that they may hold when it runs.
+//! Reads a call: its name, its arguments, and the strings that they may evaluate to.
 
 use std::sync::LazyLock;
 
@@ -6,15 +6,15 @@ use pulse_syntax::{Form, TermId};
 use regex::Regex;
 
 use super::pattern;
-use crate::resolve::{Expression, Meaning, Resolver, Symbol};
-use crate::workspace::File;
+use crate::codebase::File;
+use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
-/// Stands for a part of a text that is only known when the program runs.
-pub(super) const HOLE: &str = "{}";
+/// Marks a part of a string that is only known at run time.
+pub(super) const UNKNOWN_PART: &str = "{}";
 
-const DEEPEST: usize = 8;
-const MOST_TEXTS: usize = 6;
-const LONGEST_TEXT: usize = 500;
+const MAX_DEPTH: usize = 8;
+const MAX_STRINGS: usize = 6;
+const MAX_STRING_BYTES: usize = 500;
 
 const FORMATTERS: &[&str] = &["format", "formatted", "sprintf"];
 /// Functions that put the parts of a URL together, or only change its type.
@@ -112,41 +112,41 @@ impl<'w> Call<'w> {
 }
 
 impl<'w> Resolver<'w> {
-    /// What is written where the value of `expression` comes from, behind any names and imports.
+    /// Follows variables and imports back to the expression that gives `expression` its value.
     pub(super) fn origin(&self, expression: Expression<'w>) -> Expression<'w> {
         let source = |current: &Expression<'w>| {
             current.form().name()?;
-            held_by(self.meaning(*current))
+            assigned_expression(self.resolve(*current))
         };
-        std::iter::successors(Some(expression), source).take(DEEPEST).last().unwrap_or(expression)
+        std::iter::successors(Some(expression), source).take(MAX_DEPTH).last().unwrap_or(expression)
     }
 
-    /// The texts that `expression` may be, with a [`HOLE`] for each part that is not written down.
+    /// The strings that `expression` may evaluate to, with [`UNKNOWN_PART`] for each dynamic part.
     pub(super) fn texts(&self, expression: Expression<'w>) -> Vec<String> {
-        self.texts_within(expression, DEEPEST)
+        self.texts_within(expression, MAX_DEPTH)
     }
 
     fn texts_within(&self, expression: Expression<'w>, depth: usize) -> Vec<String> {
-        let Some(depth) = depth.checked_sub(1) else { return vec![HOLE.to_owned()] };
+        let Some(depth) = depth.checked_sub(1) else { return vec![UNKNOWN_PART.to_owned()] };
         let origin = self.origin(expression);
         let texts_of = |id: &TermId| self.texts_within(origin.to(*id), depth);
         let mut texts = match origin.form() {
             Form::Text(text) => vec![text.clone()],
             // `"%s/users" % base`
             Form::Join(parts) if let [template] = parts[..] => {
-                let fill = |text: &String| PLACEHOLDER.replace_all(text, HOLE).into_owned();
+                let fill = |text: &String| PLACEHOLDER.replace_all(text, UNKNOWN_PART).into_owned();
                 texts_of(&template).iter().map(fill).collect()
             }
             Form::Join(parts) => concatenate(parts.iter().map(texts_of)),
             Form::Either(choices) | Form::List(choices) => {
-                choices.iter().take(MOST_TEXTS).flat_map(texts_of).collect()
+                choices.iter().take(MAX_STRINGS).flat_map(texts_of).collect()
             }
             Form::Pair { value, .. } => texts_of(value),
             _ => Call::of(origin).map(|call| self.result_texts(call, depth)).unwrap_or_default(),
         };
-        texts.retain(|text| text != HOLE && text.len() <= LONGEST_TEXT);
-        texts.truncate(MOST_TEXTS);
-        if texts.is_empty() { vec![HOLE.to_owned()] } else { texts }
+        texts.retain(|text| text != UNKNOWN_PART && text.len() <= MAX_STRING_BYTES);
+        texts.truncate(MAX_STRINGS);
+        if texts.is_empty() { vec![UNKNOWN_PART.to_owned()] } else { texts }
     }
 
     fn result_texts(&self, call: Call<'w>, depth: usize) -> Vec<String> {
@@ -188,32 +188,36 @@ impl<'w> Resolver<'w> {
         }
     }
 
-    /// `format!("{}/users", base)`, `"{}/users".format(base)` and their kin.
+    /// Evaluates `format!("{}/users", base)`, `"{}/users".format(base)` and the like.
     fn formatted(&self, call: Call<'w>, depth: usize) -> Vec<String> {
         let first_text = |expression| self.texts_within(expression, depth).swap_remove(0);
-        let template = call.receiver().map(first_text).filter(|text| text != HOLE);
+        let template = call.receiver().map(first_text).filter(|text| text != UNKNOWN_PART);
         let mut values = call.positional().map(first_text);
         let Some(template) = template.or_else(|| values.next()) else { return Vec::new() };
         let fill = |placeholder: &regex::Captures| {
             let name = placeholder[0].trim_matches(['{', '}']);
             let value = match name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-                true => held_by(self.name(call.whole.file, name, call.whole.term().bytes.start))
-                    .map(first_text),
+                true => assigned_expression(self.name(
+                    call.whole.file,
+                    name,
+                    call.whole.term().bytes.start,
+                ))
+                .map(first_text),
                 false => values.next(),
             };
-            value.unwrap_or_else(|| HOLE.to_owned())
+            value.unwrap_or_else(|| UNKNOWN_PART.to_owned())
         };
         vec![PLACEHOLDER.replace_all(&template, fill).into_owned()]
     }
 }
 
-fn held_by(meaning: Meaning<'_>) -> Option<Expression<'_>> {
-    let (file, holds) = match meaning {
-        Meaning::Symbol(symbol) => (symbol.file, symbol.definition().holds),
-        Meaning::Local(file, holds) => (file, holds),
+fn assigned_expression(resolution: Resolution<'_>) -> Option<Expression<'_>> {
+    let (file, content) = match resolution {
+        Resolution::Symbol(symbol) => (symbol.file, symbol.definition().content),
+        Resolution::Local(file, content) => (file, content),
         _ => return None,
     };
-    Some(Expression { file, id: holds.value? })
+    Some(Expression { file, id: content.value? })
 }
 
 /// Every way to pick one text from each part.
@@ -221,6 +225,6 @@ fn concatenate(parts: impl Iterator<Item = Vec<String>>) -> Vec<String> {
     parts.fold(vec![String::new()], |starts, ends| {
         let joined =
             starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
-        joined.filter(|text| text.len() <= LONGEST_TEXT).take(MOST_TEXTS).collect()
+        joined.filter(|text| text.len() <= MAX_STRING_BYTES).take(MAX_STRINGS).collect()
     })
 }

@@ -8,17 +8,17 @@ use regex::Regex;
 
 use super::calls::Call;
 use super::{End, Kind, Link, pattern};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::resolve::Symbol;
-use crate::workspace::File;
 
 /// Every server has these.
 const STANDARD_SERVICES: &[&str] = &["Health", "ServerReflection", "Channelz", "Reflection"];
 
-static SPEAKS_GRPC: LazyLock<Regex> =
+static MENTIONS_GRPC: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i-u)grpc|tonic|connectrpc|proto|pb\b"));
 
-/// In each alternative, the one group that takes part is the service.
+/// Each alternative captures the service's name in its one group.
 static SERVER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?x-u)
@@ -52,12 +52,12 @@ static CLIENT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
-    let (servers, clients) = (mentions(workspace, &SERVER), mentions(workspace, &CLIENT));
-    let methods = methods_by_service(workspace);
+pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
+    let (servers, clients) = (mentions(codebase, &SERVER), mentions(codebase, &CLIENT));
+    let methods = methods_by_service(codebase);
     let mut links = Vec::new();
     for (service, server) in &servers {
-        // A repository that serves a service itself talks to its own.
+        // A repository that serves a service is assumed to call its own server.
         let serves = |file: &File| {
             servers.iter().any(|(name, end)| name == service && end.file.repo == file.repo)
         };
@@ -73,7 +73,7 @@ pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
             if repos.insert(&client.file.repo) {
                 let methods = methods.get(service.as_str()).into_iter().flatten();
                 links.extend(method_links(
-                    workspace,
+                    codebase,
                     service,
                     &methods.copied().collect::<Vec<_>>(),
                     server.file,
@@ -86,9 +86,9 @@ pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
 }
 
 /// The services that `pattern` finds in code, comments aside.
-fn mentions<'w>(workspace: &'w Workspace, pattern: &Regex) -> Vec<(String, End<'w>)> {
+fn mentions<'w>(codebase: &'w Codebase, pattern: &Regex) -> Vec<(String, End<'w>)> {
     let read = |file: &'w File, text: &str| {
-        if !SPEAKS_GRPC.is_match(text) || is_generated(file.path.as_str(), text) {
+        if !MENTIONS_GRPC.is_match(text) || is_generated(file.path.as_str(), text) {
             return None;
         }
         let mention = |captures: regex::Captures| {
@@ -105,13 +105,13 @@ fn mentions<'w>(workspace: &'w Workspace, pattern: &Regex) -> Vec<(String, End<'
         };
         Some(pattern.captures_iter(text).filter_map(mention).collect::<Vec<_>>())
     };
-    workspace.scan(|file| file.is_source() && !file.is_test(), read).concat()
+    codebase.scan(|file| file.is_source() && !file.is_test(), read).concat()
 }
 
 /// The `rpc`s of each service in any `.proto` file.
-fn methods_by_service(workspace: &Workspace) -> BTreeMap<&str, BTreeSet<&str>> {
+fn methods_by_service(codebase: &Codebase) -> BTreeMap<&str, BTreeSet<&str>> {
     let mut methods: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-    let protos = workspace.files.iter().filter(|file| file.path.as_str().ends_with(".proto"));
+    let protos = codebase.files.iter().filter(|file| file.path.as_str().ends_with(".proto"));
     for rpc in protos.flat_map(Symbol::all_in).filter(|it| it.kind() == DeclarationKind::Method) {
         if let Some((service, method)) = rpc.qualified_name().split_once('.') {
             methods.entry(service).or_default().insert(method);
@@ -122,7 +122,7 @@ fn methods_by_service(workspace: &Workspace) -> BTreeMap<&str, BTreeSet<&str>> {
 
 /// Joins each method's implementation in the server's repository to its calls in the client's.
 fn method_links<'w>(
-    workspace: &'w Workspace,
+    codebase: &'w Codebase,
     service: &str,
     methods: &[&str],
     server: &File,
@@ -134,7 +134,7 @@ fn method_links<'w>(
     let about_service = |side: &File| {
         let wanted =
             |file: &File| file.repo == side.repo && file.family == side.family && !file.is_test();
-        workspace.scan(wanted, |file, text| {
+        codebase.scan(wanted, |file, text| {
             let is_about = fold(text).contains(&subject) && !is_generated(file.path.as_str(), text);
             (is_about && !methods.is_empty()).then(|| file.parsed())
         })
@@ -163,7 +163,7 @@ fn method_links<'w>(
     links
 }
 
-/// The caller's own wrapper often has the method's name too.
+/// Tells a call on a gRPC stub from one on the caller's own wrapper, which often has the same name.
 fn is_made_on_stub(call: Call) -> bool {
     let Some(receiver) = call.receiver() else { return false };
     let name = Call::of(receiver)

@@ -1,7 +1,7 @@
-//! What joins repositories with no import between them: packages, HTTP, gRPC and queues.
+//! Finds links between repositories: package dependencies, HTTP, gRPC and queues.
 //!
-//! Each kind is found the same way. One side offers something under a name, the other asks for it
-//! by that name, and a [`Link`] is the two places together.
+//! Each kind works the same way: a provider offers something under a name, a user refers to that
+//! name, and a [`Link`] joins the two locations.
 
 mod calls;
 mod grpc;
@@ -20,12 +20,12 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 pub use self::stored::{Counterpart, StoredLinks};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::resolve::{Expression, Resolver, Symbol};
-use crate::workspace::File;
 
 /// A relationship shows this many of its links as evidence.
-const MOST_EVIDENCE: usize = 3;
+const MAX_EVIDENCE: usize = 3;
 const TEST_WORDS: &[&str] =
     &["test", "tests", "spec", "specs", "e2e", "cypress", "mocks", "fixtures", "testdata"];
 
@@ -57,11 +57,11 @@ pub(crate) struct End<'w> {
     pub(crate) spans: Vec<(&'w File, RangeInclusive<u32>)>,
 }
 
-impl Workspace {
+impl Codebase {
     /// Finds the links between repositories, and suggests a relationship for each pair that has
     /// some. One that was confirmed or rejected before is not suggested again.
     pub fn discover(&self) -> Result<Vec<Relationship>> {
-        let links = self.remember_links()?;
+        let links = self.store_links()?;
         self.location.project.suggest_relationships(relationships(&links)?)
     }
 }
@@ -69,9 +69,9 @@ impl Workspace {
 impl<'w> Resolver<'w> {
     /// Every link, those within one repository included.
     pub(crate) fn links(&self) -> Vec<Link<'w>> {
-        let mut links = packages::links(self.workspace);
+        let mut links = packages::links(self.codebase);
         links.extend(http::Traffic::find(self).links());
-        links.extend(grpc::links(self.workspace));
+        links.extend(grpc::links(self.codebase));
         links.extend(queues::links(self));
         let key = |link: &Link| {
             (link.kind, link.user.file.id, link.user.line, link.provider.file.id, link.name.clone())
@@ -91,7 +91,7 @@ fn relationships(links: &[Link]) -> Result<Vec<Relationship>> {
     let relationship = |((from, verb, to), mut links): ((&_, _, &_), Vec<&Link>)| {
         links.sort_by(|a, b| a.name.cmp(&b.name));
         links.dedup_by(|a, b| a.name == b.name);
-        let shown = &links[..links.len().min(MOST_EVIDENCE)];
+        let shown = &links[..links.len().min(MAX_EVIDENCE)];
         let mut description =
             shown.iter().map(|link| link.to_string()).collect::<Vec<_>>().join(", ");
         if links.len() > shown.len() {
@@ -167,7 +167,7 @@ impl<'w> End<'w> {
         Self::line(symbol.file, symbol.declaration().line).with(symbol)
     }
 
-    /// A call, over all the lines that its arguments take.
+    /// A call, spanning all the lines of its arguments.
     fn call(call: Expression<'w>) -> Self {
         let Expression { file, .. } = call;
         let inside = file
@@ -201,20 +201,21 @@ pub(crate) fn overlap(a: &RangeInclusive<u32>, b: &RangeInclusive<u32>) -> bool 
     a.start() <= b.end() && b.start() <= a.end()
 }
 
-impl Workspace {
-    /// The source files, written by people and not as tests, whose text `has_sign`.
-    fn production_files_where(&self, has_sign: impl Fn(&str) -> bool + Sync) -> Vec<&File> {
+impl Codebase {
+    /// The source files whose text passes `is_candidate`, except tests and generated files.
+    fn production_files_where(&self, is_candidate: impl Fn(&str) -> bool + Sync) -> Vec<&File> {
         self.scan(
             |file| file.is_source() && !file.is_test(),
             |file, text| {
-                (has_sign(text) && !is_generated(file.path.as_str(), text)).then(|| file.parsed())
+                (is_candidate(text) && !is_generated(file.path.as_str(), text))
+                    .then(|| file.parsed())
             },
         )
     }
 }
 
 impl File {
-    /// A test's mock server serves nothing, and its requests go to its own repository.
+    /// Tests make no links: their servers are mocks, and their requests go to their own repository.
     fn is_test(&self) -> bool {
         let words = self.path.as_str().split(['/', '.', '_', '-']);
         words.into_iter().any(|word| TEST_WORDS.iter().any(|test| word.eq_ignore_ascii_case(test)))

@@ -3,14 +3,13 @@
 use pulse_syntax::{Ecosystem, Package as Dependency};
 
 use super::{End, Kind, Link};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::modules::Package;
-use crate::workspace::File;
 
-pub(super) fn links(workspace: &Workspace) -> Vec<Link<'_>> {
-    let file_of = |package: &Package| &workspace.files[package.file];
-    let packages: Vec<_> =
-        workspace.packages().iter().filter(|it| !file_of(it).is_test()).collect();
+pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
+    let file_of = |package: &Package| &codebase.files[package.file];
+    let packages: Vec<_> = codebase.packages().iter().filter(|it| !file_of(it).is_test()).collect();
     let mut links = Vec::new();
     for user in &packages {
         for dependency in &user.manifest.dependencies {

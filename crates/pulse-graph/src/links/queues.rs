@@ -6,17 +6,17 @@ use regex::Regex;
 
 use super::calls::Call;
 use super::{End, Kind, Link, pattern};
-use crate::resolve::{Meaning, Resolver};
+use crate::resolve::{Resolution, Resolver};
 
-/// `send` and `subscribe` mean many things, so the file must speak of messaging too.
-static SPEAKS_OF_BROKER: LazyLock<Regex> = LazyLock::new(|| {
+/// `send` and `subscribe` mean many things, so the file must also mention messaging.
+static MENTIONS_BROKER: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"(?i-u)kafka|sarama|amqp|rabbit|pika|bunny|lapin|\bnats|sqs|\bsns|pubsub|redis|bullmq|mqtt|jms|pulsar|servicebus|\bnsq|producer|consumer|broker|topic|queue|\bbus\b|\bchannel\b",
     )
 });
 
 /// Names of calls, in lower case, without `_` or a final `async`.
-const SENDING: &[&str] = &[
+const SEND_CALLS: &[&str] = &[
     "basicpublish",
     "convertandsend",
     "createsender",
@@ -43,7 +43,7 @@ const SENDING: &[&str] = &[
     "writerconfig",
     "xadd",
 ];
-const LISTENING: &[&str] = &[
+const LISTEN_CALLS: &[&str] = &[
     "aiokafkaconsumer",
     "basicconsume",
     "blpop",
@@ -70,11 +70,12 @@ const LISTENING: &[&str] = &[
     "xreadgroup",
 ];
 /// A routing key is bound to a queue, which is then listened on.
-const BINDING: &[&str] = &["bindqueue", "queuebind"];
-/// Words too common for their first argument to be a topic: only a named one counts.
+const BIND_CALLS: &[&str] = &["bindqueue", "queuebind"];
+/// Calls too generic to take their first argument for a topic: only a named argument counts.
 const NEEDS_KEY: &[&str] = &["message", "record", "sendmessage", "writer"];
 /// An exchange comes first, and then the routing key.
-const ROUTING: &[&str] = &["basicpublish", "convertandsend", "publish", "publishwithcontext"];
+const EXCHANGE_CALLS: &[&str] =
+    &["basicpublish", "convertandsend", "publish", "publishwithcontext"];
 
 const TOPIC_KEYS: &[&str] = &[
     "topic",
@@ -95,8 +96,8 @@ const TOPIC_KEYS: &[&str] = &[
 pub(super) fn links<'w>(resolver: &Resolver<'w>) -> Vec<Link<'w>> {
     let (mut senders, mut listeners) = (Vec::new(), Vec::new());
     let files = resolver
-        .workspace
-        .production_files_where(|text| SPEAKS_OF_BROKER.is_match(text) && may_hold_call(text));
+        .codebase
+        .production_files_where(|text| MENTIONS_BROKER.is_match(text) && may_hold_call(text));
     for call in files.into_iter().flat_map(Call::all_in) {
         let name = call.name().replace('_', "");
         let name = name.trim_end_matches("async");
@@ -106,8 +107,8 @@ pub(super) fn links<'w>(resolver: &Resolver<'w>) -> Vec<Link<'w>> {
                 .and_then(|it| it.form().name())
                 .is_some_and(|it| it.ends_with("Record"));
         let side = match name {
-            _ if SENDING.contains(&name) || is_record => &mut senders,
-            _ if LISTENING.contains(&name) || BINDING.contains(&name) => &mut listeners,
+            _ if SEND_CALLS.contains(&name) || is_record => &mut senders,
+            _ if LISTEN_CALLS.contains(&name) || BIND_CALLS.contains(&name) => &mut listeners,
             _ => continue,
         };
         side.extend(topics(resolver, call, name).into_iter().map(|topic| (topic, call)));
@@ -115,14 +116,14 @@ pub(super) fn links<'w>(resolver: &Resolver<'w>) -> Vec<Link<'w>> {
 
     let mut links = Vec::new();
     for (topic, sender) in &senders {
-        links.extend(listeners.iter().filter(|(heard, _)| heard == topic).map(|(_, listener)| {
-            Link {
+        links.extend(listeners.iter().filter(|(subscribed, _)| subscribed == topic).map(
+            |(_, listener)| Link {
                 kind: Kind::Queue,
                 name: topic.clone(),
                 provider: end(resolver, *sender),
                 user: end(resolver, *listener),
-            }
-        }));
+            },
+        ));
     }
     links
 }
@@ -150,13 +151,13 @@ fn topics<'w>(resolver: &Resolver<'w>, call: Call<'w>, name: &str) -> Vec<String
         };
         resolver.texts(argument).into_iter().map(last_part).filter(is_topic).collect::<Vec<_>>()
     };
-    if let Some(argument) = call.named(TOPIC_KEYS).filter(|_| !BINDING.contains(&name)) {
+    if let Some(argument) = call.named(TOPIC_KEYS).filter(|_| !BIND_CALLS.contains(&name)) {
         return named(argument);
     }
     let wanted = match name {
         _ if NEEDS_KEY.contains(&name) => 0,
-        _ if BINDING.contains(&name) => 3,
-        _ if ROUTING.contains(&name) && call.arguments().count() > 2 => 2,
+        _ if BIND_CALLS.contains(&name) => 3,
+        _ if EXCHANGE_CALLS.contains(&name) && call.arguments().count() > 2 => 2,
         _ => 1,
     };
     // In Go a context comes first.
@@ -166,10 +167,10 @@ fn topics<'w>(resolver: &Resolver<'w>, call: Call<'w>, name: &str) -> Vec<String
     arguments.take(wanted).chain(keys).flat_map(named).collect()
 }
 
-/// The call with the function that it annotates or stands in, and any handler that it is given.
+/// The call, the function that it annotates or is inside, and any handler passed to it.
 fn end<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> End<'w> {
-    let handlers = call.arguments().filter_map(|argument| match resolver.meaning(argument) {
-        Meaning::Symbol(handler) if handler.kind().is_callable() => Some(handler),
+    let handlers = call.arguments().filter_map(|argument| match resolver.resolve(argument) {
+        Resolution::Symbol(handler) if handler.kind().is_callable() => Some(handler),
         _ => None,
     });
     call.annotated().into_iter().chain(handlers).fold(End::caller(call.whole), End::with)

@@ -1,4 +1,4 @@
-//! The links between repositories as last found, kept so that a hook needs no parser to use them.
+//! Caches the links between repositories, so that a hook can use them without a parser.
 
 use std::fs;
 use std::ops::RangeInclusive;
@@ -12,9 +12,9 @@ use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 
 use super::{End, Kind, Link, overlap};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::excerpt;
 use crate::resolve::Resolver;
-use crate::workspace::excerpt;
 
 /// Derived, so the version is in the name: another release finds no file, and makes its own.
 const FILE_NAME: &str = "links-1.jsonl";
@@ -30,7 +30,7 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct Side {
     place: Place,
-    /// The line as it read, by which it is found again after an edit.
+    /// The line's text, used to find it again after edits.
     text: String,
     spans: Vec<(RepoPath, RangeInclusive<u32>)>,
 }
@@ -58,12 +58,13 @@ impl<'a> StoredLinks<'a> {
 
     /// How long ago the links were found. `None` if they never were.
     pub fn age(project: &Project) -> Option<Duration> {
-        let written = fs::metadata(file_of(project)).and_then(|about| about.modified()).ok()?;
+        let written =
+            fs::metadata(file_of(project)).and_then(|metadata| metadata.modified()).ok()?;
         Some(SystemTime::now().duration_since(written).unwrap_or_default())
     }
 
-    /// The other sides of the links in a file, those at `lines` first. A link that was rejected,
-    /// or whose line has gone from either side, has none.
+    /// The other sides of the links in a file, nearest to `lines` first. Links that were rejected,
+    /// or whose line is gone from either side, are left out.
     pub fn counterparts(
         &self,
         repo: &RepoName,
@@ -106,7 +107,7 @@ impl<'a> StoredLinks<'a> {
             } else {
                 (&link.user, &link.provider)
             };
-            let line = self.line_now(near).and_then(|_| self.line_now(far))?;
+            let line = self.current_line(near).and_then(|_| self.current_line(far))?;
             Some(Counterpart {
                 place: Place { line, ..far.place.clone() },
                 role: link.kind.role(!is_provider, &link.name),
@@ -114,8 +115,8 @@ impl<'a> StoredLinks<'a> {
         })
     }
 
-    /// The nearest line that still reads the same.
-    fn line_now(&self, side: &Side) -> Option<u32> {
+    /// The nearest line that still has the stored text.
+    fn current_line(&self, side: &Side) -> Option<u32> {
         let file = side.place.path.under(self.location.checkout_of(&side.place.repo)?);
         let text = read_text(file, MAX_FILE_BYTES as usize).ok()??;
         let text = mask_secrets(&text);
@@ -124,13 +125,13 @@ impl<'a> StoredLinks<'a> {
     }
 }
 
-impl Workspace {
+impl Codebase {
     /// Finds the links between repositories again, for [`StoredLinks`]. Suggests nothing.
     pub fn refresh_links(&self) -> Result<()> {
-        self.remember_links().map(drop)
+        self.store_links().map(drop)
     }
 
-    pub(super) fn remember_links(&self) -> Result<Vec<Link<'_>>> {
+    pub(super) fn store_links(&self) -> Result<Vec<Link<'_>>> {
         let mut links = if self.location.project.repos().len() > 1 {
             Resolver::new(self).links()
         } else {

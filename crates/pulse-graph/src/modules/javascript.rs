@@ -1,4 +1,5 @@
-//! Relative paths, `tsconfig.json` paths, and packages that one of the repositories publishes.
+//! Resolves JavaScript imports: relative paths, `tsconfig.json` paths, and the project's own
+//! packages.
 
 use std::rc::Rc;
 
@@ -8,18 +9,18 @@ use pulse_syntax::Ecosystem;
 use serde_json::Value;
 
 use super::Modules;
-use crate::workspace::{File, ancestors, join};
+use crate::codebase::{File, ancestors, join};
 
 const SOURCE_ENDINGS: &[&str] =
     &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
 const BUILT_ENDINGS: &[&str] = &[".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
 const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "types", "esm", "cjs"];
-const LONGEST_EXTENDS_CHAIN: usize = 5;
+const MAX_EXTENDS_DEPTH: usize = 5;
 
 impl<'w> Modules<'w> {
     pub(super) fn javascript(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
         if specifier.starts_with('.') {
-            // Declarations import each other, not the built scripts that lie beside them.
+            // `.d.ts` files import each other, not the built scripts beside them.
             let declarations = || {
                 let bare = specifier.trim_end_matches(".js");
                 let beside =
@@ -36,7 +37,7 @@ impl<'w> Modules<'w> {
             .or_else(|| self.by_package(from, specifier))
     }
 
-    /// The source of a path that may lack its ending, have the built file's, or be a folder.
+    /// Finds the source file for a path that has no extension, has a built file's, or is a folder.
     fn script(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
         let path = join(folder, relative)?;
         let bare =
@@ -44,9 +45,9 @@ impl<'w> Modules<'w> {
         let with_ending = |stem: &str| {
             SOURCE_ENDINGS
                 .iter()
-                .find_map(|ending| self.workspace.file(repo, &format!("{stem}{ending}")))
+                .find_map(|ending| self.codebase.file(repo, &format!("{stem}{ending}")))
         };
-        (self.workspace.file(repo, &path))
+        (self.codebase.file(repo, &path))
             .or_else(|| with_ending(bare))
             .or_else(|| with_ending(&join(&path, "index")?))
     }
@@ -57,7 +58,7 @@ impl<'w> Modules<'w> {
             let path = self.json(config)["extends"].as_str()?.trim_end_matches(".json").to_owned();
             self.file_at(&config.repo, config.folder(), &format!("{path}.json"))
         };
-        std::iter::successors(nearest, extended).take(LONGEST_EXTENDS_CHAIN).find_map(|config| {
+        std::iter::successors(nearest, extended).take(MAX_EXTENDS_DEPTH).find_map(|config| {
             let options = &self.json(config)["compilerOptions"];
             let base_url = options["baseUrl"].as_str();
             let base = join(config.folder(), base_url.unwrap_or_default())?;
@@ -76,7 +77,7 @@ impl<'w> Modules<'w> {
     }
 
     fn by_package(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
-        self.workspace.published(Ecosystem::Npm, &from.repo).into_iter().find_map(
+        self.codebase.published(Ecosystem::Npm, &from.repo).into_iter().find_map(
             |(name, manifest)| {
                 let rest = specifier
                     .strip_prefix(name)
@@ -122,7 +123,7 @@ impl<'w> Modules<'w> {
     }
 }
 
-/// What a map of patterns, each with at most one `*`, makes of `specifier`.
+/// The targets that a map of patterns, each with at most one `*`, gives for `specifier`.
 fn mapped(patterns: &Value, specifier: &str) -> Vec<String> {
     let apply = |(pattern, targets): (&String, &Value)| {
         let star = match pattern.split_once('*') {

@@ -1,4 +1,4 @@
-//! From what an import says to the file or folder that it means, in any of the repositories.
+//! Resolves an import to a file or folder in any of the repositories.
 
 mod javascript;
 mod python;
@@ -11,8 +11,8 @@ use pulse_store::RepoName;
 use pulse_syntax::{Ecosystem, Family, Manifest};
 use rustc_hash::FxHashMap;
 
-use crate::Workspace;
-use crate::workspace::{File, join};
+use crate::Codebase;
+use crate::codebase::{File, join};
 
 /// A package manifest, and the file that it was read from.
 pub(crate) struct Package {
@@ -29,7 +29,7 @@ pub(crate) enum Module<'w> {
     Namespace(String),
 }
 
-impl Workspace {
+impl Codebase {
     pub(crate) fn packages(&self) -> &[Package] {
         self.packages.get_or_init(|| {
             let read = |file: &File| {
@@ -57,16 +57,16 @@ impl Workspace {
     }
 }
 
-/// Finds modules, and remembers what it has read on the way.
+/// Resolves imports, and caches the results.
 pub(crate) struct Modules<'w> {
-    workspace: &'w Workspace,
+    codebase: &'w Codebase,
     found: RefCell<FxHashMap<(usize, String), Option<Module<'w>>>>,
     json: RefCell<FxHashMap<usize, Rc<serde_json::Value>>>,
 }
 
 impl<'w> Modules<'w> {
-    pub(crate) fn new(workspace: &'w Workspace) -> Self {
-        Self { workspace, found: RefCell::default(), json: RefCell::default() }
+    pub(crate) fn new(codebase: &'w Codebase) -> Self {
+        Self { codebase, found: RefCell::default(), json: RefCell::default() }
     }
 
     /// `None` for a module from outside the project.
@@ -109,11 +109,12 @@ impl<'w> Modules<'w> {
             Some((rest.len(), Module::Folder(&manifest.repo, join(manifest.folder(), rest)?)))
         };
         let modules =
-            self.workspace.published(Ecosystem::Go, &from.repo).into_iter().filter_map(inside);
+            self.codebase.published(Ecosystem::Go, &from.repo).into_iter().filter_map(inside);
         modules.min_by_key(|(rest, _)| *rest).map(|(_, module)| module)
     }
 
-    /// A header beside the file, or else the only one in the repository whose path ends so.
+    /// A header relative to the file, or else the repository's only file whose path ends with
+    /// `path`.
     fn header(&self, from: &'w File, path: &str) -> Option<&'w File> {
         self.file_at(&from.repo, from.folder(), path).or_else(|| {
             let ends_so = |file: &&File| {
@@ -122,12 +123,12 @@ impl<'w> Modules<'w> {
                     .strip_suffix(path)
                     .is_some_and(|it| it.is_empty() || it.ends_with('/'))
             };
-            let mut headers = self.workspace.files_under(&from.repo, "").iter().filter(ends_so);
+            let mut headers = self.codebase.files_under(&from.repo, "").iter().filter(ends_so);
             headers.next().filter(|_| headers.next().is_none())
         })
     }
 
     fn file_at(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
-        self.workspace.file(repo, &join(folder, relative)?)
+        self.codebase.file(repo, &join(folder, relative)?)
     }
 }

@@ -1,10 +1,10 @@
-//! Dotted names, from the folders that would be on `sys.path`.
+//! Resolves Python imports against the folders that would be on `sys.path`.
 
 use pulse_store::RepoName;
 use pulse_syntax::{Ecosystem, Family};
 
 use super::{Module, Modules};
-use crate::workspace::{File, ancestors, join};
+use crate::codebase::{File, ancestors, join};
 
 impl<'w> Modules<'w> {
     pub(super) fn python(&self, from: &'w File, written: &str) -> Option<Module<'w>> {
@@ -17,11 +17,12 @@ impl<'w> Modules<'w> {
         let mut found: Vec<_> =
             beside.filter_map(|root| self.python_at(&from.repo, root, dotted)).collect();
         found.extend(self.source_roots(from).iter().filter_map(|(repo, root)| {
-            // Of another repository only packages count, or its `redis.py` would hide the library.
+            // In other repositories only packages count, or their `redis.py` would shadow the
+            // library.
             let top = dotted.split('.').next()?;
             let is_package = self.file_at(repo, root, &format!("{top}/__init__.py")).is_some();
             let is_published =
-                self.workspace.published(Ecosystem::Python, repo).iter().any(|(name, manifest)| {
+                self.codebase.published(Ecosystem::Python, repo).iter().any(|(name, manifest)| {
                     manifest.repo == **repo && name.replace('-', "_") == top
                 });
             self.python_at(repo, root, dotted)
@@ -43,7 +44,7 @@ impl<'w> Modules<'w> {
             .find_map(|ending| self.file_at(repo, "", &format!("{path}{ending}")));
         file.map(Module::File).or_else(|| {
             let inside =
-                self.workspace.files_under(repo, format!("{path}/").trim_start_matches('/'));
+                self.codebase.files_under(repo, format!("{path}/").trim_start_matches('/'));
             inside
                 .iter()
                 .any(|file| file.family == Family::Python)
@@ -51,10 +52,11 @@ impl<'w> Modules<'w> {
         })
     }
 
-    /// The top of each repository and of each Python project, and their `src`. Its own come first.
+    /// The root and `src` of each repository and Python project, those of `from`'s repository
+    /// first.
     fn source_roots(&self, from: &File) -> Vec<(&'w RepoName, String)> {
-        let tops = self.workspace.location.project.repos().iter().map(|repo| (&repo.name, ""));
-        let projects = self.workspace.published(Ecosystem::Python, &from.repo);
+        let tops = self.codebase.location.project.repos().iter().map(|repo| (&repo.name, ""));
+        let projects = self.codebase.published(Ecosystem::Python, &from.repo);
         let folders = tops
             .chain(projects.into_iter().map(|(_, manifest)| (&manifest.repo, manifest.folder())));
         let mut roots: Vec<_> = folders

@@ -1,9 +1,9 @@
-//! The module tree, as Cargo lays it out in files.
+//! Resolves Rust paths, by Cargo's layout of modules in files.
 
 use pulse_syntax::Ecosystem;
 
 use super::Modules;
-use crate::workspace::{File, ancestors, parent};
+use crate::codebase::{File, ancestors, parent};
 
 /// Each file directly in one of these is the root of a crate.
 const TARGET_FOLDERS: &[&str] = &["tests", "examples", "benches"];
@@ -44,7 +44,7 @@ impl<'w> Modules<'w> {
             .iter()
             .find_map(|name| self.file_at(&module.repo, folder, name));
         inside
-            .or_else(|| self.workspace.file(&module.repo, &format!("{folder}.rs")))
+            .or_else(|| self.codebase.file(&module.repo, &format!("{folder}.rs")))
             .filter(|parent| *parent != module)
     }
 
@@ -62,7 +62,7 @@ impl<'w> Modules<'w> {
     }
 
     fn library(&self, from: &File, name: &str) -> Option<&'w File> {
-        let crates = self.workspace.published(Ecosystem::Cargo, &from.repo);
+        let crates = self.codebase.published(Ecosystem::Cargo, &from.repo);
         let (_, manifest) =
             crates.into_iter().find(|(package, _)| package.replace('-', "_") == name)?;
         self.file_at(&manifest.repo, manifest.folder(), "src/lib.rs")

@@ -4,18 +4,18 @@
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulse_store::Relationship;
 
-use super::layout::{Frame, Layout, is_crowded};
-use super::routes::{Route, SWING, routes};
+use super::curves::{Curve, SWING, curves};
+use super::layout::{Layout, Rect, is_crowded};
 use super::{Note, Picture, is_suggested};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
-const NOTHING_REMOTE: &str =
+const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
 const MARGIN: f64 = 40.0;
 /// A small picture is not blown up to fill the window.
-const LEAST_VIEW_WIDTH: f64 = 900.0;
+const MIN_VIEW_WIDTH: f64 = 900.0;
 
 impl Picture {
     pub fn to_html(&self) -> String {
@@ -25,7 +25,7 @@ impl Picture {
                 head {
                     meta charset="utf-8";
                     meta name="viewport" content="width=device-width, initial-scale=1";
-                    meta http-equiv="Content-Security-Policy" content=(NOTHING_REMOTE);
+                    meta http-equiv="Content-Security-Policy" content=(CONTENT_SECURITY_POLICY);
                     title { (self.name) " · Pulse" }
                     style { (PreEscaped(STYLE)) }
                 }
@@ -47,9 +47,9 @@ impl Picture {
 
     fn diagram(&self) -> Markup {
         let layout = Layout::of(self);
-        let routes = routes(self, &layout);
+        let curves = curves(self, &layout);
         let bounds = layout.bounds();
-        let width = (bounds.width + SWING + 2.0 * MARGIN).max(LEAST_VIEW_WIDTH);
+        let width = (bounds.width + SWING + 2.0 * MARGIN).max(MIN_VIEW_WIDTH);
         let left = bounds.x + (bounds.width + SWING / 2.0 - width) / 2.0;
         let view = format!("{left} {} {width} {}", bounds.y - MARGIN, bounds.height + 3.0 * MARGIN);
         html! {
@@ -58,13 +58,13 @@ impl Picture {
                     marker id="arrow" viewBox="0 0 10 10" refX="9" refY="5" markerWidth="9" markerHeight="9"
                         markerUnits="userSpaceOnUse" orient="auto" { path d="M0 1L10 5L0 9z" fill="context-stroke" {} }
                 }
-                @for (index, frame) in layout.frames.iter().enumerate() { (self.node(index, frame)) }
-                @for (index, route) in routes.iter().enumerate() { (self.edge(index, route)) }
+                @for (index, rect) in layout.rects.iter().enumerate() { (self.node(index, rect)) }
+                @for (index, curve) in curves.iter().enumerate() { (self.edge(index, curve)) }
             }
         }
     }
 
-    fn node(&self, index: usize, frame: &Frame) -> Markup {
+    fn node(&self, index: usize, rect: &Rect) -> Markup {
         let shape = &self.nodes[index];
         let is_enclosed = !shape.is_repo() && shape.position.is_none();
         let subtitle = match shape.is_repo() {
@@ -80,23 +80,23 @@ impl Picture {
         };
         html! {
             g.node.component[!shape.is_repo()] data-id={ "n" (index) } data-node=(shape.id) data-within={ "n" (self.repo_index(index)) }
-                transform={ "translate(" (frame.x) " " (frame.y) ")" } tabindex="0" role="button" {
+                transform={ "translate(" (rect.x) " " (rect.y) ")" } tabindex="0" role="button" {
                 title { (shape.name) }
-                rect width=(frame.width) height=(frame.height) rx="8" {}
+                rect width=(rect.width) height=(rect.height) rx="8" {}
                 text.name x="12" y=(name_y) { (fitted(&shape.name, 20)) }
                 @if let Some(subtitle) = subtitle { text.purpose x="12" y="43" { (fitted(&subtitle, 27)) } }
             }
         }
     }
 
-    fn edge(&self, index: usize, route: &Route) -> Markup {
+    fn edge(&self, index: usize, curve: &Curve) -> Markup {
         let edge = &self.edges[index];
         let [from, to] = self.ends(edge);
         html! {
             g.edge.suggested[is_suggested(edge)] data-id={ "e" (index) } data-from={ "n" (from) } data-to={ "n" (to) } {
-                path.reach d=(route.path) {}
-                path.line d=(route.path) marker-end="url(#arrow)" {}
-                text x=(route.label_at.x) y=(route.label_at.y + 4.0) { (fitted(&edge.kind, 18)) }
+                path.reach d=(curve.path) {}
+                path.line d=(curve.path) marker-end="url(#arrow)" {}
+                text x=(curve.label_at.x) y=(curve.label_at.y + 4.0) { (fitted(&edge.kind, 18)) }
             }
         }
     }

@@ -1,5 +1,5 @@
-//! A layered drawing of a directed graph, after Sugiyama: arrows run from left to right, through
-//! gaps kept free for them. It knows boxes only by their heights.
+//! A layered (Sugiyama) layout of a directed graph: arrows run from left to right, through lanes
+//! kept free for them. Boxes are given only by their heights.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ const BOX_GAP: f64 = 30.0;
 const LANE_HEIGHT: f64 = 4.0;
 const SWEEPS: usize = 12;
 
-/// An arrow between two boxes. Arrows to one box with the same `bundle` share their way.
+/// An arrow between two boxes. Arrows to one box with the same `bundle` share their lanes.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Link {
     pub from: usize,
@@ -16,29 +16,32 @@ pub(super) struct Link {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Spot {
+pub(super) struct Placement {
     pub column: usize,
-    /// The height of its middle.
+    /// The y coordinate of its centre.
     pub y: f64,
 }
 
 pub(super) struct Layers {
-    pub boxes: Vec<Spot>,
+    pub boxes: Vec<Placement>,
     /// For each link, where it crosses the columns between its ends, from left to right.
-    pub lanes: Vec<Vec<Spot>>,
+    pub lanes: Vec<Vec<Placement>>,
 }
 
 /// A box, or a lane through a column.
 struct Cell {
-    spot: Spot,
+    spot: Placement,
     height: f64,
     neighbours: Vec<usize>,
 }
 
 pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     let columns = columns(heights.len(), links);
-    let cell =
-        |column, height| Cell { spot: Spot { column, y: 0.0 }, height, neighbours: Vec::new() };
+    let cell = |column, height| Cell {
+        spot: Placement { column, y: 0.0 },
+        height,
+        neighbours: Vec::new(),
+    };
     let mut cells: Vec<Cell> = columns
         .iter()
         .zip(heights)
@@ -68,7 +71,7 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
         paths.push(lanes);
     }
 
-    settle(&mut cells);
+    reduce_crossings(&mut cells);
     Layers {
         boxes: cells[..heights.len()].iter().map(|cell| cell.spot).collect(),
         lanes: paths
@@ -78,8 +81,8 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     }
 }
 
-/// Puts each box to the left of those that it points at, but for the arrows that close a cycle.
-/// A column that is full sends boxes further left, which keeps the picture about as wide as tall.
+/// Puts each box to the left of those that it points at, ignoring arrows that close a cycle. A full
+/// column pushes boxes further left, which keeps the picture about as wide as it is tall.
 fn columns(count: usize, links: &[Link]) -> Vec<usize> {
     let order = targets_first(count, links);
     let capacity = ((count as f64).sqrt() * 1.6).ceil().max(5.0) as usize;
@@ -143,8 +146,8 @@ fn targets_first(count: usize, links: &[Link]) -> Vec<usize> {
     order
 }
 
-/// Sweeps back and forth, moving each cell towards the mean height of its neighbours.
-fn settle(cells: &mut [Cell]) {
+/// Barycentre sweeps: repeatedly moves each cell towards the mean y of its neighbours.
+fn reduce_crossings(cells: &mut [Cell]) {
     let count = cells.iter().map(|cell| cell.spot.column + 1).max().unwrap_or(0);
     for sweep in 0..SWEEPS {
         for step in 0..count {
@@ -152,8 +155,8 @@ fn settle(cells: &mut [Cell]) {
             let column = if rightwards { step } else { count - 1 - step };
             // Early sweeps look only behind them, which untangles; later ones look both ways.
             let counts =
-                |other: &Spot| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
-            let wish = |index: usize| {
+                |other: &Placement| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
+            let target = |index: usize| {
                 let heights: Vec<f64> = cells[index]
                     .neighbours
                     .iter()
@@ -170,27 +173,27 @@ fn settle(cells: &mut [Cell]) {
                     },
                 )
             };
-            let mut wishes: Vec<_> = (0..cells.len())
+            let mut targets: Vec<_> = (0..cells.len())
                 .filter(|&index| cells[index].spot.column == column)
-                .map(wish)
+                .map(target)
                 .collect();
-            wishes.sort_by(|a, b| a.1.total_cmp(&b.1));
-            stack(cells, &wishes);
+            targets.sort_by(|a, b| a.1.total_cmp(&b.1));
+            stack(cells, &targets);
         }
     }
 }
 
-/// Stacks cells in the given order, as near their wishes as they can be without touching: cells
-/// that would overlap merge into a run, which lies where its members wish on average.
-fn stack(cells: &mut [Cell], wishes: &[(usize, f64)]) {
+/// Stacks cells in the given order, as near their target y as they can be without touching. Cells
+/// that would overlap form a run, which is centred on the mean of their targets.
+fn stack(cells: &mut [Cell], targets: &[(usize, f64)]) {
     let mut runs: Vec<(f64, usize)> = Vec::new();
     let mut offsets = Vec::new();
     let mut total = 0.0;
-    for &(index, wish) in wishes {
+    for &(index, target) in targets {
         let offset = total + cells[index].height / 2.0;
         total += cells[index].height;
         offsets.push(offset);
-        let (mut top, mut size) = (wish - offset, 1);
+        let (mut top, mut size) = (target - offset, 1);
         while let Some((above, more)) = runs.pop_if(|(above, _)| *above > top) {
             top = (top * size as f64 + above * more as f64) / (size + more) as f64;
             size += more;
@@ -198,7 +201,7 @@ fn stack(cells: &mut [Cell], wishes: &[(usize, f64)]) {
         runs.push((top, size));
     }
     let tops = runs.into_iter().flat_map(|(top, size)| std::iter::repeat_n(top, size));
-    for ((&(index, _), offset), top) in wishes.iter().zip(offsets).zip(tops) {
+    for ((&(index, _), offset), top) in targets.iter().zip(offsets).zip(tops) {
         cells[index].spot.y = top + offset;
     }
 }

@@ -1,6 +1,6 @@
-//! Where each box goes: where `layout.yaml` says, and otherwise in layers.
+//! Positions the boxes: from `layout.yaml` where given, and otherwise in layers.
 
-use super::layers::{self, Link, Spot};
+use super::layers::{self, Link, Placement};
 use super::{Picture, is_suggested};
 
 pub(super) const WIDTH: f64 = 200.0;
@@ -11,10 +11,10 @@ const PADDING: f64 = 8.0;
 const COLUMN_GAP: f64 = 120.0;
 const CROWDED_COLUMN_GAP: f64 = 60.0;
 const GAP: f64 = 30.0;
-const LABELLED_EDGES: usize = 14;
+const MAX_LABELLED_EDGES: usize = 14;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub(super) struct Frame {
+pub(super) struct Rect {
     pub x: f64,
     pub y: f64,
     pub width: f64,
@@ -23,17 +23,17 @@ pub(super) struct Frame {
 
 pub(super) struct Layout {
     /// One for each node. A component lies inside its repository, unless it has been placed.
-    pub frames: Vec<Frame>,
-    /// For each edge, the stretches that it must run along, from left to right.
-    pub lanes: Vec<Vec<Frame>>,
+    pub rects: Vec<Rect>,
+    /// For each edge, the lanes that it passes through, from left to right.
+    pub lanes: Vec<Vec<Rect>>,
 }
 
 impl Layout {
     pub(super) fn of(picture: &Picture) -> Self {
         let sized =
-            |index| Frame { width: WIDTH, height: height_of(picture, index), ..Frame::default() };
+            |index| Rect { width: WIDTH, height: height_of(picture, index), ..Rect::default() };
         let mut layout = Self {
-            frames: (0..picture.nodes.len()).map(sized).collect(),
+            rects: (0..picture.nodes.len()).map(sized).collect(),
             lanes: vec![Vec::new(); picture.edges.len()],
         };
         let repos_of = |edge| picture.ends(edge).map(|end| picture.repo_index(end));
@@ -50,19 +50,19 @@ impl Layout {
         layout.arrange_in_rows(&lone, &linked);
         layout.apply_positions(picture);
         for repo in picture.repos() {
-            let Frame { x, y, .. } = layout.frames[repo];
+            let Rect { x, y, .. } = layout.rects[repo];
             for (part, row) in enclosed(picture, repo).zip(0..) {
                 let y = y + HEAD_HEIGHT + f64::from(row) * (PART_HEIGHT + PADDING);
-                layout.frames[part] =
-                    Frame { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
+                layout.rects[part] =
+                    Rect { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
             }
         }
         layout
     }
 
-    /// The smallest frame around everything.
-    pub(super) fn bounds(&self) -> Frame {
-        Frame::around(self.frames.iter().chain(self.lanes.iter().flatten()))
+    /// The bounding box of everything.
+    pub(super) fn bounds(&self) -> Rect {
+        Rect::around(self.rects.iter().chain(self.lanes.iter().flatten()))
     }
 
     fn arrange_in_layers(&mut self, picture: &Picture, repos: &[usize]) {
@@ -78,61 +78,61 @@ impl Layout {
         };
         let (edges, links): (Vec<usize>, Vec<Link>) =
             picture.edges.iter().enumerate().filter_map(link).unzip();
-        let heights: Vec<_> = repos.iter().map(|&repo| self.frames[repo].height).collect();
+        let heights: Vec<_> = repos.iter().map(|&repo| self.rects[repo].height).collect();
         let layers = layers::arrange(&heights, &links);
 
         let tops = layers.boxes.iter().zip(&heights).map(|(spot, height)| spot.y - height / 2.0);
         let top = tops.fold(f64::INFINITY, f64::min);
         let gap = if is_crowded(picture) { CROWDED_COLUMN_GAP } else { COLUMN_GAP };
-        let frame = |spot: &Spot, height: f64| {
+        let rect = |spot: &Placement, height: f64| {
             let x = spot.column as f64 * (WIDTH + gap);
-            Frame { x, y: (spot.y - height / 2.0 - top).round(), width: WIDTH, height }
+            Rect { x, y: (spot.y - height / 2.0 - top).round(), width: WIDTH, height }
         };
         for ((&repo, spot), &height) in repos.iter().zip(&layers.boxes).zip(&heights) {
-            self.frames[repo] = frame(spot, height);
+            self.rects[repo] = rect(spot, height);
         }
         for (edge, lanes) in edges.into_iter().zip(layers.lanes) {
-            self.lanes[edge] = lanes.iter().map(|spot| frame(spot, 0.0)).collect();
+            self.lanes[edge] = lanes.iter().map(|spot| rect(spot, 0.0)).collect();
         }
     }
 
     /// Repositories with no relationship go in a grid below the others.
     fn arrange_in_rows(&mut self, lone: &[usize], linked: &[usize]) {
-        let above = Frame::around(
-            linked.iter().map(|&repo| &self.frames[repo]).chain(self.lanes.iter().flatten()),
+        let above = Rect::around(
+            linked.iter().map(|&repo| &self.rects[repo]).chain(self.lanes.iter().flatten()),
         );
         let square = (lone.len() as f64 / 2.0).sqrt().ceil().max(3.0);
         let per_row = square.max(above.width / (WIDTH + GAP)) as usize;
         let mut y = if linked.is_empty() { 0.0 } else { above.bottom() + 2.0 * GAP };
         for row in lone.chunks(per_row) {
             for (&repo, column) in row.iter().zip(0..) {
-                self.frames[repo] =
-                    Frame { x: f64::from(column) * (WIDTH + GAP), y, ..self.frames[repo] };
+                self.rects[repo] =
+                    Rect { x: f64::from(column) * (WIDTH + GAP), y, ..self.rects[repo] };
             }
-            y = Frame::around(row.iter().map(|&repo| &self.frames[repo])).bottom() + GAP;
+            y = Rect::around(row.iter().map(|&repo| &self.rects[repo])).bottom() + GAP;
         }
     }
 
     /// Moves the placed nodes, and then moves down any other box that they landed on.
     fn apply_positions(&mut self, picture: &Picture) {
         let mut settled = Vec::new();
-        let mut has_moved = vec![false; self.frames.len()];
+        let mut has_moved = vec![false; self.rects.len()];
         for (index, shape) in picture.nodes.iter().enumerate() {
             if let Some(position) = shape.position {
-                self.frames[index] = Frame { x: position.x, y: position.y, ..self.frames[index] };
-                settled.push(self.frames[index]);
+                self.rects[index] = Rect { x: position.x, y: position.y, ..self.rects[index] };
+                settled.push(self.rects[index]);
                 has_moved[index] = true;
             }
         }
         let mut automatic: Vec<_> = picture.repos().filter(|&repo| !has_moved[repo]).collect();
-        automatic.sort_by(|&a, &b| self.frames[a].y.total_cmp(&self.frames[b].y));
+        automatic.sort_by(|&a, &b| self.rects[a].y.total_cmp(&self.rects[b].y));
         for repo in automatic {
-            let frame = &mut self.frames[repo];
-            while let Some(obstacle) = settled.iter().find(|other| other.touches(frame)) {
-                frame.y = obstacle.bottom() + GAP;
+            let rect = &mut self.rects[repo];
+            while let Some(obstacle) = settled.iter().find(|other| other.touches(rect)) {
+                rect.y = obstacle.bottom() + GAP;
                 has_moved[repo] = true;
             }
-            settled.push(*frame);
+            settled.push(*rect);
         }
         for (edge, lanes) in picture.edges.iter().zip(&mut self.lanes) {
             if picture
@@ -148,7 +148,7 @@ impl Layout {
 
 /// A crowded picture labels only the arrows of the selection, and so has its columns closer.
 pub(super) fn is_crowded(picture: &Picture) -> bool {
-    picture.edges.len() > LABELLED_EDGES
+    picture.edges.len() > MAX_LABELLED_EDGES
 }
 
 /// The components that are drawn inside the node at `index`.
@@ -160,7 +160,7 @@ fn height_of(picture: &Picture, index: usize) -> f64 {
     HEAD_HEIGHT + enclosed(picture, index).count() as f64 * (PART_HEIGHT + PADDING)
 }
 
-impl Frame {
+impl Rect {
     pub(super) fn right(&self) -> f64 {
         self.x + self.width
     }
@@ -176,7 +176,7 @@ impl Frame {
             && other.y < self.bottom() + PADDING
     }
 
-    fn around<'a>(frames: impl Iterator<Item = &'a Self>) -> Self {
+    fn around<'a>(rects: impl Iterator<Item = &'a Self>) -> Self {
         let join = |a: Self, b: Self| {
             let (x, y) = (a.x.min(b.x), a.y.min(b.y));
             Self {
@@ -186,6 +186,6 @@ impl Frame {
                 height: a.bottom().max(b.bottom()) - y,
             }
         };
-        frames.copied().reduce(join).unwrap_or_default()
+        rects.copied().reduce(join).unwrap_or_default()
     }
 }

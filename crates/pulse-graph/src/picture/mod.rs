@@ -1,9 +1,9 @@
 //! The system as a picture: repositories, their components, and the relationships between them.
 
+mod curves;
 mod html;
 mod layers;
 mod layout;
-mod routes;
 mod text;
 
 use pulse_base::Result;

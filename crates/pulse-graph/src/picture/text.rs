@@ -3,7 +3,7 @@
 use super::{Picture, is_suggested};
 
 impl Picture {
-    /// Nodes go by number, since a name such as `end` would be a keyword.
+    /// Nodes are identified by number, since a name such as `end` would be a keyword.
     pub fn to_mermaid(&self) -> String {
         let node =
             |index: usize| format!("n{index}[\"{}\"]", mermaid_text(&self.nodes[index].name));
@@ -63,7 +63,7 @@ impl Picture {
         attributes.extend(
             shape.purpose.as_deref().map(|purpose| format!("tooltip={}", dot_text(purpose))),
         );
-        // Graphviz counts upwards.
+        // Graphviz's y axis points up.
         attributes.extend(shape.position.map(|at| format!("pos=\"{},{}!\"", at.x, 0.0 - at.y)));
         format!("{} [{}];", dot_text(&shape.id.to_string()), attributes.join(", "))
     }

@@ -1,45 +1,45 @@
-//! The member of a module, a type or an object.
+//! Resolves the members of modules, types and objects.
 
 use pulse_store::RepoName;
 use pulse_syntax::{DeclarationKind, Family, Form};
 
-use super::{Expression, Meaning, Resolver, Symbol, Value};
+use super::{Expression, Resolution, Resolver, Symbol, Value};
+use crate::codebase::File;
 use crate::modules::Module;
-use crate::workspace::File;
 
 impl<'w> Resolver<'w> {
     /// What `object.name` means in the file `from`.
-    pub(crate) fn member(&self, from: &'w File, object: &Value<'w>, name: &str) -> Meaning<'w> {
+    pub(crate) fn member(&self, from: &'w File, object: &Value<'w>, name: &str) -> Resolution<'w> {
         let found = match object {
             Value::Of(owner) => self.member_of_symbol(*owner, name),
             Value::Module(Module::Namespace(path)) => self.in_namespace(from, path, name),
             Value::Module(module) => self.member_of_module(module, name),
             Value::Literal(literal) => self.member_of_literal(*literal, name),
-            Value::Foreign | Value::Many(_) => Some(Meaning::Foreign),
+            Value::External | Value::Collection(_) => Some(Resolution::External),
             Value::Function(..) | Value::Unknown => None,
         };
-        found.unwrap_or(Meaning::Unknown)
+        found.unwrap_or(Resolution::Unknown)
     }
 
-    fn member_of_module(&self, module: &Module<'w>, name: &str) -> Option<Meaning<'w>> {
+    fn member_of_module(&self, module: &Module<'w>, name: &str) -> Option<Resolution<'w>> {
         let declared = match module {
             Module::File(file) => self.exported(file, name),
             Module::Folder(repo, folder) => self.in_folder(repo, folder, name),
             Module::Namespace(_) => None,
         };
-        let child = || self.modules.child(module, name).map(Meaning::Module);
-        declared.filter(|found| *found != Meaning::Unknown).or_else(child).or_else(
-            || match module {
+        let child = || self.modules.child(module, name).map(Resolution::Module);
+        declared.filter(|found| *found != Resolution::Unknown).or_else(child).or_else(|| {
+            match module {
                 Module::File(file) => self.by_wildcard(file, name),
                 _ => None,
-            },
-        )
+            }
+        })
     }
 
-    fn exported(&self, file: &'w File, name: &str) -> Option<Meaning<'w>> {
+    fn exported(&self, file: &'w File, name: &str) -> Option<Resolution<'w>> {
         let code = file.code();
         match code.exports.iter().find(|(exported, _)| exported == name) {
-            Some(&(_, id)) => Some(self.meaning(Expression { file, id })),
+            Some(&(_, id)) => Some(self.resolve(Expression { file, id })),
             None => code.top_level(name).map(|bound| self.bound(file, bound)),
         }
     }
@@ -50,58 +50,61 @@ impl<'w> Resolver<'w> {
         repo: &RepoName,
         folder: &str,
         name: &str,
-    ) -> Option<Meaning<'w>> {
+    ) -> Option<Resolution<'w>> {
         let mut symbols = self.go_files(repo, folder).flat_map(Symbol::all_in);
-        symbols.find(|symbol| symbol.qualified_name() == name).map(Meaning::Symbol)
+        symbols.find(|symbol| symbol.qualified_name() == name).map(Resolution::Symbol)
     }
 
     fn go_files(&self, repo: &RepoName, folder: &str) -> impl Iterator<Item = &'w File> {
-        let files = self.workspace.files_under(repo, folder).iter();
+        let files = self.codebase.files_under(repo, folder).iter();
         files.filter(move |file| file.family == Family::Go && file.folder() == folder)
     }
 
-    fn member_of_literal(&self, literal: Expression<'w>, name: &str) -> Option<Meaning<'w>> {
+    fn member_of_literal(&self, literal: Expression<'w>, name: &str) -> Option<Resolution<'w>> {
         let Form::List(parts) = literal.form() else { return None };
         let part = parts.iter().map(|id| literal.to(*id)).find(|part| match part.form() {
             Form::Pair { key, .. } | Form::Name(key) => key == name,
             _ => false,
         })?;
         match part.form() {
-            // A typed property of an interface is a symbol; this one belongs to a nameless literal.
+            // An anonymous literal's properties are symbols only if the literal is exported.
             Form::Pair { value, .. } if self.is_default_export(literal) => {
-                Some(self.meaning(part.to(*value)))
+                Some(self.resolve(part.to(*value)))
             }
-            Form::Name(_) if self.is_default_export(literal) => Some(self.meaning(part)),
-            _ => Some(Meaning::Local(
+            Form::Name(_) if self.is_default_export(literal) => Some(self.resolve(part)),
+            _ => Some(Resolution::Local(
                 part.file,
-                pulse_syntax::Holding { declared_type: None, value: Some(part.id) },
+                pulse_syntax::TypeAndValue { declared_type: None, value: Some(part.id) },
             )),
         }
     }
 
-    /// The parts of `module.exports = { … }` are the things themselves, not copies.
+    /// Whether `literal` is exported, as in `module.exports = { … }`, which re-exports its entries.
     fn is_default_export(&self, literal: Expression) -> bool {
         literal.file.code().exports.iter().any(|(_, id)| *id == literal.id)
     }
 
-    fn member_of_symbol(&self, owner: Symbol<'w>, name: &str) -> Option<Meaning<'w>> {
+    fn member_of_symbol(&self, owner: Symbol<'w>, name: &str) -> Option<Resolution<'w>> {
         let search = || {
             if let Some(own) = self.own_member(owner, name) {
-                return Some(Meaning::Symbol(own));
+                return Some(Resolution::Symbol(own));
             }
             if owner.kind() == DeclarationKind::Module && owner.file.family == Family::Rust {
                 let inside = owner.definition().bytes.end.saturating_sub(1);
                 return Some(self.name(owner.file, name, inside));
             }
-            let held = self.held(owner.file, owner.definition().holds);
-            let inherited =
-                self.bases(owner).chain([held]).map(|base| self.member(owner.file, &base, name));
-            // A library's base class may lack the member, and a subclass have it.
+            let assigned = self.declared_or_assigned(owner.file, owner.definition().content);
+            let inherited = self
+                .bases(owner)
+                .chain([assigned])
+                .map(|base| self.member(owner.file, &base, name));
+            // An external base class proves nothing: it may lack the member, and a subclass may
+            // have it.
             inherited
                 .into_iter()
-                .find(|found| !matches!(found, Meaning::Unknown | Meaning::Foreign))
+                .find(|found| !matches!(found, Resolution::Unknown | Resolution::External))
         };
-        self.guarded(("member", owner.file.id, owner.index, name), search)?
+        self.with_cycle_guard(("member", owner.file.id, owner.index, name), search)?
     }
 
     /// Declared in the type itself, or added to it from elsewhere.
@@ -150,7 +153,7 @@ impl<'w> Resolver<'w> {
         let at = outside.definition().bytes.start;
         let bound = symbol.file.code().lookup(name, at).map(|bound| self.bound(symbol.file, bound));
         match bound.or_else(|| self.unimported(symbol.file, name, at))? {
-            Meaning::Symbol(found) => Some(found),
+            Resolution::Symbol(found) => Some(found),
             _ => None,
         }
     }
@@ -172,7 +175,7 @@ impl<'w> Resolver<'w> {
         file: &'w File,
         name: &str,
         at: usize,
-    ) -> Option<Meaning<'w>> {
+    ) -> Option<Resolution<'w>> {
         let own = Some(())
             .filter(|()| file.family.has_implicit_this())
             .and_then(|()| self.enclosing_type(file, at));
@@ -202,10 +205,10 @@ impl<'w> Resolver<'w> {
         is_structural || self.inherits(overriding, declaring)
     }
 
-    fn inherits(&self, heir: Symbol<'w>, ancestor: Symbol<'w>) -> bool {
+    fn inherits(&self, subtype: Symbol<'w>, ancestor: Symbol<'w>) -> bool {
         let search = || {
-            self.bases(heir).any(|base| matches!(base, Value::Of(base) if base.is_same_as(ancestor) || self.inherits(base, ancestor)))
+            self.bases(subtype).any(|base| matches!(base, Value::Of(base) if base.is_same_as(ancestor) || self.inherits(base, ancestor)))
         };
-        self.guarded(("inherits", heir.file.id, heir.index), search).unwrap_or(false)
+        self.with_cycle_guard(("inherits", subtype.file.id, subtype.index), search).unwrap_or(false)
     }
 }

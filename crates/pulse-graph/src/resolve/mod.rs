@@ -1,7 +1,7 @@
-//! What a name in one file means: by scope, by import, and by as much of a type as is written down.
+//! Name resolution: by scope, by import, and by the types that the source declares.
 //!
-//! This is no compiler. It follows annotations, constructors and return types, and where the trail
-//! ends it says [`Meaning::Unknown`] rather than guess.
+//! There is no full type inference. It follows annotations, constructors and return types, and
+//! answers [`Resolution::Unknown`] rather than guess.
 
 mod members;
 mod namespaces;
@@ -10,18 +10,20 @@ mod values;
 use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::BuildHasher;
 
-use pulse_syntax::{Bound, Declaration, DeclarationKind, Definition, Form, Holding, Term, TermId};
+use pulse_syntax::{
+    BindingTarget, Declaration, DeclarationKind, Definition, Form, Term, TermId, TypeAndValue,
+};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 pub(crate) use self::values::Value;
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::modules::{Module, Modules};
-use crate::workspace::File;
 use pulse_syntax::Family;
 
-/// Bounds on one question, since imports and types may run in circles or fan out.
-const DEEPEST: usize = 60;
-const MOST_STEPS: u32 = 20_000;
+/// Limits on one lookup, since imports and types may form cycles or fan out.
+const MAX_DEPTH: usize = 60;
+const MAX_STEPS: u32 = 20_000;
 
 /// A definition in a file.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,47 +40,47 @@ pub(crate) struct Expression<'w> {
 }
 
 #[derive(Clone, PartialEq)]
-pub(crate) enum Meaning<'w> {
+pub(crate) enum Resolution<'w> {
     Symbol(Symbol<'w>),
     Module(Module<'w>),
-    /// A variable, or a part of a literal: nothing that is declared for others to use.
-    Local(&'w File, Holding),
-    /// Surely from outside the project.
-    Foreign,
+    /// A local variable or a part of a literal, which other files cannot refer to.
+    Local(&'w File, TypeAndValue),
+    /// Certainly declared outside the project.
+    External,
     Unknown,
 }
 
 pub(crate) struct Resolver<'w> {
-    pub(crate) workspace: &'w Workspace,
+    pub(crate) codebase: &'w Codebase,
     pub(crate) modules: Modules<'w>,
     /// Definitions in any file, for the names that have been searched for.
     searched: RefCell<FxHashMap<String, Vec<Symbol<'w>>>>,
     /// The files that seem to declare each type.
     type_files: OnceCell<FxHashMap<String, Vec<&'w File>>>,
-    open_questions: RefCell<Vec<u64>>,
+    in_progress: RefCell<Vec<u64>>,
     steps: Cell<u32>,
 }
 
 impl<'w> Resolver<'w> {
-    pub(crate) fn new(workspace: &'w Workspace) -> Self {
+    pub(crate) fn new(codebase: &'w Codebase) -> Self {
         Self {
-            workspace,
-            modules: Modules::new(workspace),
+            codebase,
+            modules: Modules::new(codebase),
             searched: RefCell::default(),
             type_files: OnceCell::new(),
-            open_questions: RefCell::default(),
+            in_progress: RefCell::default(),
             steps: Cell::new(0),
         }
     }
 
-    /// Tells it of every definition called `name`, which no import may lead to.
-    pub(crate) fn learn(&self, name: &str, definitions: Vec<Symbol<'w>>) {
+    /// Records every definition called `name`, including those that no import leads to.
+    pub(crate) fn record_definitions(&self, name: &str, definitions: Vec<Symbol<'w>>) {
         self.searched.borrow_mut().insert(name.to_owned(), definitions);
     }
 
-    pub(crate) fn meaning(&self, expression: Expression<'w>) -> Meaning<'w> {
+    pub(crate) fn resolve(&self, expression: Expression<'w>) -> Resolution<'w> {
         let Expression { file, id } = expression;
-        let answer = self.guarded(("meaning", file.id, id), || {
+        let answer = self.with_cycle_guard(("meaning", file.id, id), || {
             let at = expression.term().bytes.start;
             match expression.form() {
                 Form::Name(name) => self.name(file, name, at),
@@ -86,33 +88,33 @@ impl<'w> Resolver<'w> {
                 Form::Member { object, name } => {
                     self.member(file, &self.value(expression.to(*object)), name)
                 }
-                _ => Meaning::Local(file, Holding { declared_type: None, value: Some(id) }),
+                _ => Resolution::Local(file, TypeAndValue { declared_type: None, value: Some(id) }),
             }
         });
-        answer.unwrap_or(Meaning::Unknown)
+        answer.unwrap_or(Resolution::Unknown)
     }
 
-    pub(crate) fn name(&self, file: &'w File, name: &str, at: usize) -> Meaning<'w> {
+    pub(crate) fn name(&self, file: &'w File, name: &str, at: usize) -> Resolution<'w> {
         let bound = file.code().lookup(name, at);
-        if let Some(Bound::Local(holds)) = bound {
-            return Meaning::Local(file, holds);
+        if let Some(BindingTarget::Local(content)) = bound {
+            return Resolution::Local(file, content);
         }
         (self.implicit_member(file, name, at))
             .or_else(|| bound.map(|bound| self.bound(file, bound)))
             .or_else(|| self.unimported(file, name, at))
-            .unwrap_or(Meaning::Unknown)
+            .unwrap_or(Resolution::Unknown)
     }
 
-    fn bound(&self, file: &'w File, bound: Bound) -> Meaning<'w> {
+    fn bound(&self, file: &'w File, bound: BindingTarget) -> Resolution<'w> {
         match bound {
-            Bound::Definition(index) => Meaning::Symbol(Symbol { file, index }),
-            Bound::Alias(id) => self.meaning(Expression { file, id }),
-            Bound::Local(holds) => Meaning::Local(file, holds),
+            BindingTarget::Definition(index) => Resolution::Symbol(Symbol { file, index }),
+            BindingTarget::Alias(id) => self.resolve(Expression { file, id }),
+            BindingTarget::Local(content) => Resolution::Local(file, content),
         }
     }
 
     /// A name that the file neither declares nor imports by name.
-    fn unimported(&self, file: &'w File, name: &str, at: usize) -> Option<Meaning<'w>> {
+    fn unimported(&self, file: &'w File, name: &str, at: usize) -> Option<Resolution<'w>> {
         match file.family {
             Family::Go => (self.in_folder(&file.repo, file.folder(), name))
                 .or_else(|| self.by_wildcard(file, name)),
@@ -125,48 +127,55 @@ impl<'w> Resolver<'w> {
         }
     }
 
-    fn by_wildcard(&self, file: &'w File, name: &str) -> Option<Meaning<'w>> {
+    fn by_wildcard(&self, file: &'w File, name: &str) -> Option<Resolution<'w>> {
         let search = || {
             file.code().wildcards.iter().find_map(|&id| {
                 let found = self.member(file, &self.value(Expression { file, id }), name);
-                matches!(found, Meaning::Symbol(_) | Meaning::Module(Module::File(_)))
+                matches!(found, Resolution::Symbol(_) | Resolution::Module(Module::File(_)))
                     .then_some(found)
             })
         };
-        self.guarded(("wildcard", file.id, name), search)?
+        self.with_cycle_guard(("wildcard", file.id, name), search)?
     }
 
-    fn module(&self, file: &'w File, written: &str, at: usize) -> Meaning<'w> {
+    fn module(&self, file: &'w File, written: &str, at: usize) -> Resolution<'w> {
         if file.family != Family::Rust {
-            return self.modules.find(file, written).map_or(Meaning::Foreign, Meaning::Module);
+            return self
+                .modules
+                .find(file, written)
+                .map_or(Resolution::External, Resolution::Module);
         }
         // `use State::*` starts from a name in scope, unless that name is this very import.
         let in_scope = file.code().lookup(written, at).map(|bound| self.bound(file, bound));
-        let in_scope = in_scope.filter(|found| *found != Meaning::Unknown);
-        self.rust_module(file, written, at).or(in_scope).unwrap_or(Meaning::Foreign)
+        let in_scope = in_scope.filter(|found| *found != Resolution::Unknown);
+        self.rust_module(file, written, at).or(in_scope).unwrap_or(Resolution::External)
     }
 
     /// Inside `mod tests { … }`, `super` is the file itself.
-    fn rust_module(&self, file: &'w File, name: &str, at: usize) -> Option<Meaning<'w>> {
+    fn rust_module(&self, file: &'w File, name: &str, at: usize) -> Option<Resolution<'w>> {
         let is_inline =
             Symbol::around(file, at).any(|outer| outer.kind() == DeclarationKind::Module);
         let name = if name == "super" && is_inline { "self" } else { name };
-        self.modules.find(file, name).map(Meaning::Module)
+        self.modules.find(file, name).map(Resolution::Module)
     }
 
-    /// Answers `None` when the same question is already open, or too many are.
-    fn guarded<T>(&self, question: impl std::hash::Hash, answer: impl FnOnce() -> T) -> Option<T> {
-        let question = FxBuildHasher.hash_one(question);
+    /// Runs `answer` unless the same lookup is already in progress or a limit has been reached.
+    fn with_cycle_guard<T>(
+        &self,
+        lookup: impl std::hash::Hash,
+        answer: impl FnOnce() -> T,
+    ) -> Option<T> {
+        let lookup = FxBuildHasher.hash_one(lookup);
         {
-            let mut open = self.open_questions.borrow_mut();
+            let mut open = self.in_progress.borrow_mut();
             self.steps.set(if open.is_empty() { 0 } else { self.steps.get() + 1 });
-            if open.len() >= DEEPEST || self.steps.get() > MOST_STEPS || open.contains(&question) {
+            if open.len() >= MAX_DEPTH || self.steps.get() > MAX_STEPS || open.contains(&lookup) {
                 return None;
             }
-            open.push(question);
+            open.push(lookup);
         }
         let answer = answer();
-        self.open_questions.borrow_mut().pop();
+        self.in_progress.borrow_mut().pop();
         Some(answer)
     }
 }
@@ -238,7 +247,8 @@ impl<'w> Symbol<'w> {
         }
     }
 
-    /// Overloads are one thing, and so are a partial class, or a C++ method and its prototype.
+    /// Overloads count as one symbol, as do a partial class's parts and a C++ method and its
+    /// prototype.
     pub(crate) fn is_same_as(self, other: Self) -> bool {
         let (here, there) = (self.file, other.file);
         let shares_scope = match here.family {

@@ -6,10 +6,10 @@ use pulse_syntax::{DeclarationKind, Family, Form};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
-use super::{Meaning, Resolver, Symbol};
-use crate::workspace::File;
+use super::{Resolution, Resolver, Symbol};
+use crate::codebase::File;
 
-/// Says which files are worth parsing for a type, at a small part of the cost of parsing them all.
+/// Finds the files that may declare a type, much faster than parsing them all.
 static TYPE_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
     let keywords = "class|interface|struct|enum|record|object|module|defmodule|trait|protocol";
     Regex::new(&format!(r"(?-u)\b(?:(?:{keywords}) +)+(?:\w+(?:\.|::))*(\w+)\s*(?:[{{(<:;\r\n]|\b(?:extends|implements|do|final|where|permits)\b)"))
@@ -28,7 +28,7 @@ impl<'w> Resolver<'w> {
     }
 
     fn find_type_files(&self) -> FxHashMap<String, Vec<&'w File>> {
-        let declared = self.workspace.scan(
+        let declared = self.codebase.scan(
             |file| file.family.has_namespaces(),
             |file, text| {
                 Some((
@@ -53,7 +53,7 @@ impl<'w> Resolver<'w> {
         file: &'w File,
         name: &str,
         at: usize,
-    ) -> Option<Meaning<'w>> {
+    ) -> Option<Resolution<'w>> {
         let innermost = Symbol::around(file, at).next().map(Symbol::full_name);
         let own = innermost.or_else(|| file.code().package.clone()).unwrap_or_default();
         let outwards = std::iter::successors(Some(own.as_str()), |path| {
@@ -81,17 +81,17 @@ impl<'w> Resolver<'w> {
         from: &'w File,
         path: &str,
         name: &str,
-    ) -> Option<Meaning<'w>> {
+    ) -> Option<Resolution<'w>> {
         let declared = self.declared(name);
         let own = from.code().package.as_ref().map(|package| format!("{package}.{path}"));
         let owner = || {
             let (outer, owner) = path.rsplit_once('.').unwrap_or(("", path));
-            let Meaning::Symbol(owner) = choose(from, &self.declared(owner), outer)? else {
+            let Resolution::Symbol(owner) = choose(from, &self.declared(owner), outer)? else {
                 return None;
             };
             Some(self.member(from, &super::Value::Of(owner), name))
         };
-        // An import spells its package out, so one that no file declares is a library's.
+        // An import gives the full package name, so if no file declares it, it is a library's.
         let is_imported = from
             .code()
             .terms()
@@ -101,12 +101,12 @@ impl<'w> Resolver<'w> {
         (choose(from, &declared, path))
             .or_else(|| choose(from, &declared, own.as_ref()?))
             .or_else(owner)
-            .or_else(|| (is_imported || is_closed).then_some(Meaning::Foreign))
+            .or_else(|| (is_imported || is_closed).then_some(Resolution::External))
     }
 }
 
 /// The one among `declared` that lies directly in the namespace `path`, the nearest first.
-fn choose<'w>(from: &File, declared: &[Symbol<'w>], path: &str) -> Option<Meaning<'w>> {
+fn choose<'w>(from: &File, declared: &[Symbol<'w>], path: &str) -> Option<Resolution<'w>> {
     let candidates: Vec<_> = declared
         .iter()
         .filter(|it| it.file.family == from.family && is_in_namespace(**it, path))
@@ -118,18 +118,18 @@ fn choose<'w>(from: &File, declared: &[Symbol<'w>], path: &str) -> Option<Meanin
         file if file.repo == from.repo => Some(2),
         _ => from.family.shares_names_across_repos().then_some(3),
     };
-    let least = candidates.iter().filter_map(|it| distance(it)).min()?;
-    let mut nearest = candidates.into_iter().filter(|it| distance(it) == Some(least));
+    let min_distance = candidates.iter().filter_map(|it| distance(it)).min()?;
+    let mut nearest = candidates.into_iter().filter(|it| distance(it) == Some(min_distance));
     let first = *nearest.next()?;
     Some(if nearest.all(|other| other.is_same_as(first)) {
-        Meaning::Symbol(first)
+        Resolution::Symbol(first)
     } else {
-        Meaning::Unknown
+        Resolution::Unknown
     })
 }
 
 fn is_in_namespace(symbol: Symbol, path: &str) -> bool {
-    // The members of a C enum, and the tables of a schema, are seen from outside it.
+    // The members of a C enum, and the tables of a schema, are visible without qualification.
     let is_unscoped = match symbol.file.family {
         Family::C => symbol.parent().is_some_and(|owner| owner.kind() == DeclarationKind::Enum),
         Family::Sql => symbol.kind() != DeclarationKind::Field,

@@ -1,12 +1,12 @@
-//! What an expression holds, as far as is needed to find its members.
+//! Infers an expression's type, as far as is needed to resolve its members.
 
-use pulse_syntax::{DeclarationKind, Family, Form, Holding, TermId};
+use pulse_syntax::{DeclarationKind, Family, Form, TermId, TypeAndValue};
 
-use super::{Expression, Meaning, Resolver, Symbol};
+use super::{Expression, Resolution, Resolver, Symbol};
+use crate::codebase::File;
 use crate::modules::Module;
-use crate::workspace::File;
 
-/// Generic types that are used as if they were what they hold.
+/// Generic types that are treated as their type argument.
 const WRAPPERS: &[&str] = &[
     "Annotated",
     "Arc",
@@ -34,8 +34,8 @@ const WRAPPERS: &[&str] = &[
     "type",
     "unique_ptr",
 ];
-/// Methods that return what they were called on, or a new one of it.
-const SAME_METHODS: &[&str] = &[
+/// Methods that return their receiver's type.
+const SELF_TYPED_METHODS: &[&str] = &[
     "as_mut",
     "as_ref",
     "borrow",
@@ -50,7 +50,7 @@ const SAME_METHODS: &[&str] = &[
 const COLLECTION_METHODS: &[&str] = &["filter", "into_iter", "iter", "iter_mut", "slice", "values"];
 const ITEM_METHODS: &[&str] = &["at", "find", "first", "get", "last", "next", "pop", "shift"];
 /// Types that say nothing about their values.
-const VAGUE_TYPES: &[&str] =
+const DYNAMIC_TYPES: &[&str] =
     &["Any", "Object", "TypeVar", "Self", "dynamic", "object", "var", "auto"];
 
 #[derive(Clone, PartialEq)]
@@ -58,12 +58,12 @@ pub(crate) enum Value<'w> {
     /// A type or an instance of it; or an object, module or function with members of its own.
     Of(Symbol<'w>),
     Module(Module<'w>),
-    /// What it returns.
-    Function(&'w File, Holding),
+    /// A function, with its return type and value.
+    Function(&'w File, TypeAndValue),
     /// A list or an object, written out.
     Literal(Expression<'w>),
-    Many(Box<Value<'w>>),
-    Foreign,
+    Collection(Box<Value<'w>>),
+    External,
     Unknown,
 }
 
@@ -71,34 +71,34 @@ impl<'w> Resolver<'w> {
     pub(crate) fn value(&self, expression: Expression<'w>) -> Value<'w> {
         let Expression { file, id } = expression;
         let at = expression.term().bytes.start;
-        let answer = self.guarded(("value", file.id, id), || match expression.form() {
+        let answer = self.with_cycle_guard(("value", file.id, id), || match expression.form() {
             Form::Name(name)
-                if VAGUE_TYPES.contains(&name.as_str())
+                if DYNAMIC_TYPES.contains(&name.as_str())
                     && file.family != Family::Terraform
                     && file.code().lookup(name, at).is_none() =>
             {
                 Value::Unknown
             }
-            Form::Name(name) => match self.meaning(expression) {
-                Meaning::Unknown if file.family.has_namespaces() => {
+            Form::Name(name) => match self.resolve(expression) {
+                Resolution::Unknown if file.family.has_namespaces() => {
                     Value::Module(Module::Namespace(name.clone()))
                 }
                 // Declared nowhere, so it is built in.
-                Meaning::Unknown if file.code().lookup(name, at).is_none() => Value::Foreign,
-                meaning => self.value_of(meaning, name),
+                Resolution::Unknown if file.code().lookup(name, at).is_none() => Value::External,
+                resolution => self.value_of(resolution, name),
             },
             Form::Member { object, name } => {
-                match (self.meaning(expression), file.family.has_namespaces()) {
-                    (Meaning::Unknown, true) => match self.value(expression.to(*object)) {
+                match (self.resolve(expression), file.family.has_namespaces()) {
+                    (Resolution::Unknown, true) => match self.value(expression.to(*object)) {
                         Value::Module(Module::Namespace(path)) => {
                             Value::Module(Module::Namespace(format!("{path}.{name}")))
                         }
                         _ => Value::Unknown,
                     },
-                    (meaning, _) => self.value_of(meaning, name),
+                    (resolution, _) => self.value_of(resolution, name),
                 }
             }
-            Form::Module(name) => self.value_of(self.meaning(expression), name),
+            Form::Module(name) => self.value_of(self.resolve(expression), name),
             Form::This => self.this(file, at),
             Form::Super => self
                 .enclosing_type(file, at)
@@ -108,22 +108,22 @@ impl<'w> Resolver<'w> {
             Form::Index { base, arguments } => self.index(expression.to(*base), arguments),
             Form::Item(collection) => self.item(self.value(expression.to(*collection))),
             Form::Function { returns } => Value::Function(file, *returns),
-            Form::Either(choices) => self.most_telling(file, choices),
+            Form::Either(choices) => self.most_specific(file, choices),
             Form::Pair { value, .. } => self.value(expression.to(*value)),
             Form::List(_) => Value::Literal(expression),
-            Form::Text(_) => Value::Foreign,
+            Form::Text(_) => Value::External,
             Form::Join(_) | Form::Other => Value::Unknown,
         });
         answer.unwrap_or(Value::Unknown)
     }
 
-    fn value_of(&self, meaning: Meaning<'w>, name: &str) -> Value<'w> {
-        match meaning {
-            Meaning::Symbol(symbol) => self.value_of_symbol(symbol),
-            Meaning::Module(module) => Value::Module(module),
-            Meaning::Local(file, holds) => self.held(file, holds),
-            Meaning::Foreign if !VAGUE_TYPES.contains(&name) => Value::Foreign,
-            Meaning::Foreign | Meaning::Unknown => Value::Unknown,
+    fn value_of(&self, resolution: Resolution<'w>, name: &str) -> Value<'w> {
+        match resolution {
+            Resolution::Symbol(symbol) => self.value_of_symbol(symbol),
+            Resolution::Module(module) => Value::Module(module),
+            Resolution::Local(file, content) => self.declared_or_assigned(file, content),
+            Resolution::External if !DYNAMIC_TYPES.contains(&name) => Value::External,
+            Resolution::External | Resolution::Unknown => Value::Unknown,
         }
     }
 
@@ -137,26 +137,30 @@ impl<'w> Resolver<'w> {
         });
         match symbol.kind() {
             kind if kind.is_callable() && is_property => {
-                self.returned(self.held(symbol.file, definition.holds))
+                self.returned(self.declared_or_assigned(symbol.file, definition.content))
             }
-            kind if kind.is_callable() => self.held(symbol.file, definition.holds),
+            kind if kind.is_callable() => {
+                self.declared_or_assigned(symbol.file, definition.content)
+            }
             DeclarationKind::Constant
                 if let Some(owner) =
                     symbol.parent().filter(|it| it.kind() == DeclarationKind::Enum) =>
             {
                 Value::Of(owner)
             }
-            kind if kind.is_value() && !has_members => self.held(symbol.file, definition.holds),
+            kind if kind.is_value() && !has_members => {
+                self.declared_or_assigned(symbol.file, definition.content)
+            }
             _ => Value::Of(symbol),
         }
     }
 
-    /// What the declared type says, or else the value.
-    pub(super) fn held(&self, file: &'w File, holds: Holding) -> Value<'w> {
+    /// The declared type if it resolves, or else the type of the value.
+    pub(super) fn declared_or_assigned(&self, file: &'w File, content: TypeAndValue) -> Value<'w> {
         let value = |id| self.value(Expression { file, id });
         let declared =
-            holds.declared_type.map(value).filter(|declared| *declared != Value::Unknown);
-        declared.or_else(|| holds.value.map(value)).unwrap_or(Value::Unknown)
+            content.declared_type.map(value).filter(|declared| *declared != Value::Unknown);
+        declared.or_else(|| content.value.map(value)).unwrap_or(Value::Unknown)
     }
 
     fn this(&self, file: &'w File, at: usize) -> Value<'w> {
@@ -185,15 +189,16 @@ impl<'w> Resolver<'w> {
         let wraps = matches!(callee.form(), Form::Member { object, .. } if callee.to(*object).form().name().is_some_and(|it| WRAPPERS.contains(&it)));
         match receiver {
             _ if wraps || matches!(name, "cast" | "type" | "Some" | "Ok") => first_argument(),
-            Value::Many(item) if ITEM_METHODS.contains(&name) => *item,
-            Value::Many(_) if COLLECTION_METHODS.contains(&name) => receiver,
-            Value::Of(_) | Value::Many(_) if SAME_METHODS.contains(&name) => receiver,
-            // A library's constructor makes a library's object; its functions may hand ours back.
-            _ if called == Value::Foreign
+            Value::Collection(item) if ITEM_METHODS.contains(&name) => *item,
+            Value::Collection(_) if COLLECTION_METHODS.contains(&name) => receiver,
+            Value::Of(_) | Value::Collection(_) if SELF_TYPED_METHODS.contains(&name) => receiver,
+            // A library's constructor returns a library type, but its functions may return the
+            // project's.
+            _ if called == Value::External
                 && name.starts_with(char::is_uppercase)
                 && callee.file.family != Family::Go =>
             {
-                Value::Foreign
+                Value::External
             }
             _ => Value::Unknown,
         }
@@ -201,7 +206,7 @@ impl<'w> Resolver<'w> {
 
     fn returned(&self, function: Value<'w>) -> Value<'w> {
         match function {
-            Value::Function(file, returns) => self.held(file, returns),
+            Value::Function(file, returns) => self.declared_or_assigned(file, returns),
             Value::Of(constructor) if constructor.kind().is_type() => function,
             _ => Value::Unknown,
         }
@@ -209,25 +214,28 @@ impl<'w> Resolver<'w> {
 
     fn index(&self, base: Expression<'w>, arguments: &[TermId]) -> Value<'w> {
         let name = base.form().name().unwrap_or_default();
-        // `Result<Cart, Error>` and `Annotated[Cart, …]` are carts, whoever declares the wrapper.
+        // `Result<Cart, Error>` and `Annotated[Cart, …]` count as `Cart`, wherever the wrapper is
+        // declared.
         if WRAPPERS.contains(&name)
             && !matches!(self.value(base), Value::Of(own) if own.kind() != DeclarationKind::Type)
         {
-            let held =
+            let inner =
                 if name == "Union" { arguments } else { &arguments[..arguments.len().min(1)] };
-            return self.most_telling(base.file, held);
+            return self.most_specific(base.file, inner);
         }
-        let is_type = match self.meaning(base) {
-            Meaning::Symbol(symbol) => symbol.kind().is_type(),
-            Meaning::Local(..) => false,
-            _ => matches!(self.value(base), Value::Foreign | Value::Module(_)),
+        let is_type = match self.resolve(base) {
+            Resolution::Symbol(symbol) => symbol.kind().is_type(),
+            Resolution::Local(..) => false,
+            _ => matches!(self.value(base), Value::External | Value::Module(_)),
         };
         match (self.value(base), is_type) {
             (Value::Of(generic), true) => Value::Of(generic),
             (_, true) => {
                 let item =
                     if name.ends_with("Generator") { arguments.first() } else { arguments.last() };
-                Value::Many(Box::new(item.map_or(Value::Unknown, |id| self.value(base.to(*id)))))
+                Value::Collection(Box::new(
+                    item.map_or(Value::Unknown, |id| self.value(base.to(*id))),
+                ))
             }
             (collection, false) => self.item(collection),
         }
@@ -235,7 +243,7 @@ impl<'w> Resolver<'w> {
 
     fn item(&self, collection: Value<'w>) -> Value<'w> {
         match collection {
-            Value::Many(item) => *item,
+            Value::Collection(item) => *item,
             Value::Literal(list) if let Form::List(items) = list.form() => {
                 items.first().map_or(Value::Unknown, |id| self.value(list.to(*id)))
             }
@@ -243,13 +251,13 @@ impl<'w> Resolver<'w> {
         }
     }
 
-    /// Of `Cart | None`, the cart. Foreign only if every choice is.
-    fn most_telling(&self, file: &'w File, choices: &[TermId]) -> Value<'w> {
+    /// The most informative alternative: `Cart` in `Cart | None`. External only if all of them are.
+    fn most_specific(&self, file: &'w File, choices: &[TermId]) -> Value<'w> {
         let values = choices.iter().map(|&id| self.value(Expression { file, id }));
         let rank = |value: &Value| match value {
             Value::Of(_) => 0,
             Value::Unknown => 2,
-            Value::Foreign => 3,
+            Value::External => 3,
             _ => 1,
         };
         values.min_by_key(rank).unwrap_or(Value::Unknown)

@@ -39,19 +39,6 @@ impl Index {
         Ok(None)
     }
 
-    /// In order. Empty if the file is not indexed.
-    pub fn passages_of(
-        &self,
-        repo: &RepoName,
-        path: &RepoPath,
-        viewpoint: &Viewpoint,
-    ) -> Result<Vec<Passage>> {
-        let view = View::new(self, viewpoint);
-        let Some(file) = view.file(repo, path)? else { return Ok(Vec::new()) };
-        let record = file.record()?;
-        (0..record.chunks.len()).map(|position| view.passage(&file, &record, position)).collect()
-    }
-
     /// A blank line between two chunks counts as the first one's.
     pub fn passage_at(
         &self,

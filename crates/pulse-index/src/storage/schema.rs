@@ -26,6 +26,7 @@ pub(crate) const LENGTH: Field = Field::from_field_id(6);
 pub(crate) const SPANS: Field = Field::from_field_id(7);
 /// The key of each summary for embedding.
 pub(crate) const SUMMARY_KEYS: Field = Field::from_field_id(8);
+/// Stored indexes have this name, so it changes only with the format.
 pub(crate) const SUMMARY_KEYS_NAME: &str = "gists";
 /// Each declared name as one term, on its line.
 pub(crate) const DECLARED: Field = Field::from_field_id(9);

@@ -55,9 +55,10 @@ fn change_something(fixture: &Fixture, checkout: &Path, rng: &mut Rng) -> Vec<Pa
 fn contents(index: &Index, checkout: &Path) -> (Vec<Passage>, Vec<Match>) {
     let viewpoint = Viewpoint { checkouts: vec![(repo(), checkout.to_owned())] };
     let files = index.files(&viewpoint);
-    let chunks = files
-        .iter()
-        .flat_map(|file| index.passages_of(&file.repo, &file.path, &viewpoint).unwrap());
+    let chunks = files.iter().flat_map(|file| {
+        let at = |line| index.passage_at(&file.repo, &file.path, line, &viewpoint).unwrap();
+        (1..).map_while(at).collect::<Vec<_>>()
+    });
     let chunks = chunks.collect();
     let options = SearchOptions { viewpoint, ..SearchOptions::default() };
     (chunks, index.search(&Query::new("refund the order_token", &[]), &options).unwrap())

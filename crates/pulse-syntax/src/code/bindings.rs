@@ -3,7 +3,7 @@
 use tree_sitter::Node;
 
 use super::lower::Lowering;
-use super::{Binding, Bound, Form, Holding, TermId};
+use super::{Binding, BindingTarget, Form, TermId, TypeAndValue};
 use crate::DeclarationKind;
 use crate::grammar::Shape;
 use crate::tree::{Navigate, walk};
@@ -22,20 +22,21 @@ impl Lowering<'_> {
                 definition.declaration.kind,
                 DeclarationKind::Method | DeclarationKind::Field
             );
-        // Elsewhere a member is reached through its type, which may have bases in other files.
+        // Without class scope, members are resolved through their type, whose bases may be in other
+        // files.
         let is_seen_by_siblings = is_in_type && self.grammar.has_class_scope;
         let is_owned = definition.parent.is_none()
             && definition.declaration.qualified_name != definition.declaration.name;
         if !definition.is_extension && !is_owned && (!is_member || is_seen_by_siblings) {
             let name = definition.declaration.name.clone();
             let from = if is_member { node.end_byte() } else { 0 };
-            self.bind_name(&name, Bound::Definition(index), from);
+            self.bind_name(&name, BindingTarget::Definition(index), from);
         }
     }
 
     /// Makes `name` another name for `term`, as an import does.
     pub(crate) fn alias(&mut self, name: &str, term: TermId) {
-        self.bind_name(name, Bound::Alias(term), 0);
+        self.bind_name(name, BindingTarget::Alias(term), 0);
     }
 
     /// Imports `shop.carts.Cart` as the member `Cart` of the module `shop.carts`.
@@ -51,7 +52,7 @@ impl Lowering<'_> {
         self.code.wildcards.push(module);
     }
 
-    fn bind_name(&mut self, name: &str, bound: Bound, from: usize) {
+    fn bind_name(&mut self, name: &str, bound: BindingTarget, from: usize) {
         let scope = self.scopes.last();
         let skips_functions =
             scope.is_some_and(|scope| scope.is_type) && self.grammar.has_class_scope;
@@ -60,17 +61,17 @@ impl Lowering<'_> {
         self.code.bindings.entry(name.to_owned()).or_default().push(binding);
     }
 
-    /// Parameters that are nothing but a name, with no node of their own around it.
+    /// Binds parameters that are bare identifiers, with no parameter node around them.
     pub(super) fn bind_bare_parameters(&mut self, parameters: Node) {
         let is_name = |node: &Node| matches!(self.grammar.shape(*node), Shape::Name);
         let names: Vec<_> = parameters.parts().chain([parameters]).filter(is_name).collect();
         let patterns = parameters.parts().filter(|part| part.kind().ends_with("pattern"));
         let in_patterns: Vec<_> = patterns.flat_map(|pattern| self.names_in(pattern)).collect();
         for name in names.into_iter().chain(in_patterns) {
-            self.silent.insert(name.id());
+            self.non_references.insert(name.id());
             self.bind_name(
                 name.text(self.source),
-                Bound::Local(Holding::default()),
+                BindingTarget::Local(TypeAndValue::default()),
                 name.end_byte(),
             );
         }
@@ -78,29 +79,29 @@ impl Lowering<'_> {
 
     pub(super) fn enter_pattern(&mut self, node: Node, pattern: &str) {
         let names = self.names_bound_by(node, pattern);
-        self.silent.extend(names.iter().map(Node::id));
+        self.non_references.extend(names.iter().map(Node::id));
     }
 
     pub(super) fn bind_each(&mut self, node: Node, pattern: &str, collection: &str) {
         let value = self.term_at(node, collection).map(|all| self.add(Form::Item(all), node));
-        // A comprehension uses its variable before it names it.
+        // In a comprehension, the variable is used before the clause that binds it.
         let is_clause = node.kind() == "for_in_clause";
         let from = node.at(collection).filter(|_| !is_clause).map_or(0, |all| all.end_byte());
         self.bind(
             node,
             pattern,
-            Holding { declared_type: self.term_at(node, "type"), value },
+            TypeAndValue { declared_type: self.term_at(node, "type"), value },
             from,
         );
     }
 
     /// Binds the names at `pattern` from the offset `from` on.
-    pub(crate) fn bind(&mut self, node: Node, pattern: &str, holds: Holding, from: usize) {
+    pub(crate) fn bind(&mut self, node: Node, pattern: &str, content: TypeAndValue, from: usize) {
         let Some(whole) = node.at(pattern) else { return };
         // `self.cart = …` has no name to bind, yet may declare a field.
-        self.attach(whole, holds);
+        self.attach(whole, content);
         for (position, name) in self.names_bound_by(node, pattern).into_iter().enumerate() {
-            let share = self.share_of(whole, name, position, holds);
+            let share = self.destructure(whole, name, position, content);
             // A constructor's parameter can be a field as well as a variable.
             if self.attach(name, share) && !node.kind().ends_with("parameter") {
                 continue;
@@ -109,34 +110,42 @@ impl Lowering<'_> {
             let share = self.keeping_type(node, name, share);
             match share.value.filter(|value| self.is_imported(*value)) {
                 Some(imported) => self.alias(name, imported),
-                None => self.bind_name(name, Bound::Local(share), from),
+                None => self.bind_name(name, BindingTarget::Local(share), from),
             }
         }
     }
 
-    /// Says what the definition whose name ends `node` holds. Returns whether there is one.
-    pub(crate) fn attach(&mut self, node: Node, holds: Holding) -> bool {
+    /// Sets the type and value of the definition whose name ends where `node` does. Returns whether
+    /// there is such a definition.
+    pub(crate) fn attach(&mut self, node: Node, content: TypeAndValue) -> bool {
         let index = self.definition_at_name.get(&node.end_byte());
-        index.map(|index| self.code.definitions[*index].holds = holds).is_some()
+        index.map(|index| self.code.definitions[*index].content = content).is_some()
     }
 
     /// Assigning to a variable again does not change the type that it was declared with.
-    fn keeping_type(&self, node: Node, name: &str, holds: Holding) -> Holding {
+    fn keeping_type(&self, node: Node, name: &str, content: TypeAndValue) -> TypeAndValue {
         match self.code.lookup(name, node.start_byte()) {
-            Some(Bound::Local(earlier)) if node.kind() == "assignment" => {
-                Holding { declared_type: holds.declared_type.or(earlier.declared_type), ..holds }
-            }
-            _ => holds,
+            Some(BindingTarget::Local(earlier)) if node.kind() == "assignment" => TypeAndValue {
+                declared_type: content.declared_type.or(earlier.declared_type),
+                ..content
+            },
+            _ => content,
         }
     }
 
-    /// What one name of a pattern gets of the whole.
-    fn share_of(&mut self, whole: Node, name: Node, position: usize, holds: Holding) -> Holding {
+    /// The type and value that one name of a destructuring pattern receives.
+    fn destructure(
+        &mut self,
+        whole: Node,
+        name: Node,
+        position: usize,
+        content: TypeAndValue,
+    ) -> TypeAndValue {
         if name.kind() == SHORTHAND_PATTERN
             && whole.parts().any(|part| part.start_byte() == name.start_byte())
         {
-            let object = holds.declared_type.or(holds.value);
-            return Holding {
+            let object = content.declared_type.or(content.value);
+            return TypeAndValue {
                 declared_type: None,
                 value: object.map(|object| self.member(object, name)),
             };
@@ -146,7 +155,7 @@ impl Lowering<'_> {
             "expression_list" | "tuple_struct_pattern" => position == 0,
             kind => kind.ends_with("declarator") || name.byte_range() == whole.byte_range(),
         };
-        if takes_all { holds } else { Holding::default() }
+        if takes_all { content } else { TypeAndValue::default() }
     }
 
     fn is_imported(&self, term: TermId) -> bool {
@@ -165,9 +174,9 @@ impl Lowering<'_> {
 
     fn names_in<'t>(&self, pattern: Node<'t>) -> Vec<Node<'t>> {
         let mut names = Vec::new();
-        let mut passed_over = Vec::new();
+        let mut skipped = Vec::new();
         walk(pattern, |node, ancestors| match self.grammar.shape(node) {
-            _ if passed_over.contains(&node) => false,
+            _ if skipped.contains(&node) => false,
             Shape::Name => {
                 // In Rust, `None` in a pattern is a constant and `none` a new name.
                 let is_constant = self.grammar.matches_constants
@@ -184,7 +193,7 @@ impl Lowering<'_> {
                 let fields = NON_BINDING_FIELDS
                     .iter()
                     .filter(|field| (node.kind(), **field) != ("pair_pattern", "value"));
-                passed_over.extend(fields.filter_map(|field| node.child_by_field_name(field)));
+                skipped.extend(fields.filter_map(|field| node.child_by_field_name(field)));
                 true
             }
         });

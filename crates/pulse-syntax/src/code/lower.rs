@@ -1,25 +1,25 @@
-//! From a syntax tree to [`Code`]: each node becomes a term after its children have.
+//! Lowers a syntax tree to [`Code`], children first.
 
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use tree_sitter::{Node, Tree};
 
-use super::{Code, Definition, Form, Holding, Term, TermId};
+use super::{Code, Definition, Form, Term, TermId, TypeAndValue};
 use crate::grammar::{Grammar, Shape};
 use crate::lines::{Lines, line_number};
-use crate::outline::parsed::Site;
+use crate::outline::parsed::DeclarationNode;
 use crate::tree::{Navigate, walk};
 
-/// Operators whose result is one of their operands, and those that join texts.
-const CHOOSING: &[&str] = &["||", "??", "?:", "or", "|"];
-const JOINING: &[&str] = &["+", ".", "<>"];
+/// Operators whose result is one of their operands, and those that concatenate strings.
+const CHOICE_OPERATORS: &[&str] = &["||", "??", "?:", "or", "|"];
+const CONCAT_OPERATORS: &[&str] = &["+", ".", "<>"];
 
 pub(super) fn lower<'a>(
     grammar: &'a Grammar,
     tree: &Tree,
     lines: &Lines<'a>,
-    sites: Vec<Site>,
+    sites: Vec<DeclarationNode>,
 ) -> Code {
     let mut lowering = Lowering::new(grammar, lines.text(), sites);
     let mut open: Vec<Node> = Vec::new();
@@ -40,7 +40,7 @@ pub(super) fn lower<'a>(
 pub(super) struct Scope {
     pub(super) bytes: Range<usize>,
     pub(super) is_type: bool,
-    /// What a function's `return` statements give; `None` for other scopes.
+    /// The values of a function's `return` statements; `None` for other scopes.
     returned: Option<Vec<TermId>>,
 }
 
@@ -51,24 +51,24 @@ pub(crate) struct Lowering<'a> {
     pub(super) scopes: Vec<Scope>,
     /// The term that each node became.
     terms: FxHashMap<usize, TermId>,
-    /// Nodes that look like a name in use, but are a member's name, a key or a new variable.
-    pub(super) silent: FxHashSet<usize>,
+    /// Identifiers that are not references: a member's name, a key or a new variable.
+    pub(super) non_references: FxHashSet<usize>,
     definition_at_node: FxHashMap<usize, usize>,
     /// Definitions by the offset at which their name ends.
     pub(super) definition_at_name: FxHashMap<usize, usize>,
     name_ends: Vec<usize>,
-    /// Up to here a quoted name is a type, as in `def f() -> "Cart"`.
+    /// The current type annotation, in which a quoted name is a type: `def f() -> "Cart"`.
     pub(super) type_bytes: Range<usize>,
 }
 
 impl<'a> Lowering<'a> {
-    fn new(grammar: &'a Grammar, source: &'a str, sites: Vec<Site>) -> Self {
+    fn new(grammar: &'a Grammar, source: &'a str, sites: Vec<DeclarationNode>) -> Self {
         let name_ends: Vec<_> = sites.iter().map(|site| site.name_bytes.end).collect();
         let declaring = sites.iter().enumerate().filter(|(_, site)| !site.is_extension);
         let definition_at_name =
             declaring.map(|(index, site)| (site.name_bytes.end, index)).collect();
         let definition_at_node = sites.iter().map(|site| site.node.id()).zip(0..).collect();
-        let define = |site: Site| Definition {
+        let define = |site: DeclarationNode| Definition {
             parent: site.parent,
             is_extension: site.is_extension,
             ..Definition::new(site.declaration, site.node.byte_range())
@@ -79,7 +79,7 @@ impl<'a> Lowering<'a> {
             code: Code { definitions: sites.into_iter().map(define).collect(), ..Code::default() },
             scopes: Vec::new(),
             terms: FxHashMap::default(),
-            silent: FxHashSet::default(),
+            non_references: FxHashSet::default(),
             definition_at_node,
             definition_at_name,
             name_ends,
@@ -87,14 +87,14 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Returns whether to go inside.
+    /// Returns whether to visit the node's children.
     fn enter(&mut self, node: Node, ancestors: &[Node]) -> bool {
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
             self.bind_definition(index, node);
         }
         match self.shape(node) {
             Shape::Name => {
-                self.name_in_use(node, ancestors);
+                self.reference(node, ancestors);
                 return false;
             }
             Shape::Import(read) => {
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
             }
             Shape::Word | Shape::Ignored => return false,
             Shape::Member(_, name) | Shape::Send(_, name, _) | Shape::Pair(name, _) => {
-                self.silence(node.at(name));
+                self.mark_non_reference(node.at(name));
             }
             Shape::Bind(pattern, ..) | Shape::Each(pattern, _) => self.enter_pattern(node, pattern),
             Shape::QuotedTypes => self.type_bytes = node.byte_range(),
@@ -193,7 +193,7 @@ impl<'a> Lowering<'a> {
             Shape::Bind(pattern, declared_type, value) => {
                 let (declared_type, value) =
                     (self.term_at(node, declared_type), self.term_at(node, value));
-                self.bind(node, pattern, Holding { declared_type, value }, node.end_byte());
+                self.bind(node, pattern, TypeAndValue { declared_type, value }, node.end_byte());
             }
             Shape::Each(pattern, collection) => self.bind_each(node, pattern, collection),
             Shape::Return => {
@@ -215,15 +215,15 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Gives its bases to the type that `node` defines.
+    /// Records the base types of the type that `node` defines.
     pub(crate) fn extend(&mut self, node: Node, bases: Vec<TermId>) {
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
             self.code.definitions[index].bases = bases;
         }
     }
 
-    fn name_in_use(&mut self, node: Node, ancestors: &[Node]) {
-        if self.silent.contains(&node.id()) || self.is_declared_name(node) {
+    fn reference(&mut self, node: Node, ancestors: &[Node]) {
+        if self.non_references.contains(&node.id()) || self.is_declared_name(node) {
             return;
         }
         let name = node.text(self.source);
@@ -256,10 +256,10 @@ impl<'a> Lowering<'a> {
         self.definition_at_name.contains_key(&name.end_byte())
     }
 
-    fn silence(&mut self, name: Option<Node>) {
+    fn mark_non_reference(&mut self, name: Option<Node>) {
         let mut name = name;
         while let Some(node) = name {
-            self.silent.insert(node.id());
+            self.non_references.insert(node.id());
             name = node.named_child(0).filter(|child| child.start_byte() == node.start_byte());
         }
     }
@@ -294,11 +294,11 @@ impl<'a> Lowering<'a> {
         let mut returned = self.scopes.pop().and_then(|scope| scope.returned).unwrap_or_default();
         returned.extend(self.term_at(node, "body"));
         let value = (!returned.is_empty()).then(|| self.add(Form::Either(returned), node));
-        let returns = Holding { declared_type: self.term_at(node, returns), value };
+        let returns = TypeAndValue { declared_type: self.term_at(node, returns), value };
         let function = self.add(Form::Function { returns }, node);
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
-            let itself = Holding { declared_type: None, value: Some(function) };
-            self.code.definitions[index].holds =
+            let itself = TypeAndValue { declared_type: None, value: Some(function) };
+            self.code.definitions[index].content =
                 if node.has_token("get") { returns } else { itself };
         }
         self.code.functions.push(node.byte_range());
@@ -309,8 +309,8 @@ impl<'a> Lowering<'a> {
         let (left, right) = (node.at("^")?, node.at("$")?);
         let operator = self.source.get(left.end_byte()..right.start_byte())?.trim();
         let form = match operator {
-            _ if CHOOSING.contains(&operator) => Form::Either,
-            _ if JOINING.contains(&operator) => Form::Join,
+            _ if CHOICE_OPERATORS.contains(&operator) => Form::Either,
+            _ if CONCAT_OPERATORS.contains(&operator) => Form::Join,
             // `"/users/%s" % id`
             "%" => return self.term(left).map(|format| Form::Join(vec![format])),
             _ => return None,
@@ -330,7 +330,7 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    /// Parentheses, `await`, `&` and the like stand for what they hold.
+    /// Parentheses, `await`, `&` and the like lower to their operand.
     fn only_child(&self, node: Node) -> Option<TermId> {
         let mut parts =
             node.parts().filter(|part| !matches!(self.grammar.shape(*part), Shape::Ignored));

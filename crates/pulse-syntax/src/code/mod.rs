@@ -1,7 +1,8 @@
-//! A source file in one form for all languages: its terms, and what its names are bound to.
+//! A language-neutral form of a source file: its expressions and types ("terms"), its definitions,
+//! and its name bindings.
 //!
-//! This is all that following a name or a URL across files needs, with no syntax tree to keep.
-//! It costs about a second parse, so it is made on demand and never while indexing.
+//! It is enough to resolve a name or a URL across files, so the syntax tree can be dropped.
+//! Building it costs about as much as a parse, so it is built on demand and never while indexing.
 
 mod bindings;
 pub(crate) mod lower;
@@ -12,15 +13,16 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
-use crate::chunk::reading_of;
+use crate::chunk::kind_and_reader;
 use crate::lines::Lines;
 use crate::outline::parsed;
-use crate::{Declaration, PARSE_TIME_LIMIT, outline};
+use crate::tree::PARSE_TIMEOUT;
+use crate::{Declaration, outline};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct TermId(u32);
 
-/// An expression, or the mention of a type.
+/// An expression, or a reference to a type.
 #[derive(Debug)]
 pub struct Term {
     pub form: Form,
@@ -40,29 +42,29 @@ pub enum Form {
         object: TermId,
         name: String,
     },
-    /// Also a constructor, a struct literal, a macro or an annotation.
+    /// A call, constructor, struct literal, macro or annotation.
     Call {
         callee: TermId,
         arguments: Vec<TermId>,
     },
-    /// `items[0]` and `List<Item>` alike.
+    /// Indexing or type arguments: `items[0]`, `List<Item>`.
     Index {
         base: TermId,
         arguments: Vec<TermId>,
     },
-    /// What a loop takes from a collection.
+    /// An element of a collection, as a loop variable gets it.
     Item(TermId),
     Function {
-        returns: Holding,
+        returns: TypeAndValue,
     },
     Text(String),
-    /// A template, or texts that are added together.
+    /// A template string, or a concatenation.
     Join(Vec<TermId>),
     /// A fallback, a conditional or a union.
     Either(Vec<TermId>),
-    /// Also an object or a map, whose terms are pairs.
+    /// A list, or an object or map, whose terms are then pairs.
     List(Vec<TermId>),
-    /// Also a named argument.
+    /// An entry of a map, or a named argument.
     Pair {
         key: String,
         value: TermId,
@@ -71,7 +73,7 @@ pub enum Form {
 }
 
 impl Form {
-    /// The name of a name or of a member.
+    /// The identifier of a [`Form::Name`] or [`Form::Member`].
     pub fn name(&self) -> Option<&str> {
         match self {
             Self::Name(name) | Self::Member { name, .. } => Some(name),
@@ -80,7 +82,7 @@ impl Form {
     }
 }
 
-/// A declaration, with what the code says about it.
+/// A declaration with its type, value, base types and annotations.
 #[derive(Debug)]
 pub struct Definition {
     pub declaration: Declaration,
@@ -89,38 +91,38 @@ pub struct Definition {
     pub parent: Option<usize>,
     /// Adds members to a type that is declared elsewhere, as an `impl` block does.
     pub is_extension: bool,
-    pub holds: Holding,
+    pub content: TypeAndValue,
     /// The types that it extends or implements.
     pub bases: Vec<TermId>,
     /// Its decorators and attributes.
     pub annotations: Vec<TermId>,
 }
 
-/// What is written about the content of a variable.
+/// A variable's declared type and initial value, where the source gives them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct Holding {
+pub struct TypeAndValue {
     pub declared_type: Option<TermId>,
     pub value: Option<TermId>,
 }
 
-/// What a name stands for.
+/// What a name is bound to.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Bound {
+pub enum BindingTarget {
     /// An index into [`Code::definitions`].
     Definition(usize),
     /// An import: another name for this term.
     Alias(TermId),
     /// A parameter or a local variable.
-    Local(Holding),
+    Local(TypeAndValue),
 }
 
 #[derive(Debug)]
 struct Binding {
-    bound: Bound,
+    bound: BindingTarget,
     scope: Range<usize>,
-    /// Before this offset the name still has its outer meaning.
+    /// The offset from which the binding is visible. Before it, an outer binding applies.
     from: usize,
-    /// Bound in a class's body, and not seen by the functions in it.
+    /// Bound in a class's body but not visible in its methods, as in Python.
     skips_functions: bool,
 }
 
@@ -130,9 +132,9 @@ pub struct Code {
     pub definitions: Vec<Definition>,
     /// The package or namespace that the file says it is in, with dots between its parts.
     pub package: Option<String>,
-    /// Modules and types all of whose names are imported.
+    /// The modules and types of wildcard imports.
     pub wildcards: Vec<TermId>,
-    /// Names that other files see besides the top-level ones, such as `default`.
+    /// Exports other than the top-level names, such as `default`.
     pub exports: Vec<(String, TermId)>,
     terms: Vec<Term>,
     bindings: FxHashMap<String, Vec<Binding>>,
@@ -142,9 +144,9 @@ pub struct Code {
 impl Code {
     /// Reads `text`. A file with no grammar, or one that takes too long, has only its declarations.
     pub fn read(path: impl AsRef<Path>, text: &str) -> Self {
-        let (_, reader) = reading_of(path.as_ref(), text);
+        let (_, reader) = kind_and_reader(path.as_ref(), text);
         let lines = Lines::new(text);
-        match reader.grammar().zip(reader.parse(&lines, PARSE_TIME_LIMIT)) {
+        match reader.grammar().zip(reader.parse(&lines, PARSE_TIMEOUT)) {
             Some((grammar, tree)) => {
                 lower::lower(grammar, &tree, &lines, parsed::sites(grammar, &tree, &lines))
             }
@@ -158,13 +160,13 @@ impl Code {
         }
     }
 
-    /// Every term, each after those that it is made of.
+    /// Every term, children before their parents.
     pub fn terms(&self) -> impl Iterator<Item = (TermId, &Term)> {
         (0..).map(TermId).zip(&self.terms)
     }
 
-    /// What `name` stands for at the byte offset `at`, as far as this file tells.
-    pub fn lookup(&self, name: &str, at: usize) -> Option<Bound> {
+    /// What `name` is bound to at the byte offset `at`, within this file.
+    pub fn lookup(&self, name: &str, at: usize) -> Option<BindingTarget> {
         let is_visible = |binding: &&Binding| {
             let is_inner = |function: &Range<usize>| {
                 function.start > binding.scope.start && function.contains(&at)
@@ -178,16 +180,16 @@ impl Code {
         Some(nearest.bound)
     }
 
-    /// What `name` stands for at the top level.
-    pub fn top_level(&self, name: &str) -> Option<Bound> {
+    /// What `name` is bound to at the top level.
+    pub fn top_level(&self, name: &str) -> Option<BindingTarget> {
         self.lookup(name, usize::MAX - 1)
     }
 
-    /// The names that imports give to things that have another name of their own.
+    /// Imports and exports that rename something: the new name, and the original.
     pub fn aliases(&self) -> impl Iterator<Item = (&str, TermId)> {
         let imported = self.bindings.iter().flat_map(|(name, bindings)| {
             bindings.iter().filter_map(move |binding| match binding.bound {
-                Bound::Alias(term) => Some((name.as_str(), term)),
+                BindingTarget::Alias(term) => Some((name.as_str(), term)),
                 _ => None,
             })
         });
@@ -228,7 +230,7 @@ impl Definition {
             bytes,
             parent: None,
             is_extension: false,
-            holds: Holding::default(),
+            content: TypeAndValue::default(),
             bases: Vec::new(),
             annotations: Vec::new(),
         }

@@ -1,4 +1,4 @@
-//! String literals: their text without its quotes, and the expressions set into it.
+//! String literals: their unquoted text, and the expressions interpolated into it.
 
 use tree_sitter::Node;
 
@@ -7,7 +7,8 @@ use super::{Form, TermId};
 use crate::tree::Navigate;
 
 const QUOTES: [char; 3] = ['"', '\'', '`'];
-const SLOTS: &[&str] = &["interpolation", "template_substitution", "interpolated_expression"];
+const INTERPOLATIONS: &[&str] =
+    &["interpolation", "template_substitution", "interpolated_expression"];
 
 impl Lowering<'_> {
     pub(super) fn string(&mut self, node: Node) -> Option<TermId> {
@@ -18,7 +19,8 @@ impl Lowering<'_> {
             return Some(self.add(Form::Name(content.to_owned()), node));
         }
 
-        let is_slot = |part: &Node| SLOTS.contains(&part.kind()) || self.term(*part).is_some();
+        let is_slot =
+            |part: &Node| INTERPOLATIONS.contains(&part.kind()) || self.term(*part).is_some();
         let slots: Vec<_> = node.parts().filter(is_slot).collect();
         let mut pieces = Vec::new();
         let mut copied = start;

@@ -1,7 +1,7 @@
-//! Each parsed language as data: which nodes declare something, which need no visit, and what
-//! shape the others have.
+//! Describes a parsed language as data: which nodes declare something, which can be skipped, and
+//! how the others are lowered.
 //!
-//! These tables stand where tree-sitter queries might. A query takes up to a third of a second to
+//! Tables are used instead of tree-sitter queries. A query takes up to a third of a second to
 //! compile and visits every node; a table costs nothing to load, and lets the walk skip bodies.
 
 mod rule;
@@ -12,7 +12,7 @@ use std::sync::OnceLock;
 
 use tree_sitter::Node;
 
-pub(crate) use self::rule::{Declared, Place, Rule, custom, declares};
+pub(crate) use self::rule::{Declared, NodeContext, Rule, custom, declares};
 pub(crate) use self::shape::{Shape, Shapes};
 use crate::lines::Lines;
 pub(crate) use crate::outline::comments::Comments;
@@ -20,14 +20,14 @@ pub(crate) use crate::outline::comments::Comments;
 pub(crate) struct Grammar {
     pub(crate) language: fn() -> tree_sitter::Language,
     rules: &'static [Rule],
-    /// Nodes with no declaration inside them that is worth the visit.
+    /// Nodes that are not searched for declarations.
     opaque: &'static [&'static str],
-    /// Nameless functions: the variables inside them are local.
+    /// Anonymous functions, whose variables are local.
     closures: &'static [&'static str],
     /// Nodes that belong to the declaration which they hold, such as `export …`.
     pub(crate) wrappers: &'static [&'static str],
     pub(crate) comments: Comments,
-    /// Reads documentation that stands inside a declaration.
+    /// Reads documentation that is inside a declaration, as Python's is.
     pub(crate) docstring: Option<ReadDocstring>,
     /// Rewrites, in place, what the grammar would misread.
     pub(crate) repair: Option<Repair>,
@@ -36,7 +36,7 @@ pub(crate) struct Grammar {
     pub(crate) this_words: &'static [&'static str],
     /// The path from a function to those of its parameters that are bare names.
     pub(crate) bare_parameters: &'static str,
-    /// Whether a class's body sees its members while its methods do not.
+    /// Whether members are in scope in the class's body but not in its methods, as in Python.
     pub(crate) has_class_scope: bool,
     /// Whether a capitalised name in a pattern is a constant.
     pub(crate) matches_constants: bool,

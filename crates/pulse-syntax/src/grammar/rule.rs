@@ -11,17 +11,17 @@ use crate::{Declaration, DeclarationKind};
 /// How one kind of node declares a name.
 pub(crate) struct Rule {
     pub(crate) node: &'static str,
-    reading: Reading,
-    /// Whether more declarations may be inside.
+    rule_kind: RuleKind,
+    /// Whether to look for more declarations inside it.
     pub(crate) is_entered: bool,
 }
 
-enum Reading {
+enum RuleKind {
     Named(DeclarationKind, &'static str),
     Custom(ReadDeclared),
 }
 
-type ReadDeclared = for<'a> fn(&Place<'a, '_>) -> Option<Declared<'a>>;
+type ReadDeclared = for<'a> fn(&NodeContext<'a, '_>) -> Option<Declared<'a>>;
 
 /// `node` declares a `kind`, whose name is at `path` (see [`Navigate::at`]).
 pub(crate) const fn declares(
@@ -31,14 +31,14 @@ pub(crate) const fn declares(
 ) -> Rule {
     Rule {
         node,
-        reading: Reading::Named(kind, path),
+        rule_kind: RuleKind::Named(kind, path),
         is_entered: !kind.is_callable() && !kind.is_value(),
     }
 }
 
-/// `node` may declare something, which takes code to tell.
+/// `node` may declare something; `read` decides.
 pub(crate) const fn custom(node: &'static str, read: ReadDeclared) -> Rule {
-    Rule { node, reading: Reading::Custom(read), is_entered: true }
+    Rule { node, rule_kind: RuleKind::Custom(read), is_entered: true }
 }
 
 impl Rule {
@@ -47,16 +47,16 @@ impl Rule {
         self
     }
 
-    pub(crate) fn read<'a>(&self, place: &Place<'a, '_>) -> Option<Declared<'a>> {
-        match self.reading {
-            Reading::Named(kind, path) => place.declares(kind, path),
-            Reading::Custom(read) => read(place),
+    pub(crate) fn read<'a>(&self, context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+        match self.rule_kind {
+            RuleKind::Named(kind, path) => context.declares(kind, path),
+            RuleKind::Custom(read) => read(context),
         }
     }
 }
 
-/// A node that a rule is asked about, with its surroundings.
-pub(crate) struct Place<'a, 't> {
+/// A node that a rule is applied to, with its context.
+pub(crate) struct NodeContext<'a, 't> {
     pub(crate) node: Node<'t>,
     pub(crate) ancestors: &'a [Node<'t>],
     pub(crate) source: &'a str,
@@ -65,7 +65,7 @@ pub(crate) struct Place<'a, 't> {
     pub(crate) is_local: bool,
 }
 
-impl<'a, 't> Place<'a, 't> {
+impl<'a, 't> NodeContext<'a, 't> {
     pub(crate) fn text(&self, path: &str) -> Option<&'a str> {
         Some(self.node.at(path)?.text(self.source))
     }

@@ -1,23 +1,23 @@
-//! What a kind of node means, in words that all languages share.
+//! The language-neutral meaning of each kind of syntax node.
 
 use tree_sitter::Node;
 
 use crate::code::TermId;
 use crate::code::lower::Lowering;
 
-/// The way from a node to one of its parts; see [`Navigate::at`](crate::tree::Navigate::at).
+/// A path from a node to one of its parts; see [`Navigate::at`](crate::tree::Navigate::at).
 type Path = &'static str;
 
-/// Kinds of node, with spaces between them, and their shape.
+/// Node kinds, separated by spaces, and their shape.
 pub(crate) type Shapes = &'static [(&'static str, Shape)];
 
 #[derive(Clone, Copy)]
 pub(crate) enum Shape {
-    /// Stands for its only child, if it has just one. Every node that is not listed is plain.
+    /// Lowers to its only child, if it has just one. This is the default for unlisted nodes.
     Plain,
-    /// Has no bearing on any name.
+    /// Irrelevant to name resolution.
     Ignored,
-    /// Stands for the part at the path.
+    /// Lowers to the part at the path.
     Same(Path),
     Name,
     This,
@@ -46,16 +46,16 @@ pub(crate) enum Shape {
     Bind(Path, Path, Path),
     /// A pattern, and the collection whose items it takes.
     Each(Path, Path),
-    /// A scope, with the type that it returns.
+    /// A function's scope, and the path to its return type.
     Function(Path),
-    /// A scope, with paths to its bases that have spaces between them.
+    /// A type's scope, and the paths to its base types, separated by spaces.
     Type(Path),
     Block,
     Return,
     /// A name or a call, and a list of arguments.
     Annotation(Path, Path),
-    /// Read by code, in place of its children.
+    /// Lowered by this function; its children are not visited.
     Import(fn(&mut Lowering, Node) -> Option<()>),
-    /// Read by code, after its children.
+    /// Lowered by this function, after its children.
     Custom(fn(&mut Lowering, Node) -> Option<TermId>),
 }

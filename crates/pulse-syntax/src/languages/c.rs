@@ -1,11 +1,11 @@
-//! C and C++ share their rules: a rule for a node that a grammar lacks is idle.
+//! C and C++ share their rules; a rule for a node that one grammar lacks never matches.
 
 use tree_sitter::Node;
 
 use crate::DeclarationKind::{self, *};
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
@@ -21,7 +21,7 @@ const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
             "parameter_list",
             "preproc_include",
             "template_parameter_list",
-            // A body spills these at the top level when a macro has confused the parser.
+            // A function's statements appear at the top level when a macro has confused the parser.
             "for_statement",
             "if_statement",
             "switch_statement",
@@ -41,10 +41,10 @@ const RULES: &[Rule] = &[
     custom("declaration", variable),
     custom("field_declaration", member),
     custom("type_definition", type_definition),
-    custom("struct_specifier", |place| with_body(place, Struct)),
-    custom("union_specifier", |place| with_body(place, Struct)),
-    custom("class_specifier", |place| with_body(place, Class)),
-    custom("enum_specifier", |place| with_body(place, Enum)),
+    custom("struct_specifier", |context| with_body(context, Struct)),
+    custom("union_specifier", |context| with_body(context, Struct)),
+    custom("class_specifier", |context| with_body(context, Class)),
+    custom("enum_specifier", |context| with_body(context, Enum)),
 ];
 
 const SHAPES: Shapes = &[
@@ -74,7 +74,7 @@ const SHAPES: Shapes = &[
     ("preproc_include", Shape::Import(include)),
 ];
 
-/// The name at the heart of a node's declarator, and whether it is a function's.
+/// The innermost name of a node's declarator, and whether it declares a function.
 fn declared_name(node: Node) -> Option<(Node, bool)> {
     let mut declarator = node.child_by_field_name("declarator")?;
     let mut is_function = false;
@@ -92,51 +92,51 @@ fn declared_name(node: Node) -> Option<(Node, bool)> {
 }
 
 /// A `#define` with no value is a flag or an include guard.
-fn defined_value<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.node.child_by_field_name("value")?;
-    place.declares(Macro, "name")
+fn defined_value<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.node.child_by_field_name("value")?;
+    context.declares(Macro, "name")
 }
 
-fn function<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let (name, _) = declared_name(place.node)?;
-    let mut declared = place.named(Function, name).split_at_last("::");
+fn function<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let (name, _) = declared_name(context.node)?;
+    let mut declared = context.named(Function, name).split_at_last("::");
     if let Some(owner) = declared.owner {
         declared = Declared { kind: Method, ..declared }.owned_by(owner.split('<').next()?);
     }
     Some(declared).filter(|declared| !["if", "for", "while", "switch"].contains(&&*declared.name))
 }
 
-/// A prototype or an `extern` promises a declaration that is elsewhere.
-fn variable<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let (name, is_function) = declared_name(place.node)?;
+/// Skips prototypes and `extern`s, whose definitions are elsewhere.
+fn variable<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let (name, is_function) = declared_name(context.node)?;
     if is_function {
-        return member(place);
+        return member(context);
     }
-    let prefix = place.source.get(place.node.start_byte()..name.start_byte())?;
+    let prefix = context.source.get(context.node.start_byte()..name.start_byte())?;
     let says = |word: &str| prefix.split_whitespace().any(|said| said.starts_with(word));
     let kind = if says("const") { Constant } else { Variable };
-    (!says("extern") && !place.node.has_error()).then(|| place.named(kind, name))
+    (!says("extern") && !context.node.has_error()).then(|| context.named(kind, name))
 }
 
-fn member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.enclosing.filter(|outer| outer.kind.is_type())?;
-    let (name, is_function) = declared_name(place.node)?;
-    Some(place.named(if is_function { Method } else { Field }, name))
+fn member<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.enclosing.filter(|outer| outer.kind.is_type())?;
+    let (name, is_function) = declared_name(context.node)?;
+    Some(context.named(if is_function { Method } else { Field }, name))
 }
 
-fn type_definition<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    Some(place.named(Type, declared_name(place.node)?.0))
+fn type_definition<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    Some(context.named(Type, declared_name(context.node)?.0))
 }
 
 /// `struct cart` with no body only mentions the type.
-fn with_body<'a>(place: &Place<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {
-    place.node.child_by_field_name("body")?;
-    let declared = place.declares(kind, "name/name|name")?;
-    let repeats_typedef = place.enclosing.is_some_and(|outer| outer.name == declared.name);
+fn with_body<'a>(context: &NodeContext<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {
+    context.node.child_by_field_name("body")?;
+    let declared = context.declares(kind, "name/name|name")?;
+    let repeats_typedef = context.enclosing.is_some_and(|outer| outer.name == declared.name);
     (!repeats_typedef).then_some(declared)
 }
 
-/// `struct cart` stands for its name, and a class may have bases.
+/// Lowers `struct cart` to its name, and records a class's bases.
 fn record(code: &mut Lowering, node: Node) -> Option<TermId> {
     let bases = node.at("base_class_clause").into_iter().flat_map(Navigate::parts);
     let bases = bases.filter_map(|base| code.term(base)).collect();

@@ -3,7 +3,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
@@ -76,11 +76,11 @@ const SHAPES: Shapes = &[
     ("implicit_parameter", Shape::Name),
 ];
 
-fn field<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+fn field<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
     let modifiers =
-        place.source.get(place.ancestor(2)?.start_byte()..place.ancestor(1)?.start_byte())?;
+        context.source.get(context.ancestor(2)?.start_byte()..context.ancestor(1)?.start_byte())?;
     let is_constant = modifiers.split_whitespace().any(|modifier| modifier == "const");
-    place.declares(if is_constant { Constant } else { Field }, "name")
+    context.declares(if is_constant { Constant } else { Field }, "name")
 }
 
 fn namespace(code: &mut Lowering, node: Node) -> Option<TermId> {

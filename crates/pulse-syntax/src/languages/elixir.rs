@@ -3,7 +3,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId};
-use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
+use crate::grammar::{Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom};
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
@@ -51,26 +51,28 @@ const RESERVED_ATTRIBUTES: &[&str] = &[
 ];
 
 /// In Elixir a definition is a call to a macro.
-fn definition<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
+fn definition<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
     let head = "arguments/^/left/target|arguments/^/target|arguments/^/left|arguments/identifier";
-    match place.text("target")? {
-        "defmodule" => Some(place.declares(Module, "arguments/alias")?.split_at_last(".")),
-        "defprotocol" => Some(place.declares(Interface, "arguments/alias")?.split_at_last(".")),
-        "defimpl" => Some(place.declares(Type, "arguments/alias")?.extension()),
-        "def" | "defp" | "defdelegate" | "defguard" | "defguardp" => place.declares(Function, head),
-        "defmacro" | "defmacrop" => place.declares(Macro, head),
+    match context.text("target")? {
+        "defmodule" => Some(context.declares(Module, "arguments/alias")?.split_at_last(".")),
+        "defprotocol" => Some(context.declares(Interface, "arguments/alias")?.split_at_last(".")),
+        "defimpl" => Some(context.declares(Type, "arguments/alias")?.extension()),
+        "def" | "defp" | "defdelegate" | "defguard" | "defguardp" => {
+            context.declares(Function, head)
+        }
+        "defmacro" | "defmacrop" => context.declares(Macro, head),
         _ => None,
     }
 }
 
-fn attribute<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let name = place.text("operand/target").filter(|_| place.node.has_token("@"))?;
+fn attribute<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let name = context.text("operand/target").filter(|_| context.node.has_token("@"))?;
     match name {
         "type" | "typep" | "opaque" => {
-            place.declares(Type, "operand/arguments/^/left/target|operand/arguments/^/left")
+            context.declares(Type, "operand/arguments/^/left/target|operand/arguments/^/left")
         }
         _ if RESERVED_ATTRIBUTES.contains(&name) => None,
-        _ => place.declares(Constant, "operand/target"),
+        _ => context.declares(Constant, "operand/target"),
     }
 }
 

@@ -3,7 +3,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
@@ -50,29 +50,29 @@ const SHAPES: Shapes = &[
     ("import_spec", Shape::Import(import)),
 ];
 
-fn method<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let receiver = place.text("receiver/parameter_declaration/type")?;
+fn method<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let receiver = context.text("receiver/parameter_declaration/type")?;
     let owner = receiver.trim_start_matches('*').split('[').next()?;
-    Some(place.declares(Method, "name")?.owned_by(owner))
+    Some(context.declares(Method, "name")?.owned_by(owner))
 }
 
-fn named_type<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let kind = match place.node.at("type")?.kind() {
+fn named_type<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let kind = match context.node.at("type")?.kind() {
         "struct_type" => Struct,
         "interface_type" => Interface,
         _ => Type,
     };
-    place.declares(kind, "name")
+    context.declares(kind, "name")
 }
 
 /// One `const` or `var` may declare several names.
-fn value<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let kind = match place.ancestor(1)?.kind() {
+fn value<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let kind = match context.ancestor(1)?.kind() {
         "const_spec" => Constant,
         "var_spec" => Variable,
         _ => return None,
     };
-    Some(place.named(kind, place.node)).filter(|declared| declared.name != "_")
+    Some(context.named(kind, context.node)).filter(|declared| declared.name != "_")
 }
 
 /// A struct has the methods of the types that it embeds.

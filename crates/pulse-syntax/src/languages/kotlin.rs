@@ -2,7 +2,7 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::tree::Navigate;
 
 pub(crate) static KOTLIN: Grammar =
@@ -46,18 +46,18 @@ const SHAPES: Shapes = &[
     ("import", Shape::Import(import)),
 ];
 
-fn class<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let kind = match place.node.at("enum_class_body") {
+fn class<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let kind = match context.node.at("enum_class_body") {
         Some(_) => Enum,
-        None if place.node.has_token("interface") => Interface,
+        None if context.node.has_token("interface") => Interface,
         None => Class,
     };
-    place.declares(kind, "name")
+    context.declares(kind, "name")
 }
 
-fn constructor_property<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let is_property = place.node.has_token("val") || place.node.has_token("var");
-    place.declares(Field, "identifier").filter(|_| is_property)
+fn constructor_property<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let is_property = context.node.has_token("val") || context.node.has_token("var");
+    context.declares(Field, "identifier").filter(|_| is_property)
 }
 
 fn import(code: &mut Lowering, node: Node) -> Option<()> {

@@ -3,7 +3,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
@@ -61,9 +61,9 @@ const SHAPES: Shapes = &[
     ("namespace_use_declaration", Shape::Import(import)),
 ];
 
-fn defined_constant<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.text("function").filter(|callee| *callee == "define")?;
-    place.declares(Constant, "arguments/argument/^/string_content")
+fn defined_constant<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.text("function").filter(|callee| *callee == "define")?;
+    context.declares(Constant, "arguments/argument/^/string_content")
 }
 
 fn dotted(node: Node, source: &str) -> String {

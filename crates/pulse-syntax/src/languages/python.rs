@@ -2,8 +2,10 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
-use crate::code::{Form, Holding, TermId};
-use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::code::{Form, TermId, TypeAndValue};
+use crate::grammar::{
+    Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
@@ -71,15 +73,15 @@ const SHAPES: Shapes = &[
     ("import_from_statement", Shape::Import(import_from)),
 ];
 
-fn assignment<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    if place.is_local {
-        let is_in_constructor = place.enclosing.is_some_and(|method| method.name == "__init__");
-        let is_field = is_in_constructor && place.text("left/object")? == "self";
-        return Some(place.declares(Field, "left/attribute").filter(|_| is_field)?.owned_by(""));
+fn assignment<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    if context.is_local {
+        let is_in_constructor = context.enclosing.is_some_and(|method| method.name == "__init__");
+        let is_field = is_in_constructor && context.text("left/object")? == "self";
+        return Some(context.declares(Field, "left/attribute").filter(|_| is_field)?.owned_by(""));
     }
-    let name = place.node.at("left").filter(|left| left.kind() == "identifier")?;
-    let is_lambda = place.node.at("right").is_some_and(|value| value.kind() == "lambda");
-    Some(place.named(if is_lambda { Function } else { Variable }, name))
+    let name = context.node.at("left").filter(|left| left.kind() == "identifier")?;
+    let is_lambda = context.node.at("right").is_some_and(|value| value.kind() == "lambda");
+    Some(context.named(if is_lambda { Function } else { Variable }, name))
 }
 
 fn docstring<'s>(definition: Node, source: &'s str) -> Option<&'s str> {
@@ -89,7 +91,7 @@ fn docstring<'s>(definition: Node, source: &'s str) -> Option<&'s str> {
     Some(content.text(source))
 }
 
-/// Unlike a keyword, a dictionary's key is an expression, whose names are in use.
+/// Unlike a keyword argument's name, a dictionary's key is an expression and may hold references.
 fn entry(code: &mut Lowering, node: Node) -> Option<TermId> {
     let key = node.at("key")?.text(code.source).trim_matches(['"', '\'']).to_owned();
     let value = code.term_or_other(node.at("value")?);
@@ -101,7 +103,7 @@ fn entered_context(code: &mut Lowering, node: Node) -> Option<TermId> {
     let context = code.term_at(node, "^")?;
     let yielded = code.add(Form::Item(context), node);
     let value = Some(code.add(Form::Either(vec![context, yielded]), node));
-    code.bind(node, "alias", Holding { declared_type: None, value }, node.end_byte());
+    code.bind(node, "alias", TypeAndValue { declared_type: None, value }, node.end_byte());
     None
 }
 

@@ -1,5 +1,7 @@
 use crate::DeclarationKind::*;
-use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
@@ -11,8 +13,8 @@ pub(crate) static RUBY: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.int
 const RULES: &[Rule] = &[
     declares("method", Function, "name"),
     declares("singleton_method", Method, "name"),
-    custom("class", |place| Some(place.declares(Class, "name")?.split_at_last("::"))),
-    custom("module", |place| Some(place.declares(Module, "name")?.split_at_last("::"))),
+    custom("class", |context| Some(context.declares(Class, "name")?.split_at_last("::"))),
+    custom("module", |context| Some(context.declares(Module, "name")?.split_at_last("::"))),
     custom("assignment", constant).entered(false),
     custom("simple_symbol", generated_member),
 ];
@@ -41,19 +43,19 @@ const SHAPES: Shapes = &[
     ("return", Shape::Return),
 ];
 
-fn constant<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let name = place.node.at("left").filter(|left| left.kind() == "constant")?;
-    Some(place.named(Constant, name))
+fn constant<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let name = context.node.at("left").filter(|left| left.kind() == "constant")?;
+    Some(context.named(Constant, name))
 }
 
-/// `attr_reader :name` and its kin.
-fn generated_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let kind = match place.ancestor(2)?.child_by_field_name("method")?.text(place.source) {
+/// `attr_reader :name` and similar macros.
+fn generated_member<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let kind = match context.ancestor(2)?.child_by_field_name("method")?.text(context.source) {
         "attr_reader" | "attr_writer" | "attr_accessor" => Field,
         "define_method" | "scope" => Method,
         _ => return None,
     };
-    Some(place.named(kind, place.node))
+    Some(context.named(kind, context.node))
 }
 
 pub(super) static TOOLCHAIN: Toolchain = Toolchain {

@@ -5,7 +5,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId};
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::lines::Lines;
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
@@ -64,17 +64,17 @@ const SHAPES: Shapes = &[
 ];
 
 /// `mod name;` only says that a file exists.
-fn inline_module<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.node.child_by_field_name("body")?;
-    place.declares(Module, "name")
+fn inline_module<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.node.child_by_field_name("body")?;
+    context.declares(Module, "name")
 }
 
-fn implementation<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let mut target = place.node.at("type")?;
+fn implementation<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let mut target = context.node.at("type")?;
     while let Some(inner) = target.at("type|name") {
         target = inner;
     }
-    Some(place.named(Type, target).extension())
+    Some(context.named(Type, target).extension())
 }
 
 /// The items in `cfg_net! { … }` or `pin_project! { … }` are bare tokens to the grammar. Written
@@ -99,7 +99,7 @@ fn open_item_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
     }
 }
 
-/// A macro's arguments are bare tokens between commas. Each stands for its last name or text.
+/// A macro's arguments are bare tokens between commas. Each lowers to its last name or string.
 fn macro_call(code: &mut Lowering, node: Node) -> Option<TermId> {
     let (callee, tree) = (code.term_at(node, "macro")?, node.at("token_tree")?);
     let tokens: Vec<_> = tree.children(&mut tree.walk()).collect();

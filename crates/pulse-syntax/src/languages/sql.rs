@@ -1,5 +1,7 @@
 use crate::DeclarationKind::{self, *};
-use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 
 pub(crate) static SQL: Grammar =
     Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES, SHAPES)
@@ -15,13 +17,13 @@ pub(crate) static SQL: Grammar =
         .comments(Comments::DASHES);
 
 const RULES: &[Rule] = &[
-    custom("create_table", |place| object(place, Table)),
-    custom("create_view", |place| object(place, Table)),
-    custom("create_materialized_view", |place| object(place, Table)),
-    custom("create_function", |place| object(place, Function)),
-    custom("create_type", |place| object(place, Type)),
-    custom("create_trigger", |place| object(place, Resource)),
-    custom("create_sequence", |place| object(place, Resource)),
+    custom("create_table", |context| object(context, Table)),
+    custom("create_view", |context| object(context, Table)),
+    custom("create_materialized_view", |context| object(context, Table)),
+    custom("create_function", |context| object(context, Function)),
+    custom("create_type", |context| object(context, Type)),
+    custom("create_trigger", |context| object(context, Resource)),
+    custom("create_sequence", |context| object(context, Resource)),
     declares("create_index", Resource, "column"),
     declares("create_schema", Module, "identifier"),
     declares("column_definition", Field, "name"),
@@ -33,7 +35,7 @@ const SHAPES: Shapes = &[
     ("field", Shape::Member("object_reference", "name")),
 ];
 
-fn object<'a>(place: &Place<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {
-    let declared = place.declares(kind, "object_reference/name")?;
-    Some(Declared { owner: place.text("object_reference/schema"), ..declared })
+fn object<'a>(context: &NodeContext<'a, '_>, kind: DeclarationKind) -> Option<Declared<'a>> {
+    let declared = context.declares(kind, "object_reference/name")?;
+    Some(Declared { owner: context.text("object_reference/schema"), ..declared })
 }

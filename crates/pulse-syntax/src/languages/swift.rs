@@ -1,5 +1,5 @@
 use crate::DeclarationKind::*;
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::Toolchain;
 
 pub(crate) static SWIFT: Grammar =
@@ -52,18 +52,18 @@ const SHAPES: Shapes = &[
     ("import_declaration try_operator", Shape::Ignored),
 ];
 
-fn nominal_type<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    match place.text("declaration_kind")? {
-        "struct" => place.declares(Struct, "name"),
-        "enum" => place.declares(Enum, "name"),
-        "extension" => Some(place.declares(Type, "name")?.extension()),
-        _ => place.declares(Class, "name"),
+fn nominal_type<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    match context.text("declaration_kind")? {
+        "struct" => context.declares(Struct, "name"),
+        "enum" => context.declares(Enum, "name"),
+        "extension" => Some(context.declares(Type, "name")?.extension()),
+        _ => context.declares(Class, "name"),
     }
 }
 
 /// One `case` may declare several names.
-fn enum_case<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    (place.ancestor(1)?.kind() == "enum_entry").then(|| place.named(Constant, place.node))
+fn enum_case<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    (context.ancestor(1)?.kind() == "enum_entry").then(|| context.named(Constant, context.node))
 }
 
 pub(super) static TOOLCHAIN: Toolchain = Toolchain {

@@ -3,7 +3,7 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Comments, Declared, Grammar, Place, Rule, Shape, Shapes, custom};
+use crate::grammar::{Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom};
 use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
@@ -20,21 +20,21 @@ const SHAPES: Shapes = &[
 ];
 
 /// A block is qualified as expressions refer to it: `var.region`, `aws_s3_bucket.logs`.
-fn block<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let labels = place.node.parts().filter(|part| part.kind() == "string_lit");
-    let name = labels.last().filter(|_| place.enclosing.is_none())?;
-    let (kind, owner) = match place.text("identifier")? {
-        "resource" | "data" => (Resource, place.text("string_lit/template_literal")?),
+fn block<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let labels = context.node.parts().filter(|part| part.kind() == "string_lit");
+    let name = labels.last().filter(|_| context.enclosing.is_none())?;
+    let (kind, owner) = match context.text("identifier")? {
+        "resource" | "data" => (Resource, context.text("string_lit/template_literal")?),
         "variable" => (Variable, "var"),
         "module" => (Module, "module"),
         other => (Resource, other),
     };
-    Some(place.named(kind, name.at("template_literal")?).owned_by(owner))
+    Some(context.named(kind, name.at("template_literal")?).owned_by(owner))
 }
 
-fn local<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.ancestor(2)?.at("identifier").filter(|block| block.text(place.source) == "locals")?;
-    Some(place.declares(Constant, "identifier")?.owned_by("local"))
+fn local<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.ancestor(2)?.at("identifier").filter(|block| block.text(context.source) == "locals")?;
+    Some(context.declares(Constant, "identifier")?.owned_by("local"))
 }
 
 fn variable(code: &mut Lowering, node: Node) -> Option<TermId> {

@@ -1,12 +1,12 @@
-//! The comments and attributes that stand right above a declaration.
+//! The comments and attributes directly above a declaration.
 
-use super::shortened;
+use super::truncated;
 use crate::lines::Lines;
 
-const LONGEST_SUMMARY: usize = 300;
-const LONGEST_BLOCK_ROWS: usize = 200;
+const MAX_SUMMARY_BYTES: usize = 300;
+const MAX_BLOCK_ROWS: usize = 200;
 
-/// How a language marks what may stand above a declaration.
+/// A language's comment and attribute markers.
 #[derive(Clone, Copy)]
 pub(crate) struct Comments {
     pub(crate) lines: &'static [&'static str],
@@ -35,7 +35,7 @@ pub(super) fn above(
     let starts_with_any = |row, marks: &[&str]| marks.iter().any(|m| trimmed(row).starts_with(m));
     let block_ending_at = |last: usize| {
         let (open, _) = marks.block.filter(|(_, close)| trimmed(last).ends_with(close))?;
-        let rows = floor.max(last.saturating_sub(LONGEST_BLOCK_ROWS))..=last;
+        let rows = floor.max(last.saturating_sub(MAX_BLOCK_ROWS))..=last;
         rows.rev()
             .find(|row| trimmed(*row).contains(open))
             .filter(|r| trimmed(*r).starts_with(open))
@@ -67,12 +67,12 @@ pub(super) fn summary<'a>(rows: impl Iterator<Item = &'a str>) -> Option<String>
     let mut summary = String::new();
     for row in paragraph {
         summary
-            .extend([if summary.is_empty() { "" } else { " " }, shortened(row, LONGEST_SUMMARY)]);
-        if summary.len() >= LONGEST_SUMMARY {
+            .extend([if summary.is_empty() { "" } else { " " }, truncated(row, MAX_SUMMARY_BYTES)]);
+        if summary.len() >= MAX_SUMMARY_BYTES {
             break;
         }
     }
-    (!summary.is_empty()).then(|| shortened(&summary, LONGEST_SUMMARY).to_owned())
+    (!summary.is_empty()).then(|| truncated(&summary, MAX_SUMMARY_BYTES).to_owned())
 }
 
 fn without_markers(row: &str) -> &str {

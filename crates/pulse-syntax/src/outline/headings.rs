@@ -5,14 +5,14 @@ use std::path::Path;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
-use super::{Section, shortened};
-use crate::chunk::reading_of;
+use super::{Section, truncated};
+use crate::chunk::kind_and_reader;
 use crate::language::Reader;
 use crate::lines::{Lines, line_number};
 
-const LONGEST_HEADING: usize = 120;
+const MAX_HEADING_BYTES: usize = 120;
 
-/// A heading with all that stands under it, up to the next heading of its level or above.
+/// A heading and its text, up to the next heading of the same or a higher level.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct DocSection {
     pub title: String,
@@ -25,7 +25,7 @@ pub struct DocSection {
 /// The sections of a document, in order. Any other file has none.
 pub fn doc_sections(path: impl AsRef<Path>, text: &str) -> Vec<DocSection> {
     let lines = Lines::new(text);
-    let headings = headings(reading_of(path.as_ref(), text).1, &lines);
+    let headings = headings(kind_and_reader(path.as_ref(), text).1, &lines);
     let section = |(index, qualified): (usize, String)| {
         let Heading { rows, level, text } = &headings[index];
         let next = headings[index + 1..].iter().find(|next| next.level <= *level);
@@ -34,7 +34,7 @@ pub fn doc_sections(path: impl AsRef<Path>, text: &str) -> Vec<DocSection> {
         let (start_line, end_line) = (line_number(rows.start), line_number(last));
         DocSection { title: text.trim().to_owned(), qualified, start_line, end_line }
     };
-    trails(&headings).enumerate().map(section).collect()
+    heading_paths(&headings).enumerate().map(section).collect()
 }
 
 struct Heading {
@@ -52,13 +52,13 @@ fn headings(reader: Reader, lines: &Lines) -> Vec<Heading> {
     }
 }
 
-fn trails(headings: &[Heading]) -> impl Iterator<Item = String> {
+fn heading_paths(headings: &[Heading]) -> impl Iterator<Item = String> {
     let mut trail: Vec<&Heading> = Vec::new();
     headings.iter().map(move |heading| {
         trail.retain(|outer| outer.level < heading.level);
         trail.push(heading);
         let names: Vec<_> =
-            trail.iter().map(|it| shortened(it.text.trim(), LONGEST_HEADING)).collect();
+            trail.iter().map(|it| truncated(it.text.trim(), MAX_HEADING_BYTES)).collect();
         names.join(" > ")
     })
 }
@@ -68,7 +68,7 @@ pub(super) fn sections(reader: Reader, lines: &Lines) -> Vec<Section> {
     let headings = headings(reader, lines);
     let mut sections = Vec::new();
     let mut bare_from = None;
-    for (index, trail) in trails(&headings).enumerate() {
+    for (index, trail) in heading_paths(&headings).enumerate() {
         let (heading, next) = (&headings[index], headings.get(index + 1));
         let end = next.map_or(lines.count(), |next| next.rows.start);
         let start = bare_from.take().unwrap_or(heading.rows.start);
@@ -126,7 +126,7 @@ fn underlined(lines: &Lines) -> Vec<Heading> {
     headings
 }
 
-/// The character that a row of nothing else repeats.
+/// The repeated character of a row such as `=====`.
 fn rule_mark(row: &str) -> Option<char> {
     let mark = row.chars().next().filter(|mark| "=-~^\"*+#'".contains(*mark))?;
     (row.len() >= 3 && row.chars().all(|c| c == mark)).then_some(mark)

@@ -1,10 +1,10 @@
 //! The sections of a configuration file: its `[tables]`, or else its unindented keys.
 
 use super::comments::{self, Comments};
-use super::{Section, shortened};
+use super::{Section, truncated};
 use crate::lines::Lines;
 
-const LONGEST_KEY: usize = 120;
+const MAX_KEY_BYTES: usize = 120;
 
 pub(super) fn sections(lines: &Lines) -> Vec<Section> {
     let rows_with = |title_of: fn(&str) -> Option<&str>| -> Vec<_> {
@@ -20,7 +20,7 @@ pub(super) fn sections(lines: &Lines) -> Vec<Section> {
         if let Some(previous) = sections.last_mut() {
             previous.rows.end = first_row;
         }
-        let title = shortened(title, LONGEST_KEY).to_owned();
+        let title = truncated(title, MAX_KEY_BYTES).to_owned();
         sections.push(Section::titled(title, first_row..lines.count()));
         floor = row + 1;
     }

@@ -1,11 +1,11 @@
-//! Declarations in a language with no grammar here: a keyword, a name, and what is indented below.
+//! Finds declarations without a grammar: a keyword, a name, and the lines indented below them.
 
 use super::comments::{self, Comments};
-use super::{Declaration, DeclarationKind, Section, shortened};
+use super::{Declaration, DeclarationKind, Section, truncated};
 use crate::lines::{Lines, line_number};
 
-const DEEPEST: usize = 8;
-const LONGEST_NAME: usize = 200;
+const MAX_DEPTH: usize = 8;
+const MAX_NAME_BYTES: usize = 200;
 
 const MODIFIERS: &[&str] = &[
     "abstract",
@@ -53,7 +53,8 @@ pub(super) fn sections(lines: &Lines) -> Vec<Section> {
         let Some((kind, name)) = declared_in(lines.row(row)) else { continue };
         open.retain(|outer| outer.end_line >= line_number(row));
         let outer = open.last();
-        if open.len() > DEEPEST || (kind.is_value() && outer.is_some_and(|o| o.kind.is_callable()))
+        if open.len() > MAX_DEPTH
+            || (kind.is_value() && outer.is_some_and(|o| o.kind.is_callable()))
         {
             continue;
         }
@@ -83,7 +84,7 @@ fn declared_in(row: &str) -> Option<(DeclarationKind, String)> {
     let words = row.trim_start().trim_start_matches('(').split_whitespace();
     let mut words = words.skip_while(|word| MODIFIERS.contains(word));
     let kind = kind_introduced_by(words.next()?)?;
-    let word = shortened(words.next()?, LONGEST_NAME);
+    let word = truncated(words.next()?, MAX_NAME_BYTES);
     let name = word.split(|c: char| !c.is_alphanumeric() && !"_-.:".contains(c)).next()?;
     let name = name.trim_end_matches(['.', ':', '-']).replace("::", ".").replace(':', ".");
     name.starts_with(|c: char| c.is_alphabetic() || c == '_').then_some((kind, name))

@@ -14,10 +14,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use self::headings::{DocSection, doc_sections};
-use crate::PARSE_TIME_LIMIT;
-use crate::chunk::reading_of;
+use crate::chunk::kind_and_reader;
 use crate::language::Reader;
 use crate::lines::Lines;
+use crate::tree::PARSE_TIMEOUT;
 
 #[derive(
     Debug,
@@ -39,13 +39,13 @@ pub enum DeclarationKind {
     Macro,
     Class,
     Struct,
-    /// Also a trait or a protocol.
+    /// An interface, trait or protocol.
     Interface,
     Enum,
     /// An alias, or a type of no other kind.
     Type,
     Module,
-    /// Also a member of an enum.
+    /// A constant, or a member of an enum.
     Constant,
     Variable,
     Field,
@@ -77,10 +77,10 @@ impl DeclarationKind {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Declaration {
     pub name: String,
-    /// With what encloses it in its file, joined by dots in every language: `Client.send`.
+    /// Prefixed with its enclosing declarations, joined by dots in every language: `Client.send`.
     pub qualified_name: String,
     pub kind: DeclarationKind,
-    /// Where the name stands.
+    /// The line of the name.
     pub line: u32,
     /// The first line, its doc comment and attributes included.
     pub start_line: u32,
@@ -107,22 +107,22 @@ pub(crate) fn ends_with_name(qualified: &str, name: &str) -> bool {
 
 /// The declarations of a file, in order.
 pub fn outline(path: impl AsRef<Path>, text: &str) -> Vec<Declaration> {
-    let (_, reader) = reading_of(path.as_ref(), text);
+    let (_, reader) = kind_and_reader(path.as_ref(), text);
     let lines = Lines::new(text);
-    sections(reader, &lines, PARSE_TIME_LIMIT)
+    sections(reader, &lines, PARSE_TIMEOUT)
         .unwrap_or_else(|| unparsed_sections(reader, &lines))
         .into_iter()
         .filter_map(|section| section.declaration)
         .collect()
 }
 
-/// Rows that belong together. A file's sections are in the order of their first rows.
+/// The rows of one declaration, heading or key. A file's sections are sorted by their first rows.
 pub(crate) struct Section {
     pub(crate) rows: Range<usize>,
     /// How many sections enclose this one.
     pub(crate) depth: usize,
     pub(crate) title: String,
-    /// A field or variable names a chunk only when nothing else can.
+    /// True for a field or variable, which gives a chunk its title only as a last resort.
     pub(crate) is_minor: bool,
     pub(crate) declaration: Option<Declaration>,
 }
@@ -147,7 +147,7 @@ impl Section {
 pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option<Vec<Section>> {
     let Some(grammar) = reader.grammar() else { return Some(unparsed_sections(reader, lines)) };
     let tree = reader.parse(lines, limit)?;
-    let section = |site: parsed::Site| {
+    let section = |site: parsed::DeclarationNode| {
         let mut section = Section::declaring(site.declaration, site.depth);
         section.declaration.take_if(|_| site.is_extension);
         section
@@ -169,7 +169,7 @@ pub(crate) fn unparsed_sections(reader: Reader, lines: &Lines) -> Vec<Section> {
     }
 }
 
-/// Cuts a name or title that only a machine could have written.
-fn shortened(text: &str, most_bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(most_bytes)]
+/// Truncates an implausibly long name or title.
+fn truncated(text: &str, max_bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(max_bytes)]
 }

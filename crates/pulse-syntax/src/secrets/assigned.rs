@@ -1,8 +1,8 @@
-//! Credentials that their place gives away: after a telling name, or in a URL.
+//! Credentials recognised by their context: assigned to a name such as `password`, or in a URL.
 
 use std::ops::Range;
 
-use super::{has_letters_and_digits, run_of};
+use super::{has_letters_and_digits, prefix_while};
 
 const PASSWORD_NAMES: &[&str] = &["password", "passwd", "passphrase", "pwd", "_pass"];
 const KEY_NAMES: &[&str] = &["secret", "token", "credential", "credentials", "_auth", "key_base"];
@@ -48,7 +48,8 @@ pub(super) fn values(text: &str, found: &mut Vec<Range<usize>>) {
 
 /// The `password` of `scheme://user:password@host`.
 fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
-    let authority = run_of(&text[start..], |c| !c.is_whitespace() && !"/\"'`<>\\".contains(c));
+    let authority =
+        prefix_while(&text[start..], |c| !c.is_whitespace() && !"/\"'`<>\\".contains(c));
     let (user, password) = authority.rsplit_once('@')?.0.split_once(':')?;
     let is_stand_in = is_placeholder(password)
         || ["pass", "password", "passwd", "pwd"].contains(&password.to_lowercase().as_str());
@@ -59,7 +60,7 @@ fn url_password(text: &str, start: usize) -> Option<Range<usize>> {
 /// The value of `name = "value"`, `"name": "value"`, `NAME=value` or `<name>value<`.
 fn named_value(text: &str, sign: usize) -> Option<Range<usize>> {
     let credential = credential_named(name_ending(&text[..sign]))?;
-    let operator = run_of(&text[sign..], |c| "=:>".contains(c));
+    let operator = prefix_while(&text[sign..], |c| "=:>".contains(c));
     if !matches!(operator, "=" | ":" | ":=" | "=>" | ">") {
         return None;
     }
@@ -98,7 +99,7 @@ fn strip_word<'a>(name: &'a [u8], word: &str) -> Option<&'a [u8]> {
 
 /// Steps over the `&str = ` of `API_KEY: &str = "…"`.
 fn skip_type<'a>(rest: &'a str, operator: &str) -> &'a str {
-    let annotation = run_of(rest, |c| c.is_ascii_alphabetic() || " &'[]|?".contains(c));
+    let annotation = prefix_while(rest, |c| c.is_ascii_alphabetic() || " &'[]|?".contains(c));
     match rest[annotation.len()..].strip_prefix("= ") {
         Some(value) if operator == ":" => value,
         _ => rest,
@@ -110,12 +111,12 @@ fn quoted(rest: &str) -> Option<(&str, &str)> {
     let rest = rest.strip_prefix(['\\', 'b', 'r', '@']).unwrap_or(rest);
     let quote = rest.chars().next().filter(|c| "\"'`".contains(*c))?;
     let inside = &rest[1..];
-    Some((inside, run_of(inside, |c| c != quote && c != '\n' && c != '\\')))
+    Some((inside, prefix_while(inside, |c| c != quote && c != '\n' && c != '\\')))
 }
 
 /// A bare value, as in YAML, a shell or a connection string. In code it would be an expression.
 fn unquoted<'a>(before: &str, operator: &str, rest: &'a str) -> Option<&'a str> {
-    let value = run_of(rest, |c| !c.is_whitespace() && !"\"'`;&,<\\".contains(c));
+    let value = prefix_while(rest, |c| !c.is_whitespace() && !"\"'`;&,<\\".contains(c));
     let after = rest[value.len()..].trim_start_matches([' ', '\t']);
     let ends_line = after.is_empty() || after.starts_with(['\r', '\n', '#']);
     let is_placed_as_data = match operator {

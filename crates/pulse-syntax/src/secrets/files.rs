@@ -1,4 +1,4 @@
-//! Files that hold credentials by their very name.
+//! Files whose names show that they hold credentials.
 
 use std::path::Path;
 

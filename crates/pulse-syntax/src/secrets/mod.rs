@@ -1,26 +1,26 @@
-//! Credentials: files that are nothing else, and those that sit inside ordinary text.
+//! Finds and masks credentials in text, and recognises files that hold nothing else.
 //!
-//! Each finder is one pass over the bytes with nothing to compile first, so a hook can afford
-//! them, and so can a repository of a gigabyte.
+//! Each detector for file content is one pass over the bytes with no regex to compile, so it is
+//! fast enough for a hook and for a repository of a gigabyte.
 
 mod assigned;
 mod command_line;
 mod files;
-mod shaped;
+mod tokens;
 
 use std::borrow::Cow;
 
 pub use command_line::Credentials;
 pub use files::is_secret_file;
 
-/// What stands where a credential stood.
+/// The replacement for a credential.
 pub const MASK: &str = "[masked]";
 
 /// Replaces keys, tokens and passwords with [`MASK`]. Every line keeps its number.
 pub fn mask_secrets(text: &str) -> Cow<'_, str> {
     let mut secrets = Vec::new();
-    shaped::private_keys(text, &mut secrets);
-    shaped::tokens(text, &mut secrets);
+    tokens::private_keys(text, &mut secrets);
+    tokens::issued_tokens(text, &mut secrets);
     assigned::values(text, &mut secrets);
     if secrets.is_empty() {
         return Cow::Borrowed(text);
@@ -42,9 +42,9 @@ pub fn mask_secrets(text: &str) -> Cow<'_, str> {
 
 /// The longest prefix of `text` whose characters all pass `keep`, up to a size that no
 /// credential reaches. The bound keeps every finder linear.
-fn run_of(text: &str, keep: impl Fn(char) -> bool) -> &str {
-    const LONGEST: usize = 4096;
-    let text = &text[..text.floor_char_boundary(LONGEST)];
+fn prefix_while(text: &str, keep: impl Fn(char) -> bool) -> &str {
+    const MAX_CREDENTIAL_BYTES: usize = 4096;
+    let text = &text[..text.floor_char_boundary(MAX_CREDENTIAL_BYTES)];
     &text[..text.find(|c| !keep(c)).unwrap_or(text.len())]
 }
 

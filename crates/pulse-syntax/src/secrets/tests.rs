@@ -32,7 +32,7 @@ fn passwords_in_urls_are_masked() {
 }
 
 #[test]
-fn values_are_masked_after_a_telling_name() {
+fn values_assigned_to_a_credential_name_are_masked() {
     assert_masks("DB_PASSWORD=«hunter22»\r\n");
     assert_masks("  password: «Sup3rS3cret» # staging");
     assert_masks(r#"{"clientSecret": "«a1b2-c3d4-e5f6»", "x": 1}"#);

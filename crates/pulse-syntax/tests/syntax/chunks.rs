@@ -1,6 +1,4 @@
-use std::time::Duration;
-
-use pulse_syntax::{Chunk, ChunkKind, chunk, chunk_unparsed, try_chunk};
+use pulse_syntax::{Chunk, ChunkKind, chunk};
 
 /// Each chunk as `first-last title`.
 fn shape(chunks: &[Chunk]) -> Vec<String> {
@@ -84,15 +82,6 @@ fn configuration_is_cut_at_its_top_level_keys() {
     let chunks = chunk("ci.yml", &format!("build:\n{entries}# Ships it.\ndeploy:\n{entries}"));
     assert_eq!(shape(&chunks), ["1-41 build", "42-83 deploy"]);
     assert_eq!(chunks[0].kind, ChunkKind::Config);
-}
-
-#[test]
-fn a_parse_past_its_limit_gives_way_to_keywords() {
-    let text = function("", "slow", 2000);
-    assert_eq!(try_chunk("a.py", &text, Duration::ZERO), None);
-    assert_eq!(chunk_unparsed("a.py", &text)[0].declarations[0].name, "slow");
-    // The abandoned parse leaves nothing behind for the next file.
-    assert_eq!(shape(&chunk("b.py", "def next(): pass\n")), ["1-1 next"]);
 }
 
 #[test]

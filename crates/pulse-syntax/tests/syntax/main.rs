@@ -6,7 +6,7 @@ mod properties;
 use std::fs;
 use std::path::Path;
 
-/// One small file in each language: the name that it stands for, and its text.
+/// One small file in each language: its name without `.sample`, and its text.
 fn fixtures() -> Vec<(String, String)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/syntax/fixtures");
     let read = |entry: std::io::Result<fs::DirEntry>| {

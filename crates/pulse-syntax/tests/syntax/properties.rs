@@ -10,7 +10,7 @@ use pulse_syntax::{Code, MASK, chunk, fingerprint, mask_secrets};
 use crate::fixtures;
 
 const OTHER_NAMES: &[&str] = &["a.md", "a.rst", "a.adoc", "a.yml", "a.toml", "a.css", "a.unknown"];
-const SPLINTERS: &[&str] = &[
+const FRAGMENTS: &[&str] = &[
     "\n",
     "\r\n",
     "\r",
@@ -84,7 +84,7 @@ fn damage(text: &mut String, rng: &mut Rng) {
     let start = text.floor_char_boundary(rng.usize(..=text.len()));
     let end = text.floor_char_boundary(start + rng.usize(..60));
     let splinters = |rng: &mut Rng| -> String {
-        (0..rng.usize(1..4)).map(|_| SPLINTERS[rng.usize(..SPLINTERS.len())]).collect()
+        (0..rng.usize(1..4)).map(|_| FRAGMENTS[rng.usize(..FRAGMENTS.len())]).collect()
     };
     match rng.u8(..8) {
         0 | 1 => text.replace_range(start..end, ""),

@@ -1,12 +1,12 @@
-//! A method and a path, however a framework or a client spells them.
+//! An HTTP method and path, normalised across frameworks and clients.
 
 use std::fmt;
 
-use super::super::calls::HOLE;
+use super::super::calls::UNKNOWN_PART;
 
 pub(super) const METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
-/// Paths that every service has, and which so prove nothing.
+/// Path segments that every service has, so they are no evidence of a link.
 const COMMON_SEGMENTS: &[&str] = &[
     "-",
     "actuator",
@@ -48,14 +48,15 @@ enum Segment {
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Address {
-    /// `None` for any method, or for one that is not written down.
+    /// `None` if any method matches, or the method is unknown.
     pub(super) method: Option<&'static str>,
     segments: Vec<Segment>,
-    /// What stands before the path: a host, a [`HOLE`], or nothing.
+    /// What precedes the path: a host, an [`UNKNOWN_PART`], or nothing.
     pub(super) host: String,
 }
 
-/// How well a request fits a route. Greater is better.
+/// How well a request matches a route: the shared literal segments, and whether their prefixes are
+/// equal. Greater is better.
 pub(super) type Fit = (usize, bool);
 
 impl Address {
@@ -143,9 +144,11 @@ impl Address {
 
 impl Segment {
     fn new(text: &str) -> Self {
-        // In `/orders{}`, the hole is most likely a query.
-        let text =
-            text.strip_suffix(HOLE).filter(|it| it.ends_with(char::is_alphabetic)).unwrap_or(text);
+        // In `/orders{}`, the unknown part is most likely a query string.
+        let text = text
+            .strip_suffix(UNKNOWN_PART)
+            .filter(|it| it.ends_with(char::is_alphabetic))
+            .unwrap_or(text);
         match text.starts_with([':', '*']) || text.contains(['{', '<', '[', '(', '%', '$']) {
             true => Self::Parameter(text.to_owned()),
             false => Self::Literal(text.to_lowercase()),
@@ -157,15 +160,15 @@ fn split_host(url: &str) -> (&str, &str) {
     let rest = url
         .split_once("://")
         .map(|(_, rest)| rest)
-        .or_else(|| Some(url).filter(|url| url.starts_with(HOLE)));
+        .or_else(|| Some(url).filter(|url| url.starts_with(UNKNOWN_PART)));
     let Some(rest) = rest else { return ("", url) };
     let (host, mut path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
     // `${base}users` and `${base}/${prefix}/users`
     if let Some(word) = host
-        .strip_prefix(HOLE)
+        .strip_prefix(UNKNOWN_PART)
         .filter(|it| it.starts_with(char::is_alphabetic) && !url.contains("://"))
     {
-        return (HOLE, &rest[host.len() - word.len()..]);
+        return (UNKNOWN_PART, &rest[host.len() - word.len()..]);
     }
     while let Some(rest) = path.strip_prefix("/{}").filter(|rest| rest.starts_with('/')) {
         path = rest;
@@ -232,7 +235,7 @@ mod tests {
     }
 
     #[test]
-    fn paths_that_everyone_has_are_not_distinctive() {
+    fn common_paths_are_not_distinctive() {
         for path in
             ["/", "/health", "/api/v1/health", "/_healthz", "/actuator/health/liveness", "/{id}"]
         {

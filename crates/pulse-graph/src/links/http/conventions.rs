@@ -1,4 +1,4 @@
-//! Routes that no call declares: those of an OpenAPI file, and those that a file's path makes.
+//! Routes declared by an OpenAPI file, or by a file's path (file-system routing).
 
 use std::path::Path;
 
@@ -11,9 +11,9 @@ use serde::de::IgnoredAny;
 use super::super::End;
 use super::address::{METHODS, method_named};
 use super::{Address, Endpoint};
-use crate::Workspace;
+use crate::Codebase;
+use crate::codebase::File;
 use crate::resolve::Symbol;
-use crate::workspace::File;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,16 +29,16 @@ struct Server {
     url: String,
 }
 
-/// Those that are not among `declared` already.
-pub(super) fn routes<'w>(workspace: &'w Workspace, declared: &[Endpoint<'w>]) -> Vec<Endpoint<'w>> {
+/// The routes that are not already in `declared`.
+pub(super) fn routes<'w>(codebase: &'w Codebase, declared: &[Endpoint<'w>]) -> Vec<Endpoint<'w>> {
     let scripts =
-        workspace.files.iter().filter(|file| file.family == Family::JavaScript && !file.is_test());
+        codebase.files.iter().filter(|file| file.family == Family::JavaScript && !file.is_test());
     let mut routes: Vec<_> = scripts.flat_map(by_file_path).collect();
 
     let is_description = |text: &str| {
         text.contains("paths") && (text.contains("openapi") || text.contains("swagger"))
     };
-    let described = workspace.scan(
+    let described = codebase.scan(
         |file| !file.is_source() && !file.is_test(),
         |file, text| is_description(text).then(|| described(file))?,
     );

@@ -17,7 +17,7 @@ use super::{End, Kind, Link, pattern};
 use crate::resolve::Resolver;
 
 /// A file is parsed only if it holds a path, or the name of something that takes one.
-static SPEAKS_HTTP: LazyLock<Regex> = LazyLock::new(|| {
+static MENTIONS_HTTP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?x-u)
         ["'`}]/[\w:{<$] | %[sv]/\w | ["'](?:GET|POST|PUT|PATCH|DELETE)\b | ["'`]https?://(?u:[^\s"'`])*[:{$]
@@ -42,7 +42,7 @@ pub(crate) struct Traffic<'w> {
 
 impl<'w> Traffic<'w> {
     pub(crate) fn find(resolver: &Resolver<'w>) -> Self {
-        let files = resolver.workspace.production_files_where(|text| SPEAKS_HTTP.is_match(text));
+        let files = resolver.codebase.production_files_where(|text| MENTIONS_HTTP.is_match(text));
         let mounts = Mounts::find(resolver, &files);
         let mut traffic = Self::default();
         for call in files.into_iter().flat_map(Call::all_in) {
@@ -51,7 +51,7 @@ impl<'w> Traffic<'w> {
             }
         }
         // Code comes first, so that it wins over a description of the same route.
-        traffic.routes.extend(conventions::routes(resolver.workspace, &traffic.routes));
+        traffic.routes.extend(conventions::routes(resolver.codebase, &traffic.routes));
         traffic
     }
 
@@ -68,8 +68,8 @@ impl<'w> Traffic<'w> {
         links.collect()
     }
 
-    /// The routes at `address`, and the requests that reach them. Where the project serves none,
-    /// the requests that would.
+    /// The routes at `address`, and the requests that reach them. If the project has no such route,
+    /// the requests that match `address`.
     pub(crate) fn at(&self, address: &Address) -> (Vec<&Endpoint<'w>>, Vec<&Endpoint<'w>>) {
         let routes = best_fitting(address, self.routes.iter());
         let reaches = |request: &&Endpoint| match routes.is_empty() {
@@ -95,14 +95,14 @@ impl<'w> Traffic<'w> {
         let mut routes = best_fitting(&request.address, self.routes.iter().filter(is_ours));
         let is_own = |route: &&Endpoint| route.end.file.repo == *own_repo;
         // A gateway serves the same paths as the services behind it, but reaches them by a host.
-        let stays_home = request.address.host.is_empty() && routes.iter().any(is_own);
-        if stays_home || routes.iter().all(is_own) {
+        let is_local_request = request.address.host.is_empty() && routes.iter().any(is_own);
+        if is_local_request || routes.iter().all(is_own) {
             routes.retain(is_own);
             return routes;
         }
         routes.retain(|route| !is_own(route));
         if spans_repos(&routes) {
-            let line = crate::workspace::excerpt(&request.end.file.text(), request.end.line);
+            let line = crate::codebase::excerpt(&request.end.file.text(), request.end.line);
             let before_path = line.split_once('/').map_or(line.as_str(), |(before, _)| before);
             routes.retain(|route| {
                 is_named_in(route, &format!("{} {before_path}", request.address.host))
@@ -131,7 +131,7 @@ fn spans_repos(routes: &[&Endpoint]) -> bool {
     routes.windows(2).any(|pair| pair[0].end.file.repo != pair[1].end.file.repo)
 }
 
-/// Whether `text` has the telling part of the name of the route's repository: `orders` of
+/// Whether `text` has the distinctive part of the route's repository name: `orders` for
 /// `orders-service`.
 fn is_named_in(route: &Endpoint, text: &str) -> bool {
     const FILLERS: &[&str] = &["service", "server", "backend", "api", "svc", "app"];

@@ -4,19 +4,19 @@ use std::ops::Range;
 
 use pulse_syntax::{Family, Form};
 
-use super::super::calls::{Call, HOLE};
+use super::super::calls::{Call, UNKNOWN_PART};
+use crate::codebase::File;
 use crate::modules::Module;
-use crate::resolve::{Expression, Meaning, Resolver, Symbol};
-use crate::workspace::File;
+use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
-const DEEPEST: usize = 8;
+const MAX_DEPTH: usize = 8;
 
 /// Calls that make a router for what lies under their first argument.
 const GROUPS: &[&str] =
     &["basepath", "group", "mapgroup", "pathprefix", "prefix", "resource", "route", "scope"];
 const PREFIX_KEYS: &[&str] = &["prefix", "url_prefix"];
 /// Calls that put the routes of their other arguments, or of their block, under a prefix.
-const MOUNTING: &[&str] = &[
+const MOUNT_CALLS: &[&str] = &[
     "configure",
     "group",
     "include_router",
@@ -56,10 +56,10 @@ impl<'a, 'w> Mounts<'a, 'w> {
         for file in files {
             let has_groups = Call::all_in(file).any(|call| call.name().ends_with("group"));
             for call in Call::all_in(file) {
-                if MOUNTING.contains(&call.name().as_str()) {
+                if MOUNT_CALLS.contains(&call.name().as_str()) {
                     mounts.read_mount(call);
                 } else if has_groups {
-                    mounts.read_handover(call);
+                    mounts.read_group_argument(call);
                 }
             }
         }
@@ -68,17 +68,17 @@ impl<'a, 'w> Mounts<'a, 'w> {
 
     /// The prefixes of the router that `call` is made on. There is always at least the empty one.
     pub(super) fn prefixes(&self, call: Call<'w>) -> Vec<String> {
-        self.prefixes_of(call.receiver(), call.whole, DEEPEST)
+        self.prefixes_of(call.receiver(), call.whole, MAX_DEPTH)
     }
 
-    /// The same for an annotation. One with no router of its own goes where its function is mounted.
+    /// The prefixes for a route annotation. Without a router, those of the mount of its function.
     pub(super) fn prefixes_of_handler(
         &self,
         annotation: Call<'w>,
         function: Symbol<'w>,
     ) -> Vec<String> {
-        match function.definition().holds.value.filter(|_| annotation.receiver().is_none()) {
-            Some(body) => self.prefixes_around(function.expression(body), DEEPEST),
+        match function.definition().content.value.filter(|_| annotation.receiver().is_none()) {
+            Some(body) => self.prefixes_around(function.expression(body), MAX_DEPTH),
             None => self.prefixes(annotation),
         }
     }
@@ -105,19 +105,19 @@ impl<'a, 'w> Mounts<'a, 'w> {
     /// The prefixes of the innermost mounts that hold `expression`.
     fn prefixes_around(&self, expression: Expression<'w>, depth: usize) -> Vec<String> {
         let at = expression.term().bytes.start;
-        let holds = |mount: &&Mount| {
+        let contains = |mount: &&Mount| {
             mount.file == expression.file
                 && mount.bytes.contains(&at)
                 && mount.call.whole != expression
         };
-        let smallest = self.all.iter().filter(holds).map(|mount| mount.bytes.len()).min();
+        let smallest = self.all.iter().filter(contains).map(|mount| mount.bytes.len()).min();
         let innermost =
-            self.all.iter().filter(holds).filter(|mount| Some(mount.bytes.len()) == smallest);
+            self.all.iter().filter(contains).filter(|mount| Some(mount.bytes.len()) == smallest);
         let prefixes = innermost.flat_map(|mount| {
             let outer = self.prefixes_of(mount.parent, mount.call.whole, depth);
             outer.into_iter().map(|outer| format!("{outer}/{}", mount.prefix))
         });
-        let prefixes: Vec<_> = prefixes.take(DEEPEST).collect();
+        let prefixes: Vec<_> = prefixes.take(MAX_DEPTH).collect();
         if prefixes.is_empty() { vec![String::new()] } else { prefixes }
     }
 
@@ -158,12 +158,12 @@ impl<'a, 'w> Mounts<'a, 'w> {
     }
 
     /// `registerUsers(api.Group("/users"))`: the function's routes belong to the group.
-    fn read_handover(&mut self, call: Call<'w>) {
+    fn read_group_argument(&mut self, call: Call<'w>) {
         let is_group = |argument: &Expression<'w>| {
             Call::of(self.resolver.origin(*argument)).is_some_and(|it| it.name().ends_with("group"))
         };
         let Some(group) = call.positional().find(is_group) else { return };
-        if let Meaning::Symbol(function) = self.resolver.meaning(call.callee) {
+        if let Resolution::Symbol(function) = self.resolver.resolve(call.callee) {
             let bytes = function.definition().bytes.clone();
             self.all.push(Mount {
                 call,
@@ -175,7 +175,7 @@ impl<'a, 'w> Mounts<'a, 'w> {
         }
     }
 
-    /// The code whose routes `argument` brings along.
+    /// The code whose routes are mounted by passing `argument`.
     fn target(&self, argument: Expression<'w>) -> Vec<(&'w File, Range<usize>)> {
         let origin = self.resolver.origin(argument);
         let mut targets = vec![(origin.file, origin.term().bytes.clone())];
@@ -207,22 +207,22 @@ impl<'a, 'w> Mounts<'a, 'w> {
         self.code_of(name).or(Some((origin.file, origin.term().bytes.clone())))
     }
 
-    /// The function or the module that a name stands for.
+    /// The function or module that a name refers to.
     fn code_of(&self, name: Expression<'w>) -> Option<(&'w File, Range<usize>)> {
         if !matches!(name.form(), Form::Name(_) | Form::Member { .. } | Form::Module(_)) {
             return None;
         }
-        match self.resolver.meaning(name) {
-            Meaning::Symbol(function) if function.kind().is_callable() => {
+        match self.resolver.resolve(name) {
+            Resolution::Symbol(function) if function.kind().is_callable() => {
                 Some((function.file, function.definition().bytes.clone()))
             }
-            Meaning::Module(module) => whole_file(module),
+            Resolution::Module(module) => whole_file(module),
             _ => None,
         }
     }
 
     fn text(&self, expression: Expression<'w>) -> Option<String> {
-        self.resolver.texts(expression).into_iter().find(|text| text != HOLE)
+        self.resolver.texts(expression).into_iter().find(|text| text != UNKNOWN_PART)
     }
 }
 

@@ -3,7 +3,7 @@
 use pulse_syntax::Form;
 
 use super::super::End;
-use super::super::calls::{Call, HOLE};
+use super::super::calls::{Call, UNKNOWN_PART};
 use super::address::METHODS;
 use super::routes::methods_in;
 use super::{Address, Endpoint};
@@ -15,8 +15,8 @@ const REQUEST_WORDS: &[&str] = &[
     "urlopen",
 ];
 const REQUEST_NAMES: &[&str] = &["client", "eventsource", "got", "ky", "open", "stream", "uri"];
-/// These ask for `GET` unless they are told otherwise.
-const GETTING: &[&str] = &["fetch", "useswr", "eventsource"];
+/// These default to `GET`.
+const GET_BY_DEFAULT: &[&str] = &["fetch", "useswr", "eventsource"];
 const BASE_KEYS: &[&str] = &["baseurl", "base_url", "prefixurl", "baseaddress", "base_uri", "url"];
 
 pub(super) fn read<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> Vec<Endpoint<'w>> {
@@ -50,7 +50,7 @@ pub(super) fn read<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> Vec<Endpoint<
             .next()
     };
     let method = (named_method.or_else(from_arguments).or_else(from_receiver)).or_else(|| {
-        (GETTING.contains(&name.as_str()) && has_no_hidden_options(call)).then_some("GET")
+        (GET_BY_DEFAULT.contains(&name.as_str()) && has_no_hidden_options(call)).then_some("GET")
     });
     let end = End::caller(call.whole);
     urls.iter()
@@ -64,8 +64,9 @@ fn urls<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> Vec<String> {
     // C# and Retrofit leave the leading slash out, as do clients with a base.
     let may_be_relative = base.is_some() || call.name().ends_with("async");
     let is_url = |text: &String| {
-        let has_path = text.contains('/') || (may_be_relative && text != HOLE);
-        let is_rooted = text.starts_with('/') || text.starts_with(HOLE) || text.starts_with("http");
+        let has_path = text.contains('/') || (may_be_relative && text != UNKNOWN_PART);
+        let is_rooted =
+            text.starts_with('/') || text.starts_with(UNKNOWN_PART) || text.starts_with("http");
         has_path && (is_rooted || may_be_relative) && !text.contains(char::is_whitespace)
     };
     let arguments = call
@@ -87,7 +88,7 @@ fn base_url<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> Option<String> {
     resolver.texts(made.named(BASE_KEYS)?).into_iter().next()
 }
 
-/// Options that are passed by name, or spread in, may set the method out of sight.
+/// Options passed as a variable, or spread in, may set a method that cannot be seen here.
 fn has_no_hidden_options(call: Call) -> bool {
     let is_plain = |options: Expression| match options.form() {
         Form::List(parts) => parts

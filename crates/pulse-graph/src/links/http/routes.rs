@@ -3,14 +3,14 @@
 use pulse_syntax::{DeclarationKind, Family, Form};
 
 use super::super::End;
-use super::super::calls::{Call, HOLE};
+use super::super::calls::{Call, UNKNOWN_PART};
 use super::address::method_named;
 use super::mounts::Mounts;
 use super::{Address, Endpoint, Traffic};
-use crate::resolve::{Expression, Meaning, Resolver, Symbol};
+use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
 /// Calls that add a route for any method, or for those that their arguments name.
-const ADDING: &[&str] = &[
+const ROUTE_CALLS: &[&str] = &[
     "add_api_route",
     "add_route",
     "add_url_rule",
@@ -23,10 +23,10 @@ const ADDING: &[&str] = &[
     "match",
     "route",
 ];
-/// What routers are usually called, and what makes them.
+/// The usual names of router variables, and of the functions that create routers.
 const ROUTER_NAMES: &[&str] =
     &["app", "bp", "fastify", "mux", "route", "router", "routes", "server"];
-const ROUTER_MAKERS: &[&str] =
+const ROUTER_FACTORIES: &[&str] =
     &["express", "fastify", "group", "hono", "mapgroup", "newrouter", "route", "router"];
 
 /// Annotations on a class that give its routes a prefix, and those that make it a client.
@@ -78,7 +78,7 @@ struct Reader<'a, 'w> {
 impl<'w> Reader<'_, 'w> {
     fn adds_any(&self) -> bool {
         let file = self.call.whole.file;
-        ADDING.contains(&self.name.as_str())
+        ROUTE_CALLS.contains(&self.name.as_str())
             || (matches!(self.name.as_str(), "path" | "re_path" | "url")
                 && file.family == Family::Python
                 && file.stem().contains("urls"))
@@ -110,8 +110,8 @@ impl<'w> Reader<'_, 'w> {
         let prefixes =
             prefixes.unwrap_or_else(|| self.mounts.prefixes_of_handler(self.call, function));
         let controller = class.map_or("", |it| it.name().trim_end_matches("Controller"));
-        let spelled_out = |prefix: &str, path: &str| {
-            // In ASP.NET a path with a leading slash stands alone.
+        let full_path = |prefix: &str, path: &str| {
+            // In ASP.NET, a path with a leading slash ignores the class's prefix.
             let is_absolute =
                 function.file.family == Family::CSharp && path.starts_with(['/', '~']);
             let path = if is_absolute {
@@ -123,13 +123,14 @@ impl<'w> Reader<'_, 'w> {
         };
         let own = own.unwrap_or_else(|| vec![String::new()]);
         let paths =
-            prefixes.iter().flat_map(|prefix| own.iter().map(|path| spelled_out(prefix, path)));
+            prefixes.iter().flat_map(|prefix| own.iter().map(|path| full_path(prefix, path)));
         let endpoints = self.endpoints(
             paths.collect(),
             &End::line(function.file, self.call.whole.term().line).with(function),
         );
 
-        // Retrofit and Refit declare requests as an interface, in the words of a server.
+        // Retrofit and Refit declare requests on an interface, with the same annotations as a
+        // server.
         let is_interface = class.is_some_and(|it| it.kind() == DeclarationKind::Interface);
         if client.is_some() || (is_interface && !self.name.ends_with("mapping")) {
             traffic.requests.extend(endpoints);
@@ -165,7 +166,7 @@ impl<'w> Reader<'_, 'w> {
                 let (method, path) = path
                     .split_once(' ')
                     .map_or((None, path.as_str()), |(word, path)| (method_named(word), path));
-                let path = format!("/{prefix}/{}", path.trim_start_matches(HOLE));
+                let path = format!("/{prefix}/{}", path.trim_start_matches(UNKNOWN_PART));
                 match method {
                     _ if self.name == "resources" => routes.extend(self.resources(&path, &end)),
                     None => routes.extend(self.endpoints(vec![path], &end)),
@@ -199,13 +200,13 @@ impl<'w> Reader<'_, 'w> {
         let maker = Call::of(self.resolver.origin(receiver)).map(Call::name).unwrap_or_default();
         let is_router = ROUTER_NAMES.contains(&name.as_str())
             || name.ends_with("router")
-            || ROUTER_MAKERS.contains(&maker.as_str());
+            || ROUTER_FACTORIES.contains(&maker.as_str());
         let is_client =
             ["http", "client", "request", "axios"].iter().any(|word| name.contains(word));
-        // No client spells its methods as Gin and Echo do, or as ASP.NET's `MapGet`.
-        let is_shouted = file.family == Family::Go
+        // Only servers write methods in capitals, as Gin and Echo do, or as ASP.NET's `MapGet`.
+        let is_upper_case = file.family == Family::Go
             && self.call.callee.form().name().is_some_and(|it| !it.contains(char::is_lowercase));
-        is_shouted
+        is_upper_case
             || self.name.starts_with("map")
             || (has_handler && !is_client)
             || maker == "route"
@@ -224,8 +225,8 @@ impl<'w> Reader<'_, 'w> {
             }
             _ => vec![argument],
         };
-        let handler = |part: Expression<'w>| match self.resolver.meaning(part) {
-            Meaning::Symbol(symbol) if !symbol.kind().is_value() => vec![symbol],
+        let handler = |part: Expression<'w>| match self.resolver.resolve(part) {
+            Resolution::Symbol(symbol) if !symbol.kind().is_value() => vec![symbol],
             _ if part != argument && Call::of(part).is_some() => self.handlers(part),
             _ => Vec::new(),
         };
@@ -238,7 +239,7 @@ impl<'w> Reader<'_, 'w> {
             .into_iter()
             .chain(call.positional().take(2));
         let is_path = |text: &String| {
-            text != HOLE
+            text != UNKNOWN_PART
                 && (text.contains('/')
                     || !text.contains(char::is_uppercase)
                     || method_named(text).is_none())
@@ -255,7 +256,7 @@ impl<'w> Reader<'_, 'w> {
         addresses.map(|address| Endpoint { address, end: end.clone() }).collect()
     }
 
-    /// `None` among them stands for any method.
+    /// `None` in the result means any method.
     fn methods(&self) -> Vec<Option<&'static str>> {
         if let Some(method) = method_in_name(&self.name) {
             return vec![Some(method)];

@@ -1,4 +1,5 @@
-//! JavaScript, TypeScript and TSX share their rules: a rule for a node that a grammar lacks is idle.
+//! JavaScript, TypeScript and TSX share their rules; a rule for a node that one grammar lacks never
+//! matches.
 
 mod modules;
 
@@ -8,8 +9,8 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::{self, *};
 use crate::code::lower::Lowering;
-use crate::code::{Form, Holding, TermId};
-use crate::grammar::{Declared, Grammar, Place, Rule, Shape, Shapes, custom, declares};
+use crate::code::{Form, TermId, TypeAndValue};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::lines::Lines;
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
@@ -137,7 +138,7 @@ fn separate_signatures(lines: &Lines, bytes: &mut Cow<[u8]>) {
     }
 }
 
-/// What a name becomes when `value` is assigned to it, if more than a variable.
+/// The kind of declaration that assigning `value` makes, unless it is a plain variable.
 fn kind_of(value: Node, source: &str) -> Option<DeclarationKind> {
     const FUNCTION_WRAPPERS: &[&str] = &["memo", "forwardRef", "useCallback"];
     match value.kind() {
@@ -151,64 +152,65 @@ fn kind_of(value: Node, source: &str) -> Option<DeclarationKind> {
     }
 }
 
-fn variable<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let name = place.node.child_by_field_name("name").filter(|name| name.kind() == "identifier")?;
-    let value = place.node.child_by_field_name("value");
-    if let Some(kind) = value.and_then(|value| kind_of(value, place.source)) {
-        return Some(place.named(kind, name));
+fn variable<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let name =
+        context.node.child_by_field_name("name").filter(|name| name.kind() == "identifier")?;
+    let value = context.node.child_by_field_name("value");
+    if let Some(kind) = value.and_then(|value| kind_of(value, context.source)) {
+        return Some(context.named(kind, name));
     }
-    let is_import = value.is_some_and(|value| value.text(place.source).starts_with("require("));
+    let is_import = value.is_some_and(|value| value.text(context.source).starts_with("require("));
     let is_in_block = || {
-        let in_namespace = place.enclosing.is_some_and(|outer| outer.kind == Module);
+        let in_namespace = context.enclosing.is_some_and(|outer| outer.kind == Module);
         !in_namespace
             && !matches!(
-                place.ancestor(2).map(|n| n.kind()),
+                context.ancestor(2).map(|n| n.kind()),
                 Some("program" | "export_statement" | "ambient_declaration")
             )
     };
-    if place.is_local || is_import || is_in_block() {
+    if context.is_local || is_import || is_in_block() {
         return None;
     }
-    let is_constant = place.ancestor(1)?.has_token("const");
-    Some(place.named(if is_constant { Constant } else { Variable }, name))
+    let is_constant = context.ancestor(1)?.has_token("const");
+    Some(context.named(if is_constant { Constant } else { Variable }, name))
 }
 
-fn field<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let kind = place.node.at("value").and_then(|value| kind_of(value, place.source));
-    place.declares(kind.unwrap_or(Field), "name|property")
+fn field<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let kind = context.node.at("value").and_then(|value| kind_of(value, context.source));
+    context.declares(kind.unwrap_or(Field), "name|property")
 }
 
 /// `constructor(private readonly store: Store)`
-fn parameter_property<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.enclosing.filter(|method| method.name == "constructor")?;
+fn parameter_property<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.enclosing.filter(|method| method.name == "constructor")?;
     let is_property =
-        place.node.at("accessibility_modifier").is_some() || place.node.has_token("readonly");
-    Some(place.declares(Field, "pattern").filter(|_| is_property)?.owned_by(""))
+        context.node.at("accessibility_modifier").is_some() || context.node.has_token("readonly");
+    Some(context.declares(Field, "pattern").filter(|_| is_property)?.owned_by(""))
 }
 
-fn bare_enum_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    place.enclosing.filter(|outer| outer.kind == Enum)?;
-    (place.ancestor(1)?.kind() == "enum_body").then(|| place.named(Constant, place.node))
+fn bare_enum_member<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.enclosing.filter(|outer| outer.kind == Enum)?;
+    (context.ancestor(1)?.kind() == "enum_body").then(|| context.named(Constant, context.node))
 }
 
 /// Inside a function, such a pair is nearly always a callback.
-fn function_property<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let value = place.node.child_by_field_name("value").filter(|_| !place.is_local)?;
-    kind_of(value, place.source).and_then(|_| place.declares(Method, "key"))
+fn function_property<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let value = context.node.child_by_field_name("value").filter(|_| !context.is_local)?;
+    kind_of(value, context.source).and_then(|_| context.declares(Method, "key"))
 }
 
 /// `exports.run = …`, `Job.prototype.run = function …`, and `this.name = …` in a constructor.
-fn assigned_member<'a>(place: &Place<'a, '_>) -> Option<Declared<'a>> {
-    let object = place.text("left/object")?;
-    let kind = kind_of(place.node.at("right")?, place.source);
-    let member = |kind| place.declares(kind, "left/property");
+fn assigned_member<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    let object = context.text("left/object")?;
+    let kind = kind_of(context.node.at("right")?, context.source);
+    let member = |kind| context.declares(kind, "left/property");
     match object {
         "exports" | "module.exports" => member(kind.unwrap_or(Variable)),
-        "module" => place.declares(kind?, "right/name"),
-        "this" if place.enclosing?.name == "constructor" => {
+        "module" => context.declares(kind?, "right/name"),
+        "this" if context.enclosing?.name == "constructor" => {
             Some(member(if kind.is_some() { Method } else { Field })?.owned_by(""))
         }
-        _ if kind.is_some() && (!place.is_local || object.ends_with(".prototype")) => {
+        _ if kind.is_some() && (!context.is_local || object.ends_with(".prototype")) => {
             Some(member(Method)?.owned_by(object.trim_end_matches(".prototype")))
         }
         _ => None,
@@ -225,10 +227,10 @@ fn call(code: &mut Lowering, node: Node) -> Option<TermId> {
     }
 }
 
-/// A property is a field of a named type, and a pair in a nameless one.
+/// A property is a field in a named type, and a pair in an anonymous one.
 fn property(code: &mut Lowering, node: Node) -> Option<TermId> {
     let (name, value) = (node.at("name")?, code.term_at(node, "type")?);
-    code.attach(name, Holding { declared_type: Some(value), value: None });
+    code.attach(name, TypeAndValue { declared_type: Some(value), value: None });
     Some(code.add(Form::Pair { key: name.text(code.source).to_owned(), value }, node))
 }
 
@@ -238,7 +240,7 @@ fn assignment(code: &mut Lowering, node: Node) -> Option<TermId> {
         code.code.exports.push(("default".to_owned(), value));
         code.code.wildcards.push(value);
     }
-    code.attach(target, Holding { declared_type: None, value: Some(value) });
+    code.attach(target, TypeAndValue { declared_type: None, value: Some(value) });
     Some(value)
 }
 

@@ -27,7 +27,7 @@ pub(super) fn import(code: &mut Lowering, node: Node) -> Option<()> {
     Some(())
 }
 
-/// Top-level names count as exported already; this adds the other ways to give a name out.
+/// Top-level names count as exported already; this handles the other forms of export.
 pub(super) fn export(code: &mut Lowering, node: Node) -> Option<TermId> {
     let source = code.source;
     let module = node.at("source").map(|module| code.module(module.text(source), node));

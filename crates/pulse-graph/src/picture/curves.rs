@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::layout::{Frame, HEAD_HEIGHT, Layout};
+use super::layout::{HEAD_HEIGHT, Layout, Rect};
 use super::{Picture, is_suggested};
 
 const PORT_SPACING: f64 = 16.0;
 /// How far an arrow swings out when it leaves and enters on the same side.
 pub(super) const SWING: f64 = 60.0;
 
-pub(super) struct Route {
+pub(super) struct Curve {
     /// SVG path data.
     pub path: String,
     pub label_at: Point,
@@ -26,13 +26,13 @@ pub(super) struct Point {
 struct Port {
     node: usize,
     on_right: bool,
-    /// The height that the arrow comes from, by which ports are ordered.
+    /// The y coordinate that the arrow comes from, by which ports are ordered.
     towards: f64,
     /// Equal for the arrows that arrive along one lane, and so share a port.
     strand: usize,
 }
 
-pub(super) fn routes(picture: &Picture, layout: &Layout) -> Vec<Route> {
+pub(super) fn curves(picture: &Picture, layout: &Layout) -> Vec<Curve> {
     let ports: Vec<[Port; 2]> =
         (0..picture.edges.len()).map(|edge| ports_of(picture, layout, edge)).collect();
     let mut sides: BTreeMap<(usize, bool), Vec<Port>> = BTreeMap::new();
@@ -45,22 +45,22 @@ pub(super) fn routes(picture: &Picture, layout: &Layout) -> Vec<Route> {
     sides.values_mut().for_each(|side| side.sort_by(|a, b| a.towards.total_cmp(&b.towards)));
 
     let point = |port: &Port| {
-        let (frame, side) = (layout.frames[port.node], &sides[&(port.node, port.on_right)]);
+        let (rect, side) = (layout.rects[port.node], &sides[&(port.node, port.on_right)]);
         let place = side.iter().position(|other| other.strand == port.strand).unwrap_or(0) as f64;
-        let spacing = PORT_SPACING.min((frame.height.min(HEAD_HEIGHT) - 8.0) / side.len() as f64);
-        let y = middle(&frame) + (place - (side.len() - 1) as f64 / 2.0) * spacing;
-        Point { x: if port.on_right { frame.right() } else { frame.x }, y }
+        let spacing = PORT_SPACING.min((rect.height.min(HEAD_HEIGHT) - 8.0) / side.len() as f64);
+        let y = middle(&rect) + (place - (side.len() - 1) as f64 / 2.0) * spacing;
+        Point { x: if port.on_right { rect.right() } else { rect.x }, y }
     };
     ports
         .iter()
         .zip(&layout.lanes)
-        .map(|(ports, lanes)| route(ports, ports.each_ref().map(point), lanes))
+        .map(|(ports, lanes)| curve(ports, ports.each_ref().map(point), lanes))
         .collect()
 }
 
 fn ports_of(picture: &Picture, layout: &Layout, edge: usize) -> [Port; 2] {
     let [from, to] = picture.ends(&picture.edges[edge]);
-    let (start, end, lanes) = (layout.frames[from], layout.frames[to], &layout.lanes[edge]);
+    let (start, end, lanes) = (layout.rects[from], layout.rects[to], &layout.lanes[edge]);
     let (rightwards, leftwards) = (start.right() < end.x, end.right() < start.x);
     let (first, last) =
         if leftwards { (lanes.last(), lanes.first()) } else { (lanes.first(), lanes.last()) };
@@ -81,13 +81,13 @@ fn ports_of(picture: &Picture, layout: &Layout, edge: usize) -> [Port; 2] {
     ]
 }
 
-fn route(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Frame]) -> Route {
+fn curve(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Rect]) -> Curve {
     let mut path = format!("M{:.1} {:.1}", start.x, start.y);
     if ports[0].on_right == ports[1].on_right {
         let out = start.x.max(end.x) + SWING;
         path +=
             &format!("C{out:.1} {:.1} {out:.1} {:.1} {:.1} {:.1}", start.y, end.y, end.x, end.y);
-        return Route {
+        return Curve {
             path,
             label_at: Point { x: out - SWING / 4.0, y: f64::midpoint(start.y, end.y) },
         };
@@ -104,7 +104,7 @@ fn route(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Frame]) -> Route 
         let (a, b, x) = (pair[0], pair[1], f64::midpoint(pair[0].x, pair[1].x));
         path += &format!("C{x:.1} {:.1} {x:.1} {:.1} {:.1} {:.1}", a.y, b.y, b.x, b.y);
     }
-    Route {
+    Curve {
         path,
         label_at: Point {
             x: f64::midpoint(start.x, points[1].x),
@@ -114,6 +114,6 @@ fn route(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Frame]) -> Route 
 }
 
 /// Arrows meet a repository beside its name, clear of its components.
-fn middle(frame: &Frame) -> f64 {
-    frame.y + frame.height.min(HEAD_HEIGHT) / 2.0
+fn middle(rect: &Rect) -> f64 {
+    rect.y + rect.height.min(HEAD_HEIGHT) / 2.0
 }

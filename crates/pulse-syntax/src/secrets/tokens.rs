@@ -1,15 +1,15 @@
-//! Credentials that their shape gives away: private keys, and tokens with an issuer's prefix.
+//! Credentials recognised by their format: private keys, and tokens with an issuer's prefix.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{has_letters_and_digits, run_of};
+use super::{has_letters_and_digits, prefix_while};
 
-/// No token is shorter, so most words are passed over without a look at the table.
-const SHORTEST_TOKEN: usize = 20;
+/// No token is shorter, so most words are skipped without a table lookup.
+const MIN_TOKEN_BYTES: usize = 20;
 
-/// An issuer's prefixes, and the least length of its tokens.
+/// An issuer's prefixes, and the minimum length of its tokens.
 const ISSUERS: &[(&[&str], usize)] = &[
     (&["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"], 36), // GitHub
     (&["glpat-", "glrt-", "gldt-", "glptt-"], 25),                  // GitLab
@@ -26,15 +26,15 @@ const ISSUERS: &[(&[&str], usize)] = &[
 
 /// Tokens made of parts with dots between them: JSON Web Tokens, SendGrid, Google, Vault.
 const DOTTED_PREFIXES: &[&str] = &["eyJ", "SG.", "ya29.", "hvs."];
-const SHORTEST_DOTTED: usize = 60;
+const MIN_DOTTED_BYTES: usize = 60;
 
-/// What stands right before a token that has no prefix of its own.
-const INTRODUCTIONS: &[&str] = &["Bearer ", "bearer ", "Basic ", "Token "];
+/// Authorization schemes, which precede a token that has no prefix of its own.
+const AUTH_SCHEMES: &[&str] = &["Bearer ", "bearer ", "Basic ", "Token "];
 
-pub(super) fn tokens(text: &str, found: &mut Vec<Range<usize>>) {
+pub(super) fn issued_tokens(text: &str, found: &mut Vec<Range<usize>>) {
     let mut start = 0;
     for word in text.as_bytes().split(|byte| !is_token_byte(*byte)) {
-        if word.len() >= SHORTEST_TOKEN {
+        if word.len() >= MIN_TOKEN_BYTES {
             let word = text[start..start + word.len()].trim_end_matches('.');
             if let Some(length) = token_length(&text[..start], word) {
                 found.push(start..start + length);
@@ -49,14 +49,14 @@ fn is_token_byte(byte: u8) -> bool {
 }
 
 fn token_length(before: &str, word: &str) -> Option<usize> {
-    let undotted = run_of(word, |c| c != '.');
+    let undotted = prefix_while(word, |c| c != '.');
     if is_aws_key_id(undotted) || is_issued(undotted) {
         return Some(undotted.len());
     }
-    let is_dotted = word.len() >= SHORTEST_DOTTED
+    let is_dotted = word.len() >= MIN_DOTTED_BYTES
         && word.contains('.')
         && DOTTED_PREFIXES.iter().any(|prefix| word.starts_with(prefix));
-    let is_introduced = INTRODUCTIONS.iter().any(|introduction| before.ends_with(introduction))
+    let is_introduced = AUTH_SCHEMES.iter().any(|introduction| before.ends_with(introduction))
         || (before.ends_with('/') && is_in_webhook(before));
     ((is_dotted || is_introduced) && looks_random(word)).then_some(word.len())
 }
@@ -91,7 +91,7 @@ fn is_in_webhook(before: &str) -> bool {
 
 /// Finds the encoded lines of each PEM private key, wherever it is quoted or indented.
 pub(super) fn private_keys(text: &str, found: &mut Vec<Range<usize>>) {
-    const LONGEST_KEY: usize = 16 * 1024;
+    const MAX_KEY_BYTES: usize = 16 * 1024;
     const LABEL: &str = "PRIVATE KEY";
     for label in memmem::find_iter(text.as_bytes(), LABEL) {
         let before = text[..label].trim_end_matches(|c: char| c.is_ascii_uppercase() || c == ' ');
@@ -100,7 +100,7 @@ pub(super) fn private_keys(text: &str, found: &mut Vec<Range<usize>>) {
             continue;
         }
         let rest = after.trim_start_matches('-');
-        let body = &rest[..rest.floor_char_boundary(LONGEST_KEY)];
+        let body = &rest[..rest.floor_char_boundary(MAX_KEY_BYTES)];
         let body = body.split("---").next().unwrap_or(body);
         encoded_lines(body, text.len() - rest.len(), found);
     }

@@ -1,4 +1,4 @@
-//! Following a change outwards: to its uses, and through its callers to the links that they serve.
+//! Traces a change to its uses, and through their callers to the routes and topics that they serve.
 
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
@@ -6,14 +6,14 @@ use std::ops::RangeInclusive;
 use pulse_store::CodeLocation;
 
 use super::{Affected, Impact, lines_of, place_of};
+use crate::codebase::File;
 use crate::links::{End, Kind};
 use crate::resolve::{Resolver, Symbol};
-use crate::workspace::File;
 
-/// How many calls may lie between a change and the route or message that it shows in.
-const MOST_CALLS: usize = 3;
-/// Past this many callers on one level, nearly everything depends on it anyway.
-const MOST_CALLERS: usize = 40;
+/// The longest chain of calls followed from a change to a route or message.
+const MAX_CALL_DEPTH: usize = 3;
+/// The most callers followed per level. With more, nearly everything depends on it anyway.
+const MAX_CALLERS: usize = 40;
 
 /// Lines that behave differently after the change.
 struct Touched<'w> {
@@ -21,7 +21,7 @@ struct Touched<'w> {
     lines: RangeInclusive<u32>,
 }
 
-pub(super) struct Reach<'a, 'w> {
+pub(super) struct Trace<'a, 'w> {
     pub(super) resolver: &'a Resolver<'w>,
     pub(super) impact: Impact,
     touched: Vec<Touched<'w>>,
@@ -29,9 +29,9 @@ pub(super) struct Reach<'a, 'w> {
     callers: Vec<Symbol<'w>>,
 }
 
-impl<'a, 'w> Reach<'a, 'w> {
+impl<'a, 'w> Trace<'a, 'w> {
     pub(super) fn new(resolver: &'a Resolver<'w>) -> Self {
-        let impact = Impact { warnings: resolver.workspace.warnings.clone(), ..Impact::default() };
+        let impact = Impact { warnings: resolver.codebase.warnings.clone(), ..Impact::default() };
         Self { resolver, impact, touched: Vec::new(), callers: Vec::new() }
     }
 
@@ -94,11 +94,12 @@ impl<'a, 'w> Reach<'a, 'w> {
         }
         let Impact { targets, affected, .. } = &mut self.impact;
         targets.dedup();
-        let is_home = |place: &CodeLocation| targets.iter().any(|target| target.repo == place.repo);
+        let is_in_target_repo =
+            |place: &CodeLocation| targets.iter().any(|target| target.repo == place.repo);
         affected.sort_by(|a, b| {
-            (!a.confident, is_home(&a.place), &a.place).cmp(&(
+            (!a.confident, is_in_target_repo(&a.place), &a.place).cmp(&(
                 !b.confident,
-                is_home(&b.place),
+                is_in_target_repo(&b.place),
                 &b.place,
             ))
         });
@@ -115,11 +116,11 @@ impl<'a, 'w> Reach<'a, 'w> {
                 .any(|link| link.kind != Kind::Package && link.provider.file.repo == file.repo)
         };
         let mut followed = 0;
-        for _ in 1..MOST_CALLS {
+        for _ in 1..MAX_CALL_DEPTH {
             let callers: Vec<_> = self.callers[followed..]
                 .iter()
                 .filter(|it| provides(it.file))
-                .take(MOST_CALLERS)
+                .take(MAX_CALLERS)
                 .copied()
                 .collect();
             followed = self.callers.len();

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use pulse_base::{Error, Result, read_text};
-use pulse_index::{MAX_FILE_BYTES, Sources, indexable_files};
+use pulse_index::{MAX_FILE_BYTES, Repository, Sources, indexable_files};
 use pulse_store::{CodeLocation, Location, RepoName, RepoPath};
 use pulse_syntax::{ChunkKind, Code, Family, Language, is_generated, is_minified, mask_secrets};
 use rayon::prelude::*;
@@ -13,14 +13,15 @@ use rustc_hash::FxHashMap;
 
 use crate::modules::Package;
 
-/// Every repository of a project that is on this machine, seen from one place.
-pub struct Workspace {
+/// The files of a project's repositories on this machine. Inside a worktree, that worktree's files
+/// replace those of its main checkout.
+pub struct Codebase {
     pub(crate) location: Location,
     pub(crate) files: Vec<File>,
-    /// Where each repository's files lie, in the order of their paths.
+    /// Each repository's range of `files`, within which they are sorted by path.
     by_repo: FxHashMap<RepoName, Range<usize>>,
     pub(crate) packages: OnceLock<Vec<Package>>,
-    /// What is missing from every answer, and how to bring it back.
+    /// Repositories that could not be read, each with a hint.
     pub(crate) warnings: Vec<String>,
 }
 
@@ -31,49 +32,49 @@ pub(crate) struct File {
     pub(crate) full_path: PathBuf,
     pub(crate) language: Option<Language>,
     pub(crate) family: Family,
-    /// Stands in for what is on disk.
-    former_text: Option<String>,
+    /// Its text at an earlier revision, used instead of what is on disk.
+    old_text: Option<String>,
     code: OnceLock<Code>,
 }
 
-impl Workspace {
-    /// Lists the files that the index would hold. In a worktree, those are the worktree's.
+impl Codebase {
+    /// Lists the same files that the index would hold.
     pub fn open(location: &Location) -> Result<Self> {
-        Self::with_former_texts(location, &[])
+        Self::with_old_texts(location, &[])
     }
 
-    /// Shows some files as they once were, even those that have gone.
-    pub(crate) fn with_former_texts(
+    /// Like [`Self::open`], but with an earlier text for some files, which may since have been
+    /// deleted.
+    pub(crate) fn with_old_texts(
         location: &Location,
-        former: &[(RepoName, RepoPath, String)],
+        old_texts: &[(RepoName, RepoPath, String)],
     ) -> Result<Self> {
         let project = &location.project;
-        let settings = project.settings()?;
-        let sources = Sources {
-            exclusions: settings.exclusions,
-            extensions: settings.extensions,
-            ..Sources::default()
-        };
-        let (mut files, mut warnings) = (Vec::new(), Vec::new());
-        let mut by_repo = FxHashMap::default();
-        for repo in project.repos().iter().map(|repo| &repo.name) {
-            let root = match project.existing_path_of(repo) {
-                Ok(clone) => location.checkout_of(repo).unwrap_or(clone),
-                Err(problem) => {
-                    warnings.push(problem.to_string());
-                    continue;
-                }
-            };
+        let (mut repositories, mut warnings) = (Vec::new(), Vec::new());
+        for name in project.repos().iter().map(|repo| &repo.name) {
+            match project.existing_path_of(name) {
+                Ok(root) => repositories.push(Repository {
+                    name: name.clone(),
+                    root: root.to_owned(),
+                    worktrees: location.checkout_of(name).map(Path::to_owned).into_iter().collect(),
+                }),
+                Err(problem) => warnings.push(problem.to_string()),
+            }
+        }
+        let sources = Sources::new(project, &project.settings()?, repositories);
+        let (mut files, mut by_repo) = (Vec::new(), FxHashMap::default());
+        for Repository { name: repo, root, worktrees } in &sources.repositories {
+            let root = worktrees.first().unwrap_or(root);
             let mut paths = indexable_files(project.home().env(), &sources, root);
-            let former = || former.iter().filter(|(own, ..)| own == repo);
-            paths.extend(former().map(|(_, path, _)| path.clone()));
+            let old_texts = || old_texts.iter().filter(|(own, ..)| own == repo);
+            paths.extend(old_texts().map(|(_, path, _)| path.clone()));
             paths.sort();
             paths.dedup();
             by_repo.insert(repo.clone(), files.len()..files.len() + paths.len());
             for path in paths {
-                let former_text =
-                    former().find(|(_, own, _)| *own == path).map(|(.., text)| text.clone());
-                files.push(File { former_text, ..File::new(files.len(), repo, root, path) });
+                let old_text =
+                    old_texts().find(|(_, own, _)| *own == path).map(|(.., text)| text.clone());
+                files.push(File { old_text, ..File::new(files.len(), repo, root, path) });
             }
         }
         Ok(Self { location: location.clone(), files, by_repo, packages: OnceLock::new(), warnings })
@@ -94,7 +95,7 @@ impl Workspace {
         &from[..from.partition_point(|file| file.path.as_str().starts_with(prefix))]
     }
 
-    /// The file that a user means by `REPO:PATH`, or by a path from where they stand.
+    /// The file named by `REPO:PATH`, or by a path relative to the working directory.
     pub(crate) fn file_named(&self, text: &str) -> Result<&File> {
         let project = &self.location.project;
         let named = text.split_once(':').filter(|(repo, _)| project.repo(repo).is_ok());
@@ -117,7 +118,7 @@ impl Workspace {
         })
     }
 
-    /// Reads the source files that pass `wanted` on every core, and keeps what `read` makes of them.
+    /// Reads the files that pass `wanted` in parallel, and collects the results of `read`.
     pub(crate) fn scan<'w, T: Send>(
         &'w self,
         wanted: impl Fn(&File) -> bool + Sync,
@@ -140,7 +141,7 @@ impl File {
             full_path,
             language,
             family,
-            former_text: None,
+            old_text: None,
             code: OnceLock::new(),
         }
     }
@@ -158,10 +159,10 @@ impl File {
         self.unmasked_text().map(|text| mask_secrets(&text).into_owned()).unwrap_or_default()
     }
 
-    /// For deciding whether a file is worth a closer look.
+    /// Secrets are not masked, so use it only to decide whether to parse the file.
     fn unmasked_text(&self) -> Option<String> {
         let on_disk = || read_text(&self.full_path, MAX_FILE_BYTES as usize).ok()?;
-        let text = self.former_text.clone().or_else(on_disk)?;
+        let text = self.old_text.clone().or_else(on_disk)?;
         (!is_minified(&text)).then_some(text)
     }
 
@@ -179,7 +180,7 @@ impl File {
         self.path.file_name().split('.').next().unwrap_or_default()
     }
 
-    /// A line, named for the innermost declaration around it that is not a mere variable.
+    /// The location of `line`, with the innermost declaration around it, preferring functions.
     pub(crate) fn place(&self, line: u32) -> CodeLocation {
         let around = self.code().definitions.iter().map(|definition| &definition.declaration);
         let around = around.filter(|it| (it.start_line..=it.end_line).contains(&line));
@@ -217,19 +218,19 @@ pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
     Some(parts.join("/"))
 }
 
-/// One line of `text`, trimmed and of a length to show.
+/// One line of `text`, trimmed and truncated for display.
 pub(crate) fn excerpt(text: &str, line: u32) -> String {
-    shortened(text.lines().nth(line.saturating_sub(1) as usize))
+    truncated(text.lines().nth(line.saturating_sub(1) as usize))
 }
 
 /// [`excerpt`] for many lines of one text.
 pub(crate) fn excerpts(text: &str) -> impl Fn(u32) -> String {
     let lines: Vec<_> = text.lines().collect();
-    move |line| shortened(lines.get(line.saturating_sub(1) as usize).copied())
+    move |line| truncated(lines.get(line.saturating_sub(1) as usize).copied())
 }
 
-fn shortened(line: Option<&str>) -> String {
-    const LONGEST: usize = 160;
+fn truncated(line: Option<&str>) -> String {
+    const MAX_EXCERPT_BYTES: usize = 160;
     let line = line.unwrap_or_default().trim();
-    line[..line.floor_char_boundary(LONGEST)].to_owned()
+    line[..line.floor_char_boundary(MAX_EXCERPT_BYTES)].to_owned()
 }
