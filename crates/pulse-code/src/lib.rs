@@ -49,7 +49,7 @@ pub use crate::tool::{
 pub use crate::workspace::Workspace;
 
 /// This agent's name among the runtimes, in logs, claims and session files.
-const RUNTIME: &str = "code";
+const RUNTIME: &str = pulse_runtimes::RuntimeId::Code.name();
 
 /// Nothing here is left half changed by a panic, so a poisoned lock is still good.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

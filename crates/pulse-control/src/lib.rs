@@ -1,18 +1,18 @@
-//! Policies and file claims: decisions about an edit, made before it happens.
+//! Decides, before a tool call runs, whether it may: policies and file claims.
 //!
-//! A tool call becomes a [`Request`]. A [`Policy`] judges it within a [`Workspace`], and
-//! [`Claims`] say whether someone else is at work on its files. This crate never knows which agent
-//! asks, and never changes a repository.
+//! A tool call becomes a [`Request`]. A [`Policy`] judges it within a [`TaskScope`], and [`Claims`]
+//! say whether another session is working on its files. This crate never knows which runtime asks,
+//! and never changes a repository.
 
 mod claims;
 mod policy;
 mod request;
-mod workspace;
+mod scope;
 
 pub use crate::claims::{Claim, Claims, Holder, Taken};
 pub use crate::policy::{Policy, Review, Violation};
 pub use crate::request::Request;
-pub use crate::workspace::{Workspace, real_path};
+pub use crate::scope::{TaskScope, real_path};
 
 /// Names the policy file that hooks enforce. `pulse run --policy` sets it.
 pub const POLICY_VARIABLE: &str = "PULSE_POLICY";
@@ -20,7 +20,7 @@ pub const POLICY_VARIABLE: &str = "PULSE_POLICY";
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[must_use]
 pub enum Decision {
-    /// Pulse has nothing against it. The agent's own permission checks still apply.
+    /// Pulse does not object. The runtime's own permission checks still apply.
     NoObjection,
     /// The call may go ahead, and the agent should be told this.
     Warn(String),

@@ -1,4 +1,4 @@
-//! What sessions used, by the providers' own counts, and what that comes to at the user's rates.
+//! The tokens that sessions used, as providers reported them, and their cost at the user's rates.
 
 use std::collections::BTreeMap;
 use std::iter::Sum;
@@ -14,9 +14,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::Conversation;
-use crate::readers::{session_files, usage_in};
+use crate::formats::{session_files, usage_in};
 
-/// Rates by part of a model's id.
+/// Prices, keyed by a substring of a model's id.
 pub type Prices = BTreeMap<String, Price>;
 
 /// The four kinds do not overlap: `input` leaves out what was read from or written to the cache.
@@ -60,12 +60,12 @@ pub struct Bill {
     pub models: BTreeMap<String, Usage>,
 }
 
-/// Counts each request once, for the first session that holds it: a fork copies its parent's.
+/// The requests counted so far. A fork copies its parent's requests, which must count only once.
 #[derive(Debug, Default)]
-pub(crate) struct Counted(FxHashSet<u64>);
+pub(crate) struct SeenRequests(FxHashSet<u64>);
 
-impl Counted {
-    /// Takes from `conversation` the requests that were counted before, and counts the rest.
+impl SeenRequests {
+    /// Removes from `conversation` the requests that were already counted, and records the rest.
     pub(crate) fn keep_new(&mut self, conversation: &mut Conversation) {
         conversation.requests.retain(|request| self.0.insert(request.key));
         conversation.subagents.iter_mut().for_each(|subagent| self.keep_new(subagent));
@@ -85,15 +85,15 @@ impl Bill {
                 conversations.push(Conversation::read_usage(path)?);
             }
         }
-        // A copy may have been made while the reply was still being written.
-        let mut fullest: FxHashMap<u64, &Request> = FxHashMap::default();
+        // Keep the copy with the most tokens: another may have been made before the reply ended.
+        let mut largest: FxHashMap<u64, &Request> = FxHashMap::default();
         for request in conversations.iter().flat_map(Conversation::all_requests) {
-            let known = fullest.entry(request.key).or_insert(request);
+            let known = largest.entry(request.key).or_insert(request);
             if request.tokens.total() > known.tokens.total() {
                 *known = request;
             }
         }
-        Ok(Self::of(fullest.into_values(), prices))
+        Ok(Self::of(largest.into_values(), prices))
     }
 
     pub(crate) fn of<'a>(requests: impl IntoIterator<Item = &'a Request>, prices: &Prices) -> Self {
@@ -126,7 +126,7 @@ impl Bill {
     }
 }
 
-/// The rate whose name is the longest part of the model's id.
+/// The price with the longest key that occurs in the model's id.
 fn price_of<'a>(model: &str, prices: &'a Prices) -> Option<&'a Price> {
     let model = model.to_lowercase();
     let matching = prices.iter().filter(|(name, _)| model.contains(&name.to_lowercase()));

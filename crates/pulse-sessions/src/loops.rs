@@ -1,4 +1,4 @@
-//! Tells an agent that is stuck from one that is working or waiting.
+//! Detects an agent that repeats itself, as opposed to one that is working or waiting.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -43,7 +43,7 @@ pub struct LoopDetector {
 }
 
 impl LoopDetector {
-    /// Notes a finished call, and says which loop it completes, if any.
+    /// Records a finished call, and returns the loop that it completes, if any.
     pub fn observe(
         &mut self,
         tool: &str,
@@ -56,7 +56,7 @@ impl LoopDetector {
         self.observe_call(&call)
     }
 
-    /// Starts afresh, as when the user has spoken.
+    /// Forgets all calls, as after a new prompt.
     pub fn reset(&mut self) {
         self.recent.clear();
         self.failures.clear();

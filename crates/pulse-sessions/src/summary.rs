@@ -1,4 +1,4 @@
-//! Logged sessions side by side, and added up by day.
+//! Lists logged sessions, and totals them by day.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::analysis::{SignalName, Weights};
 use crate::audit::{Audit, Tally};
-use crate::cost::{Bill, Counted, Prices};
+use crate::cost::{Bill, Prices, SeenRequests};
 use crate::log::Log;
 use crate::{Analysis, Conversation};
 
@@ -22,7 +22,7 @@ pub struct Listing {
     pub started_at: Timestamp,
     pub last_at: Timestamp,
     pub prompts: usize,
-    /// The prompts on which Pulse had something to say.
+    /// How many prompts got a packet.
     pub packets: usize,
     pub injected_tokens: usize,
     /// `None` when the agent's session file cannot be read.
@@ -68,7 +68,7 @@ pub struct Period {
 impl Listing {
     /// The newest session comes first.
     pub fn of(logs: &[Log], prices: &Prices) -> Vec<Self> {
-        let mut counted = Counted::default();
+        let mut counted = SeenRequests::default();
         let listing = |log: &Log| {
             let usage = log.session_file().and_then(|file| Conversation::read_usage(file).ok());
             let billed = usage.map(|mut usage| {
@@ -97,7 +97,7 @@ impl Summary {
     pub fn of(logs: &[Log], prices: &Prices) -> Self {
         let mut summary = Self::default();
         let mut days: BTreeMap<Date, Period> = BTreeMap::new();
-        let mut counted = Counted::default();
+        let mut counted = SeenRequests::default();
         for log in logs {
             match log.conversation() {
                 Ok(mut conversation) => {

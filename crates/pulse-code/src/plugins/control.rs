@@ -31,7 +31,7 @@ impl Control {
     fn by_policy(&self, request: &Request) -> Decision {
         let Some(policy) = &self.policy else { return Decision::NoObjection };
         let Workspace { home, env, .. } = &*self.workspace;
-        match pulse_control::Workspace::around(home, env.cwd(), self.workspace.project_id()) {
+        match pulse_control::TaskScope::around(home, env.cwd(), self.workspace.project_id()) {
             Ok(scope) => policy.judge(request, &scope),
             Err(error) => Policy::fail_closed(&error),
         }

@@ -1,4 +1,4 @@
-//! Who is at work on which files of a working tree.
+//! File claims: which session is working on which files of a working tree.
 
 mod pattern;
 
@@ -11,13 +11,13 @@ use pulse_store::{Home, Settings, State};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use crate::workspace::{real_path, relative};
+use crate::scope::{real_path, relative};
 use crate::{Decision, Request};
 
-/// A hook waits this long for another's transaction, which takes about a millisecond.
-const HOOK_PATIENCE: Duration = Duration::from_millis(1500);
+/// How long a hook waits for another process's transaction, which takes about a millisecond.
+const HOOK_LOCK_TIMEOUT: Duration = Duration::from_millis(1500);
 
-/// A session or an agent.
+/// The session or agent that holds a claim.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Holder {
     pub name: String,
@@ -43,7 +43,7 @@ pub struct Claim {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Taken {
     All(Vec<Claim>),
-    /// These claims of others were in the way.
+    /// Nothing was claimed, because of these claims by others.
     None(Vec<Claim>),
 }
 
@@ -53,15 +53,15 @@ pub struct Claims {
 }
 
 /// A working tree and a pattern in it.
-type Wanted = (PathBuf, String);
+type TreePattern = (PathBuf, String);
 
 impl Claims {
     pub fn open(home: &Home) -> Result<Self> {
         Ok(Self { state: home.state()?, now: home.env().now() })
     }
 
-    /// For a hook before a tool runs: keeps the holder's claims alive, and claims what the call
-    /// would edit. Touches nothing while the `claims` setting is off.
+    /// Called before a tool runs: renews the holder's claims, and claims the files that the call
+    /// would edit. Does nothing if the `claims` setting is off.
     pub fn guard(
         home: &Home,
         settings: &Settings,
@@ -73,7 +73,7 @@ impl Claims {
             return Ok(Decision::NoObjection);
         }
         let claims =
-            Self { state: State::open_within(home, HOOK_PATIENCE)?, now: home.env().now() };
+            Self { state: State::open_within(home, HOOK_LOCK_TIMEOUT)?, now: home.env().now() };
         let files: Vec<_> = request.paths().filter_map(|path| in_tree(&cwd.join(path))).collect();
         let Taken::None(held) = claims.take_in_trees(holder, &files, settings.claim_minutes)?
         else {
@@ -91,7 +91,8 @@ impl Claims {
         })
     }
 
-    /// Claims paths, folders or globs, given relative to `cwd`, until `minutes` of quiet have passed.
+    /// Claims paths, folders or globs relative to `cwd`. They expire after `minutes` without
+    /// activity.
     pub fn take(
         &self,
         holder: &Holder,
@@ -102,13 +103,13 @@ impl Claims {
         self.take_in_trees(holder, &locate(cwd, patterns)?, minutes)
     }
 
-    /// The claims in force, in every working tree.
+    /// The active claims in every working tree.
     pub fn list(&self) -> Result<Vec<Claim>> {
         let claims = self.state.read(all)?;
-        Ok(claims.into_iter().filter(|claim| claim.is_in_force(self.now)).collect())
+        Ok(claims.into_iter().filter(|claim| claim.is_active(self.now)).collect())
     }
 
-    /// Gives up all that `holder` has, as when its session ends.
+    /// Releases all claims of `holder`, as when its session ends.
     pub fn release_all(&self, holder: &str) -> Result<Vec<Claim>> {
         self.release_where(|claim| claim.holder == holder)
     }
@@ -127,33 +128,39 @@ impl Claims {
     }
 
     fn release_where(&self, chosen: impl Fn(&Claim) -> bool) -> Result<Vec<Claim>> {
-        // Most sessions end holding nothing, and need not wait for a writer.
+        // Most sessions hold no claims when they end, so avoid waiting for the write lock.
         if !self.state.read(all)?.iter().any(&chosen) {
             return Ok(Vec::new());
         }
         self.state.write(|transaction| {
-            let released: Vec<_> = self.sweep(transaction)?.into_iter().filter(&chosen).collect();
+            let released: Vec<_> =
+                self.delete_expired(transaction)?.into_iter().filter(&chosen).collect();
             released.iter().try_for_each(|claim| delete(transaction, claim))?;
             Ok(released)
         })
     }
 
-    /// One write transaction, so that of any number of rivals exactly one finds the way clear.
-    fn take_in_trees(&self, holder: &Holder, wanted: &[Wanted], minutes: u32) -> Result<Taken> {
+    /// Checks and inserts in one transaction, so that only one of several competing holders wins.
+    fn take_in_trees(
+        &self,
+        holder: &Holder,
+        wanted: &[TreePattern],
+        minutes: u32,
+    ) -> Result<Taken> {
         let expires_at = self
             .now
             .checked_add(SignedDuration::from_mins(minutes.into()))
             .unwrap_or(Timestamp::MAX);
         let (now, expires_at) = (self.now.as_millisecond(), expires_at.as_millisecond());
         self.state.write(|transaction| {
-            let mut in_the_way = self.sweep(transaction)?;
-            in_the_way.retain(|claim| claim.holder != holder.name && claim.overlaps(wanted));
+            let mut conflicts = self.delete_expired(transaction)?;
+            conflicts.retain(|claim| claim.holder != holder.name && claim.overlaps(wanted));
             transaction.execute(
                 "UPDATE claims SET expires_at = max(expires_at, ?2), process = coalesce(?3, process) WHERE holder = ?1",
                 params![holder.name, expires_at, holder.process],
             )?;
-            if !in_the_way.is_empty() {
-                return Ok(Taken::None(in_the_way));
+            if !conflicts.is_empty() {
+                return Ok(Taken::None(conflicts));
             }
             for (tree, pattern) in wanted {
                 transaction.execute(
@@ -168,11 +175,11 @@ impl Claims {
     }
 
     /// Deletes the claims that have ended, and returns the others.
-    fn sweep(&self, connection: &Connection) -> rusqlite::Result<Vec<Claim>> {
-        let (in_force, ended): (Vec<_>, Vec<_>) =
-            all(connection)?.into_iter().partition(|claim| claim.is_in_force(self.now));
+    fn delete_expired(&self, connection: &Connection) -> rusqlite::Result<Vec<Claim>> {
+        let (active, ended): (Vec<_>, Vec<_>) =
+            all(connection)?.into_iter().partition(|claim| claim.is_active(self.now));
         ended.iter().try_for_each(|claim| delete(connection, claim))?;
-        Ok(in_force)
+        Ok(active)
     }
 }
 
@@ -190,11 +197,11 @@ impl Claim {
         self.expires_at.duration_since(now).unsigned_abs().as_secs().div_ceil(60)
     }
 
-    fn is_in_force(&self, now: Timestamp) -> bool {
+    fn is_active(&self, now: Timestamp) -> bool {
         now < self.expires_at && self.process.is_none_or(is_running)
     }
 
-    fn overlaps(&self, wanted: &[Wanted]) -> bool {
+    fn overlaps(&self, wanted: &[TreePattern]) -> bool {
         wanted
             .iter()
             .any(|(tree, pattern)| *tree == self.tree && pattern::overlap(pattern, &self.pattern))
@@ -225,7 +232,7 @@ fn delete(connection: &Connection, claim: &Claim) -> rusqlite::Result<()> {
         .map(drop)
 }
 
-fn locate(cwd: &Path, patterns: &[String]) -> Result<Vec<Wanted>> {
+fn locate(cwd: &Path, patterns: &[String]) -> Result<Vec<TreePattern>> {
     let locate = |written: &String| {
         let path = cwd.join(written);
         if written.trim().is_empty()
@@ -243,7 +250,7 @@ fn locate(cwd: &Path, patterns: &[String]) -> Result<Vec<Wanted>> {
     patterns.iter().map(locate).collect()
 }
 
-fn in_tree(path: &Path) -> Option<Wanted> {
+fn in_tree(path: &Path) -> Option<TreePattern> {
     let path = real_path(path);
     let tree = path.ancestors().find_map(Checkout::at)?.root;
     Some((tree.clone(), relative(&path, &tree)?))
@@ -256,7 +263,7 @@ fn is_running(process: u32) -> bool {
     pid.is_some_and(|pid| test_kill_process(pid) != Err(rustix::io::Errno::SRCH))
 }
 
-/// Here a dead holder's claims end when they expire.
+/// On these systems the process is not checked, so a dead holder's claims last until they expire.
 #[cfg(not(unix))]
 fn is_running(_: u32) -> bool {
     true

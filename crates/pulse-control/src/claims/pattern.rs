@@ -15,7 +15,7 @@ fn names_overlap(a: &str, b: &str) -> bool {
     intersect(&a, &b, &'*', |a, b| a == b || *a == '?' || *b == '?')
 }
 
-/// Whether one sequence fits both patterns, in which `any` stands for a run of any length.
+/// Whether some sequence matches both patterns. `any` is the wildcard for a run of any length.
 fn intersect<T: PartialEq>(a: &[T], b: &[T], any: &T, fit: impl Fn(&T, &T) -> bool) -> bool {
     // rest_fits[i][j] answers the question for a[i..] and b[j..].
     let mut rest_fits = vec![vec![false; b.len() + 2]; a.len() + 2];

@@ -1,4 +1,4 @@
-//! What a task may come to depend on. Only what an edit adds to a file is judged.
+//! Which dependencies a task may add. Those that a file already has are not checked.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,22 +8,22 @@ use pulse_base::{Error, Result, read_text};
 use pulse_syntax::{Ecosystem, FolderKind, Manifest};
 
 use super::imports::{self, Origin};
-use super::{LARGEST_JUDGED_FILE, Lists, Violation, quoted};
-use crate::Workspace;
-use crate::workspace::{Place, Repository, real_path};
+use super::{AllowAndDeny, MAX_CHECKED_FILE_BYTES, Violation, quoted};
+use crate::TaskScope;
+use crate::scope::{RepoFile, Repository, real_path};
 
-/// Finds the packages of a monorepo: `packages/NAME/package.json`.
+/// Deep enough for a monorepo's `packages/NAME/package.json`.
 const PACKAGE_DEPTH: usize = 2;
 
 #[derive(Debug, Clone)]
 pub(super) struct DependencyRules {
-    allow: Option<Vec<Name>>,
-    deny: Vec<Name>,
+    allow: Option<Vec<NamePattern>>,
+    deny: Vec<NamePattern>,
 }
 
 /// A package, a glob over packages, or `repo:NAME`.
 #[derive(Debug, Clone)]
-struct Name {
+struct NamePattern {
     written: String,
     glob: GlobMatcher,
 }
@@ -33,15 +33,15 @@ pub(super) struct Dependency {
     pub ecosystem: Ecosystem,
     /// A package in a manifest, or a module in an import.
     pub name: String,
-    /// Where it is, from the file's folder, if it is named by a path.
+    /// For a dependency given as a path: that path, relative to the file's folder.
     pub path: Option<String>,
     pub is_import: bool,
 }
 
 impl DependencyRules {
-    pub(super) fn new(lists: Lists) -> Result<Self> {
-        let compile = |key, names: Vec<String>| -> Result<Vec<Name>> {
-            names.into_iter().map(|name| Name::new(key, name)).collect()
+    pub(super) fn new(lists: AllowAndDeny) -> Result<Self> {
+        let compile = |key, names: Vec<String>| -> Result<Vec<NamePattern>> {
+            names.into_iter().map(|name| NamePattern::new(key, name)).collect()
         };
         Ok(Self {
             allow: lists.allow.map(|names| compile("dependencies.allow", names)).transpose()?,
@@ -49,8 +49,8 @@ impl DependencyRules {
         })
     }
 
-    /// Whether these rules need to know what `file` holds.
-    pub(super) fn cover(&self, file: &Path) -> bool {
+    /// Whether these rules apply to the content of `file`.
+    pub(super) fn apply_to(&self, file: &Path) -> bool {
         let path = file.to_string_lossy().replace('\\', "/");
         (self.allow.is_some() || !self.deny.is_empty())
             && (Manifest::is_at(&path) || imports::ecosystem_of(&path).is_some())
@@ -58,16 +58,16 @@ impl DependencyRules {
 
     pub(super) fn violations(
         &self,
-        place: &Place,
+        repo_file: &RepoFile,
         before: &str,
         after: &str,
-        workspace: &Workspace,
+        scope: &TaskScope,
     ) -> Vec<Violation> {
-        if !self.cover(&place.file()) {
+        if !self.apply_to(&repo_file.file()) {
             return Vec::new();
         }
-        let mut known = dependencies_of(&place.path, before).unwrap_or_default();
-        let violations = match dependencies_of(&place.path, after) {
+        let mut known = dependencies_of(&repo_file.path, before).unwrap_or_default();
+        let violations = match dependencies_of(&repo_file.path, after) {
             Ok(all) => {
                 let is_new = |dependency: &Dependency| {
                     let is_new = !known.contains(dependency);
@@ -76,13 +76,13 @@ impl DependencyRules {
                 };
                 all.into_iter()
                     .filter(is_new)
-                    .filter_map(|added| self.judge(&added, place, workspace))
+                    .filter_map(|added| self.judge(&added, repo_file, scope))
                     .collect()
             }
             Err(cause) => {
                 let problem = format!(
                     "{} would not be valid, so its dependencies cannot be checked ({cause})",
-                    place.label()
+                    repo_file.label()
                 );
                 vec![Violation::new(
                     "dependencies",
@@ -91,24 +91,24 @@ impl DependencyRules {
                 )]
             }
         };
-        violations.into_iter().map(|violation: Violation| violation.at(place.label())).collect()
+        violations.into_iter().map(|violation: Violation| violation.at(repo_file.label())).collect()
     }
 
     fn judge(
         &self,
         dependency: &Dependency,
-        place: &Place,
-        workspace: &Workspace,
+        repo_file: &RepoFile,
+        scope: &TaskScope,
     ) -> Option<Violation> {
-        let provider = provider(dependency, place, workspace);
+        let provider = provider(dependency, repo_file, scope);
         let repo = provider
-            .filter(|provider| provider.root != place.repository.root)
+            .filter(|provider| provider.root != repo_file.repository.root)
             .map(|provider| provider.name.as_str());
         let listed =
-            |names: &'_ [Name]| names.iter().position(|name| name.covers(dependency, repo));
+            |names: &'_ [NamePattern]| names.iter().position(|name| name.covers(dependency, repo));
         let verb = if dependency.is_import { "import" } else { "depend on" };
         let from = repo.map(|repo| format!(" from the repository {repo}")).unwrap_or_default();
-        let problem = format!("{} would {verb} `{}`{from}", place.label(), dependency.name);
+        let problem = format!("{} would {verb} `{}`{from}", repo_file.label(), dependency.name);
 
         if let Some(index) = listed(&self.deny) {
             let problem = format!("{problem}, and `{}` is forbidden", self.deny[index].written);
@@ -122,7 +122,7 @@ impl DependencyRules {
         let is_own_code = provider.is_some() && repo.is_none();
         if listed(allowed).is_some()
             || is_own_code
-            || adds_no_package(dependency, place, repo.is_some())
+            || adds_no_package(dependency, repo_file, repo.is_some())
         {
             return None;
         }
@@ -158,16 +158,20 @@ fn dependencies_of(path: &str, text: &str) -> Result<Vec<Dependency>, String> {
     Ok(dependencies)
 }
 
-/// An import of the standard library, of the repository's own code, or of a declared package.
-fn adds_no_package(dependency: &Dependency, place: &Place, is_from_other_repo: bool) -> bool {
+/// True for an import of the standard library, the repository's own code or a declared package.
+fn adds_no_package(
+    dependency: &Dependency,
+    repo_file: &RepoFile,
+    is_from_other_repo: bool,
+) -> bool {
     if !dependency.is_import {
         return false;
     }
-    let file = place.file();
+    let file = repo_file.file();
     let folders: Vec<_> = file
         .ancestors()
         .skip(1)
-        .take_while(|folder| folder.starts_with(&place.repository.root))
+        .take_while(|folder| folder.starts_with(&repo_file.repository.root))
         .collect();
     let is_declared = || {
         let manifests = folders.iter().flat_map(|folder| manifests_in(folder, 0));
@@ -186,12 +190,12 @@ fn adds_no_package(dependency: &Dependency, place: &Place, is_from_other_repo: b
 /// The repository that holds the dependency, or publishes it.
 fn provider<'a>(
     dependency: &Dependency,
-    place: &Place,
-    workspace: &'a Workspace,
+    repo_file: &RepoFile,
+    scope: &'a TaskScope,
 ) -> Option<&'a Repository> {
     if let Some(path) = &dependency.path {
         return Some(
-            workspace.place_of(&real_path(&place.file().parent()?.join(path)))?.repository,
+            scope.repo_file(&real_path(&repo_file.file().parent()?.join(path)))?.repository,
         );
     }
     let publishes = |repository: &&Repository| {
@@ -201,16 +205,17 @@ fn provider<'a>(
             .filter_map(|manifest| manifest.publishes);
         published.any(|package| dependency.is_part_of(&package.name))
     };
-    // Others come first, so that a task cannot make a package its own by taking its name.
+    // Search other repositories first, so that a task cannot pass a package off as its own by
+    // publishing the same name.
     let (same, others): (Vec<_>, Vec<_>) =
-        workspace.repositories.iter().partition(|other| other.root == place.repository.root);
+        scope.repositories.iter().partition(|other| other.root == repo_file.repository.root);
     others.into_iter().chain(same).find(publishes)
 }
 
 fn manifests_in(folder: &Path, depth: usize) -> Vec<Manifest> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let read = |path: PathBuf, name: &str| {
-        Manifest::read(name, &read_text(path, LARGEST_JUDGED_FILE).ok()??)?.ok()
+        Manifest::read(name, &read_text(path, MAX_CHECKED_FILE_BYTES).ok()??)?.ok()
     };
     let mut manifests = Vec::new();
     for entry in entries {
@@ -228,9 +233,9 @@ fn manifests_in(folder: &Path, depth: usize) -> Vec<Manifest> {
 }
 
 impl Dependency {
-    /// Its name and those of what it is part of, from the whole down: `a/b/c`, `a/b`, `a`.
+    /// The names that a rule may match it by: `a`, `a/b` and `a/b/c` for the import `a/b/c`.
     fn names(&self) -> Vec<String> {
-        let name = comparable(&self.name).replace("::", "/").replace('\\', "/");
+        let name = normalized(&self.name).replace("::", "/").replace('\\', "/");
         let is_dotted = matches!(
             self.ecosystem,
             Ecosystem::Python | Ecosystem::Maven | Ecosystem::NuGet | Ecosystem::Mix
@@ -254,23 +259,23 @@ impl Dependency {
     }
 
     fn is_part_of(&self, package: &str) -> bool {
-        let package = comparable(package);
+        let package = normalized(package);
         if self.is_import {
             self.names().contains(&package)
         } else {
-            comparable(&self.name) == package
+            normalized(&self.name) == package
         }
     }
 }
 
-/// Registries and imports differ in letter case, and in `-` and `_`.
-fn comparable(name: &str) -> String {
+/// A package's name and its import may differ in case, and in `-` versus `_`.
+fn normalized(name: &str) -> String {
     name.trim().to_lowercase().replace('_', "-")
 }
 
-impl Name {
+impl NamePattern {
     fn new(key: &str, written: String) -> Result<Self> {
-        let glob = GlobBuilder::new(&comparable(&written).replace('\\', "/")).build().map_err(
+        let glob = GlobBuilder::new(&normalized(&written).replace('\\', "/")).build().map_err(
             |cause| {
                 Error::invalid(key, format!("{key} has `{written}`: {}", cause.kind()))
                     .hint("write a package's name, a glob or repo:NAME")
@@ -282,7 +287,7 @@ impl Name {
     fn covers(&self, dependency: &Dependency, repo: Option<&str>) -> bool {
         let by_repo = repo
             .into_iter()
-            .flat_map(|repo| [comparable(repo), format!("repo:{}", comparable(repo))]);
+            .flat_map(|repo| [normalized(repo), format!("repo:{}", normalized(repo))]);
         let is_relative_import = dependency.is_import && dependency.path.is_some();
         let by_name = if is_relative_import {
             imports::installed_as(&dependency.name).into_iter().collect()

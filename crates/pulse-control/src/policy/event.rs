@@ -7,7 +7,7 @@ use pulse_store::Home;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::{Decision, Policy, Request, Workspace};
+use crate::{Decision, Policy, Request, TaskScope};
 
 #[derive(Deserialize)]
 struct Event {
@@ -27,7 +27,7 @@ impl Policy {
         let cwd = home.env().absolute(event.cwd.as_deref().unwrap_or(home.env().cwd()));
         Ok(self.judge(
             &Request::of_tool(&event.tool_name, &event.tool_input),
-            &Workspace::around(home, &cwd, project)?,
+            &TaskScope::around(home, &cwd, project)?,
         ))
     }
 }

@@ -13,7 +13,7 @@ const NODE_MODULES: &str = "assert async_hooks buffer child_process cluster cons
 
 const PYTHON_MODULES: &str = include_str!("python-modules.txt");
 
-/// Distributions that are imported under a name that cannot be guessed from their own.
+/// Python modules whose package name cannot be derived from the module's name.
 const PYTHON_ALIASES: &[(&str, &str)] = &[
     ("attr", "attrs"),
     ("bs4", "beautifulsoup4"),
@@ -29,7 +29,7 @@ const PYTHON_ALIASES: &[(&str, &str)] = &[
 pub(super) enum Origin {
     BuiltInOrLocal,
     Package,
-    /// The language's imports do not tell; its compiler holds them to the manifest.
+    /// The import does not show which. The compiler rejects packages that the manifest lacks.
     Unknown,
 }
 
@@ -68,7 +68,7 @@ fn required_by_ruby(code: &Code) -> Vec<String> {
     code.terms().filter_map(|(_, term)| required(&term.form)).collect()
 }
 
-/// `folders` run from the importing file's own up to the repository's top.
+/// `folders` are the importing file's folder and its parents, up to the repository's root.
 pub(super) fn origin(import: &Dependency, folders: &[&Path]) -> Origin {
     let name = import.name.as_str();
     let is_in = |list: &str, first: &str| list.split_whitespace().any(|module| module == first);
@@ -115,7 +115,7 @@ pub(super) fn installed_as(path: &str) -> Option<String> {
     Some(if first.starts_with('@') { format!("{first}/{}", parts.next()?) } else { first })
 }
 
-/// The names that a Python distribution may have, given its own or that of a module in it.
+/// The package names that a Python dependency or import may correspond to.
 pub(super) fn python_distributions(name: &str, is_import: bool) -> Vec<String> {
     let mut names = vec![name.to_owned(), name.replace('.', "-")];
     if is_import {

@@ -19,16 +19,16 @@ use self::dependencies::DependencyRules;
 pub use self::review::Review;
 use self::writes::WriteRules;
 use crate::request::Intent;
-use crate::workspace::real_path;
-use crate::{Decision, Request, Workspace};
+use crate::scope::real_path;
+use crate::{Decision, Request, TaskScope};
 
-/// Source files and manifests are far smaller; a larger one is refused, not skipped.
-const LARGEST_JUDGED_FILE: usize = 8 << 20;
+/// An edit to a larger file is denied, because its dependencies cannot be checked.
+const MAX_CHECKED_FILE_BYTES: usize = 8 << 20;
 
 #[derive(Debug, Clone)]
 pub struct Policy {
     file: PathBuf,
-    /// The task's own repositories, if they are not the one that it stands in.
+    /// The task's own repositories. `None` means the one that holds the working directory.
     roots: Option<Vec<PathBuf>>,
     writes: WriteRules,
     dependencies: DependencyRules,
@@ -36,45 +36,47 @@ pub struct Policy {
     tools: Vec<String>,
 }
 
-/// A policy as it is written. An unknown key is an error: a misspelt rule must not go unenforced.
+/// The YAML of a policy. An unknown key is an error, so that a misspelt rule is not ignored.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Written {
+struct PolicyFile {
     #[serde(rename = "version")]
     format: Option<u32>,
-    write: Option<Writes>,
-    dependencies: Option<Lists>,
-    shell: Option<Allowed>,
-    tools: Option<Allowed>,
+    write: Option<WriteSection>,
+    dependencies: Option<AllowAndDeny>,
+    shell: Option<AllowSection>,
+    tools: Option<AllowSection>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Writes {
-    #[serde(default, deserialize_with = "present")]
+struct WriteSection {
+    #[serde(default, deserialize_with = "null_as_empty")]
     roots: Option<Vec<String>>,
-    #[serde(default, deserialize_with = "present")]
+    #[serde(default, deserialize_with = "null_as_empty")]
     allow: Option<Vec<String>>,
     deny: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Lists {
-    /// Absent, it allows everything; present and empty, nothing.
-    #[serde(default, deserialize_with = "present")]
+struct AllowAndDeny {
+    /// A missing key allows everything; an empty list allows nothing.
+    #[serde(default, deserialize_with = "null_as_empty")]
     allow: Option<Vec<String>>,
     deny: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Allowed {
+struct AllowSection {
     allow: Option<Vec<String>>,
 }
 
-fn present<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Option<Vec<String>>, D::Error> {
-    Option::deserialize(reader).map(|list| Some(list.unwrap_or_default()))
+fn null_as_empty<'de, D: serde::Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<Vec<String>>, D::Error> {
+    Option::deserialize(deserializer).map(|list| Some(list.unwrap_or_default()))
 }
 
 /// Something that a policy forbids.
@@ -114,21 +116,21 @@ impl Policy {
         Self::parse(&text, file)
     }
 
-    /// `file` is where `text` came from, and so what an agent under this policy may not edit.
+    /// `file` is the source of `text`. An agent under this policy may not edit it.
     pub fn parse(text: &str, file: &Path) -> Result<Self> {
-        let written: Written = yaml::parse(text, file)?;
+        let written: PolicyFile = yaml::parse(text, file)?;
         pulse_base::check_format(file, written.format.unwrap_or(1), 1)?;
         let in_file = |error: Error| error.within(file.display());
-        let listed = |section: Option<Allowed>| {
+        let listed = |section: Option<AllowSection>| {
             let entries = section.and_then(|section| section.allow).unwrap_or_default();
             entries.iter().map(|entry| entry.trim().to_owned()).collect()
         };
-        let Writes { roots, allow, deny } = written.write.unwrap_or_default();
-        let beside_file = |root: &String| real_path(&file.with_file_name(root));
+        let WriteSection { roots, allow, deny } = written.write.unwrap_or_default();
+        let relative_to_policy = |root: &String| real_path(&file.with_file_name(root));
         Ok(Self {
             file: real_path(file),
-            roots: roots.map(|roots| roots.iter().map(beside_file).collect()),
-            writes: WriteRules::new(Lists { allow, deny }).map_err(in_file)?,
+            roots: roots.map(|roots| roots.iter().map(relative_to_policy).collect()),
+            writes: WriteRules::new(AllowAndDeny { allow, deny }).map_err(in_file)?,
             dependencies: DependencyRules::new(written.dependencies.unwrap_or_default())
                 .map_err(in_file)?,
             commands: listed(written.shell),
@@ -136,7 +138,8 @@ impl Policy {
         })
     }
 
-    /// Judges a call under the policy in `file`, and denies it if that cannot be done.
+    /// Judges a call by the policy in `file`. Any error, such as an unreadable policy, denies the
+    /// call.
     pub fn enforce(
         file: &Path,
         request: &Request,
@@ -148,7 +151,7 @@ impl Policy {
             return Decision::NoObjection;
         }
         let judged = Self::load(file)
-            .and_then(|policy| Ok(policy.judge(request, &Workspace::around(home, cwd, project)?)));
+            .and_then(|policy| Ok(policy.judge(request, &TaskScope::around(home, cwd, project)?)));
         judged.unwrap_or_else(|error| Self::fail_closed(&error))
     }
 
@@ -159,25 +162,25 @@ impl Policy {
         ))
     }
 
-    pub fn judge(&self, request: &Request, workspace: &Workspace) -> Decision {
-        match self.violation(request, &workspace.about(self.roots.as_deref())) {
+    pub fn judge(&self, request: &Request, scope: &TaskScope) -> Decision {
+        match self.violation(request, &scope.with_own_roots(self.roots.as_deref())) {
             Some(violation) => Decision::Deny(violation.to_string()),
             None => Decision::NoObjection,
         }
     }
 
-    fn violation(&self, request: &Request, workspace: &Workspace) -> Option<Violation> {
+    fn violation(&self, request: &Request, scope: &TaskScope) -> Option<Violation> {
         let tool = &request.tool;
         match &request.intent {
             Intent::Read => None,
             Intent::Change(changes) => {
-                let mut targets = request.paths().flat_map(|path| workspace.targets(path));
-                let misplaced =
-                    targets.find_map(|file| self.writes.violation(&file, &self.file, workspace));
-                misplaced.or_else(|| self.check_content(changes, workspace).err())
+                let mut targets = request.paths().flat_map(|path| scope.targets(path));
+                let forbidden_path =
+                    targets.find_map(|file| self.writes.violation(&file, &self.file, scope));
+                forbidden_path.or_else(|| self.check_content(changes, scope).err())
             }
             Intent::Shell { command, folder } => {
-                self.shell_violation(command, folder.as_deref(), workspace)
+                self.shell_violation(command, folder.as_deref(), scope)
             }
             Intent::Unknown if self.tools.contains(tool) => None,
             Intent::Unknown => Some(Violation::new(
@@ -197,15 +200,15 @@ impl Policy {
         &self,
         command: &str,
         folder: Option<&Path>,
-        workspace: &Workspace,
+        scope: &TaskScope,
     ) -> Option<Violation> {
-        let is_at_home = folder.is_none_or(|folder| {
-            workspace
-                .place_of(&workspace.target(folder))
-                .is_some_and(|place| place.repository.is_own)
+        let is_in_own_repository = folder.is_none_or(|folder| {
+            scope
+                .repo_file(&scope.target(folder))
+                .is_some_and(|repo_file| repo_file.repository.is_own)
         });
         let problem = match self.commands.iter().any(|listed| listed == command.trim()) {
-            true if is_at_home => return None,
+            true if is_in_own_repository => return None,
             true => "commands may run only inside the task's repository",
             false => "the policy does not list this command, and cannot judge what it would change",
         };
@@ -216,23 +219,23 @@ impl Policy {
         Some(Violation::new("shell.allow", problem.to_owned(), instead))
     }
 
-    /// Plays the changes through in memory, since a patch may change one file twice.
-    fn check_content(&self, changes: &[Change], workspace: &Workspace) -> Result<(), Violation> {
+    /// Applies the changes in memory and in order, since a patch may change one file twice.
+    fn check_content(&self, changes: &[Change], scope: &TaskScope) -> Result<(), Violation> {
         let mut pending: BTreeMap<PathBuf, String> = BTreeMap::new();
-        let is_judged = |change: &&Change| {
+        let needs_check = |change: &&Change| {
             let paths = [Some(&change.path), change.moved_to.as_ref()];
             paths
                 .into_iter()
                 .flatten()
-                .flat_map(|path| workspace.targets(path))
-                .any(|file| self.dependencies.cover(&file))
+                .flat_map(|path| scope.targets(path))
+                .any(|file| self.dependencies.apply_to(&file))
         };
-        if !changes.iter().any(|change| is_judged(&change)) {
+        if !changes.iter().any(|change| needs_check(&change)) {
             return Ok(());
         }
         for change in changes {
-            let source = workspace.target(&change.path);
-            let unjudged = |reason: &dyn fmt::Display| {
+            let source = scope.target(&change.path);
+            let unchecked = |reason: &dyn fmt::Display| {
                 let problem =
                     format!("the new content of {} cannot be checked: {reason}", change.path);
                 Violation::new(
@@ -243,27 +246,27 @@ impl Policy {
             };
             let before = match pending.get(&source) {
                 Some(content) => content.clone(),
-                None => read_text(&source, LARGEST_JUDGED_FILE)
-                    .map_err(|error| unjudged(&error.message))?
+                None => read_text(&source, MAX_CHECKED_FILE_BYTES)
+                    .map_err(|error| unchecked(&error.message))?
                     .unwrap_or_default(),
             };
-            let after = change.edit.applied_to(&before).map_err(|reason| unjudged(&reason))?;
+            let after = change.edit.applied_to(&before).map_err(|reason| unchecked(&reason))?;
             let destination = change.moved_to.as_ref().unwrap_or(&change.path);
-            // What a moved file brings is new to the place that it comes to.
+            // Every dependency of a moved file counts as new at its destination.
             let before = if change.moved_to.is_some() { "" } else { &before };
-            for place in
-                workspace.targets(destination).iter().filter_map(|file| workspace.place_of(file))
+            for repo_file in
+                scope.targets(destination).iter().filter_map(|file| scope.repo_file(file))
             {
                 if let Some(violation) = self
                     .dependencies
-                    .violations(&place, before, &after, workspace)
+                    .violations(&repo_file, before, &after, scope)
                     .into_iter()
                     .next()
                 {
                     return Err(violation);
                 }
             }
-            pending.insert(workspace.target(destination), after);
+            pending.insert(scope.target(destination), after);
         }
         Ok(())
     }

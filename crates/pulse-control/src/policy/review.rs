@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use pulse_base::{Environment, Error, Git, Result, read_text};
 use serde::Serialize;
 
-use super::{LARGEST_JUDGED_FILE, Policy, Violation};
-use crate::Workspace;
-use crate::workspace::Place;
+use super::{MAX_CHECKED_FILE_BYTES, Policy, Violation};
+use crate::TaskScope;
+use crate::scope::RepoFile;
 
 #[derive(Debug, Clone, Default, Serialize)]
 #[non_exhaustive]
@@ -17,7 +17,7 @@ pub struct Review {
     pub violations: Vec<Violation>,
 }
 
-/// Two versions of a repository.
+/// The two versions of a repository to compare.
 struct Diff {
     git: Git,
     /// `None` before the first commit.
@@ -27,24 +27,19 @@ struct Diff {
 }
 
 impl Policy {
-    /// Judges what the task's repositories have changed since they parted from `revision`:
-    /// commits, uncommitted work and new files. `A..B` judges only the commits between the two.
-    pub fn review(
-        &self,
-        env: &Environment,
-        workspace: &Workspace,
-        revision: &str,
-    ) -> Result<Review> {
-        let workspace = &workspace.about(self.roots.as_deref());
+    /// Checks the changes in the task's repositories since their merge base with `revision`:
+    /// commits, uncommitted work and new files. `A..B` checks only the commits between the two.
+    pub fn review(&self, env: &Environment, scope: &TaskScope, revision: &str) -> Result<Review> {
+        let scope = &scope.with_own_roots(self.roots.as_deref());
         let mut review = Review::default();
-        for repository in workspace.own() {
+        for repository in scope.own() {
             let diff = Diff::of(Git::new(env, &repository.root), revision)?;
             for path in diff.paths()? {
                 review.files += 1;
                 review.violations.extend(self.review_file(
-                    &Place { repository, path },
+                    &RepoFile { repository, path },
                     &diff,
-                    workspace,
+                    scope,
                 )?);
             }
         }
@@ -53,24 +48,24 @@ impl Policy {
 
     fn review_file(
         &self,
-        place: &Place,
+        repo_file: &RepoFile,
         diff: &Diff,
-        workspace: &Workspace,
+        scope: &TaskScope,
     ) -> Result<Vec<Violation>> {
-        let file = place.file();
-        let before = || diff.base.as_ref().and_then(|base| diff.text_at(base, &place.path));
-        // Someone has to add the policy in the first place.
+        let file = repo_file.file();
+        let before = || diff.base.as_ref().and_then(|base| diff.text_at(base, &repo_file.path));
+        // Adding the policy file is allowed; only changing it is not.
         if file == self.file && before().is_none() {
             return Ok(Vec::new());
         }
-        let mut violations = Vec::from_iter(self.writes.violation(&file, &self.file, workspace));
-        if self.dependencies.cover(&file) {
+        let mut violations = Vec::from_iter(self.writes.violation(&file, &self.file, scope));
+        if self.dependencies.apply_to(&file) {
             let after = match &diff.head {
-                Some(head) => diff.text_at(head, &place.path),
-                None => read_text(&file, LARGEST_JUDGED_FILE)?,
+                Some(head) => diff.text_at(head, &repo_file.path),
+                None => read_text(&file, MAX_CHECKED_FILE_BYTES)?,
             };
             let (before, after) = (before().unwrap_or_default(), after.unwrap_or_default());
-            violations.extend(self.dependencies.violations(place, &before, &after, workspace));
+            violations.extend(self.dependencies.violations(repo_file, &before, &after, scope));
         }
         Ok(violations)
     }
@@ -101,8 +96,8 @@ impl Diff {
             Some((from, to)) => (commit(from)?, Some(commit(to)?)),
             None => (commit(revision)?, None),
         };
-        let parting = git.text(["merge-base", &from, head.as_deref().unwrap_or("HEAD")]);
-        Ok(Self { base: Some(parting.unwrap_or(from)), head, git })
+        let merge_base = git.text(["merge-base", &from, head.as_deref().unwrap_or("HEAD")]);
+        Ok(Self { base: Some(merge_base.unwrap_or(from)), head, git })
     }
 
     /// A renamed file counts at both of its paths.

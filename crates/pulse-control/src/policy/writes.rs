@@ -6,9 +6,9 @@ use globset::{GlobBuilder, GlobSet};
 use pulse_base::{Error, Result};
 use pulse_runtimes::{is_protected_name, protected_paths};
 
-use super::{Lists, Violation, quoted};
-use crate::Workspace;
-use crate::workspace::{Place, real_path};
+use super::{AllowAndDeny, Violation, quoted};
+use crate::TaskScope;
+use crate::scope::{RepoFile, real_path};
 
 #[derive(Debug, Clone)]
 pub(super) struct WriteRules {
@@ -25,8 +25,8 @@ struct Pattern {
 }
 
 impl WriteRules {
-    /// Letter case never helps a write: it must match what allows it, and need not match what denies it.
-    pub(super) fn new(lists: Lists) -> Result<Self> {
+    /// `allow` is case-sensitive and `deny` is not, so changing a path's case never gains access.
+    pub(super) fn new(lists: AllowAndDeny) -> Result<Self> {
         let compile = |key, globs: Vec<String>, any_case| -> Result<Vec<Pattern>> {
             globs.into_iter().map(|glob| Pattern::new(key, glob, any_case)).collect()
         };
@@ -36,22 +36,22 @@ impl WriteRules {
         })
     }
 
-    /// What forbids writing to the real path `file`, if anything does.
+    /// The rule that writing to `file` would break, if any. `file` has its symlinks resolved.
     pub(super) fn violation(
         &self,
         file: &Path,
         policy_file: &Path,
-        workspace: &Workspace,
+        scope: &TaskScope,
     ) -> Option<Violation> {
-        let place = workspace.place_of(file);
-        let label = place.as_ref().map_or_else(|| file.display().to_string(), Place::label);
-        let violation = match place {
+        let repo_file = scope.repo_file(file);
+        let label = repo_file.as_ref().map_or_else(|| file.display().to_string(), RepoFile::label);
+        let violation = match repo_file {
             _ if is_within(file, policy_file) => protected(format!("{label} is the policy itself")),
             None => self.not_allowed(format!("{label} is outside the repository")),
-            Some(place) if is_settings(&place, workspace) => {
+            Some(repo_file) if is_settings(&repo_file, scope) => {
                 protected(format!("{label} holds the settings of an agent, git or Pulse"))
             }
-            Some(place) => match self.deny.iter().find(|pattern| pattern.matches(&place)) {
+            Some(repo_file) => match self.deny.iter().find(|pattern| pattern.matches(&repo_file)) {
                 Some(pattern) => {
                     let problem = format!("{label} matches `{}`", pattern.written);
                     Violation::new(
@@ -60,7 +60,7 @@ impl WriteRules {
                         "Leave it as it is, and tell the user if it has to change.",
                     )
                 }
-                None if self.allows(&place) => return None,
+                None if self.allows(&repo_file) => return None,
                 None => self.not_allowed(format!(
                     "{label} is not among the paths that this task may write"
                 )),
@@ -69,10 +69,10 @@ impl WriteRules {
         Some(violation.at(label))
     }
 
-    fn allows(&self, place: &Place) -> bool {
+    fn allows(&self, repo_file: &RepoFile) -> bool {
         match &self.allow {
-            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(place)),
-            None => place.repository.is_own,
+            Some(patterns) => patterns.iter().any(|pattern| pattern.matches(repo_file)),
+            None => repo_file.repository.is_own,
         }
     }
 
@@ -93,16 +93,17 @@ fn protected(problem: String) -> Violation {
     Violation::new("protected", problem, "Only the user can change it.")
 }
 
-fn is_settings(place: &Place, workspace: &Workspace) -> bool {
-    if place.path.split('/').any(is_protected_name) {
+fn is_settings(repo_file: &RepoFile, scope: &TaskScope) -> bool {
+    if repo_file.path.split('/').any(is_protected_name) {
         return true;
     }
-    let (file, root) = (place.file(), place.repository.root.as_path());
-    let homes = [root].into_iter().chain(workspace.user_home());
+    let (file, root) = (repo_file.file(), repo_file.repository.root.as_path());
+    let homes = [root].into_iter().chain(scope.user_home());
     let linked = homes.flat_map(|home| protected_paths().map(|name| real_path(&home.join(name))));
-    // A worktree may itself lie inside such a folder.
+    // A worktree may be inside such a folder, as in `.claude/worktrees`. Its files are not
+    // settings.
     linked
-        .chain(workspace.settings.iter().cloned())
+        .chain(scope.settings.iter().cloned())
         .any(|settings| is_within(&file, &settings) && !root.starts_with(&settings))
 }
 
@@ -112,7 +113,7 @@ fn is_within(file: &Path, folder: &Path) -> bool {
 }
 
 impl Pattern {
-    /// A glob that names a folder covers what is in it.
+    /// A glob that matches a folder also matches everything in it.
     fn new(key: &str, written: String, any_case: bool) -> Result<Self> {
         let invalid = |problem: &dyn std::fmt::Display| {
             Error::invalid(key, format!("{key} has `{written}`: {problem}"))
@@ -137,12 +138,12 @@ impl Pattern {
         Ok(Self { repo: repo.map(String::from), written, glob })
     }
 
-    fn matches(&self, place: &Place) -> bool {
-        let repository = place.repository;
+    fn matches(&self, repo_file: &RepoFile) -> bool {
+        let repository = repo_file.repository;
         let in_scope = self
             .repo
             .as_ref()
             .map_or(repository.is_own, |repo| *repo == repository.name || repo == "*");
-        in_scope && self.glob.is_match(&place.path)
+        in_scope && self.glob.is_match(&repo_file.path)
     }
 }

@@ -17,7 +17,7 @@ use crate::tools::Tools;
 
 /// Names a runtime. A crate that needs code of its own for each one matches on this.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, EnumIter, EnumString, IntoStaticStr)]
-#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive, const_into_str)]
 pub enum RuntimeId {
     Claude,
     Codex,
@@ -42,8 +42,8 @@ impl RuntimeId {
     }
 
     /// The name on Pulse's command line and in stored data.
-    pub fn name(self) -> &'static str {
-        self.into()
+    pub const fn name(self) -> &'static str {
+        self.into_str()
     }
 }
 

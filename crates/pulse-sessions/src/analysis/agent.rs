@@ -7,16 +7,16 @@ use crate::Conversation;
 use crate::conversation::{Action, Call, Claim, Event, Status, Turn};
 use crate::loops::{Loop, LoopDetector};
 
-/// Reversals within one reply that mean going in circles, not just thinking aloud.
-const BACKTRACKS: u8 = 3;
-const CALLS_OF_ONE_KIND: usize = 8;
+/// Fewer reversals than this in one reply are ordinary thinking aloud.
+const MIN_BACKTRACKS: u8 = 3;
+const MIN_CALLS_OF_ONE_KIND: usize = 8;
 
 pub(super) fn reasoning_loop(conversation: &Conversation) -> Option<Finding<'_>> {
     let replies = conversation.events.iter().filter_map(|event| Some((event, event.reply()?)));
-    let circling: Vec<_> = replies.filter(|(_, reply)| reply.backtracks >= BACKTRACKS).collect();
-    let most = circling.iter().map(|(_, reply)| reply.backtracks).max()?;
+    let looping: Vec<_> = replies.filter(|(_, reply)| reply.backtracks >= MIN_BACKTRACKS).collect();
+    let most = looping.iter().map(|(_, reply)| reply.backtracks).max()?;
     let label = format!("The agent reversed itself {most} times in one reply");
-    Some(Finding::new(label, circling.iter().map(|(event, reply)| (*event, &*reply.quote))))
+    Some(Finding::new(label, looping.iter().map(|(event, reply)| (*event, &*reply.quote))))
 }
 
 pub(super) fn premature_stop(conversation: &Conversation) -> Option<Finding<'_>> {
@@ -31,15 +31,16 @@ pub(super) fn premature_stop(conversation: &Conversation) -> Option<Finding<'_>>
     (!stops.is_empty()).then(|| Finding::new(label, evidence))
 }
 
-/// A turn that closes by claiming success, although the last thing that it ran was a check that failed.
+/// A turn that ends with a claim of success, although its last command was a check that failed.
 pub(super) fn false_success(conversation: &Conversation) -> Option<Finding<'_>> {
     conversation.turns().into_iter().find_map(|turn| {
         let (closing, reply) = turn.closing_reply()?;
         let (checked, check) = turn.calls().rfind(|(_, call)| call.action >= Action::Run)?;
-        // "Done" may be about whatever came after the check, but nothing since shows that it passes.
-        let came_last =
+        // "Tests pass" always contradicts the failure. "Done" does so only if no other call
+        // followed the check.
+        let was_last_call =
             turn.calls().next_back().is_some_and(|(last, _)| std::ptr::eq(last, checked));
-        let contradicted = reply.claim? == Claim::ChecksPass || came_last;
+        let contradicted = reply.claim? == Claim::ChecksPass || was_last_call;
         let evidence = [(checked, check.describe()), (closing, reply.quote.to_string())];
         (check.action == Action::Check && check.has(Status::Failed) && contradicted)
             .then(|| Finding::new("Success was claimed after a failing check", evidence))
@@ -79,7 +80,7 @@ pub(super) fn low_diversity(conversation: &Conversation) -> Option<Finding<'_>> 
     let evidence = conversation.calls().map(|(event, call)| (event, call.describe()));
     let only_one = actions.len() == 1
         && actions.iter().all(|action| matches!(action, Action::Edit | Action::Check));
-    (only_one && count >= CALLS_OF_ONE_KIND).then(|| {
+    (only_one && count >= MIN_CALLS_OF_ONE_KIND).then(|| {
         Finding::new(format!("All {count} tool calls did the same kind of thing"), evidence)
     })
 }

@@ -5,10 +5,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::signal::{Finding, counted};
 use super::task::is_code;
 use crate::Conversation;
-use crate::conversation::{Action, Call, Event, Kind, Status, Touch, Use};
+use crate::conversation::{AccessKind, Action, Call, Event, FileAccess, Kind, Status};
 
-/// Reading a file a second time is often just a glance back.
-const IDENTICAL_READS: usize = 3;
+/// Reading a file twice is normal; three times is reported.
+const MIN_IDENTICAL_READS: usize = 3;
 
 /// Changes to existing files that the agent had neither read nor searched for.
 pub(super) fn shallow_read(conversation: &Conversation) -> Option<Finding<'_>> {
@@ -20,8 +20,8 @@ pub(super) fn shallow_read(conversation: &Conversation) -> Option<Finding<'_>> {
 
 pub(super) fn deep_read(conversation: &Conversation) -> Option<Finding<'_>> {
     let (mut read, mut edited) = (FxHashSet::default(), FxHashSet::default());
-    for touch in conversation.calls().flat_map(|(_, call)| call.touches()) {
-        if touch.how == Use::Read { &mut read } else { &mut edited }.insert(&touch.path);
+    for access in conversation.calls().flat_map(|(_, call)| call.accesses()) {
+        if access.how == AccessKind::Read { &mut read } else { &mut edited }.insert(&access.path);
     }
     let thorough = !edited.is_empty() && read.len() >= 3.max(2 * edited.len());
     let label = format!("{} files read for {} edited", read.len(), edited.len());
@@ -30,8 +30,8 @@ pub(super) fn deep_read(conversation: &Conversation) -> Option<Finding<'_>> {
         .then(|| Finding::new(label, reads.map(|(event, call)| (event, call.describe()))))
 }
 
-/// Any look at the code may have shown the lines, and so may a prompt that names the file or the
-/// summary that a session was resumed from. An edit is blind only when none of those came first.
+/// Edits to files that the agent cannot have seen. A search, a command, a compaction summary or a
+/// file attached to a prompt may have shown the code, so edits after those do not count.
 fn blind_edits(conversation: &Conversation) -> Vec<(&Event, &Call)> {
     let mut blind = Vec::new();
     let mut known = FxHashSet::default();
@@ -44,11 +44,11 @@ fn blind_edits(conversation: &Conversation) -> Vec<(&Event, &Call)> {
                 break;
             }
             Kind::Call(call) => {
-                for touch in call.touches() {
-                    let is_new = known.insert(touch.file_name());
+                for access in call.accesses() {
+                    let is_new = known.insert(access.file_name());
                     if is_new
-                        && matches!(touch.how, Use::Replace { .. })
-                        && !is_attached(conversation, touch)
+                        && matches!(access.how, AccessKind::Replace { .. })
+                        && !is_attached(conversation, access)
                     {
                         blind.push((event, call));
                     }
@@ -60,25 +60,26 @@ fn blind_edits(conversation: &Conversation) -> Vec<(&Event, &Call)> {
     blind
 }
 
-/// `@path` in a prompt makes a client send the file, and a long prompt may hold its code.
-fn is_attached(conversation: &Conversation, touch: &Touch) -> bool {
+/// `@path` in a prompt makes the runtime attach the file, and a long prompt may quote its code.
+fn is_attached(conversation: &Conversation, access: &FileAccess) -> bool {
     conversation.prompts().any(|(_, prompt)| {
         let mut mentions = prompt.text.split(' ').filter(|word| word.starts_with('@'));
-        prompt.text.ends_with('…') || mentions.any(|word| word.contains(touch.file_name()))
+        prompt.text.ends_with('…') || mentions.any(|word| word.contains(access.file_name()))
     })
 }
 
-/// A change that was made, undone and made again within one turn, so not at the user's request.
+/// A change that was made, undone and made again within one turn, where the user cannot have asked
+/// for it.
 pub(super) fn edit_churn(conversation: &Conversation) -> Option<Finding<'_>> {
     conversation.turns().into_iter().find_map(|turn| {
         let mut last_written = FxHashMap::default();
         let mut latest = FxHashMap::default();
         turn.calls().enumerate().find_map(|(step, (event, call))| {
-            call.edits().find_map(|touch| {
-                let path = &*touch.path;
-                let (old, new) = match touch.how {
-                    Use::Replace { old, new } => (old, new),
-                    Use::Write(new) => (last_written.insert(path, new)?, new),
+            call.edits().find_map(|access| {
+                let path = &*access.path;
+                let (old, new) = match access.how {
+                    AccessKind::Replace { old, new } => (old, new),
+                    AccessKind::Write(new) => (last_written.insert(path, new)?, new),
                     _ => return None,
                 };
                 let (done_at, _) = latest.insert((path, old, new), (step, event))?;
@@ -111,19 +112,19 @@ pub(super) fn redundant_read(conversation: &Conversation) -> Option<Finding<'_>>
             .filter(|_| call.action == Action::Read && call.has(Status::Succeeded))?;
         let same = reads.entry((call.digest, outcome.digest)).or_default();
         same.push(event);
-        let label = format!("A file was read {IDENTICAL_READS} times without having changed");
-        (same.len() == IDENTICAL_READS)
+        let label = format!("A file was read {MIN_IDENTICAL_READS} times without having changed");
+        (same.len() == MIN_IDENTICAL_READS)
             .then(|| Finding::new(label, [same[0], event].map(|event| (event, call.describe()))))
     })
 }
 
-/// Code that was changed after the last command that could have tried it, when the agent is done.
+/// In a finished session, code edits that no test, command or subagent followed.
 pub(super) fn unverified_edits(conversation: &Conversation) -> Option<Finding<'_>> {
     conversation.turns().last()?.closing_reply()?;
     let may_verify = |call: &Call| call.action >= Action::Run || call.action == Action::Delegate;
     let unchecked = conversation.calls().rev().take_while(|(_, call)| !may_verify(call));
     let edits: Vec<_> = unchecked
-        .filter(|(_, call)| call.edits().any(|touch| is_code(&touch.path) && !touch.is_cosmetic))
+        .filter(|(_, call)| call.edits().any(|access| is_code(&access.path) && !access.is_cosmetic))
         .collect();
     let label = format!("{} to code with no check afterwards", counted(edits.len(), "edit"));
     let evidence = edits.iter().rev().map(|(event, call)| (*event, call.describe()));

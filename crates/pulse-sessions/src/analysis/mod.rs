@@ -25,9 +25,9 @@ use crate::conversation::{Action, Status, Turn, turn_at_position};
 use crate::cost::Tokens;
 
 const SCHEMA_VERSION: u32 = 1;
-const FEWEST_MESSAGES: usize = 5;
+const MIN_MESSAGES: usize = 5;
 /// Keeps a response far below the 2 MB that adapters accept.
-const MOST_RUNTIME_LOGS: usize = 50;
+const MAX_RUNTIME_LOGS: usize = 50;
 
 type Detector = for<'a> fn(&'a Conversation) -> Option<Finding<'a>>;
 
@@ -36,22 +36,22 @@ const DETECTORS: &[(SignalName, Detector, &[TaskType])] = {
     use SignalName::*;
     use TaskType::*;
     const ANY: &[TaskType] = &[Coding, Writing, Research, Brainstorm, Chat];
-    const DIRECTED: &[TaskType] = &[Coding, Writing, Research, Chat];
-    const MAKING: &[TaskType] = &[Coding, Writing];
+    const NOT_BRAINSTORM: &[TaskType] = &[Coding, Writing, Research, Chat];
+    const EDITING: &[TaskType] = &[Coding, Writing];
     &[
-        (CorrectionChain, user::correction_chain, DIRECTED),
+        (CorrectionChain, user::correction_chain, NOT_BRAINSTORM),
         (Frustration, user::frustration, ANY),
-        (VaguePrompts, user::vague_prompts, MAKING),
-        (GoalDrift, user::goal_drift, MAKING),
-        (ShrinkingPrompts, user::shrinking_prompts, DIRECTED),
+        (VaguePrompts, user::vague_prompts, EDITING),
+        (GoalDrift, user::goal_drift, EDITING),
+        (ShrinkingPrompts, user::shrinking_prompts, NOT_BRAINSTORM),
         (Interruptions, user::interruptions, ANY),
         (FalseSuccess, agent::false_success, &[Coding]),
-        (ReasoningLoop, agent::reasoning_loop, DIRECTED),
+        (ReasoningLoop, agent::reasoning_loop, NOT_BRAINSTORM),
         (RepeatedFailure, agent::repeated_failure, ANY),
         (ShallowRead, files::shallow_read, &[Coding]),
-        (PrematureStop, agent::premature_stop, MAKING),
+        (PrematureStop, agent::premature_stop, EDITING),
         (ToolRepetition, agent::tool_repetition, ANY),
-        (EditChurn, files::edit_churn, MAKING),
+        (EditChurn, files::edit_churn, EDITING),
         (UnverifiedEdits, files::unverified_edits, &[Coding]),
         (LowDiversity, agent::low_diversity, &[Coding]),
         (RedundantRead, files::redundant_read, ANY),
@@ -70,7 +70,7 @@ pub struct Analysis {
     pub harness: String,
     pub session_id: String,
     pub branch_leaf_id: String,
-    /// 100 less the penalties, and not below 0.
+    /// 100 minus the penalties, and at least 0.
     pub score: u32,
     pub task_type: TaskType,
     pub signals: Vec<Signal>,
@@ -125,7 +125,7 @@ impl Analysis {
     /// The same conversation and weights always give the same analysis.
     pub fn of(conversation: &Conversation, weights: &Weights) -> Self {
         let task_type = TaskType::of(conversation);
-        let sufficient = conversation.message_count >= FEWEST_MESSAGES;
+        let sufficient = conversation.message_count >= MIN_MESSAGES;
         let signals =
             if sufficient { detect(conversation, task_type, weights) } else { Vec::new() };
         let penalties: f64 = signals.iter().map(|signal| signal.penalty).sum();
@@ -181,7 +181,7 @@ fn signal(name: SignalName, finding: Finding, turns: &[Turn], weights: &Weights)
     }
 }
 
-/// Reports get shared, and commands and errors are where keys turn up.
+/// Masks secrets: reports get shared, and quoted commands and errors can contain keys.
 pub(crate) fn masked(quote: &str) -> String {
     pulse_syntax::mask_secrets(quote).into_owned()
 }
@@ -198,7 +198,7 @@ fn runtime_logs(conversation: &Conversation) -> Vec<RuntimeLog> {
     let tools = tools.filter_map(|(_, call)| {
         Some(log(&call.tool, &call.outcome.as_ref()?.error, Severity::Warning))
     });
-    provider.chain(tools).take(MOST_RUNTIME_LOGS).collect()
+    provider.chain(tools).take(MAX_RUNTIME_LOGS).collect()
 }
 
 impl Attribution {

@@ -1,4 +1,4 @@
-//! The request of `pulse analyze`, with which any agent can pass a session.
+//! The JSON request in which any agent can send a session to `pulse analyze`.
 
 use std::collections::VecDeque;
 
@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::SCHEMA_VERSION;
 use crate::Conversation;
-use crate::conversation::{Call, Kind, Output, reads_as_error, text_within};
-use crate::readers::{Builder, Fact, Parent, Row};
+use crate::conversation::{Call, Kind, Output, looks_like_error, text_of_json};
+use crate::formats::{Builder, Fact, Parent, Row};
 
 #[derive(Deserialize)]
 #[serde(expecting = "an object")]
@@ -49,7 +49,7 @@ enum Role {
     Other,
 }
 
-/// Agents that keep sessions in a database number their messages.
+/// A string or a number: agents that keep sessions in a database number their messages.
 #[derive(Deserialize, PartialEq)]
 #[serde(try_from = "Value")]
 struct Id(String);
@@ -84,7 +84,7 @@ impl Conversation {
         }
         // An adapter usually sends the active branch alone, but may send the whole tree.
         if request.messages.iter().any(|message| message.parent_id.is_some()) {
-            builder.stand_at(&request.branch_leaf_id.0);
+            builder.set_leaf(&request.branch_leaf_id.0);
         }
         let message_count = builder.branch().count();
         Ok(Self {
@@ -129,11 +129,11 @@ impl Message {
     fn row(&self, pending: &mut Pending) -> Row<'_> {
         let parent = self.parent_id.as_ref().map_or(Parent::Previous, |id| Parent::Id(&id.0));
         let mut row = Row { id: Some(&self.id.0), parent, ..Row::default() };
-        let text = text_within(&self.content);
+        let text = text_of_json(&self.content);
         match self.role {
-            Role::User => row.event(Kind::said_by_user(&text)),
+            Role::User => row.event(Kind::from_user_message(&text)),
             Role::Assistant => {
-                row.event(Kind::said_by_agent(&text));
+                row.event(Kind::from_agent_message(&text));
                 pending.calls.clear();
                 row.facts.extend(self.tool_calls.iter().flatten().map(|call| pending.open(call)));
                 row.event(self.early_stop(&text));
@@ -146,14 +146,15 @@ impl Message {
 
     fn result(&self, text: String, pending: &mut Pending, row: &mut Row) {
         let key = pending.close(self.tool_call_id.as_ref()).unwrap_or_else(|| {
-            // The call was not sent. Its id stands for its arguments, so it matches no other.
+            // The request lacks this result's call. Use the message id as arguments, so that it
+            // never looks like a repeat.
             let call =
                 Call::new(self.tool_name.as_deref().unwrap_or("tool"), &self.id.0.as_str().into());
             let key = pending.next_number();
             row.facts.push(Fact::Call { key, call });
             key
         });
-        let failed = self.tool_error == Some(true) || reads_as_error(&text);
+        let failed = self.tool_error == Some(true) || looks_like_error(&text);
         row.facts.push(Fact::Result {
             key,
             output: Output::Plain(text.into()),

@@ -1,18 +1,20 @@
-//! The signals that an analysis can raise: whom each is about, what it weighs, what to do about it.
+//! The signals that an analysis can raise, each with its target, penalty and advice.
 
 use serde::{Deserialize, Serialize};
 
 use crate::conversation::Event;
 
 /// The protocol allows two pieces of evidence.
-const QUOTES: usize = 2;
+const MAX_QUOTES: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
     User,
     Agent,
-    /// The system around the two: the provider, and the context window.
+    /// Neither of them: the model's provider, or the context window.
+    #[strum(serialize = "system")]
     Other,
 }
 
@@ -119,7 +121,7 @@ impl<'a> Finding<'a> {
         evidence: impl IntoIterator<Item = (&'a Event, Q)>,
     ) -> Self {
         let evidence =
-            evidence.into_iter().take(QUOTES).map(|(event, quote)| (event, quote.into()));
+            evidence.into_iter().take(MAX_QUOTES).map(|(event, quote)| (event, quote.into()));
         Self { label: label.into(), evidence: evidence.collect() }
     }
 }
@@ -147,12 +149,8 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
 }
 
 impl Target {
-    /// As a person would say it.
+    /// The name shown to users.
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::User => "user",
-            Self::Agent => "agent",
-            Self::Other => "system",
-        }
+        self.into()
     }
 }

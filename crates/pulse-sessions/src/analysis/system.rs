@@ -1,4 +1,4 @@
-//! Signals about what surrounds the user and the agent.
+//! Signals about the model's provider and the context window.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use super::signal::{Finding, counted};
 use crate::Conversation;
 use crate::conversation::{Event, Kind, pattern};
 
-static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
+static RATE_LIMIT_ERROR: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r"\b429\b | rate.?limit | (usage|your|hour|weekly|session) limit | quota | too many requests | resource.exhausted",
     )
@@ -16,14 +16,14 @@ static LIMIT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn rate_limit(conversation: &Conversation) -> Option<Finding<'_>> {
     let limits: Vec<_> =
-        provider_errors(conversation).filter(|(_, error)| is_limit(error)).collect();
+        provider_errors(conversation).filter(|(_, error)| is_rate_limit(error)).collect();
     let label = format!("A rate or usage limit was hit {}", counted(limits.len(), "time"));
     (!limits.is_empty()).then(|| Finding::new(label, limits))
 }
 
 pub(super) fn provider_error(conversation: &Conversation) -> Option<Finding<'_>> {
     let errors: Vec<_> =
-        provider_errors(conversation).filter(|(_, error)| !is_limit(error)).collect();
+        provider_errors(conversation).filter(|(_, error)| !is_rate_limit(error)).collect();
     let label = format!("{} to the model failed", counted(errors.len(), "request"));
     (!errors.is_empty()).then(|| Finding::new(label, errors))
 }
@@ -43,6 +43,6 @@ pub(super) fn provider_errors(conversation: &Conversation) -> impl Iterator<Item
     })
 }
 
-fn is_limit(error: &str) -> bool {
-    LIMIT.is_match(error.as_bytes())
+fn is_rate_limit(error: &str) -> bool {
+    RATE_LIMIT_ERROR.is_match(error.as_bytes())
 }

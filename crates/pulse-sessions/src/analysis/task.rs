@@ -23,7 +23,8 @@ static CODING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum TaskType {
     Coding,
@@ -34,7 +35,8 @@ pub enum TaskType {
 }
 
 impl TaskType {
-    /// Goes by what the agent did, and by the prompts' words only when it changed nothing.
+    /// Decided by the agent's edits and checks. The prompts' words are used only if it changed no
+    /// code.
     pub(super) fn of(conversation: &Conversation) -> Self {
         let did = |actions: &[Action]| {
             conversation.calls().any(|(_, call)| actions.contains(&call.action))
@@ -46,7 +48,7 @@ impl TaskType {
             conversation.calls().filter(|(_, call)| call.action == Action::Edit);
         if did(&[Action::Check])
             || attempted_edits
-                .any(|(_, call)| !call.files.iter().all(|touch| is_prose(&touch.path)))
+                .any(|(_, call)| !call.files.iter().all(|access| is_prose(&access.path)))
         {
             Self::Coding
         } else if said(&IDEAS) {
@@ -63,13 +65,7 @@ impl TaskType {
     }
 
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Coding => "coding",
-            Self::Writing => "writing",
-            Self::Research => "research",
-            Self::Brainstorm => "brainstorm",
-            Self::Chat => "chat",
-        }
+        self.into()
     }
 }
 

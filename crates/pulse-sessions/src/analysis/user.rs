@@ -4,10 +4,10 @@ use super::signal::{Finding, counted};
 use crate::Conversation;
 use crate::conversation::{Action, Event, Kind, Prompt};
 
-const CHAIN: usize = 3;
-const SHRINKING_RUN: usize = 4;
+const MIN_CORRECTIONS: usize = 3;
+const MIN_SHRINKING_PROMPTS: usize = 4;
 
-type Said<'a> = (&'a Event, &'a Prompt);
+type PromptEvent<'a> = (&'a Event, &'a Prompt);
 
 pub(super) fn correction_chain(conversation: &Conversation) -> Option<Finding<'_>> {
     let mut was_asked = false;
@@ -21,14 +21,14 @@ pub(super) fn correction_chain(conversation: &Conversation) -> Option<Finding<'_
     }
     let chain = prompts.split(|(_, corrects)| !corrects).max_by_key(|chain| chain.len())?;
     let label = format!("{} corrections in a row", chain.len());
-    (chain.len() >= CHAIN).then(|| quoting(label, chain.iter().map(|(said, _)| *said)))
+    (chain.len() >= MIN_CORRECTIONS).then(|| quoting(label, chain.iter().map(|(said, _)| *said)))
 }
 
 pub(super) fn frustration(conversation: &Conversation) -> Option<Finding<'_>> {
-    let outbursts: Vec<_> =
+    let frustrated: Vec<_> =
         conversation.prompts().filter(|(_, said)| said.tone.frustrated).collect();
-    (outbursts.len() >= 2)
-        .then(|| quoting(format!("Frustration in {} prompts", outbursts.len()), outbursts))
+    (frustrated.len() >= 2)
+        .then(|| quoting(format!("Frustration in {} prompts", frustrated.len()), frustrated))
 }
 
 pub(super) fn vague_prompts(conversation: &Conversation) -> Option<Finding<'_>> {
@@ -45,7 +45,8 @@ pub(super) fn goal_drift(conversation: &Conversation) -> Option<Finding<'_>> {
     (!changes.is_empty()).then(|| quoting(label, changes))
 }
 
-/// Prompts that dwindle until they say nothing. A short "commit it" after a long brief is fine.
+/// Prompts that keep getting shorter and end in a vague or annoyed one. A short "commit it" is
+/// fine.
 pub(super) fn shrinking_prompts(conversation: &Conversation) -> Option<Finding<'_>> {
     let prompts: Vec<_> = conversation.prompts().collect();
     let mut runs = prompts.chunk_by(|(_, earlier), (_, later)| later.words <= earlier.words);
@@ -55,14 +56,14 @@ pub(super) fn shrinking_prompts(conversation: &Conversation) -> Option<Finding<'
         let gave_up =
             last.1.words <= 3 && (tone.vague || tone.frustrated || tone.corrects || tone.refuses);
         let label = format!("Prompts shrank from {} words to {}", first.1.words, last.1.words);
-        (run.len() >= SHRINKING_RUN && first.1.words >= 12 && gave_up)
+        (run.len() >= MIN_SHRINKING_PROMPTS && first.1.words >= 12 && gave_up)
             .then(|| quoting(label, [first, last]))
     })
 }
 
 pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> {
     let events = &conversation.events;
-    let places: Vec<_> = (0..events.len())
+    let indexes: Vec<_> = (0..events.len())
         .filter(|&index| matches!(events[index].kind, Kind::Interruption))
         .filter(|&index| events[..index].last().is_some_and(is_work))
         .collect();
@@ -70,16 +71,16 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
         Some(prompt) => (&events[index], format!("interrupted, then said: {}", prompt.quote())),
         None => (&events[index], "interrupted".to_owned()),
     };
-    let label = format!("The agent was interrupted {}", counted(places.len(), "time"));
-    (!places.is_empty()).then(|| Finding::new(label, places.iter().map(quote)))
+    let label = format!("The agent was interrupted {}", counted(indexes.len(), "time"));
+    (!indexes.is_empty()).then(|| Finding::new(label, indexes.iter().map(quote)))
 }
 
-/// Taking back one's own prompt stops no work, and nor does answering a plan, which Claude Code
-/// records as an interruption too.
+/// Whether interrupting after `event` stops work. Claude Code also records an interruption when the
+/// user withdraws a prompt or answers a plan.
 fn is_work(event: &Event) -> bool {
     event.reply().is_some() || event.call().is_some_and(|call| call.action != Action::Plan)
 }
 
-fn quoting<'a>(label: String, prompts: impl IntoIterator<Item = Said<'a>>) -> Finding<'a> {
+fn quoting<'a>(label: String, prompts: impl IntoIterator<Item = PromptEvent<'a>>) -> Finding<'a> {
     Finding::new(label, prompts.into_iter().map(|(event, prompt)| (event, prompt.quote())))
 }

@@ -1,4 +1,4 @@
-//! The calls of a session and its subagents, with their paths placed in the project's repositories.
+//! The calls of a session and its subagents, with each path resolved to a repository's file.
 
 use std::collections::BTreeSet;
 use std::fmt;
@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::Conversation;
-use crate::conversation::{Action, Call, Status, Turn, Use, turn_at_position, turn_at_time};
+use crate::conversation::{AccessKind, Action, Call, Status, Turn, turn_at_position, turn_at_time};
 use crate::log::{Entry, Item};
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
@@ -27,7 +27,7 @@ pub(super) struct Step<'a> {
 pub(super) struct Visit {
     pub step: usize,
     pub turn: usize,
-    pub how: Use,
+    pub how: AccessKind,
 }
 
 pub(super) struct Activity<'a> {
@@ -55,14 +55,14 @@ impl<'a> Activity<'a> {
         let mut located = FxHashMap::default();
         let mut visits: FxHashMap<File, Vec<Visit>> = FxHashMap::default();
         for (step, &Step { turn, call }) in steps.iter().enumerate() {
-            for touch in call.touches() {
+            for access in call.accesses() {
                 if let Some(file) =
-                    located.entry(&touch.path).or_insert_with(|| checkouts.locate(&touch.path))
+                    located.entry(&access.path).or_insert_with(|| checkouts.locate(&access.path))
                 {
                     visits.entry(File::clone(file)).or_default().push(Visit {
                         step,
                         turn,
-                        how: touch.how,
+                        how: access.how,
                     });
                 }
             }
@@ -109,13 +109,13 @@ impl<'a> Checkouts<'a> {
         }
     }
 
-    /// Checkouts are known by their real paths, while an agent may have come through a symlink.
+    /// Checkouts are logged with symlinks resolved, but an agent's path may go through one.
     fn locate(&self, path: &str) -> Option<File> {
         let path = without_dots(&self.cwd.join(path));
         self.containing(&path).or_else(|| self.containing(&dunce::canonicalize(&path).ok()?))
     }
 
-    /// A worktree can lie inside its clone, and then sorts after it.
+    /// Searches backwards to find the innermost checkout, as a worktree can be inside its clone.
     fn containing(&self, path: &Path) -> Option<File> {
         self.roots.iter().rev().find_map(|(root, repo)| {
             let inside = path.strip_prefix(root).ok()?.to_str()?;

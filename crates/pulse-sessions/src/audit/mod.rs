@@ -12,8 +12,8 @@ use self::activity::{Activity, Visit};
 pub use self::tally::Tally;
 use crate::Conversation;
 use crate::analysis::masked;
-use crate::conversation::{Action, Turn, Use, turn_at_position, turn_at_time};
-use crate::cost::{Bill, Counted, Prices, Tokens};
+use crate::conversation::{AccessKind, Action, Turn, turn_at_position, turn_at_time};
+use crate::cost::{Bill, Prices, SeenRequests, Tokens};
 use crate::log::{Entry, Item, Log, Mode, Occasion};
 
 #[derive(Debug, Clone, Serialize)]
@@ -53,8 +53,10 @@ pub struct Delivery {
     pub outcome: Outcome,
 }
 
-/// What became of an item, in its turn or later: Pulse offers nothing twice.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+/// What the agent did with an item, in that turn or any later one, since Pulse offers an item only
+/// once.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
     Edited,
@@ -76,11 +78,12 @@ pub enum Rules {
 }
 
 impl Audit {
-    /// Audits a logged session. `logs` are the project's, among which a fork finds its parent.
+    /// Audits a logged session. `logs` are all of the project's: a fork copies its parent's
+    /// requests, which must not be billed twice.
     pub fn of(log: &Log, logs: &[Log], conversation: &mut Conversation, prices: &Prices) -> Self {
         let is_copied = |at: Option<Timestamp>| at.is_some_and(|at| at < log.started_at());
         if conversation.requests.iter().any(|request| is_copied(request.at)) {
-            let mut counted = Counted::default();
+            let mut counted = SeenRequests::default();
             let earlier = logs.iter().take_while(|other| other.session() != log.session());
             for file in earlier
                 .filter(|other| other.runtime() == log.runtime())
@@ -105,7 +108,7 @@ impl Audit {
         let activity = Activity::of(conversation, &turns, entries);
         let placed: Vec<_> = turns_of(entries, &turns).into_iter().zip(entries).collect();
 
-        let mut audited = bare_turns(conversation, &turns, &activity);
+        let mut audited = turns_without_log(conversation, &turns, &activity);
         for &(turn, entry) in &placed {
             let deliver = |item: &Item| Delivery {
                 item: item.clone(),
@@ -133,9 +136,8 @@ impl Audit {
     }
 }
 
-/// Each turn with what the conversation alone says of it. There is always one, for a session that
-/// was started and left.
-fn bare_turns(
+/// Each turn with the figures that need no log. A session without prompts still gets one turn.
+fn turns_without_log(
     conversation: &Conversation,
     turns: &[Turn],
     activity: &Activity,
@@ -165,20 +167,22 @@ fn bare_turns(
     audited
 }
 
-/// The turn of each entry. Prompts pair off in order when the log and the file hold equally many.
-/// Otherwise (a fork, a rewind, logs turned on midway) an entry goes by its time.
+/// The turn of each entry. If the log and the session file have equally many prompts, they are
+/// paired in order. Otherwise (a fork, a rewind, logs turned on midway) entries are matched by
+/// time.
 fn turns_of(entries: &[Entry], turns: &[Turn]) -> Vec<usize> {
     let is_prompt = |entry: &Entry| entry.occasion == Occasion::Prompt && entry.subagent.is_none();
-    let in_step = entries.iter().filter(|entry| is_prompt(entry)).count() == turns.len();
+    let counts_match = entries.iter().filter(|entry| is_prompt(entry)).count() == turns.len();
     let mut prompts_before = 0;
     let mut turn_of = |entry: &Entry| {
         prompts_before += usize::from(is_prompt(entry));
-        if in_step { prompts_before.saturating_sub(1) } else { turn_by_time(entry, turns) }
+        if counts_match { prompts_before.saturating_sub(1) } else { turn_by_time(entry, turns) }
     };
     entries.iter().map(&mut turn_of).collect()
 }
 
-/// A client may stamp a prompt just before its hook runs or just after, so the nearest one counts.
+/// A runtime may timestamp a prompt just before or just after its hook runs, so use the nearest
+/// one.
 fn turn_by_time(entry: &Entry, turns: &[Turn]) -> usize {
     let current = turn_at_time(turns, Some(entry.at));
     let distance = |turn: usize| Some(turns.get(turn)?.opening.at?.duration_since(entry.at).abs());
@@ -195,7 +199,7 @@ fn outcome(item: &Item, turn: usize, activity: &Activity) -> Outcome {
     let opened =
         uses.peek().is_some() || activity.fetches_of(&item.id).any(|step| step.turn >= turn);
     match item.mode {
-        _ if uses.any(|how| how != Use::Read) => Outcome::Edited,
+        _ if uses.any(|how| how != AccessKind::Read) => Outcome::Edited,
         _ if opened => Outcome::Opened,
         Mode::Full => Outcome::Injected,
         Mode::Pointer => Outcome::Ignored,
@@ -215,7 +219,7 @@ fn hunted(audited: &[AuditedTurn], turns: &[Turn], activity: &Activity) -> Vec<(
         offered.extend(audited.delivered.iter().filter_map(|delivery| File::of(&delivery.item)));
         prompts.extend(turn.opening.prompt().map(|prompt| &*prompt.text));
         while let Some((file, visit)) = first_visits.next_if(|(_, visit)| visit.turn == index) {
-            let created = matches!(visit.how, Use::Write(_));
+            let created = matches!(visit.how, AccessKind::Write(_));
             if !created && !offered.contains(file) && !prompts.contains(file.name()) {
                 found.push((index, file.clone()));
             }
@@ -241,12 +245,7 @@ fn rules(placed: &[(usize, &Entry)], activity: &Activity) -> Rules {
 
 impl Outcome {
     pub fn as_str(self) -> &'static str {
-        match self {
-            Self::Edited => "edited",
-            Self::Opened => "opened",
-            Self::Ignored => "ignored",
-            Self::Injected => "injected",
-        }
+        self.into()
     }
 }
 

@@ -12,7 +12,7 @@ use super::{AuditedTurn, File, Outcome, Rules};
 #[non_exhaustive]
 pub struct Tally {
     pub turns: usize,
-    /// Each was edited, opened or ignored.
+    /// Pointers delivered: the sum of `edited`, `opened` and `ignored`.
     pub pointers: usize,
     pub edited: usize,
     pub opened: usize,
@@ -21,7 +21,7 @@ pub struct Tally {
     pub found: usize,
     /// Files that the agent had to find for itself.
     pub hunted: usize,
-    /// Sessions that edited with the rules in hand.
+    /// Sessions that read the rules before their first edit.
     pub rules_read: usize,
     /// Sessions that edited before reading the rules that they were offered.
     pub rules_unread: usize,

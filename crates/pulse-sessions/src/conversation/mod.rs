@@ -1,11 +1,11 @@
-//! A session in a form that no longer depends on the agent that had it.
+//! A session in a form that is the same for every runtime.
 //!
 //! Session files reach hundreds of megabytes, nearly all of it tool output. A conversation keeps
-//! what was done and how it went: digests in place of content, and a short quote where a report
-//! may need one.
+//! what was done and how it went: digests in place of content, and a short quote where a report may
+//! need one.
 
 mod outcome;
-mod speech;
+mod phrases;
 mod tools;
 
 use std::path::PathBuf;
@@ -13,9 +13,9 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 pub(crate) use pulse_runtimes::Action;
 
-pub(crate) use self::outcome::{Outcome, Output, Status, reads_as_error, text_within};
-pub(crate) use self::speech::{Claim, Prompt, Reply, pattern};
-pub(crate) use self::tools::{Call, Touch, Use};
+pub(crate) use self::outcome::{Outcome, Output, Status, looks_like_error, text_of_json};
+pub(crate) use self::phrases::{Claim, Prompt, Reply, pattern};
+pub(crate) use self::tools::{AccessKind, Call, FileAccess};
 use crate::cost::Request;
 
 /// The active branch of one session, and every model request that the session paid for.
@@ -38,7 +38,7 @@ pub struct Conversation {
 pub(crate) struct Event {
     pub message_id: Box<str>,
     pub at: Option<Timestamp>,
-    /// The place of its message in the file, which orders events and requests alike.
+    /// The index of its message in the file. Requests are numbered in the same way.
     pub position: u32,
     pub kind: Kind,
 }
@@ -95,7 +95,7 @@ impl<'a> Turn<'a> {
         calls(self.events)
     }
 
-    /// The reply with which the agent handed the turn back, unless it was cut short.
+    /// The agent's final reply of the turn. `None` if the turn was cut short.
     pub(crate) fn closing_reply(self) -> Option<(&'a Event, &'a Reply)> {
         let last = self.events.iter().rfind(|event| !matches!(event.kind, Kind::Compaction))?;
         Some((last, last.reply()?))
@@ -134,7 +134,7 @@ pub(crate) fn digest(text: impl AsRef<[u8]>) -> u64 {
     xxhash_rust::xxh3::xxh3_64(text.as_ref())
 }
 
-/// `text` on one line of at most `limit` characters, with nothing that a terminal would act on.
+/// `text` on one line of at most `limit` characters, without control characters.
 pub(crate) fn clip(text: &str, limit: usize) -> Box<str> {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
     let mut characters =
@@ -152,7 +152,7 @@ mod tests {
     use super::clip;
 
     #[test]
-    fn a_clip_is_one_short_line_of_plain_text() {
+    fn clipped_text_is_one_short_plain_line() {
         assert_eq!(&*clip("  a\n\tb\u{1b}c ", 20), "a b c");
         assert_eq!(&*clip("ééééé", 5), "ééééé");
         assert_eq!(&*clip("éééééé", 5), "éééé…");

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Action, clip, digest, pattern};
 
-/// Test runners and compilers sum up at the end of their output.
+/// How much of the end of the output to search. Test runners and compilers put their summary there.
 const SUMMARY_BYTES: usize = 3000;
 
 static DECLINED: LazyLock<Regex> = LazyLock::new(|| {
@@ -45,7 +45,7 @@ pub(crate) enum Output<'a> {
 }
 
 impl Outcome {
-    /// `flagged` is whether the agent itself marked the result as an error.
+    /// `flagged` is whether the runtime marked the result as an error.
     pub(crate) fn judge(action: Action, output: &Output, flagged: bool) -> Self {
         let digest = digest(output.bytes());
         let failed = flagged
@@ -75,7 +75,7 @@ impl Output<'_> {
     fn end(&self) -> Cow<'_, str> {
         let all = self.bytes();
         let end = &all[all.floor_char_boundary(all.len().saturating_sub(SUMMARY_BYTES))..];
-        // Undoing two escapes is enough to let a pattern see where lines begin.
+        // Patterns only need to see where lines begin, so the JSON is not fully decoded.
         match self {
             Self::Json(_) => Cow::Owned(end.replace("\\n", "\n").replace('"', "\n")),
             Self::Plain(_) => Cow::Borrowed(end),
@@ -86,20 +86,20 @@ impl Output<'_> {
         match self {
             Self::Plain(text) => Cow::Borrowed(text),
             Self::Json(json) => serde_json::from_str(json)
-                .map_or(Cow::Borrowed(*json), |value| Cow::Owned(text_within(&value))),
+                .map_or(Cow::Borrowed(*json), |value| Cow::Owned(text_of_json(&value))),
         }
     }
 }
 
-/// The words in a string, a list of content blocks or a provider's wrapping of either.
-pub(crate) fn text_within(value: &Value) -> String {
+/// The text of a string, of a list of content blocks, or of a provider's wrapper around either.
+pub(crate) fn text_of_json(value: &Value) -> String {
     const WRAPPERS: [&str; 7] =
         ["text", "content", "functionResponse", "response", "error", "output", "message"];
     match value {
         Value::String(text) => text.clone(),
-        Value::Array(blocks) => blocks.iter().map(text_within).collect::<Vec<_>>().join("\n"),
+        Value::Array(blocks) => blocks.iter().map(text_of_json).collect::<Vec<_>>().join("\n"),
         Value::Object(fields) => {
-            let mut inner = WRAPPERS.iter().filter_map(|key| fields.get(*key)).map(text_within);
+            let mut inner = WRAPPERS.iter().filter_map(|key| fields.get(*key)).map(text_of_json);
             inner.find(|text| !text.is_empty()).unwrap_or_default()
         }
         Value::Null => String::new(),
@@ -107,8 +107,8 @@ pub(crate) fn text_within(value: &Value) -> String {
     }
 }
 
-/// For agents that set no error flag: a result that opens as an error, or wraps one in JSON.
-pub(crate) fn reads_as_error(text: &str) -> bool {
+/// For runtimes that set no error flag: whether a result starts with an error, or is JSON with one.
+pub(crate) fn looks_like_error(text: &str) -> bool {
     let text = text.trim_start();
     if ["Error:", "ERROR:", "<tool_use_error>"].iter().any(|start| text.starts_with(start)) {
         return true;
@@ -164,7 +164,7 @@ mod tests {
 
     #[test]
     fn errors_wrapped_in_json_are_recognised() {
-        assert!(reads_as_error(r#"{"output":"","exit_code":2,"error":null}"#));
-        assert!(!reads_as_error(r#"{"output":"Error: in a log","exit_code":0,"error":null}"#));
+        assert!(looks_like_error(r#"{"output":"","exit_code":2,"error":null}"#));
+        assert!(!looks_like_error(r#"{"output":"Error: in a log","exit_code":0,"error":null}"#));
     }
 }

@@ -1,17 +1,17 @@
-//! Tool calls, under names that mean the same for every agent.
+//! What a conversation keeps of a tool call.
 
 use pulse_runtimes::{Edit, FileUse, Hunk, Replacement, ToolCall};
 use serde_json::Value;
 
 use super::{Action, Outcome, Status, clip, digest};
 
-const SUBJECT_CHARACTERS: usize = 120;
+const MAX_SUBJECT_CHARS: usize = 120;
 
-/// The model's own remarks on a call, which differ between calls that do the same.
-const REMARK_KEYS: &[&str] = &["description", "instruction", "justification", "timeout"];
+/// Arguments that may differ between two calls that do the same thing.
+const IGNORED_KEYS: &[&str] = &["description", "instruction", "justification", "timeout"];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Use {
+pub(crate) enum AccessKind {
     Read,
     /// Digests of the text replaced and of what replaced it.
     Replace {
@@ -25,9 +25,9 @@ pub(crate) enum Use {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub(crate) struct Touch {
+pub(crate) struct FileAccess {
     pub path: Box<str>,
-    pub how: Use,
+    pub how: AccessKind,
     /// Only comments and blank space changed.
     pub is_cosmetic: bool,
 }
@@ -36,9 +36,9 @@ pub(crate) struct Touch {
 pub(crate) struct Call {
     pub tool: Box<str>,
     pub action: Action,
-    /// The command, pattern or id; empty when the files say it all.
+    /// The command, pattern or id. Empty for calls that only name files.
     pub subject: Box<str>,
-    pub files: Box<[Touch]>,
+    pub files: Box<[FileAccess]>,
     /// Equal for calls of one tool with the same arguments.
     pub digest: u64,
     pub outcome: Option<Outcome>,
@@ -49,13 +49,14 @@ impl Call {
         let call = ToolCall::guess(tool, arguments);
         let (action, files) = call.effect();
         let digest = digest(tool) ^ digest_of_arguments(arguments);
-        let files: Vec<_> = files.iter().flat_map(|file| Touch::all_of(file, digest)).collect();
+        let files: Vec<_> =
+            files.iter().flat_map(|file| FileAccess::all_of(file, digest)).collect();
         let subject = match call.shell_line() {
-            Some(command) => clip(&command, SUBJECT_CHARACTERS),
+            Some(command) => clip(&command, MAX_SUBJECT_CHARS),
             None if !files.is_empty() => Box::default(),
             None => match text(arguments, &["id", "pattern", "query", "url", "path"]) {
-                Some(subject) => clip(subject, SUBJECT_CHARACTERS),
-                None => clip(&arguments.to_string(), SUBJECT_CHARACTERS),
+                Some(subject) => clip(subject, MAX_SUBJECT_CHARS),
+                None => clip(&arguments.to_string(), MAX_SUBJECT_CHARS),
             },
         };
         Self { tool: tool.into(), action, subject, files: files.into(), digest, outcome: None }
@@ -65,20 +66,20 @@ impl Call {
         self.outcome.as_ref().is_some_and(|outcome| outcome.status == status)
     }
 
-    /// The files that it used, unless it is known not to have got that far.
-    pub(crate) fn touches(&self) -> &[Touch] {
+    /// The files that the call used. None if a read or edit failed or was declined.
+    pub(crate) fn accesses(&self) -> &[FileAccess] {
         let stopped = self.has(Status::Declined) || self.has(Status::Failed);
         if stopped && self.action <= Action::Edit { &[] } else { &self.files }
     }
 
-    pub(crate) fn edits(&self) -> impl Iterator<Item = &Touch> {
-        self.touches().iter().filter(|touch| touch.how != Use::Read)
+    pub(crate) fn edits(&self) -> impl Iterator<Item = &FileAccess> {
+        self.accesses().iter().filter(|access| access.how != AccessKind::Read)
     }
 
     /// The tool and what it was used on, and the error if there was one.
     pub(crate) fn describe(&self) -> String {
         let subject = match self.files.first() {
-            Some(touch) if self.subject.is_empty() => &touch.path,
+            Some(access) if self.subject.is_empty() => &access.path,
             _ => &self.subject,
         };
         match self.outcome.as_ref().filter(|outcome| !outcome.error.is_empty()) {
@@ -95,8 +96,8 @@ fn code_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim_end).filter(move |line| !line.is_empty() && !is_comment(line))
 }
 
-impl Touch {
-    /// One touch for each replacement in the file, or one for the whole of it. `call_digest` stands
+impl FileAccess {
+    /// One access for each replacement in the file, or else one for the file. `call_digest` stands
     /// in for content that the call does not give.
     fn all_of(file: &FileUse, call_digest: u64) -> Vec<Self> {
         let side = |hunks: &[Hunk], sign| {
@@ -104,24 +105,24 @@ impl Touch {
         };
         let replaced = |Replacement { old, new, .. }: &Replacement| Self {
             is_cosmetic: code_lines(old).eq(code_lines(new)),
-            ..Self::new(&file.path, Use::Replace { old: digest(old), new: digest(new) })
+            ..Self::new(&file.path, AccessKind::Replace { old: digest(old), new: digest(new) })
         };
         let how = match &file.edit {
-            None => Use::Read,
+            None => AccessKind::Read,
             Some(Edit::Replace(replacements)) => {
                 return replacements.iter().map(replaced).collect();
             }
             Some(Edit::Patch(hunks)) => {
-                Use::Replace { old: side(hunks, "-"), new: side(hunks, "+") }
+                AccessKind::Replace { old: side(hunks, "-"), new: side(hunks, "+") }
             }
-            Some(Edit::Write(content)) => Use::Write(digest(content)),
-            Some(Edit::Overwrite) => Use::Write(call_digest),
-            Some(Edit::Delete | Edit::Unspecified) => Use::Change,
+            Some(Edit::Write(content)) => AccessKind::Write(digest(content)),
+            Some(Edit::Overwrite) => AccessKind::Write(call_digest),
+            Some(Edit::Delete | Edit::Unspecified) => AccessKind::Change,
         };
         vec![Self::new(&file.path, how)]
     }
 
-    fn new(path: &str, how: Use) -> Self {
+    fn new(path: &str, how: AccessKind) -> Self {
         Self {
             path: path.trim_start_matches("./").replace('\\', "/").into(),
             how,
@@ -147,7 +148,7 @@ fn digest_of_arguments(value: &Value) -> u64 {
         }
         Value::Object(fields) => fields
             .iter()
-            .filter(|(key, _)| !REMARK_KEYS.contains(&key.as_str()))
+            .filter(|(key, _)| !IGNORED_KEYS.contains(&key.as_str()))
             .map(|(key, value)| (digest(key) | 1).wrapping_mul(digest_of_arguments(value)))
             .fold(2, u64::wrapping_add),
         other => digest(other.to_string()),
@@ -161,7 +162,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_agents_edit_tool_means_the_same() {
+    fn every_runtimes_edit_tool_gives_the_same_access() {
         let patch = "*** Begin Patch\n*** Update File: a.rs\n@@\n-x\n+y\n*** End Patch";
         let calls = [
             ("Edit", json!({"file_path": "a.rs", "old_string": "x", "new_string": "y"})),
@@ -170,7 +171,8 @@ mod tests {
             ("replace", json!({"file_path": "a.rs", "old_string": "x", "new_string": "y"})),
             ("apply_patch", json!(patch)),
         ];
-        let expected = [Touch::new("a.rs", Use::Replace { old: digest("x"), new: digest("y") })];
+        let expected =
+            [FileAccess::new("a.rs", AccessKind::Replace { old: digest("x"), new: digest("y") })];
         for (tool, arguments) in calls {
             let call = Call::new(tool, &arguments);
             assert_eq!((call.action, &*call.files), (Action::Edit, &expected[..]), "{tool}");
@@ -178,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn remarks_and_key_order_do_not_make_a_call_different() {
+    fn descriptions_and_key_order_do_not_change_a_calls_digest() {
         let digest = |arguments| Call::new("Bash", &arguments).digest;
         let first = digest(json!({"command": "ls", "cwd": "a", "description": "List"}));
         assert_eq!(first, digest(json!({"cwd": "a", "command": "ls", "description": "Again"})));

@@ -26,7 +26,7 @@ pub struct Entry {
     pub session: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub subagent: Option<String>,
-    /// The agent's own record of the session.
+    /// The runtime's own session file.
     pub session_file: Option<PathBuf>,
     /// The agent's working directory.
     pub cwd: Option<PathBuf>,
@@ -103,7 +103,7 @@ pub fn record(home: &Home, project: &ProjectId, settings: &Settings, entry: Entr
     if let Some(entry) = kept {
         append(&home.logs_dir(project), entry)?;
     }
-    // Logs go on expiring after they have been turned off.
+    // Old logs are pruned even if logging is now off.
     if starts {
         prune(home, project, settings.transcript_days, now)?;
     }
@@ -121,9 +121,9 @@ fn append(folder: &Path, entry: Entry) -> Result<()> {
     if ends_mid_line(&mut file).at("read", &path)? {
         line.insert(0, b'\n');
     }
-    // One write, so that the lines of hooks that run at once never mix.
+    // A single write, so that lines from concurrent hooks do not interleave.
     file.write_all(&line).at("write", &path)?;
-    // Pruning goes by this time, and so need open no log.
+    // Pruning uses this time, so it does not have to open the log.
     if let Ok(time) = at.try_into() {
         let _ = file.set_modified(time);
     }
@@ -139,7 +139,7 @@ fn ends_mid_line(file: &mut File) -> io::Result<bool> {
     Ok(last != [b'\n'])
 }
 
-/// A session's id comes from the agent, and need not be fit to name a file.
+/// A session's id comes from the runtime, and may not be safe as a file name.
 fn file_name(session: &str) -> String {
     let is_plain = |c: &char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
     let plain: String = session.chars().filter(is_plain).take(100).collect();

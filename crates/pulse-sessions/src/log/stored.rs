@@ -1,4 +1,4 @@
-//! Logs as they are read back, named and pruned.
+//! Reads, finds and prunes session logs.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -16,7 +16,7 @@ use crate::Conversation;
 #[derive(Debug, Clone)]
 pub struct Log {
     entries: Vec<Entry>,
-    /// Names a line that could not be read, if there is one.
+    /// A warning about a line that could not be read, if there is one.
     pub damage: Option<String>,
 }
 
@@ -31,15 +31,15 @@ impl Log {
         Ok(logs)
     }
 
-    /// The log that `name` means: a session's id, the start of one, or `last`.
+    /// Finds a log by a session's id, a prefix of one, or `last`.
     pub fn named<'a>(logs: &'a [Self], name: &str) -> Result<&'a Self> {
         let exact = match name {
             "last" => logs.iter().max_by_key(|log| log.last_at()),
             _ => logs.iter().find(|log| log.session() == name),
         };
-        let begun: Vec<_> =
+        let with_prefix: Vec<_> =
             logs.iter().filter(|log| !name.is_empty() && log.session().starts_with(name)).collect();
-        match (exact, begun.as_slice()) {
+        match (exact, with_prefix.as_slice()) {
             (Some(log), _) | (None, &[log]) => Ok(log),
             (None, []) if logs.is_empty() => {
                 Err(Error::invalid("session", "no session has been logged in this project")
@@ -92,7 +92,7 @@ impl Log {
         self.entries.iter().filter(|entry| entry.occasion == Occasion::Prompt)
     }
 
-    /// Reads the agent's own record of the session.
+    /// Reads the runtime's own session file.
     pub fn conversation(&self) -> Result<Conversation> {
         let (session, runtime) = (self.session(), self.runtime());
         match self.session_file() {
@@ -104,7 +104,7 @@ impl Log {
         }
     }
 
-    /// Skips what a killed hook left half written.
+    /// Skips lines that a killed hook left half written.
     fn read(file: &Path) -> Result<Option<Self>> {
         #[derive(Deserialize)]
         struct Version {
@@ -132,7 +132,7 @@ impl Log {
     }
 }
 
-/// Deletes the logs that had no entry in the `days` before `now`, and says how many they were.
+/// Deletes logs with no entry in the last `days` days, and returns how many it deleted.
 pub fn prune(home: &Home, project: &ProjectId, days: u32, now: Timestamp) -> Result<usize> {
     let kept_for = SignedDuration::from_hours(24 * i64::from(days));
     let expired = |file: &PathBuf| {

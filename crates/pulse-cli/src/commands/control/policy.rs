@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::Subcommand;
 use pulse_base::units::count;
 use pulse_base::{Code, Error, Result};
-use pulse_control::{Decision, Policy, Review, Workspace};
+use pulse_control::{Decision, Policy, Review, TaskScope};
 use serde::Serialize;
 
 use crate::invocation::{Exit, Invocation};
@@ -72,7 +72,7 @@ fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
 
 fn check(policy: &Path, revision: &str, invocation: &Invocation) -> Result<Exit> {
     let Invocation { env, project, .. } = invocation;
-    let workspace = Workspace::around(&invocation.home()?, env.cwd(), project.as_deref())?;
+    let workspace = TaskScope::around(&invocation.home()?, env.cwd(), project.as_deref())?;
     let review = Policy::load(policy)?.review(env, &workspace, revision)?;
     invocation.print(&review, |page| render_review(page, &review))?;
     Ok(Exit::success_if(review.violations.is_empty()))

@@ -1,4 +1,4 @@
-//! Where an agent works: its folder, the repositories around it, and where a path really leads.
+//! The repositories that a task works in, and which file a path in a tool call refers to.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -9,11 +9,11 @@ use pulse_runtimes::moved_settings_folders;
 use pulse_store::{Home, Location};
 
 #[derive(Debug, Clone)]
-pub struct Workspace {
+pub struct TaskScope {
     cwd: PathBuf,
     user_home: Option<PathBuf>,
     pub(crate) repositories: Vec<Repository>,
-    /// Pulse's own files and the agents' settings folders, wherever variables have put them.
+    /// Pulse's own files, and runtimes' settings folders that variables have moved.
     pub(crate) settings: Vec<PathBuf>,
 }
 
@@ -21,21 +21,21 @@ pub struct Workspace {
 pub(crate) struct Repository {
     pub name: String,
     pub root: PathBuf,
-    /// Whether the task is about this repository. A policy's plain globs apply to these.
+    /// Whether the task works in this repository. Globs with no `REPO:` prefix apply to these.
     pub is_own: bool,
 }
 
 /// A file of a repository.
 #[derive(Debug, Clone)]
-pub(crate) struct Place<'a> {
+pub(crate) struct RepoFile<'a> {
     pub repository: &'a Repository,
     /// With `/` between its parts.
     pub path: String,
 }
 
-impl Workspace {
-    /// The repository around `cwd` among the others of its project. Outside any project, the git
-    /// checkout around `cwd`, or else that folder.
+impl TaskScope {
+    /// The repositories of the project at `cwd`. Outside any project, the git checkout that holds
+    /// `cwd`, or else that folder.
     pub fn around(home: &Home, cwd: &Path, project: Option<&str>) -> Result<Self> {
         match home.locate_work(cwd, project, None) {
             Ok(location) => Ok(Self::of_project(home, cwd, &location)),
@@ -61,15 +61,15 @@ impl Workspace {
         }
     }
 
-    /// This workspace, with the task being about the folders `roots` alone if any are given.
-    pub(crate) fn about(&self, roots: Option<&[PathBuf]>) -> Self {
-        let mut workspace = self.clone();
-        let Some(roots) = roots else { return workspace };
-        for repository in &mut workspace.repositories {
+    /// A copy in which `roots`, if given, are the task's only own repositories.
+    pub(crate) fn with_own_roots(&self, roots: Option<&[PathBuf]>) -> Self {
+        let mut scope = self.clone();
+        let Some(roots) = roots else { return scope };
+        for repository in &mut scope.repositories {
             repository.is_own = roots.contains(&repository.root);
         }
         let is_new = |root: &&PathBuf| self.repositories.iter().all(|known| known.root != **root);
-        roots.iter().filter(is_new).fold(workspace, |workspace, root| workspace.with_folder(root))
+        roots.iter().filter(is_new).fold(scope, |scope, root| scope.with_folder(root))
     }
 
     fn with_folder(self, root: &Path) -> Self {
@@ -81,17 +81,17 @@ impl Workspace {
         self
     }
 
-    /// From a folder that holds several repositories, the task is about all of them.
+    /// If `cwd` is above several repositories, they are all the task's own.
     fn of_project(home: &Home, cwd: &Path, location: &Location) -> Self {
-        let mut workspace = Self::empty(home, cwd);
-        workspace.settings.push(real_path(&location.project.manifest_file()));
+        let mut scope = Self::empty(home, cwd);
+        scope.settings.push(real_path(&location.project.manifest_file()));
         for repo in location.project.repos() {
             if let Some(root) = location.checkout_of(&repo.name) {
                 let is_own = location.repo.as_ref().is_none_or(|own| *own == repo.name);
-                workspace = workspace.with(repo.name.to_string(), root, is_own);
+                scope = scope.with(repo.name.to_string(), root, is_own);
             }
         }
-        workspace
+        scope
     }
 
     pub(crate) fn user_home(&self) -> Option<&Path> {
@@ -103,27 +103,27 @@ impl Workspace {
     }
 
     /// The innermost repository that the real path `file` lies in.
-    pub(crate) fn place_of(&self, file: &Path) -> Option<Place<'_>> {
+    pub(crate) fn repo_file(&self, file: &Path) -> Option<RepoFile<'_>> {
         let around =
             self.repositories.iter().filter(|repository| file.starts_with(&repository.root));
         let repository = around.max_by_key(|repository| repository.root.as_os_str().len())?;
-        Some(Place { repository, path: relative(file, &repository.root)? })
+        Some(RepoFile { repository, path: relative(file, &repository.root)? })
     }
 
-    /// The file that a write to `path` lands in, as the system would resolve it.
+    /// The file that the operating system would write for `path`.
     pub(crate) fn target(&self, path: impl AsRef<Path>) -> PathBuf {
         real_path(&self.cwd.join(path))
     }
 
-    /// Every file that a write to `path` could change. Agents tidy a path in different ways: some
-    /// drop `..` before the system sees it, expand `~` or strip a leading `@`; and a write may go
-    /// through a link or replace it.
+    /// Every file that a write to `path` could change. Runtimes normalise paths differently: some
+    /// remove `..` themselves, expand `~` or strip a leading `@`. A write may also either follow a
+    /// symlink or replace it.
     pub(crate) fn targets(&self, path: &str) -> BTreeSet<PathBuf> {
-        let tidied = path.trim().trim_start_matches('@');
-        let tidied = tidied.strip_prefix("file://").unwrap_or(tidied);
-        let expanded = match (tidied.strip_prefix("~/"), &self.user_home) {
+        let normalized = path.trim().trim_start_matches('@');
+        let normalized = normalized.strip_prefix("file://").unwrap_or(normalized);
+        let expanded = match (normalized.strip_prefix("~/"), &self.user_home) {
             (Some(rest), Some(home)) => home.join(rest),
-            _ => PathBuf::from(tidied),
+            _ => PathBuf::from(normalized),
         };
         let spellings = [self.cwd.join(path), self.cwd.join(expanded)];
         let spellings = spellings.into_iter().flat_map(|path| [without_dots(&path), path]);
@@ -134,12 +134,12 @@ impl Workspace {
     }
 }
 
-impl Place<'_> {
+impl RepoFile<'_> {
     pub(crate) fn file(&self) -> PathBuf {
         self.repository.root.join(&self.path)
     }
 
-    /// The path, after the repository's name if that is not the task's own.
+    /// `PATH` in the task's own repositories, and `REPO:PATH` in others.
     pub(crate) fn label(&self) -> String {
         if self.repository.is_own {
             self.path.clone()

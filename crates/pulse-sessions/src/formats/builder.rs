@@ -1,4 +1,5 @@
-//! Puts rows together: pairs calls with results, counts usage once, and keeps the active branch.
+//! Builds a conversation from rows: pairs calls with results, counts each request once, and keeps
+//! only the active branch.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -9,14 +10,15 @@ use crate::Conversation;
 use crate::conversation::{Event, Kind, Outcome, digest};
 use crate::cost::Request;
 
-/// Fewer than real sessions take.
-const BYTES_FOR_AN_EVENT: u64 = 1500;
-const MOST_RESERVED: u64 = 1 << 20;
+/// For estimating the number of events from a file's size. Low, so that the estimate is high.
+const BYTES_PER_EVENT: u64 = 1500;
+const MAX_RESERVED_EVENTS: u64 = 1 << 20;
 
-/// From a digest to a place in a list. A tree grows a node at a time, where a table would double.
-type Places = BTreeMap<u64, u32>;
+/// From a digest to an index in a list. A B-tree peaks at less memory than a hash table that
+/// doubles.
+type IndexByDigest = BTreeMap<u64, u32>;
 
-/// One message in the tree that rewinds and forks make of a session.
+/// One message. Rewinds and forks make a session a tree.
 struct Node {
     parent: Option<u32>,
     /// False for bookkeeping lines, which only link messages together.
@@ -27,12 +29,12 @@ struct Node {
 pub(crate) struct Builder {
     conversation: Conversation,
     nodes: Vec<Node>,
-    /// The node that the conversation stands at.
+    /// The last node of the active branch.
     leaf: Option<u32>,
-    node_of_id: Places,
+    node_of_id: IndexByDigest,
     latest_reply: Option<(u64, u32)>,
-    event_of_call: Places,
-    request_of_key: Places,
+    event_of_call: IndexByDigest,
+    request_of_key: IndexByDigest,
     model: Arc<str>,
     has_exact_usage: bool,
     /// Whether the file is a subagent's own, going by its first message.
@@ -45,10 +47,10 @@ impl Builder {
         Self { conversation, model: "unknown".into(), ..Self::default() }
     }
 
-    /// Room that is never filled costs no memory, while a list that doubles leaves its copies behind.
+    /// Reserves capacity up front: unused pages cost no memory, but growing a `Vec` copies it.
     pub(super) fn for_file(runtime: &str, bytes: u64) -> Self {
         let mut builder = Self::new(runtime);
-        let events = (bytes / BYTES_FOR_AN_EVENT).min(MOST_RESERVED) as usize;
+        let events = (bytes / BYTES_PER_EVENT).min(MAX_RESERVED_EVENTS) as usize;
         builder.conversation.events.reserve(events);
         builder.conversation.requests.reserve(events / 2);
         builder.nodes.reserve(events);
@@ -59,7 +61,7 @@ impl Builder {
         if row.id.is_some() && row.sidechain != *self.is_sidechain.get_or_insert(row.sidechain) {
             row = row.usage_only();
         }
-        let (position, is_new) = self.place(&row);
+        let (position, is_new) = self.node_for(&row);
         let at = if row.facts.is_empty() { None } else { row.time() };
         let event = |kind| {
             let message_id = row.id.map_or_else(|| format!("line {line_number}").into(), Box::from);
@@ -84,13 +86,13 @@ impl Builder {
                     let key = key ^ digest(&self.conversation.id);
                     self.add_request(request(key, Arc::clone(&self.model), tokens));
                 }
-                other => self.note(other),
+                other => self.add_fact(other),
             }
         }
     }
 
     /// Makes the message `id` the end of the active branch.
-    pub(crate) fn stand_at(&mut self, id: &str) {
+    pub(crate) fn set_leaf(&mut self, id: &str) {
         self.leaf = self.node_of_id.get(&digest(id)).copied().or(self.leaf);
     }
 
@@ -119,7 +121,7 @@ impl Builder {
     }
 
     /// Finds or makes the row's node. A parent always precedes its child, so there is no cycle.
-    fn place(&mut self, row: &Row) -> (u32, bool) {
+    fn node_for(&mut self, row: &Row) -> (u32, bool) {
         let id = row.id.map(digest);
         if let Some(&node) = id.and_then(|id| self.node_of_id.get(&id)) {
             return (node, false);
@@ -127,14 +129,14 @@ impl Builder {
         let reply = row.reply_id.map(digest);
         let node = match self.latest_reply.filter(|(latest, _)| Some(*latest) == reply) {
             Some((_, node)) => node,
-            None => self.grow(row.parent),
+            None => self.add_node(row.parent),
         };
         self.latest_reply = reply.map(|reply| (reply, node)).or(self.latest_reply);
         self.node_of_id.extend(id.map(|id| (id, node)));
         (node, true)
     }
 
-    fn grow(&mut self, parent: Parent) -> u32 {
+    fn add_node(&mut self, parent: Parent) -> u32 {
         let parent = match parent {
             Parent::Previous => self.leaf,
             Parent::Id(id) => self.node_of_id.get(&digest(id)).copied().or(self.leaf),
@@ -147,7 +149,7 @@ impl Builder {
     }
 
     fn add_event(&mut self, event: Event) {
-        // Some clients record one interruption twice: as an event, and as a message.
+        // Some runtimes record one interruption twice: as an event, and as a message.
         let last = self.conversation.events.last().map(|last| &last.kind);
         if !matches!((last, &event.kind), (Some(Kind::Interruption), Kind::Interruption)) {
             self.conversation.events.push(event);
@@ -157,7 +159,8 @@ impl Builder {
     fn add_call(&mut self, key: u64, event: Event) {
         let events = &mut self.conversation.events;
         self.event_of_call.entry(key).or_insert_with(|| {
-            // "Let me look" before a call is half of a long session's events, and bears on nothing.
+            // Drop remarks such as "Let me look" before a call. No analysis uses them, and they are
+            // half of a long session's events.
             events.pop_if(|last| {
                 last.position == event.position
                     && last.reply().is_some_and(|reply| reply.backtracks == 0)
@@ -179,7 +182,7 @@ impl Builder {
         requests[index as usize].tokens = tokens;
     }
 
-    fn note(&mut self, fact: Fact) {
+    fn add_fact(&mut self, fact: Fact) {
         let conversation = &mut self.conversation;
         match fact {
             Fact::Session { id, folder, runtime } if conversation.id.is_empty() => {

@@ -8,12 +8,12 @@ use pulse_base::{AtPath, Result};
 
 /// Small enough to stay in the processor's cache between being read and being parsed.
 const BLOCK_BYTES: usize = 1 << 20;
-/// A longer line is an embedded image or the like, and is read as an empty one.
-const LONGEST_LINE: usize = 24 << 20;
+/// A longer line, such as an embedded image, is skipped.
+const MAX_LINE_BYTES: usize = 24 << 20;
 
 const BOM: &[u8] = b"\xef\xbb\xbf";
 
-/// Calls `consume` with each block until it answers false. The next is read meanwhile.
+/// Calls `consume` with each block until it returns false, and reads the next block in parallel.
 pub(super) fn for_each_block(
     path: &Path,
     mut consume: impl FnMut(&[u8]) -> bool + Send,
@@ -61,8 +61,9 @@ impl Source {
                 self.partial_line.extend(block.drain(searched + newline + 1..));
                 return Ok(());
             }
-            if block.len() > LONGEST_LINE {
-                // What is left of the line is not JSON, and so is skipped.
+            if block.len() > MAX_LINE_BYTES {
+                // Drop what was read. The `#` makes the rest of the line invalid JSON, so it is
+                // skipped.
                 block.clear();
                 block.push(b'#');
             }

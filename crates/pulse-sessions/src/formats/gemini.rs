@@ -20,7 +20,7 @@ pub(super) const FORMAT: Format = Format {
     usage_markers: &["\"tokens\"", "\"projectHash\""],
 };
 
-const LARGEST_DOCUMENT: u64 = 64 << 20;
+const MAX_DOCUMENT_BYTES: u64 = 64 << 20;
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -55,7 +55,8 @@ struct ToolCall<'a> {
     result: Option<Vec<ResultPart<'a>>>,
 }
 
-/// Only the response is kept: the part around it holds the call's id, which never repeats.
+/// Only the response is kept. The rest holds the call's unique id, which would hide repeated
+/// results.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ResultPart<'a> {
@@ -79,7 +80,7 @@ struct Usage {
     tool: u64,
 }
 
-/// Older releases write a session as one indented document, whose messages are today's lines.
+/// Older releases write one JSON document, whose `messages` have the same form as the lines.
 pub(super) fn read_document(path: &Path) -> Option<Builder> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
@@ -88,7 +89,7 @@ pub(super) fn read_document(path: &Path) -> Option<Builder> {
         #[serde(borrow)]
         messages: Vec<&'a RawValue>,
     }
-    fs::metadata(path).ok().filter(|file| file.len() <= LARGEST_DOCUMENT)?;
+    fs::metadata(path).ok().filter(|file| file.len() <= MAX_DOCUMENT_BYTES)?;
     let bytes = fs::read(path).ok()?;
     let document: Document = serde_json::from_slice(&bytes).ok()?;
     let session = Fact::Session { id: document.session_id.into(), folder: None, runtime: None };
@@ -106,9 +107,9 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
     let mut row = Row { id: line.id, timestamp: line.timestamp, ..Row::default() };
     let text = line.content.text(|part| part.text.as_deref());
     match line.kind {
-        "user" => row.event(Kind::said_by_user(&text)),
+        "user" => row.event(Kind::from_user_message(&text)),
         "gemini" => {
-            row.event(Kind::said_by_agent(&text));
+            row.event(Kind::from_agent_message(&text));
             reply(&line, &mut row);
         }
         "error" => row.event(Some(Kind::provider_error(&text))),
@@ -150,8 +151,8 @@ fn reply<'a>(line: &Line<'a>, row: &mut Row<'a>) {
     }
 }
 
-/// A command that fails is still a "success", with its exit code after its output. Then comes its
-/// process group, which would make every result look new.
+/// Gemini CLI reports a failed command as "success" and prints the exit code after the output. The
+/// process group id that follows is removed, as it would hide repeated results.
 fn shell_result<'a>(call: &ToolCall, response: &RawValue) -> Fact<'a> {
     let text = Output::Json(response.get()).text().into_owned();
     let text = text.rsplit_once("\nProcess Group PGID:").map_or(&*text, |(before, _)| before);

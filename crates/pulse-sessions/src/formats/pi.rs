@@ -73,14 +73,14 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
     let message = &line.message;
     match (line.kind, message.role) {
         ("compaction", _) => row.event(Some(Kind::Compaction)),
-        ("message", "user") => row.event(Kind::said_by_user(&text(&message.decoded()))),
+        ("message", "user") => row.event(Kind::from_user_message(&text(&message.decoded()))),
         ("message", "assistant") => assistant(message, &mut row),
         ("message", "toolResult") => {
             row.result(message.tool_call_id, message.content, message.is_error)
         }
         _ => _ = line.id?,
     }
-    // Ids are short, so the time is needed to tell sessions apart. A fork copies both.
+    // Ids are too short to be unique across sessions, so add the time. A fork copies both.
     let key = digest(line.id.unwrap_or_default()) ^ digest(line.timestamp.unwrap_or_default());
     row.facts.extend(message.usage.or(line.usage).map(|tokens| Fact::Usage { key, tokens }));
     Some(row)
@@ -90,7 +90,7 @@ fn assistant<'a>(message: &Message<'a>, row: &mut Row<'a>) {
     row.facts.extend(message.provider.map(Fact::Provider));
     row.facts.extend(message.model.map(Fact::Model));
     let content = message.decoded();
-    row.event(Kind::said_by_agent(&text(&content)));
+    row.event(Kind::from_agent_message(&text(&content)));
     match message.stop_reason {
         Some("aborted") => row.event(Some(Kind::Interruption)),
         Some("error") => {

@@ -1,8 +1,8 @@
-//! Agents' own session files, read as a [`Conversation`].
+//! Parses runtimes' session files into a [`Conversation`].
 //!
-//! Each format is a pure function from one line to a [`Row`], so the lines of a block are parsed
-//! in parallel. The [`Builder`] then takes the rows in order. A line that cannot be parsed is
-//! skipped, whether it is of an unknown type or only half written.
+//! Each format is a pure function from one line to a [`Row`], so the lines of a block are parsed in
+//! parallel. The [`Builder`] then takes the rows in order. A line that cannot be parsed is skipped,
+//! whether it is of an unknown type or only half written.
 
 mod blocks;
 mod builder;
@@ -38,9 +38,9 @@ enum Depth {
 struct Format {
     runtime: RuntimeId,
     parse: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
-    /// May leave out all but the usage, if that is quicker.
+    /// Like `parse`, but may skip everything except token usage.
     parse_usage: for<'a> fn(&'a [u8]) -> Option<Row<'a>>,
-    /// Every line that matters to the cost holds one of these.
+    /// Every line that affects the cost contains one of these strings.
     usage_markers: &'static [&'static str],
 }
 
@@ -67,7 +67,8 @@ fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
         for file in session_files(&folder)? {
             conversation.subagents.extend(read_file(&file, depth)?);
         }
-        // The parent's copy of a subagent's request was made before the reply had ended.
+        // Prefer a subagent's own record of a request: the parent's copy has incomplete token
+        // counts.
         let own = conversation.subagents.iter().flat_map(|subagent| &subagent.requests);
         let own: FxHashSet<u64> = own.map(|request| request.key).collect();
         conversation.requests.retain(|request| !own.contains(&request.key));

@@ -15,8 +15,8 @@ use crate::cost::Tokens;
 pub(super) const FORMAT: Format =
     Format { runtime: RuntimeId::Claude, parse, parse_usage, usage_markers: &["\"usage\""] };
 
-/// The model that Claude Code names on replies that it made up itself.
-const NO_MODEL: &str = "<synthetic>";
+/// The model name on replies that Claude Code writes itself.
+const SYNTHETIC_MODEL: &str = "<synthetic>";
 
 #[derive(Deserialize, Default)]
 #[serde(rename_all = "camelCase", default)]
@@ -43,7 +43,7 @@ struct Line<'a> {
     data: Option<&'a RawValue>,
 }
 
-/// As much of a line as the cost needs.
+/// Only the fields of a line that the cost needs.
 #[derive(Deserialize, Default)]
 #[serde(default)]
 struct BilledLine<'a> {
@@ -138,7 +138,7 @@ fn user<'a>(line: Line<'a>, row: &mut Row<'a>) {
         row.result(block.id, block.content, block.is_error == Some(true));
     }
     if !(line.is_meta || line.is_compact_summary || line.prompt_source == Some("system")) {
-        row.event(Kind::said_by_user(&content.text(|block| block.text.as_deref())));
+        row.event(Kind::from_user_message(&content.text(|block| block.text.as_deref())));
     }
     let folder = Some(line.cwd).filter(|cwd| !cwd.is_empty());
     row.facts.push(Fact::Session { id: line.session_id, folder, runtime: None });
@@ -150,12 +150,12 @@ fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
     if line.is_api_error_message {
         return row.event(Some(Kind::provider_error(&text)));
     }
-    if message.model == Some(NO_MODEL) {
+    if message.model == Some(SYNTHETIC_MODEL) {
         return;
     }
     row.reply_id = message.id;
     row.facts.extend(message.model.map(Fact::Model));
-    row.event(Kind::said_by_agent(&text));
+    row.event(Kind::from_agent_message(&text));
     for block in message.content.blocks().iter().filter(|block| block.kind == "tool_use") {
         row.call(block.id, block.name, &block.input);
     }
@@ -164,7 +164,7 @@ fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
     }
 }
 
-/// Some releases repeat a subagent's replies in its parent's file, which may be all that is left.
+/// Some releases copy a subagent's replies to the parent's file. The subagent's own may be gone.
 fn subagent_usage(data: &RawValue) -> Option<Fact<'_>> {
     let wrapped: Wrapped<Wrapped<Billed>> = serde_json::from_str(data.get()).ok()?;
     let Billed { id, model, usage } = wrapped.message.message;
@@ -186,8 +186,8 @@ impl Usage {
 fn retried_request(error: Option<&RawValue>) -> Kind {
     let error: Value =
         error.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default();
-    let places = ["/error/error/message", "/error/message", "/message", "/cause/code"];
-    let message = places.iter().find_map(|place| error.pointer(place)?.as_str());
+    let pointers = ["/error/error/message", "/error/message", "/message", "/cause/code"];
+    let message = pointers.iter().find_map(|pointer| error.pointer(pointer)?.as_str());
     let message = message.unwrap_or("the request failed and was retried");
     match error["status"].as_u64() {
         Some(status) => Kind::provider_error(&format!("{status} {message}")),

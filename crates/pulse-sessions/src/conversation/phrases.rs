@@ -1,4 +1,4 @@
-//! What the user and the agent said, as far as words can tell. The phrases are English.
+//! Classifies prompts and replies by the English phrases in them.
 
 use std::sync::LazyLock;
 
@@ -7,9 +7,9 @@ use regex::bytes::{Regex, RegexBuilder};
 
 use super::{Kind, clip};
 
-/// What follows this much of a prompt is usually pasted, not said.
-const PROMPT_CHARACTERS: usize = 600;
-const QUOTE_CHARACTERS: usize = 160;
+/// Only this much of a prompt is classified. The rest is usually pasted text.
+const MAX_PROMPT_CHARS: usize = 600;
+const MAX_QUOTE_CHARS: usize = 160;
 
 /// Compiles a list of phrases, which may be spread over lines with ` | ` between them.
 pub(crate) fn pattern(phrases: &str) -> Regex {
@@ -19,17 +19,17 @@ pub(crate) fn pattern(phrases: &str) -> Regex {
     builder.unicode(false).case_insensitive(true).build().expect("the phrases are a valid pattern")
 }
 
-macro_rules! phrases {
+macro_rules! patterns {
     ($($name:ident = $phrases:literal;)*) => {
         $(static $name: LazyLock<Regex> = LazyLock::new(|| pattern($phrases));)*
     };
 }
 
-phrases! {
+patterns! {
     QUOTED = r#"(?s)```.*?(```|$) | `[^`]*` | "[^"]*""#;
 
     REFUSAL = r"^\W*(no+|nope|nah)\b(\s*([,.!:;-]|$) | \s+(no|not|that|it|i|you|this|the|don'?t|we|use)\b)";
-    CONTENTED = r"^\W*(no+|nope|nah)\W+(thanks|thank you|(that|it)('?s| is) (all|it|fine|ok|good))";
+    NO_THANKS = r"^\W*(no+|nope|nah)\W+(thanks|thank you|(that|it)('?s| is) (all|it|fine|ok|good))";
     CORRECTION = r"^\W*(wrong|incorrect|not (that|what|like|quite)|revert|undo
         | (that|this|it)('?s| is) (still )?(not (it|what|right|correct|how|the)|wrong|incorrect)
         | i (meant|said|told you|asked|didn'?t (ask|say|mean|want))
@@ -97,19 +97,19 @@ pub(crate) enum Claim {
 
 #[derive(Debug)]
 pub(crate) struct Reply {
-    /// How often it takes back what it has just said.
+    /// How many times the reply contradicts itself ("wait, no").
     pub backtracks: u8,
     /// A claim of success that admits to no failure.
     pub claim: Option<Claim>,
     pub offers_to_stop: bool,
     pub asks: bool,
-    /// The words behind the first of the above that applies.
+    /// The text that matched the first of the fields above that is set.
     pub quote: Box<str>,
 }
 
 impl Kind {
     /// The event for a message in the user's role. `None` for the runtime's own notices.
-    pub(crate) fn said_by_user(text: &str) -> Option<Self> {
+    pub(crate) fn from_user_message(text: &str) -> Option<Self> {
         match UserMessage::parse(text) {
             UserMessage::Typed(text) if !text.is_empty() => Some(Self::Prompt(Prompt::new(&text))),
             UserMessage::Interruption => Some(Self::Interruption),
@@ -117,23 +117,23 @@ impl Kind {
         }
     }
 
-    pub(crate) fn said_by_agent(text: &str) -> Option<Self> {
+    pub(crate) fn from_agent_message(text: &str) -> Option<Self> {
         let text = text.trim();
         (!text.is_empty()).then(|| Self::Reply(Reply::new(&text.replace('’', "'"))))
     }
 
     pub(crate) fn provider_error(message: &str) -> Self {
-        Self::ProviderError(clip(message, QUOTE_CHARACTERS))
+        Self::ProviderError(clip(message, MAX_QUOTE_CHARS))
     }
 }
 
 impl Prompt {
     fn new(text: &str) -> Self {
-        let start = clip(text, PROMPT_CHARACTERS);
+        let start = clip(text, MAX_PROMPT_CHARS);
         let plain = start.replace('’', "'");
         let said = QUOTED.replace_all(plain.as_bytes(), b"quoted");
         let tone = Tone {
-            refuses: REFUSAL.is_match(&said) && !CONTENTED.is_match(&said),
+            refuses: REFUSAL.is_match(&said) && !NO_THANKS.is_match(&said),
             corrects: CORRECTION.is_match(&said),
             frustrated: FRUSTRATION.is_match(&said),
             changes_goal: CHANGE_OF_GOAL.is_match(&said),
@@ -146,7 +146,7 @@ impl Prompt {
     }
 
     pub(crate) fn quote(&self) -> Box<str> {
-        clip(&self.text, QUOTE_CHARACTERS)
+        clip(&self.text, MAX_QUOTE_CHARS)
     }
 }
 
@@ -180,10 +180,10 @@ impl Reply {
 /// Quotes from the start of the sentence that holds byte `at`.
 fn quote_around(text: &str, at: usize) -> Box<str> {
     let at = text.floor_char_boundary(at);
-    let nearby = text.floor_char_boundary(at.saturating_sub(QUOTE_CHARACTERS / 2));
+    let nearby = text.floor_char_boundary(at.saturating_sub(MAX_QUOTE_CHARS / 2));
     let start =
         text[nearby..at].rfind(['\n', '.', '!', '?']).map_or(nearby, |end| nearby + end + 1);
-    clip(&text[start..], QUOTE_CHARACTERS)
+    clip(&text[start..], MAX_QUOTE_CHARS)
 }
 
 #[cfg(test)]
@@ -191,7 +191,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn now_is_not_no() {
+    fn only_a_real_objection_counts_as_a_correction() {
         let objects = |text| {
             let tone = Prompt::new(text).tone;
             tone.refuses || tone.corrects
@@ -222,8 +222,8 @@ mod tests {
     }
 
     #[test]
-    fn notices_are_not_the_user_speaking() {
-        let prompt = |text| match Kind::said_by_user(text) {
+    fn a_runtimes_notice_is_not_a_prompt() {
+        let prompt = |text| match Kind::from_user_message(text) {
             Some(Kind::Prompt(prompt)) => Some(String::from(prompt.text)),
             _ => None,
         };

@@ -1,5 +1,5 @@
-//! Codex's rollouts. A tool call can appear as the model's request, as a completed item, or as
-//! both under one id; in code mode only the items show what the script did.
+//! Codex's session files ("rollouts"). A tool call can appear as the model's request, as a
+//! completed item, or as both with one id. In code mode, only the items show what the script did.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -146,8 +146,8 @@ fn response<'a>(payload: &Payload<'a>, row: &mut Row<'a>) -> Option<()> {
     row.id = payload.id;
     let text = || payload.content.text(|block| block.text.as_deref());
     match (payload.kind, payload.role) {
-        ("message", "user") if payload.is_typed() => row.event(Kind::said_by_user(&text())),
-        ("message", "assistant") => row.event(Kind::said_by_agent(&text())),
+        ("message", "user") if payload.is_typed() => row.event(Kind::from_user_message(&text())),
+        ("message", "assistant") => row.event(Kind::from_agent_message(&text())),
         ("custom_tool_call", _) if payload.name == "exec" => return None,
         ("custom_tool_call", _) => row.call(payload.call_id, payload.name, &payload.arguments),
         ("local_shell_call", _) => row.call(payload.call_id, "shell", &payload.arguments),

@@ -15,7 +15,7 @@ use crate::cost::Tokens;
 
 #[derive(Default)]
 pub(crate) struct Row<'a> {
-    /// The line's own id; lines without one are known by their number.
+    /// The line's own id. Lines without one are identified by their line number.
     pub id: Option<&'a str>,
     pub parent: Parent<'a>,
     /// Lines with the same value are parts of one reply.
@@ -44,35 +44,35 @@ pub(crate) enum Fact<'a> {
     Model(&'a str),
     Provider(&'a str),
     Event(Kind),
-    /// A call is known by the digest of its id, and counts once however often it is written.
+    /// `key` is the digest of the call's id. A call that is written twice counts once.
     Call {
         key: u64,
         call: Call,
     },
-    /// The first result of a call stands, unless a later one is `conclusive`.
+    /// The first result of a call is kept, unless a later one is `conclusive`.
     Result {
         key: u64,
         output: Output<'a>,
         failed: bool,
         conclusive: bool,
     },
-    /// The last usage under a key stands.
+    /// Replaces any earlier usage with the same key.
     Usage {
         key: u64,
         tokens: Tokens,
     },
-    /// The same for a subagent's request, whose model is not the session's.
+    /// Like `Usage`, for a subagent's request, which may use another model.
     SubagentUsage {
         key: u64,
         model: &'a str,
         tokens: Tokens,
     },
-    /// Usage for files that have no better kind; its key is unique only within the session.
+    /// Used only if the file has no `Usage`. Its key is unique only within the session.
     RunningUsage {
         key: u64,
         tokens: Tokens,
     },
-    /// Takes back the named message and all after it.
+    /// Removes this message, and all after it, from the active branch.
     Rewind(&'a str),
 }
 
@@ -110,7 +110,7 @@ pub(super) enum Content<B> {
 }
 
 impl<B> Content<B> {
-    /// The words of all blocks that `text_of` finds any in.
+    /// The text of all blocks, as `text_of` extracts it, joined with newlines.
     pub(super) fn text<'s>(&'s self, text_of: impl Fn(&'s B) -> Option<&'s str>) -> Cow<'s, str> {
         match self {
             Self::Text(text) => text.into(),
