@@ -12,7 +12,8 @@ mod scope;
 pub use crate::claims::{Claim, Claims, Holder, Taken};
 pub use crate::policy::{Policy, Review, Violation};
 pub use crate::request::Request;
-pub use crate::scope::{TaskScope, real_path};
+pub use crate::scope::TaskScope;
+pub use pulse_base::real_path;
 
 /// Names the policy file that hooks enforce. `pulse run --policy` sets it.
 pub const POLICY_VARIABLE: &str = "PULSE_POLICY";

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub use pulse_base::real_path;
-use pulse_base::{Checkout, Code, Result, without_dots};
+use pulse_base::{Checkout, Code, Result, real_path, without_dots};
 use pulse_runtimes::moved_settings_folders;
 use pulse_store::{Home, Location};
 

@@ -10,55 +10,57 @@ use serde::{Deserialize, Serialize};
 
 use crate::adapters;
 use crate::hook::{CommandResult, Input};
-use crate::install::{Entry, Wiring};
+use crate::install::{Entry, EntryBuilder};
 
 /// The hook protocol of one runtime, and the settings that connect it to Pulse.
 pub struct Adapter {
     pub(crate) runtime: &'static Runtime,
-    /// The version that the tests run. `None` where asking for it would go to the network.
+    /// The version that the tests use. `None` if `--version` would contact the network.
     pub(crate) tested_version: Option<&'static str>,
     /// The first is the default.
     pub(crate) scopes: &'static [Scope],
-    /// What comes before a prompt that the agent should start with.
+    /// The arguments that come before an initial prompt on its command line.
     pub(crate) prompt_flags: &'static [&'static str],
     pub(crate) protocol: Protocol,
-    /// What connects it, in the order to write it.
-    pub(crate) entries: fn(&Wiring) -> Vec<Entry>,
-    /// What in the user's own settings keeps those entries from working.
-    pub(crate) obstacles: fn(&Wiring) -> Vec<Error>,
+    /// The settings entries that connect it, in the order to write them.
+    pub(crate) entries: fn(&EntryBuilder) -> Vec<Entry>,
+    /// Finds the user's own settings that would stop those entries from working.
+    pub(crate) blockers: fn(&EntryBuilder) -> Vec<Error>,
 }
 
-/// How an agent talks to `pulse hook`.
+/// How a runtime talks to `pulse hook`.
 pub(crate) struct Protocol {
-    /// The most context that reaches the model whole. In bytes, which no host's unit exceeds.
-    pub(crate) context_cap: usize,
-    /// The values of `source` after which the model holds nothing that Pulse said.
+    /// The most context that the runtime passes on uncut, in bytes. Runtimes count characters or
+    /// tokens, so bytes are the safe unit.
+    pub(crate) max_context_bytes: usize,
+    /// The values of `source` or `trigger` that mean that Pulse's earlier output has left the
+    /// context.
     pub(crate) context_lost_on: &'static [&'static str],
-    pub(crate) dialect: Dialect,
-    /// How a finished shell command went, if the event is about one and says so.
+    pub(crate) reply_format: ReplyFormat,
+    /// Extracts a finished shell command from an event, if the event reports one.
     pub(crate) command_result: fn(&Input) -> Option<CommandResult>,
-    /// What Pulse said to a fork's parent, as far as that can be known at this time.
-    pub(crate) held_by_fork: fn(&Input, Timestamp) -> Option<String>,
+    /// The output of Pulse that a forked session inherited from its parent, if it can be found.
+    pub(crate) inherited_by_fork: fn(&Input, Timestamp) -> Option<String>,
     /// The variable that holds the agent's process id, so that its claims can end when it does.
     pub(crate) process_variable: Option<&'static str>,
 }
 
 impl Protocol {
-    /// What holds for a host unless its module says otherwise.
-    pub(crate) const PLAIN: Self = Self {
-        // For hosts that state no cap: more than this crowds out the conversation.
-        context_cap: 10_000,
+    /// Defaults, which an adapter overrides as needed.
+    pub(crate) const DEFAULT: Self = Self {
+        // For runtimes with no documented cap. More than this crowds out the conversation.
+        max_context_bytes: 10_000,
         context_lost_on: &[],
-        dialect: Dialect::Flat,
+        reply_format: ReplyFormat::Flat,
         command_result: |_| None,
-        held_by_fork: |input, _| input.held.clone(),
+        inherited_by_fork: |input, _| input.held.clone(),
         process_variable: None,
     };
 }
 
-/// The shape of the answers that a host reads.
+/// The JSON format of the replies that a runtime expects.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Dialect {
+pub(crate) enum ReplyFormat {
     /// `hookSpecificOutput`, with `permissionDecision` for a denial.
     Claude,
     /// The same context, with a top-level `decision` for a denial.
@@ -102,12 +104,12 @@ impl Adapter {
         self.scopes[0]
     }
 
-    /// The agent's program, if it is on `PATH`.
+    /// The runtime's program, if it is on `PATH`.
     pub fn program(&self, env: &Environment) -> Option<PathBuf> {
         which::which_in(self.name(), env.var_os("PATH"), env.cwd()).ok()
     }
 
-    /// Whether the agent is on `PATH` or has left its settings on this machine.
+    /// Whether the runtime is on `PATH` or has a settings folder on this machine.
     pub fn is_present(&self, env: &Environment) -> bool {
         self.program(env).is_some() || self.settings_folder(env).is_ok_and(|folder| folder.is_dir())
     }

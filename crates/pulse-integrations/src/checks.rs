@@ -1,4 +1,4 @@
-//! What `doctor` asks about agents.
+//! The checks that `pulse doctor` runs on connected runtimes.
 
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
@@ -14,10 +14,10 @@ use semver::Version;
 use serde_json::{Value, json};
 
 use crate::hook::{PROBE, faults};
-use crate::install::{Record, Wiring};
+use crate::install::{EntryBuilder, Record};
 use crate::{Adapter, Connection, State};
 
-const PATIENCE: Duration = Duration::from_secs(20);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(Debug)]
 pub struct Check {
@@ -33,7 +33,7 @@ pub enum Verdict {
     Problem(Error),
 }
 
-/// Compares every connection with its files, runs each installed hook, asks each agent for its
+/// Compares every connection with its files, runs each installed hook, asks each runtime for its
 /// version, and lists the faults that hooks recorded.
 pub fn check_agents(home: &Home) -> Vec<Check> {
     let mut checks = Vec::new();
@@ -50,16 +50,16 @@ pub fn check_agents(home: &Home) -> Vec<Check> {
         }
     }
     for (name, (adapter, site)) in &connected {
-        let hook = run_hook(home, &Wiring::new(home, adapter, site));
+        let hook = run_hook(home, &EntryBuilder::new(home, adapter, site));
         checks.push(Check::new(format!("{name} hook"), hook.unwrap_or_else(Verdict::Problem)));
         checks.push(Check::new(format!("{name} version"), check_version(home, adapter)));
     }
-    let tightest = connected
+    let smallest_cap = connected
         .values()
         .map(|(adapter, _)| *adapter)
-        .min_by_key(|adapter| adapter.protocol.context_cap);
+        .min_by_key(|adapter| adapter.protocol.max_context_bytes);
     checks.extend(
-        tightest
+        smallest_cap
             .or(Adapter::all().next())
             .into_iter()
             .flat_map(|adapter| check_caps(home, adapter)),
@@ -87,13 +87,13 @@ fn check_entries(connection: &Connection) -> Check {
     Check::new(name, verdict)
 }
 
-/// Runs the hook as an agent would, and with no PATH to lean on.
-fn run_hook(home: &Home, wiring: &Wiring) -> Result<Verdict> {
-    let mut command = home.env().command(&wiring.executable);
-    command.args(wiring.hook_arguments()).env("PATH", "").env_remove("PULSE_HOME");
-    let cwd = wiring.site.repo.as_deref().unwrap_or(home.env().cwd());
+/// Runs the hook as a runtime would, with an empty `PATH` to prove that it needs none.
+fn run_hook(home: &Home, builder: &EntryBuilder) -> Result<Verdict> {
+    let mut command = home.env().command(&builder.executable);
+    command.args(builder.hook_arguments()).env("PATH", "").env_remove("PULSE_HOME");
+    let cwd = builder.site.repo.as_deref().unwrap_or(home.env().cwd());
     let event = json!({"hook_event_name": PROBE, "cwd": cwd.to_string_lossy()});
-    let reinstall = format!("run `pulse integration install {}`", wiring.adapter.name());
+    let reinstall = format!("run `pulse integration install {}`", builder.adapter.name());
     let output = output_of(command, &event.to_string()).map_err(|error| error.hint(&reinstall))?;
 
     let reply: Value = serde_json::from_str(&output).unwrap_or_default();
@@ -102,7 +102,7 @@ fn run_hook(home: &Home, wiring: &Wiring) -> Result<Verdict> {
     match (context, reply["systemMessage"].as_str().or(reply["notice"].as_str())) {
         (Some(summary), _) => Ok(Verdict::Fine(summary.to_owned())),
         (None, Some(fault)) => Err(Error::new(fault)),
-        (None, None) => Err(Error::new(format!("{} gave no answer", wiring.executable))
+        (None, None) => Err(Error::new(format!("{} gave no answer", builder.executable))
             .hint(format!("delete it, and {reinstall}"))),
     }
 }
@@ -138,9 +138,9 @@ fn check_version(home: &Home, adapter: &Adapter) -> Verdict {
     }
 }
 
-/// A warning for each project that would say more than `runtime` lets a hook say.
+/// A warning for each project whose budgets exceed what the runtime accepts from a hook.
 fn check_caps(home: &Home, adapter: &Adapter) -> Vec<Check> {
-    let cap = adapter.protocol.context_cap;
+    let cap = adapter.protocol.max_context_bytes;
     let projects = home.projects().unwrap_or_default().into_iter();
     let opened = projects.filter_map(|(_, project)| Pulse::at(project.ok()?.into()).ok());
     let warning = |pulse: Pulse| {
@@ -181,12 +181,12 @@ fn recorded_faults(home: &Home) -> Vec<Check> {
     by_cause.into_values().filter_map(warning).collect()
 }
 
-/// What a program prints, unless it hangs.
+/// Runs a program and returns its output, or an error if it times out.
 fn output_of(mut command: Command, input: &str) -> Result<String> {
     let running = format!("run {}", command.get_program().display());
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut child = command.spawn().cannot(&running)?;
-    // A program that reads nothing has closed the pipe.
+    // Ignore a broken pipe: the program may not read its input.
     let _ = child.stdin.take().map(|mut stdin| stdin.write_all(input.as_bytes()));
 
     let (sender, receiver) = mpsc::channel();
@@ -196,7 +196,7 @@ fn output_of(mut command: Command, input: &str) -> Result<String> {
         let _ = stdout.map(|stdout| stdout.take(1 << 20).read_to_string(&mut text));
         sender.send(text)
     });
-    let output = receiver.recv_timeout(PATIENCE).cannot(running);
+    let output = receiver.recv_timeout(COMMAND_TIMEOUT).cannot(running);
     let _ = child.kill().and_then(|()| child.wait());
     output
 }

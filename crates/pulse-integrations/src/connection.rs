@@ -1,4 +1,4 @@
-//! Connecting agents, disconnecting them, and saying how each connection stands.
+//! Connects and disconnects runtimes, and reports the state of each connection.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,13 +10,13 @@ use serde_json::{Value, json};
 
 use crate::hook::faults;
 use crate::install::{
-    Change, Entry, Format, Mode, Plan, Record, SettingsFile, Site, Stage, Wiring,
+    Change, Entry, EntryBuilder, Format, Mode, Plan, Record, SettingsFile, Site, Stage,
 };
 use crate::{Adapter, Scope, executable};
 
-const PATIENCE: Duration = Duration::from_secs(90);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 
-/// An agent to connect, and where.
+/// A runtime to connect, and where.
 #[derive(Debug, Clone, Copy)]
 pub struct Target<'a> {
     pub adapter: &'static Adapter,
@@ -35,9 +35,9 @@ pub struct Outcome {
     /// The repository's folder, at local scope.
     pub path: Option<PathBuf>,
     pub dry_run: bool,
-    /// None if everything was already as it should be.
+    /// Empty if nothing needed to change.
     pub changes: Vec<Change>,
-    /// What only the user can do before it works, such as giving consent.
+    /// Steps that the user must take before it works, such as trusting the hooks.
     pub to_do: Vec<String>,
 }
 
@@ -68,13 +68,13 @@ pub enum State {
     Interrupted,
     /// Someone changed an entry, or its file cannot be read.
     Conflict,
-    /// An entry is gone, or is an older Pulse's.
+    /// An entry is missing, or was written by an older Pulse.
     Incomplete,
-    /// The agent's own settings keep it from running Pulse.
+    /// The runtime's own settings stop it from running Pulse.
     Blocked,
 }
 
-/// Connects an agent, which need not be installed yet. Safe to repeat.
+/// Connects a runtime, which need not be installed yet. Safe to repeat.
 pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
     let site = site_of(home, target)?;
     let _lock = lock(home, mode)?;
@@ -82,60 +82,60 @@ pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
     record.site.allow_tools |= target.allow_tools;
 
     let site = record.site.clone();
-    let wiring = Wiring::new(home, target.adapter, &site);
-    let entries = wiring.entries();
+    let builder = EntryBuilder::new(home, target.adapter, &site);
+    let entries = builder.entries();
     refuse_tracked_files(home, &site, &entries)?;
     let mut outcome = revise(home, record, entries, mode)?;
     if !mode.dry_run {
-        outcome.to_do = (target.adapter.obstacles)(&wiring).iter().map(Error::to_string).collect();
+        outcome.to_do = (target.adapter.blockers)(&builder).iter().map(Error::to_string).collect();
         faults::clear(home);
-        forget_vanished_repos(home);
+        disconnect_missing_repos(home);
     }
     Ok(outcome)
 }
 
-/// A repository that was moved or deleted cannot be stood in, so nothing else would disconnect it.
-fn forget_vanished_repos(home: &Home) {
+/// Disconnects repositories that were moved or deleted. The user cannot run `uninstall` in them.
+fn disconnect_missing_repos(home: &Home) {
     let records = Record::all(home).unwrap_or_default().into_iter().flatten();
-    for record in records.filter(|record| record.site.has_vanished()) {
-        // `doctor` goes on reporting one that cannot be removed.
+    for record in records.filter(|record| record.site.repo_is_missing()) {
+        // If this fails, `doctor` keeps reporting the connection.
         let _ = revise(home, record, Vec::new(), Mode::default());
     }
 }
 
-/// Keeps one line in a file under `name`, as [`connect`] keeps an agent's entries. `line` is given
-/// the path of the executable to call; any other line with `sign` in it is a conflict.
+/// Installs one line in `file`, as a connection called `name`. `line` builds it from the path of
+/// Pulse's executable. Any other line that contains `marker` is a conflict.
 pub fn connect_line(
     home: &Home,
     name: &str,
     file: &Path,
     line: impl FnOnce(&Path) -> String,
-    sign: &str,
+    marker: &str,
     mode: Mode,
 ) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
     let record = Record::open(home, name, Site { folder: file.to_owned(), ..Site::default() })?;
     let file = SettingsFile::new(file.to_owned(), Format::Lines);
     let entry =
-        file.item(&[], json!(line(&executable::path(home)))).known_by(vec![sign.to_owned()]);
+        file.item(&[], json!(line(&executable::path(home)))).with_markers(vec![marker.to_owned()]);
     revise(home, record, vec![entry], mode)
 }
 
-/// Takes out what Pulse put in for one connection, and nothing else.
+/// Removes the entries of one connection, and nothing else.
 pub fn disconnect(home: &Home, connection: &Connection, mode: Mode) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
     let Record { name, site, .. } = &connection.record;
     revise(home, Record::open(home, name, site.clone())?, Vec::new(), mode)
 }
 
-/// Disconnects every agent from the repository at `root`.
+/// Disconnects every runtime from the repository at `root`.
 pub fn disconnect_repo(home: &Home, root: &Path) -> Result<Vec<Outcome>> {
     let here = connections(home)?.into_iter().filter(|connection| connection.is_for(root));
     here.map(|connection| disconnect(home, &connection, Mode::default())).collect()
 }
 
-/// Removes the executable that agents call, and the record of its faults, once none is connected.
-/// Returns its path, if it was there.
+/// Removes the executable that runtimes call, and the log of hook faults. Call it after the last
+/// disconnection. Returns the executable's path, if it existed.
 pub fn remove_executable(home: &Home, mode: Mode) -> Result<Option<PathBuf>> {
     let path = Some(executable::path(home)).filter(|path| path.exists());
     if !mode.dry_run {
@@ -150,7 +150,7 @@ pub fn connections(home: &Home) -> Result<Vec<Connection>> {
     Record::all(home)?.into_iter().map(|record| Ok(Connection::inspect(home, record?))).collect()
 }
 
-/// The entry for any other MCP client. It names the stable executable, which this puts in place.
+/// A server entry for any other MCP client. Also installs the executable that the entry names.
 pub fn mcp_entry(home: &Home) -> Result<Value> {
     executable::install(home)?;
     let command = executable::path(home);
@@ -196,7 +196,7 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         let error = Error::new(format!("an {verb} was interrupted")).hint(retry(verb));
         Some((State::Interrupted, error))
     };
-    if record.site.has_vanished() {
+    if record.site.repo_is_missing() {
         let hint = format!("run `pulse integration install {}` where it is now", record.name);
         return Some((State::Incomplete, Error::new("the repository is gone").hint(hint)));
     }
@@ -207,8 +207,8 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
     }
 
     let adapter = Adapter::named(&record.name).ok();
-    let wiring = adapter.map(|adapter| Wiring::new(home, adapter, &record.site));
-    let wanted = wiring.as_ref().map_or_else(|| record.entries.clone(), Wiring::entries);
+    let builder = adapter.map(|adapter| EntryBuilder::new(home, adapter, &record.site));
+    let wanted = builder.as_ref().map_or_else(|| record.entries.clone(), EntryBuilder::entries);
     let changes = match Plan::new(record.clone(), wanted, false).changes() {
         Ok(changes) => changes,
         Err(error) if error.code == Code::InvalidInput => return Some((State::Conflict, error)),
@@ -222,15 +222,15 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         let message = format!("Pulse's part of {} is missing or out of date", file.display());
         return Some((State::Incomplete, Error::new(message).hint(retry("install"))));
     }
-    let wiring = wiring?;
-    (wiring.adapter.obstacles)(&wiring).into_iter().next().map(|error| (State::Blocked, error))
+    let builder = builder?;
+    (builder.adapter.blockers)(&builder).into_iter().next().map(|error| (State::Blocked, error))
 }
 
 fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
     let (runtime, site) = (record.name.clone(), record.site.clone());
     let installing = !wanted.is_empty();
     let plan = Plan::new(record, wanted, mode.force);
-    // Also the check that stops a real run before it has written anything.
+    // Also finds conflicts, before anything is written.
     let mut changes = plan.changes()?;
     if !mode.dry_run {
         if installing {
@@ -245,7 +245,7 @@ fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result
 fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
     home.check_version()?;
     (!mode.dry_run)
-        .then(|| Lock::acquire_within(home.lock_file("integrations"), PATIENCE))
+        .then(|| Lock::acquire_within(home.lock_file("integrations"), LOCK_TIMEOUT))
         .transpose()
 }
 

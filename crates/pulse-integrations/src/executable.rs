@@ -1,8 +1,8 @@
-//! The copy of Pulse in `bin/` that agents call. Its path survives upgrades and needs no Node.
+//! The copy of Pulse in `bin/` that runtimes call. Its path survives upgrades and needs no Node.
 //!
-//! No install script runs on an upgrade, so the copy is replaced by the first command of the new
-//! Pulse, or by the first session start that sees the installed program change. A rename does it,
-//! which leaves running servers on the file that they started from.
+//! No install script runs on an upgrade. Instead, the new Pulse replaces the copy on its first
+//! command, or a hook notices at the start of a session that the original has changed. The copy is
+//! replaced by a rename, so running servers are not disturbed.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -15,9 +15,9 @@ use semver::Version;
 use serde::{Deserialize, Serialize};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const PATIENCE: Duration = Duration::from_secs(60);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// `bin/pulse.json`: which Pulse the copy is.
+/// `bin/pulse.json`: the copy's version, and the file that it was copied from.
 #[derive(Serialize, Deserialize)]
 struct Stamp {
     version: String,
@@ -36,8 +36,8 @@ pub(crate) fn path(home: &Home) -> PathBuf {
     home.executable_file()
 }
 
-/// Replaces the copy if there is one and this Pulse should take its place. Costs a few file
-/// lookups otherwise, so every command calls it before it opens the home.
+/// Updates the copy, if one exists and this Pulse supersedes it. Otherwise it costs only a few file
+/// lookups, so every command calls it before opening the home.
 pub fn upgrade_executable(home: &Home) -> Result<()> {
     if stamp_path(home).exists() { install(home) } else { Ok(()) }
 }
@@ -48,24 +48,24 @@ pub(crate) fn install(home: &Home) -> Result<()> {
     if !supersedes_copy(home, &source) || home.check_version().is_err() {
         return Ok(());
     }
-    let _lock = Lock::acquire_within(home.lock_file("executable"), PATIENCE)?;
+    let _lock = Lock::acquire_within(home.lock_file("executable"), LOCK_TIMEOUT)?;
     if supersedes_copy(home, &source) { replace(home, source) } else { Ok(()) }
 }
 
-/// For a session's start, when it is usually the copy that runs: lets the program that it came
-/// from take over, if that has changed. A failure leaves the old copy, which still works.
+/// Called by the hook, which is usually the copy itself. If the original program has changed, runs
+/// it so that it updates the copy. On failure the old copy stays and still works.
 pub(crate) fn follow_upgrade(home: &Home) {
     let _ = upgrade_executable(home);
     let Some(known) = Stamp::read(home).and_then(|stamp| stamp.source) else { return };
     if Source::at(&known.path).is_some_and(|now| now != known) {
-        // Any command will do, and this one reads the least.
+        // Every command updates the copy; this one is the cheapest.
         let mut command = home.env().command(&known.path);
         command.args(["integration", "show", "mcp"]).env("PULSE_HOME", home.root());
         let _ = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).status();
     }
 }
 
-/// Removes the copy and what goes with it. Anything else in its folder stays.
+/// Removes the copy, its stamp and leftover drafts. Other files in the folder stay.
 pub(crate) fn remove(home: &Home) -> Result<()> {
     let files = fs::read_dir(home.bin_dir()).into_iter().flatten().flatten();
     for file in
@@ -87,7 +87,8 @@ fn supersedes_copy(home: &Home, running: &Source) -> bool {
     if ours != theirs {
         return ours > theirs;
     }
-    // Two installations of one version must not take turns; a rebuilt or moved one takes over.
+    // Two installations of one version must not keep replacing each other. Replace the copy only if
+    // its source was rebuilt or removed, or the copy is damaged.
     stamp.source.is_none_or(|known| {
         let rebuilt = known.path == running.path && known != *running;
         rebuilt || !known.path.exists() || known.bytes != copy.bytes
@@ -100,14 +101,14 @@ fn replace(home: &Home, source: Source) -> Result<()> {
     create_private_dir(home.bin_dir())?;
     let _ = fs::remove_file(&draft);
     fs::copy(&source.path, &draft).at("write", &draft)?;
-    // Windows syncs only a file that is open for writing; elsewhere it must not be, to be run.
+    // Windows can sync a file only if it is open for writing. Unix cannot run a file that is.
     let opened = File::options().read(true).write(cfg!(windows)).open(&draft);
     opened.and_then(|file| file.sync_all()).at("write", &draft)?;
 
-    // The version goes first, so that after a crash no older Pulse takes the copy for its junior.
+    // Write the version first, so that after a crash an older Pulse does not replace the copy.
     Stamp::write(home, None)?;
     if cfg!(windows) {
-        // A running program cannot be replaced there, but it can be moved aside.
+        // Windows cannot replace a running program, but can rename it.
         let _ = fs::rename(&target, target.with_extension(format!("{}.old", std::process::id())));
     }
     fs::rename(&draft, &target).at("replace", &target)?;

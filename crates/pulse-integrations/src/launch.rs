@@ -1,4 +1,4 @@
-//! Starting an agent with Pulse connected.
+//! Starts a runtime with Pulse connected.
 
 use std::path::Path;
 use std::process::Command;
@@ -11,13 +11,13 @@ use crate::connection::site_of;
 use crate::install::Record;
 use crate::{Adapter, Connection, Mode, Outcome, Scope, State, Target, connect};
 
-/// An agent that is ready to start.
+/// A runtime that is ready to start.
 pub struct Launch {
     pub command: Command,
     /// What had to be installed first, if anything.
     pub connected: Option<Outcome>,
-    /// Why the agent will not call Pulse until the user acts.
-    pub obstacle: Option<Error>,
+    /// What stops the runtime from calling Pulse until the user fixes it.
+    pub blocker: Option<Error>,
     adapter: &'static Adapter,
 }
 
@@ -30,7 +30,7 @@ impl Launch {
                 .hint(format!("install {} first", adapter.title()))
         })?;
 
-        // An agent reads the local settings of the repository that it is started in.
+        // A runtime reads the local settings of the repository that it starts in.
         let checkout =
             location.checkout.as_deref().filter(|_| adapter.default_scope() == Scope::Local);
         let cwd = dunce::canonicalize(env.cwd()).unwrap_or_default();
@@ -52,23 +52,23 @@ impl Launch {
         Ok(Self {
             command: env.command(program),
             connected,
-            obstacle: inspect(repo)?.error,
+            blocker: inspect(repo)?.error,
             adapter,
         })
     }
 
-    /// Has the agent's hooks enforce the policy in `file`. Refuses if they could not.
+    /// Makes the hooks enforce the policy in `file`. Fails if they would not run.
     pub fn enforce(&mut self, file: &Path) -> Result<()> {
         Policy::load(file)?;
-        if let Some(obstacle) = self.obstacle.clone() {
-            return Err(obstacle.within("the policy would not be enforced"));
+        if let Some(blocker) = self.blocker.clone() {
+            return Err(blocker.within("the policy would not be enforced"));
         }
         self.command.env(POLICY_VARIABLE, file);
         Ok(())
     }
 
-    /// Has the agent begin with `prompt`.
-    pub fn begin_with(&mut self, prompt: &str) {
+    /// Passes `prompt` as the session's first prompt.
+    pub fn set_prompt(&mut self, prompt: &str) {
         self.command.args(self.adapter.prompt_flags).arg(prompt);
     }
 }

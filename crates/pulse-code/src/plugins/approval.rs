@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
-use pulse_control::real_path;
+use pulse_base::real_path;
 use pulse_runtimes::is_protected_name;
 
 use crate::config::format::Allowed;

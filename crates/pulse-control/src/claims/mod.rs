@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
-use pulse_base::{Checkout, Error, Result};
+use pulse_base::{Checkout, Error, Result, real_path};
 use pulse_store::{Home, Settings, State};
 use rusqlite::{Connection, params};
 use serde::Serialize;
 
-use crate::scope::{real_path, relative};
+use crate::scope::relative;
 use crate::{Decision, Request};
 
 /// How long a hook waits for another process's transaction, which takes about a millisecond.

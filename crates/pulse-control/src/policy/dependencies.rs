@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
-use pulse_base::{Error, Result, read_text};
+use pulse_base::{Error, Result, read_text, real_path};
 use pulse_syntax::{Ecosystem, FolderKind, Manifest};
 
 use super::imports::{self, Origin};
 use super::{AllowAndDeny, MAX_CHECKED_FILE_BYTES, Violation, quoted};
 use crate::TaskScope;
-use crate::scope::{RepoFile, Repository, real_path};
+use crate::scope::{RepoFile, Repository};
 
 /// Deep enough for a monorepo's `packages/NAME/package.json`.
 const PACKAGE_DEPTH: usize = 2;

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Error, Result, read_text, yaml};
+use pulse_base::{Error, Result, read_text, real_path, yaml};
 use pulse_runtimes::Change;
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
@@ -19,7 +19,6 @@ use self::dependencies::DependencyRules;
 pub use self::review::Review;
 use self::writes::WriteRules;
 use crate::request::Intent;
-use crate::scope::real_path;
 use crate::{Decision, Request, TaskScope};
 
 /// An edit to a larger file is denied, because its dependencies cannot be checked.

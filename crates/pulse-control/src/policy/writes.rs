@@ -3,12 +3,12 @@
 use std::path::Path;
 
 use globset::{GlobBuilder, GlobSet};
-use pulse_base::{Error, Result};
+use pulse_base::{Error, Result, real_path};
 use pulse_runtimes::{is_protected_name, protected_paths};
 
 use super::{AllowAndDeny, Violation, quoted};
 use crate::TaskScope;
-use crate::scope::{RepoFile, real_path};
+use crate::scope::RepoFile;
 
 #[derive(Debug, Clone)]
 pub(super) struct WriteRules {

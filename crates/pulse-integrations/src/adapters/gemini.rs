@@ -7,9 +7,9 @@ use pulse_runtimes::RuntimeId;
 use serde_json::{Value, json};
 
 use super::status_after;
-use crate::adapter::{Adapter, Dialect, Protocol, Scope};
+use crate::adapter::{Adapter, Protocol, ReplyFormat, Scope};
 use crate::hook::{CommandResult, Input};
-use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
 
 pub(super) static GEMINI: Adapter = Adapter {
     runtime: RuntimeId::Gemini.runtime(),
@@ -17,34 +17,34 @@ pub(super) static GEMINI: Adapter = Adapter {
     scopes: &[Scope::User],
     prompt_flags: &["--prompt-interactive"],
     protocol: Protocol {
-        // A resumed session is rebuilt without the messages that hooks began.
+        // Gemini CLI drops messages that start with hook context when it resumes a session.
         context_lost_on: &["startup", "clear", "resume", "manual"],
-        dialect: Dialect::Gemini,
+        reply_format: ReplyFormat::Gemini,
         command_result,
-        ..Protocol::PLAIN
+        ..Protocol::DEFAULT
     },
     entries,
-    obstacles,
+    blockers,
 };
 
-fn entries(wiring: &Wiring) -> Vec<Entry> {
-    let settings = settings_file(wiring);
-    let mut entries = wiring.hooks(&settings, |timeout| {
+fn entries(builder: &EntryBuilder) -> Vec<Entry> {
+    let settings = settings_file(builder);
+    let mut entries = builder.hooks(&settings, |timeout| {
         json!({
             "type": "command",
             "name": "pulse",
-            "command": wiring.hook_line(),
+            "command": builder.hook_line(),
             "timeout": timeout.as_millis(),
         })
     });
-    let permission = if wiring.site.allow_tools { json!({"trust": true}) } else { json!({}) };
-    entries.push(settings.key(&["mcpServers", "pulse"], wiring.mcp_server(permission)));
+    let permission = if builder.site.allow_tools { json!({"trust": true}) } else { json!({}) };
+    entries.push(settings.key(&["mcpServers", "pulse"], builder.mcp_server(permission)));
     entries
 }
 
-fn obstacles(wiring: &Wiring) -> Vec<Error> {
-    let file = settings_file(wiring);
-    let settings = file.peek();
+fn blockers(builder: &EntryBuilder) -> Vec<Error> {
+    let file = settings_file(builder);
+    let settings = file.read_or_null();
     let switches = &settings["hooksConfig"];
     let disabled = switches["enabled"] == false
         || switches["disabled"].as_array().is_some_and(|names| names.contains(&json!("pulse")));
@@ -52,19 +52,19 @@ fn obstacles(wiring: &Wiring) -> Vec<Error> {
         let message = format!("hooksConfig in {} turns Pulse's hooks off", file.path.display());
         return vec![Error::new(message).hint("turn them on with /hooks")];
     }
-    // Trust is given folder by folder, so it is judged for the repository that the user is in.
-    let here = real(wiring.env.cwd());
-    let untrusted = Checkout::containing(&here).is_some() && !is_trusted(wiring, &settings, &here);
+    // Trust is per folder, so check the repository that the user is in.
+    let here = real(builder.env.cwd());
+    let untrusted = Checkout::containing(&here).is_some() && !is_trusted(builder, &settings, &here);
     let message = format!("Gemini CLI runs no hooks in {} until you trust it", here.display());
     let hint = "start `gemini` there and trust the folder, or use /permissions";
     Vec::from_iter(untrusted.then(|| Error::new(message).hint(hint)))
 }
 
-/// As Gemini CLI decides: by its variable, by its setting, and then by the longest rule that fits.
-fn is_trusted(wiring: &Wiring, settings: &Value, folder: &Path) -> bool {
-    let forced = wiring.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
+/// Follows Gemini CLI's order: its variable, its setting, and then the longest matching rule.
+fn is_trusted(builder: &EntryBuilder, settings: &Value, folder: &Path) -> bool {
+    let forced = builder.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
     forced.unwrap_or_else(|| {
-        let rules = wiring.file("trustedFolders.json", Format::JsonWithComments).peek();
+        let rules = builder.file("trustedFolders.json", Format::JsonWithComments).read_or_null();
         let fitting = rules.as_object().into_iter().flatten().filter(|(path, level)| {
             let levels_up = usize::from(*level == "TRUST_PARENT");
             Path::new(path)
@@ -82,8 +82,8 @@ fn real(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
-fn settings_file(wiring: &Wiring) -> SettingsFile {
-    wiring.file("settings.json", Format::JsonWithComments)
+fn settings_file(builder: &EntryBuilder) -> SettingsFile {
+    builder.file("settings.json", Format::JsonWithComments)
 }
 
 fn command_result(input: &Input) -> Option<CommandResult> {
@@ -92,5 +92,5 @@ fn command_result(input: &Input) -> Option<CommandResult> {
     }
     let (_, report) = input.tool_response["llmContent"].as_str()?.split_once("Output: ")?;
     let (status, output) = status_after(report, "\nExit Code: ").unwrap_or((0, report));
-    Some(input.command_ended(status, output)?.within(&input.tool_input["dir_path"]))
+    Some(input.command_result(status, output)?.within(&input.tool_input["dir_path"]))
 }

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::adapter::{Adapter, Protocol, Scope};
 use crate::hook::{CommandResult, Input};
-use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
 
 /// The manifest is last, so that Hermes never loads half a plugin.
 const PLUGIN: [(&str, &str); 5] = [
@@ -22,29 +22,29 @@ pub(super) static HERMES: Adapter = Adapter {
     tested_version: None,
     scopes: &[Scope::User],
     prompt_flags: &["chat", "--query"],
-    protocol: Protocol { context_cap: 10_000, command_result, ..Protocol::PLAIN },
+    protocol: Protocol { max_context_bytes: 10_000, command_result, ..Protocol::DEFAULT },
     entries,
-    obstacles,
+    blockers,
 };
 
-fn entries(wiring: &Wiring) -> Vec<Entry> {
-    let config = config_file(wiring);
-    let mut entries = wiring.plugin("plugins/pulse", &PLUGIN);
+fn entries(builder: &EntryBuilder) -> Vec<Entry> {
+    let config = config_file(builder);
+    let mut entries = builder.plugin("plugins/pulse", &PLUGIN);
     entries.push(config.item(&["plugins", "enabled"], json!("pulse")));
-    entries.push(config.key(&["mcp_servers", "pulse"], wiring.mcp_server(json!({}))));
+    entries.push(config.key(&["mcp_servers", "pulse"], builder.mcp_server(json!({}))));
     entries
 }
 
-fn obstacles(wiring: &Wiring) -> Vec<Error> {
-    let config = config_file(wiring);
-    let plugins = &config.peek()["plugins"];
+fn blockers(builder: &EntryBuilder) -> Vec<Error> {
+    let config = config_file(builder);
+    let plugins = &config.read_or_null()["plugins"];
     let disabled = plugins["disabled"].as_array().is_some_and(|all| all.contains(&json!("pulse")));
     let message = format!("{} lists pulse among the disabled plugins", config.path.display());
     Vec::from_iter(disabled.then(|| Error::new(message).hint("run `hermes plugins enable pulse`")))
 }
 
-fn config_file(wiring: &Wiring) -> SettingsFile {
-    wiring.file("config.yaml", Format::Yaml)
+fn config_file(builder: &EntryBuilder) -> SettingsFile {
+    builder.file("config.yaml", Format::Yaml)
 }
 
 fn command_result(input: &Input) -> Option<CommandResult> {
@@ -53,6 +53,6 @@ fn command_result(input: &Input) -> Option<CommandResult> {
     }
     let report: Value = serde_json::from_str(input.extra["result"].as_str()?).ok()?;
     let status = report["exit_code"].as_i64()?.try_into().ok()?;
-    let result = input.command_ended(status, report["output"].as_str()?)?;
+    let result = input.command_result(status, report["output"].as_str()?)?;
     Some(result.within(&input.tool_input["workdir"]))
 }

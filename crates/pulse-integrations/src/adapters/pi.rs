@@ -5,7 +5,7 @@ use pulse_runtimes::RuntimeId;
 use super::status_after;
 use crate::adapter::{Adapter, Protocol, Scope};
 use crate::hook::{CommandResult, Input};
-use crate::install::{Entry, Wiring};
+use crate::install::{Entry, EntryBuilder};
 
 /// The manifest is last, so that Pi never loads half an extension.
 const EXTENSION: [(&str, &str); 6] = [
@@ -22,13 +22,13 @@ pub(super) static PI: Adapter = Adapter {
     tested_version: Some("1.10.0"),
     scopes: &[Scope::User],
     prompt_flags: &[],
-    protocol: Protocol { context_lost_on: &["startup"], command_result, ..Protocol::PLAIN },
+    protocol: Protocol { context_lost_on: &["startup"], command_result, ..Protocol::DEFAULT },
     entries,
-    obstacles: |_| Vec::new(),
+    blockers: |_| Vec::new(),
 };
 
-fn entries(wiring: &Wiring) -> Vec<Entry> {
-    wiring.plugin("extensions/pulse", &EXTENSION)
+fn entries(builder: &EntryBuilder) -> Vec<Entry> {
+    builder.plugin("extensions/pulse", &EXTENSION)
 }
 
 fn command_result(input: &Input) -> Option<CommandResult> {
@@ -39,5 +39,5 @@ fn command_result(input: &Input) -> Option<CommandResult> {
         Some(error) => status_after(error, "Command exited with code ")?,
         None => (0, input.tool_response.as_str()?),
     };
-    input.command_ended(status, output)
+    input.command_result(status, output)
 }

@@ -1,4 +1,4 @@
-//! From an event to a call on [`Pulse`], and back.
+//! Answers an event by calling [`Pulse`].
 
 use std::fs;
 use std::path::PathBuf;
@@ -8,7 +8,7 @@ use pulse_context::{Budget, Delivery, Pulse, Selection, Session, SessionKey, Sta
 use pulse_runtimes::EventKind;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::event::{Beginning, Event};
+use super::event::{Event, PriorContext};
 use super::{Call, Reply};
 use crate::adapters::claude;
 use crate::executable;
@@ -25,7 +25,7 @@ impl Call {
         {
             return Ok(denial);
         }
-        if is_paused(&self.home) || self.is_second_of_two() {
+        if is_paused(&self.home) || self.is_duplicate_hook() {
             return Ok(Reply::default());
         }
         if matches!(event, Event::Start(_) | Event::Prompt { start: Some(_), .. }) {
@@ -39,17 +39,17 @@ impl Call {
 
     fn respond(&self, pulse: &Pulse, event: Event) -> Result<Reply> {
         let session = pulse.session(self.session_key());
-        let cap = Budget::bytes(self.adapter.protocol.context_cap);
+        let cap = Budget::bytes(self.adapter.protocol.max_context_bytes);
         match event {
-            Event::Start(beginning) => {
-                return Ok(self.deliver(&[session.start(beginning.as_start(), cap)?]));
+            Event::Start(prior_context) => {
+                return Ok(self.deliver(&[session.start(prior_context.as_start(), cap)?]));
             }
             Event::Prompt { start, typed } => {
                 return Ok(self.deliver(&self.prompt(&session, start, typed.as_deref(), cap)?));
             }
             Event::BeforeTool => return self.claim(pulse),
             Event::AfterTool(ran) => self.record_activity(pulse, ran)?,
-            Event::ContextLost => write_private(self.loss_marker(), "")?,
+            Event::ContextLost => write_private(self.compaction_marker(), "")?,
             Event::Idle => session.end_turn()?,
             Event::End => session.end().and(self.release_claims(pulse))?,
             Event::Probe | Event::Irrelevant => {}
@@ -60,38 +60,40 @@ impl Call {
     fn deliver(&self, deliveries: &[Delivery]) -> Reply {
         let texts: Vec<_> = deliveries.iter().filter_map(|each| each.text.as_deref()).collect();
         let fault = deliveries.iter().find_map(|each| each.fault.as_ref());
-        let notice = fault.and_then(|fault| self.note(fault));
+        let notice = fault.and_then(|fault| self.report_fault(fault));
         Reply { notice, ..Reply::context(texts.join("\n")) }
     }
 
-    /// The map if a start is owed, and then the packet in the room that is left.
+    /// The session map, if the session has just started or lost its context, and then a packet that
+    /// fits in the remaining budget.
     fn prompt(
         &self,
         session: &Session,
-        start: Option<Beginning>,
+        start: Option<PriorContext>,
         typed: Option<&str>,
         cap: Budget,
     ) -> Result<Vec<Delivery>> {
-        let start = if self.take_loss() { Some(Beginning::Nothing) } else { start };
-        let map = start.map(|beginning| session.start(beginning.as_start(), cap)).transpose()?;
+        let start = if self.take_compaction_marker() { Some(PriorContext::Nothing) } else { start };
+        let map =
+            start.map(|prior_context| session.start(prior_context.as_start(), cap)).transpose()?;
         let used = map.as_ref().and_then(|map| map.text.as_ref()).map_or(0, |text| text.len() + 1);
         let room = Budget::bytes(cap.in_bytes().saturating_sub(used));
         let packet = typed.map(|prompt| session.prompt(prompt, room)).transpose()?;
         Ok(map.into_iter().chain(packet).collect())
     }
 
-    /// Does all that a session's start does, except to write.
+    /// Builds the session map as a real start would, but records nothing.
     fn probe(&self) -> Result<Reply> {
         let map = self
             .open(&self.env())?
-            .map(|pulse| pulse.map(Budget::bytes(self.adapter.protocol.context_cap)));
+            .map(|pulse| pulse.map(Budget::bytes(self.adapter.protocol.max_context_bytes)));
         Ok(Reply::context(match map.transpose()? {
             Some(map) => format!("runs, and gives a map of {} bytes", map.bytes),
             None => "runs, and is silent outside a project".to_owned(),
         }))
     }
 
-    /// `None` outside every project, where silence is right.
+    /// `None` outside every project, where the hook says nothing.
     pub(super) fn open(&self, env: &Environment) -> Result<Option<Pulse>> {
         if !self.home.exists() {
             let message = format!("there is no home at {}", self.home.root().display());
@@ -114,8 +116,9 @@ impl Call {
         self.input.cwd.as_ref().map_or_else(|| env.clone(), |cwd| env.with_cwd(cwd))
     }
 
-    /// Claude Code runs the hooks of both scopes, and the local one speaks.
-    fn is_second_of_two(&self) -> bool {
+    /// If Pulse is connected at both scopes, Claude Code runs both hooks. Only the local one
+    /// answers.
+    fn is_duplicate_hook(&self) -> bool {
         self.arguments.user_scope
             && claude::is_connected_locally(&self.env(), &self.input.hook_event_name)
     }
@@ -130,20 +133,20 @@ impl Call {
         }
     }
 
-    fn take_loss(&self) -> bool {
+    fn take_compaction_marker(&self) -> bool {
         let events = self.adapter.runtime.hook_events;
         events.iter().any(|event| event.kind == EventKind::Compaction)
-            && fs::remove_file(self.loss_marker()).is_ok()
+            && fs::remove_file(self.compaction_marker()).is_ok()
     }
 
-    /// Stands from a compression until the next prompt.
-    fn loss_marker(&self) -> PathBuf {
+    /// Marker file: created on compaction, deleted at the next prompt.
+    fn compaction_marker(&self) -> PathBuf {
         let session = xxh3_64(self.input.session_id.as_bytes());
         self.home.compaction_marker(session)
     }
 }
 
-impl Beginning {
+impl PriorContext {
     fn as_start(&self) -> Start<'_> {
         match self {
             Self::Nothing => Start::Fresh,

@@ -1,4 +1,4 @@
-//! What an event means, whichever host sent it.
+//! Turns a runtime's input into an event that is the same for all runtimes.
 
 use jiff::Timestamp;
 use pulse_base::{Error, Result};
@@ -7,14 +7,14 @@ use pulse_runtimes::EventKind;
 use super::{CommandResult, Input};
 use crate::Adapter;
 
-/// Sent by `doctor`, to see the installed hook work without starting a session.
+/// The event that `doctor` sends to test the installed hook without starting a session.
 pub(crate) const PROBE: &str = "PulseProbe";
 
 pub(super) enum Event {
-    Start(Beginning),
-    /// Some hosts can speak only with a prompt, so a start waits for it.
+    Start(PriorContext),
+    /// Some runtimes accept context only with a prompt, so they report the session's start here.
     Prompt {
-        start: Option<Beginning>,
+        start: Option<PriorContext>,
         typed: Option<String>,
     },
     ContextLost,
@@ -26,12 +26,12 @@ pub(super) enum Event {
     Irrelevant,
 }
 
-/// What the model holds when a session starts.
-pub(super) enum Beginning {
+/// How much of Pulse's earlier output is in the context when a session starts.
+pub(super) enum PriorContext {
     Nothing,
-    /// All that this session was told.
+    /// Everything that Pulse sent to this session.
     Everything,
-    /// A copy of what another session was told.
+    /// This text, inherited from the session that it was forked from.
     Copy(String),
 }
 
@@ -48,22 +48,24 @@ impl Event {
             return Err(Error::new(format!("the hook's {name} event has no `session_id`")));
         }
         let is_loss = |cause: &str| protocol.context_lost_on.contains(&cause);
-        let beginning = |source| match source {
-            _ if is_loss(source) => Beginning::Nothing,
-            "resume" => Beginning::Everything,
-            "fork" => Beginning::Copy((protocol.held_by_fork)(input, now).unwrap_or_default()),
-            _ => Beginning::Nothing,
+        let prior_context = |source| match source {
+            _ if is_loss(source) => PriorContext::Nothing,
+            "resume" => PriorContext::Everything,
+            "fork" => {
+                PriorContext::Copy((protocol.inherited_by_fork)(input, now).unwrap_or_default())
+            }
+            _ => PriorContext::Nothing,
         };
         Ok(match kind {
             EventKind::Start => {
-                Self::Start(beginning(input.source.as_deref().unwrap_or("startup")))
+                Self::Start(prior_context(input.source.as_deref().unwrap_or("startup")))
             }
-            EventKind::SubagentStart => Self::Start(Beginning::Nothing),
+            EventKind::SubagentStart => Self::Start(PriorContext::Nothing),
             EventKind::Prompt => {
                 let prompt = input.prompt.as_deref().or(input.extra["user_message"].as_str());
                 let missing = || Error::new(format!("the hook's {name} event has no `prompt`"));
                 let typed = adapter.runtime.typed_part(prompt.ok_or_else(missing)?);
-                Self::Prompt { start: input.source.as_deref().map(beginning), typed }
+                Self::Prompt { start: input.source.as_deref().map(prior_context), typed }
             }
             EventKind::Compaction if input.trigger.as_deref().is_some_and(is_loss) => {
                 Self::ContextLost

@@ -1,4 +1,4 @@
-//! What went wrong in hooks, kept for `doctor`, and whether the user has been told.
+//! The log of hook faults that `doctor` reads, and whether the user has been told of one.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -11,9 +11,9 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
 const VERSION: u32 = 1;
-/// Past this, the record starts again, so a fault on every prompt cannot fill the disk.
-const SIZE_LIMIT: u64 = 128 << 10;
-const REMEMBERED_FOR: SignedDuration = SignedDuration::from_hours(24);
+/// A larger log is cleared, so that a fault on every prompt cannot fill the disk.
+const MAX_LOG_BYTES: u64 = 128 << 10;
+const MAX_FAULT_AGE: SignedDuration = SignedDuration::from_hours(24);
 
 /// One line of `integrations/faults.jsonl`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -26,9 +26,9 @@ pub(crate) struct Fault {
     pub(crate) hint: Option<String>,
 }
 
-/// Does its best: there is nowhere to report that a fault could not be recorded.
+/// Ignores its own errors, since there is nowhere to report them.
 pub(super) fn record(home: &Home, runtime: &str, session: &str, error: &Error) {
-    // `doctor` sees a missing or newer home for itself, and neither may be written to.
+    // Never write to a missing home or to one from a newer Pulse. `doctor` detects both itself.
     let is_newer = |error: &Error| error.code == Code::DatabaseNewer;
     if !home.exists() || is_newer(error) || home.check_version().is_err_and(|e| is_newer(&e)) {
         return;
@@ -49,15 +49,15 @@ pub(super) fn record(home: &Home, runtime: &str, session: &str, error: &Error) {
 pub(crate) fn recent(home: &Home) -> Vec<Fault> {
     let text = fs::read_to_string(path(home)).unwrap_or_default();
     let faults = text.lines().filter_map(|line| serde_json::from_str::<Fault>(line).ok());
-    faults.filter(|fault| home.env().now().duration_since(fault.at) < REMEMBERED_FOR).collect()
+    faults.filter(|fault| home.env().now().duration_since(fault.at) < MAX_FAULT_AGE).collect()
 }
 
 pub(crate) fn clear(home: &Home) {
     let _ = fs::remove_file(path(home));
 }
 
-/// True once for each session; `None` if that cannot be kept track of. The mark is in the system's
-/// temporary folder, since the home may be what is broken.
+/// True on the first call for a session; `None` if the marker file cannot be created. The marker is
+/// in the system's temporary folder, since the fault may be in Pulse's home.
 pub(super) fn is_first_notice(home: &Home, session: &str) -> Option<bool> {
     let key = xxh3_64(format!("{}\n{session}", home.root().display()).as_bytes());
     match File::create_new(std::env::temp_dir().join(format!("pulse-notice-{key:016x}"))) {
@@ -67,7 +67,7 @@ pub(super) fn is_first_notice(home: &Home, session: &str) -> Option<bool> {
 }
 
 fn append(home: &Home, fault: &Fault) -> io::Result<()> {
-    if fs::metadata(path(home)).is_ok_and(|record| record.len() > SIZE_LIMIT) {
+    if fs::metadata(path(home)).is_ok_and(|record| record.len() > MAX_LOG_BYTES) {
         clear(home);
     }
     let line = serde_json::to_string(fault)? + "\n";

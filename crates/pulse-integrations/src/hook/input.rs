@@ -1,4 +1,4 @@
-//! What a host writes on the hook's standard input.
+//! The event that a runtime writes to the hook's standard input.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -12,14 +12,14 @@ use serde_json::Value;
 use crate::Adapter;
 
 /// A pasted log of 1 MB is a normal prompt, and an edit's event carries its whole file.
-const INPUT_LIMIT: u64 = 16 << 20;
+const MAX_INPUT_BYTES: u64 = 16 << 20;
 /// How much of the end of a session's file is read.
-const TRANSCRIPT_WINDOW: u64 = 8 << 20;
+const MAX_TRANSCRIPT_TAIL_BYTES: u64 = 8 << 20;
 
 /// The status of a command that the user stopped.
 pub(crate) const INTERRUPTED: i32 = 130;
 
-/// The hosts agree on these names, and each sends the ones that it has.
+/// All runtimes use these field names, though none sends them all.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Input {
@@ -42,9 +42,9 @@ pub(crate) struct Input {
     pub(crate) duration_ms: Value,
     /// Hermes puts an event's own fields here.
     pub(crate) extra: Value,
-    /// From Pulse's plugins: the line of descent in a session that is a tree.
+    /// Sent by Pulse's plugins: the active branch, in a session that is a tree.
     pub(crate) branch: Option<String>,
-    /// From Pulse's plugins: what Pulse has said that a fork still holds.
+    /// Sent by Pulse's plugins: the output of Pulse that a fork inherited.
     pub(crate) held: Option<String>,
 }
 
@@ -62,9 +62,12 @@ pub(crate) struct CommandResult {
 impl Input {
     pub(super) fn read(stream: impl Read) -> Result<Self> {
         let Some(bytes) =
-            pulse_base::read_bounded(stream, INPUT_LIMIT).cannot("read the hook's input")?
+            pulse_base::read_bounded(stream, MAX_INPUT_BYTES).cannot("read the hook's input")?
         else {
-            return Err(Error::new(format!("the hook's input is over {} MiB", INPUT_LIMIT >> 20)));
+            return Err(Error::new(format!(
+                "the hook's input is over {} MiB",
+                MAX_INPUT_BYTES >> 20
+            )));
         };
         let text = pulse_base::decode(&bytes).filter(|text| !text.trim().is_empty());
         let text = text.ok_or_else(|| Error::new("the hook's input is empty, or is not text"))?;
@@ -86,7 +89,7 @@ impl Input {
         self.tool_name.as_deref() == Some(adapter.runtime.shell_tool())
     }
 
-    pub(crate) fn command_ended(&self, status: i32, output: &str) -> Option<CommandResult> {
+    pub(crate) fn command_result(&self, status: i32, output: &str) -> Option<CommandResult> {
         Some(CommandResult {
             command: self.tool_input["command"].as_str()?.to_owned(),
             folder: None,
@@ -113,17 +116,17 @@ pub(crate) fn last_lines(transcript: &Path, needles: &[&str]) -> Vec<Value> {
 fn tail_of(path: &Path) -> Option<String> {
     let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
     let mut file = File::open(path).ok()?;
-    file.seek(SeekFrom::Start(length.saturating_sub(TRANSCRIPT_WINDOW))).ok()?;
+    file.seek(SeekFrom::Start(length.saturating_sub(MAX_TRANSCRIPT_TAIL_BYTES))).ok()?;
     let mut bytes = Vec::new();
-    file.take(TRANSCRIPT_WINDOW).read_to_end(&mut bytes).ok()?;
+    file.take(MAX_TRANSCRIPT_TAIL_BYTES).read_to_end(&mut bytes).ok()?;
     Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
-/// JavaScript writes half of an emoji that it cut in two as a lone `\ud83d`, which Rust refuses.
+/// When JavaScript cuts a string inside an emoji, it writes a lone `\ud83d`, which serde rejects.
 fn without_lone_surrogates(json: &str) -> String {
     let unit_of =
         |escape: &str| u16::from_str_radix(escape.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    let (mut repaired, mut rest) = (String::with_capacity(json.len()), json);
     while let Some(start) = rest.find('\\') {
         let escape = &rest[start..];
         let (length, replacement) = match (unit_of(escape), escape.get(6..).and_then(unit_of)) {
@@ -132,10 +135,10 @@ fn without_lone_surrogates(json: &str) -> String {
             _ if escape.starts_with(r"\\") => (2, None),
             _ => (1, None),
         };
-        mended.extend([&rest[..start], replacement.unwrap_or(&escape[..length])]);
+        repaired.extend([&rest[..start], replacement.unwrap_or(&escape[..length])]);
         rest = &escape[length..];
     }
-    mended + rest
+    repaired + rest
 }
 
 #[cfg(test)]

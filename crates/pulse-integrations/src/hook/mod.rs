@@ -1,7 +1,7 @@
-//! `pulse hook RUNTIME`: one event in, at most one answer out, and never a failure.
+//! `pulse hook RUNTIME`: reads one event, prints at most one reply, and never fails.
 //!
-//! This file is the guard around the work. Whatever goes wrong, the agent goes on without Pulse,
-//! the cause is kept for `doctor`, and a fault that will last is shown to the user once.
+//! This file holds the error handling and the deadline. Whatever goes wrong, the agent continues
+//! without Pulse, the cause is logged for `doctor`, and a lasting fault is shown to the user once.
 
 mod answer;
 mod event;
@@ -28,18 +28,19 @@ use crate::Adapter;
 /// Far above a hook's cost, for cold disks and busy machines.
 const DEADLINE: Duration = Duration::from_secs(2);
 
-/// The hook's command line, read by hand so that no mistake in it can end the process.
+/// The hook's command line. Parsed by hand, because clap exits with status 2 on a mistake, and
+/// Claude Code reads that as "block this event".
 #[derive(Default)]
 struct Arguments {
     runtime: String,
     home: Option<OsString>,
     project: Option<String>,
-    /// Set where a repository's own connection may make this hook the second.
+    /// True for the user-scope hook, which stays silent if the repository has its own.
     user_scope: bool,
-    mistake: Option<Error>,
+    usage_error: Option<Error>,
 }
 
-/// One call of the hook, as far as it could be understood.
+/// One run of the hook. `input` is empty if it could not be read.
 struct Call {
     home: Home,
     adapter: &'static Adapter,
@@ -69,7 +70,7 @@ pub fn hook(
         Err(error) => (Input::default(), Some(error)),
     };
     let call = Arc::new(Call { home, adapter, arguments, input });
-    let outcome = match unread.or_else(|| call.arguments.mistake.clone()) {
+    let outcome = match unread.or_else(|| call.arguments.usage_error.clone()) {
         Some(error) => Err(error),
         None => {
             let call = call.clone();
@@ -77,7 +78,7 @@ pub fn hook(
         }
     };
     let reply = outcome.unwrap_or_else(|error| call.fail(&error));
-    reply.render(adapter.protocol.dialect, &call.input.hook_event_name)
+    reply.render(adapter.protocol.reply_format, &call.input.hook_event_name)
 }
 
 impl Call {
@@ -87,17 +88,17 @@ impl Call {
         }
         let may_be_a_tool = self.event_kind().is_none_or(|kind| kind == EventKind::BeforeTool);
         let denial = self.denial_for_fault(error).filter(|_| may_be_a_tool);
-        Reply { notice: self.note(error), ..denial.unwrap_or_default() }
+        Reply { notice: self.report_fault(error), ..denial.unwrap_or_default() }
     }
 
-    /// Records a fault, and returns what the user should be told of it, if anything.
-    fn note(&self, fault: &Error) -> Option<String> {
-        let should_tell = self.should_tell_of(fault);
+    /// Logs a fault, and returns a notice for the user if one is due.
+    fn report_fault(&self, fault: &Error) -> Option<String> {
+        let notify = self.should_notify(fault);
         faults::record(&self.home, self.adapter.name(), &self.input.session_id, fault);
-        should_tell.then(|| format!("Pulse has a problem: {}. Run `pulse doctor`.", fault.message))
+        notify.then(|| format!("Pulse has a problem: {}. Run `pulse doctor`.", fault.message))
     }
 
-    fn should_tell_of(&self, error: &Error) -> bool {
+    fn should_notify(&self, error: &Error) -> bool {
         let (kind, session) = (self.event_kind(), &self.input.session_id);
         if session.is_empty() || !matches!(kind, Some(EventKind::Start | EventKind::Prompt)) {
             return false;
@@ -133,7 +134,7 @@ impl Arguments {
                 }
                 _ => {
                     let error = Error::new(format!("the hook does not know the argument `{word}`"));
-                    parsed.mistake = Some(error.hint("run `pulse integration install` again"));
+                    parsed.usage_error = Some(error.hint("run `pulse integration install` again"));
                 }
             }
         }
@@ -152,7 +153,7 @@ impl Deadline {
         Self { started: Instant::now(), allowed: chosen.map_or(DEADLINE, Duration::from_millis) }
     }
 
-    /// Runs `work` on a thread that can be left behind, and turns a panic into an error.
+    /// Runs `work` on a thread that is abandoned at the deadline, and turns a panic into an error.
     fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,

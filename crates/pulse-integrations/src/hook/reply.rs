@@ -1,10 +1,10 @@
-//! The hook's answer, and how each host wants it written.
+//! The hook's reply, and its JSON format for each runtime.
 
 use serde_json::{Map, Value, json};
 
-use crate::adapter::Dialect;
+use crate::adapter::ReplyFormat;
 
-/// There is no way to say "allow", which would skip the user's own permission check.
+/// A reply cannot say "allow", because that would skip the runtime's own permission check.
 #[derive(Debug, Default)]
 pub(super) struct Reply {
     /// For the model.
@@ -21,10 +21,10 @@ impl Reply {
     }
 
     /// `None` when there is nothing to say.
-    pub(super) fn render(self, dialect: Dialect, event: &str) -> Option<String> {
+    pub(super) fn render(self, reply_format: ReplyFormat, event: &str) -> Option<String> {
         let (mut top, mut specific) = (Map::new(), Map::new());
-        let flat = dialect == Dialect::Flat;
-        // A denial can be owed for input so broken that its event is unknown.
+        let flat = reply_format == ReplyFormat::Flat;
+        // Unreadable input is denied under a policy, and then the event's name is unknown.
         let event = if self.denial.is_some() { "PreToolUse" } else { event };
         match self.context {
             Some(text) if flat => set(&mut top, "context", text),
@@ -32,7 +32,7 @@ impl Reply {
             None => {}
         }
         match self.denial {
-            Some(reason) if dialect == Dialect::Claude => {
+            Some(reason) if reply_format == ReplyFormat::Claude => {
                 set(&mut specific, "permissionDecision", "deny");
                 set(&mut specific, "permissionDecisionReason", reason);
             }

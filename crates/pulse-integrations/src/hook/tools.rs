@@ -7,10 +7,11 @@ use pulse_context::Pulse;
 use pulse_control::{Claims, Decision, Holder, POLICY_VARIABLE, Policy, Request};
 
 use super::{Call, CommandResult, Reply};
-use crate::adapter::Dialect;
+use crate::adapter::ReplyFormat;
 
 impl Call {
-    /// The policy's verdict, which holds outside projects and while Pulse is paused.
+    /// The policy's denial, if any. A policy applies even outside projects and while Pulse is
+    /// paused.
     pub(super) fn denial_by_policy(&self) -> Option<Reply> {
         let (env, project) = (self.env(), self.project());
         let decision =
@@ -18,7 +19,7 @@ impl Call {
         matches!(decision, Decision::Deny(_)).then(|| self.reply_for(decision))
     }
 
-    /// Unlike context, a policy fails closed.
+    /// Under a policy, a fault in the hook denies the call.
     pub(super) fn denial_for_fault(&self, fault: &Error) -> Option<Reply> {
         self.policy().map(|_| self.reply_for(Policy::fail_closed(fault)))
     }
@@ -70,8 +71,9 @@ impl Call {
         match decision {
             Decision::NoObjection => Reply::default(),
             Decision::Deny(reason) => Reply { denial: Some(reason), ..Reply::default() },
-            // The other hosts take no context before a tool, so their user is told instead.
-            Decision::Warn(text) if self.adapter.protocol.dialect == Dialect::Claude => {
+            // Other runtimes accept no context before a tool call, so the user gets the warning
+            // instead.
+            Decision::Warn(text) if self.adapter.protocol.reply_format == ReplyFormat::Claude => {
                 Reply::context(text)
             }
             Decision::Warn(text) => Reply { notice: Some(text), ..Reply::default() },

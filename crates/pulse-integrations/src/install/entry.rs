@@ -1,6 +1,6 @@
-//! One thing that Pulse keeps in someone else's file, and how to find, add and remove it.
+//! One entry that Pulse adds to another program's file, and how to find, add and remove it.
 //!
-//! This works on the file's value. Its text is the business of [`super::format`].
+//! This works on the file's parsed value; [`Format`](super::Format) edits its text.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -10,70 +10,74 @@ use super::SettingsFile;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Entry {
     pub(crate) file: SettingsFile,
-    /// The keys that lead to it. None for a whole file, or for one of its lines.
+    /// The keys that lead to it. Empty for a whole file, or for one of its lines.
     pub(crate) path: Vec<String>,
-    pub(crate) place: Place,
+    #[serde(rename = "place")]
+    pub(crate) slot: Slot,
     pub(crate) value: Value,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) enum Place {
+pub(crate) enum Slot {
     /// The value at the path.
     Key,
-    /// One item of the list at the path. Any item whose words include one of `signs` is Pulse's.
-    Item { signs: Vec<String> },
+    /// One item of the list at the path. Any item that contains one of `markers` counts as Pulse's.
+    Item {
+        #[serde(rename = "signs")]
+        markers: Vec<String>,
+    },
 }
 
 impl Entry {
     #[must_use]
-    pub(crate) fn known_by(self, signs: Vec<String>) -> Self {
-        Self { place: Place::Item { signs }, ..self }
+    pub(crate) fn with_markers(self, markers: Vec<String>) -> Self {
+        Self { slot: Slot::Item { markers }, ..self }
     }
 
-    /// Whether the user could have written the very same thing, in which case it stays theirs.
-    pub(crate) fn is_anonymous(&self) -> bool {
-        matches!(&self.place, Place::Item { signs } if signs.is_empty())
+    /// True if the entry has no marker. An identical one that the user wrote first stays theirs.
+    pub(crate) fn is_unmarked(&self) -> bool {
+        matches!(&self.slot, Slot::Item { markers } if markers.is_empty())
     }
 
     pub(crate) fn is_in(&self, document: &Value) -> bool {
-        self.occupants(document).contains(&&self.value)
+        self.values_in_slot(document).contains(&&self.value)
     }
 
-    /// Whatever stands in this entry's place: the entry itself, or someone's version of it.
-    pub(crate) fn occupants<'a>(&self, document: &'a Value) -> Vec<&'a Value> {
+    /// The values in this entry's slot: the entry itself, or an edited version of it.
+    pub(crate) fn values_in_slot<'a>(&self, document: &'a Value) -> Vec<&'a Value> {
         let found = lookup(document, &self.path);
-        let Place::Item { signs } = &self.place else { return Vec::from_iter(found) };
+        let Slot::Item { markers } = &self.slot else { return Vec::from_iter(found) };
         let items = found.and_then(Value::as_array).into_iter().flatten();
-        let signed = |item| signs.iter().any(|sign| words_of(item).contains(sign));
-        items.filter(|item| **item == self.value || signed(item)).collect()
+        let has_marker = |item| markers.iter().any(|marker| joined_strings(item).contains(marker));
+        items.filter(|item| **item == self.value || has_marker(item)).collect()
     }
 
     /// Fails with the path of a value that should be a map or a list and is something else.
     pub(crate) fn add_to(&self, document: &mut Value) -> Result<(), String> {
-        let mut slot = document;
+        let mut target = document;
         for (depth, key) in self.path.iter().enumerate() {
-            if !(slot.is_null() || slot.is_object()) {
+            if !(target.is_null() || target.is_object()) {
                 return Err(format!("{} is not a map", name_of(&self.path[..depth])));
             }
-            slot = &mut slot[key];
+            target = &mut target[key];
         }
-        match (&self.place, slot) {
-            (Place::Key, slot) => *slot = self.value.clone(),
+        match (&self.slot, target) {
+            (Slot::Key, target) => *target = self.value.clone(),
             (_, Value::Array(items)) => items.push(self.value.clone()),
-            (_, slot @ Value::Null) => *slot = json!([self.value]),
+            (_, target @ Value::Null) => *target = json!([self.value]),
             _ => return Err(format!("{} is not a list", self.name())),
         }
         Ok(())
     }
 
-    /// Removes `occupant`, and then the maps and lists that this leaves empty, unless they were
+    /// Removes `existing`, and then the maps and lists that this leaves empty, unless they were
     /// already empty in the `original`.
-    pub(crate) fn evict(&self, occupant: &Value, document: &mut Value, original: &Value) {
-        match (&self.place, lookup_mut(document, &self.path)) {
-            (Place::Key, Some(found)) if found == occupant => remove(document, &self.path),
-            (Place::Item { .. }, Some(Value::Array(items))) if items.contains(occupant) => {
-                items.retain(|item| item != occupant);
+    pub(crate) fn remove_from(&self, existing: &Value, document: &mut Value, original: &Value) {
+        match (&self.slot, lookup_mut(document, &self.path)) {
+            (Slot::Key, Some(found)) if found == existing => remove(document, &self.path),
+            (Slot::Item { .. }, Some(Value::Array(items))) if items.contains(existing) => {
+                items.retain(|item| item != existing);
             }
             _ => return,
         }
@@ -86,10 +90,10 @@ impl Entry {
         }
     }
 
-    /// As a person would point to it: `hooks.SessionStart`.
+    /// The name shown to users, such as `hooks.SessionStart`.
     pub(crate) fn name(&self) -> String {
-        match (&self.place, self.path.is_empty()) {
-            (Place::Item { .. }, true) => "Pulse's line".to_owned(),
+        match (&self.slot, self.path.is_empty()) {
+            (Slot::Item { .. }, true) => "Pulse's line".to_owned(),
             _ => name_of(&self.path),
         }
     }
@@ -118,12 +122,12 @@ fn is_empty(value: &Value) -> bool {
     *value == json!({}) || *value == json!([])
 }
 
-/// Every string in `value`, so that a command reads the same with and without `args`.
-fn words_of(value: &Value) -> String {
+/// All strings in `value`, joined, so that a marker matches a command with or without `args`.
+fn joined_strings(value: &Value) -> String {
     let parts: Vec<_> = match value {
         Value::String(text) => return text.replace(['"', '\''], ""),
-        Value::Array(items) => items.iter().map(words_of).collect(),
-        Value::Object(fields) => fields.values().map(words_of).collect(),
+        Value::Array(items) => items.iter().map(joined_strings).collect(),
+        Value::Object(fields) => fields.values().map(joined_strings).collect(),
         _ => Vec::new(),
     };
     parts.join(" ")

@@ -1,4 +1,4 @@
-//! An agent's settings file: reading it, and changing Pulse's entries and nothing else.
+//! Reads a runtime's settings file, and changes only Pulse's entries in it.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -9,23 +9,23 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Format;
-use super::entry::{Entry, Place};
+use super::entry::{Entry, Slot};
 
 /// `.claude.json` grows to tens of megabytes in long use.
-const SIZE_LIMIT: u64 = 64 << 20;
+const MAX_FILE_BYTES: u64 = 64 << 20;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) struct SettingsFile {
     pub(crate) path: PathBuf,
     pub(crate) format: Format,
-    /// The folder that the agent creates while it rewrites the file.
+    /// The lock folder that the runtime creates while it rewrites the file.
     pub(crate) lock: Option<PathBuf>,
 }
 
-/// What a file should come to hold.
+/// The changes to make to one file.
 pub(super) struct Revision<'a> {
     pub(super) wanted: Vec<&'a Entry>,
-    /// What Pulse put there before, and no longer wants.
+    /// Entries that Pulse added earlier and should now remove.
     pub(super) stale: Vec<&'a Entry>,
     /// The file's text before Pulse first changed it.
     pub(super) original: Option<String>,
@@ -46,15 +46,15 @@ impl SettingsFile {
 
     pub(crate) fn key(&self, path: &[&str], value: Value) -> Entry {
         let path = path.iter().map(ToString::to_string).collect();
-        Entry { file: self.clone(), path, place: Place::Key, value }
+        Entry { file: self.clone(), path, slot: Slot::Key, value }
     }
 
     pub(crate) fn item(&self, path: &[&str], value: Value) -> Entry {
-        self.key(path, value).known_by(Vec::new())
+        self.key(path, value).with_markers(Vec::new())
     }
 
-    /// The file's value for a look at one setting; null if it is missing or unreadable.
-    pub(crate) fn peek(&self) -> Value {
+    /// The parsed file, or null if it is missing or unreadable.
+    pub(crate) fn read_or_null(&self) -> Value {
         self.text().and_then(|text| self.value_of(text.as_deref())).unwrap_or_default()
     }
 
@@ -62,12 +62,12 @@ impl SettingsFile {
     pub(super) fn text(&self) -> Result<Option<String>> {
         match fs::metadata(&self.path) {
             Err(cause) if cause.kind() == ErrorKind::NotFound => return Ok(None),
-            Ok(metadata) if metadata.len() > SIZE_LIMIT => {
-                return Err(self.refusal(format!("it is over {} MiB", SIZE_LIMIT >> 20)));
+            Ok(metadata) if metadata.len() > MAX_FILE_BYTES => {
+                return Err(self.refusal(format!("it is over {} MiB", MAX_FILE_BYTES >> 20)));
             }
             _ => {}
         }
-        // The agents read nothing else, and converting the file would change all of it.
+        // Runtimes read only UTF-8, and converting the file would rewrite all of it.
         let bytes = fs::read(&self.path).at("read", &self.path)?;
         let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
         text.map(Some).ok_or_else(|| {
@@ -111,9 +111,9 @@ impl SettingsFile {
         let mut after = before.clone();
 
         for entry in revision.stale.iter().chain(&revision.wanted) {
-            for occupant in entry.occupants(&before) {
+            for existing in entry.values_in_slot(&before) {
                 let is_among = |entries: &[&Entry]| {
-                    entries.iter().any(|known| known.path == entry.path && known.value == *occupant)
+                    entries.iter().any(|known| known.path == entry.path && known.value == *existing)
                 };
                 if is_among(&revision.wanted) {
                     continue;
@@ -121,7 +121,7 @@ impl SettingsFile {
                 if !is_among(&revision.stale) && !revision.force {
                     return Err(self.conflict(entry));
                 }
-                entry.evict(occupant, &mut after, &original);
+                entry.remove_from(existing, &mut after, &original);
             }
         }
         for entry in &revision.wanted {

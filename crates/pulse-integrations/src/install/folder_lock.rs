@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use pulse_base::{AtPath, Code, Error, Result};
 
-/// Claude Code takes over a lock of this age too.
-const ABANDONED_AFTER: Duration = Duration::from_secs(10);
-const PATIENCE: Duration = Duration::from_secs(30);
+/// Claude Code also treats a lock of this age as abandoned.
+const MAX_LOCK_AGE: Duration = Duration::from_secs(10);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) struct FolderLock(PathBuf);
 
@@ -20,7 +20,7 @@ impl FolderLock {
             fs::create_dir_all(folder).at("create", folder)?;
         }
         let started = Instant::now();
-        while started.elapsed() < PATIENCE {
+        while started.elapsed() < LOCK_TIMEOUT {
             match fs::create_dir(path) {
                 Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {}
                 created => return created.at("create", path).map(|()| Self(path.to_owned())),
@@ -43,5 +43,5 @@ impl Drop for FolderLock {
 fn is_abandoned(path: &Path) -> bool {
     let age =
         fs::metadata(path).and_then(|lock| lock.modified()).ok().and_then(|t| t.elapsed().ok());
-    age.is_some_and(|age| age > ABANDONED_AFTER)
+    age.is_some_and(|age| age > MAX_LOCK_AGE)
 }

@@ -1,4 +1,4 @@
-//! What Pulse has put where: one file in `integrations/` for each connection.
+//! The record of what Pulse installed: one file in `integrations/` for each connection.
 //!
 //! A record is written before the first change and again after the last, and always lists every
 //! entry that may be on disk. So a retry, or an uninstall, can finish whatever was interrupted.
@@ -37,7 +37,7 @@ pub(crate) enum Stage {
     Removing,
 }
 
-/// How things stood before Pulse first changed a file.
+/// A file's state before Pulse first changed it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Original {
@@ -105,16 +105,16 @@ impl Record {
 
     fn path(&self, home: &Home) -> PathBuf {
         let repo = self.site.repo.as_deref().unwrap_or(Path::new(""));
-        let place = format!("{}\n{}", self.site.folder.display(), repo.display());
+        let location = format!("{}\n{}", self.site.folder.display(), repo.display());
         home.integrations_dir().join(format!(
             "{}-{:016x}.json",
             self.name,
-            xxh3_64(place.as_bytes())
+            xxh3_64(location.as_bytes())
         ))
     }
 }
 
-/// Copies `text`, which `file` holds now, into `backups/`.
+/// Saves `text`, the current content of `file`, in `backups/`.
 pub(super) fn back_up(home: &Home, file: &Path, text: &str) -> Result<PathBuf> {
     let time = home.env().now().strftime("%Y%m%dT%H%M%SZ");
     let name = file.file_name().unwrap_or_default().display();

@@ -1,13 +1,13 @@
-//! The one installer. It brings an agent's files from what a [`Record`] says to a list of entries:
-//! all of them to install, none to uninstall.
+//! The installer. It changes a runtime's files from the entries in a [`Record`] to the wanted
+//! entries. To uninstall, none is wanted.
 //!
 //! Every file is checked before any is written, backed up before it changes, and replaced whole.
 
 mod entry;
+mod entry_builder;
 mod file;
 mod folder_lock;
 mod journal;
-mod wiring;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -17,15 +17,15 @@ use pulse_store::Home;
 use serde::Serialize;
 
 pub(crate) use self::entry::Entry;
+pub(crate) use self::entry_builder::{EntryBuilder, Site};
 use self::file::Revision;
 pub(crate) use self::file::SettingsFile;
 use self::folder_lock::FolderLock;
 use self::journal::{Original, back_up};
 pub(crate) use self::journal::{Record, Stage};
-pub(crate) use self::wiring::{Site, Wiring};
 pub(crate) use pulse_base::edit::Format;
 
-/// How to go about a change to an agent's files.
+/// Options for a change to a runtime's files.
 #[derive(Debug, Clone, Copy, Default)]
 pub struct Mode {
     /// Say what would change, and write nothing.
@@ -62,8 +62,8 @@ pub(crate) struct Plan {
 impl Plan {
     pub(crate) fn new(record: Record, mut wanted: Vec<Entry>, force: bool) -> Self {
         wanted.retain(|entry| {
-            let was_the_users = || entry.is_anonymous() && entry.is_in(&entry.file.peek());
-            record.entries.contains(entry) || !was_the_users()
+            let user_wrote_it = || entry.is_unmarked() && entry.is_in(&entry.file.read_or_null());
+            record.entries.contains(entry) || !user_wrote_it()
         });
         Self { record, wanted, force }
     }
@@ -101,7 +101,7 @@ impl Plan {
         Ok(())
     }
 
-    /// Reads the file again under the agent's lock, since a running agent writes to it too.
+    /// Reads the file again under the runtime's lock, since a running session may write to it too.
     fn change(&mut self, home: &Home, file: &SettingsFile) -> Result<Option<Change>> {
         let missing = file.path.ancestors().skip(1).take_while(|folder| !folder.exists());
         let new_folders = missing.map(Path::to_owned).collect();
@@ -120,7 +120,7 @@ impl Plan {
             self.record.save(home)?;
         }
         match revised {
-            // The agent keeps its account in the file that it locks.
+            // A file with a lock (`.claude.json`) holds account details, so keep it private.
             Some(text) if file.lock.is_some() => write_private(&file.path, text)?,
             Some(text) => write_atomically(&file.path, text)?,
             None => fs::remove_file(&file.path).at("remove", &file.path)?,
@@ -142,7 +142,7 @@ impl Plan {
         record.delete(home)
     }
 
-    /// In the order of the entries, and backwards to remove them.
+    /// The files to change: in the entries' order to install, and in reverse to uninstall.
     fn files(&self) -> Vec<SettingsFile> {
         let mut files = Vec::new();
         for entry in self.wanted.iter().chain(self.record.entries.iter().rev()) {

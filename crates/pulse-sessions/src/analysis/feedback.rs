@@ -1,7 +1,7 @@
-//! The user's ratings of analyses, and the weights that follow from them.
+//! The user's ratings of analyses, and the signal weights that are learnt from them.
 //!
-//! Only the ratings are stored. Weights are worked out from them, so that a changed answer
-//! replaces the earlier one instead of counting again.
+//! Only the ratings are stored. Weights are computed from them on each use, so that a changed
+//! answer replaces the earlier one instead of counting twice.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,13 +15,13 @@ use super::{Analysis, SignalName, Target};
 use crate::conversation::digest;
 
 const FORMAT: u32 = 1;
-const LARGEST_FILE: usize = 16 << 20;
-const REMEMBERED_ANALYSES: usize = 50;
+const MAX_FILE_BYTES: usize = 16 << 20;
+const MAX_UNRATED_ANALYSES: usize = 50;
 
-const RAISE_FROM: f64 = 0.7;
-const RAISE_BY: f64 = 1.1;
-const LOWER_FROM: f64 = 0.4;
-const LOWER_BY: f64 = 0.85;
+const RAISE_THRESHOLD: f64 = 0.7;
+const RAISE_FACTOR: f64 = 1.1;
+const LOWER_THRESHOLD: f64 = 0.4;
+const LOWER_FACTOR: f64 = 0.85;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {
@@ -78,8 +78,8 @@ impl Weights {
             for (vote, count) in about.filter_map(Rating::vote).zip(1..) {
                 in_favour += f64::from(vote);
                 weight *= match in_favour / f64::from(count) {
-                    share if share >= RAISE_FROM => RAISE_BY,
-                    share if share <= LOWER_FROM => LOWER_BY,
+                    share if share >= RAISE_THRESHOLD => RAISE_FACTOR,
+                    share if share <= LOWER_THRESHOLD => LOWER_FACTOR,
                     _ => 1.0,
                 };
                 weight = weight.clamp(default * 0.5, default * 1.5);
@@ -90,12 +90,12 @@ impl Weights {
     }
 }
 
-/// An analysis, by digests of its session and its last message, and the answers given about it.
+/// The user's answers about one analysis, identified by digests of its session and last message.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 struct Rating {
     session: String,
     leaf: String,
-    /// As text, so that a later release's signals are kept.
+    /// Strings, so that signals added by a later release survive a rewrite of the file.
     signals: Vec<String>,
     useful: Option<bool>,
     solved: Option<bool>,
@@ -113,7 +113,8 @@ impl Rating {
         }
     }
 
-    /// An analysis has one vote. Failing a direct answer, warnings were right if the task failed.
+    /// Whether the signals were right: the user's answer to "useful?", or else whether the task
+    /// failed.
     fn vote(&self) -> Option<bool> {
         self.useful.or(self.solved.map(|solved| !solved))
     }
@@ -124,7 +125,7 @@ impl Rating {
 struct Stored {
     version: u32,
     ratings: Vec<Rating>,
-    /// The latest analyses of sessions that were passed over the protocol, and so have no file.
+    /// Recent analyses of sessions that were sent as JSON. They have no file to analyse again.
     unrated: Vec<Rating>,
 }
 
@@ -138,7 +139,7 @@ pub struct Rated {
     pub weights: Weights,
 }
 
-/// The ratings in a home.
+/// The ratings stored in Pulse's home.
 pub struct Feedback<'a> {
     home: &'a Home,
 }
@@ -156,24 +157,24 @@ impl<'a> Feedback<'a> {
         self.answer(&analysis.session_id, Rating::of(analysis, |_| true), verdict)
     }
 
-    /// Rates the latest analysis that was [remembered](Self::remember) of `session`, if any was.
+    /// Rates the latest [remembered](Self::remember) analysis of `session`, if there is one.
     pub fn rate_remembered(&self, session: &str, verdict: Verdict) -> Result<Option<Rated>> {
         let rating = self.read()?.unrated.into_iter().find(|rating| rating.session == key(session));
         rating.map(|rating| self.answer(session, rating, verdict)).transpose()
     }
 
-    /// Notes an analysis, so that it can be rated by its session's id. The signals about the user
-    /// come from the words of prompts, and so are kept only `with_prompts`.
+    /// Stores an analysis, so that it can be rated by its session's id. Signals about the user
+    /// derive from prompt text, so they are stored only if `with_prompts` is true.
     pub fn remember(&self, analysis: &Analysis, with_prompts: bool) -> Result<()> {
         let rating = Rating::of(analysis, |target| with_prompts || target != Target::User);
         self.update(|stored| {
             stored.unrated.retain(|other| other.session != rating.session);
             stored.unrated.insert(0, rating);
-            stored.unrated.truncate(REMEMBERED_ANALYSES);
+            stored.unrated.truncate(MAX_UNRATED_ANALYSES);
         })
     }
 
-    /// Forgets every rating, and mends a damaged file.
+    /// Deletes every rating. Also replaces a damaged file.
     pub fn reset(&self) -> Result<()> {
         let _lock = Lock::acquire(self.home.lock_file("feedback"))?;
         let unrated = match self.read() {
@@ -214,7 +215,7 @@ impl<'a> Feedback<'a> {
 
     fn read(&self) -> Result<Stored> {
         let file = self.file();
-        let Some(text) = read_text(&file, LARGEST_FILE)? else { return Ok(Stored::default()) };
+        let Some(text) = read_text(&file, MAX_FILE_BYTES)? else { return Ok(Stored::default()) };
         let stored: Stored = serde_json::from_str(&text)
             .cannot(format_args!("read {}", file.display()))
             .map_err(|error| error.hint("start afresh with `pulse analyze feedback --reset`"))?;

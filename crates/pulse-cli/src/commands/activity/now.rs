@@ -66,7 +66,7 @@ pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
         }
         name => {
             let mut launch = prepare_runtime(Adapter::named(name)?, invocation)?;
-            launch.begin_with(&prompt);
+            launch.set_prompt(&prompt);
             exec_runtime(launch.command)
         }
     }

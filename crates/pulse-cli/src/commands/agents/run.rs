@@ -44,7 +44,7 @@ pub(crate) fn prepare_runtime(
     let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
     let mut launch = Launch::prepare(&home, runtime, &location)?;
     launch.command.envs(project.iter().map(|id| ("PULSE_PROJECT", id)));
-    match (&launch.connected, &launch.obstacle) {
+    match (&launch.connected, &launch.blocker) {
         (Some(outcome), _) if !invocation.json => {
             terminal::print_to_stderr(|page| show_outcome(page, outcome));
         }

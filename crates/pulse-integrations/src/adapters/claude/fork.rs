@@ -1,8 +1,9 @@
-//! What a forked session still holds of what Pulse said.
+//! Finds the output of Pulse that a forked session inherited.
 //!
-//! A fork names no parent, and its own transcript is often not written until its first turn. But
-//! the event says when the last response came and how many tokens it left, and that picks out the
-//! parent's transcript from those beside it. In doubt the answer is "nothing", and all is resent.
+//! The event does not name the parent, and the fork's own transcript often does not exist until its
+//! first turn. But the event gives the time and the token count of the last response, which
+//! identify the parent's transcript in the same folder. If they do not, Pulse sends everything
+//! again.
 
 use std::path::{Path, PathBuf};
 
@@ -11,23 +12,23 @@ use serde_json::Value;
 
 use crate::hook::{Input, last_lines};
 
-const MOST_CANDIDATES: usize = 6;
-/// Covers rounding, and the time from Claude Code's reckoning to the hook's.
-const SLACK: SignedDuration = SignedDuration::from_secs(15);
+const MAX_CANDIDATES: usize = 6;
+/// Allows for rounding, and for the delay between Claude Code's measurement and the hook.
+const TIME_TOLERANCE: SignedDuration = SignedDuration::from_secs(15);
 
-pub(super) fn held(input: &Input, now: Timestamp) -> Option<String> {
+pub(super) fn inherited(input: &Input, now: Timestamp) -> Option<String> {
     let own = input.transcript_path.as_deref()?;
     let transcript = if own.exists() { own.to_owned() } else { parent(own, input, now)? };
-    let mut held = String::new();
+    let mut inherited = String::new();
     for line in last_lines(&transcript, &["hook_additional_context", "compact_boundary"]) {
         if line["subtype"] == "compact_boundary" {
-            held.clear();
+            inherited.clear();
         } else if line["attachment"]["type"] == "hook_additional_context" {
             let texts = line["attachment"]["content"].as_array().into_iter().flatten();
-            held.extend(texts.filter_map(Value::as_str).flat_map(|text| [text, "\n"]));
+            inherited.extend(texts.filter_map(Value::as_str).flat_map(|text| [text, "\n"]));
         }
     }
-    Some(held)
+    Some(inherited)
 }
 
 fn parent(own: &Path, input: &Input, now: Timestamp) -> Option<PathBuf> {
@@ -39,18 +40,21 @@ fn parent(own: &Path, input: &Input, now: Timestamp) -> Option<PathBuf> {
         .filter_map(|file| {
             Some((file.metadata().ok()?.modified().ok()?.try_into().ok()?, file.path()))
         })
-        .filter(|(written, path)| responded.duration_since(*written) < SLACK && path.is_file())
+        .filter(|(written, path)| {
+            responded.duration_since(*written) < TIME_TOLERANCE && path.is_file()
+        })
         .collect();
     candidates.sort();
 
-    let mut matching = candidates.into_iter().take(MOST_CANDIDATES).filter(|(_, path)| {
-        last_response(path)
-            .is_some_and(|(at, left)| left == tokens && at.duration_since(responded).abs() < SLACK)
+    let mut matching = candidates.into_iter().take(MAX_CANDIDATES).filter(|(_, path)| {
+        last_response(path).is_some_and(|(at, left)| {
+            left == tokens && at.duration_since(responded).abs() < TIME_TOLERANCE
+        })
     });
     matching.next().filter(|_| matching.next().is_none()).map(|(_, path)| path)
 }
 
-/// When it came, and the size of the context after it.
+/// The time of the last response, and the context's size in tokens after it.
 fn last_response(transcript: &Path) -> Option<(Timestamp, u64)> {
     let lines = last_lines(transcript, &[r#""type":"assistant""#]);
     let line = lines.iter().rfind(|line| line["type"] == "assistant")?;

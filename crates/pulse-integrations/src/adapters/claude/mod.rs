@@ -9,9 +9,9 @@ use pulse_runtimes::RuntimeId;
 use pulse_runtimes::claude::{PULSE_TOOLS_PERMISSION, hook_handler};
 use serde_json::{Value, json};
 
-use crate::adapter::{Adapter, Dialect, Protocol, Scope};
+use crate::adapter::{Adapter, Protocol, ReplyFormat, Scope};
 use crate::hook::{CommandResult, INTERRUPTED, Input};
-use crate::install::{Entry, Format, SettingsFile, Wiring};
+use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
@@ -21,69 +21,69 @@ pub(super) static CLAUDE: Adapter = Adapter {
     scopes: &[Scope::Local, Scope::User],
     prompt_flags: &["--"],
     protocol: Protocol {
-        context_cap: 10_000,
+        max_context_bytes: 10_000,
         context_lost_on: &["startup", "clear", "compact"],
-        dialect: Dialect::Claude,
+        reply_format: ReplyFormat::Claude,
         command_result,
-        held_by_fork: fork::held,
+        inherited_by_fork: fork::inherited,
         process_variable: Some("CLAUDE_PID"),
     },
     entries,
-    obstacles,
+    blockers,
 };
 
-fn entries(wiring: &Wiring) -> Vec<Entry> {
-    let settings = settings_file(wiring);
-    let mut entries = Vec::from_iter(wiring.hide_from_git(LOCAL_SETTINGS));
-    entries.extend(wiring.hooks(&settings, |timeout| {
-        let mut handler = hook_handler(&wiring.executable, &wiring.hook_arguments());
+fn entries(builder: &EntryBuilder) -> Vec<Entry> {
+    let settings = settings_file(builder);
+    let mut entries = Vec::from_iter(builder.git_exclude(LOCAL_SETTINGS));
+    entries.extend(builder.hooks(&settings, |timeout| {
+        let mut handler = hook_handler(&builder.executable, &builder.hook_arguments());
         handler["timeout"] = json!(timeout.as_secs());
         handler
     }));
-    if wiring.site.allow_tools {
+    if builder.site.allow_tools {
         entries.push(settings.item(&["permissions", "allow"], json!(PULSE_TOOLS_PERMISSION)));
     }
-    let server = wiring.mcp_server(json!({"type": "stdio"}));
-    entries.push(match &wiring.site.repo {
+    let server = builder.mcp_server(json!({"type": "stdio"}));
+    entries.push(match &builder.site.repo {
         Some(root) => {
             let key = project_key(root);
-            state_file(wiring).key(&["projects", &key, "mcpServers", "pulse"], server)
+            state_file(builder).key(&["projects", &key, "mcpServers", "pulse"], server)
         }
-        None => state_file(wiring).key(&["mcpServers", "pulse"], server),
+        None => state_file(builder).key(&["mcpServers", "pulse"], server),
     });
     entries
 }
 
-fn obstacles(wiring: &Wiring) -> Vec<Error> {
-    let mut by_precedence = vec![settings_file(wiring)];
-    if let Some(root) = &wiring.site.repo {
+fn blockers(builder: &EntryBuilder) -> Vec<Error> {
+    let mut by_precedence = vec![settings_file(builder)];
+    if let Some(root) = &builder.site.repo {
         by_precedence.push(SettingsFile::new(root.join(".claude/settings.json"), Format::Json));
-        by_precedence.push(user_settings(wiring));
+        by_precedence.push(user_settings(builder));
     }
     let switch = by_precedence
         .iter()
-        .find_map(|file| Some((file, file.peek()["disableAllHooks"].as_bool()?)));
+        .find_map(|file| Some((file, file.read_or_null()["disableAllHooks"].as_bool()?)));
     let Some((file, true)) = switch else { return Vec::new() };
     let message = format!("{} sets disableAllHooks", file.path.display());
     vec![Error::new(message).hint("remove that setting")]
 }
 
-fn settings_file(wiring: &Wiring) -> SettingsFile {
-    wiring.site.repo.as_deref().map_or_else(|| user_settings(wiring), local_settings)
+fn settings_file(builder: &EntryBuilder) -> SettingsFile {
+    builder.site.repo.as_deref().map_or_else(|| user_settings(builder), local_settings)
 }
 
-fn user_settings(wiring: &Wiring) -> SettingsFile {
-    wiring.file("settings.json", Format::Json)
+fn user_settings(builder: &EntryBuilder) -> SettingsFile {
+    builder.file("settings.json", Format::Json)
 }
 
 fn local_settings(root: &Path) -> SettingsFile {
     SettingsFile::new(root.join(LOCAL_SETTINGS), Format::Json)
 }
 
-/// Inside the settings folder when that was moved, and otherwise beside it.
-fn state_file(wiring: &Wiring) -> SettingsFile {
-    let folder = &wiring.site.folder;
-    let path = match wiring.site.moved {
+/// `.claude.json` is inside the settings folder if a variable moved that, and otherwise next to it.
+fn state_file(builder: &EntryBuilder) -> SettingsFile {
+    let folder = &builder.site.folder;
+    let path = match builder.site.moved {
         true => folder.join(".claude.json"),
         false => folder.with_file_name(".claude.json"),
     };
@@ -100,7 +100,7 @@ pub(crate) fn is_connected_locally(env: &Environment, event: &str) -> bool {
     let launched_in = env.var_os("CLAUDE_PROJECT_DIR").map_or(env.cwd(), Path::new);
     let root: Option<PathBuf> = Checkout::containing(launched_in)
         .map(|checkout| checkout.main_checkout().unwrap_or(checkout).root);
-    let settings = root.map(|root| local_settings(&root).peek()).unwrap_or_default();
+    let settings = root.map(|root| local_settings(&root).read_or_null()).unwrap_or_default();
     let groups = settings["hooks"][event].as_array().into_iter().flatten();
     groups.filter_map(|group| group["hooks"].as_array()).flatten().any(|handler| {
         let arguments = handler["args"].as_array().map_or(&[][..], Vec::as_slice);
@@ -115,13 +115,13 @@ fn command_result(input: &Input) -> Option<CommandResult> {
         return None;
     }
     if input.is_interrupt || input.tool_response["interrupted"] == true {
-        return input.command_ended(INTERRUPTED, "");
+        return input.command_result(INTERRUPTED, "");
     }
     match &input.error {
         Value::String(error) => {
             let (first_line, output) = error.split_once('\n').unwrap_or((error, ""));
-            input.command_ended(first_line.strip_prefix("Exit code ")?.parse().ok()?, output)
+            input.command_result(first_line.strip_prefix("Exit code ")?.parse().ok()?, output)
         }
-        _ => input.command_ended(0, input.tool_response["stdout"].as_str()?),
+        _ => input.command_result(0, input.tool_response["stdout"].as_str()?),
     }
 }

@@ -1,4 +1,4 @@
-//! The makings of a runtime's entries: where they go, and the commands that they name.
+//! Builds a runtime's settings entries: the files that they go in, and the commands that they run.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,19 +10,18 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Entry, Format, SettingsFile};
-use crate::executable;
-use crate::{Adapter, Scope};
+use crate::{Adapter, Scope, executable};
 
-/// What a host is told to wait. The hook's own deadline comes well before.
+/// The timeout given to the runtime. The hook's own deadline is much shorter.
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// Hosts hold up their exit for no longer.
-const TIMEOUT_AT_END: Duration = Duration::from_secs(3);
+/// The longest that runtimes let a hook delay their exit.
+const SESSION_END_TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Where an agent is connected, and the choices made then.
+/// Where a runtime is connected, and with which options.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Site {
-    /// The agent's own settings folder.
+    /// The runtime's settings folder.
     pub(crate) folder: PathBuf,
     /// Whether a variable chose that folder.
     pub(crate) moved: bool,
@@ -32,7 +31,7 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn has_vanished(&self) -> bool {
+    pub(crate) fn repo_is_missing(&self) -> bool {
         self.repo.as_ref().is_some_and(|root| !root.exists())
     }
 
@@ -41,7 +40,7 @@ impl Site {
     }
 }
 
-pub(crate) struct Wiring<'a> {
+pub(crate) struct EntryBuilder<'a> {
     pub(crate) adapter: &'static Adapter,
     pub(crate) site: &'a Site,
     pub(crate) env: &'a Environment,
@@ -49,7 +48,7 @@ pub(crate) struct Wiring<'a> {
     pub(crate) executable: String,
 }
 
-impl<'a> Wiring<'a> {
+impl<'a> EntryBuilder<'a> {
     pub(crate) fn new(home: &'a Home, adapter: &'static Adapter, site: &'a Site) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let executable = text(&executable::path(home));
@@ -60,7 +59,7 @@ impl<'a> Wiring<'a> {
         (self.adapter.entries)(self)
     }
 
-    /// The home is spelled out, since the agent may be started without `PULSE_HOME`.
+    /// Includes `--home`, since the runtime may be started without `PULSE_HOME`.
     pub(crate) fn hook_arguments(&self) -> Vec<&str> {
         let mut arguments = vec!["hook", self.adapter.name(), "--home", &self.home];
         if self.site.scope() != self.adapter.default_scope() {
@@ -80,23 +79,23 @@ impl<'a> Wiring<'a> {
         shlex::try_join(words).unwrap_or_default()
     }
 
-    /// A group under `hooks` for each of the runtime's events, given how it writes a handler.
+    /// An entry under `hooks` for each of the runtime's events. `handler` is given the timeout.
     pub(crate) fn hooks(
         &self,
         file: &SettingsFile,
         handler: impl Fn(Duration) -> Value,
     ) -> Vec<Entry> {
         let name = self.adapter.name();
-        let signs = vec![format!("hook {name} --home"), format!("pulse hook {name}")];
+        let markers = vec![format!("hook {name} --home"), format!("pulse hook {name}")];
         let groups = self.adapter.runtime.hook_events.iter().map(|event| {
-            let timeout = if event.kind == EventKind::End { TIMEOUT_AT_END } else { TIMEOUT };
+            let timeout = if event.kind == EventKind::End { SESSION_END_TIMEOUT } else { TIMEOUT };
             let group = self.adapter.runtime.hook_group(event, handler(timeout));
-            file.item(&["hooks", event.name], group).known_by(signs.clone())
+            file.item(&["hooks", event.name], group).with_markers(markers.clone())
         });
         groups.collect()
     }
 
-    /// The MCP server as most hosts describe one, after the host's own `fields`.
+    /// `fields`, plus the keys with which most runtimes describe an MCP server.
     pub(crate) fn mcp_server(&self, mut fields: Value) -> Value {
         fields["command"] = json!(self.executable);
         fields["args"] = json!(["mcp"]);
@@ -104,12 +103,12 @@ impl<'a> Wiring<'a> {
         fields
     }
 
-    /// A file in the agent's settings folder.
+    /// A file in the runtime's settings folder.
     pub(crate) fn file(&self, relative: &str, format: Format) -> SettingsFile {
         SettingsFile::new(self.site.folder.join(relative).components().collect(), format)
     }
 
-    /// A file there that is Pulse's from end to end.
+    /// A file in that folder whose whole content is Pulse's.
     pub(crate) fn own_file(&self, relative: &str, content: &str) -> Entry {
         self.file(relative, Format::Text).key(&[], json!(content))
     }
@@ -120,7 +119,7 @@ impl<'a> Wiring<'a> {
         self.own_file(relative, &format!("{connection:#}\n"))
     }
 
-    /// A plugin that has a folder to itself.
+    /// The files of a plugin that has its own folder.
     pub(crate) fn plugin(&self, folder: &str, files: &[(&str, &str)]) -> Vec<Entry> {
         let files =
             files.iter().map(|(name, text)| self.own_file(&format!("{folder}/{name}"), text));
@@ -131,7 +130,7 @@ impl<'a> Wiring<'a> {
     }
 
     /// Keeps a file of the repository out of `git status`, on this machine only.
-    pub(crate) fn hide_from_git(&self, relative: &str) -> Option<Entry> {
+    pub(crate) fn git_exclude(&self, relative: &str) -> Option<Entry> {
         let checkout = Checkout::at(self.site.repo.as_ref()?)?;
         let exclude = checkout.common_dir.join("info").join("exclude");
         Some(SettingsFile::new(exclude, Format::Lines).item(&[], json!(format!("/{relative}"))))
