@@ -23,8 +23,7 @@ static UNVERIFIED: Tools = Tools {
         (ToolKind::Write, &["create", "create_file"]),
         (ToolKind::Read, &["view"]),
         (ToolKind::Search, &["codesearch"]),
-        (ToolKind::Run, &["run_js", "execute_ipython_cell"]),
-        (ToolKind::Web, &["tavily"]),
+        (ToolKind::Run, &["execute_ipython_cell"]),
     ],
     arguments: &[
         (Argument::Path, &["absolute_path", "filepath", "file"]),
