@@ -83,7 +83,7 @@ fn real_folder(folder: &Path) -> Result<PathBuf> {
 }
 
 fn cache_for(home: &Home, root: &Path) -> Result<PathBuf> {
-    let caches = home.cache_dir().join("folders");
+    let caches = home.folder_indexes_dir();
     let cache = caches.join(format!("{:016x}", xxh3_64(root.as_os_str().as_encoded_bytes())));
     if !cache.exists() {
         remove_unused(&caches);

@@ -13,7 +13,6 @@ pub use crate::claims::{Claim, Claims, Holder, Taken};
 pub use crate::policy::{Policy, Review, Violation};
 pub use crate::request::Request;
 pub use crate::scope::TaskScope;
-pub use pulse_base::real_path;
 
 /// Names the policy file that hooks enforce. `pulse run --policy` sets it.
 pub const POLICY_VARIABLE: &str = "PULSE_POLICY";

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use pulse_base::{Error, Result};
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 use pulse_syntax::DeclarationKind;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -28,7 +28,7 @@ pub struct Symbols {
 pub struct Definition {
     /// Its `symbol` is the qualified name.
     #[serde(flatten)]
-    pub place: Place,
+    pub place: CodeLocation,
     pub kind: DeclarationKind,
     pub end_line: u32,
     pub doc: Option<String>,
@@ -42,7 +42,7 @@ pub struct Definition {
 pub struct Reference {
     /// Its `symbol` is the declaration that contains the reference.
     #[serde(flatten)]
-    pub place: Place,
+    pub place: CodeLocation,
     /// True if scope, imports or types resolve it to a definition; false if only the name matches.
     pub confident: bool,
     pub text: String,
@@ -141,7 +141,7 @@ pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
         let describe = |symbol: &Symbol| {
             let declaration = symbol.declaration();
             Definition {
-                place: Place {
+                place: CodeLocation {
                     symbol: Some(declaration.qualified_name.clone()),
                     ..file.place(declaration.line)
                 },

@@ -116,7 +116,7 @@ impl Home {
         self.root.join("local").join(project.as_str())
     }
 
-    /// The links between repositories that were last discovered.
+    /// The links between repositories that were last discovered. The number is the format's version.
     pub fn links_file(&self, project: &ProjectId) -> PathBuf {
         self.local_dir(project).join("links-1.jsonl")
     }

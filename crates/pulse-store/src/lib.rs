@@ -26,11 +26,3 @@ pub use project::{
 };
 pub use settings::{Change, Claims, Price, Setting, Settings, Source, Transcript};
 pub use state::{Repair, State};
-
-// Former names, for callers that have not moved yet.
-pub use project::CodeLocation as Place;
-impl Home {
-    pub fn cache_dir(&self) -> std::path::PathBuf {
-        self.root().join("cache")
-    }
-}

@@ -8,7 +8,7 @@ use std::path::Path;
 
 use pulse_base::{Error, Git, Result, decode, read_text};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{Location, Place, RepoName, RepoPath};
+use pulse_store::{CodeLocation, Location, RepoName, RepoPath};
 use pulse_syntax::{Language, is_secret_file};
 use similar::{DiffTag, TextDiff};
 
@@ -40,7 +40,7 @@ impl Codebase {
             let edit = Edit::between(file, old, &new.unwrap_or_default());
             let changed = edit.changed_symbols();
             if changed.is_empty() {
-                trace.impact.targets.push(Place { symbol: None, ..file.place(1) });
+                trace.impact.targets.push(CodeLocation { symbol: None, ..file.place(1) });
             }
             symbols.extend(changed);
             edit.replaced.iter().for_each(|lines| trace.changed(file, lines.clone()));

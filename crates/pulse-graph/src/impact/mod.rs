@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use pulse_base::{Error, Result};
-use pulse_store::Place;
+use pulse_store::CodeLocation;
 use pulse_syntax::{Family, Form};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -26,7 +26,7 @@ const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
 #[derive(Debug, Clone, Default, Serialize, JsonSchema)]
 pub struct Impact {
     /// What the target resolved to. A whole file has no symbol.
-    pub targets: Vec<Place>,
+    pub targets: Vec<CodeLocation>,
     /// The confident ones first, and of those the ones in other repositories.
     pub affected: Vec<Affected>,
     pub warnings: Vec<String>,
@@ -35,7 +35,7 @@ pub struct Impact {
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 pub struct Affected {
     #[serde(flatten)]
-    pub place: Place,
+    pub place: CodeLocation,
     /// The link, such as `uses Client.send`, `imports src/token.ts` or `calls GET /users/:id`.
     pub via: String,
     /// False if only the name matches.
@@ -80,7 +80,7 @@ impl<'w> Trace<'_, 'w> {
     }
 
     fn file(&mut self, file: &'w File) {
-        self.impact.targets.push(Place { symbol: None, ..file.place(1) });
+        self.impact.targets.push(CodeLocation { symbol: None, ..file.place(1) });
         self.changed(file, WHOLE_FILE);
         let symbols: Vec<_> = Symbol::all_in(file)
             .filter(|it| it.parent().is_none_or(|outer| !outer.kind().is_callable()))
@@ -150,8 +150,8 @@ fn lines_of(symbol: Symbol) -> RangeInclusive<u32> {
     symbol.declaration().start_line..=symbol.declaration().end_line
 }
 
-fn place_of(symbol: Symbol) -> Place {
-    Place {
+fn place_of(symbol: Symbol) -> CodeLocation {
+    CodeLocation {
         symbol: Some(symbol.qualified_name().to_owned()),
         ..symbol.file.place(symbol.declaration().line)
     }

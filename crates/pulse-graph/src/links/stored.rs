@@ -7,7 +7,7 @@ use std::time::{Duration, SystemTime};
 
 use pulse_base::{Explain, Result, read_text, write_atomically};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{Location, Node, Place, Project, RelationshipStatus, RepoName, RepoPath};
+use pulse_store::{CodeLocation, Location, Node, Project, RelationshipStatus, RepoName, RepoPath};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +15,6 @@ use super::{End, Kind, Link, overlap};
 use crate::Codebase;
 use crate::codebase::excerpt;
 use crate::resolve::Resolver;
-
-/// Derived, so the version is in the name: another release finds no file, and makes its own.
-const FILE_NAME: &str = "links-1.jsonl";
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -29,7 +26,7 @@ struct Stored {
 
 #[derive(Serialize, Deserialize)]
 struct Side {
-    place: Place,
+    place: CodeLocation,
     /// The line's text, used to find it again after edits.
     text: String,
     spans: Vec<(RepoPath, RangeInclusive<u32>)>,
@@ -39,7 +36,7 @@ struct Side {
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Counterpart {
     /// Where it is now.
-    pub place: Place,
+    pub place: CodeLocation,
     /// What it does, such as `serves GET /users/:id`.
     pub role: String,
 }
@@ -109,7 +106,7 @@ impl<'a> StoredLinks<'a> {
             };
             let line = self.current_line(near).and_then(|_| self.current_line(far))?;
             Some(Counterpart {
-                place: Place { line, ..far.place.clone() },
+                place: CodeLocation { line, ..far.place.clone() },
                 role: link.kind.role(!is_provider, &link.name),
             })
         })
@@ -166,5 +163,5 @@ impl Side {
 }
 
 fn file_of(project: &Project) -> PathBuf {
-    project.home().local_dir(project.id()).join(FILE_NAME)
+    project.home().links_file(project.id())
 }
