@@ -21,11 +21,11 @@ try {
   if (process.argv.includes("--json")) {
     console.log(JSON.stringify({ ok: false, error: { code: "error", message, details: null } }));
   }
-  // An agent must carry on when its hook cannot.
+  // A failed hook must not break the user's agent.
   process.exitCode = process.argv[2] === "hook" ? 0 : 1;
 }
 
-/** A plugin may print. That must neither unblock the streams nor get into the command's result. */
+/** Keeps the streams blocking if a plugin prints, and sends its console output to stderr. */
 function shareStreams() {
   for (const stream of [process.stdout, process.stderr]) {
     /** @type {any} */ (stream)._handle?.setBlocking?.(true);

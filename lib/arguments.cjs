@@ -1,6 +1,6 @@
 // Puts a caller's arguments into the form that the addon takes. Rust checks what is in them.
 
-/** Half of a surrogate pair, as cutting a string can leave. It has no UTF-8 form. */
+/** A lone surrogate, which slicing a string can leave. It cannot be encoded as UTF-8. */
 const LONE_SURROGATE = /\p{Surrogate}/gu;
 
 /** @param {object | undefined} options */

@@ -75,7 +75,7 @@ class Engine {
       const request = json({ messages: context.messages, mode });
       const report = await agent.run(conversation, request, listener(options, ending));
       const { outcome, messages } = JSON.parse(report);
-      // A prompt that was denied never joined the history, and so leaves the caller's too.
+      // A denied prompt is not in the engine's history, so this removes it from the caller's too.
       context.messages.splice(0, Infinity, ...messages);
       onFinish?.(outcome);
       ending.signal.throwIfAborted();

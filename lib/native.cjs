@@ -29,7 +29,7 @@ function load() {
 }
 
 /**
- * What `npm run build` leaves in a checkout, or else an install from git in the package.
+ * The locally built files: from `npm run build` in a checkout, or from an install from git.
  * @param {string} platform
  */
 function ownBuild(platform) {

@@ -11,7 +11,7 @@ const { invalid, json } = require("./arguments.cjs");
  * @property {object} [inputSchema] JSON Schema, or a schema that can give one, as Zod's can.
  * @property {boolean} [readOnly] It changes nothing, so plan mode and policies let it run.
  * @property {(input: any, call: { signal: AbortSignal }) => unknown} execute
- *   Anything but text goes to the model as JSON, and what it throws as an error.
+ *   Anything but text is sent to the model as JSON. A thrown error is sent as a tool error.
  */
 
 /**
@@ -37,7 +37,7 @@ const { invalid, json } = require("./arguments.cjs");
  * @typedef {object} ModelCallChanges
  * @property {string} model
  * @property {string | { append: string }} systemPrompt
- * @property {string[] | Record<string, unknown>} tools Those to keep.
+ * @property {string[] | Record<string, unknown>} tools The tools to keep.
  */
 
 /** @typedef {{ id: string, name: string, input: any }} Call */
@@ -61,7 +61,7 @@ const { invalid, json } = require("./arguments.cjs");
  * @property {(name: string, service: unknown) => void} registerService For later plugins to use.
  * @property {(name: string) => any} getService
  * @property {Record<"debug" | "info" | "warn" | "error", (message: string) => void>} logger
- *   What it is warned of during `initialize` joins the engine's warnings.
+ *   Warnings logged during `initialize` are added to the engine's warnings.
  */
 
 /**

@@ -34,7 +34,7 @@ export function place(from, to) {
 }
 
 /**
- * Writing into the old file would crash whatever is running it.
+ * Replaces the file instead of overwriting it, which would crash any process that is running it.
  * @param {string} source
  * @param {string} destination
  */

@@ -12,7 +12,7 @@ export type Tool = {
      */
     readOnly?: boolean;
     /**
-     *   Anything but text goes to the model as JSON, and what it throws as an error.
+     *   Anything but text is sent to the model as JSON. A thrown error is sent as a tool error.
      */
     execute: (input: any, call: {
         signal: AbortSignal;
@@ -41,7 +41,7 @@ export type ModelCallChanges = {
         append: string;
     };
     /**
-     * Those to keep.
+     * The tools to keep.
      */
     tools: string[] | Record<string, unknown>;
 };
@@ -95,7 +95,7 @@ export type PluginContext = {
     registerService: (name: string, service: unknown) => void;
     getService: (name: string) => any;
     /**
-     *   What it is warned of during `initialize` joins the engine's warnings.
+     *   Warnings logged during `initialize` are added to the engine's warnings.
      */
     logger: Record<"debug" | "info" | "warn" | "error", (message: string) => void>;
 };

@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class Context:
-    """Speaks Hermes's own command-hook protocol, and adds what the model still holds."""
+    """Uses Hermes's command-hook protocol, and reports which deliveries are still in the history."""
 
     def __init__(self) -> None:
         self._held: dict[str, list[str]] = {}
@@ -25,7 +25,7 @@ class Context:
     def before_turn(
         self, session_id: str, user_message: object, conversation_history: list[Json], **_: object
     ) -> Json | None:
-        # Compression and /undo have no event, but they take Pulse's text out of the history.
+        # Compression and /undo fire no event, so detect them by comparing the history.
         held = _deliveries_in(conversation_history)
         unchanged = self._held.get(session_id) == held
         start = {} if unchanged else {"source": "fork", "held": "\n".join(held)}

@@ -9,7 +9,7 @@ from typing import Any
 
 Json = dict[str, Any]
 
-OUTPUT_LIMIT = 2 * 1024 * 1024
+MAX_OUTPUT_BYTES = 2 * 1024 * 1024
 # Written beside this file by `pulse integration install hermes`.
 CONNECTION_FILE = Path(__file__).with_name("connection.json")
 
@@ -45,9 +45,9 @@ def _run(arguments: list[str], request: str, timeout: float) -> bytes:
         ).returncode
         stream = stderr if status else stdout
         stream.seek(0)
-        output = stream.read(OUTPUT_LIMIT + 1).strip()
+        output = stream.read(MAX_OUTPUT_BYTES + 1).strip()
     if status:
         raise PulseError(output[-1000:].decode(errors="replace") or f"exit status {status}")
-    if len(output) > OUTPUT_LIMIT:
+    if len(output) > MAX_OUTPUT_BYTES:
         raise PulseError("the answer is over 2 MiB")
     return output

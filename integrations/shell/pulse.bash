@@ -1,7 +1,7 @@
 # Tells Pulse about each command: eval "$(pulse shell init bash)"
 #
-# The line is read back from the history, since the DEBUG trap has room for only one owner and
-# sees only one part of a pipeline at a time.
+# The command line is read from the history, since the DEBUG trap can have only one handler and sees
+# only one part of a pipeline at a time.
 
 __pulse_executable=@PULSE@
 
@@ -22,7 +22,7 @@ __pulse_before_command() {
   if __pulse_has_preexec; then
     __pulse_join_preexec
   elif [[ ${PROMPT_COMMAND-} != __pulse_after_command* ]]; then
-    # Only the first hook is sure to see a command's status, and others may have pushed in front.
+    # Only the first hook is sure to see a command's status, so move this one back to the front.
     local hook=__pulse_after_command$'\n' others=${PROMPT_COMMAND-}
     PROMPT_COMMAND=$hook${others//"$hook"/}
   fi

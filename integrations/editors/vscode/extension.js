@@ -6,7 +6,7 @@ const vscode = require("vscode");
 /** @param {{ document: { uri: { scheme: string, fsPath: string } } } | undefined} editor */
 function reportFocus(editor) {
   if (editor?.document.uri.scheme === "file") {
-    // A file outside every project is refused, which is no reason to disturb anyone.
+    // Errors are ignored: Pulse rejects any file that is outside its projects.
     execFile("pulse", ["activity", "focus", editor.document.uri.fsPath], () => {});
   }
 }

@@ -39,7 +39,7 @@ export function offerAnalysis(pi: ExtensionAPI, pulse: Connection): void {
   async function analyzeAndSave(ctx: ExtensionContext): Promise<Analysis> {
     const analysis = await analyze(ctx);
     const branch = ctx.sessionManager.getBranch();
-    // The user may have moved to a sibling while Pulse was running.
+    // The user may have switched branches while Pulse was running.
     const stillHere = branch.some((entry) => entry.id === analysis.branch_leaf_id);
     const saved = nearestAnalysis(branch)?.data?.branch_leaf_id === analysis.branch_leaf_id;
     if (stillHere && !saved) pi.appendEntry(ANALYSIS, analysis);

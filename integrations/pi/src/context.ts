@@ -20,7 +20,7 @@ interface Reply {
   reason?: string;
 }
 
-/** Names the ledger that a delivery was noted in. */
+/** Identifies Pulse's record of what it has delivered on one branch of the session. */
 interface Ledger {
   session: string;
   branch: string;
@@ -79,8 +79,8 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
 }
 
 /**
- * A ledger serves one line of descent. Once a sibling has added to it, or a compaction has taken
- * from it, this branch starts its own from the deliveries that it holds.
+ * Each branch of the session tree needs its own ledger. If a sibling branch has added to this one,
+ * or a compaction has dropped deliveries, start a new one from those still in the context.
  */
 function positionInTree(ctx: ExtensionContext): { branch: string; source?: string; held?: string } {
   const held = heldDeliveries(ctx);
@@ -100,7 +100,7 @@ function positionInTree(ctx: ExtensionContext): { branch: string; source?: strin
   return { branch: randomUUID(), source: "fork", held: texts.join("\n") };
 }
 
-/** What Pulse has said on this branch, less what the last compaction summarised. */
+/** Pulse's messages on this branch that are still in the context after the last compaction. */
 function heldDeliveries(ctx: ExtensionContext): Delivery[] {
   const branch = ctx.sessionManager.getBranch();
   const compaction = branch.findLast((entry) => entry.type === "compaction");

@@ -27,7 +27,7 @@ export function analysisRequest(ctx: ExtensionContext, branch: SessionEntry[]) {
     schema_version: SCHEMA_VERSION,
     harness: "pi",
     session_id: ctx.sessionManager.getSessionId(),
-    // Not Pi's own leaf, which moves as soon as the result is saved.
+    // Pi's own leaf id will not do: it changes as soon as the result is saved.
     branch_leaf_id: messages.at(-1)?.id ?? "root",
     provider: ctx.model?.provider,
     model: ctx.model?.id,

@@ -10,7 +10,7 @@ import { CONNECTION_FILE, connect } from "./pulse.ts";
 
 export default function pulseExtension(pi: ExtensionAPI): void {
   const folder = fileURLToPath(new URL("..", import.meta.url));
-  // Installed both as a Pi package and by Pulse, it runs once: as Pulse's copy.
+  // If installed both as a Pi package and by Pulse, only Pulse's copy runs.
   if (!isPulsesCopy(folder) && isPulsesCopy(join(getAgentDir(), "extensions", "pulse"))) return;
 
   const pulse = connect(folder);

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 
-const OUTPUT_LIMIT = 2 * 1024 * 1024;
+const MAX_OUTPUT_BYTES = 2 * 1024 * 1024;
 
 /** Written into the extension's folder by `pulse integration install pi`. */
 export const CONNECTION_FILE = "connection.json";
@@ -35,7 +35,7 @@ export async function ask<Answer>(
   timeout: number,
 ): Promise<Answer> {
   const env = { ...process.env, PULSE_HOME: pulse.home };
-  const limits = { timeout, maxBuffer: OUTPUT_LIMIT, killSignal: "SIGKILL" } as const;
+  const limits = { timeout, maxBuffer: MAX_OUTPUT_BYTES, killSignal: "SIGKILL" } as const;
   const output = await new Promise<string>((resolve, reject) => {
     const child = execFile(pulse.executable, args, { env, ...limits }, (error, stdout, stderr) => {
       if (!error) resolve(stdout);
