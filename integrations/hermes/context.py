@@ -16,7 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 class Context:
-    """Uses Hermes's command-hook protocol, and reports which deliveries are still in the history."""
+    """Uses Hermes's command-hook protocol, and reports what is still in the history."""
 
     def __init__(self) -> None:
         self._held: dict[str, list[str]] = {}

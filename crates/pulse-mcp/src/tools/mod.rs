@@ -88,3 +88,30 @@ fn parse<C: Call>(arguments: Value) -> Result<C> {
         Error::invalid(cause.path().to_string(), format!("bad arguments for {}: {cause}", C::NAME))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use pulse_runtimes::ToolCall;
+
+    use super::*;
+
+    /// Hooks apply the policy without this crate, so they have their own list of read-only tools.
+    #[test]
+    fn the_policy_knows_which_tools_are_read_only() {
+        for tool in TOOLS {
+            let kind = ToolCall::new(&format!("mcp__pulse__{}", tool.name), &Value::Null).kind;
+            let fix = "update PULSE_TOOLS in pulse-runtimes";
+            assert_eq!(kind.is_read_only(), tool.read_only, "{}: {fix}", tool.name);
+        }
+    }
+
+    #[test]
+    fn the_manual_names_every_tool() {
+        let pages = ignore::Walk::new(concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs")).flatten();
+        let manual: String =
+            pages.filter_map(|page| std::fs::read_to_string(page.path()).ok()).collect();
+        for tool in TOOLS {
+            assert!(manual.contains(&format!("`{}`", tool.name)), "document {}", tool.name);
+        }
+    }
+}

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 
 use pulse_base::{Code, Error, Explain, Result};
 use pulse_code::{Engine, Event, Session};
+use pulse_http::stop_on_signal;
 use tokio_util::sync::CancellationToken;
 
 use super::short_id;
@@ -59,29 +60,4 @@ pub(crate) fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     // An abandoned search must not hold up the exit.
     runtime.shutdown_background();
     result
-}
-
-/// Cancels `stop` on Ctrl-C or SIGTERM.
-pub(crate) fn stop_on_signal(stop: &CancellationToken) -> Result<()> {
-    let (stop, signalled) = (stop.clone(), signalled().cannot("listen for signals")?);
-    tokio::spawn(async move {
-        signalled.await;
-        stop.cancel();
-    });
-    Ok(())
-}
-
-#[cfg(unix)]
-fn signalled() -> io::Result<impl Future<Output: Send>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) =
-        (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! { _ = interrupt.recv() => (), _ = terminate.recv() => () }
-    })
-}
-
-#[cfg(windows)]
-fn signalled() -> io::Result<impl Future<Output: Send>> {
-    tokio::signal::windows::ctrl_c().map(|mut presses| async move { presses.recv().await })
 }

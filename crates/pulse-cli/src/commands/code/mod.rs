@@ -18,7 +18,7 @@ use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
 use self::flags::EngineFlags;
-pub(crate) use self::headless::{block_on, stop_on_signal};
+pub(crate) use self::headless::block_on;
 pub(crate) use self::view::{coloured_diff, describe_call};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, accent, dim};
@@ -141,7 +141,7 @@ async fn serve(
 ) -> Result<Exit> {
     let engine: Arc<Engine> = flags.start(workspace, invocation).await?.into();
     let stop = CancellationToken::new();
-    stop_on_signal(&stop)?;
+    pulse_http::stop_on_signal(&stop)?;
     let served =
         pulse_code::serve(engine.clone(), port, &stop, |ready| terminal::write_json_line(ready))
             .await;

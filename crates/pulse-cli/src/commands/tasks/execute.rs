@@ -7,7 +7,7 @@ use pulse_tasks::{Approvals, Held, Progress, Runner, Status};
 use tokio_util::sync::CancellationToken;
 
 use super::report::{Report, plan, result};
-use crate::commands::code::{block_on, describe_call, stop_on_signal};
+use crate::commands::code::{block_on, describe_call};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Text, accent, bad, bold, dim};
 
@@ -49,7 +49,7 @@ pub(super) fn execute(
         for agent in runner.agents()? {
             approve_check(&location.project, agent, invocation, false)?;
         }
-        stop_on_signal(&abort)?;
+        pulse_http::stop_on_signal(&abort)?;
         runner.run().await
     })?;
 
