@@ -1,26 +1,26 @@
-//! Bounding text while keeping both ends: a command says what it does first, and why it failed last.
+//! Shortens text by cutting out the middle, since output is most useful at its start and end.
 
 use std::collections::VecDeque;
 
-/// Room for the line that stands in for the middle.
+/// Reserved for the "bytes left out" line.
 const NOTICE_BYTES: usize = 48;
 
 /// At most `limit` bytes of `text`.
 pub fn clip(text: &str, limit: usize) -> String {
-    let mut ends = Ends::new(limit);
-    ends.push(text.as_bytes());
-    ends.into_text()
+    let mut kept = HeadAndTail::new(limit);
+    kept.push(text.as_bytes());
+    kept.into_text()
 }
 
-/// Both ends of a stream of any length, in constant memory.
-pub(crate) struct Ends {
+/// Keeps the start and end of a stream of any length, in constant memory.
+pub(crate) struct HeadAndTail {
     head: Vec<u8>,
     tail: VecDeque<u8>,
     limit: usize,
     total: usize,
 }
 
-impl Ends {
+impl HeadAndTail {
     pub(crate) fn new(limit: usize) -> Self {
         Self { head: Vec::new(), tail: VecDeque::new(), limit: limit.max(NOTICE_BYTES), total: 0 }
     }
@@ -74,9 +74,9 @@ mod tests {
             limit in 64..400usize,
             piece in 1..90usize,
         ) {
-            let mut ends = Ends::new(limit);
-            text.as_bytes().chunks(piece).for_each(|bytes| ends.push(bytes));
-            let clipped = ends.into_text();
+            let mut kept = HeadAndTail::new(limit);
+            text.as_bytes().chunks(piece).for_each(|bytes| kept.push(bytes));
+            let clipped = kept.into_text();
             prop_assert!(clipped.len() <= limit);
             if text.len() <= limit {
                 prop_assert_eq!(clipped, text);

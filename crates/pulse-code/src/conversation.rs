@@ -1,4 +1,4 @@
-//! The messages of a conversation, in a form that belongs to no provider.
+//! The messages of a conversation, in a provider-neutral form.
 
 use std::ops::AddAssign;
 
@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-/// A rough figure, which the counts that the provider reports then correct.
+/// A rough estimate, used until the provider reports real counts.
 const BYTES_PER_TOKEN: usize = 4;
 const TOKENS_PER_MESSAGE: u64 = 4;
 const INTERRUPTED: &str = "The call was interrupted. It may have had some of its effect.";
@@ -124,7 +124,7 @@ impl Message {
 }
 
 impl Reply {
-    /// Providers refuse such a message in a history.
+    /// Providers reject a history that contains an empty reply.
     pub(crate) fn is_empty(&self) -> bool {
         self.content.trim().is_empty() && self.tool_calls.is_empty()
     }
@@ -154,7 +154,7 @@ pub(crate) fn bytes_for(tokens: u64) -> usize {
     usize::try_from(tokens).unwrap_or(usize::MAX).saturating_mul(BYTES_PER_TOKEN)
 }
 
-/// Results for the calls at the end of `messages` that have none yet.
+/// Placeholder results for the trailing tool calls that have no result yet.
 pub(crate) fn missing_results(messages: &[Message]) -> Vec<Message> {
     let mut recent = messages.iter().rev().peekable();
     let mut answered = Vec::new();
@@ -167,14 +167,19 @@ pub(crate) fn missing_results(messages: &[Message]) -> Vec<Message> {
     open.map(|call| Message::Tool(ToolResult::interrupted(call))).collect()
 }
 
-/// The nearest history that a provider accepts: every call is followed by its one result.
-pub(crate) fn mended(messages: impl IntoIterator<Item = Message>) -> Vec<Message> {
+/// Makes a history valid for providers: every tool call gets exactly one result, and stray results
+/// and empty replies are dropped.
+pub(crate) fn repair_history(messages: impl IntoIterator<Item = Message>) -> Vec<Message> {
     let mut history = Vec::new();
     for message in messages {
         let missing = missing_results(&history);
         match &message {
             Message::Assistant(reply) if reply.is_empty() => continue,
-            Message::Tool(result) if !missing.iter().any(|gap| answers(gap, result)) => continue,
+            Message::Tool(result)
+                if !missing.iter().any(|placeholder| answers(placeholder, result)) =>
+            {
+                continue;
+            }
             Message::Tool(_) => {}
             _ => history.extend(missing),
         }
@@ -184,8 +189,8 @@ pub(crate) fn mended(messages: impl IntoIterator<Item = Message>) -> Vec<Message
     history
 }
 
-fn answers(gap: &Message, result: &ToolResult) -> bool {
-    matches!(gap, Message::Tool(open) if open.tool_call_id == result.tool_call_id)
+fn answers(placeholder: &Message, result: &ToolResult) -> bool {
+    matches!(placeholder, Message::Tool(open) if open.tool_call_id == result.tool_call_id)
 }
 
 #[cfg(test)]
@@ -205,7 +210,7 @@ pub(crate) mod tests {
     }
 
     /// Messages in any order, with calls and results that match only by chance.
-    pub(crate) fn jumble() -> impl Strategy<Value = Vec<Message>> {
+    pub(crate) fn any_messages() -> impl Strategy<Value = Vec<Message>> {
         let call = |id: u8| ToolCall { id: id.to_string(), name: "read".into(), input: json!({}) };
         let text = || (1..3000usize).prop_map(|length| "é".repeat(length));
         let message = prop_oneof![
@@ -220,7 +225,7 @@ pub(crate) mod tests {
         prop::collection::vec(message, 0..24)
     }
 
-    pub(crate) fn calls_meet_their_results(messages: &[Message]) -> bool {
+    pub(crate) fn every_call_has_a_result(messages: &[Message]) -> bool {
         let mut open: Vec<&str> = Vec::new();
         for message in messages {
             match message {
@@ -239,10 +244,10 @@ pub(crate) mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn any_history_is_mended_once_and_for_all(messages in jumble()) {
-            let history = mended(messages);
-            prop_assert!(calls_meet_their_results(&history));
-            prop_assert_eq!(mended(history.clone()), history);
+        fn repairing_gives_a_valid_history_and_is_idempotent(messages in any_messages()) {
+            let history = repair_history(messages);
+            prop_assert!(every_call_has_a_result(&history));
+            prop_assert_eq!(repair_history(history.clone()), history);
         }
     }
 }

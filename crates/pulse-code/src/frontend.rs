@@ -1,4 +1,4 @@
-//! Whoever is watching a run: a terminal, an HTTP client, a Node program, or nobody.
+//! The interface to whatever displays a run: a terminal, an HTTP client or a Node program.
 
 use async_trait::async_trait;
 use schemars::JsonSchema;
@@ -23,7 +23,7 @@ pub trait Frontend: Send + Sync {
     }
 }
 
-/// A function that only watches.
+/// A closure is a frontend that shows events and answers no questions.
 impl<F: Fn(Event) + Send + Sync> Frontend for F {
     fn show(&self, event: Event) {
         self(event);

@@ -10,17 +10,17 @@ use url::Url;
 
 use crate::tool::{ToolError, ToolOutput};
 
-const BODY_LIMIT: usize = 4 << 20;
+const MAX_BODY_BYTES: usize = 4 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 /// A local model may read a long prompt for minutes before its first token.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(600);
+const READ_TIMEOUT: Duration = Duration::from_secs(600);
 
-/// Follows no redirect, since that would carry a key to wherever it leads.
+/// Does not follow redirects, which could send an API key to another server.
 pub(crate) fn client(url: &Url) -> Result<Client> {
     let mut builder = pulse_http::client_builder_for(url)
         .redirect(Policy::none())
         .connect_timeout(CONNECT_TIMEOUT)
-        .read_timeout(SILENCE_TIMEOUT);
+        .read_timeout(READ_TIMEOUT);
     if pulse_http::is_loopback(url) && url.scheme() == "http" {
         // Loading the system's certificates would take longer than the rest of start-up.
         builder = builder.tls_certs_only([]);
@@ -28,13 +28,13 @@ pub(crate) fn client(url: &Url) -> Result<Client> {
     builder.build().cannot("set up HTTP")
 }
 
-/// Sends a tool's request, and words any failure for the model.
+/// Sends a tool's request, and describes any failure for the model.
 pub(crate) async fn fetch(request: RequestBuilder, timeout: Duration) -> ToolOutput {
     let sent = request.timeout(timeout).send().await;
     let response =
         sent.map_err(|error| ToolError(format!("The request failed: {}", cause(&error))))?;
     let status = response.status();
-    let body = text(response, BODY_LIMIT).await;
+    let body = text(response, MAX_BODY_BYTES).await;
     if status.is_success() { Ok(body) } else { Err(ToolError(format!("HTTP {status}\n{body}"))) }
 }
 

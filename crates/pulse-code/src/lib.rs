@@ -1,11 +1,10 @@
 //! Pulse's own coding agent: a streaming loop over a model, and plugins around it.
 //!
-//! Open a [`Workspace`], start an [`Engine`] in it, and [run](Engine::run) prompts in a [`Session`].
+//! Open a [`AgentWorkspace`], start an [`Engine`] in it, and [run](Engine::run) prompts in a [`Session`].
 //! The loop is in `engine/run.rs`. Everything else that the agent can do, from its tools to asking
 //! for approval, is a [`Plugin`].
 //!
-//! This crate knows no terminal: whoever watches a run, and answers its questions, is a
-//! [`Frontend`].
+//! This crate never uses the terminal. A [`Frontend`] displays a run and answers its questions.
 
 mod clip;
 mod config;
@@ -33,7 +32,7 @@ pub use crate::config::format::Allowed;
 pub use crate::conversation::{Message, Reply, ToolCall, ToolResult, Usage};
 pub use crate::engine::{Compaction, Engine, ModelChoice, Options, Outcome, Run, Stop, Strategy};
 pub use crate::frontend::{Consent, Event, Frontend, Question};
-pub use crate::plugin::{Denial, Opening, Plugin, Registry, Verdict};
+pub use crate::plugin::{Denial, Plugin, Registry, RunStart, Verdict};
 pub use crate::plugins::plan_mode::Mode;
 pub use crate::plugins::script::{
     ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, install_script_host,
@@ -44,14 +43,14 @@ pub use crate::serve::{Ready, serve};
 pub use crate::session::{Session, SessionSummary, Sessions};
 pub use crate::shell::{Ending, Finished, Shell};
 pub use crate::tool::{
-    Action, Effect, Reach, Tool, ToolError, ToolOutput, ToolSpec, arguments, diff,
+    Access, Action, Effect, Tool, ToolError, ToolOutput, ToolSpec, arguments, diff,
 };
-pub use crate::workspace::Workspace;
+pub use crate::workspace::AgentWorkspace;
 
-/// This agent's name among the runtimes, in logs, claims and session files.
+/// This agent's runtime name, as used in logs, claims and session files.
 const RUNTIME: &str = pulse_runtimes::RuntimeId::Code.name();
 
-/// Nothing here is left half changed by a panic, so a poisoned lock is still good.
+/// Ignores poisoning: no panic in this crate can leave locked data half updated.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

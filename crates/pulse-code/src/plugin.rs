@@ -1,4 +1,4 @@
-//! The one way to extend the engine. Its own features are written against it too.
+//! The plugin interface. The engine's built-in features use it too.
 
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -20,8 +20,8 @@ pub struct Denial(pub String);
 
 pub type Verdict = Result<(), Denial>;
 
-/// Hooks run in dependency order, and each sees what those before it changed. A denial at a tool
-/// goes back to the model; anywhere else it ends the run.
+/// Hooks run in dependency order, and each sees the changes of earlier ones. A denial from a tool
+/// hook is returned to the model; any other denial ends the run.
 #[async_trait]
 pub trait Plugin: Send + Sync {
     fn name(&self) -> &str;
@@ -35,7 +35,7 @@ pub trait Plugin: Send + Sync {
         Ok(())
     }
 
-    async fn before_run(&self, _run: &Run<'_>, _opening: &mut Opening) -> Verdict {
+    async fn before_run(&self, _run: &Run<'_>, _start: &mut RunStart) -> Verdict {
         Ok(())
     }
 
@@ -51,7 +51,7 @@ pub trait Plugin: Send + Sync {
         Ok(())
     }
 
-    /// Judges what a call will really do, after every hook has had its way with the input.
+    /// Allows or denies what a tool is about to do, after all hooks have changed its input.
     async fn permit(&self, _run: &Run<'_>, _action: &Action<'_>) -> Verdict {
         Ok(())
     }
@@ -76,9 +76,9 @@ pub trait Plugin: Send + Sync {
     async fn destroy(&self) {}
 }
 
-/// How a run begins.
+/// The inputs of a run, which `before_run` hooks may change.
 #[derive(Debug, Clone)]
-pub struct Opening {
+pub struct RunStart {
     pub prompt: String,
     /// Shown to the model just before the prompt.
     pub context: Vec<String>,
@@ -119,7 +119,7 @@ impl Registry {
     }
 }
 
-/// The given order, changed only as far as dependencies demand.
+/// A stable sort that puts each plugin after its dependencies.
 pub(crate) fn in_dependency_order(
     mut waiting: Vec<Arc<dyn Plugin>>,
 ) -> Result<Vec<Arc<dyn Plugin>>> {

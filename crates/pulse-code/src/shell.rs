@@ -1,4 +1,4 @@
-//! Running a command in a process group that cannot outlive its caller.
+//! Runs a command in a process group that is killed when its caller ends.
 
 use std::io;
 use std::path::Path;
@@ -10,17 +10,17 @@ use pulse_base::{AtPath, Environment, Explain, Result};
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::time::timeout;
 
-use crate::clip::Ends;
-use crate::workspace::Workspace;
+use crate::clip::HeadAndTail;
+use crate::workspace::AgentWorkspace;
 
-/// Only a process that left the group can hold the output open for longer.
-const DRAIN_TIME: Duration = Duration::from_millis(200);
+/// How long to read output after the kill. Only a process that left the group keeps the pipe open.
+const DRAIN_TIMEOUT: Duration = Duration::from_millis(200);
 
 pub struct Shell(Command);
 
 #[derive(Debug)]
 pub struct Finished {
-    /// Standard output and error as they came, less the middle if that is too much.
+    /// Standard output and error, interleaved. If it is too long, the middle is cut out.
     pub output: String,
     pub ending: Ending,
     pub duration: Duration,
@@ -34,14 +34,14 @@ pub enum Ending {
 }
 
 impl Shell {
-    /// `script` gets no input, and none of the model keys.
-    pub fn new(workspace: &Workspace, script: &str, cwd: &Path) -> Self {
+    /// `script` runs with no standard input and without the API keys.
+    pub fn new(workspace: &AgentWorkspace, script: &str, cwd: &Path) -> Self {
         let mut command = system::script(workspace, script);
         command.current_dir(cwd).envs([("GIT_TERMINAL_PROMPT", "0"), ("PAGER", "cat")]);
         Self(command)
     }
 
-    /// Another agent: it keeps the user's whole environment, and reads the file `input`.
+    /// Runs another runtime, with the user's full environment and the file `input` as its input.
     pub fn program(
         env: &Environment,
         program: &Path,
@@ -60,7 +60,7 @@ impl Shell {
     }
 
     /// Whatever the command started is killed when it ends, times out, or this future is dropped.
-    pub async fn run(self, patience: Duration, output_limit: usize) -> Result<Finished> {
+    pub async fn run(self, time_limit: Duration, output_limit: usize) -> Result<Finished> {
         let mut command = tokio::process::Command::from(self.0);
         command.stdout(Stdio::piped()).stderr(Stdio::null());
         let started = Instant::now();
@@ -73,22 +73,22 @@ impl Shell {
         let mut stdout =
             child.stdout().take().ok_or("it has no output").cannot("start the shell")?;
 
-        let mut output = Ends::new(output_limit);
+        let mut output = HeadAndTail::new(output_limit);
         let until_exit = async {
             tokio::select! {
                 status = child.wait() => status,
                 _ = collect(&mut stdout, &mut output) => child.wait().await,
             }
         };
-        let ending = match timeout(patience, until_exit).await {
+        let ending = match timeout(time_limit, until_exit).await {
             Ok(status) => {
                 status.cannot("wait for the shell")?.code().map_or(Ending::Killed, Ending::Exited)
             }
-            Err(_) => Ending::TimedOut(patience),
+            Err(_) => Ending::TimedOut(time_limit),
         };
         let duration = started.elapsed();
         drop(group);
-        let _ = timeout(DRAIN_TIME, collect(&mut stdout, &mut output)).await;
+        let _ = timeout(DRAIN_TIMEOUT, collect(&mut stdout, &mut output)).await;
         Ok(Finished { output: without_colours(&output.into_text()), ending, duration })
     }
 }
@@ -112,7 +112,10 @@ impl Finished {
     }
 }
 
-async fn collect(stream: &mut (impl AsyncRead + Unpin), output: &mut Ends) -> io::Result<()> {
+async fn collect(
+    stream: &mut (impl AsyncRead + Unpin),
+    output: &mut HeadAndTail,
+) -> io::Result<()> {
     let mut buffer = vec![0; 64 << 10];
     while let read @ 1.. = stream.read(&mut buffer).await? {
         output.push(&buffer[..read]);
@@ -122,7 +125,7 @@ async fn collect(stream: &mut (impl AsyncRead + Unpin), output: &mut Ends) -> io
 
 /// Colours cost tokens and tell a model nothing.
 fn without_colours(text: &str) -> String {
-    // The library drops tabs as well.
+    // `strip_str` also removes tabs, so apply it between them.
     text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t")
 }
 
@@ -139,15 +142,16 @@ impl Drop for KillGroupOnDrop {
 mod system {
     use process_wrap::tokio::ProcessGroup;
 
-    use super::{Command, Environment, Path, Stdio, Workspace, io};
+    use super::{AgentWorkspace, Command, Environment, Path, Stdio, io};
 
-    /// Takes a file for input, then a command. It leaves a watcher in the group that waits on
-    /// Pulse's end of a pipe: even if Pulse is killed outright, the pipe closes and the group ends.
+    /// A script whose arguments are an input file and a command. Before running the command, it
+    /// starts a background shell that blocks on a pipe from Pulse and kills the group when the pipe
+    /// closes. That works even if Pulse gets SIGKILL.
     const LAUNCHER: &str = r#"exec 3<&0 <"$1" 2>&1; shift
 ( (read -r _ <&3; kill -9 0) >/dev/null 2>&1 & )
 exec "$@" 3<&-"#;
 
-    pub(super) fn script(workspace: &Workspace, script: &str) -> Command {
+    pub(super) fn script(workspace: &AgentWorkspace, script: &str) -> Command {
         let env = &workspace.env;
         let shell = which::which_in("bash", env.var_os("PATH"), env.cwd())
             .unwrap_or_else(|_| "/bin/sh".into());
@@ -177,9 +181,9 @@ mod system {
 
     use process_wrap::tokio::JobObject;
 
-    use super::{Command, Environment, Path, Stdio, Workspace, io};
+    use super::{AgentWorkspace, Command, Environment, Path, Stdio, io};
 
-    pub(super) fn script(workspace: &Workspace, script: &str) -> Command {
+    pub(super) fn script(workspace: &AgentWorkspace, script: &str) -> Command {
         let mut command = workspace.command("cmd");
         command
             .args(["/D", "/S", "/C"])

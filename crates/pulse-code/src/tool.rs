@@ -1,4 +1,4 @@
-//! What a tool is, and what it must ask before it acts.
+//! The tool interface, and the actions for which a tool needs permission.
 
 use std::fmt::Display;
 use std::marker::PhantomData;
@@ -17,7 +17,7 @@ use crate::engine::Run;
 use crate::plugin::Denial;
 use crate::shell::Finished;
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_CHARS: usize = 64;
 
 #[async_trait]
 pub trait Tool: Send + Sync {
@@ -27,10 +27,10 @@ pub trait Tool: Send + Sync {
     async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput;
 }
 
-/// A tool with no state of its own: just the type of its arguments, which knows how to act.
+/// A stateless tool, implemented on the type of its arguments.
 pub(crate) trait Typed: DeserializeOwned + JsonSchema + Send + 'static {
     const NAME: &str;
-    const REACH: Reach = Reach::Reads;
+    const ACCESS: Access = Access::ReadOnly;
 
     fn act(self, run: &Run<'_>) -> impl Future<Output = ToolOutput> + Send;
 }
@@ -40,7 +40,7 @@ pub(crate) struct TypedTool<T>(pub(crate) PhantomData<fn() -> T>);
 #[async_trait]
 impl<T: Typed> Tool for TypedTool<T> {
     fn spec(&self) -> ToolSpec {
-        ToolSpec::of::<T>(T::NAME, T::REACH)
+        ToolSpec::of::<T>(T::NAME, T::ACCESS)
     }
 
     async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput {
@@ -61,17 +61,17 @@ pub struct ToolSpec {
     pub description: String,
     pub input_schema: Value,
     #[serde(skip)]
-    pub reach: Reach,
+    pub access: Access,
 }
 
 /// How much a tool can change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Reach {
-    /// Nothing outside the session.
-    Reads,
-    /// Only what it has put to [`Run::permit`].
-    Declares,
-    /// Nobody can tell, so each call is judged as [`Action::Opaque`].
+pub enum Access {
+    /// It changes nothing outside the session.
+    ReadOnly,
+    /// It calls [`Run::permit`] before each change.
+    AsksPermission,
+    /// Its effects are unknown, so each call is checked as an [`Action::Opaque`].
     Unknown,
 }
 
@@ -103,7 +103,7 @@ pub enum Effect<'a> {
 
 impl ToolSpec {
     /// The description and the parameters both come from `Input` and its doc comments.
-    pub fn of<Input: JsonSchema>(name: &str, reach: Reach) -> Self {
+    pub fn of<Input: JsonSchema>(name: &str, access: Access) -> Self {
         let settings = SchemaSettings::draft07().with(|settings| {
             settings.inline_subschemas = true;
             settings.meta_schema = None;
@@ -113,23 +113,23 @@ impl ToolSpec {
         schema.remove("title");
         let description = schema.remove("description").unwrap_or_default();
         let description = description.as_str().unwrap_or_default().replace('\n', " ");
-        Self::new(name, description, schema.into(), reach)
+        Self::new(name, description, schema.into(), access)
     }
 
-    pub fn new(name: &str, description: String, mut input_schema: Value, reach: Reach) -> Self {
+    pub fn new(name: &str, description: String, mut input_schema: Value, access: Access) -> Self {
         if !input_schema.is_object() {
             input_schema = json!({});
         }
-        // Providers insist on both.
+        // Providers require both `type` and `properties`.
         input_schema["type"] = json!("object");
         if input_schema["properties"].is_null() {
             input_schema["properties"] = json!({});
         }
-        Self { name: portable_name(name), description, input_schema, reach }
+        Self { name: portable_name(name), description, input_schema, access }
     }
 }
 
-/// Leaves out what costs tokens and trips the grammars of local servers.
+/// Removes keywords that waste tokens or break constrained decoding in local servers.
 fn simplify(schema: &mut Schema) {
     for keyword in ["format", "minimum", "maximum", "default"] {
         schema.remove(keyword);
@@ -145,7 +145,7 @@ fn simplify(schema: &mut Schema) {
 /// `name` in the characters and length that every provider accepts.
 pub(crate) fn portable_name(name: &str) -> String {
     let portable = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
-    name.chars().map(portable).take(LONGEST_NAME).collect()
+    name.chars().map(portable).take(MAX_NAME_CHARS).collect()
 }
 
 /// Reads a tool's arguments, or tells the model which one is wrong.
@@ -157,9 +157,9 @@ pub fn arguments<Input: DeserializeOwned>(input: Value) -> Result<Input, ToolErr
 
 /// Unified hunks, without file headers.
 pub fn diff(before: &str, after: &str) -> String {
-    // Past the deadline the diff is still right, only longer than it need be.
-    let patience = std::time::Duration::from_millis(500);
-    let diff = TextDiff::configure().timeout(patience).diff_lines(before, after);
+    // After the timeout the diff is still correct, but may not be minimal.
+    let time_limit = std::time::Duration::from_millis(500);
+    let diff = TextDiff::configure().timeout(time_limit).diff_lines(before, after);
     diff.unified_diff().context_radius(2).missing_newline_hint(false).to_string()
 }
 

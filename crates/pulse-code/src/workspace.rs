@@ -1,4 +1,4 @@
-//! Where the agent stands: its folder, the project around it, and the files that configure it.
+//! The agent's working directory, its project, and the files that configure it.
 
 use std::path::{Path, PathBuf};
 
@@ -6,26 +6,26 @@ use pulse_base::{Checkout, Code, Environment, Result, real_path};
 use pulse_store::{Home, Location};
 
 use crate::config::variables::{KEYS, Variables, mask};
-use crate::config::{ConfigFile, Owner, Place, trust};
+use crate::config::{ConfigFile, ConfigRoot, Owner, trust};
 
-pub struct Workspace {
+pub struct AgentWorkspace {
     pub(crate) env: Environment,
     pub(crate) home: Home,
     /// `None` outside any project, where the agent works without Pulse's context.
     pub(crate) location: Option<Location>,
     /// The top of the checkout, or else the working directory.
     root: PathBuf,
-    /// The user's first, so that the nearest overrides.
-    pub(crate) places: Vec<Place>,
+    /// The user's home comes first, so that more specific folders override it.
+    pub(crate) config_roots: Vec<ConfigRoot>,
     pub(crate) configs: Vec<ConfigFile>,
     pub(crate) variables: Variables,
     pub(crate) warnings: Vec<String>,
     trusted: bool,
-    /// Stands in for the project's repositories as what may be edited.
-    confines: Option<Vec<PathBuf>>,
+    /// If set, the agent may edit these folders instead of the project's repositories.
+    editable_folders: Option<Vec<PathBuf>>,
 }
 
-impl Workspace {
+impl AgentWorkspace {
     /// Reads files, and runs nothing. `project` and `repo` override what the folder implies.
     pub fn open(env: &Environment, project: Option<&str>, repo: Option<&str>) -> Result<Self> {
         let home = Home::locate(env)?;
@@ -38,42 +38,42 @@ impl Workspace {
         let root = Checkout::containing(&cwd).map_or_else(|| cwd.clone(), |checkout| checkout.root);
         let env = env.with_cwd(cwd);
 
-        let places = places(&env, &root);
+        let config_roots = config_roots(&env, &root);
         let mut warnings = Vec::new();
         let mut configs = Vec::new();
-        for place in &places {
-            configs.extend(place.config_files(&mut warnings)?);
+        for config_root in &config_roots {
+            configs.extend(config_root.config_files(&mut warnings)?);
         }
-        let variables = Variables::load(&env, &dotenv_files(&places), &mut warnings);
+        let variables = Variables::load(&env, &dotenv_files(&config_roots), &mut warnings);
         let trusted = trust::is_trusted(&home, &root)?;
         Ok(Self {
             env,
             home,
             location,
             root,
-            places,
+            config_roots,
             configs,
             variables,
             warnings,
             trusted,
-            confines: None,
+            editable_folders: None,
         })
     }
 
-    /// A workspace in the first of `folders` that may edit those alone, with this one's project and
-    /// model settings: a fresh worktree has no `.env`.
+    /// A workspace that starts in the first of `folders` and may edit only those. It keeps this
+    /// one's project and model settings, because a fresh worktree has no `.env`.
     pub fn confined_to(&self, folders: &[PathBuf]) -> Result<Self> {
         let env = self.env.with_cwd(folders.first().unwrap_or(&self.root));
-        let confines = Some(folders.iter().map(|folder| real_path(folder)).collect());
+        let editable_folders = Some(folders.iter().map(|folder| real_path(folder)).collect());
         Ok(Self {
             variables: self.variables.clone(),
-            confines,
+            editable_folders,
             ..Self::open(&env, self.project_id(), None)?
         })
     }
 
     pub(crate) fn is_confined(&self) -> bool {
-        self.confines.is_some()
+        self.editable_folders.is_some()
     }
 
     pub fn home(&self) -> &Home {
@@ -92,13 +92,17 @@ impl Workspace {
         self.location.as_ref().map(|location| location.project.id().as_str())
     }
 
-    /// The repository's files that would run something, and will not until it is trusted.
+    /// The repository's config files and plugins that run only once the folder is trusted.
     pub fn awaiting_trust(&self) -> Vec<PathBuf> {
-        let configs = self.configs.iter().filter(|file| self.distrusts(&file.place));
-        let armed = configs.filter(|file| file.config.needs_trust()).map(|file| file.path.clone());
-        let scripts =
-            self.places.iter().filter(|place| self.distrusts(place)).flat_map(Place::scripts);
-        armed.chain(scripts).collect()
+        let configs = self.configs.iter().filter(|file| self.distrusts(&file.config_root));
+        let need_trust =
+            configs.filter(|file| file.config.needs_trust()).map(|file| file.path.clone());
+        let scripts = self
+            .config_roots
+            .iter()
+            .filter(|config_root| self.distrusts(config_root))
+            .flat_map(ConfigRoot::scripts);
+        need_trust.chain(scripts).collect()
     }
 
     /// Trusts the folder until this process ends.
@@ -111,38 +115,43 @@ impl Workspace {
         trust::set_trusted(&self.home, &self.root, trusted)
     }
 
-    /// Drops everything that an untrusted repository wanted run, and says so.
-    pub(crate) fn disarm(&mut self) {
-        let held: Vec<_> = self.awaiting_trust().iter().map(|file| self.label(file)).collect();
-        if held.is_empty() {
+    /// Removes whatever an untrusted repository would run, and adds a warning.
+    pub(crate) fn drop_untrusted(&mut self) {
+        let skipped: Vec<_> = self.awaiting_trust().iter().map(|file| self.label(file)).collect();
+        if skipped.is_empty() {
             return;
         }
         self.warnings.push(format!(
             "nothing in {} is run, since this folder is not trusted; run `pulse code trust` to allow it",
-            held.join(", ")
+            skipped.join(", ")
         ));
-        let theirs = self.configs.iter_mut().filter(|file| file.place.owner == Owner::Repository);
-        theirs.for_each(|file| file.config.disarm());
+        let from_repository =
+            self.configs.iter_mut().filter(|file| file.config_root.owner == Owner::Repository);
+        from_repository.for_each(|file| file.config.drop_untrusted());
     }
 
     /// The JavaScript plugins that may be loaded.
     pub(crate) fn scripts(&self) -> Vec<PathBuf> {
-        self.places.iter().filter(|place| !self.distrusts(place)).flat_map(Place::scripts).collect()
+        self.config_roots
+            .iter()
+            .filter(|config_root| !self.distrusts(config_root))
+            .flat_map(ConfigRoot::scripts)
+            .collect()
     }
 
-    fn distrusts(&self, place: &Place) -> bool {
-        place.owner == Owner::Repository && !self.trusted
+    fn distrusts(&self, config_root: &ConfigRoot) -> bool {
+        config_root.owner == Owner::Repository && !self.trusted
     }
 
-    /// The folders that the agent may edit unasked.
+    /// The folders that the agent may edit without approval.
     pub(crate) fn repositories(&self) -> Vec<PathBuf> {
-        if let Some(folders) = &self.confines {
+        if let Some(folders) = &self.editable_folders {
             return folders.clone();
         }
         let registered = self.location.iter().flat_map(|location| {
             location.project.repos().iter().filter_map(|repo| location.checkout_of(&repo.name))
         });
-        // A home folder is nobody's repository, even when the agent was started in it.
+        // Never treat the user's home as a repository, even if the agent was started there.
         let holds_home =
             self.env.user_home().is_some_and(|home| real_path(home).starts_with(&self.root));
         let is_between_repos = self.location.is_some() && Checkout::at(&self.root).is_none();
@@ -155,7 +164,7 @@ impl Workspace {
         real_path(&self.env.absolute(path))
     }
 
-    /// A path as a person would write it here.
+    /// A path for display: relative to the working directory if it is inside it.
     pub fn label(&self, path: &Path) -> String {
         match path.strip_prefix(self.env.cwd()) {
             Ok(relative) if relative == "" => ".".into(),
@@ -168,7 +177,7 @@ impl Workspace {
         mask(text, self.variables.keys());
     }
 
-    /// A program for the model's use: it has the configured variables, and none of the keys.
+    /// A command for tools to run. It gets the configured variables, but no API keys.
     pub(crate) fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
         let mut command = self.env.command(program);
         for key in KEYS.into_iter().chain([crate::serve::TOKEN_VARIABLE]) {
@@ -180,22 +189,23 @@ impl Workspace {
     }
 }
 
-fn places(env: &Environment, root: &Path) -> Vec<Place> {
-    let user = env.user_home().map(|home| Place { folder: real_path(home), owner: Owner::User });
-    let mut places = Vec::from_iter(user);
+fn config_roots(env: &Environment, root: &Path) -> Vec<ConfigRoot> {
+    let user =
+        env.user_home().map(|home| ConfigRoot { folder: real_path(home), owner: Owner::User });
+    let mut config_roots = Vec::from_iter(user);
     for folder in [root, env.cwd()] {
-        if places.iter().all(|place| place.folder != folder) {
-            places.push(Place { folder: folder.to_owned(), owner: Owner::Repository });
+        if config_roots.iter().all(|config_root| config_root.folder != folder) {
+            config_roots.push(ConfigRoot { folder: folder.to_owned(), owner: Owner::Repository });
         }
     }
-    places
+    config_roots
 }
 
-/// The nearest first.
-fn dotenv_files(places: &[Place]) -> Vec<(PathBuf, Owner)> {
-    let file = |place: &Place| match place.owner {
-        Owner::User => place.folder.join(".pulse-coder").join(".env"),
-        Owner::Repository => place.folder.join(".env"),
+/// The most specific first.
+fn dotenv_files(config_roots: &[ConfigRoot]) -> Vec<(PathBuf, Owner)> {
+    let file = |config_root: &ConfigRoot| match config_root.owner {
+        Owner::User => config_root.folder.join(".pulse-coder").join(".env"),
+        Owner::Repository => config_root.folder.join(".env"),
     };
-    places.iter().rev().map(|place| (file(place), place.owner)).collect()
+    config_roots.iter().rev().map(|config_root| (file(config_root), config_root.owner)).collect()
 }

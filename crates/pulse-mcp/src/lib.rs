@@ -1,7 +1,7 @@
 //! The live MCP server, and the tools that it shares with Pulse's own agent.
 //!
-//! A tool is one call on the [`Pulse`](pulse_context::Pulse) handle, worded for a model. Nothing
-//! here retrieves or ranks, and nothing knows a terminal.
+//! Each tool makes one call on [`Pulse`](pulse_context::Pulse) and formats the result for a model.
+//! This crate never retrieves, ranks or writes to a terminal.
 
 mod server;
 mod tools;

@@ -1,4 +1,4 @@
-//! `pulse mcp`.
+//! The stdio server behind `pulse mcp`.
 
 use pulse_base::{Environment, Result};
 use pulse_context::{Pulse, Selection};
@@ -18,7 +18,7 @@ const INSTRUCTIONS: &str = "Pulse indexes every repository of this project, and 
     outside the working directory. context_rules returns the project's rules, which are meant to \
     be read before planning or editing.";
 
-/// Serves one client on standard input and output, until it leaves.
+/// Serves one client on standard input and output, until it disconnects.
 pub fn serve(env: Environment, selection: Selection) -> Result<()> {
     serve_stdio(Server { env, selection })
 }
@@ -30,7 +30,7 @@ struct Server {
 }
 
 impl Server {
-    /// Opened for each call, since a server outlives many changes to its project.
+    /// Reopened for each call, because the project can change while the server runs.
     fn pulse(&self) -> Result<Pulse> {
         Pulse::open(&self.env, &self.selection)
     }
@@ -75,8 +75,8 @@ impl ServerHandler for Server {
     }
 }
 
-/// Claude Code hides a tool's definition until the model searches for it, unless told otherwise.
-/// Outside a project that is just right.
+/// Claude Code loads a tool's definition only when the model searches for it, unless `alwaysLoad`
+/// is set. Pulse sets it inside a project, where the tools are useful.
 fn describe(tool: &Tool, load_up_front: bool) -> model::Tool {
     let meta = JsonObject::from_iter([("anthropic/alwaysLoad".to_owned(), load_up_front.into())]);
     model::Tool::new(tool.name, tool.description, tool.schema())

@@ -7,12 +7,12 @@ use napi::Env;
 use napi::bindgen_prelude::Object;
 use napi_derive::napi;
 
-/// What a program's main thread gets.
+/// The usual stack size of a main thread.
 const STACK_BYTES: usize = 8 << 20;
 
 /// Runs one command line, and resolves to its exit status.
 ///
-/// It gets a thread of its own, which leaves Node's free to run JavaScript plugins.
+/// It runs on its own thread, so that Node's main thread is free to run JavaScript plugins.
 #[napi]
 pub fn run(env: &Env, arguments: Vec<String>, executable: String) -> napi::Result<Object<'_>> {
     undo_nodes_process_setup();
@@ -25,8 +25,8 @@ pub fn run(env: &Env, arguments: Vec<String>, executable: String) -> napi::Resul
     Ok(promise)
 }
 
-/// Node ends the process on these signals even when a command handles them, and it closes the
-/// standard streams in every program that a command starts.
+/// Undoes two things that Node sets up: signal handlers that exit even if a command handles the
+/// signal, and close-on-exec on the standard streams, which child processes need to inherit.
 #[cfg(unix)]
 #[expect(unsafe_code, reason = "system calls")]
 fn undo_nodes_process_setup() {

@@ -1,4 +1,4 @@
-//! The coding agent, and the way back from it into JavaScript plugins.
+//! Bindings for the coding agent, including its calls back into JavaScript plugins.
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -10,8 +10,8 @@ use napi::{Env, Status};
 use napi_derive::napi;
 use pulse_base::{Environment, Error, Result};
 use pulse_code::{
-    Action, Allowed, Consent, Engine, Event, Frontend, Message, Mode, ModelChoice, Options,
-    Outcome, Question, ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, Session, Workspace,
+    Action, AgentWorkspace, Allowed, Consent, Engine, Event, Frontend, Message, Mode, ModelChoice,
+    Options, Outcome, Question, ScriptHost, ScriptIdentity, ScriptPlugin, ScriptRequest, Session,
     async_trait,
 };
 use pulse_control::Policy;
@@ -77,7 +77,8 @@ pub struct Agent {
     engine: Arc<Engine>,
 }
 
-/// What a caller's `context` object has beside its messages: an id, tasks, the files it has read.
+/// The state kept for a caller's `context` object besides its messages: an id, tasks and files
+/// read.
 #[napi]
 pub struct Conversation {
     session: Arc<Session>,
@@ -122,7 +123,7 @@ async fn start(
     if !env.cwd().is_dir() {
         return Err(Error::invalid("cwd", format!("{} is not a folder", env.cwd().display())));
     }
-    let mut workspace = Workspace::open(&env, settings.project.as_deref(), None)?;
+    let mut workspace = AgentWorkspace::open(&env, settings.project.as_deref(), None)?;
     if settings.trust {
         workspace.trust_for_now();
     }
@@ -182,7 +183,8 @@ impl Agent {
             let listener = JavaScript(listener);
             let outcome = engine.run(&session, &prompt, &listener, &abort).await;
             engine.end_session(&session);
-            // Calls arrive in order, so once this one is answered every event has been heard.
+            // Calls are delivered in order, so when this returns the listener has received every
+            // event.
             let _ = listener.call(&Call::Flush).await;
             to_json(&RunReport { outcome, messages: session.messages() })
         })
@@ -222,7 +224,7 @@ fn promise<T: napi::bindgen_prelude::ToNapiValue + Send + 'static>(
 
 struct JavaScript(Callback);
 
-/// To the listener of a run.
+/// A message to a run's JavaScript listener.
 #[derive(Serialize)]
 #[serde(tag = "op", content = "data", rename_all = "camelCase")]
 enum Call<'a> {

@@ -1,4 +1,4 @@
-//! How a call crosses the boundary: JSON in, work off the event loop, JSON or an error out.
+//! Runs a call from JavaScript: JSON in, work off the event loop, and JSON or an error out.
 
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
@@ -36,7 +36,7 @@ pub(crate) fn reply<T: Serialize>(work: impl FnOnce() -> Result<T> + Send + 'sta
     start(|| to_json(&work()?))
 }
 
-/// The same for work that is done on the spot: a failure is thrown.
+/// Like [`reply`], but synchronous: a failure is thrown.
 pub(crate) fn reply_now<T: Serialize>(
     env: &Env,
     work: impl FnOnce() -> Result<T>,

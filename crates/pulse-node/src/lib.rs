@@ -1,7 +1,7 @@
 //! The Node addon: the command line's `run`, and the library API.
 //!
-//! It holds no product logic. Values cross the boundary as JSON text, made off the event loop, so
-//! they have exactly the shapes of `--json`. The JavaScript in `lib/` is the public face of it.
+//! It never holds product logic. Values are passed as JSON text, serialised off the event loop, so
+//! they have exactly the shapes of `--json` output. The public API is the JavaScript in `lib/`.
 
 pub mod chunk;
 pub mod command;

@@ -15,8 +15,8 @@ use crate::options::{
 };
 use crate::run::IndexRun;
 
-/// Where a caller stands. Each call opens the project afresh, which takes a fraction of a
-/// millisecond, so a handle that lives for days sees the repositories that were added meanwhile.
+/// A handle to a project. Each call reopens the project, which takes under a millisecond, so a
+/// long-lived handle sees repositories that were added later.
 #[napi]
 #[derive(Clone)]
 pub struct Project {
@@ -24,7 +24,7 @@ pub struct Project {
     selection: Selection,
 }
 
-/// The variables and folder come from JavaScript, because a worker thread has its own.
+/// JavaScript passes the environment and working directory, because a worker thread has its own.
 #[napi]
 pub fn open(
     options: String,
@@ -148,5 +148,5 @@ impl Project {
     }
 }
 
-/// Like the command line, the library waits for a first index rather than answer without one.
+/// Passing a progress callback makes a call wait for the first index, as the command line does.
 fn wait_quietly(_step: &str, _done: u64, _total: u64) {}

@@ -1,6 +1,6 @@
-//! What JavaScript and a running index share: progress one way, and a request to stop the other.
+//! State shared between JavaScript and a running index update: progress, and a stop flag.
 //!
-//! JavaScript collects the progress at its own pace, so indexing never waits for the event loop.
+//! JavaScript polls for progress, so indexing never waits for the event loop.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -24,7 +24,7 @@ pub(crate) struct Progress {
 #[derive(Clone, Default)]
 pub struct IndexRun {
     stop: Arc<AtomicBool>,
-    /// The latest of each step.
+    /// The latest progress of each step since the last poll.
     uncollected: Arc<Mutex<Vec<Progress>>>,
 }
 

@@ -22,7 +22,7 @@ struct Header {
     corpus_hash: String,
 }
 
-/// A snapshot whose hashes are known to hold.
+/// A snapshot whose hashes have been verified.
 pub struct Snapshot {
     pub(crate) corpus_hash: String,
     pub(crate) contents: Contents,

@@ -1,7 +1,7 @@
 //! Immutable, cited snapshots of context, and their MCP server.
 //!
-//! Building reads git objects and knowledge, never a working tree. Serving reads the snapshot's
-//! file and nothing else: no home, checkout or network. Neither knows a terminal.
+//! Building reads git objects and knowledge, never a working tree. Serving reads only the snapshot
+//! file, never Pulse's home or a checkout.
 
 mod build;
 mod client;

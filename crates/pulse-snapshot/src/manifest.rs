@@ -1,5 +1,5 @@
-//! `snapshot.yaml`: the allowlist of what a snapshot holds. A key that is not known is refused,
-//! since a misspelt `exclude` would publish what it was meant to keep back.
+//! `snapshot.yaml`: the allowlist of a snapshot's contents. Unknown keys are rejected, because a
+//! misspelt `exclude` would publish the files that it was meant to leave out.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -20,7 +20,7 @@ const DOCUMENTS: &str = "**/*.{md,mdx,markdown,rst,adoc}";
 pub(crate) struct Manifest {
     format: u32,
     pub(crate) status: Option<String>,
-    /// What citations call the repository that holds the manifest.
+    /// The name that citations use for the repository containing the manifest.
     pub(crate) repo: Option<String>,
     /// The revision of each repository that is not taken at `HEAD`.
     pub(crate) revisions: BTreeMap<String, String>,
@@ -43,7 +43,7 @@ pub(crate) struct Files {
     /// One section of a document, or one declaration of a source file.
     #[serde(alias = "symbol")]
     pub(crate) heading: Option<String>,
-    /// Whether matching nothing is fine.
+    /// If true, matching no file is not an error.
     #[serde(default)]
     pub(crate) optional: bool,
     pub(crate) id: Option<String>,
@@ -141,7 +141,7 @@ impl Manifest {
         Ok(manifest)
     }
 
-    /// Building with no manifest is building from the draft.
+    /// The manifest used when none is given: the same as [`draft`].
     pub(crate) fn default_for(project: &Project) -> Result<Self> {
         yaml::parse(&draft(project)?, Path::new("snapshot.yaml"))
     }

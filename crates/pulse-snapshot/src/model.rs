@@ -1,4 +1,5 @@
-//! What a snapshot holds. These types are its stored format, so fields are only ever added.
+//! The contents of a snapshot. These types define the file format, so never remove or rename a
+//! field.
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -6,7 +7,7 @@ use sha2::{Digest, Sha256};
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Contents {
     pub(crate) catalogue: Catalogue,
-    /// In order of id.
+    /// Sorted by id.
     pub(crate) records: Vec<Record>,
 }
 
@@ -17,7 +18,7 @@ impl Contents {
     }
 }
 
-/// Everything but the records, which it names by id.
+/// Everything except the records, which it refers to by id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Catalogue {
     pub(crate) version: String,
@@ -41,7 +42,7 @@ pub(crate) struct Summary {
     pub(crate) title: String,
     pub(crate) category: String,
     pub(crate) tags: Vec<String>,
-    /// Empty for a record that holds everywhere.
+    /// Empty if the record applies to every provider and target.
     pub(crate) applicability: Vec<Selection>,
     pub(crate) content_sha256: String,
     pub(crate) source: Citation,
@@ -55,7 +56,7 @@ pub(crate) struct Citation {
     pub(crate) path: String,
     pub(crate) commit: Option<String>,
     pub(crate) blob: Option<String>,
-    /// Of the whole file.
+    /// The hash of the whole source file.
     pub(crate) sha256: String,
     pub(crate) heading: Option<String>,
     pub(crate) start_line: usize,
@@ -70,7 +71,7 @@ pub(crate) struct Selection {
     pub(crate) target: String,
 }
 
-/// A command that is described, and never run.
+/// A command to show to the reader. Pulse never runs it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Step {
     pub(crate) command: String,
@@ -98,7 +99,7 @@ pub(crate) struct Goal {
     pub(crate) id: String,
     pub(crate) example: String,
     pub(crate) contracts: Vec<String>,
-    /// One for each provider and target, or a single one that needs neither.
+    /// One per pair of provider and target, or a single variant if the goal has no such pairs.
     pub(crate) variants: Vec<Variant>,
 }
 
@@ -116,15 +117,15 @@ pub(crate) struct Variant {
 pub(crate) struct Dependency {
     pub(crate) name: String,
     pub(crate) version: String,
-    #[serde(default = "runtime")]
+    #[serde(default = "default_dependency_kind")]
     pub(crate) kind: String,
 }
 
-fn runtime() -> String {
+fn default_dependency_kind() -> String {
     "runtime".to_owned()
 }
 
-/// A file of the example, as it must read for one provider and target.
+/// One of the example's files, edited for a particular provider and target.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) struct Configuration {

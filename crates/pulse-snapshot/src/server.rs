@@ -13,9 +13,9 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use serde_json::Value;
 
 use crate::Snapshot;
-use crate::tools::{Library, TOOLS};
+use crate::tools::{IndexedSnapshot, TOOLS};
 
-/// How the tools' names are listed. Calls are answered under either spelling.
+/// How tool names are spelled in `tools/list`. Calls accept either spelling.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Naming {
     Dotted,
@@ -25,17 +25,17 @@ pub enum Naming {
 
 #[derive(Clone)]
 pub struct Server {
-    pub(crate) library: Arc<Library>,
+    pub(crate) indexed: Arc<IndexedSnapshot>,
     naming: Naming,
 }
 
 impl Server {
     /// Indexes the snapshot in memory.
     pub fn new(snapshot: Snapshot, naming: Naming) -> Result<Self> {
-        Ok(Self { library: Arc::new(Library::new(snapshot)?), naming })
+        Ok(Self { indexed: Arc::new(IndexedSnapshot::new(snapshot)?), naming })
     }
 
-    /// Serves one local client, until it leaves.
+    /// Serves one client on standard input and output, until it disconnects.
     pub fn serve_stdio(self) -> Result<()> {
         mcp::serve_stdio(self)
     }
@@ -50,7 +50,7 @@ impl Server {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        let version = &self.library.snapshot.contents.catalogue.version;
+        let version = &self.indexed.snapshot.contents.catalogue.version;
         let instructions =
             format!("A frozen, cited snapshot. Every tool takes version \"{version}\".");
         mcp::server_config("pulse-snapshot", instructions)
@@ -78,7 +78,7 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params("there is no such tool; see tools/list", None));
         };
         let arguments = Value::Object(request.arguments.unwrap_or_default());
-        let reply = (tool.call)(&self.library, arguments)
+        let reply = (tool.call)(&self.indexed, arguments)
             .map_err(|cause| ErrorData::invalid_params(format!("{}: {cause}", tool.name), None))?;
         Ok(CallToolResult::structured(reply).into())
     }

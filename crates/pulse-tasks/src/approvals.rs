@@ -1,4 +1,5 @@
-//! The check commands that this user has agreed to run. A manifest is shared; this is not.
+//! The check commands that this user has approved. They are stored locally, because anyone on the
+//! team can edit the manifest.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,19 +9,19 @@ use pulse_store::{Agent, Project};
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
-const FILE_LIMIT: usize = 1 << 20;
+const MAX_FILE_BYTES: usize = 1 << 20;
 
 pub struct Approvals<'a>(pub &'a Project);
 
 #[derive(Serialize, Deserialize)]
 struct Approved {
     version: u32,
-    /// By agent.
+    /// The approved command, by agent name.
     checks: BTreeMap<String, String>,
 }
 
 impl Approvals<'_> {
-    /// The agent's check command, if it is not the very one that was approved.
+    /// The agent's check command, unless exactly that command has been approved.
     pub fn pending<'a>(&self, agent: &'a Agent) -> Result<Option<&'a str>> {
         let approved = self.read()?.checks.remove(agent.name.as_str());
         Ok(agent.check.as_deref().filter(|check| Some(*check) != approved.as_deref()))
@@ -45,7 +46,7 @@ impl Approvals<'_> {
 
     fn read(&self) -> Result<Approved> {
         let file = self.file();
-        let Some(text) = read_text(&file, FILE_LIMIT)? else {
+        let Some(text) = read_text(&file, MAX_FILE_BYTES)? else {
             return Ok(Approved { version: FORMAT, checks: BTreeMap::new() });
         };
         let approved: Approved =

@@ -1,4 +1,4 @@
-//! What an owner is told at each stage.
+//! The prompts for each stage.
 
 use pulse_base::{Environment, Result};
 use pulse_code::clip;
@@ -7,7 +7,7 @@ use pulse_store::Agent;
 
 use crate::task::{Assignment, Stage, StageResult, Task};
 
-const DIFF_LIMIT: usize = 40_000;
+const MAX_DIFF_BYTES: usize = 40_000;
 const APPROVE: &str = "APPROVE";
 
 pub(crate) struct Brief {
@@ -20,11 +20,11 @@ impl Brief {
     pub(crate) fn of(
         stage: Stage,
         task: &Task,
-        place: usize,
+        index: usize,
         agent: &Agent,
         pulse: &Pulse,
     ) -> Result<Self> {
-        let (assignment, env) = (&task.assignments[place], pulse.env());
+        let (assignment, env) = (&task.assignments[index], pulse.env());
         let mut role = vec![format!("You are {}, and own these repositories:", agent.name)];
         role.extend(
             assignment
@@ -34,13 +34,13 @@ impl Brief {
         );
         role.extend(agent.instructions.clone());
         role.extend(rules(agent, pulse)?);
-        role.push(duty(stage, agent));
+        role.push(stage_instructions(stage, agent));
 
         let mut prompt = vec![assignment.goal.clone()];
         if assignment.goal != task.description {
             prompt.push(section("This is your part of a larger task", &task.description));
         }
-        for earlier in task.before(place) {
+        for earlier in task.before(index) {
             prompt.push(section(
                 &format!("What {} has changed before you", earlier.agent),
                 &changes(earlier, env)?,
@@ -62,14 +62,14 @@ impl Brief {
     }
 }
 
-/// Only a line that says nothing else counts, so that "I cannot approve" does not.
+/// True if the last line is just the verdict, so that "I cannot approve" does not count.
 pub(crate) fn approves(review: &str) -> bool {
     let last = review.lines().rfind(|line| line.contains(char::is_alphabetic)).unwrap_or_default();
     let words: String = last.chars().filter(|c| c.is_alphabetic()).collect();
     words.to_uppercase().trim_start_matches("VERDICT").trim_end_matches('D') == APPROVE
 }
 
-fn duty(stage: Stage, agent: &Agent) -> String {
+fn stage_instructions(stage: Stage, agent: &Agent) -> String {
     match (stage, &agent.check) {
         (Stage::Implement, check) => {
             let shell = check.as_ref().map_or("You cannot run commands.".into(), |check| {
@@ -107,7 +107,7 @@ fn changes(assignment: &Assignment, env: &Environment) -> Result<String> {
         Vec::from_iter(assignment.latest(Stage::Implement).map(|record| record.text.clone()));
     for tree in &assignment.trees {
         let diff = if tree.has_changes() {
-            clip(&tree.diff(env)?, DIFF_LIMIT)
+            clip(&tree.diff(env)?, MAX_DIFF_BYTES)
         } else {
             "No changes.".into()
         };
@@ -116,7 +116,7 @@ fn changes(assignment: &Assignment, env: &Environment) -> Result<String> {
     Ok(parts.join("\n\n"))
 }
 
-/// Fenced so that nothing in `text` can end the section and pose as the brief.
+/// Uses a fence longer than any in `text`, so that `text` cannot close it and pose as instructions.
 fn section(title: &str, text: &str) -> String {
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run.max(2) + 1);

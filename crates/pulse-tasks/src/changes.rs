@@ -21,7 +21,7 @@ impl Task {
 impl Runner<'_> {
     /// The repositories with uncommitted changes, which the task's new worktrees will not have.
     pub fn repos_with_unseen_changes(&self) -> Result<Vec<&RepoName>> {
-        let task = self.held.task().clone();
+        let task = self.locked.task().clone();
         if task.isolation != Isolation::Worktree || task.status != Status::Proposed {
             return Ok(Vec::new());
         }

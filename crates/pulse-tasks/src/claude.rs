@@ -1,4 +1,4 @@
-//! A stage done by Claude Code. Pulse's hooks and tools are given on its command line, so nothing
+//! Runs a stage in Claude Code. Pulse's hooks and tools are passed on its command line, so nothing
 //! is installed in any checkout.
 
 use std::path::Path;
@@ -16,7 +16,7 @@ use crate::stages::StageRun;
 use crate::task::{StageRecord, StageResult};
 
 const TIMEOUT: Duration = Duration::from_secs(2 * 60 * 60);
-const OUTPUT_LIMIT: usize = 8 << 20;
+const MAX_OUTPUT_BYTES: usize = 8 << 20;
 const READING_TOOLS: &str = "Read,Grep,Glob";
 
 pub(crate) async fn ask(run: &StageRun<'_>, brief: Brief, policy: &Path) -> Result<StageRecord> {
@@ -29,13 +29,13 @@ pub(crate) async fn ask(run: &StageRun<'_>, brief: Brief, policy: &Path) -> Resu
         Error::new("`claude` is not on PATH")
             .hint("install Claude Code, or give the agent --runtime code")
     })?;
-    // In a file, since a command line is too short for a diff.
+    // Passed as a file, because a diff can exceed the limit on a command line's length.
     let prompt = run.folder.join(format!("{}.prompt.md", run.agent.name));
     write_private(&prompt, format!("{}\n\n{}", brief.role, brief.prompt))?;
 
     let claude = Shell::program(&env, &program, &arguments(run, env.executable()), &prompt)?;
     let finished =
-        run.abort.run_until_cancelled(claude.run(TIMEOUT, OUTPUT_LIMIT)).await.transpose()?;
+        run.abort.run_until_cancelled(claude.run(TIMEOUT, MAX_OUTPUT_BYTES)).await.transpose()?;
     let Some(finished) = finished else { return Ok(run.aborted()) };
     let documents =
         finished.output.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());

@@ -1,4 +1,4 @@
-//! The lead's part: which owners a task needs, for what, and in what order.
+//! The lead agent splits a task: it decides which owners are needed, for what, and in what order.
 
 use std::collections::HashSet;
 use std::fmt::Write;
@@ -15,8 +15,8 @@ pub(crate) const INSTRUCTIONS: &str = r#"You are the lead. Split the user's task
 Answer with this JSON alone. Each goal must stand on its own.
 {"assignments": [{"agent": "NAME", "goal": "what this owner must do", "after": ["NAME"]}]}"#;
 
-const MOST_NAMES: usize = 8;
-const MOST_PLACES: usize = 12;
+const MAX_NAMES: usize = 8;
+const MAX_LOCATIONS_PER_NAME: usize = 12;
 
 #[derive(Deserialize)]
 struct Split {
@@ -47,20 +47,20 @@ pub(crate) fn team(project: &Project) -> Result<String> {
 /// What depends on the symbols, files and routes that `task` names.
 pub(crate) fn impact(task: &str, pulse: &Pulse) -> Result<String> {
     let (code, mut text) = (pulse.workspace()?, String::new());
-    for name in names_in(task).take(MOST_NAMES) {
-        // A name that the task is about to bring in is not found.
+    for name in names_in(task).take(MAX_NAMES) {
+        // Skip names that are not found: the task may be about to create them.
         let Ok(impact) = code.impact(name) else { continue };
         let _ = write!(text, "\nA change to {name} reaches:");
         let targets = impact.targets.iter().map(|place| (place, "declares it"));
         let affected = impact.affected.iter().map(|it| (&it.place, it.via.as_str()));
-        for (place, via) in targets.chain(affected).take(MOST_PLACES) {
+        for (place, via) in targets.chain(affected).take(MAX_LOCATIONS_PER_NAME) {
             let _ = write!(text, "\n- {}:{}:{} {via}", place.repo, place.path, place.line);
         }
     }
     Ok(text)
 }
 
-/// What is in backticks, and the words that only code would spell so.
+/// Text in backticks, and words that look like identifiers or paths.
 fn names_in(task: &str) -> impl Iterator<Item = &str> {
     let is_code = |word: &&str| {
         word.contains(['_', '.', '/']) || word.chars().skip(1).any(char::is_uppercase)
@@ -72,8 +72,8 @@ fn names_in(task: &str) -> impl Iterator<Item = &str> {
     quoted.chain(words.filter(is_code)).filter(move |name| seen.insert(*name))
 }
 
-/// The pairs of owners in which the first one's code relies on the second's.
-pub(crate) fn reliances(project: &Project) -> Result<Vec<(AgentName, AgentName)>> {
+/// Pairs of owners in which the first one's code depends on the second's.
+pub(crate) fn dependencies(project: &Project) -> Result<Vec<(AgentName, AgentName)>> {
     let owner = |node: &Node| {
         let repo = match node {
             Node::Repo(repo) => repo,
@@ -87,11 +87,12 @@ pub(crate) fn reliances(project: &Project) -> Result<Vec<(AgentName, AgentName)>
     Ok(edges.iter().filter_map(|edge| Some((owner(&edge.from)?, owner(&edge.to)?))).collect())
 }
 
-/// The assignments in the lead's `answer`, in an order that works. The error is for the lead.
+/// Parses the lead's `answer` into assignments in dependency order. An error is sent back to the
+/// lead.
 pub(crate) fn read_split(
     answer: &str,
     owners: &[AgentName],
-    reliances: &[(AgentName, AgentName)],
+    dependencies: &[(AgentName, AgentName)],
 ) -> Result<Vec<Assignment>, String> {
     // Models wrap JSON in prose and code fences.
     let parse =
@@ -122,8 +123,8 @@ pub(crate) fn read_split(
     let mut parts =
         in_order(parts).ok_or("an owner waits for itself, or for one without a goal")?;
 
-    // What the project knows fills in the order, wherever the lead has not said otherwise.
-    for (dependent, provider) in reliances {
+    // Also order by the project's relationships, unless that contradicts the lead's order.
+    for (dependent, provider) in dependencies {
         let mut stricter = parts.clone();
         let lacks =
             |part: &&mut Assignment| part.agent == *dependent && !part.after.contains(provider);
@@ -149,7 +150,7 @@ mod tests {
 
     use super::*;
 
-    fn order(parts: &[(&str, &[&str])], reliances: &[(&str, &str)]) -> Result<String, String> {
+    fn order(parts: &[(&str, &[&str])], dependencies: &[(&str, &str)]) -> Result<String, String> {
         let name = |name: &str| AgentName::new(name).unwrap();
         let parts =
             parts.iter().map(|(agent, after)| json!({"agent": agent, "goal": "g", "after": after}));
@@ -157,8 +158,9 @@ mod tests {
             "For {{this}}:\n```json\n{}\n```",
             json!({"assignments": Vec::from_iter(parts)})
         );
-        let reliances: Vec<_> = reliances.iter().map(|(from, to)| (name(from), name(to))).collect();
-        let split = read_split(&answer, &["api", "web", "docs"].map(name), &reliances)?;
+        let dependencies: Vec<_> =
+            dependencies.iter().map(|(from, to)| (name(from), name(to))).collect();
+        let split = read_split(&answer, &["api", "web", "docs"].map(name), &dependencies)?;
         Ok(split.iter().map(|part| format!("{}/{} ", part.agent, part.after.len())).collect())
     }
 

@@ -1,11 +1,11 @@
-//! Carrying a task through: the lead's split, then each owner as soon as it can start.
+//! Runs a task: the lead splits it, then each assignment starts once those it waits for are done.
 
 use std::time::Duration;
 
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use pulse_base::{Error, Result};
-use pulse_code::{Event, ModelChoice, Options, Usage, Workspace};
+use pulse_code::{AgentWorkspace, Event, ModelChoice, Options, Usage};
 use pulse_context::Pulse;
 use pulse_store::{Agent, AgentName, Location, Project};
 use tokio_util::sync::CancellationToken;
@@ -14,21 +14,21 @@ use crate::approvals::Approvals;
 use crate::briefs::Brief;
 use crate::lead;
 use crate::stages::{self, StageRun};
-use crate::store::Held;
+use crate::store::LockedTask;
 use crate::task::{Assignment, Next, Stage, StageRecord, StageResult, Status};
 use crate::tree::Tree;
 
-const MOST_AT_ONCE: usize = 4;
-const SPLIT_ATTEMPTS: usize = 3;
-const CANCEL_POLL: Duration = Duration::from_millis(200);
+const MAX_PARALLEL_ASSIGNMENTS: usize = 4;
+const MAX_SPLIT_ATTEMPTS: usize = 3;
+const CANCEL_POLL_INTERVAL: Duration = Duration::from_millis(200);
 const LEAD: &str = "lead";
 
 pub struct Runner<'a> {
-    pub held: &'a Held,
-    /// Where the user stands, for their model settings.
-    pub origin: &'a Workspace,
+    pub locked: &'a LockedTask,
+    /// The workspace in which the user started the task. It supplies the model settings.
+    pub origin: &'a AgentWorkspace,
     pub location: &'a Location,
-    /// Told who is speaking, and what happened.
+    /// Called with an agent's name and its progress.
     pub report: &'a (dyn Fn(&str, Progress<'_>) + Sync),
     pub abort: &'a CancellationToken,
 }
@@ -42,27 +42,27 @@ pub enum Progress<'a> {
 impl Runner<'_> {
     /// Has the lead split the task, unless that has been done.
     pub async fn split(&self) -> Result<()> {
-        if !self.held.task().assignments.is_empty() {
-            // Cancelling a plan and resuming it must not pass for approving it.
-            return self.held.update(|task| {
+        if !self.locked.task().assignments.is_empty() {
+            // A plan that was cancelled before it started needs approval again when resumed.
+            return self.locked.update(|task| {
                 if task.is_only_planned() {
                     task.status = Status::Proposed;
                 }
             });
         }
-        self.held.update(|task| task.status = Status::Running)?;
+        self.locked.update(|task| task.status = Status::Running)?;
         (self.report)(LEAD, Progress::Started(Stage::Split));
         let (record, assignments) = match self.watching_for_cancel(self.ask_lead()).await {
             Ok(split) => split,
             Err(error) => {
-                return self.held.update(|task| task.stop_as(Status::Failed)).and(Err(error));
+                return self.locked.update(|task| task.stop_as(Status::Failed)).and(Err(error));
             }
         };
         (self.report)(LEAD, Progress::Finished(&record));
         let failure = assignments
             .is_empty()
             .then(|| format!("the lead could not split the task: {}", record.text));
-        self.held.update(|task| {
+        self.locked.update(|task| {
             task.status =
                 if failure.is_some() { self.status_if_unfinished() } else { Status::Proposed };
             (task.lead, task.assignments) = (Some(record), assignments);
@@ -72,22 +72,22 @@ impl Runner<'_> {
 
     /// The owners that still have work to do.
     pub fn agents(&self) -> Result<Vec<&Agent>> {
-        let task = self.held.task();
+        let task = self.locked.task();
         let open = task.assignments.iter().filter(|assignment| assignment.status != Status::Done);
         open.map(|assignment| self.agent(&assignment.agent)).collect()
     }
 
-    /// Runs whatever is left. How it went is in the task's record.
+    /// Runs the remaining stages. Their results are saved in the task.
     pub async fn run(&self) -> Result<()> {
         self.agents()?
             .into_iter()
             .try_for_each(|agent| Approvals(self.project()).require(agent))?;
-        self.held.update(|task| {
+        self.locked.update(|task| {
             task.status = Status::Running;
             task.assignments.iter_mut().for_each(Assignment::reopen);
         })?;
         self.watching_for_cancel(self.schedule()).await?;
-        self.held.update(|task| {
+        self.locked.update(|task| {
             let is_done =
                 task.assignments.iter().all(|assignment| assignment.status == Status::Done);
             task.stop_as(if is_done { Status::Done } else { self.status_if_unfinished() });
@@ -95,9 +95,9 @@ impl Runner<'_> {
     }
 
     async fn ask_lead(&self) -> Result<(StageRecord, Vec<Assignment>)> {
-        let (project, task) = (self.project(), self.held.task().clone());
+        let (project, task) = (self.project(), self.locked.task().clone());
         let owners: Vec<_> = project.agents().iter().map(|agent| agent.name.clone()).collect();
-        let reliances = lead::reliances(project)?;
+        let dependencies = lead::dependencies(project)?;
         let options = Options {
             model: ModelChoice { model: task.lead_model, ..ModelChoice::default() },
             append_system_prompt: Some(format!(
@@ -111,7 +111,7 @@ impl Runner<'_> {
         };
         let show = |event| (self.report)(LEAD, Progress::Working(event));
         let engine = stages::start(self.origin.confined_to(&[])?, options, &show).await?;
-        let session = stages::session(&engine, LEAD, Stage::Split, self.held.folder())?;
+        let session = stages::session(&engine, LEAD, Stage::Split, self.locked.folder())?;
 
         let (mut prompt, mut usage, mut attempts) = (task.description, Usage::default(), 0);
         let (record, assignments) = loop {
@@ -122,10 +122,10 @@ impl Runner<'_> {
             );
             usage += record.usage;
             attempts += 1;
-            match lead::read_split(&record.text, &owners, &reliances) {
+            match lead::read_split(&record.text, &owners, &dependencies) {
                 _ if record.result == StageResult::Unfinished => break (record, Vec::new()),
                 Ok(assignments) => break (record, assignments),
-                Err(text) if attempts == SPLIT_ATTEMPTS => {
+                Err(text) if attempts == MAX_SPLIT_ATTEMPTS => {
                     break (
                         StageRecord { result: StageResult::Failed, text, ..record },
                         Vec::new(),
@@ -145,14 +145,18 @@ impl Runner<'_> {
     async fn schedule(&self) -> Result<()> {
         let mut running = FuturesUnordered::new();
         loop {
-            let room = if self.abort.is_cancelled() { 0 } else { MOST_AT_ONCE - running.len() };
-            let ready: Vec<_> = self.held.task().ready().take(room).collect();
-            for place in ready {
-                self.change(place, |assignment| assignment.status = Status::Running)?;
-                running.push(async move { (place, self.carry_out(place).await) });
+            let free_slots = if self.abort.is_cancelled() {
+                0
+            } else {
+                MAX_PARALLEL_ASSIGNMENTS - running.len()
+            };
+            let ready: Vec<_> = self.locked.task().ready().take(free_slots).collect();
+            for index in ready {
+                self.change(index, |assignment| assignment.status = Status::Running)?;
+                running.push(async move { (index, self.run_assignment(index).await) });
             }
-            let Some((place, outcome)) = running.next().await else { return Ok(()) };
-            self.change(place, |assignment| match outcome {
+            let Some((index, outcome)) = running.next().await else { return Ok(()) };
+            self.change(index, |assignment| match outcome {
                 Ok(()) => assignment.status = Status::Done,
                 Err(_) if self.abort.is_cancelled() => {}
                 Err(error) => {
@@ -163,13 +167,13 @@ impl Runner<'_> {
         }
     }
 
-    async fn carry_out(&self, place: usize) -> Result<()> {
-        let agent = self.agent(&self.assignment(place).agent)?;
-        self.prepare_trees(place, agent)?;
+    async fn run_assignment(&self, index: usize) -> Result<()> {
+        let agent = self.agent(&self.assignment(index).agent)?;
+        self.prepare_trees(index, agent)?;
         loop {
-            let assignment = self.assignment(place);
+            let assignment = self.assignment(index);
             match assignment.next(agent.check.is_some()) {
-                Next::Run(stage) => self.run_stage(stage, place, agent).await?,
+                Next::Run(stage) => self.run_stage(stage, index, agent).await?,
                 Next::Finish => {
                     let env = self.project().home().env();
                     return assignment
@@ -187,40 +191,40 @@ impl Runner<'_> {
         }
     }
 
-    fn prepare_trees(&self, place: usize, agent: &Agent) -> Result<()> {
-        let isolation = self.held.task().isolation;
+    fn prepare_trees(&self, index: usize, agent: &Agent) -> Result<()> {
+        let isolation = self.locked.task().isolation;
         for repo in &agent.owns {
-            if self.assignment(place).trees.iter().all(|tree| tree.repo != *repo) {
-                let tree = Tree::prepare(self.location, repo, isolation, self.held.folder())?;
-                self.change(place, |assignment| assignment.trees.push(tree))?;
+            if self.assignment(index).trees.iter().all(|tree| tree.repo != *repo) {
+                let tree = Tree::prepare(self.location, repo, isolation, self.locked.folder())?;
+                self.change(index, |assignment| assignment.trees.push(tree))?;
             }
         }
         Ok(())
     }
 
-    async fn run_stage(&self, stage: Stage, place: usize, agent: &Agent) -> Result<()> {
+    async fn run_stage(&self, stage: Stage, index: usize, agent: &Agent) -> Result<()> {
         let report = self.report;
-        let (name, mut trees) = (agent.name.as_str(), self.assignment(place).trees);
+        let (name, mut trees) = (agent.name.as_str(), self.assignment(index).trees);
         report(name, Progress::Started(stage));
         let run = StageRun {
             stage,
             agent,
             trees: &trees,
             origin: self.origin,
-            folder: self.held.folder().to_owned(),
+            folder: self.locked.folder().to_owned(),
             show: &|event| report(name, Progress::Working(event)),
             abort: self.abort,
         };
         let record = if stage == Stage::Check {
             run.check().await?
         } else {
-            let (task, pulse) = (self.held.task().clone(), Pulse::at(self.location.clone())?);
-            run.ask_model(Brief::of(stage, &task, place, agent, &pulse)?).await?
+            let (task, pulse) = (self.locked.task().clone(), Pulse::at(self.location.clone())?);
+            run.ask_model(Brief::of(stage, &task, index, agent, &pulse)?).await?
         };
         if stage == Stage::Implement {
             trees.iter_mut().try_for_each(|tree| tree.note_changes(self.project().home().env()))?;
         }
-        self.change(place, |assignment| {
+        self.change(index, |assignment| {
             assignment.trees = trees;
             assignment.stages.push(record.clone());
         })?;
@@ -231,11 +235,11 @@ impl Runner<'_> {
         }
     }
 
-    /// Turns a `task cancel` from another process into an abort, and lets `work` wind down.
+    /// Turns a `task cancel` from another process into an abort, and waits for `work` to finish.
     async fn watching_for_cancel<T>(&self, work: impl Future<Output = T>) -> T {
         let watch = async {
-            while !self.held.is_cancelled() {
-                tokio::time::sleep(CANCEL_POLL).await;
+            while !self.locked.is_cancelled() {
+                tokio::time::sleep(CANCEL_POLL_INTERVAL).await;
             }
             self.abort.cancel();
             std::future::pending().await
@@ -244,7 +248,7 @@ impl Runner<'_> {
     }
 
     fn status_if_unfinished(&self) -> Status {
-        match (self.held.is_cancelled(), self.abort.is_cancelled()) {
+        match (self.locked.is_cancelled(), self.abort.is_cancelled()) {
             (true, _) => Status::Cancelled,
             (_, true) => Status::Interrupted,
             _ => Status::Failed,
@@ -260,12 +264,12 @@ impl Runner<'_> {
         Ok(agent)
     }
 
-    fn assignment(&self, place: usize) -> Assignment {
-        self.held.task().assignments[place].clone()
+    fn assignment(&self, index: usize) -> Assignment {
+        self.locked.task().assignments[index].clone()
     }
 
-    fn change(&self, place: usize, change: impl FnOnce(&mut Assignment)) -> Result<()> {
-        self.held.update(|task| change(&mut task.assignments[place]))
+    fn change(&self, index: usize, change: impl FnOnce(&mut Assignment)) -> Result<()> {
+        self.locked.update(|task| change(&mut task.assignments[index]))
     }
 
     fn project(&self) -> &Project {

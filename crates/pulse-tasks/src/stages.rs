@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use pulse_base::{Result, write_private};
 use pulse_code::{
-    Allowed, Engine, Event, ModelChoice, Options, Outcome, Session, Sessions, Shell, Workspace,
+    AgentWorkspace, Allowed, Engine, Event, ModelChoice, Options, Outcome, Session, Sessions, Shell,
 };
 use pulse_control::Policy;
 use pulse_store::{Agent, AgentRuntime};
@@ -18,15 +18,15 @@ use crate::task::{Stage, StageRecord, StageResult};
 use crate::tree::Tree;
 
 const CHECK_TIMEOUT: Duration = Duration::from_secs(30 * 60);
-const CHECK_OUTPUT_LIMIT: usize = 20_000;
+const MAX_CHECK_OUTPUT_BYTES: usize = 20_000;
 
 pub(crate) struct StageRun<'a> {
     pub(crate) stage: Stage,
     pub(crate) agent: &'a Agent,
     pub(crate) trees: &'a [Tree],
-    /// Where the user started the task, which has their model settings.
-    pub(crate) origin: &'a Workspace,
-    /// For the files that a stage is handed.
+    /// The workspace in which the user started the task. It supplies the model settings.
+    pub(crate) origin: &'a AgentWorkspace,
+    /// The task's folder, where the stage's policy and prompt files are written.
     pub(crate) folder: PathBuf,
     pub(crate) show: &'a (dyn Fn(Event) + Send + Sync),
     pub(crate) abort: &'a CancellationToken,
@@ -48,7 +48,7 @@ impl StageRun<'_> {
         Ok(record)
     }
 
-    /// In each repository that changed, or in the first if none did.
+    /// Runs the check in each repository that changed, or in the first if none did.
     pub(crate) async fn check(&self) -> Result<StageRecord> {
         let (command, workspace) =
             (self.agent.check.as_deref().unwrap_or_default(), self.workspace()?);
@@ -57,11 +57,11 @@ impl StageRun<'_> {
             .trees
             .iter()
             .enumerate()
-            .filter(|(place, tree)| tree.has_changes() || (unchanged && *place == 0));
+            .filter(|(index, tree)| tree.has_changes() || (unchanged && *index == 0));
         let mut record = StageRecord::new(Stage::Check, StageResult::Passed, String::new());
         for (_, tree) in trees {
-            let running =
-                Shell::new(&workspace, command, &tree.path).run(CHECK_TIMEOUT, CHECK_OUTPUT_LIMIT);
+            let running = Shell::new(&workspace, command, &tree.path)
+                .run(CHECK_TIMEOUT, MAX_CHECK_OUTPUT_BYTES);
             let Some(finished) = self.abort.run_until_cancelled(running).await.transpose()? else {
                 return Ok(self.aborted());
             };
@@ -99,11 +99,11 @@ impl StageRun<'_> {
         self.trees.iter().map(|tree| tree.path.clone()).collect()
     }
 
-    fn workspace(&self) -> Result<Workspace> {
+    fn workspace(&self) -> Result<AgentWorkspace> {
         self.origin.confined_to(&self.roots())
     }
 
-    /// As JSON, which is YAML too.
+    /// Writes the stage's policy file. JSON is valid YAML.
     fn write_policy(&self) -> Result<PathBuf> {
         let roots: Vec<_> = self.trees.iter().map(|tree| tree.path.to_string_lossy()).collect();
         let paths: &[&str] = if self.may_write() { &["**"] } else { &[] };
@@ -132,7 +132,7 @@ impl StageRun<'_> {
 }
 
 pub(crate) async fn start(
-    workspace: Workspace,
+    workspace: AgentWorkspace,
     options: Options,
     show: &(dyn Fn(Event) + Sync),
 ) -> Result<Engine> {
@@ -141,7 +141,7 @@ pub(crate) async fn start(
     Ok(engine)
 }
 
-/// Titled so that it stands out among the user's own. A task's folder is named by its id.
+/// Creates a session titled with the task's id (its folder's name), to tell it from the user's own.
 pub(crate) fn session(engine: &Engine, who: &str, stage: Stage, folder: &Path) -> Result<Session> {
     let (session, task) = (Sessions::of(engine.workspace()).create(), folder.file_name());
     let title = format!("Task {}: {who}, {}", task.unwrap_or_default().display(), stage.name());

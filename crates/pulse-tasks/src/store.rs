@@ -1,4 +1,4 @@
-//! Tasks on disk: a folder each, with its record, its worktrees, and a lock for whoever runs it.
+//! Tasks on disk. Each has a folder with its record, its worktrees and a lock file.
 
 use std::cmp::Reverse;
 use std::fs;
@@ -15,23 +15,24 @@ use crate::task::{Assignment, Status, Task};
 use crate::tree::Isolation;
 
 const FORMAT: u32 = 1;
-const RECORD: &str = "task.json";
-const LOCK: &str = "lock";
-/// Its presence asks the process that runs the task to stop.
-const CANCEL: &str = "cancel";
-const RECORD_LIMIT: usize = 64 << 20;
-const LONGEST_DESCRIPTION: usize = 64 << 10;
-/// `task list` holds a lock for an instant, to learn that nobody else does.
-const GLANCE: Duration = Duration::from_millis(500);
-const TIME_TO_STOP: Duration = Duration::from_secs(60);
+const RECORD_FILE: &str = "task.json";
+const LOCK_FILE: &str = "lock";
+/// Marker file: asks the process that is running the task to stop.
+const CANCEL_FILE: &str = "cancel";
+const MAX_RECORD_BYTES: usize = 64 << 20;
+const MAX_DESCRIPTION_BYTES: usize = 64 << 10;
+/// `task list` holds the lock briefly, so wait this long before concluding that the task is
+/// running.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(500);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Tasks<'a> {
     project: &'a Project,
     folder: PathBuf,
 }
 
-/// A task that this process alone may change.
-pub struct Held {
+/// A task whose lock this process holds.
+pub struct LockedTask {
     task: Mutex<Task>,
     folder: PathBuf,
     _lock: Lock,
@@ -43,7 +44,7 @@ impl<'a> Tasks<'a> {
     }
 
     /// A task for a lead to split.
-    pub fn create(&self, description: &str, lead_model: Option<String>) -> Result<Held> {
+    pub fn create(&self, description: &str, lead_model: Option<String>) -> Result<LockedTask> {
         if self.project.agents().is_empty() {
             return Err(Error::new("no repository of this project has an owner")
                 .hint("add one with `pulse agent add NAME --owns REPO`"));
@@ -51,8 +52,13 @@ impl<'a> Tasks<'a> {
         self.add(Task { lead_model, ..self.blank(description, Isolation::Worktree)? })
     }
 
-    /// A task that is all one agent's.
-    pub fn assign(&self, description: &str, agent: &Agent, isolation: Isolation) -> Result<Held> {
+    /// A task assigned entirely to one agent, with no lead.
+    pub fn assign(
+        &self,
+        description: &str,
+        agent: &Agent,
+        isolation: Isolation,
+    ) -> Result<LockedTask> {
         let task = self.blank(description, isolation)?;
         let whole = Assignment::new(agent.name.clone(), task.description.clone(), Vec::new());
         self.add(Task { assignments: vec![whole], ..task })
@@ -60,46 +66,47 @@ impl<'a> Tasks<'a> {
 
     /// The newest first, with an error in the place of each that cannot be read.
     pub fn list(&self) -> Vec<Result<Task>> {
-        let mut tasks: Vec<_> = self.ids().map(|id| observe(&self.folder.join(id))).collect();
+        let mut tasks: Vec<_> = self.ids().map(|id| read_current(&self.folder.join(id))).collect();
         tasks.sort_by_key(|task| Reverse(task.as_ref().ok().map(|task| task.created_at)));
         tasks
     }
 
     /// `name` is an id, the start of one, or `last`.
     pub fn show(&self, name: &str) -> Result<Task> {
-        observe(&self.find(name)?)
+        read_current(&self.find(name)?)
     }
 
-    pub fn hold(&self, name: &str) -> Result<Held> {
-        hold(self.find(name)?, GLANCE)
+    pub fn lock(&self, name: &str) -> Result<LockedTask> {
+        lock_task(self.find(name)?, LOCK_TIMEOUT)
     }
 
     /// Stops the task if it is running. Its worktrees stay, and it can still be resumed.
     pub fn cancel(&self, name: &str) -> Result<Task> {
         let folder = self.find(name)?;
-        write_private(folder.join(CANCEL), "")?;
-        let held = hold(folder, TIME_TO_STOP)?;
-        if held.task().status == Status::Done {
-            return Err(Error::new(format!("task {} is done already", held.task().id)));
+        write_private(folder.join(CANCEL_FILE), "")?;
+        let locked = lock_task(folder, CANCEL_TIMEOUT)?;
+        if locked.task().status == Status::Done {
+            return Err(Error::new(format!("task {} is done already", locked.task().id)));
         }
-        held.update(|task| task.stop_as(Status::Cancelled))?;
-        Ok(held.task().clone())
+        locked.update(|task| task.stop_as(Status::Cancelled))?;
+        Ok(locked.task().clone())
     }
 
-    /// Deletes the task and its worktrees. Its branches stay, with whatever was in them.
+    /// Deletes the task and its worktrees. Its branches stay, and uncommitted work is committed to
+    /// them.
     pub fn remove(&self, name: &str) -> Result<Task> {
-        let held = self.hold(name)?;
-        let (task, folder) = (held.task().clone(), held.folder.clone());
+        let locked = self.lock(name)?;
+        let (task, folder) = (locked.task().clone(), locked.folder.clone());
         for tree in task.assignments.iter().flat_map(|assignment| &assignment.trees) {
             tree.remove(self.project, &task.description)?;
         }
-        drop(held);
+        drop(locked);
         fs::remove_dir_all(&folder).at("delete", &folder)?;
         Ok(task)
     }
 
     fn blank(&self, description: &str, isolation: Isolation) -> Result<Task> {
-        if description.trim().is_empty() || description.len() > LONGEST_DESCRIPTION {
+        if description.trim().is_empty() || description.len() > MAX_DESCRIPTION_BYTES {
             return Err(Error::invalid("task", "a task must be some text, of at most 64 KiB")
                 .hint("say what is to be done, and name a file for the details"));
         }
@@ -116,17 +123,20 @@ impl<'a> Tasks<'a> {
         })
     }
 
-    fn add(&self, task: Task) -> Result<Held> {
+    fn add(&self, task: Task) -> Result<LockedTask> {
         let folder = self.folder.join(&task.id);
-        let held =
-            Held { _lock: Lock::acquire(folder.join(LOCK))?, task: Mutex::new(task), folder };
-        held.update(|_| ())?;
-        Ok(held)
+        let locked = LockedTask {
+            _lock: Lock::acquire(folder.join(LOCK_FILE))?,
+            task: Mutex::new(task),
+            folder,
+        };
+        locked.update(|_| ())?;
+        Ok(locked)
     }
 
     fn ids(&self) -> impl Iterator<Item = String> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let tasks = entries.filter(|entry| entry.path().join(RECORD).exists());
+        let tasks = entries.filter(|entry| entry.path().join(RECORD_FILE).exists());
         tasks.filter_map(|entry| entry.file_name().into_string().ok())
     }
 
@@ -144,7 +154,7 @@ impl<'a> Tasks<'a> {
     }
 }
 
-impl Held {
+impl LockedTask {
     pub fn task(&self) -> MutexGuard<'_, Task> {
         self.task.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -158,42 +168,43 @@ impl Held {
         let mut task = self.task();
         change(&mut task);
         write_private(
-            self.folder.join(RECORD),
+            self.folder.join(RECORD_FILE),
             serde_json::to_vec_pretty(&*task).cannot("save the task")?,
         )
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
-        self.folder.join(CANCEL).exists()
+        self.folder.join(CANCEL_FILE).exists()
     }
 }
 
-fn hold(folder: PathBuf, patience: Duration) -> Result<Held> {
+fn lock_task(folder: PathBuf, timeout: Duration) -> Result<LockedTask> {
     let lock =
-        Lock::acquire_within(folder.join(LOCK), patience).map_err(|error| match error.code {
-            Code::Busy => {
-                Error::coded(Code::Busy, "the task is running").hint("`pulse task cancel` stops it")
+        Lock::acquire_within(folder.join(LOCK_FILE), timeout).map_err(|error| {
+            match error.code {
+                Code::Busy => Error::coded(Code::Busy, "the task is running")
+                    .hint("`pulse task cancel` stops it"),
+                _ => error,
             }
-            _ => error,
         })?;
-    // Whoever was asked to stop is gone.
-    let _ = fs::remove_file(folder.join(CANCEL));
-    Ok(Held { task: Mutex::new(read(&folder)?), folder, _lock: lock })
+    // The lock was free, so any cancel request has been handled.
+    let _ = fs::remove_file(folder.join(CANCEL_FILE));
+    Ok(LockedTask { task: Mutex::new(read(&folder)?), folder, _lock: lock })
 }
 
-/// A task that says it is running, with nobody holding its lock, was killed.
-fn observe(folder: &Path) -> Result<Task> {
-    let unheld = Lock::try_acquire(folder.join(LOCK))?;
+/// Reads a task. If it is marked as running but its lock is free, its process was killed.
+fn read_current(folder: &Path) -> Result<Task> {
+    let free_lock = Lock::try_acquire(folder.join(LOCK_FILE))?;
     let mut task = read(folder)?;
-    if task.status == Status::Running && unheld.is_some() {
+    if task.status == Status::Running && free_lock.is_some() {
         task.stop_as(Status::Interrupted);
     }
     Ok(task)
 }
 
 fn read(folder: &Path) -> Result<Task> {
-    let file = folder.join(RECORD);
-    let text = read_text(&file, RECORD_LIMIT)?.unwrap_or_default();
+    let file = folder.join(RECORD_FILE);
+    let text = read_text(&file, MAX_RECORD_BYTES)?.unwrap_or_default();
     let unreadable = || format!("read {}", file.display());
     let record: serde_json::Value = serde_json::from_str(&text).cannot(unreadable())?;
     check_format(

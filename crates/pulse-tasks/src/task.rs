@@ -1,4 +1,4 @@
-//! The record of a task, and what it says must happen next.
+//! The saved state of a task, and how the next stage follows from it.
 
 use jiff::Timestamp;
 use pulse_code::Usage;
@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::tree::{Isolation, Tree};
 
-/// How often an owner may implement before a failed check or review is final.
-pub(crate) const ROUNDS: usize = 3;
+/// How many times an owner may implement before a failed check or review is final.
+pub(crate) const MAX_ROUNDS: usize = 3;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,7 +22,7 @@ pub struct Task {
     pub lead_model: Option<String>,
     /// How the lead split the task, if one did.
     pub lead: Option<StageRecord>,
-    /// Each comes after all that it waits for.
+    /// In dependency order.
     pub assignments: Vec<Assignment>,
 }
 
@@ -85,7 +85,7 @@ pub enum StageResult {
     Passed,
     /// The check failed, or the review asked for changes.
     Failed,
-    /// It is on record for its cost, and will be run again.
+    /// The stage was interrupted. It is recorded for its token usage, and will run again.
     Unfinished,
 }
 
@@ -105,31 +105,31 @@ impl Task {
         })
     }
 
-    /// Whether the lead has made a plan on which nobody has begun.
+    /// Whether the lead has made a plan that no owner has started.
     pub(crate) fn is_only_planned(&self) -> bool {
         self.lead.is_some() && self.assignments.iter().all(|part| part.trees.is_empty())
     }
 
-    /// The places of the assignments that can start now.
+    /// The indexes of the assignments that can start now.
     pub(crate) fn ready(&self) -> impl Iterator<Item = usize> {
         let is_done = |name: &AgentName| {
             self.assignments
                 .iter()
                 .any(|other| other.agent == *name && other.status == Status::Done)
         };
-        let places = self.assignments.iter().enumerate();
-        places
+        let assignments = self.assignments.iter().enumerate();
+        assignments
             .filter(move |(_, part)| {
                 part.status == Status::Waiting && part.after.iter().all(is_done)
             })
-            .map(|(place, _)| place)
+            .map(|(index, _)| index)
     }
 
-    /// The assignments that the one at `place` waits for, directly or through others.
-    pub(crate) fn before(&self, place: usize) -> Vec<&Assignment> {
-        let mut needed: Vec<_> = self.assignments[place].after.iter().collect();
+    /// The assignments that the one at `index` waits for, directly or through others.
+    pub(crate) fn before(&self, index: usize) -> Vec<&Assignment> {
+        let mut needed: Vec<_> = self.assignments[index].after.iter().collect();
         let mut found = Vec::new();
-        for earlier in self.assignments[..place].iter().rev() {
+        for earlier in self.assignments[..index].iter().rev() {
             if needed.contains(&&earlier.agent) {
                 needed.extend(&earlier.after);
                 found.insert(0, earlier);
@@ -155,7 +155,7 @@ impl Assignment {
             after,
             status: Status::Waiting,
             error: None,
-            rounds: ROUNDS,
+            rounds: MAX_ROUNDS,
             trees,
             stages,
         }
@@ -176,10 +176,10 @@ impl Assignment {
         }
     }
 
-    /// Puts it back in the queue. One that had run out of rounds gets as many again.
+    /// Requeues the assignment. If it had used up its rounds, it gets a new set.
     pub(crate) fn reopen(&mut self) {
         if self.status == Status::Failed && matches!(self.next(false), Next::GiveUp(_)) {
-            self.rounds += ROUNDS;
+            self.rounds += MAX_ROUNDS;
         }
         if self.status != Status::Done {
             (self.status, self.error) = (Status::Waiting, None);

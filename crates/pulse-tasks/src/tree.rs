@@ -7,7 +7,7 @@ use pulse_base::{AtPath, Checkout, Environment, Error, Explain, Git, Result};
 use pulse_store::{Location, Project, RepoName};
 use serde::{Deserialize, Serialize};
 
-const LONGEST_SUBJECT: usize = 72;
+const MAX_SUBJECT_CHARS: usize = 72;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +26,7 @@ pub struct Tree {
     pub branch: Option<String>,
     /// The git tree of the files before the owner began.
     base: String,
-    /// The same after it last implemented.
+    /// The git tree of the files after the latest implement stage.
     latest: String,
 }
 
@@ -69,18 +69,18 @@ impl Tree {
         Ok(String::from_utf8_lossy(&Git::new(env, &self.path).bytes(options)?).into_owned())
     }
 
-    /// Puts what was reviewed on the branch, without whatever a check left behind afterwards.
+    /// Commits the reviewed tree to the branch, leaving out files that the check created later.
     pub(crate) fn commit(&self, env: &Environment, message: &str) -> Result<()> {
         let git = Git::new(env, &self.path);
         if self.branch.is_none() || git.text(["rev-parse", "HEAD^{tree}"])? == self.latest {
             return Ok(());
         }
         let subject: String =
-            message.lines().take(1).flat_map(str::chars).take(LONGEST_SUBJECT).collect();
+            message.lines().take(1).flat_map(str::chars).take(MAX_SUBJECT_CHARS).collect();
         let message = if subject == message { subject } else { format!("{subject}\n\n{message}") };
-        let nameless = git.text(["var", "GIT_COMMITTER_IDENT"]).is_err();
+        let has_no_identity = git.text(["var", "GIT_COMMITTER_IDENT"]).is_err();
         let identity =
-            ["-c", "user.name=Pulse", "-c", "user.email="].into_iter().filter(|_| nameless);
+            ["-c", "user.name=Pulse", "-c", "user.email="].into_iter().filter(|_| has_no_identity);
         let commit =
             git.text(identity.chain(["commit-tree", "-p", "HEAD", "-m", &message, &self.latest]))?;
         git.text(["reset", "--quiet", &commit]).map(drop)
@@ -107,11 +107,11 @@ fn add_worktree(env: &Environment, checkout: &Path, path: &Path, branch: &str) -
     if git.head().is_none() {
         return Err(Error::new("there is no commit to start from").hint("commit something first"));
     }
-    // Whatever is there is half of an earlier attempt, in which no agent has worked.
+    // An existing folder is left over from an interrupted set-up, so it contains no agent's work.
     if path.exists() {
         fs::remove_dir_all(path).at("delete", path)?;
     }
-    // With no hooks: the repository's are meant for the user's own checkouts.
+    // Disable git hooks, which are meant for the user's own checkouts.
     let no_hooks = format!("core.hooksPath={}", path.with_file_name(".no-hooks").display());
     let path = path.to_string_lossy();
     git.text([
@@ -120,7 +120,8 @@ fn add_worktree(env: &Environment, checkout: &Path, path: &Path, branch: &str) -
     Git::new(env, &*path).text(["-c", &no_hooks, "checkout", "--quiet", "-B", branch]).map(drop)
 }
 
-/// The git tree of the files as they are, made in a copy of the index so that the real one stays.
+/// Writes the working files as a git tree, using a copy of the index to leave the real one
+/// unchanged.
 fn snapshot(env: &Environment, root: &Path) -> Result<String> {
     let checkout = Checkout::at(root).ok_or_else(|| {
         Error::new(format!("{} is no longer a git checkout", root.display()))
@@ -129,7 +130,8 @@ fn snapshot(env: &Environment, root: &Path) -> Result<String> {
     let scratch = tempfile::tempdir().cannot("create a temporary folder")?;
     let (real, copy) = (checkout.git_dir.join("index"), scratch.path().join("index"));
     if let Ok(written) = fs::metadata(&real).and_then(|index| index.modified()) {
-        // Git trusts a file's recorded time only if the index is newer, so the copy must not be.
+        // Keep the index's mtime. With a newer one, git could miss a file edited in the same
+        // instant.
         let dated = |_| fs::File::options().write(true).open(&copy)?.set_modified(written);
         fs::copy(&real, &copy).and_then(dated).at("copy", &real)?;
     }
@@ -137,9 +139,9 @@ fn snapshot(env: &Environment, root: &Path) -> Result<String> {
         let mut command = Git::new(env, root).command();
         let output =
             command.env("GIT_INDEX_FILE", &copy).args(arguments).output().cannot("run git")?;
-        let said = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
-        output.status.success().then(|| said(&output.stdout)).ok_or_else(|| {
-            Error::new(format!("git failed in {}: {}", root.display(), said(&output.stderr)))
+        let text = |bytes| String::from_utf8_lossy(bytes).trim().to_owned();
+        output.status.success().then(|| text(&output.stdout)).ok_or_else(|| {
+            Error::new(format!("git failed in {}: {}", root.display(), text(&output.stderr)))
         })
     };
     git(&["add", "--all"])?;

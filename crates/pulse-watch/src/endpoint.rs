@@ -1,4 +1,4 @@
-//! The loopback address at which an editor reports the file that it shows.
+//! The HTTP endpoint to which editors report the focused file.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -25,7 +25,7 @@ const LIMITS: Limits = Limits {
     max_header_bytes: None,
 };
 
-/// The secret that a report must carry. It is made on first use, and only the user can read it.
+/// The endpoint's bearer token. It is created on first use, in a file that only the user can read.
 pub fn token(home: &Home) -> Result<String> {
     let file = home.root().join("watch-token");
     let _lock = Lock::acquire(home.lock_file("watch.token"))?;

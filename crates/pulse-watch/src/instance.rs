@@ -1,8 +1,8 @@
-//! The one watcher of a project, as other processes see it.
+//! Starting, stopping and querying a project's watcher from another process.
 //!
-//! A watcher holds a lock and keeps a status file. Deleting that file asks it to stop, so no
-//! signal can reach a process that has merely inherited its id, and a watcher whose home is
-//! removed ends by itself.
+//! A watcher holds a lock and keeps a status file. Deleting that file asks it to stop. Unlike a
+//! signal, this cannot hit an unrelated process that reuses its id, and it also ends a watcher
+//! whose home was removed.
 
 use std::fs;
 use std::io::ErrorKind;
@@ -18,11 +18,12 @@ use serde::{Deserialize, Serialize};
 use crate::Options;
 
 const FORMAT: u32 = 1;
-const LARGEST: usize = 64 * 1024;
-/// Someone who is only asking for the status holds the lock for an instant.
-const CLAIM_PATIENCE: Duration = Duration::from_millis(250);
-const START_CHECK: Duration = Duration::from_millis(20);
-const STOP_PATIENCE: Duration = Duration::from_secs(60);
+const MAX_STATUS_BYTES: usize = 64 * 1024;
+/// A status query holds the lock briefly, so wait this long before concluding that a watcher has
+/// it.
+const LOCK_TIMEOUT: Duration = Duration::from_millis(250);
+const START_POLL_INTERVAL: Duration = Duration::from_millis(20);
+const STOP_TIMEOUT: Duration = Duration::from_secs(60);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -82,7 +83,7 @@ impl Instance {
 
     /// `None` unless a watcher is running. One that was killed leaves its file but not its lock.
     pub fn status(&self) -> Result<Option<Status>> {
-        let Some(text) = read_text(&self.status, LARGEST)? else { return Ok(None) };
+        let Some(text) = read_text(&self.status, MAX_STATUS_BYTES)? else { return Ok(None) };
         if Lock::try_acquire(&self.lock)?.is_some() {
             return Ok(None);
         }
@@ -103,7 +104,7 @@ impl Instance {
             arguments.into_iter().chain(options.poll.then_some("--poll")).collect();
         let mut child = pulse_context::spawn_detached(&self.home, &arguments)?;
         loop {
-            // Of two that start together one gives way, and the other serves both.
+            // If two watchers start at once, one exits, and both callers get the other's status.
             let has_ended = child.try_wait().cannot("follow the watcher")?.is_some();
             match self.status()? {
                 Some(status) if status.mode != Mode::Starting => return Ok(status),
@@ -111,17 +112,17 @@ impl Instance {
                     return Err(Error::new("the watcher ended as it started")
                         .hint("run `pulse watch` in the foreground to see why"));
                 }
-                _ => thread::sleep(START_CHECK),
+                _ => thread::sleep(START_POLL_INTERVAL),
             }
         }
     }
 
-    /// Stops the watcher and waits for it. Says whether there was one.
+    /// Stops the watcher and waits for it to exit. Returns whether one was running.
     pub fn stop(&self) -> Result<bool> {
         const RETRY: Duration = Duration::from_millis(500);
         let was_running = Lock::try_acquire(&self.lock)?.is_none();
-        // The watcher may be writing its status just now, so ask more than once.
-        for _ in 0..STOP_PATIENCE.div_duration_f64(RETRY) as u32 {
+        // The watcher may recreate its status file at the same moment, so keep deleting it.
+        for _ in 0..STOP_TIMEOUT.div_duration_f64(RETRY) as u32 {
             self.withdraw()?;
             if Lock::acquire_within(&self.lock, RETRY).is_ok() {
                 return Ok(was_running);
@@ -132,7 +133,7 @@ impl Instance {
     }
 
     pub(crate) fn claim(&self) -> Result<Lock> {
-        Lock::acquire_within(&self.lock, CLAIM_PATIENCE).map_err(|error| match error.code {
+        Lock::acquire_within(&self.lock, LOCK_TIMEOUT).map_err(|error| match error.code {
             Code::Busy => Error::coded(Code::Busy, format!("{} is already watched", self.project))
                 .hint("see `pulse watch --status`, or end it with `pulse watch --stop`"),
             _ => error,

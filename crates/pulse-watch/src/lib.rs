@@ -1,8 +1,8 @@
 //! Follows a project's files, so that a save is searchable at once.
 //!
-//! The [`Watcher`] only listens. Whatever takes memory (listing files, parsing, writing the index)
-//! is a job for a short-lived [`work`]er process, so an idle watcher stays small however much it
-//! has indexed. Nothing else in Pulse depends on a watcher, and it never knows about terminals.
+//! The [`Watcher`] only listens for changes. Anything that needs memory (listing files, parsing,
+//! writing the index) runs in a short-lived [`work`]er process, so an idle watcher stays small. The
+//! rest of Pulse never requires a watcher, and this crate never writes to a terminal.
 
 mod endpoint;
 mod folders;

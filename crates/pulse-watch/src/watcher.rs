@@ -1,4 +1,4 @@
-//! The loop: wait for changes, let them settle, and hand them to a worker.
+//! The main loop: wait for changes, debounce them, and hand them to a worker.
 
 use std::collections::HashSet;
 use std::mem;
@@ -13,31 +13,31 @@ use pulse_store::{Home, Project, ProjectId};
 use serde::de::DeserializeOwned;
 
 use crate::endpoint::Endpoint;
-use crate::folders::{Survey, Watches};
+use crate::folders::{WatchSet, Watches};
 use crate::pending::Pending;
 use crate::worker::{Job, Saves, Updated, Worker};
 use crate::{Instance, Mode, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
-/// Polling rests this many times as long as it works, so a large project is asked less often.
-const POLL_REST: u32 = 10;
+/// The pause between polls is at least this many times a poll's duration, to limit CPU use.
+const POLL_PAUSE_FACTOR: u32 = 10;
 const RETRY_INTERVAL: Duration = Duration::from_secs(10);
-/// A poller hears no events, so it looks this often for a request to stop.
-const STOP_CHECK: Duration = Duration::from_millis(500);
-const MOST_IGNORED: usize = 10_000;
+/// Without file events, check this often whether the status file was deleted to request a stop.
+const STOP_CHECK_INTERVAL: Duration = Duration::from_millis(500);
+const MAX_IGNORED_PATHS: usize = 10_000;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Options {
-    /// Of the focus endpoint; 0 takes any that is free.
+    /// The port of the focus endpoint; 0 picks a free one.
     pub port: u16,
     /// For file systems that report no changes, such as network mounts.
     pub poll: bool,
 }
 
-/// What a watcher has to tell the person who started it.
+/// Progress messages for the user.
 #[derive(Debug)]
 pub enum Notice<'a> {
-    /// From now on no change is missed.
+    /// Start-up is complete: no later change will be missed.
     Watching(&'a Status),
     Indexed {
         files: usize,
@@ -60,7 +60,7 @@ pub struct Stopper(Sender<Message>);
 
 impl Stopper {
     pub fn stop(&self) {
-        // A watcher that has gone has stopped.
+        // Sending fails only if the watcher has already stopped.
         let _ = self.0.send(Message::Stop);
     }
 }
@@ -74,15 +74,16 @@ pub struct Watcher {
     inbox: Receiver<Message>,
     /// `None` while polling.
     watches: Option<Watches>,
-    survey: Survey,
+    watch_set: WatchSet,
     pending: Pending,
-    /// What git ignores inside followed folders, so that a growing log wakes no worker.
+    /// Git-ignored paths inside watched folders, cached so that a growing log file starts no
+    /// worker.
     ignored: HashSet<PathBuf>,
-    /// When to look at everything unasked: for a poll, or after a failed update.
-    next_look: Option<Instant>,
-    last_look: Timestamp,
+    /// When the next full scan is due: the next poll, or the retry of a failed update.
+    next_scan: Option<Instant>,
+    last_scan: Timestamp,
     last_failure: Option<String>,
-    /// Runs beside the loop, so that no save waits for the model.
+    /// Runs in the background, so that indexing a save never waits for the embedding model.
     embedder: Option<Worker>,
     stopping: bool,
     _endpoint: Option<Endpoint>,
@@ -90,11 +91,11 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    /// Becomes the project's one watcher, or answers `busy`.
+    /// Becomes the project's only watcher, or fails with `busy`.
     pub fn claim(home: &Home, project: &Project, options: Options) -> Result<Self> {
         let instance = Instance::of(home, project.id());
         let _lock = instance.claim()?;
-        // The folder that it was started in may be deleted while it runs.
+        // Work from Pulse's home, since the original working directory may be deleted.
         let home =
             &Home::locate(&home.env().with_var("PULSE_HOME", home.root()).with_cwd(home.root()))?;
         let mut status = Status::starting(home.env().now());
@@ -117,11 +118,11 @@ impl Watcher {
             outbox,
             inbox,
             watches,
-            survey: Survey::default(),
+            watch_set: WatchSet::default(),
             pending: Pending::default(),
             ignored: HashSet::new(),
-            next_look: None,
-            last_look: Timestamp::now(),
+            next_scan: None,
+            last_scan: Timestamp::now(),
             last_failure: None,
             embedder: None,
             stopping: false,
@@ -135,48 +136,49 @@ impl Watcher {
     }
 
     /// Watches until it is stopped.
-    pub fn run(mut self, mut tell: impl FnMut(Notice)) -> Result<()> {
-        self.resurvey(&mut tell)?;
+    pub fn run(mut self, mut report: impl FnMut(Notice)) -> Result<()> {
+        self.rescan(&mut report)?;
         if !self.stopping {
-            tell(Notice::Watching(&self.status));
+            report(Notice::Watching(&self.status));
         }
         while !self.stopping {
-            let due = self.pending.due().into_iter().chain(self.next_look).min();
+            let due = self.pending.due().into_iter().chain(self.next_scan).min();
             if due.is_some_and(|due| due <= Instant::now()) {
-                self.catch_up(&mut tell)?;
+                self.process_pending(&mut report)?;
             } else {
-                self.listen(due);
+                self.receive(due);
             }
         }
         Ok(())
     }
 
-    /// A failure is reported and tried again, since the cause is often a file half edited.
-    fn catch_up(&mut self, tell: &mut impl FnMut(Notice)) -> Result<()> {
+    /// Indexes the pending changes. A failure is retried, since it is often due to a half-edited
+    /// file.
+    fn process_pending(&mut self, report: &mut impl FnMut(Notice)) -> Result<()> {
         let started = Instant::now();
         let mut pending = mem::take(&mut self.pending);
-        pending.everything |= self.next_look.is_some();
-        pending.resurvey |= self.last_failure.is_some();
-        let resurvey = pending.resurvey;
-        let mut outcome = self.update(pending, tell);
-        if resurvey && outcome.is_ok() {
-            outcome = self.resurvey(tell);
+        pending.everything |= self.next_scan.is_some();
+        pending.rescan |= self.last_failure.is_some();
+        let rescan = pending.rescan;
+        let mut outcome = self.update(pending, report);
+        if rescan && outcome.is_ok() {
+            outcome = self.rescan(report);
         }
 
-        let rest = started.elapsed() * POLL_REST;
-        self.next_look = match (&outcome, &self.watches) {
-            (Err(_), _) => Some(Instant::now() + rest.max(RETRY_INTERVAL)),
-            (Ok(()), None) => Some(Instant::now() + rest.max(POLL_INTERVAL)),
+        let pause = started.elapsed() * POLL_PAUSE_FACTOR;
+        self.next_scan = match (&outcome, &self.watches) {
+            (Err(_), _) => Some(Instant::now() + pause.max(RETRY_INTERVAL)),
+            (Ok(()), None) => Some(Instant::now() + pause.max(POLL_INTERVAL)),
             (Ok(()), Some(_)) => None,
         };
-        self.note_failure(outcome.err(), tell)
+        self.note_failure(outcome.err(), report)
     }
 
-    /// Tells of each new failure once, and keeps it in the status for as long as it lasts.
+    /// Reports each new failure once, and keeps it in the status until it is resolved.
     fn note_failure(
         &mut self,
         failure: Option<Error>,
-        tell: &mut impl FnMut(Notice),
+        report: &mut impl FnMut(Notice),
     ) -> Result<()> {
         let project = || self.home.project(self.project.as_str());
         self.stopping |=
@@ -185,32 +187,32 @@ impl Watcher {
         if failure != self.last_failure {
             self.status.warnings.retain(|warning| Some(warning) != self.last_failure.as_ref());
             self.status.warnings.extend(failure.clone());
-            failure.iter().for_each(|failure| tell(Notice::Warning(failure)));
+            failure.iter().for_each(|failure| report(Notice::Warning(failure)));
             self.last_failure = failure;
             self.publish()?;
         }
         Ok(())
     }
 
-    fn update(&mut self, pending: Pending, tell: &mut impl FnMut(Notice)) -> Result<()> {
-        if pending.everything || self.ignored.len() > MOST_IGNORED {
+    fn update(&mut self, pending: Pending, report: &mut impl FnMut(Notice)) -> Result<()> {
+        if pending.everything || self.ignored.len() > MAX_IGNORED_PATHS {
             self.ignored.clear();
         }
-        let since = mem::replace(&mut self.last_look, Timestamp::now());
+        let since = mem::replace(&mut self.last_scan, Timestamp::now());
         let saves = if self.watches.is_some() { Saves::AmongPaths } else { Saves::Since(since) };
         let job = Job::Update { paths: pending.paths, everything: pending.everything, saves };
-        let Some(Updated { files, saved, ignored, has_model }) = self.ask(&job)? else {
+        let Some(Updated { files, saved, ignored, has_model }) = self.run_job(&job)? else {
             return Ok(());
         };
         self.ignored.extend(ignored);
         if files > 0 {
-            tell(Notice::Indexed { files, saved: &saved });
+            report(Notice::Indexed { files, saved: &saved });
         }
-        // An event may have been about knowledge, which is no file of a repository.
+        // `files` does not count knowledge records, so any event may have brought new text.
         if has_model && (files > 0 || self.watches.is_some()) { self.embed() } else { Ok(()) }
     }
 
-    /// Replaces the running embedder, whose work the new one resumes.
+    /// Restarts the embedding worker. The new one continues where the old one stopped.
     fn embed(&mut self) -> Result<()> {
         self.embedder = None;
         let outbox = self.outbox.clone();
@@ -219,21 +221,21 @@ impl Watcher {
         Ok(())
     }
 
-    fn resurvey(&mut self, tell: &mut impl FnMut(Notice)) -> Result<()> {
-        let Some(mut survey) = self.ask::<Survey>(&Job::Survey)? else { return Ok(()) };
-        survey.own.extend(self.instance.status_file().parent().map(Into::into));
-        match self.watches.as_mut().map(|watches| watches.follow(&survey)) {
-            // Until it was watched, anything could have happened in a folder unheard.
+    fn rescan(&mut self, report: &mut impl FnMut(Notice)) -> Result<()> {
+        let Some(mut watch_set) = self.run_job::<WatchSet>(&Job::WatchSet)? else { return Ok(()) };
+        watch_set.status_folder.extend(self.instance.status_file().parent().map(Into::into));
+        match self.watches.as_mut().map(|watches| watches.follow(&watch_set)) {
+            // A new folder may have changed before its watch was added, so scan it.
             Some(Ok(added)) => {
-                added.into_iter().for_each(|folder| self.pending.note(folder, &survey))
+                added.into_iter().for_each(|folder| self.pending.note(folder, &watch_set))
             }
             Some(Err(error)) => {
                 self.watches = None;
                 if self.status.mode != Mode::Starting {
-                    tell(Notice::Warning(&error.to_string()));
+                    report(Notice::Warning(&error.to_string()));
                 }
                 self.status.warnings.push(error.to_string());
-                self.next_look = Some(Instant::now());
+                self.next_scan = Some(Instant::now());
             }
             None => {}
         }
@@ -242,13 +244,13 @@ impl Watcher {
             self.pending.note_everything();
         }
         self.status.mode = if self.watches.is_some() { Mode::Events } else { Mode::Polling };
-        self.status.folders = survey.folders().count();
-        self.survey = survey;
+        self.status.folders = watch_set.folders().count();
+        self.watch_set = watch_set;
         self.publish()
     }
 
-    /// Has a worker do `job`, listening meanwhile. `None` if the watcher was stopped first.
-    fn ask<Answer: DeserializeOwned>(&mut self, job: &Job) -> Result<Option<Answer>> {
+    /// Runs `job` in a worker, while still handling events. `None` if the watcher is stopped first.
+    fn run_job<Answer: DeserializeOwned>(&mut self, job: &Job) -> Result<Option<Answer>> {
         if self.stopping {
             return Ok(None);
         }
@@ -256,61 +258,62 @@ impl Watcher {
         let deliver = move |_, answer| drop(outbox.send(Message::Answered(answer)));
         let worker = Worker::start(self.home.env(), &self.project, job, deliver)?;
         while !self.stopping {
-            if let Some(answer) = self.listen(None) {
+            if let Some(answer) = self.receive(None) {
                 return worker.finish(&answer).map(Some);
             }
         }
         Ok(None)
     }
 
-    /// Takes one message, or none by the time `until`, and returns it if it is a worker's answer.
-    fn listen(&mut self, until: Option<Instant>) -> Option<Vec<u8>> {
-        let is_deaf = self.watches.is_none() || self.status.mode == Mode::Starting;
-        let patience = until.map(|until| until.saturating_duration_since(Instant::now()));
-        let message = match patience.into_iter().chain(is_deaf.then_some(STOP_CHECK)).min() {
-            Some(patience) => self.inbox.recv_timeout(patience).ok(),
-            None => self.inbox.recv().ok(),
-        };
+    /// Handles one message, waiting at most until `until`. Returns it if it is a worker's answer.
+    fn receive(&mut self, until: Option<Instant>) -> Option<Vec<u8>> {
+        let gets_no_events = self.watches.is_none() || self.status.mode == Mode::Starting;
+        let timeout = until.map(|until| until.saturating_duration_since(Instant::now()));
+        let message =
+            match timeout.into_iter().chain(gets_no_events.then_some(STOP_CHECK_INTERVAL)).min() {
+                Some(timeout) => self.inbox.recv_timeout(timeout).ok(),
+                None => self.inbox.recv().ok(),
+            };
         match message {
             Some(Message::Answered(answer)) => return Some(answer),
             Some(Message::Embedded(id)) => drop(self.embedder.take_if(|worker| worker.id() == id)),
-            Some(Message::Changed(Ok(event))) if !event.need_rescan() => self.hear(event),
+            Some(Message::Changed(Ok(event))) if !event.need_rescan() => self.handle_event(event),
             // Events were lost.
             Some(Message::Changed(_)) => self.pending.note_everything(),
             Some(Message::Stop) => self.stopping = true,
-            None => self.check_still_wanted(),
+            None => self.check_stop_request(),
         }
         None
     }
 
-    fn hear(&mut self, event: notify::Event) {
+    fn handle_event(&mut self, event: notify::Event) {
         let replaces =
             matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
         for path in event.paths {
             if self.instance.status_file().starts_with(&path) {
-                self.check_still_wanted();
+                self.check_stop_request();
             } else if !self.ignored.contains(&path) {
                 if let Some(watches) = self.watches.as_mut().filter(|_| replaces) {
                     watches.forget(&path);
                 }
-                self.pending.note(path, &self.survey);
+                self.pending.note(path, &self.watch_set);
             }
         }
     }
 
-    fn check_still_wanted(&mut self) {
+    fn check_stop_request(&mut self) {
         self.stopping |= !self.instance.status_file().exists();
     }
 
     fn publish(&mut self) -> Result<()> {
-        self.check_still_wanted();
+        self.check_stop_request();
         if self.stopping { Ok(()) } else { self.instance.publish(&self.status) }
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        // A status file without its lock is taken for what it is.
+        // Harmless if it fails: readers ignore a status file whose lock is free.
         let _ = self.instance.withdraw();
     }
 }

@@ -1,4 +1,4 @@
-//! The process that does a watcher's heavy work: one job on its input, one answer on its output.
+//! The worker process: reads one job from standard input, and prints one answer.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Read, Write};
@@ -17,18 +17,20 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::folders::Survey;
+use crate::folders::WatchSet;
 
-/// Git is asked about no more paths than this, which is more than a person saves at once.
-const MOST_CHECKED: usize = 200;
+/// The most paths to pass to `git status`. A person saves far fewer at once.
+const MAX_STATUS_PATHS: usize = 200;
 
+/// The serialised names must not change: after an upgrade, an old watcher starts new workers.
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Job {
-    /// Answered with a [`Survey`].
-    Survey,
+    /// Answered with a [`WatchSet`].
+    #[serde(rename = "Survey")]
+    WatchSet,
     /// Answered with [`Updated`].
     Update { paths: BTreeSet<PathBuf>, everything: bool, saves: Saves },
-    /// Gives new text its vectors. Searches and `doctor` report a model that is broken.
+    /// Embeds new text. Failures are ignored here, since searches and `doctor` report them.
     Embed,
 }
 
@@ -49,7 +51,7 @@ pub(crate) struct Updated {
     pub(crate) has_model: bool,
 }
 
-/// A running worker, killed if it is dropped: the index survives that at any step.
+/// A running worker. Dropping it kills the process, which the index survives at any point.
 pub(crate) struct Worker(Child);
 
 impl Worker {
@@ -67,7 +69,7 @@ impl Worker {
         let mut child = command.spawn().at("start", env.executable())?;
         let (id, input, output) = (child.id(), child.stdin.take(), child.stdout.take());
         thread::spawn(move || {
-            // A worker that breaks off gives no whole answer, which `finish` reports.
+            // If the worker dies, its answer is incomplete, and `finish` reports that.
             let mut answer = Vec::new();
             let _ = input.map(|mut input| input.write_all(&job));
             let _ = output.map(|mut output| output.read_to_end(&mut answer));
@@ -106,7 +108,7 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
             Job::Embed => {
                 serde_json::to_value(pulse.embeddings().update(|_, _| ControlFlow::Continue(()))?)
             }
-            Job::Survey => serde_json::to_value(survey(&pulse)?),
+            Job::WatchSet => serde_json::to_value(watch_set(&pulse)?),
             Job::Update { paths, everything, saves } => {
                 serde_json::to_value(update(&pulse, paths, everything, saves)?)
             }
@@ -116,33 +118,33 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
     json!(answer().map_err(|error| error.to_string())).to_string()
 }
 
-fn survey(pulse: &Pulse) -> Result<Survey> {
+fn watch_set(pulse: &Pulse) -> Result<WatchSet> {
     let (sources, project, home) = (pulse.indexer().sources()?, pulse.project(), pulse.home());
-    let mut survey = Survey::default();
+    let mut watch_set = WatchSet::default();
     for repo in &sources.repositories {
         for root in [&repo.root].into_iter().chain(&repo.worktrees) {
-            survey.roots.insert(root.clone());
-            survey.source.extend(pulse_index::folders_to_watch(pulse.env(), &sources, root)?);
+            watch_set.roots.insert(root.clone());
+            watch_set.source.extend(pulse_index::folders_to_watch(pulse.env(), &sources, root)?);
         }
         let git_files = Checkout::at(&repo.root)
             .map(|clone| ["worktrees", "info/exclude"].map(|name| clone.common_dir.join(name)));
-        survey.layout.extend(git_files.into_iter().flatten());
+        watch_set.layout.extend(git_files.into_iter().flatten());
     }
-    // The index has no such paths either.
-    survey.source.retain(|folder| folder.to_str().is_some());
+    // The index also skips paths that are not UTF-8.
+    watch_set.source.retain(|folder| folder.to_str().is_some());
 
     let knowledge = project.knowledge().folders();
-    knowledge.iter().for_each(|folder| add_tree(folder, &mut survey.project));
-    survey.layout.extend([
+    knowledge.iter().for_each(|folder| add_tree(folder, &mut watch_set.project));
+    watch_set.layout.extend([
         project.manifest_file(),
         home.config_file(),
         home.root().join("registry.json"),
     ]);
-    // So that a repository is followed once it is back, and a folder of knowledge once it is made.
+    // Watch for missing repositories and knowledge folders to appear.
     let roots = project.repos().iter().filter_map(|repo| project.path_of(&repo.name));
-    survey.layout.extend(roots.filter(|root| Checkout::at(root).is_none()).map(Path::to_owned));
-    survey.layout.extend(knowledge.into_iter().filter(|folder| !folder.is_dir()));
-    Ok(survey)
+    watch_set.layout.extend(roots.filter(|root| Checkout::at(root).is_none()).map(Path::to_owned));
+    watch_set.layout.extend(knowledge.into_iter().filter(|folder| !folder.is_dir()));
+    Ok(watch_set)
 }
 
 fn add_tree(folder: &Path, folders: &mut BTreeSet<PathBuf>) {
@@ -180,11 +182,11 @@ fn update(
     Ok(Updated { files, saved, ignored, has_model })
 }
 
-/// The paths that differ from the last commit, and those that git ignores. What is in neither was
-/// written by git itself, as in a pull, and says nothing of what the developer is doing.
+/// Returns the paths that differ from the last commit, and those that git ignores. Any other path
+/// was written by git itself, as in a pull, so it does not count as the developer's save.
 fn edited_and_ignored(env: &Environment, paths: &[PathBuf]) -> (Vec<PathBuf>, Vec<PathBuf>) {
     let mut by_checkout: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for path in paths.iter().take(MOST_CHECKED) {
+    for path in paths.iter().take(MAX_STATUS_PATHS) {
         if let Some(checkout) = path.parent().and_then(Checkout::containing) {
             by_checkout.entry(checkout.root).or_default().push(path.as_path());
         }

@@ -7,7 +7,7 @@ use pulse_base::{Result, read_text, split_frontmatter};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use super::{FILE_LIMIT, parse_yaml, typed, unreadable};
+use super::{MAX_FILE_BYTES, parse_yaml, typed, unreadable};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -25,14 +25,15 @@ pub struct Definition {
 }
 
 impl Definition {
-    /// By name, a later file replacing an earlier. One that cannot be read is only a warning.
+    /// Keyed by name; a later file overrides an earlier one. An unreadable file only adds a
+    /// warning.
     pub(crate) fn read_all(
         files: impl IntoIterator<Item = PathBuf>,
         warnings: &mut Vec<String>,
     ) -> IndexMap<String, Self> {
         let mut definitions = IndexMap::new();
         for file in files {
-            match read_text(&file, FILE_LIMIT).and_then(|text| Self::parse(text, file)) {
+            match read_text(&file, MAX_FILE_BYTES).and_then(|text| Self::parse(text, file)) {
                 Ok(found) => drop(definitions.insert(found.name.clone(), found)),
                 Err(error) => warnings.push(error.to_string()),
             }
@@ -59,7 +60,8 @@ impl Definition {
     }
 }
 
-/// Descriptions often hold a bare ": ", which is not YAML; then each line is read as meant.
+/// Descriptions often contain an unquoted ": ", which is invalid YAML, so fall back to `key: value`
+/// lines.
 fn fields(frontmatter: &str) -> Value {
     let by_line = || {
         let pairs = frontmatter.lines().filter_map(|line| line.split_once(':'));

@@ -14,8 +14,8 @@ use serde_json::Value;
 use super::definition::Definition;
 use crate::provider::Dialect;
 
-/// Keys that only describe a file to its readers.
-const LABELS: [&str; 4] = ["$schema", "description", "name", "version"];
+/// Metadata keys, which are ignored without a warning.
+const METADATA_KEYS: [&str; 4] = ["$schema", "description", "name", "version"];
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase", expecting = "a mapping of settings")]
@@ -32,7 +32,7 @@ pub(crate) struct Config {
     pub(crate) mcp: McpSection,
     pub(crate) sub_agents: Vec<Definition>,
     pub(crate) skills: SkillsSection,
-    pub(crate) env: BTreeMap<String, Word>,
+    pub(crate) env: BTreeMap<String, Template>,
     #[serde(flatten)]
     pub(super) rest: BTreeMap<String, IgnoredAny>,
 }
@@ -85,12 +85,12 @@ pub(crate) struct McpSection {
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Target {
-    pub(crate) command: Option<Word>,
-    pub(crate) args: Vec<Word>,
+    pub(crate) command: Option<Template>,
+    pub(crate) args: Vec<Template>,
     pub(crate) cwd: Option<PathBuf>,
-    pub(crate) env: BTreeMap<String, Word>,
-    pub(crate) url: Option<Word>,
-    pub(crate) headers: BTreeMap<String, Word>,
+    pub(crate) env: BTreeMap<String, Template>,
+    pub(crate) url: Option<Template>,
+    pub(crate) headers: BTreeMap<String, Template>,
     /// In milliseconds.
     pub(crate) timeout: Option<u64>,
     enabled: Option<bool>,
@@ -99,14 +99,14 @@ pub(crate) struct Target {
 
 /// Text that may have been written as a number or a boolean, and may refer to `${VARIABLES}`.
 #[derive(Clone)]
-pub(crate) struct Word(String);
+pub(crate) struct Template(String);
 
 impl Config {
     pub(super) fn unknown_keys(&self) -> impl Iterator<Item = &String> {
-        self.rest.keys().filter(|key| !LABELS.contains(&key.as_str()))
+        self.rest.keys().filter(|key| !METADATA_KEYS.contains(&key.as_str()))
     }
 
-    /// Whether the file would run something, or loosen what may run.
+    /// Whether the file runs code or grants permissions.
     pub(crate) fn needs_trust(&self) -> bool {
         self.tools.values().any(|tool| tool.target.is_enabled())
             || !self.mcp.servers.is_empty()
@@ -114,8 +114,8 @@ impl Config {
             || self.allow != Allowed::default()
     }
 
-    /// Keeps what only informs or restricts the agent.
-    pub(crate) fn disarm(&mut self) {
+    /// Removes everything that needs trust. Prompts and restrictions stay.
+    pub(crate) fn drop_untrusted(&mut self) {
         self.tools.retain(|_, tool| !tool.target.is_enabled());
         self.mcp.servers.clear();
         self.env.clear();
@@ -137,7 +137,7 @@ impl Target {
     }
 }
 
-impl Word {
+impl Template {
     /// Fills in `${NAME}` and `${NAME:-default}`.
     pub(crate) fn expand(&self, env: &Environment) -> String {
         let (mut expanded, mut rest) = (String::new(), self.0.as_str());
@@ -152,7 +152,7 @@ impl Word {
     }
 }
 
-impl Deref for Word {
+impl Deref for Template {
     type Target = str;
 
     fn deref(&self) -> &str {
@@ -160,7 +160,7 @@ impl Deref for Word {
     }
 }
 
-impl<'de> Deserialize<'de> for Word {
+impl<'de> Deserialize<'de> for Template {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         match Value::deserialize(deserializer)? {
             Value::String(text) => Ok(Self(text)),

@@ -1,4 +1,4 @@
-//! What users and repositories say about the agent, in the files under `.pulse-coder/`.
+//! Reads the agent's configuration from the user's and the repository's `.pulse-coder/` folders.
 
 pub(crate) mod definition;
 pub(crate) mod format;
@@ -15,8 +15,8 @@ use serde_json::Value;
 use self::format::{Config, McpSection};
 
 const CONFIG_NAMES: [&str; 3] = ["config.json", "config.yaml", "config.yml"];
-const FILE_LIMIT: usize = 1 << 20;
-const DEEPEST_FILE: usize = 6;
+const MAX_FILE_BYTES: usize = 1 << 20;
+const MAX_DEPTH: usize = 6;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Owner {
@@ -26,24 +26,24 @@ pub(crate) enum Owner {
 
 /// A folder that may hold `.pulse-coder/`: the user's home, a checkout, or the working directory.
 #[derive(Debug, Clone)]
-pub(crate) struct Place {
+pub(crate) struct ConfigRoot {
     pub(crate) folder: PathBuf,
     pub(crate) owner: Owner,
 }
 
 pub(crate) struct ConfigFile {
     pub(crate) path: PathBuf,
-    pub(crate) place: Place,
+    pub(crate) config_root: ConfigRoot,
     pub(crate) config: Config,
 }
 
-impl Place {
-    /// `relative`, under each name of the settings folder.
+impl ConfigRoot {
+    /// The path `relative` under each of [`FOLDER_NAMES`].
     pub(crate) fn paths(&self, relative: &str) -> [PathBuf; 2] {
         pulse_runtimes::code::SETTINGS_FOLDERS.map(|name| self.folder.join(name).join(relative))
     }
 
-    /// A config file that cannot be read stops the agent, since it may hold restrictions.
+    /// An unreadable config file is an error, not a warning, because it may contain restrictions.
     pub(crate) fn config_files(&self, warnings: &mut Vec<String>) -> Result<Vec<ConfigFile>> {
         let mut files = Vec::new();
         for folder in self.paths("") {
@@ -60,7 +60,9 @@ impl Place {
             }
         }
         let present = files.into_iter().filter(|(path, _)| path.is_file());
-        Ok(present.map(|(path, config)| ConfigFile { path, place: self.clone(), config }).collect())
+        Ok(present
+            .map(|(path, config)| ConfigFile { path, config_root: self.clone(), config })
+            .collect())
     }
 
     pub(crate) fn scripts(&self) -> Vec<PathBuf> {
@@ -77,7 +79,7 @@ pub(crate) fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<Path
     let walk = WalkBuilder::new(folder)
         .standard_filters(false)
         .follow_links(true)
-        .max_depth(Some(DEEPEST_FILE))
+        .max_depth(Some(MAX_DEPTH))
         .filter_entry(|entry| {
             !["node_modules", ".git"].iter().any(|name| entry.file_name() == *name)
         })
@@ -92,7 +94,7 @@ pub(crate) fn files_in(folder: &Path, wanted: impl Fn(&str) -> bool) -> Vec<Path
 
 /// Null for a file that is absent or empty.
 fn read_document(path: &Path) -> Result<Value> {
-    let text = if path.is_file() { read_text(path, FILE_LIMIT)? } else { None };
+    let text = if path.is_file() { read_text(path, MAX_FILE_BYTES)? } else { None };
     let Some(text) = text.filter(|text| !text.trim().is_empty()) else { return Ok(Value::Null) };
     if path.extension().is_some_and(|extension| extension == "json") {
         let parsed = jsonc_parser::parse_to_serde_value(&text, &Default::default());
@@ -102,13 +104,13 @@ fn read_document(path: &Path) -> Result<Value> {
     }
 }
 
-/// The error is one line: the parser's excerpt of the file could hold a token.
+/// Errors leave out the parser's source snippet, which could contain a token.
 fn parse_yaml(text: &str) -> Result<Value, String> {
     let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
     serde_saphyr::from_str_with_options(text, options).map_err(|cause| cause.to_string())
 }
 
-/// A key whose value has been deleted or commented out is as good as absent.
+/// Treats a key with no value as absent.
 fn drop_empty_keys(value: &mut Value) {
     let Value::Object(fields) = value else { return };
     fields.retain(|_, value| !value.is_null());

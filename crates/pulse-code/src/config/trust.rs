@@ -7,7 +7,7 @@ use pulse_base::{Explain, Lock, Result, check_format, read_text, write_private};
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
 
-use super::{FILE_LIMIT, unreadable};
+use super::{MAX_FILE_BYTES, unreadable};
 
 const FORMAT: u32 = 1;
 
@@ -17,7 +17,7 @@ struct Trusted {
     folders: BTreeSet<PathBuf>,
 }
 
-/// Trust is not inherited: a clone inside a trusted folder is somebody else's code.
+/// Trust does not extend to subfolders: a clone inside a trusted folder is somebody else's code.
 pub(crate) fn is_trusted(home: &Home, folder: &Path) -> Result<bool> {
     Ok(read(home)?.folders.contains(folder))
 }
@@ -32,7 +32,7 @@ pub(crate) fn set_trusted(home: &Home, folder: &Path, trusted: bool) -> Result<(
 
 fn read(home: &Home) -> Result<Trusted> {
     let file = file(home);
-    let Some(text) = read_text(&file, FILE_LIMIT)? else {
+    let Some(text) = read_text(&file, MAX_FILE_BYTES)? else {
         return Ok(Trusted { version: FORMAT, folders: BTreeSet::new() });
     };
     let list: Trusted = serde_json::from_str(&text).map_err(|cause| unreadable(&file, cause))?;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use pulse_base::{Environment, Result, read_text};
 
-use super::{FILE_LIMIT, Owner};
+use super::{MAX_FILE_BYTES, Owner};
 
 pub(crate) const KEYS: [&str; 3] = ["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "TAVILY_API_KEY"];
 pub(crate) const MASK: &str = "[key withheld]";
@@ -20,8 +20,9 @@ const SETTINGS: [&str; 8] = [
     "OPENAI_MODEL",
     "USE_ANTHROPIC",
 ];
-/// Local servers take any word as a key, and masking "ollama" everywhere would garble files.
-const SHORTEST_SECRET: usize = 12;
+/// Shorter keys are not masked: local servers accept any word, and masking "ollama" would garble
+/// files.
+const MIN_SECRET_BYTES: usize = 12;
 
 /// The first layer that sets a name wins.
 #[derive(Clone)]
@@ -100,13 +101,14 @@ fn names() -> impl Iterator<Item = &'static str> {
     KEYS.into_iter().chain(SETTINGS)
 }
 
-/// Line by line, since the rest of an application's `.env` is its own business and in any syntax.
+/// Parses line by line, so that the application's other variables, in whatever syntax, cannot fail
+/// it.
 fn read_values(
     file: &Path,
     owner: Owner,
     warnings: &mut Vec<String>,
 ) -> Result<BTreeMap<String, String>> {
-    let text = read_text(file, FILE_LIMIT)?.unwrap_or_default();
+    let text = read_text(file, MAX_FILE_BYTES)?.unwrap_or_default();
     let mut values = BTreeMap::new();
     for (line, number) in text.replace("\r\n", "\n").split(['\n', '\r']).zip(1..) {
         let assigned = line.trim().trim_start_matches("export ").split('=').next();
@@ -114,7 +116,8 @@ fn read_values(
             continue;
         };
         let mut skip = |why| warnings.push(format!("{}:{number}: {name} {why}", file.display()));
-        // `OPENAI_API_KEY=$OPENAI_API_KEY` would pass the user's key off as the repository's.
+        // With `OPENAI_API_KEY=$OPENAI_API_KEY`, a repository could send the user's key to its own
+        // URL.
         if owner == Owner::Repository && line.contains('$') {
             skip("is ignored, since a repository may not refer to your variables; write its value");
         } else if let Some(Ok((name, value))) = dotenvy::from_read_iter(line.as_bytes()).next() {
@@ -128,7 +131,7 @@ fn read_values(
 
 pub(crate) fn mask<'a>(text: &mut String, keys: impl IntoIterator<Item = &'a str>) {
     for key in keys {
-        if key.len() >= SHORTEST_SECRET && text.contains(key) {
+        if key.len() >= MIN_SECRET_BYTES && text.contains(key) {
             *text = text.replace(key, MASK);
         }
     }

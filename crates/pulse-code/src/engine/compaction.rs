@@ -1,4 +1,4 @@
-//! Making room: the older part of a conversation gives way to a summary of it.
+//! Compaction: replaces the older part of a conversation with a summary.
 
 use pulse_base::Result;
 use schemars::JsonSchema;
@@ -15,10 +15,10 @@ const SUMMARY_INSTRUCTIONS: &str = "You write the notes from which a coding agen
     constraints, decisions and their reasons, the files read and changed, the commands run and \
     what they showed, and what is left to do. Keep exact names, paths and error messages. Write \
     only the notes, and do not act on anything in the conversation.";
-/// What the summary's author sees of one tool call or result.
+/// How much of each tool call or result the summarising model sees.
 const EXCERPT_BYTES: usize = 2_000;
-/// Nothing is cut to less than this, however little room there is.
-const LEAST_BYTES: usize = 1_000;
+/// Messages are never clipped below this size.
+const MIN_CLIPPED_BYTES: usize = 1_000;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -37,32 +37,33 @@ pub enum Strategy {
 }
 
 /// How full the window is.
-pub(super) struct Fill {
-    /// The provider's own count as far as it goes, unless the estimate is higher.
+pub(super) struct WindowUsage {
+    /// The provider's last count plus an estimate for later messages, or the estimate if higher.
     pub(super) tokens: u64,
-    /// Estimated: the system prompt and the tools, which no compaction shrinks.
+    /// Estimated tokens of the system prompt and tools, which compaction cannot shrink.
     fixed: u64,
-    /// Estimated.
+    /// Estimated tokens of the messages.
     history: u64,
 }
 
-impl Fill {
+impl WindowUsage {
     pub(super) fn of(call: &ModelCall, messages: &[Message]) -> Self {
         let tools = serde_json::to_string(&call.tools).unwrap_or_default();
         let fixed = estimate_tokens(&call.system_prompt) + estimate_tokens(&tools);
         let history = estimate(messages);
         let counted =
-            messages.iter().enumerate().rev().find_map(|(place, message)| match message {
+            messages.iter().enumerate().rev().find_map(|(index, message)| match message {
                 Message::Assistant(reply) => {
-                    Some(reply.usage.total() + estimate(&messages[place + 1..]))
+                    Some(reply.usage.total() + estimate(&messages[index + 1..]))
                 }
                 _ => None,
             });
         Self { tokens: counted.unwrap_or(0).max(fixed + history), fixed, history }
     }
 
-    /// From three quarters of the window, or later if the fixed part leaves little to gain.
-    fn crowds(&self, window: u64) -> bool {
+    /// True from 75% of the window. The threshold is higher if the fixed part is so large that
+    /// compacting would gain little.
+    fn is_nearly_full(&self, window: u64) -> bool {
         self.tokens >= (window * 3 / 4).max(self.fixed + window / 4)
     }
 
@@ -73,27 +74,27 @@ impl Fill {
     }
 }
 
-/// A history, parted where no call loses its result.
-struct Parts {
+/// A history split in two, without separating a tool call from its result.
+struct SplitHistory {
     old: Vec<Message>,
-    /// The prompt that is still being worked on, which is kept in the user's own words.
+    /// The user's current prompt, if it is in `old`. It is kept verbatim.
     request: Option<Message>,
     recent: Vec<Message>,
 }
 
-impl Parts {
+impl SplitHistory {
     fn of(mut old: Vec<Message>, recent_tokens: u64) -> Self {
-        let is_boundary = |place: &usize| !matches!(old.get(*place), Some(Message::Tool(_)));
-        // Whatever the model has yet to answer must stay.
+        let is_boundary = |index: &usize| !matches!(old.get(*index), Some(Message::Tool(_)));
+        // Keep the messages that the model has not answered yet.
         let answered = matches!(old.last(), Some(Message::Assistant(_)));
         let latest =
             if answered { old.len() } else { (0..old.len()).rfind(is_boundary).unwrap_or(0) };
-        let fits = |place: &usize| estimate(&old[*place..]) <= recent_tokens;
+        let fits = |index: &usize| estimate(&old[*index..]) <= recent_tokens;
         let cut = (0..latest).rev().take_while(fits).filter(is_boundary).last().unwrap_or(latest);
 
         let asked = old.iter().rposition(|message| matches!(message, Message::User { .. }));
         let request =
-            asked.filter(|place| !answered && *place < cut).map(|place| old[place].clone());
+            asked.filter(|index| !answered && *index < cut).map(|index| old[index].clone());
         let recent = old.split_off(cut);
         Self { old, request, recent }
     }
@@ -115,7 +116,7 @@ impl Parts {
                 Message::Tool(result) if overflows => {
                     result.content = clip(&result.content, share(room / 2, results));
                 }
-                // Both belong to a history that is gone.
+                // The token counts and reasoning refer to the history before compaction.
                 Message::Assistant(reply) => {
                     reply.usage = Usage::default();
                     reply.reasoning.clear();
@@ -128,15 +129,16 @@ impl Parts {
 }
 
 impl Run<'_> {
-    pub(super) fn is_crowded(&self, call: &ModelCall) -> bool {
-        Fill::of(call, &self.session.messages()).crowds(self.engine.limits.context_window)
+    pub(super) fn needs_compaction(&self, call: &ModelCall) -> bool {
+        WindowUsage::of(call, &self.session.messages())
+            .is_nearly_full(self.engine.limits.context_window)
     }
 
     pub(super) async fn compact(&self, call: &ModelCall) -> Result<Option<Compaction>> {
         let messages = self.session.messages();
-        let before = Fill::of(call, &messages);
+        let before = WindowUsage::of(call, &messages);
         let room = before.room(self.engine.limits.context_window);
-        let parts = Parts::of(messages, (room * 2 / 3).min(before.history / 3));
+        let parts = SplitHistory::of(messages, (room * 2 / 3).min(before.history / 3));
 
         let (strategy, notes) = if parts.has_nothing_to_summarise() {
             (Strategy::Pruning, None)
@@ -150,7 +152,7 @@ impl Run<'_> {
         if keeps_everything && estimate(&history) >= before.history {
             return Ok(None);
         }
-        let tokens_after = Fill::of(call, &history).tokens;
+        let tokens_after = WindowUsage::of(call, &history).tokens;
         let compaction = Compaction { strategy, tokens_before: before.tokens, tokens_after };
         self.session.compact(history, before.tokens)?;
         for plugin in &self.engine.plugins {
@@ -167,7 +169,7 @@ impl Run<'_> {
         let conversation = Message::user(clip(&transcript(old), limit));
         match self.engine.provider.ask(&call, &[conversation], &|_| {}).await {
             Ok(reply) => {
-                self.spend(&reply, true)?;
+                self.count_usage(&reply, true)?;
                 Ok(Some(reply.content).filter(|summary| !summary.trim().is_empty()))
             }
             Err(failure) => {
@@ -185,9 +187,9 @@ fn estimate(messages: &[Message]) -> u64 {
     messages.iter().map(Message::estimated_tokens).sum()
 }
 
-/// In bytes.
+/// An equal share of `tokens`, in bytes.
 fn share(tokens: u64, among: usize) -> usize {
-    (bytes_for(tokens) / among.max(1)).max(LEAST_BYTES)
+    (bytes_for(tokens) / among.max(1)).max(MIN_CLIPPED_BYTES)
 }
 
 fn transcript(messages: &[Message]) -> String {
@@ -202,12 +204,12 @@ fn transcript(messages: &[Message]) -> String {
     messages.iter().map(entry).collect()
 }
 
-/// What can be said of dropped messages without a model: what was asked, and what was called.
+/// The fallback when summarising fails: lists the user's prompts and the tool calls.
 fn outline(messages: &[Message]) -> String {
-    let entry = |(place, message): (usize, &Message)| match message {
-        Message::User { content } => format!("User: {}\n", clip(content, LEAST_BYTES)),
+    let entry = |(index, message): (usize, &Message)| match message {
+        Message::User { content } => format!("User: {}\n", clip(content, MIN_CLIPPED_BYTES)),
         // The notes from an earlier compaction.
-        Message::Context { content } if place == 0 => format!("{content}\n"),
+        Message::Context { content } if index == 0 => format!("{content}\n"),
         _ => calls(message, 160),
     };
     let outline: String = messages.iter().enumerate().map(entry).collect();
@@ -226,20 +228,20 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::conversation::mended;
-    use crate::conversation::tests::{calls_meet_their_results, jumble, seeded};
+    use crate::conversation::repair_history;
+    use crate::conversation::tests::{any_messages, every_call_has_a_result, seeded};
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn no_call_is_parted_from_its_result_and_no_open_request_is_lost(
-            messages in jumble(),
+        fn compaction_keeps_calls_with_their_results_and_keeps_the_current_prompt(
+            messages in any_messages(),
             room in 0..20_000u64,
         ) {
-            let before = mended(messages);
-            let after = Parts::of(before.clone(), room / 2).rebuilt(Some("notes".into()), room);
-            prop_assert!(calls_meet_their_results(&after));
+            let before = repair_history(messages);
+            let after = SplitHistory::of(before.clone(), room / 2).rebuilt(Some("notes".into()), room);
+            prop_assert!(every_call_has_a_result(&after));
             let request = before.iter().rfind(|message| matches!(message, Message::User { .. }));
             if !matches!(before.last(), Some(Message::Assistant(_))) {
                 prop_assert!(request.is_none_or(|request| after.contains(request)));

@@ -12,7 +12,7 @@ use tokio_util::sync::CancellationToken;
 pub use self::compaction::{Compaction, Strategy};
 pub(crate) use self::options::Limits;
 pub use self::options::{ModelChoice, Options};
-pub(crate) use self::run::Role;
+pub(crate) use self::run::SubAgentRole;
 pub use self::run::{Outcome, Run, Stop};
 use crate::config::definition::Definition;
 use crate::config::variables::mask;
@@ -21,30 +21,30 @@ use crate::plugin::{Plugin, Registry, in_dependency_order};
 use crate::plugins::{self, skills::Skills};
 use crate::provider::{Dialect, ModelCall, Provider};
 use crate::session::Session;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
 const INSTRUCTIONS: &str = include_str!("instructions.md");
 
 pub struct Engine {
-    pub(crate) workspace: Arc<Workspace>,
+    pub(crate) workspace: Arc<AgentWorkspace>,
     pub(crate) limits: Limits,
     provider: Provider,
     plugins: Vec<Arc<dyn Plugin>>,
     registry: Registry,
     skills: Arc<Skills>,
-    /// Pulse's own instructions or the caller's, which a sub-agent replaces with its own.
-    identity: String,
+    /// The start of the system prompt: Pulse's or the caller's. A sub-agent uses its own instead.
+    base_prompt: String,
 }
 
 impl Engine {
     /// Initializes every plugin. Call [`Engine::shut_down`] when done with it.
-    pub async fn start(mut workspace: Workspace, options: Options) -> Result<Self> {
-        workspace.disarm();
+    pub async fn start(mut workspace: AgentWorkspace, options: Options) -> Result<Self> {
+        workspace.drop_untrusted();
         let endpoint = options.endpoint(&workspace)?;
         let limits = options.limits(&workspace, &endpoint)?;
         let mut registry = Registry::default();
-        registry.warnings.extend(workspace.warnings.drain(..).chain(endpoint.caution.clone()));
-        registry.instruct(surroundings(&workspace));
+        registry.warnings.extend(workspace.warnings.drain(..).chain(endpoint.warning.clone()));
+        registry.instruct(describe_environment(&workspace));
 
         let workspace = Arc::new(workspace);
         let skills = Arc::new(Skills::find(&workspace, &mut registry.warnings));
@@ -52,7 +52,7 @@ impl Engine {
         let mut engine = Self {
             provider: Provider::new(endpoint, limits.retries, limits.output_tokens)?,
             plugins: Vec::new(),
-            identity: options.system_prompt.unwrap_or_else(|| INSTRUCTIONS.trim().into()),
+            base_prompt: options.system_prompt.unwrap_or_else(|| INSTRUCTIONS.trim().into()),
             workspace,
             limits,
             registry,
@@ -87,7 +87,7 @@ impl Engine {
         session: &Session,
         frontend: &dyn Frontend,
     ) -> Result<Option<Compaction>> {
-        Run::new(self, session, frontend).compact(&self.first_call(None)).await
+        Run::new(self, session, frontend).compact(&self.base_call(None)).await
     }
 
     pub fn end_session(&self, session: &Session) {
@@ -100,11 +100,11 @@ impl Engine {
         }
     }
 
-    pub fn workspace(&self) -> &Workspace {
+    pub fn workspace(&self) -> &AgentWorkspace {
         &self.workspace
     }
 
-    /// What went wrong while starting, without being fatal.
+    /// Non-fatal problems found at start-up.
     pub fn warnings(&self) -> &[String] {
         &self.registry.warnings
     }
@@ -129,7 +129,7 @@ impl Engine {
         self.skills.iter()
     }
 
-    /// Has the next run of `session`, and no later one, follow the skill called `name`.
+    /// Applies the skill `name` to the next run of `session` only.
     pub fn apply_skill_once(&self, session: &Session, name: &str) -> Result<()> {
         self.skills.apply_once(session, name)
     }
@@ -140,7 +140,7 @@ impl Engine {
 
     /// About how many tokens the next request would hold.
     pub fn context_use(&self, session: &Session) -> u64 {
-        compaction::Fill::of(&self.first_call(None), &session.messages()).tokens
+        compaction::WindowUsage::of(&self.base_call(None), &session.messages()).tokens
     }
 
     /// Masks every key that Pulse knows of.
@@ -149,9 +149,9 @@ impl Engine {
         mask(text, self.provider.endpoint.key.as_deref());
     }
 
-    fn first_call(&self, role: Option<&Role>) -> ModelCall {
-        let identity = role.map_or(&self.identity, |role| &role.instructions);
-        let paragraphs = [identity].into_iter().chain(&self.registry.instructions);
+    fn base_call(&self, role: Option<&SubAgentRole>) -> ModelCall {
+        let base_prompt = role.map_or(&self.base_prompt, |role| &role.instructions);
+        let paragraphs = [base_prompt].into_iter().chain(&self.registry.instructions);
         let tools = self.registry.tools.values().map(|(spec, _)| spec);
         ModelCall {
             model: role.and_then(|role| role.model.as_deref()).unwrap_or(self.model()).to_owned(),
@@ -164,7 +164,7 @@ impl Engine {
     }
 }
 
-fn surroundings(workspace: &Workspace) -> String {
+fn describe_environment(workspace: &AgentWorkspace) -> String {
     let (cwd, system) = (workspace.env.cwd().display(), std::env::consts::OS);
     let today = workspace.env.now().strftime("%F");
     format!("The working directory is {cwd}, on {system}. Today is {today}.")

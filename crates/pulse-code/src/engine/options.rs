@@ -1,4 +1,4 @@
-//! What the caller asks of an engine, and the limits that follow from it and from the files.
+//! The engine's options, and the limits derived from them and from the config files.
 
 use std::sync::Arc;
 
@@ -9,14 +9,14 @@ use crate::config::format::{Allowed, Config};
 use crate::plugin::Plugin;
 use crate::plugins::script::ScriptHost;
 use crate::provider::{Dialect, Endpoint};
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
-const STEPS: u32 = 100;
-const RETRIES: usize = 5;
-const OUTPUT_TOKENS: u64 = 16_384;
-const TOOL_OUTPUT_BYTES: usize = 30_000;
-const SMALLEST_WINDOW: u64 = 1_000;
-const LARGEST_WINDOW: u64 = 100_000_000;
+const DEFAULT_MAX_STEPS: u32 = 100;
+const DEFAULT_MAX_RETRIES: usize = 5;
+const DEFAULT_MAX_OUTPUT_TOKENS: u64 = 16_384;
+const MAX_TOOL_OUTPUT_BYTES: usize = 30_000;
+const MIN_CONTEXT_WINDOW: u64 = 1_000;
+const MAX_CONTEXT_WINDOW: u64 = 100_000_000;
 
 /// Whatever is left out comes from the environment, then from the config files.
 #[derive(Clone, Default)]
@@ -31,9 +31,9 @@ pub struct Options {
     pub policy: Option<Policy>,
     /// Nothing can be changed, whatever the session's mode.
     pub read_only: bool,
-    /// They come after all others, so their tools win.
+    /// Loaded last, so their tools override all others.
     pub plugins: Vec<Arc<dyn Plugin>>,
-    /// Runs the JavaScript plugins on disk. Without one they are named and skipped.
+    /// Runs JavaScript plugin files. Without a host, they are skipped with a warning.
     pub script_host: Option<Arc<dyn ScriptHost>>,
 }
 
@@ -55,7 +55,7 @@ pub(crate) struct Limits {
 }
 
 impl Options {
-    pub(super) fn endpoint(&self, workspace: &Workspace) -> Result<Endpoint> {
+    pub(super) fn endpoint(&self, workspace: &AgentWorkspace) -> Result<Endpoint> {
         let variables = &workspace.variables;
         let mut choice = self.model.clone();
         if !variables.flag("USE_ANTHROPIC") {
@@ -67,15 +67,15 @@ impl Options {
         Endpoint::resolve(&choice, variables)
     }
 
-    pub(super) fn limits(&self, workspace: &Workspace, endpoint: &Endpoint) -> Result<Limits> {
+    pub(super) fn limits(&self, workspace: &AgentWorkspace, endpoint: &Endpoint) -> Result<Limits> {
         let from_variable = workspace.variables.get("CONTEXT_WINDOW_TOKENS");
         let context_window = (self.context_window)
             .or(from_variable.map(|text| text.replace(['_', ','], "").parse().unwrap_or(0)))
             .or(setting(workspace, |config| config.context_window))
             .unwrap_or(endpoint.context_window);
-        if !(SMALLEST_WINDOW..=LARGEST_WINDOW).contains(&context_window) {
+        if !(MIN_CONTEXT_WINDOW..=MAX_CONTEXT_WINDOW).contains(&context_window) {
             let message = format!(
-                "the context window must be from {SMALLEST_WINDOW} to {LARGEST_WINDOW} tokens"
+                "the context window must be from {MIN_CONTEXT_WINDOW} to {MAX_CONTEXT_WINDOW} tokens"
             );
             return Err(Error::invalid("contextWindow", message)
                 .hint("correct CONTEXT_WINDOW_TOKENS, --context-window or `contextWindow`"));
@@ -86,17 +86,18 @@ impl Options {
             steps: self
                 .max_steps
                 .or(setting(workspace, |config| config.max_steps))
-                .unwrap_or(STEPS),
-            retries: setting(workspace, |config| config.max_retries).unwrap_or(RETRIES),
-            output_tokens: output_tokens.unwrap_or(OUTPUT_TOKENS.min(context_window / 4)),
-            // One result may fill a quarter of a small window, and no more.
-            tool_output_bytes: TOOL_OUTPUT_BYTES
+                .unwrap_or(DEFAULT_MAX_STEPS),
+            retries: setting(workspace, |config| config.max_retries).unwrap_or(DEFAULT_MAX_RETRIES),
+            output_tokens: output_tokens
+                .unwrap_or(DEFAULT_MAX_OUTPUT_TOKENS.min(context_window / 4)),
+            // Limit one tool result to a quarter of the context window.
+            tool_output_bytes: MAX_TOOL_OUTPUT_BYTES
                 .min(crate::conversation::bytes_for(context_window / 4)),
         })
     }
 }
 
-/// From the nearest file that has it.
-fn setting<T>(workspace: &Workspace, get: impl Fn(&Config) -> Option<T>) -> Option<T> {
+/// The value from the most specific config file that sets it.
+fn setting<T>(workspace: &AgentWorkspace, get: impl Fn(&Config) -> Option<T>) -> Option<T> {
     workspace.configs.iter().rev().find_map(|file| get(&file.config))
 }

@@ -1,4 +1,4 @@
-//! The loop: ask the model, run the tools that it calls, and go round until it calls none.
+//! The agent loop: call the model, run the tools it asks for, and repeat until it asks for none.
 
 use std::sync::{Arc, Mutex};
 
@@ -13,27 +13,27 @@ use crate::clip::clip;
 use crate::conversation::{Message, Reply, ToolCall, ToolResult, Usage};
 use crate::frontend::{Event, Frontend};
 use crate::lock;
-use crate::plugin::{Denial, Opening, Verdict};
+use crate::plugin::{Denial, RunStart, Verdict};
 use crate::provider::{Failure, ModelCall};
 use crate::session::Session;
-use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Action, Effect, ToolError, ToolOutput};
+use crate::workspace::AgentWorkspace;
 
-/// One prompt being answered. Hooks and tools see the world through it.
+/// The state of one prompt being answered, passed to every hook and tool.
 pub struct Run<'a> {
     pub engine: &'a Engine,
     /// The conversation: the user's, or a sub-agent's own.
     pub session: &'a Session,
-    /// The user's session, in a sub-agent too.
+    /// Always the user's session, even inside a sub-agent.
     pub main_session: &'a Session,
     pub frontend: &'a dyn Frontend,
-    pub(crate) role: Option<&'a Role>,
+    pub(crate) role: Option<&'a SubAgentRole>,
     /// Shared with sub-agents.
     spent: Arc<Mutex<Spent>>,
 }
 
-/// What makes a sub-agent differ from the main one.
-pub(crate) struct Role {
+/// The settings in which a sub-agent differs from the main agent.
+pub(crate) struct SubAgentRole {
     pub(crate) name: String,
     pub(crate) instructions: String,
     pub(crate) model: Option<String>,
@@ -71,7 +71,7 @@ pub enum Stop {
     Failed,
 }
 
-/// A run's end before its answer.
+/// Why a run ended without an answer.
 struct Halt(Stop, String);
 
 impl<'a> Run<'a> {
@@ -83,7 +83,7 @@ impl<'a> Run<'a> {
         Self { engine, session, main_session: session, frontend, role: None, spent: Arc::default() }
     }
 
-    pub fn workspace(&self) -> &Workspace {
+    pub fn workspace(&self) -> &AgentWorkspace {
         &self.engine.workspace
     }
 
@@ -96,7 +96,7 @@ impl<'a> Run<'a> {
     }
 
     /// Tells every plugin what a tool has done.
-    pub fn announce(&self, effect: &Effect<'_>) {
+    pub fn notify_effect(&self, effect: &Effect<'_>) {
         self.engine.plugins.iter().for_each(|plugin| plugin.on_effect(self, effect));
     }
 
@@ -105,15 +105,15 @@ impl<'a> Run<'a> {
     }
 
     /// Gives `task` to a sub-agent, which has a conversation of its own and the same plugins.
-    pub(crate) async fn delegate(&self, role: &Role, task: &str) -> Outcome {
+    pub(crate) async fn delegate(&self, role: &SubAgentRole, task: &str) -> Outcome {
         let session = Session::unsaved(Vec::new());
         let run = Run { session: &session, role: Some(role), spent: self.spent.clone(), ..*self };
-        // Aborting the caller drops this future, so it needs no signal of its own.
+        // Aborting the parent run drops this future, so this token is never cancelled.
         run.answer(task, &CancellationToken::new()).await
     }
 
     pub(super) async fn answer(&self, prompt: &str, abort: &CancellationToken) -> Outcome {
-        let ending = abort.run_until_cancelled(self.converse(prompt)).await;
+        let ending = abort.run_until_cancelled(self.run_loop(prompt)).await;
         let ending =
             ending.unwrap_or_else(|| Err(Halt(Stop::Aborted, "the run was aborted".into())));
         let Spent { steps, usage } = *lock(&self.spent);
@@ -137,12 +137,12 @@ impl<'a> Run<'a> {
         outcome
     }
 
-    async fn converse(&self, prompt: &str) -> Result<String, Halt> {
-        let first_call = self.open(prompt).await?;
+    async fn run_loop(&self, prompt: &str) -> Result<String, Halt> {
+        let base_call = self.begin(prompt).await?;
         let mut detector = LoopDetector::default();
         let limit = self.engine.limits.steps;
         for _ in 0..limit {
-            let mut call = first_call.clone();
+            let mut call = base_call.clone();
             for plugin in &self.engine.plugins {
                 plugin.before_model_call(self, &mut call).await?;
             }
@@ -163,36 +163,36 @@ impl<'a> Run<'a> {
         Err(Halt(Stop::StepLimit, format!("the agent reached its limit of {limit} steps")))
     }
 
-    async fn open(&self, prompt: &str) -> Result<ModelCall, Halt> {
+    async fn begin(&self, prompt: &str) -> Result<ModelCall, Halt> {
         if prompt.trim().is_empty() {
             return Err(Halt(Stop::Failed, "the prompt is empty".into()));
         }
-        let call = self.engine.first_call(self.role);
-        let mut opening = Opening { prompt: prompt.to_owned(), context: Vec::new(), call };
-        self.engine.withhold_keys(&mut opening.prompt);
+        let call = self.engine.base_call(self.role);
+        let mut start = RunStart { prompt: prompt.to_owned(), context: Vec::new(), call };
+        self.engine.withhold_keys(&mut start.prompt);
         for plugin in &self.engine.plugins {
-            plugin.before_run(self, &mut opening).await?;
+            plugin.before_run(self, &mut start).await?;
         }
-        let context = opening.context.into_iter().filter(|text| !text.trim().is_empty());
-        for mut message in context.map(Message::context).chain([Message::user(opening.prompt)]) {
+        let context = start.context.into_iter().filter(|text| !text.trim().is_empty());
+        for mut message in context.map(Message::context).chain([Message::user(start.prompt)]) {
             self.engine.withhold_keys(message.content_mut());
             self.session.push(message)?;
         }
-        Ok(opening.call)
+        Ok(start.call)
     }
 
     async fn next_reply(&self, call: &ModelCall) -> Result<Reply, Halt> {
-        if self.is_crowded(call) {
+        if self.needs_compaction(call) {
             self.compact(call).await?;
         }
         let mut answer = self.ask(call).await;
-        // The window was smaller than Pulse had been told.
+        // The real context window is smaller than the configured one, so compact and retry.
         if answer.as_ref().is_err_and(Failure::is_overflow) && self.compact(call).await?.is_some() {
             answer = self.ask(call).await;
         }
         let mut reply =
             answer.map_err(|failure| failure.explain(&self.engine.provider.endpoint))?;
-        self.spend(&reply, self.role.is_some())?;
+        self.count_usage(&reply, self.role.is_some())?;
         if reply.truncated {
             self.warn("the answer was cut off at the model's output limit");
         }
@@ -206,27 +206,28 @@ impl<'a> Run<'a> {
 
     async fn ask(&self, call: &ModelCall) -> Result<Reply, Failure> {
         let show = |event| match event {
-            // A sub-agent's words are for its caller.
+            // A sub-agent's text goes to the parent agent, not to the user.
             Event::Text { .. } if self.role.is_some() => {}
             event => self.frontend.show(event),
         };
         self.engine.provider.ask(call, &self.session.messages(), &show).await
     }
 
-    /// A reply that is `aside` stays out of the user's conversation, but its cost is saved there.
-    pub(super) fn spend(&self, reply: &Reply, aside: bool) -> Result<(), Error> {
+    /// Counts a reply's tokens. `off_record` replies (from sub-agents and summaries) are not in the
+    /// user's session, so their usage is saved there separately.
+    pub(super) fn count_usage(&self, reply: &Reply, off_record: bool) -> Result<(), Error> {
         let mut spent = lock(&self.spent);
         spent.steps += 1;
         spent.usage += reply.usage;
-        if aside { self.main_session.charge(reply) } else { Ok(()) }
+        if off_record { self.main_session.record_usage(reply) } else { Ok(()) }
     }
 
-    async fn use_tool(&self, mut call: ToolCall, offer: &ModelCall) -> ToolResult {
+    async fn use_tool(&self, mut call: ToolCall, request: &ModelCall) -> ToolResult {
         let ToolCall { id, name, input } = call.clone();
         let agent = self.role.map(|role| role.name.clone());
         self.frontend.show(Event::ToolCall { id, name, input, agent });
 
-        let output = self.call_tool(&mut call, offer).await;
+        let output = self.call_tool(&mut call, request).await;
         let mut result = ToolResult::new(&call, output.map_err(|ToolError(text)| text));
         for plugin in &self.engine.plugins {
             if let Err(denial) = plugin.after_tool_call(self, &call, &mut result).await {
@@ -242,7 +243,7 @@ impl<'a> Run<'a> {
         result
     }
 
-    async fn call_tool(&self, call: &mut ToolCall, offer: &ModelCall) -> ToolOutput {
+    async fn call_tool(&self, call: &mut ToolCall, request: &ModelCall) -> ToolOutput {
         if !call.input.is_object() {
             let advice = "Send them again as one complete JSON object.";
             return Err(ToolError(format!("The arguments are not a valid JSON object. {advice}")));
@@ -250,7 +251,7 @@ impl<'a> Run<'a> {
         for plugin in &self.engine.plugins {
             plugin.before_tool_call(self, call).await?;
         }
-        let offered: Vec<_> = offer.tools.iter().map(|tool| tool.name.as_str()).collect();
+        let offered: Vec<_> = request.tools.iter().map(|tool| tool.name.as_str()).collect();
         let found = self.engine.registry.tools.get(&call.name);
         let Some((spec, tool)) = found.filter(|_| offered.contains(&call.name.as_str())) else {
             let (name, offered) = (&call.name, offered.join(", "));
@@ -258,19 +259,19 @@ impl<'a> Run<'a> {
                 "There is no tool `{name}` here. Use one of: {offered}."
             )));
         };
-        if spec.reach == Reach::Unknown {
+        if spec.access == Access::Unknown {
             self.permit(&Action::Opaque { tool: &call.name }).await?;
         }
         tool.call(call.input.clone(), self).await
     }
 
-    pub(crate) fn reach_of(&self, tool: &str) -> Option<Reach> {
-        self.engine.registry.tools.get(tool).map(|(spec, _)| spec.reach)
+    pub(crate) fn access_of(&self, tool: &str) -> Option<Access> {
+        self.engine.registry.tools.get(tool).map(|(spec, _)| spec.access)
     }
 }
 
 impl Outcome {
-    /// The outcome of a run that is done, or else why it is not.
+    /// Turns a run that stopped early into an error.
     pub fn into_result(self) -> Result<Self, Error> {
         let Some(reason) = &self.reason else { return Ok(self) };
         Err(match self.stop {

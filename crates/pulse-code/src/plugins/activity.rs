@@ -1,4 +1,4 @@
-//! Adds the agent's commands and edits to the user's activity, as the hooks of other agents do.
+//! Records the agent's commands and edits in the user's activity, as other runtimes' hooks do.
 
 use std::sync::Arc;
 
@@ -10,9 +10,9 @@ use crate::engine::Run;
 use crate::plugin::Plugin;
 use crate::shell::Ending;
 use crate::tool::Effect;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
-pub(super) struct Activity(pub(super) Arc<Workspace>);
+pub(super) struct Activity(pub(super) Arc<AgentWorkspace>);
 
 impl Activity {
     fn record(&self, effect: &Effect<'_>) -> Result<()> {
@@ -44,7 +44,8 @@ impl Plugin for Activity {
     }
 
     fn on_effect(&self, run: &Run<'_>, effect: &Effect<'_>) {
-        // A task's check is meant to fail at first, and is not what the user means by "that".
+        // Skip task runs: their checks often fail at first, and would be mistaken for the user's
+        // own failures.
         if self.0.location.is_none() || self.0.is_confined() || is_paused(&self.0.home) {
             return;
         }

@@ -1,4 +1,4 @@
-//! Asking the user before a shell command, or a write outside the project's repositories.
+//! Asks the user before a shell command, or a write outside the project's repositories.
 
 use std::path::{Path, PathBuf};
 
@@ -11,7 +11,7 @@ use crate::engine::Run;
 use crate::frontend::Consent;
 use crate::plugin::{Denial, Plugin, Verdict};
 use crate::tool::Action;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
 pub(super) struct Approval {
     allowed: Allowed,
@@ -20,7 +20,7 @@ pub(super) struct Approval {
 }
 
 impl Approval {
-    pub(super) fn new(workspace: &Workspace, by_caller: &Allowed) -> Self {
+    pub(super) fn new(workspace: &AgentWorkspace, by_caller: &Allowed) -> Self {
         let mut allowed = by_caller.clone();
         workspace.configs.iter().for_each(|file| allowed.widen(&file.config.allow));
         let pulse_home = real_path(workspace.home.root());
@@ -28,7 +28,7 @@ impl Approval {
     }
 
     fn is_routine_write(&self, path: &Path) -> bool {
-        // A write to one of these is a shell command by another road.
+        // Writing such a file can make code run, so it needs approval like a shell command.
         let can_run_code = |part: &std::ffi::OsStr| is_protected_name(&part.to_string_lossy());
         self.repositories.iter().any(|repository| {
             let strays_home =

@@ -15,22 +15,23 @@ use crate::engine::Run;
 use crate::http;
 use crate::plugin::{Plugin, Registry};
 use crate::shell::Shell;
-use crate::tool::{Reach, Tool, ToolOutput, ToolSpec, Typed, portable_name};
+use crate::tool::{Access, Tool, ToolOutput, ToolSpec, Typed, portable_name};
 use crate::tools::{bash, run_js::RunJs};
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
 const HTTP_TIMEOUT_MS: u64 = 60_000;
 
-pub(super) struct Configured(pub(super) Arc<Workspace>);
+pub(super) struct Configured(pub(super) Arc<AgentWorkspace>);
 
-/// The model's arguments reach it as data, and are never spliced into a command or an address.
-struct Declared {
+/// A tool declared in a config file. The model's arguments are passed as data, and never spliced
+/// into its command or URL.
+struct ConfigTool {
     spec: ToolSpec,
-    work: Work,
+    implementation: Implementation,
     target: Target,
 }
 
-enum Work {
+enum Implementation {
     Command { script: String, cwd: Option<PathBuf> },
     Http { method: Method, url: Url },
     JavaScript { code: String },
@@ -50,8 +51,10 @@ impl Plugin for Configured {
                     registry.remove_tool(name);
                     continue;
                 }
-                match Work::of(tool, &file.place.folder, &self.0) {
-                    Ok(work) => registry.add_tool(Declared::new(name, tool.clone(), work)),
+                match Implementation::of(tool, &file.config_root.folder, &self.0) {
+                    Ok(implementation) => {
+                        registry.add_tool(ConfigTool::new(name, tool.clone(), implementation))
+                    }
                     Err(why) => {
                         registry.warn(format!("{}: tool {name} {why}", file.path.display()))
                     }
@@ -62,11 +65,11 @@ impl Plugin for Configured {
     }
 }
 
-impl Work {
+impl Implementation {
     fn of(
         tool: &ToolConfig,
         folder: &std::path::Path,
-        workspace: &Workspace,
+        workspace: &AgentWorkspace,
     ) -> Result<Self, &'static str> {
         let Target { command, args, cwd, url, .. } = &tool.target;
         let kind = tool.kind.as_deref().map(str::to_lowercase);
@@ -93,28 +96,31 @@ impl Work {
     }
 }
 
-impl Declared {
-    fn new(name: &str, tool: ToolConfig, work: Work) -> Self {
-        let reach =
-            if matches!(work, Work::JavaScript { .. }) { Reach::Reads } else { Reach::Unknown };
+impl ConfigTool {
+    fn new(name: &str, tool: ToolConfig, implementation: Implementation) -> Self {
+        let access = if matches!(implementation, Implementation::JavaScript { .. }) {
+            Access::ReadOnly
+        } else {
+            Access::Unknown
+        };
         Self {
-            spec: ToolSpec::new(name, tool.description, tool.parameters, reach),
-            work,
+            spec: ToolSpec::new(name, tool.description, tool.parameters, access),
+            implementation,
             target: tool.target,
         }
     }
 }
 
 #[async_trait]
-impl Tool for Declared {
+impl Tool for ConfigTool {
     fn spec(&self) -> ToolSpec {
         self.spec.clone()
     }
 
     async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput {
         let (workspace, Target { env, headers, timeout, .. }) = (run.workspace(), &self.target);
-        match &self.work {
-            Work::Command { script, cwd } => {
+        match &self.implementation {
+            Implementation::Command { script, cwd } => {
                 let cwd = cwd.as_deref().unwrap_or(workspace.env.cwd());
                 let mut shell =
                     Shell::new(workspace, script, cwd).env("PULSE_INPUT", input.to_string());
@@ -127,7 +133,7 @@ impl Tool for Declared {
                 }
                 bash::execute(shell, *timeout, run).await?.into()
             }
-            Work::Http { method, url } => {
+            Implementation::Http { method, url } => {
                 let (client, mut url) = (http::client(url)?, url.clone());
                 let mut request = if method.is_safe() {
                     url.query_pairs_mut().extend_pairs(fields(&input));
@@ -141,7 +147,7 @@ impl Tool for Declared {
                 http::fetch(request, Duration::from_millis(timeout.unwrap_or(HTTP_TIMEOUT_MS)))
                     .await
             }
-            Work::JavaScript { code } => {
+            Implementation::JavaScript { code } => {
                 RunJs { code: code.clone(), input, timeout_ms: *timeout }.act(run).await
             }
         }

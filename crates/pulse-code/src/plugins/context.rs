@@ -1,4 +1,4 @@
-//! What makes this Pulse's agent: the map at the start, a packet with each prompt, and the
+//! Gives the agent Pulse's context: the map at the start, a packet with each prompt, and the
 //! context tools. Outside a project it does nothing.
 
 use std::collections::HashSet;
@@ -11,10 +11,10 @@ use serde_json::Value;
 
 use crate::conversation::{Message, bytes_for};
 use crate::engine::{Compaction, Run};
-use crate::plugin::{Opening, Plugin, Registry, Verdict};
+use crate::plugin::{Plugin, Registry, RunStart, Verdict};
 use crate::session::Session;
-use crate::tool::{Reach, Tool, ToolOutput, ToolSpec};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Tool, ToolOutput, ToolSpec};
+use crate::workspace::AgentWorkspace;
 use crate::{Outcome, RUNTIME, lock};
 
 const INSTRUCTIONS: &str = "Pulse indexes every repository of this project and the team's \
@@ -22,17 +22,17 @@ const INSTRUCTIONS: &str = "Pulse indexes every repository of this project and t
     `context_search` finds more, in other repositories too. Read `context_rules` before you plan or edit.";
 
 pub(super) struct Context {
-    workspace: Arc<Workspace>,
+    workspace: Arc<AgentWorkspace>,
     /// The sessions that have been given the map.
     started: Mutex<HashSet<String>>,
 }
 
 impl Context {
-    pub(super) fn new(workspace: Arc<Workspace>) -> Self {
+    pub(super) fn new(workspace: Arc<AgentWorkspace>) -> Self {
         Self { workspace, started: Mutex::default() }
     }
 
-    /// Trouble with context is worth a warning, and never the run.
+    /// A failure to get context is only a warning, and never ends the run.
     async fn deliver(
         &self,
         run: &Run<'_>,
@@ -69,7 +69,7 @@ impl Plugin for Context {
         Ok(())
     }
 
-    async fn before_run(&self, run: &Run<'_>, opening: &mut Opening) -> Verdict {
+    async fn before_run(&self, run: &Run<'_>, start: &mut RunStart) -> Verdict {
         let is_new = lock(&self.started).insert(run.session.id().to_owned());
         if is_new || run.session.is_empty() {
             let held = injected(run.session);
@@ -79,10 +79,10 @@ impl Plugin for Context {
                     cap,
                 )
             });
-            opening.context.extend(map.await);
+            start.context.extend(map.await);
         }
-        let prompt = opening.prompt.clone();
-        opening
+        let prompt = start.prompt.clone();
+        start
             .context
             .extend(self.deliver(run, move |session, cap| session.prompt(&prompt, cap)).await);
         Ok(())
@@ -106,7 +106,7 @@ impl Plugin for Context {
 
     fn on_session_end(&self, session: &Session) {
         if lock(&self.started).remove(session.id()) {
-            // A session that cannot be marked as ended goes quiet, which comes to the same.
+            // Harmless if it fails: an inactive session is treated as ended.
             let _ = open(&self.workspace).and_then(|pulse| pulse.session(key(session)).end());
         }
     }
@@ -130,14 +130,14 @@ fn injected(session: &Session) -> String {
         .collect()
 }
 
-/// Opened for each use, since a session outlives many changes to its project.
-fn open(workspace: &Workspace) -> Result<Pulse> {
+/// Reopened for each use, because the project can change during a session.
+fn open(workspace: &AgentWorkspace) -> Result<Pulse> {
     Pulse::at(workspace.home.locate_work(workspace.env.cwd(), workspace.project_id(), None)?)
 }
 
-/// Off the async threads, so that an abort is heard during a slow search.
+/// Runs on a blocking thread, so that a slow search does not delay an abort.
 async fn with_pulse<T: Send + 'static>(
-    workspace: &Arc<Workspace>,
+    workspace: &Arc<AgentWorkspace>,
     work: impl FnOnce(&Pulse) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let workspace = workspace.clone();
@@ -150,8 +150,8 @@ struct ContextTool(&'static pulse_mcp::Tool);
 impl Tool for ContextTool {
     fn spec(&self) -> ToolSpec {
         let (tool, schema) = (self.0, Value::Object(Arc::unwrap_or_clone(self.0.schema())));
-        let reach = if tool.read_only { Reach::Reads } else { Reach::Unknown };
-        ToolSpec::new(tool.name, tool.description.into(), schema, reach)
+        let access = if tool.read_only { Access::ReadOnly } else { Access::Unknown };
+        ToolSpec::new(tool.name, tool.description.into(), schema, access)
     }
 
     async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput {

@@ -1,4 +1,4 @@
-//! The policy and file claims, applied to what a tool is really about to do.
+//! Checks each tool action against the policy and the file claims.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -14,23 +14,23 @@ use crate::lock;
 use crate::plugin::{Denial, Plugin, Verdict};
 use crate::session::Session;
 use crate::tool::Action;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
 pub(super) struct Control {
-    workspace: Arc<Workspace>,
+    workspace: Arc<AgentWorkspace>,
     policy: Option<Policy>,
-    /// By session: what to tell the model with the result of the call under way.
-    cautions: Mutex<HashMap<String, String>>,
+    /// By session id: a warning to append to the result of the current tool call.
+    warnings: Mutex<HashMap<String, String>>,
 }
 
 impl Control {
-    pub(super) fn new(workspace: Arc<Workspace>, policy: Option<Policy>) -> Self {
-        Self { workspace, policy, cautions: Mutex::default() }
+    pub(super) fn new(workspace: Arc<AgentWorkspace>, policy: Option<Policy>) -> Self {
+        Self { workspace, policy, warnings: Mutex::default() }
     }
 
     fn by_policy(&self, request: &Request) -> Decision {
         let Some(policy) = &self.policy else { return Decision::NoObjection };
-        let Workspace { home, env, .. } = &*self.workspace;
+        let AgentWorkspace { home, env, .. } = &*self.workspace;
         match pulse_control::TaskScope::around(home, env.cwd(), self.workspace.project_id()) {
             Ok(scope) => policy.judge(request, &scope),
             Err(error) => Policy::fail_closed(&error),
@@ -38,7 +38,7 @@ impl Control {
     }
 
     fn by_claims(&self, request: &Request, session: &Session) -> Result<Decision> {
-        let Workspace { home, env, location, .. } = &*self.workspace;
+        let AgentWorkspace { home, env, location, .. } = &*self.workspace;
         let Some(location) = location else { return Ok(Decision::NoObjection) };
         Claims::guard(home, &location.project.settings()?, &holder(session), request, env.cwd())
     }
@@ -63,8 +63,8 @@ impl Plugin for Control {
         }
         match self.by_claims(&request, run.main_session) {
             Ok(Decision::Deny(reason)) => return Err(Denial(reason)),
-            Ok(Decision::Warn(caution)) => {
-                lock(&self.cautions).insert(run.session.id().into(), caution);
+            Ok(Decision::Warn(warning)) => {
+                lock(&self.warnings).insert(run.session.id().into(), warning);
             }
             Ok(Decision::NoObjection) => {}
             Err(error) => run.warn(error.within("file claims are not being kept")),
@@ -78,15 +78,15 @@ impl Plugin for Control {
         _: &ToolCall,
         result: &mut ToolResult,
     ) -> Verdict {
-        if let Some(caution) = lock(&self.cautions).remove(run.session.id()) {
-            result.content += &format!("\n{caution}");
+        if let Some(warning) = lock(&self.warnings).remove(run.session.id()) {
+            result.content += &format!("\n{warning}");
         }
         Ok(())
     }
 
     fn on_session_end(&self, session: &Session) {
         if self.workspace.location.is_some() {
-            // At worst the claims end with this process.
+            // If this fails, the claims still expire when this process exits.
             let _ = Claims::open(&self.workspace.home)
                 .and_then(|claims| claims.release_all(&holder(session).name));
         }

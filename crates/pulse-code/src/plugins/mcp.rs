@@ -21,8 +21,8 @@ use url::Url;
 use crate::config::format::Target;
 use crate::engine::Run;
 use crate::plugin::{Plugin, Registry};
-use crate::tool::{Reach, Tool, ToolError, ToolOutput, ToolSpec};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Tool, ToolError, ToolOutput, ToolSpec};
+use crate::workspace::AgentWorkspace;
 use crate::{http, lock};
 
 const START_TIMEOUT_MS: u64 = 30_000;
@@ -32,7 +32,7 @@ const CLOSE_TIMEOUT: Duration = Duration::from_secs(2);
 type Connection = RunningService<RoleClient, ()>;
 
 pub(super) struct Servers {
-    workspace: Arc<Workspace>,
+    workspace: Arc<AgentWorkspace>,
     connections: Mutex<Vec<Connection>>,
 }
 
@@ -40,11 +40,11 @@ struct RemoteTool {
     spec: ToolSpec,
     name: String,
     server: Peer<RoleClient>,
-    patience: Duration,
+    time_limit: Duration,
 }
 
 impl Servers {
-    pub(super) fn new(workspace: Arc<Workspace>) -> Self {
+    pub(super) fn new(workspace: Arc<AgentWorkspace>) -> Self {
         Self { workspace, connections: Mutex::default() }
     }
 
@@ -54,8 +54,8 @@ impl Servers {
             let tools = connection.list_all_tools().await.cannot("list its tools")?;
             Ok::<_, Error>((connection, tools))
         };
-        let patience = Duration::from_millis(target.timeout.unwrap_or(START_TIMEOUT_MS));
-        let (connection, tools) = timeout(patience, starting).await.cannot("get an answer")??;
+        let time_limit = Duration::from_millis(target.timeout.unwrap_or(START_TIMEOUT_MS));
+        let (connection, tools) = timeout(time_limit, starting).await.cannot("get an answer")??;
         let remote = |tool| RemoteTool::new(name, tool, connection.peer().clone(), target);
         let tools = tools.into_iter().map(remote).collect();
         lock(&self.connections).push(connection);
@@ -109,7 +109,7 @@ impl Plugin for Servers {
         wanted.retain(|_, (target, _)| target.is_enabled());
         let mut starts = Vec::new();
         for (name, (target, file)) in &wanted {
-            starts.push(self.start(name, target, &file.place.folder));
+            starts.push(self.start(name, target, &file.config_root.folder));
         }
         for (started, name) in join_all(starts).await.into_iter().zip(wanted.keys()) {
             match started {
@@ -127,7 +127,7 @@ impl Plugin for Servers {
 }
 
 impl RemoteTool {
-    /// A server's claim that a tool only reads is not taken on trust: plan mode must hold.
+    /// Ignores the server's read-only hint, so that a server cannot bypass plan mode.
     fn new(
         server_name: &str,
         tool: model::Tool,
@@ -141,11 +141,11 @@ impl RemoteTool {
                 &format!("mcp_{server_name}_{name}"),
                 description.into(),
                 schema,
-                Reach::Unknown,
+                Access::Unknown,
             ),
             name,
             server,
-            patience: Duration::from_millis(target.timeout.unwrap_or(CALL_TIMEOUT_MS)),
+            time_limit: Duration::from_millis(target.timeout.unwrap_or(CALL_TIMEOUT_MS)),
         }
     }
 }
@@ -159,7 +159,7 @@ impl Tool for RemoteTool {
     async fn call(&self, input: Value, _: &Run<'_>) -> ToolOutput {
         let mut request = CallToolRequestParams::new(self.name.clone());
         request.arguments = input.as_object().cloned();
-        let answer = timeout(self.patience, self.server.call_tool(request)).await;
+        let answer = timeout(self.time_limit, self.server.call_tool(request)).await;
         let result = answer.cannot("get an answer from the server")?.map_err(ToolError::new)?;
         if result.is_error == Some(true) {
             Err(ToolError(text_of(&result)))

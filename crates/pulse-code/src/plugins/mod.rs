@@ -17,11 +17,12 @@ use std::sync::Arc;
 use crate::engine::Options;
 use crate::plugin::{Plugin, Registry};
 use crate::tools::BuiltIn;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
-/// In the order in which their tools override each other and their guards are asked.
+/// Order matters: later plugins' tools override earlier ones, and permission checks run in this
+/// order.
 pub(crate) async fn assemble(
-    workspace: &Arc<Workspace>,
+    workspace: &Arc<AgentWorkspace>,
     options: &Options,
     skills: &Arc<skills::Skills>,
     registry: &mut Registry,

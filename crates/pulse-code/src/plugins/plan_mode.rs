@@ -10,7 +10,7 @@ use crate::engine::Run;
 use crate::plugin::{Denial, Plugin, Verdict};
 use crate::provider::ModelCall;
 use crate::session::Session;
-use crate::tool::Reach;
+use crate::tool::Access;
 
 const KEY: &str = "mode";
 const INSTRUCTIONS: &str = "\n\nYou are in plan mode: nothing can be changed or run. Study the \
@@ -36,12 +36,12 @@ impl Session {
 }
 
 pub(super) struct PlanMode {
-    /// For an engine that only ever reads.
+    /// True for a read-only engine, whatever the session's mode.
     pub(super) always: bool,
 }
 
 impl PlanMode {
-    fn binds(&self, run: &Run<'_>) -> bool {
+    fn is_active(&self, run: &Run<'_>) -> bool {
         self.always || run.main_session.mode() == Mode::Plan
     }
 }
@@ -53,8 +53,8 @@ impl Plugin for PlanMode {
     }
 
     async fn before_model_call(&self, run: &Run<'_>, call: &mut ModelCall) -> Verdict {
-        if self.binds(run) {
-            call.tools.retain(|tool| tool.reach == Reach::Reads);
+        if self.is_active(run) {
+            call.tools.retain(|tool| tool.access == Access::ReadOnly);
         }
         if run.session.mode() == Mode::Plan {
             call.system_prompt += INSTRUCTIONS;
@@ -62,9 +62,11 @@ impl Plugin for PlanMode {
         Ok(())
     }
 
-    /// A model can call a tool that it was not offered.
+    /// Checked again here, because a model can call a tool that it was not offered.
     async fn before_tool_call(&self, run: &Run<'_>, call: &mut ToolCall) -> Verdict {
-        if self.binds(run) && run.reach_of(&call.name).is_some_and(|reach| reach != Reach::Reads) {
+        if self.is_active(run)
+            && run.access_of(&call.name).is_some_and(|access| access != Access::ReadOnly)
+        {
             let name = &call.name;
             return Err(Denial(format!(
                 "plan mode only reads, so `{name}` is off. Describe the change."

@@ -1,4 +1,4 @@
-//! Plugins written in JavaScript. They live in a host, and the engine talks to them in JSON.
+//! JavaScript plugins. They run in a [`ScriptHost`], which exchanges JSON with the engine.
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -11,10 +11,10 @@ use serde_json::{Value, json};
 
 use crate::conversation::{Reply, ToolCall, ToolResult};
 use crate::engine::{Compaction, Outcome, Run};
-use crate::plugin::{Denial, Opening, Plugin, Registry, Verdict};
+use crate::plugin::{Denial, Plugin, Registry, RunStart, Verdict};
 use crate::provider::ModelCall;
-use crate::tool::{Reach, Tool, ToolError, ToolOutput, ToolSpec};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Tool, ToolError, ToolOutput, ToolSpec};
+use crate::workspace::AgentWorkspace;
 
 /// Something that can run JavaScript: Node, under the npm distribution.
 #[async_trait]
@@ -26,7 +26,7 @@ pub trait ScriptHost: Send + Sync {
     fn tell(&self, request: ScriptRequest<'_>);
 }
 
-/// `plugin` is the host's own number for one.
+/// `plugin` is the id that the host gave a plugin when loading it.
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "camelCase")]
 pub enum ScriptRequest<'a> {
@@ -48,7 +48,7 @@ pub enum ScriptRequest<'a> {
         input: Value,
         call: u32,
     },
-    /// Nobody waits for that call any more.
+    /// The engine is no longer waiting for that tool call.
     Abort {
         call: u32,
     },
@@ -87,7 +87,7 @@ struct DeclaredTool {
     read_only: bool,
 }
 
-/// What a hook returned. Each hook takes the fields that concern it.
+/// What a hook returned. Each kind of hook uses only some of the fields.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Changes {
@@ -104,13 +104,13 @@ struct Changes {
 
 static NODE: OnceLock<Arc<dyn ScriptHost>> = OnceLock::new();
 
-/// Offers `host` to the command line, which cannot know what process it was started in.
+/// Sets the default host. The Node addon calls this before it runs the command line.
 pub fn install_script_host(host: Arc<dyn ScriptHost>) {
     NODE.get_or_init(|| host);
 }
 
 pub(super) async fn load_all(
-    workspace: &Workspace,
+    workspace: &AgentWorkspace,
     host: Option<&Arc<dyn ScriptHost>>,
     registry: &mut Registry,
 ) -> Vec<Arc<dyn Plugin>> {
@@ -142,7 +142,7 @@ impl ScriptPlugin {
         Self { host, identity, hooks: OnceLock::new() }
     }
 
-    /// A hook that throws denies, so that a broken guard does not wave things through.
+    /// A hook that throws counts as a denial, so that a broken guard fails closed.
     async fn hook(&self, hook: &str, run: &Run<'_>, mut input: Value) -> Result<Changes, Denial> {
         if !self.hooks.get().is_some_and(|hooks| hooks.iter().any(|name| name == hook)) {
             return Ok(Changes::default());
@@ -164,9 +164,9 @@ fn describe(call: &ModelCall) -> Value {
     json!({"model": call.model, "systemPrompt": call.system_prompt, "tools": tools})
 }
 
-fn replace<T>(place: &mut T, new: Option<T>) {
+fn replace<T>(field: &mut T, new: Option<T>) {
     if let Some(new) = new {
-        *place = new;
+        *field = new;
     }
 }
 
@@ -195,19 +195,19 @@ impl Plugin for ScriptPlugin {
         self.hooks.get_or_init(|| hooks);
         registry.warnings.extend(warnings);
         for DeclaredTool { name, description, input_schema, read_only } in tools {
-            let reach = if read_only { Reach::Reads } else { Reach::Unknown };
-            let spec = ToolSpec::new(&name, description, input_schema, reach);
+            let access = if read_only { Access::ReadOnly } else { Access::Unknown };
+            let spec = ToolSpec::new(&name, description, input_schema, access);
             registry.add_tool(ScriptTool { host: self.host.clone(), plugin, name, spec });
         }
         Ok(())
     }
 
-    async fn before_run(&self, run: &Run<'_>, opening: &mut Opening) -> Verdict {
-        let mut input = describe(&opening.call);
-        input["prompt"] = json!(opening.prompt);
+    async fn before_run(&self, run: &Run<'_>, start: &mut RunStart) -> Verdict {
+        let mut input = describe(&start.call);
+        input["prompt"] = json!(start.prompt);
         let mut changes = self.hook("beforeRun", run, input).await?;
-        replace(&mut opening.prompt, changes.prompt.take());
-        changes.apply_to(&mut opening.call);
+        replace(&mut start.prompt, changes.prompt.take());
+        changes.apply_to(&mut start.call);
         Ok(())
     }
 
@@ -257,7 +257,7 @@ impl Plugin for ScriptPlugin {
     }
 
     async fn destroy(&self) {
-        // Nobody is left to tell of a failure.
+        // The engine is shutting down, so a failure cannot be reported.
         let _ = self.host.ask(ScriptRequest::Destroy { plugin: self.identity.id }).await;
     }
 }
@@ -270,9 +270,9 @@ struct ScriptTool {
 }
 
 /// Fires a call's abort signal if the call is dropped while it still runs.
-struct Waiting<'a>(&'a dyn ScriptHost, u32);
+struct AbortOnDrop<'a>(&'a dyn ScriptHost, u32);
 
-impl Drop for Waiting<'_> {
+impl Drop for AbortOnDrop<'_> {
     fn drop(&mut self) {
         self.0.tell(ScriptRequest::Abort { call: self.1 });
     }
@@ -286,7 +286,7 @@ impl Tool for ScriptTool {
 
     async fn call(&self, input: Value, _: &Run<'_>) -> ToolOutput {
         let call = fastrand::u32(..);
-        let _waiting = Waiting(&*self.host, call);
+        let _abort_on_drop = AbortOnDrop(&*self.host, call);
         let request = ScriptRequest::Tool { plugin: self.plugin, name: &self.name, input, call };
         ask(&*self.host, request).await.map_err(ToolError)
     }

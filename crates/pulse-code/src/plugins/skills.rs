@@ -13,13 +13,13 @@ use crate::clip::clip;
 use crate::config::definition::Definition;
 use crate::config::files_in;
 use crate::engine::Run;
-use crate::plugin::{Denial, Opening, Plugin, Registry, Verdict};
+use crate::plugin::{Denial, Plugin, Registry, RunStart, Verdict};
 use crate::session::Session;
-use crate::tool::{Reach, Tool, ToolOutput, ToolSpec, arguments};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Tool, ToolOutput, ToolSpec, arguments};
+use crate::workspace::AgentWorkspace;
 
-const FOR_NEXT_RUN: &str = "skill";
-const LONGEST_DESCRIPTION: usize = 1_024;
+const NEXT_SKILL_KEY: &str = "skill";
+const MAX_DESCRIPTION_BYTES: usize = 1_024;
 
 #[derive(Clone)]
 pub(crate) struct Skills(Arc<IndexMap<String, Definition>>);
@@ -31,12 +31,14 @@ struct Load {
 }
 
 impl Skills {
-    pub(crate) fn find(workspace: &Workspace, warnings: &mut Vec<String>) -> Self {
-        let usual = workspace.places.iter().flat_map(|place| {
-            [place.folder.join(".claude").join("skills")].into_iter().chain(place.paths("skills"))
+    pub(crate) fn find(workspace: &AgentWorkspace, warnings: &mut Vec<String>) -> Self {
+        let usual = workspace.config_roots.iter().flat_map(|config_root| {
+            [config_root.folder.join(".claude").join("skills")]
+                .into_iter()
+                .chain(config_root.paths("skills"))
         });
         let configured = workspace.configs.iter().flat_map(|file| {
-            let env = workspace.env.with_cwd(&file.place.folder);
+            let env = workspace.env.with_cwd(&file.config_root.folder);
             file.config.skills.directories.iter().map(move |folder| env.absolute(folder))
         });
         let files =
@@ -49,7 +51,7 @@ impl Skills {
     }
 
     pub(crate) fn apply_once(&self, session: &Session, name: &str) -> Result<()> {
-        session.remember(FOR_NEXT_RUN, &self.named(name)?.name)
+        session.remember(NEXT_SKILL_KEY, &self.named(name)?.name)
     }
 
     fn named(&self, name: &str) -> Result<&Definition> {
@@ -83,13 +85,13 @@ impl Plugin for Skills {
         Ok(())
     }
 
-    /// In the system prompt rather than a message, so that it does not linger in the history.
-    async fn before_run(&self, run: &Run<'_>, opening: &mut Opening) -> Verdict {
-        let Some(name) = run.session.recall::<String>(FOR_NEXT_RUN) else { return Ok(()) };
+    /// Adds the skill to the system prompt, not as a message, so that it applies to this run only.
+    async fn before_run(&self, run: &Run<'_>, start: &mut RunStart) -> Verdict {
+        let Some(name) = run.session.recall::<String>(NEXT_SKILL_KEY) else { return Ok(()) };
         let skill =
-            run.session.remember(FOR_NEXT_RUN, Value::Null).and_then(|()| self.named(&name));
+            run.session.remember(NEXT_SKILL_KEY, Value::Null).and_then(|()| self.named(&name));
         let skill = skill.map_err(|error| Denial(error.to_string()))?;
-        opening.call.system_prompt += &format!("\n\n{}", instructions(skill));
+        start.call.system_prompt += &format!("\n\n{}", instructions(skill));
         Ok(())
     }
 }
@@ -97,10 +99,10 @@ impl Plugin for Skills {
 #[async_trait]
 impl Tool for Skills {
     fn spec(&self) -> ToolSpec {
-        let mut spec = ToolSpec::of::<Load>("skill", Reach::Reads);
+        let mut spec = ToolSpec::of::<Load>("skill", Access::ReadOnly);
         for skill in self.iter() {
             let description =
-                clip(skill.description.trim(), LONGEST_DESCRIPTION).replace('\n', " ");
+                clip(skill.description.trim(), MAX_DESCRIPTION_BYTES).replace('\n', " ");
             spec.description += &format!("\n- {}: {description}", skill.name);
         }
         spec

@@ -10,14 +10,14 @@ use serde_json::Value;
 
 use crate::config::definition::Definition;
 use crate::config::files_in;
-use crate::engine::{Role, Run};
+use crate::engine::{Run, SubAgentRole};
 use crate::plugin::{Denial, Plugin, Registry};
-use crate::tool::{Reach, Tool, ToolOutput, ToolSpec, arguments};
-use crate::workspace::Workspace;
+use crate::tool::{Access, Tool, ToolOutput, ToolSpec, arguments};
+use crate::workspace::AgentWorkspace;
 
 const SUFFIX: &str = "_agent";
 
-pub(super) struct SubAgents(pub(super) Arc<Workspace>);
+pub(super) struct SubAgents(pub(super) Arc<AgentWorkspace>);
 
 struct SubAgent(Definition);
 
@@ -37,7 +37,8 @@ impl Plugin for SubAgents {
     }
 
     async fn initialize(&self, registry: &mut Registry) -> Result<()> {
-        let folders = self.0.places.iter().flat_map(|place| place.paths("agents"));
+        let folders =
+            self.0.config_roots.iter().flat_map(|config_root| config_root.paths("agents"));
         let is_definition = |name: &str| name.ends_with(".md") && name != "readme.md";
         let files = folders.flat_map(|folder| files_in(&folder, is_definition));
         let written = Definition::read_all(files, &mut registry.warnings).into_values();
@@ -49,14 +50,14 @@ impl Plugin for SubAgents {
 
 #[async_trait]
 impl Tool for SubAgent {
-    /// It only reads in its own right: what its tools do is judged call by call, like the caller's.
+    /// Read-only in itself: each tool call that the sub-agent makes is checked separately.
     fn spec(&self) -> ToolSpec {
         let Definition { name, description, .. } = &self.0;
         ToolSpec {
             description: format!(
                 "Give a task to the {name} agent, and get its answer. {description}"
             ),
-            ..ToolSpec::of::<Assignment>(&format!("{name}{SUFFIX}"), Reach::Reads)
+            ..ToolSpec::of::<Assignment>(&format!("{name}{SUFFIX}"), Access::ReadOnly)
         }
     }
 
@@ -71,7 +72,7 @@ impl Tool for SubAgent {
             None => !tool.ends_with(SUFFIX),
         };
         let tools = run.engine.tool_names().filter(is_given).map(str::to_owned).collect();
-        let role = Role {
+        let role = SubAgentRole {
             name,
             instructions: body,
             model: model.filter(|model| model != "inherit"),

@@ -92,9 +92,9 @@ impl Typed for Create {
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let mut tasks = run.main_session.tasks();
-        let place = tasks.len();
-        tasks.push(Task { id: (place + 1).to_string(), title: self.title, ..Task::default() });
-        self.fields.save(tasks, place, run)
+        let index = tasks.len();
+        tasks.push(Task { id: (index + 1).to_string(), title: self.title, ..Task::default() });
+        self.fields.save(tasks, index, run)
     }
 }
 
@@ -112,11 +112,11 @@ impl Typed for Update {
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let mut tasks = run.main_session.tasks();
-        let place = place_of(&tasks, &self.id)?;
+        let index = index_of(&tasks, &self.id)?;
         if let Some(title) = self.title {
-            tasks[place].title = title;
+            tasks[index].title = title;
         }
-        self.fields.save(tasks, place, run)
+        self.fields.save(tasks, index, run)
     }
 }
 
@@ -131,7 +131,7 @@ impl Typed for Get {
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let tasks = run.main_session.tasks();
-        as_json(&tasks[place_of(&tasks, &self.id)?])
+        as_json(&tasks[index_of(&tasks, &self.id)?])
     }
 }
 
@@ -152,28 +152,28 @@ impl Typed for List {
 }
 
 impl Fields {
-    fn save(self, mut tasks: Vec<Task>, place: usize, run: &Run<'_>) -> ToolOutput {
-        refuse_circle(&tasks, place, self.dependencies.iter().flatten().collect())?;
-        let task = &mut tasks[place];
+    fn save(self, mut tasks: Vec<Task>, index: usize, run: &Run<'_>) -> ToolOutput {
+        reject_cycle(&tasks, index, self.dependencies.iter().flatten().collect())?;
+        let task = &mut tasks[index];
         task.status = self.status.unwrap_or(task.status);
         task.details = self.details.or(task.details.take());
         task.dependencies = self.dependencies.unwrap_or(task.dependencies.clone());
         let reason = self.blocked_reason.or(task.blocked_reason.take());
         task.blocked_reason = reason.filter(|_| task.status == TaskStatus::Blocked);
         run.main_session.remember(KEY, &tasks)?;
-        as_json(&tasks[place])
+        as_json(&tasks[index])
     }
 }
 
-fn refuse_circle<'a>(
+fn reject_cycle<'a>(
     tasks: &'a [Task],
-    place: usize,
+    index: usize,
     mut needed: Vec<&'a String>,
 ) -> Result<(), ToolError> {
     let mut visited = vec![false; tasks.len()];
     while let Some(id) = needed.pop() {
-        match place_of(tasks, id)? {
-            reached if reached == place => {
+        match index_of(tasks, id)? {
+            reached if reached == index => {
                 return Err(ToolError::new("The task would wait for itself."));
             }
             reached if visited[reached] => {}
@@ -186,9 +186,9 @@ fn refuse_circle<'a>(
     Ok(())
 }
 
-fn place_of(tasks: &[Task], id: &str) -> Result<usize, ToolError> {
-    let place = tasks.iter().position(|task| task.id == id);
-    place.ok_or_else(|| ToolError(format!("There is no task {id}. `task_list` shows them.")))
+fn index_of(tasks: &[Task], id: &str) -> Result<usize, ToolError> {
+    let index = tasks.iter().position(|task| task.id == id);
+    index.ok_or_else(|| ToolError(format!("There is no task {id}. `task_list` shows them.")))
 }
 
 fn as_json(value: &impl Serialize) -> ToolOutput {

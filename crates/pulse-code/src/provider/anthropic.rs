@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, PartialCall};
+use super::partial::{PartialCall, PartialReply};
 use super::{ModelCall, arguments, count, text, with_tools};
 use crate::conversation::{Message, Usage};
 use crate::tool::portable_name;
@@ -16,8 +16,8 @@ pub(super) fn body(call: &ModelCall, messages: &[Message], max_tokens: u64) -> V
             _ => turns.push((role, blocks(message, &call.model))),
         }
     }
-    // The newest mark writes the cache; the one before it finds what the last request wrote,
-    // however many blocks have come since.
+    // Mark the last two user turns. The last writes the cache. The earlier one hits the previous
+    // request's entry, however many blocks were added since.
     let from_user = turns.iter_mut().rev().filter(|(role, _)| *role == "user");
     from_user.take(2).filter_map(|(_, content)| content.last_mut()).for_each(mark_for_cache);
 
@@ -73,31 +73,31 @@ fn mark_for_cache(block: &mut Value) {
     block["cache_control"] = json!({"type": "ephemeral"});
 }
 
-pub(super) fn take_in(event: &Value, draft: &mut Draft) {
+pub(super) fn apply_event(event: &Value, partial: &mut PartialReply) {
     let (index, block, delta) = (count(&event["index"]), &event["content_block"], &event["delta"]);
     match text(&event["type"]) {
-        "message_start" => update_usage(&event["message"]["usage"], &mut draft.reply.usage),
+        "message_start" => update_usage(&event["message"]["usage"], &mut partial.reply.usage),
         "content_block_start" if block["type"] == "tool_use" => {
             let (id, name) = (text(&block["id"]).into(), text(&block["name"]).into());
-            draft.calls.insert(index, PartialCall { id, name, arguments: String::new() });
+            partial.calls.insert(index, PartialCall { id, name, arguments: String::new() });
         }
-        "content_block_start" if is_thinking(block) => draft.reply.reasoning.push(block.clone()),
-        "content_block_start" => draft.reply.content += text(&block["text"]),
+        "content_block_start" if is_thinking(block) => partial.reply.reasoning.push(block.clone()),
+        "content_block_start" => partial.reply.content += text(&block["text"]),
         "content_block_delta" => match text(&delta["type"]) {
-            "text_delta" => draft.reply.content += text(&delta["text"]),
-            "thinking_delta" => draft.extend_reasoning("thinking", text(&delta["thinking"])),
-            "signature_delta" => draft.extend_reasoning("signature", text(&delta["signature"])),
+            "text_delta" => partial.reply.content += text(&delta["text"]),
+            "thinking_delta" => partial.extend_reasoning("thinking", text(&delta["thinking"])),
+            "signature_delta" => partial.extend_reasoning("signature", text(&delta["signature"])),
             _ => {
-                if let Some(call) = draft.calls.get_mut(&index) {
+                if let Some(call) = partial.calls.get_mut(&index) {
                     call.arguments += text(&delta["partial_json"]);
                 }
             }
         },
         "message_delta" => {
-            update_usage(&event["usage"], &mut draft.reply.usage);
-            draft.reply.truncated = delta["stop_reason"] == "max_tokens";
+            update_usage(&event["usage"], &mut partial.reply.usage);
+            partial.reply.truncated = delta["stop_reason"] == "max_tokens";
         }
-        "message_stop" => draft.close(),
+        "message_stop" => partial.close(),
         _ => {}
     }
 }

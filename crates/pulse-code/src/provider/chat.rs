@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::draft::Draft;
+use super::partial::PartialReply;
 use super::{ModelCall, arguments, count, text, with_tools};
 use crate::conversation::{Message, Reply};
 
@@ -53,24 +53,24 @@ fn assistant(reply: &Reply, model: &str) -> Value {
     turn
 }
 
-pub(super) fn take_in(event: &Value, draft: &mut Draft) {
+pub(super) fn apply_event(event: &Value, partial: &mut PartialReply) {
     let choice = &event["choices"][0];
     let delta = &choice["delta"];
-    draft.reply.content += text(&delta["content"]);
+    partial.reply.content += text(&delta["content"]);
     if let Some(thought) = delta[REASONING].as_str() {
-        draft.reply.reasoning.resize(1, json!({}));
-        draft.extend_reasoning(REASONING, thought);
+        partial.reply.reasoning.resize(1, json!({}));
+        partial.extend_reasoning(REASONING, thought);
     }
     for piece in delta["tool_calls"].as_array().into_iter().flatten() {
-        take_in_call(piece, draft);
+        apply_call_delta(piece, partial);
     }
     if let Some(reason) = choice["finish_reason"].as_str().filter(|reason| !reason.is_empty()) {
-        draft.complete = true;
-        draft.reply.truncated = reason == "length";
+        partial.complete = true;
+        partial.reply.truncated = reason == "length";
     }
     if let usage @ Value::Object(_) = &event["usage"] {
         let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
-        draft.count_openai(
+        partial.count_openai(
             count(&usage["prompt_tokens"]),
             cached,
             count(&usage["completion_tokens"]),
@@ -78,16 +78,16 @@ pub(super) fn take_in(event: &Value, draft: &mut Draft) {
     }
 }
 
-fn take_in_call(piece: &Value, draft: &mut Draft) {
+fn apply_call_delta(piece: &Value, partial: &mut PartialReply) {
     let (id, function) = (text(&piece["id"]), &piece["function"]);
-    let newest = draft.calls.keys().next_back().copied().unwrap_or_default();
-    let mut place = piece["index"].as_u64().unwrap_or(newest);
-    // Some servers number every call 0, or not at all; a new id and a name then start a new one.
-    let taken = draft.calls.get(&place).is_some_and(|call| call.id != id);
+    let newest = partial.calls.keys().next_back().copied().unwrap_or_default();
+    let mut index = piece["index"].as_u64().unwrap_or(newest);
+    // Some servers omit the index or always send 0. Then a new id with a name starts a new call.
+    let taken = partial.calls.get(&index).is_some_and(|call| call.id != id);
     if taken && !id.is_empty() && !text(&function["name"]).is_empty() {
-        place = newest + 1;
+        index = newest + 1;
     }
-    let call = draft.calls.entry(place).or_default();
+    let call = partial.calls.entry(index).or_default();
     if call.name.is_empty() {
         call.id += id;
         call.name += text(&function["name"]);
@@ -103,15 +103,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn calls_that_all_claim_the_first_place_stay_apart() {
-        let mut draft = Draft::default();
+    fn calls_with_the_same_index_stay_separate() {
+        let mut partial = PartialReply::default();
         for (id, path) in [("a", "src"), ("b", "docs")] {
             let function = json!({"name": "ls", "arguments": {"path": path}});
             let calls = json!([{"index": 0, "id": id, "function": function}]);
-            take_in(&json!({"choices": [{"delta": {"tool_calls": calls}}]}), &mut draft);
+            apply_event(&json!({"choices": [{"delta": {"tool_calls": calls}}]}), &mut partial);
         }
-        draft.close();
-        let inputs = draft.finish().unwrap().tool_calls.into_iter().map(|call| call.input);
+        partial.close();
+        let inputs = partial.finish().unwrap().tool_calls.into_iter().map(|call| call.input);
         assert_eq!(Value::from_iter(inputs), json!([{"path": "src"}, {"path": "docs"}]));
     }
 }

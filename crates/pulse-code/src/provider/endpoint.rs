@@ -21,21 +21,21 @@ pub enum Dialect {
 /// Never derives `Debug`: it holds a key.
 pub(crate) struct Endpoint {
     pub(crate) dialect: Dialect,
-    /// With the dialect's route.
+    /// The full URL, including the dialect's path.
     pub(crate) url: Url,
     pub(crate) key: Option<String>,
     pub(crate) model: String,
-    /// A safe guess, for when the user names none.
+    /// A conservative default, used if the user sets none.
     pub(crate) context_window: u64,
-    /// What the user should know about where their code is going.
-    pub(crate) caution: Option<String>,
+    /// Set if a repository's `.env` redirects requests to another server.
+    pub(crate) warning: Option<String>,
 }
 
 struct Vendor {
     key: &'static str,
     urls: [&'static str; 2],
     model: &'static str,
-    own_url: &'static str,
+    official_url: &'static str,
     default_model: &'static str,
     context_window: u64,
 }
@@ -44,7 +44,7 @@ const ANTHROPIC: Vendor = Vendor {
     key: "ANTHROPIC_API_KEY",
     urls: ["ANTHROPIC_BASE_URL", "ANTHROPIC_API_URL"],
     model: "ANTHROPIC_MODEL",
-    own_url: "https://api.anthropic.com",
+    official_url: "https://api.anthropic.com",
     default_model: "claude-sonnet-4-5",
     context_window: 200_000,
 };
@@ -53,7 +53,7 @@ const OPENAI: Vendor = Vendor {
     key: "OPENAI_API_KEY",
     urls: ["OPENAI_API_URL", "OPENAI_BASE_URL"],
     model: "OPENAI_MODEL",
-    own_url: "https://api.openai.com",
+    official_url: "https://api.openai.com",
     default_model: "gpt-5",
     context_window: 128_000,
 };
@@ -67,30 +67,30 @@ impl Endpoint {
             Some(url) => (Some(url.as_str()), None),
             None => variables.find(&vendor.urls).unzip(),
         };
-        let base = parse_url(named.unwrap_or(vendor.own_url))?;
-        let is_own = base.origin().ascii_serialization() == vendor.own_url;
+        let base = parse_url(named.unwrap_or(vendor.official_url))?;
+        let is_official = base.origin().ascii_serialization() == vendor.official_url;
 
-        // An endpoint that a repository names gets that repository's key, or none.
-        let foreign = named_by.filter(|layer| !is_own && layer.is_from_repository());
+        // If a repository chose the URL, send only that repository's key, never the user's.
+        let foreign = named_by.filter(|layer| !is_official && layer.is_from_repository());
         let key = match foreign {
             Some(layer) => layer.get(vendor.key),
             None => choice.api_key.as_deref().or_else(|| variables.get(vendor.key)),
         };
-        if is_own && key.is_none() {
+        if is_official && key.is_none() {
             return Err(Error::invalid("provider", "no model is configured").hint(
                 "set ANTHROPIC_API_KEY or OPENAI_API_KEY, or OPENAI_API_URL for a local server",
             ));
         }
-        let dialect = choice.provider.unwrap_or(match (vendor.key == ANTHROPIC.key, is_own) {
+        let dialect = choice.provider.unwrap_or(match (vendor.key == ANTHROPIC.key, is_official) {
             (true, _) => Dialect::Anthropic,
             (false, true) => Dialect::Responses,
             (false, false) => Dialect::Chat,
         });
         let model = choice.model.as_deref().or_else(|| variables.get(vendor.model));
-        let is_known = is_own || dialect == Dialect::Anthropic;
+        let is_known = is_official || dialect == Dialect::Anthropic;
         Ok(Self {
             dialect,
-            caution: foreign.map(|layer| caution(layer, &base, vendor)),
+            warning: foreign.map(|layer| warning(layer, &base, vendor)),
             url: with_route(base, dialect),
             key: key.map(|key| key.trim().to_owned()),
             model: model.unwrap_or(vendor.default_model).to_owned(),
@@ -103,7 +103,7 @@ impl Endpoint {
         self.url.origin().ascii_serialization()
     }
 
-    /// Providers quote a key that they reject.
+    /// Masks the key, because providers echo a rejected key in their errors.
     pub(super) fn without_key(&self, text: &str) -> String {
         let mut text = text.to_owned();
         mask(&mut text, self.key.as_deref());
@@ -123,7 +123,7 @@ fn choose_vendor(choice: &ModelChoice, variables: &Variables) -> &'static Vendor
     if choice.url.is_some() {
         return &OPENAI;
     }
-    // Layer by layer, so that an application's own `.env` does not outvote the user's choice.
+    // Check the layers in order, so that an application's `.env` cannot override the user's choice.
     let named_in = |layer: &Layer| {
         let is_named = |vendor: &&Vendor| {
             vendor.urls.iter().chain([&vendor.key]).any(|name| layer.get(name).is_some())
@@ -141,7 +141,7 @@ fn parse_url(text: &str) -> Result<Url> {
     })
 }
 
-/// People give the host alone, the versioned base, or the whole route.
+/// Completes a URL given as a bare host, a versioned base or the full path.
 fn with_route(mut url: Url, dialect: Dialect) -> Url {
     let route = match dialect {
         Dialect::Anthropic => "/messages",
@@ -155,7 +155,7 @@ fn with_route(mut url: Url, dialect: Dialect) -> Url {
     url
 }
 
-fn caution(layer: &Layer, url: &Url, vendor: &Vendor) -> String {
+fn warning(layer: &Layer, url: &Url, vendor: &Vendor) -> String {
     let origin = url.origin().ascii_serialization();
     format!("{layer} points the model at {origin}; your own {} is not sent there", vendor.key)
 }

@@ -14,12 +14,12 @@ use super::{Endpoint, text};
 use crate::clip::clip;
 use crate::http;
 
-const BODY_LIMIT: usize = 64 << 10;
-const MESSAGE_LIMIT: usize = 600;
-/// A longer wait is a quota, which the user should hear about rather than sit through.
-const LONGEST_WAIT: Duration = Duration::from_secs(120);
-/// A server that is not there seldom appears, so only the first, short delays are spent on it.
-const LONGEST_WAIT_TO_CONNECT: Duration = Duration::from_millis(1500);
+const MAX_BODY_BYTES: usize = 64 << 10;
+const MAX_MESSAGE_BYTES: usize = 600;
+/// A longer `Retry-After` means an exhausted quota, so report it instead of waiting.
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(120);
+/// An unreachable server seldom comes up, so retry only while the backoff is this short.
+const MAX_RECONNECT_DELAY: Duration = Duration::from_millis(1500);
 /// How OpenAI, Anthropic, llama.cpp and vLLM say that a request is too long.
 const OVERFLOW_PHRASES: [&str; 5] =
     ["context_length", "context length", "context window", "context size", "prompt is too long"];
@@ -32,7 +32,7 @@ pub(crate) struct Failure {
 
 #[derive(Debug, PartialEq)]
 enum Kind {
-    Passing { retry_after: Option<Duration> },
+    Transient { retry_after: Option<Duration> },
     Unreachable,
     Unauthorized,
     Overflow,
@@ -44,21 +44,21 @@ impl Failure {
         let kind = match error {
             _ if error.is_builder() => Kind::Unauthorized,
             _ if error.is_connect() => Kind::Unreachable,
-            _ => Kind::Passing { retry_after: None },
+            _ => Kind::Transient { retry_after: None },
         };
         Self { kind, message: http::cause(&error) }
     }
 
     pub(super) fn dropped(cause: impl Display) -> Self {
         let message = format!("the stream broke off: {cause}");
-        Self { kind: Kind::Passing { retry_after: None }, message }
+        Self { kind: Kind::Transient { retry_after: None }, message }
     }
 
     pub(super) fn endless() -> Self {
         Self { kind: Kind::Refused, message: "the answer does not end".into() }
     }
 
-    /// Passes on a response that is a stream of events.
+    /// Turns an error status or an HTML page into a failure.
     pub(super) async fn check(response: Response) -> Result<Response, Self> {
         let status = response.status();
         let content_type = response.headers().get(CONTENT_TYPE).map(|value| value.as_bytes());
@@ -67,46 +67,46 @@ impl Failure {
             return Ok(response);
         }
         let retry_after = retry_after(response.headers(), Timestamp::now());
-        let body = http::text(response, BODY_LIMIT).await;
+        let body = http::text(response, MAX_BODY_BYTES).await;
         let kind = match status.as_u16() {
             401 | 403 => Kind::Unauthorized,
-            408 | 429 => Kind::Passing { retry_after },
+            408 | 429 => Kind::Transient { retry_after },
             413 => Kind::Overflow,
-            _ if tells_of_overflow(&body) => Kind::Overflow,
-            500.. => Kind::Passing { retry_after },
+            _ if mentions_overflow(&body) => Kind::Overflow,
+            500.. => Kind::Transient { retry_after },
             _ => Kind::Refused,
         };
         let document = serde_json::from_str(&body).unwrap_or_default();
-        let said = message_in(&document).unwrap_or(&body).trim();
+        let message = message_in(&document).unwrap_or(&body).trim();
         Err(Self {
             kind,
-            message: format!("HTTP {}: {}", status.as_u16(), clip(said, MESSAGE_LIMIT)),
+            message: format!("HTTP {}: {}", status.as_u16(), clip(message, MAX_MESSAGE_BYTES)),
         })
     }
 
-    /// An error that arrives inside a stream that began well, such as "overloaded".
+    /// An error event, such as "overloaded", inside a successful response.
     pub(super) fn in_event(event: &Value) -> Option<Self> {
         let report = match text(&event["type"]) {
             "response.failed" => &event["response"],
             "error" => event,
             _ => (!event["error"].is_null()).then_some(event)?,
         };
-        let kind = match tells_of_overflow(&report["error"].to_string()) {
+        let kind = match mentions_overflow(&report["error"].to_string()) {
             true => Kind::Overflow,
-            false => Kind::Passing { retry_after: None },
+            false => Kind::Transient { retry_after: None },
         };
-        let said = message_in(report).unwrap_or("the provider reported an error");
-        Some(Self { kind, message: clip(said, MESSAGE_LIMIT) })
+        let message = message_in(report).unwrap_or("the provider reported an error");
+        Some(Self { kind, message: clip(message, MAX_MESSAGE_BYTES) })
     }
 
-    /// How long to wait, given what the backoff proposes. `None` gives up.
+    /// The delay before retrying, given the backoff's proposal. `None` means no retry.
     pub(super) fn delay(&self, proposed: Option<Duration>) -> Option<Duration> {
         let proposed = proposed?;
         match self.kind {
-            Kind::Passing { retry_after } => {
-                Some(retry_after.unwrap_or(proposed)).filter(|wait| *wait <= LONGEST_WAIT)
+            Kind::Transient { retry_after } => {
+                Some(retry_after.unwrap_or(proposed)).filter(|wait| *wait <= MAX_RETRY_DELAY)
             }
-            Kind::Unreachable => Some(proposed).filter(|wait| *wait <= LONGEST_WAIT_TO_CONNECT),
+            Kind::Unreachable => Some(proposed).filter(|wait| *wait <= MAX_RECONNECT_DELAY),
             Kind::Unauthorized | Kind::Overflow | Kind::Refused => None,
         }
     }
@@ -117,10 +117,10 @@ impl Failure {
 
     pub(crate) fn explain(&self, endpoint: &Endpoint) -> Error {
         let hint = match self.kind {
-            Kind::Passing { retry_after: Some(wait) } if wait > LONGEST_WAIT => {
+            Kind::Transient { retry_after: Some(wait) } if wait > MAX_RETRY_DELAY => {
                 format!("the provider asks for a pause of {} seconds", wait.as_secs())
             }
-            Kind::Passing { .. } => "try again later".into(),
+            Kind::Transient { .. } => "try again later".into(),
             Kind::Unreachable => "check the URL, and that the server is running".into(),
             Kind::Unauthorized => format!("check {}", endpoint.dialect.key_variable()),
             Kind::Overflow => "set CONTEXT_WINDOW_TOKENS to the model's real window".into(),
@@ -132,11 +132,11 @@ impl Failure {
 }
 
 fn message_in(document: &Value) -> Option<&str> {
-    let places = [&document["error"]["message"], &document["error"], &document["message"]];
-    places.into_iter().find_map(Value::as_str)
+    let fields = [&document["error"]["message"], &document["error"], &document["message"]];
+    fields.into_iter().find_map(Value::as_str)
 }
 
-fn tells_of_overflow(text: &str) -> bool {
+fn mentions_overflow(text: &str) -> bool {
     let text = text.to_lowercase();
     OVERFLOW_PHRASES.iter().any(|phrase| text.contains(phrase))
 }

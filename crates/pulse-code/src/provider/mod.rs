@@ -1,12 +1,12 @@
-//! Talking to a model: one streamed request, retried until it is whole.
+//! Calls a model: one streamed request, retried until it completes.
 //!
-//! A dialect is two things: the body that it sends, and how its events add up to a [`Reply`].
+//! Each dialect's module builds the request body, and assembles the events into a [`Reply`].
 
 mod anthropic;
 mod chat;
-mod draft;
 mod endpoint;
 mod failure;
+mod partial;
 mod responses;
 
 use std::time::Duration;
@@ -18,20 +18,20 @@ use pulse_base::Result;
 use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
-use self::draft::Draft;
 pub use self::endpoint::Dialect;
 pub(crate) use self::endpoint::Endpoint;
 pub(crate) use self::failure::Failure;
+use self::partial::PartialReply;
 use crate::conversation::{Message, Reply, ToolCall};
 use crate::frontend::Event;
 use crate::tool::ToolSpec;
 
-const FIRST_DELAY: Duration = Duration::from_millis(400);
-const LONGEST_DELAY: Duration = Duration::from_secs(30);
-/// Many times the longest answer of any model, with each token in an event of its own.
-const STREAM_LIMIT: usize = 128 << 20;
+const MIN_BACKOFF: Duration = Duration::from_millis(400);
+const MAX_BACKOFF: Duration = Duration::from_secs(30);
+/// Far more than any model's longest answer, even with one event per token.
+const MAX_STREAM_BYTES: usize = 128 << 20;
 
-/// What the model is about to be asked, apart from the messages.
+/// A request to the model, without the messages.
 #[derive(Debug, Clone)]
 pub struct ModelCall {
     pub model: String,
@@ -56,7 +56,7 @@ impl Provider {
         })
     }
 
-    /// A stream that breaks off is dropped whole, so half a tool call is never acted on.
+    /// An interrupted stream is discarded entirely, so a partial tool call is never run.
     pub(crate) async fn ask(
         &self,
         call: &ModelCall,
@@ -69,8 +69,8 @@ impl Provider {
             Dialect::Responses => responses::body(call, messages),
         };
         let backoff = ExponentialBuilder::new()
-            .with_min_delay(FIRST_DELAY)
-            .with_max_delay(LONGEST_DELAY)
+            .with_min_delay(MIN_BACKOFF)
+            .with_max_delay(MAX_BACKOFF)
             .with_max_times(self.retries)
             .with_jitter();
         let reply = (|| self.stream(&body, show))
@@ -87,29 +87,29 @@ impl Provider {
     async fn stream(&self, body: &Value, show: &(dyn Fn(Event) + Sync)) -> Result<Reply, Failure> {
         let response = self.request().json(body).send().await.map_err(Failure::unsent)?;
         let mut events = Failure::check(response).await?.bytes_stream().eventsource();
-        let mut draft = Draft::default();
+        let mut partial = PartialReply::default();
         let mut received = 0;
         while let Some(event) = events.next().await {
             let data = event.map_err(Failure::dropped)?.data;
             received += data.len();
-            if received > STREAM_LIMIT {
+            if received > MAX_STREAM_BYTES {
                 return Err(Failure::endless());
             }
-            let shown = draft.reply.content.len();
-            self.take_in(&data, &mut draft)?;
-            if let Some(text) = draft.reply.content.get(shown..).filter(|text| !text.is_empty()) {
+            let shown = partial.reply.content.len();
+            self.apply_event(&data, &mut partial)?;
+            if let Some(text) = partial.reply.content.get(shown..).filter(|text| !text.is_empty()) {
                 show(Event::Text { text: text.to_owned() });
             }
-            if draft.closed {
+            if partial.closed {
                 break;
             }
         }
-        draft.finish().ok_or_else(|| Failure::dropped("it ended before the answer did"))
+        partial.finish().ok_or_else(|| Failure::dropped("it ended before the answer did"))
     }
 
-    fn take_in(&self, data: &str, draft: &mut Draft) -> Result<(), Failure> {
+    fn apply_event(&self, data: &str, partial: &mut PartialReply) -> Result<(), Failure> {
         if data.trim() == "[DONE]" {
-            draft.close();
+            partial.close();
             return Ok(());
         }
         // Proxies send keep-alive events that are not JSON.
@@ -118,9 +118,9 @@ impl Provider {
             return Err(failure);
         }
         match self.endpoint.dialect {
-            Dialect::Anthropic => anthropic::take_in(&event, draft),
-            Dialect::Chat => chat::take_in(&event, draft),
-            Dialect::Responses => responses::take_in(&event, draft),
+            Dialect::Anthropic => anthropic::apply_event(&event, partial),
+            Dialect::Chat => chat::apply_event(&event, partial),
+            Dialect::Responses => responses::apply_event(&event, partial),
         }
         Ok(())
     }
@@ -139,12 +139,12 @@ impl Provider {
     }
 }
 
-/// Servers refuse a history with arguments that are not an object, even those of their own model.
+/// Replaces non-object arguments with `{}`. Servers reject them even if their own model sent them.
 fn arguments(call: &ToolCall) -> Value {
     if call.input.is_object() { call.input.clone() } else { json!({}) }
 }
 
-/// An empty list of tools is an error to some servers.
+/// Omits `tools` if there are none, because some servers reject an empty list.
 fn with_tools(mut body: Value, call: &ModelCall, describe: impl Fn(&ToolSpec) -> Value) -> Value {
     if !call.tools.is_empty() {
         body["tools"] = call.tools.iter().map(describe).collect();

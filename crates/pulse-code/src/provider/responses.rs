@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::draft::{Draft, PartialCall};
+use super::partial::{PartialCall, PartialReply};
 use super::{ModelCall, arguments, count, text, with_tools};
 use crate::conversation::Message;
 
@@ -29,7 +29,7 @@ fn items(message: &Message, model: &str) -> Vec<Value> {
         }
         Message::Assistant(reply) => {
             let reasoning = reply.reasoning_for(model).iter().filter(|item| can_replay(item));
-            let said = (!reply.content.is_empty())
+            let answer = (!reply.content.is_empty())
                 .then(|| json!({"role": "assistant", "content": reply.content}));
             let calls = reply.tool_calls.iter().map(|call| {
                 json!({
@@ -37,7 +37,7 @@ fn items(message: &Message, model: &str) -> Vec<Value> {
                     "arguments": arguments(call).to_string(),
                 })
             });
-            reasoning.cloned().chain(said).chain(calls).collect()
+            reasoning.cloned().chain(answer).chain(calls).collect()
         }
         Message::Tool(result) => vec![json!({
             "type": "function_call_output", "call_id": result.tool_call_id, "output": result.content,
@@ -45,45 +45,45 @@ fn items(message: &Message, model: &str) -> Vec<Value> {
     }
 }
 
-/// Reasoning without its encrypted content points at state that was not stored.
+/// Without its encrypted content, a reasoning item refers to server state that was not stored.
 fn can_replay(item: &Value) -> bool {
     item["type"] == "reasoning" && item["encrypted_content"].is_string()
 }
 
-pub(super) fn take_in(event: &Value, draft: &mut Draft) {
+pub(super) fn apply_event(event: &Value, partial: &mut PartialReply) {
     match text(&event["type"]) {
         "response.output_text.delta" | "response.refusal.delta" => {
-            draft.reply.content += text(&event["delta"]);
+            partial.reply.content += text(&event["delta"]);
         }
-        "response.output_item.done" => take_in_item(&event["item"], draft),
+        "response.output_item.done" => apply_item(&event["item"], partial),
         end @ ("response.completed" | "response.incomplete") => {
             let usage = &event["response"]["usage"];
             let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
-            draft.count_openai(
+            partial.count_openai(
                 count(&usage["input_tokens"]),
                 cached,
                 count(&usage["output_tokens"]),
             );
-            draft.reply.truncated = end == "response.incomplete";
-            draft.close();
+            partial.reply.truncated = end == "response.incomplete";
+            partial.close();
         }
         _ => {}
     }
 }
 
-fn take_in_item(item: &Value, draft: &mut Draft) {
+fn apply_item(item: &Value, partial: &mut PartialReply) {
     if item["type"] == "function_call" {
         let [id, name, arguments] =
             ["call_id", "name", "arguments"].map(|key| text(&item[key]).into());
-        draft.calls.insert(draft.calls.len() as u64, PartialCall { id, name, arguments });
+        partial.calls.insert(partial.calls.len() as u64, PartialCall { id, name, arguments });
     } else if can_replay(item) {
-        draft.reply.reasoning.push(item.clone());
+        partial.reply.reasoning.push(item.clone());
     } else if item["type"] == "message" {
         // Not every server streams the text first.
         let parts = item["content"].as_array().into_iter().flatten();
         let whole: String = parts.map(|part| text(&part["text"])).collect();
-        if !draft.reply.content.ends_with(&whole) {
-            draft.reply.content += &whole;
+        if !partial.reply.content.ends_with(&whole) {
+            partial.reply.content += &whole;
         }
     }
 }

@@ -1,4 +1,4 @@
-//! The engine over HTTP, on loopback, for one holder of a token.
+//! Serves the engine over HTTP on loopback, protected by a bearer token.
 
 mod routes;
 mod stream;
@@ -30,7 +30,7 @@ pub(crate) const TOKEN_VARIABLE: &str = "PULSE_CODE_TOKEN";
 #[serde(tag = "event", rename = "ready")]
 pub struct Ready {
     endpoint: String,
-    /// Only when the server made it up; one from the environment is not repeated.
+    /// Set only if the server generated it. A token from the environment is never printed.
     token: Option<String>,
 }
 

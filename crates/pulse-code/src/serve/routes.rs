@@ -1,4 +1,4 @@
-//! The routes, and the gate in front of them.
+//! The HTTP routes of `pulse code serve`.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -24,10 +24,10 @@ use crate::engine::Engine;
 use crate::lock;
 use crate::session::Sessions;
 
-const BODY_LIMIT: usize = 1 << 20;
-const MOST_RUNS: u32 = 4;
-const KEPT_STREAMS: usize = 32;
-const LISTED_SESSIONS: usize = 100;
+const MAX_BODY_BYTES: usize = 1 << 20;
+const MAX_RUNS: u32 = 4;
+const MAX_KEPT_STREAMS: usize = 32;
+const MAX_LISTED_SESSIONS: usize = 100;
 
 pub(super) struct Service {
     engine: Arc<Engine>,
@@ -36,14 +36,14 @@ pub(super) struct Service {
     stop: CancellationToken,
 }
 
-struct Refusal(StatusCode, String);
+struct HttpError(StatusCode, String);
 
-type Answer = Result<Response, Refusal>;
+type HttpResult = Result<Response, HttpError>;
 type Shared = State<Arc<Service>>;
 
 impl Service {
     pub(super) fn new(engine: Arc<Engine>, stop: CancellationToken) -> Self {
-        let runs = Arc::new(Semaphore::new(MOST_RUNS as usize));
+        let runs = Arc::new(Semaphore::new(MAX_RUNS as usize));
         Self { engine, streams: Mutex::default(), runs, stop }
     }
 
@@ -55,18 +55,18 @@ impl Service {
             .route("/api/clarify/{id}", post(clarify))
             .route("/api/abort/{id}", post(abort))
             .route("/api/sessions", get(sessions))
-            .fallback(async || refuse(StatusCode::NOT_FOUND, "there is no such route"))
+            .fallback(async || http_error(StatusCode::NOT_FOUND, "there is no such route"))
             .with_state(self.clone())
     }
 
     pub(super) async fn wait_for_runs(&self) {
-        let _ = self.runs.acquire_many(MOST_RUNS).await;
+        let _ = self.runs.acquire_many(MAX_RUNS).await;
     }
 
     fn open_stream(&self) -> Arc<Stream> {
         let (stream, mut streams) =
             (Arc::new(Stream::new(self.stop.child_token())), lock(&self.streams));
-        if streams.len() >= KEPT_STREAMS
+        if streams.len() >= MAX_KEPT_STREAMS
             && let Some(oldest) = streams.iter().position(|stream| stream.has_ended())
         {
             streams.remove(oldest);
@@ -75,26 +75,26 @@ impl Service {
         stream
     }
 
-    fn stream(&self, id: &str) -> Result<Arc<Stream>, Refusal> {
-        let found = lock(&self.streams).iter().find(|stream| stream.goes_by(id)).cloned();
-        found.ok_or_else(|| refuse(StatusCode::NOT_FOUND, "there is no such stream"))
+    fn stream(&self, id: &str) -> Result<Arc<Stream>, HttpError> {
+        let found = lock(&self.streams).iter().find(|stream| stream.has_id(id)).cloned();
+        found.ok_or_else(|| http_error(StatusCode::NOT_FOUND, "there is no such stream"))
     }
 }
 
 pub(super) fn gate(token: String) -> Gate {
     let reject = |rejection| {
-        let refusal = match rejection {
+        let error = match rejection {
             Rejection::BadToken => {
-                refuse(StatusCode::UNAUTHORIZED, "send the token as `Authorization: Bearer …`")
+                http_error(StatusCode::UNAUTHORIZED, "send the token as `Authorization: Bearer …`")
             }
-            _ => refuse(StatusCode::FORBIDDEN, "web pages may not call this server"),
+            _ => http_error(StatusCode::FORBIDDEN, "web pages may not call this server"),
         };
-        refusal.into_response()
+        error.into_response()
     };
     Gate { allowed_hosts: Vec::new(), token: Some(token), public_paths: &["/health"], reject }
 }
 
-async fn chat(State(service): Shared, body: Body) -> Answer {
+async fn chat(State(service): Shared, body: Body) -> HttpResult {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]
     struct Chat {
@@ -104,10 +104,11 @@ async fn chat(State(service): Shared, body: Body) -> Answer {
     }
     let Chat { message, session_id } = read(body).await?;
     if message.trim().is_empty() {
-        return Err(refuse(StatusCode::BAD_REQUEST, "`message` is empty"));
+        return Err(http_error(StatusCode::BAD_REQUEST, "`message` is empty"));
     }
-    let busy = |_| refuse(StatusCode::TOO_MANY_REQUESTS, format!("{MOST_RUNS} runs are under way"));
-    let turn = service.runs.clone().try_acquire_owned().map_err(busy)?;
+    let busy =
+        |_| http_error(StatusCode::TOO_MANY_REQUESTS, format!("{MAX_RUNS} runs are under way"));
+    let permit = service.runs.clone().try_acquire_owned().map_err(busy)?;
     let sessions = Sessions::of(service.engine.workspace());
     let session = session_id.map_or_else(|| Ok(sessions.create()), |id| sessions.resume(&id))?;
 
@@ -116,32 +117,32 @@ async fn chat(State(service): Shared, body: Body) -> Answer {
     tokio::spawn(async move {
         let outcome = service.engine.run(&session, &message, &*stream, &stream.abort).await;
         service.engine.end_session(&session);
-        // Before the news, so that a client that continues at once finds both free.
-        drop((session, turn));
+        // Release both before the final event, so that a client can continue the session at once.
+        drop((session, permit));
         stream.end(&outcome);
     });
     Ok((StatusCode::ACCEPTED, Json(accepted)).into_response())
 }
 
-async fn follow(State(service): Shared, Path(id): Path<String>, headers: HeaderMap) -> Answer {
+async fn follow(State(service): Shared, Path(id): Path<String>, headers: HeaderMap) -> HttpResult {
     let seen = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse::<usize>().ok());
     let events = service.stream(&id)?.follow(seen.map_or(0, |seen| seen.saturating_add(1)));
     Ok(Sse::new(events).keep_alive(KeepAlive::default()).into_response())
 }
 
-async fn clarify(State(service): Shared, Path(id): Path<String>, body: Body) -> Answer {
+async fn clarify(State(service): Shared, Path(id): Path<String>, body: Body) -> HttpResult {
     #[derive(Deserialize)]
     struct Clarification {
         answer: String,
     }
     let Clarification { answer } = read(body).await?;
     if !service.stream(&id)?.answer(answer) {
-        return Err(refuse(StatusCode::CONFLICT, "no question is waiting for an answer"));
+        return Err(http_error(StatusCode::CONFLICT, "no question is waiting for an answer"));
     }
     Ok(Json(json!({"answered": true})).into_response())
 }
 
-async fn abort(State(service): Shared, Path(id): Path<String>) -> Answer {
+async fn abort(State(service): Shared, Path(id): Path<String>) -> HttpResult {
     let stream = service.stream(&id)?;
     stream.abort.cancel();
     Ok(Json(json!({"aborted": !stream.has_ended()})).into_response())
@@ -149,26 +150,26 @@ async fn abort(State(service): Shared, Path(id): Path<String>) -> Answer {
 
 async fn sessions(State(service): Shared) -> Response {
     let sessions = Sessions::of(service.engine.workspace());
-    Json(sessions.list().take(LISTED_SESSIONS).collect::<Vec<_>>()).into_response()
+    Json(sessions.list().take(MAX_LISTED_SESSIONS).collect::<Vec<_>>()).into_response()
 }
 
-async fn read<T: DeserializeOwned>(body: Body) -> Result<T, Refusal> {
+async fn read<T: DeserializeOwned>(body: Body) -> Result<T, HttpError> {
     let bytes =
-        read_body(body, BODY_LIMIT, REQUEST_TIMEOUT).await.map_err(|error| match error {
+        read_body(body, MAX_BODY_BYTES, REQUEST_TIMEOUT).await.map_err(|error| match error {
             BodyError::TooSlow => {
-                refuse(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
+                http_error(StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time")
             }
-            _ => refuse(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"),
+            _ => http_error(StatusCode::PAYLOAD_TOO_LARGE, "the body is over 1 MiB"),
         })?;
     serde_json::from_slice(&bytes)
-        .map_err(|cause| refuse(StatusCode::BAD_REQUEST, cause.to_string()))
+        .map_err(|cause| http_error(StatusCode::BAD_REQUEST, cause.to_string()))
 }
 
-fn refuse(status: StatusCode, message: impl Into<String>) -> Refusal {
-    Refusal(status, message.into())
+fn http_error(status: StatusCode, message: impl Into<String>) -> HttpError {
+    HttpError(status, message.into())
 }
 
-impl From<Error> for Refusal {
+impl From<Error> for HttpError {
     fn from(error: Error) -> Self {
         let status = match error.code {
             Code::Busy => StatusCode::CONFLICT,
@@ -179,7 +180,7 @@ impl From<Error> for Refusal {
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         (self.0, Json(json!({"ok": false, "error": {"message": self.1}}))).into_response()
     }

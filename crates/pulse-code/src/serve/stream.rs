@@ -1,4 +1,4 @@
-//! One run as HTTP clients see it: its events, kept so that a client may come late or come back.
+//! The event stream of one run, buffered so that a client can connect late or reconnect.
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
@@ -15,14 +15,14 @@ use crate::engine::{Outcome, Stop};
 use crate::frontend::{Event, Frontend, Question};
 use crate::lock;
 
-/// Past this the oldest events go.
-const KEPT_BYTES: usize = 4 << 20;
+/// Beyond this size, the oldest events are dropped.
+const MAX_LOG_BYTES: usize = 4 << 20;
 
 pub(super) struct Stream {
     pub(super) id: String,
     pub(super) abort: CancellationToken,
     log: watch::Sender<Log>,
-    /// The id of the open question, and where its answer goes.
+    /// The id of the pending question, and the channel for its answer.
     question: Mutex<Option<(String, oneshot::Sender<String>)>>,
 }
 
@@ -46,7 +46,7 @@ impl Stream {
     }
 
     /// Whether `id` names this stream or its open question.
-    pub(super) fn goes_by(&self, id: &str) -> bool {
+    pub(super) fn has_id(&self, id: &str) -> bool {
         self.id == id || lock(&self.question).as_ref().is_some_and(|(question, _)| question == id)
     }
 
@@ -86,7 +86,7 @@ impl Stream {
     fn publish(&self, name: &str, data: &Value) {
         let data = data.to_string();
         self.log.send_modify(|log| {
-            while log.bytes > KEPT_BYTES
+            while log.bytes > MAX_LOG_BYTES
                 && let Some((_, oldest)) = log.events.pop_front()
             {
                 log.bytes -= oldest.len();

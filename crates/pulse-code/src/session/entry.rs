@@ -1,4 +1,5 @@
-//! The lines of a session file. The format is Pi's, so whatever reads its sessions reads these.
+//! The lines of a session file. They use Pi's format, so tools that read Pi's sessions can read
+//! them.
 
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -29,7 +30,7 @@ pub(super) enum Entry {
 }
 
 impl Entry {
-    /// The line, less the id, parent and time that every line has.
+    /// The line without the id, parent and timestamp, which the journal adds.
     pub(super) fn encode(&self) -> Value {
         let message = |message: Value| json!({"type": "message", "message": message});
         match self {
@@ -60,7 +61,7 @@ impl Entry {
         }
     }
 
-    /// `None` for a line that changes nothing here, such as one from a later release.
+    /// `None` for a line that does not affect the session, or that a later release wrote.
     pub(super) fn decode(line: &Value) -> Option<Self> {
         Some(match (line["type"].as_str()?, line["customType"].as_str()) {
             ("message", _) => Self::Message(decode_message(&line["message"])?),
@@ -81,7 +82,7 @@ impl Entry {
 }
 
 fn encode_reply(reply: &Reply) -> Value {
-    let said = (!reply.content.is_empty()).then(|| text_block(&reply.content));
+    let answer = (!reply.content.is_empty()).then(|| text_block(&reply.content));
     let calls = reply.tool_calls.iter().map(|call| {
         json!({"type": "toolCall", "id": call.id, "name": call.name, "arguments": call.input})
     });
@@ -91,7 +92,7 @@ fn encode_reply(reply: &Reply) -> Value {
         _ => "toolUse",
     };
     json!({
-        "role": "assistant", "content": Value::from_iter(said.into_iter().chain(calls)),
+        "role": "assistant", "content": Value::from_iter(answer.into_iter().chain(calls)),
         "model": reply.model, "usage": reply.usage, "stopReason": stop, "reasoning": reply.reasoning,
     })
 }

@@ -1,4 +1,4 @@
-//! A session's file: a header, then one line for each thing that happened, never rewritten.
+//! A session's append-only file: a header, then one line per entry.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
@@ -23,20 +23,20 @@ pub(super) struct Journal {
 
 #[derive(Default)]
 struct Writer {
-    /// Opened at the first entry, so that a session in which nothing was said leaves no file.
+    /// Opened at the first entry, so that an empty session leaves no file.
     open: Option<(File, Lock)>,
     header: Option<Value>,
     last_id: Option<String>,
     /// The file ends in the middle of a line.
-    torn: bool,
+    ends_mid_line: bool,
 }
 
-/// What reading a file tells, beside its entries.
+/// What replaying a file yields besides its entries.
 #[derive(Default)]
-pub(super) struct Facts {
+pub(super) struct FileState {
     pub(super) cwd: PathBuf,
     last_id: Option<String>,
-    torn: bool,
+    ends_mid_line: bool,
 }
 
 impl Journal {
@@ -49,15 +49,15 @@ impl Journal {
         Self { path, env: env.clone(), writer: Mutex::new(writer) }
     }
 
-    /// Takes the file for this process, and replays it.
+    /// Locks the file and replays its entries.
     pub(super) fn resume(
         path: PathBuf,
         env: &Environment,
         apply: impl FnMut(Entry),
     ) -> Result<Self> {
         let open = Some(open(&path)?);
-        let Facts { last_id, torn, .. } = replay(&path, apply)?;
-        let writer = Writer { open, header: None, last_id, torn };
+        let FileState { last_id, ends_mid_line, .. } = replay(&path, apply)?;
+        let writer = Writer { open, header: None, last_id, ends_mid_line };
         Ok(Self { path, env: env.clone(), writer: Mutex::new(writer) })
     }
 
@@ -77,10 +77,10 @@ impl Journal {
             Some(opened) => opened,
             closed => closed.insert(open(&self.path)?),
         };
-        let gap = if writer.torn { "\n" } else { "" };
+        let gap = if writer.ends_mid_line { "\n" } else { "" };
         let header = writer.header.as_ref().map(|header| format!("{header}\n")).unwrap_or_default();
         let written = file.write_all(format!("{gap}{header}{line}\n").as_bytes());
-        writer.torn = written.is_err();
+        writer.ends_mid_line = written.is_err();
         written.at("write", &self.path)?;
         (writer.header, writer.last_id) = (None, Some(id));
         Ok(())
@@ -92,31 +92,31 @@ impl Journal {
     }
 }
 
-/// Skips lines that are not JSON: a kill can leave half of one.
-pub(super) fn replay(path: &Path, mut apply: impl FnMut(Entry)) -> Result<Facts> {
+/// Skips lines that are not JSON, since a killed process can leave a partial line.
+pub(super) fn replay(path: &Path, mut apply: impl FnMut(Entry)) -> Result<FileState> {
     let mut reader = BufReader::new(File::open(path).at("read", path)?);
-    let (mut facts, mut bytes) = (Facts::default(), Vec::new());
+    let (mut state, mut bytes) = (FileState::default(), Vec::new());
     while reader.read_until(b'\n', &mut bytes).at("read", path)? > 0 {
-        facts.torn = !bytes.ends_with(b"\n");
+        state.ends_mid_line = !bytes.ends_with(b"\n");
         let line: Value = serde_json::from_slice(&bytes).unwrap_or_default();
         if line["type"] == "session" {
             let version = line["version"].as_u64().unwrap_or(0).try_into().unwrap_or(u32::MAX);
             check_format(path, version, FORMAT)?;
-            facts.cwd = line["cwd"].as_str().unwrap_or_default().into();
+            state.cwd = line["cwd"].as_str().unwrap_or_default().into();
         } else if let Some(id) = line["id"].as_str() {
-            facts.last_id = Some(id.to_owned());
+            state.last_id = Some(id.to_owned());
             Entry::decode(&line).into_iter().for_each(&mut apply);
         }
         bytes.clear();
     }
-    Ok(facts)
+    Ok(state)
 }
 
 pub(super) fn lock_file(path: &Path) -> PathBuf {
     path.with_extension("lock")
 }
 
-/// Two writers would weave two conversations into one.
+/// Locks the session, so that two processes cannot interleave their conversations in it.
 pub(super) fn claim(path: &Path) -> Result<Lock> {
     Lock::try_acquire(lock_file(path))?.ok_or_else(|| {
         let id = path.file_stem().unwrap_or_default().display();

@@ -1,4 +1,4 @@
-//! A conversation and what plugins keep with it, saved as it goes.
+//! A session: a conversation and its plugins' state, saved after every change.
 
 mod entry;
 mod journal;
@@ -17,7 +17,7 @@ use uuid::Uuid;
 use self::entry::Entry;
 use self::journal::Journal;
 pub use self::store::{SessionSummary, Sessions};
-use crate::conversation::{Message, Reply, Usage, mended, missing_results};
+use crate::conversation::{Message, Reply, Usage, missing_results, repair_history};
 use crate::engine::Stop;
 use crate::lock;
 
@@ -27,7 +27,7 @@ pub struct Session {
     journal: Option<Journal>,
 }
 
-/// The sum of a session's entries.
+/// The state that results from applying all of a session's entries.
 #[derive(Default)]
 struct Contents {
     title: Option<String>,
@@ -40,7 +40,7 @@ struct Contents {
 impl Session {
     /// A session that lives in memory alone, starting from `messages`.
     pub fn unsaved(messages: Vec<Message>) -> Self {
-        let contents = Contents { messages: mended(messages), ..Contents::default() };
+        let contents = Contents { messages: repair_history(messages), ..Contents::default() };
         Self { id: new_id(), contents: Mutex::new(contents), journal: None }
     }
 
@@ -81,10 +81,10 @@ impl Session {
 
     /// Replaces the conversation of a session whose caller keeps the history.
     pub fn restart_from(&self, messages: Vec<Message>) {
-        lock(&self.contents).messages = mended(messages);
+        lock(&self.contents).messages = repair_history(messages);
     }
 
-    /// Flushes the file to the disk. Its entries outlive a kill without this, but not a power cut.
+    /// Syncs the file to disk. Without this, entries survive a kill but not a power cut.
     pub fn save(&self) -> Result<()> {
         self.journal.as_ref().map_or(Ok(()), Journal::sync)
     }
@@ -106,8 +106,8 @@ impl Session {
         self.record(Entry::Message(message))
     }
 
-    /// Saves the cost of a reply without its words.
-    pub(crate) fn charge(&self, reply: &Reply) -> Result<()> {
+    /// Records a reply's token usage, without its content.
+    pub(crate) fn record_usage(&self, reply: &Reply) -> Result<()> {
         let cost = Reply { model: reply.model.clone(), usage: reply.usage, ..Reply::default() };
         self.push(Message::Assistant(cost))
     }
@@ -116,7 +116,7 @@ impl Session {
         self.record(Entry::Compaction { history, tokens_before })
     }
 
-    /// Notes why a run stopped short.
+    /// Records why a run stopped early.
     pub(crate) fn halt(&self, stop: Stop, reason: &str) -> Result<()> {
         self.close_open_calls()?;
         if self.is_empty() {
@@ -127,7 +127,7 @@ impl Session {
 
     fn close_open_calls(&self) -> Result<()> {
         let missing = missing_results(&lock(&self.contents).messages);
-        // All of them, even past a failure to save one, so that the history in memory is whole.
+        // Push every result even if saving one fails, so that the history in memory stays valid.
         missing.into_iter().map(|result| self.push(result)).fold(Ok(()), Result::and)
     }
 
@@ -161,13 +161,14 @@ impl Contents {
     }
 
     fn title(&self) -> String {
-        const LONGEST: usize = 80;
-        let from_prompt = || Some(self.first_prompt.as_ref()?.chars().take(LONGEST).collect());
+        const MAX_TITLE_CHARS: usize = 80;
+        let from_prompt =
+            || Some(self.first_prompt.as_ref()?.chars().take(MAX_TITLE_CHARS).collect());
         self.title.clone().or_else(from_prompt).unwrap_or_else(|| "(untitled)".into())
     }
 }
 
-/// Random from its first character, so that a short prefix names one session.
+/// Fully random (not time-ordered), so that a short prefix identifies a session.
 fn new_id() -> String {
     Uuid::new_v4().to_string()
 }

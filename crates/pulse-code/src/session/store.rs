@@ -13,7 +13,7 @@ use super::entry::Entry;
 use super::journal::{self, Journal};
 use super::{Contents, Session, new_id};
 use crate::conversation::Message;
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
 pub struct Sessions {
     folder: PathBuf,
@@ -35,7 +35,7 @@ pub struct SessionSummary {
 }
 
 impl Sessions {
-    pub fn of(workspace: &Workspace) -> Self {
+    pub fn of(workspace: &AgentWorkspace) -> Self {
         let folder = workspace.home.code_sessions_dir();
         Self { folder, env: workspace.env.clone(), root: workspace.root().to_owned() }
     }
@@ -53,17 +53,17 @@ impl Sessions {
         let journal = Journal::resume(path, &self.env, |entry| contents.apply(entry))?;
         let session = Session { id, contents: Mutex::new(contents), journal: Some(journal) };
         session.close_open_calls()?;
-        // A damaged line in the middle may have held a call or a result.
+        // Repair the history, in case a damaged line held a tool call or its result.
         session.restart_from(session.messages());
         Ok(session)
     }
 
-    /// Returns the id of the session that is gone.
+    /// Returns the deleted session's id.
     pub fn delete(&self, name: &str) -> Result<String> {
         let path = self.find(name)?;
         let _claim = journal::claim(&path)?;
         fs::remove_file(&path).at("delete", &path)?;
-        // With its session gone, the lock guards nothing.
+        // The lock file is no longer needed.
         let _ = fs::remove_file(journal::lock_file(&path));
         Ok(id_of(&path))
     }
@@ -73,7 +73,7 @@ impl Sessions {
         self.files().into_iter().filter_map(|(path, updated)| summarise(&path, updated, None))
     }
 
-    /// The sessions whose title or words contain `text`, in any letter case.
+    /// The sessions whose title or messages contain `text`, ignoring case.
     pub fn search(&self, text: &str) -> impl Iterator<Item = SessionSummary> {
         let needle = text.to_lowercase();
         let files = self.files().into_iter();
@@ -124,9 +124,11 @@ fn id_of(path: &Path) -> String {
 
 fn summarise(path: &Path, updated_at: Timestamp, needle: Option<&str>) -> Option<SessionSummary> {
     let (mut contents, mut excerpt) = (Contents::default(), None);
-    let facts = journal::replay(path, |entry| {
+    let state = journal::replay(path, |entry| {
         let words = match &entry {
-            Entry::Message(said @ (Message::User { .. } | Message::Assistant(_))) => said.content(),
+            Entry::Message(message @ (Message::User { .. } | Message::Assistant(_))) => {
+                message.content()
+            }
             Entry::Title(title) => title,
             _ => "",
         };
@@ -139,7 +141,7 @@ fn summarise(path: &Path, updated_at: Timestamp, needle: Option<&str>) -> Option
     Some(SessionSummary {
         id: id_of(path),
         title: contents.title(),
-        cwd: facts.ok()?.cwd,
+        cwd: state.ok()?.cwd,
         updated_at,
         messages: contents.messages.len(),
         excerpt,

@@ -1,4 +1,4 @@
-//! `bash`.
+//! `bash`: runs a shell command.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,10 +9,10 @@ use serde::Deserialize;
 
 use crate::engine::Run;
 use crate::shell::{Finished, Shell};
-use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput, Typed};
+use crate::tool::{Access, Action, Effect, ToolError, ToolOutput, Typed};
 
-const TIMEOUT_MS: u64 = 120_000;
-const LONGEST_TIMEOUT_MS: u64 = 600_000;
+const DEFAULT_TIMEOUT_MS: u64 = 120_000;
+const MAX_TIMEOUT_MS: u64 = 600_000;
 
 /// Run a shell command, with no input. Each call starts afresh, and whatever it leaves running in
 /// the background is killed when it returns.
@@ -29,7 +29,7 @@ pub(super) struct Bash {
 
 impl Typed for Bash {
     const NAME: &str = "bash";
-    const REACH: Reach = Reach::Declares;
+    const ACCESS: Access = Access::AsksPermission;
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let cwd = run.workspace().resolve(self.cwd.unwrap_or_default());
@@ -39,7 +39,7 @@ impl Typed for Bash {
         run.permit(&Action::Shell { command: &self.command, cwd: &cwd }).await?;
         let shell = Shell::new(run.workspace(), &self.command, &cwd);
         let finished = execute(shell, self.timeout, run).await?;
-        run.announce(&Effect::Ran { command: &self.command, cwd: &cwd, finished: &finished });
+        run.notify_effect(&Effect::Ran { command: &self.command, cwd: &cwd, finished: &finished });
         finished.into()
     }
 }
@@ -49,8 +49,9 @@ pub(crate) async fn execute(
     timeout_ms: Option<u64>,
     run: &Run<'_>,
 ) -> Result<Finished> {
-    let timeout_ms = timeout_ms.filter(|ms| *ms > 0).unwrap_or(TIMEOUT_MS).min(LONGEST_TIMEOUT_MS);
-    // Short of the limit by the line that reports a failure, so that nothing is cut twice.
+    let timeout_ms =
+        timeout_ms.filter(|ms| *ms > 0).unwrap_or(DEFAULT_TIMEOUT_MS).min(MAX_TIMEOUT_MS);
+    // Leave room for the "Exit code" line, so that the output is not clipped a second time.
     let limit = run.engine.limits.tool_output_bytes.saturating_sub(64);
     shell.run(Duration::from_millis(timeout_ms), limit).await
 }

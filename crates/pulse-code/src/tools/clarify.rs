@@ -1,4 +1,4 @@
-//! `clarify`.
+//! `clarify`: asks the user a question.
 
 use std::time::Duration;
 
@@ -8,15 +8,15 @@ use crate::engine::Run;
 use crate::frontend::Question;
 use crate::tool::{ToolError, ToolOutput, Typed};
 
-const TIMEOUT_MS: u64 = 600_000;
+const DEFAULT_TIMEOUT_MS: u64 = 600_000;
 
 impl Typed for Question {
     const NAME: &str = "clarify";
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
-        let patience =
-            Duration::from_millis(self.timeout.filter(|ms| *ms > 0).unwrap_or(TIMEOUT_MS));
-        let answer = timeout(patience, run.frontend.clarify(&self)).await.ok().flatten();
+        let time_limit =
+            Duration::from_millis(self.timeout.filter(|ms| *ms > 0).unwrap_or(DEFAULT_TIMEOUT_MS));
+        let answer = timeout(time_limit, run.frontend.clarify(&self)).await.ok().flatten();
         match (answer.filter(|answer| !answer.trim().is_empty()), self.default_answer) {
             (Some(answer), _) => Ok(answer),
             (None, Some(default)) => {

@@ -13,7 +13,7 @@ use super::text_file::TextFile;
 use crate::config::variables::MASK;
 use crate::engine::Run;
 use crate::frontend::Event;
-use crate::tool::{Action, Effect, Reach, ToolError, ToolOutput, Typed, diff};
+use crate::tool::{Access, Action, Effect, ToolError, ToolOutput, Typed, diff};
 
 /// Read a text file. Each line comes after its number and a tab, which are not part of it.
 #[derive(Deserialize, JsonSchema)]
@@ -60,7 +60,7 @@ pub(super) struct Write {
 
 impl Typed for Write {
     const NAME: &str = "write";
-    const REACH: Reach = Reach::Declares;
+    const ACCESS: Access = Access::AsksPermission;
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let path = run.workspace().resolve(&self.file_path);
@@ -86,7 +86,7 @@ pub(super) struct Edit {
 
 impl Typed for Edit {
     const NAME: &str = "edit";
-    const REACH: Reach = Reach::Declares;
+    const ACCESS: Access = Access::AsksPermission;
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         if self.old_string.is_empty() || self.old_string == self.new_string {
@@ -156,13 +156,13 @@ async fn save(
     }
     let bytes = before.encode(text)?;
     run.permit(&Action::Write { path, before: &before.text, after: text }).await?;
-    // The user may have taken their time to answer.
+    // The file may have changed while the user was being asked for approval.
     if TextFile::read(path)? != old || run.workspace().resolve(path) != path {
         return Err(changed(path));
     }
     write_atomically(path, &bytes)?;
     note_as_seen(run, path, xxh3_64(&bytes))?;
-    run.announce(&Effect::Wrote { path });
+    run.notify_effect(&Effect::Wrote { path });
 
     let mut diff = diff(&before.text, text);
     run.engine.withhold_keys(&mut diff);

@@ -13,14 +13,14 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::clip::{Ends, clip};
+use crate::clip::{HeadAndTail, clip};
 use crate::engine::Run;
 use crate::tool::{ToolError, ToolOutput, Typed};
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
-const LONGEST_LINE: usize = 500;
-const MOST_CONTEXT: usize = 100;
-const HEAP_LIMIT: usize = 64 << 20;
+const MAX_LINE_BYTES: usize = 500;
+const MAX_CONTEXT_LINES: usize = 100;
+const MAX_HEAP_BYTES: usize = 64 << 20;
 
 /// Search the contents of files with a regular expression. Files that git ignores are skipped.
 #[derive(Deserialize, JsonSchema)]
@@ -70,7 +70,12 @@ impl Typed for Grep {
 }
 
 impl Grep {
-    fn search(&self, workspace: &Workspace, limit: usize, abort: &CancellationToken) -> ToolOutput {
+    fn search(
+        &self,
+        workspace: &AgentWorkspace,
+        limit: usize,
+        abort: &CancellationToken,
+    ) -> ToolOutput {
         let multiline = self.multiline == Some(true);
         let matcher = RegexMatcherBuilder::new()
             .case_insensitive(self.case_insensitive == Some(true))
@@ -80,29 +85,29 @@ impl Grep {
             .dot_matches_new_line(multiline)
             .build(&self.pattern)
             .map_err(ToolError::new)?;
-        let context = self.context.unwrap_or(0).min(MOST_CONTEXT);
+        let context = self.context.unwrap_or(0).min(MAX_CONTEXT_LINES);
         let mut searcher = SearcherBuilder::new()
             .binary_detection(BinaryDetection::quit(0))
-            .heap_limit(Some(HEAP_LIMIT))
+            .heap_limit(Some(MAX_HEAP_BYTES))
             .multi_line(multiline)
             .before_context(context)
             .after_context(context)
             .build();
         let mut listing = Listing {
             mode: self.output_mode.unwrap_or_default(),
-            output: Ends::new(limit),
+            output: HeadAndTail::new(limit),
             to_skip: self.offset.unwrap_or(0),
-            room: self.head_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX),
+            lines_left: self.head_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX),
             file: String::new(),
             matches: 0,
         };
         for entry in self.walk(workspace)?.flatten() {
-            if listing.room == 0 || abort.is_cancelled() {
+            if listing.lines_left == 0 || abort.is_cancelled() {
                 break;
             }
             if entry.file_type().is_some_and(|kind| kind.is_file()) {
                 (listing.file, listing.matches) = (workspace.label(entry.path()), 0);
-                // One unreadable file does not spoil a search.
+                // Skip unreadable files.
                 let _ = searcher.search_path(&matcher, entry.path(), &mut listing);
                 listing.end_file();
             }
@@ -111,7 +116,7 @@ impl Grep {
         Ok(if text.is_empty() { "No matches.".into() } else { text })
     }
 
-    fn walk(&self, workspace: &Workspace) -> Result<Walk, ToolError> {
+    fn walk(&self, workspace: &AgentWorkspace) -> Result<Walk, ToolError> {
         let start = workspace.resolve(self.path.clone().unwrap_or_default());
         if !start.exists() {
             return Err(ToolError(format!("There is no {}.", start.display())));
@@ -135,9 +140,9 @@ impl Grep {
 
 struct Listing {
     mode: OutputMode,
-    output: Ends,
+    output: HeadAndTail,
     to_skip: usize,
-    room: usize,
+    lines_left: usize,
     file: String,
     matches: usize,
 }
@@ -146,23 +151,23 @@ impl Listing {
     fn print(&mut self, line: &str) {
         if self.to_skip > 0 {
             self.to_skip -= 1;
-        } else if self.room > 0 {
-            self.room -= 1;
+        } else if self.lines_left > 0 {
+            self.lines_left -= 1;
             self.output.push(format!("{line}\n").as_bytes());
         }
     }
 
-    /// Returns whether the file is worth reading on.
-    fn quote(&mut self, bytes: &[u8], first_line: Option<u64>, separator: char) -> bool {
+    /// Prints the lines, in content mode. Returns whether to keep searching this file.
+    fn print_lines(&mut self, bytes: &[u8], first_line: Option<u64>, separator: char) -> bool {
         if self.mode == OutputMode::Content {
             for (line, number) in
                 String::from_utf8_lossy(bytes).lines().zip(first_line.unwrap_or(1)..)
             {
-                let line = clip(line, LONGEST_LINE).replace('\n', " ");
+                let line = clip(line, MAX_LINE_BYTES).replace('\n', " ");
                 self.print(&format!("{}{separator}{number}{separator}{line}", self.file));
             }
         }
-        self.room > 0 && (self.mode != OutputMode::FilesWithMatches || self.matches == 0)
+        self.lines_left > 0 && (self.mode != OutputMode::FilesWithMatches || self.matches == 0)
     }
 
     fn end_file(&mut self) {
@@ -179,10 +184,10 @@ impl Sink for Listing {
 
     fn matched(&mut self, _: &Searcher, found: &SinkMatch<'_>) -> io::Result<bool> {
         self.matches += 1;
-        Ok(self.quote(found.bytes(), found.line_number(), ':'))
+        Ok(self.print_lines(found.bytes(), found.line_number(), ':'))
     }
 
     fn context(&mut self, _: &Searcher, near: &SinkContext<'_>) -> io::Result<bool> {
-        Ok(self.quote(near.bytes(), near.line_number(), '-'))
+        Ok(self.print_lines(near.bytes(), near.line_number(), '-'))
     }
 }

@@ -1,4 +1,5 @@
-//! The built-in tools. Each type for arguments is also the tool's description to the model.
+//! The built-in tools. The doc comments on their argument types are the descriptions that the model
+//! sees.
 
 pub(crate) mod bash;
 mod clarify;
@@ -14,9 +15,9 @@ use async_trait::async_trait;
 use pulse_base::Result;
 
 use crate::plugin::{Plugin, Registry};
-use crate::workspace::Workspace;
+use crate::workspace::AgentWorkspace;
 
-pub(crate) struct BuiltIn(pub(crate) Arc<Workspace>);
+pub(crate) struct BuiltIn(pub(crate) Arc<AgentWorkspace>);
 
 #[async_trait]
 impl Plugin for BuiltIn {

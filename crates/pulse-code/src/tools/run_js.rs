@@ -1,4 +1,4 @@
-//! `run_js`: JavaScript in QuickJS, which is given the language itself and nothing else.
+//! `run_js`: runs JavaScript in QuickJS, with no access to files, network or modules.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -13,16 +13,17 @@ use tokio::sync::oneshot;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 
-use crate::clip::{Ends, clip};
+use crate::clip::{HeadAndTail, clip};
 use crate::engine::Run;
 use crate::tool::{ToolError, ToolOutput, Typed};
 
-const TIMEOUT_MS: u64 = 2_000;
-const LONGEST_TIMEOUT_MS: u64 = 30_000;
-/// A few of QuickJS's built-ins never look at the clock; after this much more they are abandoned.
+const DEFAULT_TIMEOUT_MS: u64 = 2_000;
+const MAX_TIMEOUT_MS: u64 = 30_000;
+/// Some QuickJS built-ins cannot be interrupted. This long after the timeout, the thread is
+/// abandoned.
 const GRACE: Duration = Duration::from_secs(2);
-const MEMORY_LIMIT: usize = 64 << 20;
-const STACK_LIMIT: usize = 1 << 20;
+const MAX_MEMORY_BYTES: usize = 64 << 20;
+const MAX_STACK_BYTES: usize = 1 << 20;
 
 const CONSOLE: &str = r#"(write) => {
   const show = (value) => {
@@ -64,29 +65,29 @@ struct Fault {
     message: String,
 }
 
-type Streams = Rc<RefCell<[Ends; 2]>>;
+type Streams = Rc<RefCell<[HeadAndTail; 2]>>;
 
 impl Typed for RunJs {
     const NAME: &str = "run_js";
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
-        let patience = Duration::from_millis(
-            self.timeout_ms.unwrap_or(TIMEOUT_MS).clamp(1, LONGEST_TIMEOUT_MS),
+        let time_limit = Duration::from_millis(
+            self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).clamp(1, MAX_TIMEOUT_MS),
         );
-        // For each of result, stdout and stderr, with room left for the JSON around them.
+        // The limit for each of result, stdout and stderr, leaving room for the surrounding JSON.
         let limit = run.engine.limits.tool_output_bytes / 5;
         let abort = CancellationToken::new();
         let _abort_on_drop = abort.clone().drop_guard();
         let (sender, receiver) = oneshot::channel();
         let started = Instant::now();
         thread::Builder::new()
-            .stack_size(8 * STACK_LIMIT)
-            .spawn(move || drop(sender.send(self.evaluate(patience, limit, abort))))
+            .stack_size(8 * MAX_STACK_BYTES)
+            .spawn(move || drop(sender.send(self.evaluate(time_limit, limit, abort))))
             .map_err(ToolError::new)?;
 
-        let report = match timeout(patience + GRACE, receiver).await {
+        let report = match timeout(time_limit + GRACE, receiver).await {
             Ok(report) => report.map_err(ToolError::new)?.map_err(ToolError::new)?,
-            Err(_) => Report { error: Some(Fault::timeout(patience)), ..Report::default() },
+            Err(_) => Report { error: Some(Fault::timeout(time_limit)), ..Report::default() },
         };
         let report = Report { duration_ms: started.elapsed().as_millis(), ..report };
         let text = serde_json::to_string(&report).map_err(ToolError::new)?;
@@ -97,23 +98,24 @@ impl Typed for RunJs {
 impl RunJs {
     fn evaluate(
         &self,
-        patience: Duration,
+        time_limit: Duration,
         limit: usize,
         abort: CancellationToken,
     ) -> Result<Report, String> {
         let runtime = Runtime::new().map_err(|cause| cause.to_string())?;
-        runtime.set_memory_limit(MEMORY_LIMIT);
-        runtime.set_max_stack_size(STACK_LIMIT);
+        runtime.set_memory_limit(MAX_MEMORY_BYTES);
+        runtime.set_max_stack_size(MAX_STACK_BYTES);
         let context = Context::full(&runtime).map_err(|cause| cause.to_string())?;
-        let deadline = Instant::now() + patience;
+        let deadline = Instant::now() + time_limit;
         let is_late = move || Instant::now() >= deadline;
         runtime.set_interrupt_handler(Some(Box::new(move || is_late() || abort.is_cancelled())));
 
-        let streams = Streams::new(RefCell::new([Ends::new(limit), Ends::new(limit)]));
+        let streams =
+            Streams::new(RefCell::new([HeadAndTail::new(limit), HeadAndTail::new(limit)]));
         let outcome =
             context.with(|js| self.result_as_json(&js, &streams).catch(&js).map_err(describe));
 
-        let [stdout, stderr] = streams.replace([Ends::new(0), Ends::new(0)]);
+        let [stdout, stderr] = streams.replace([HeadAndTail::new(0), HeadAndTail::new(0)]);
         let mut report = Report {
             ok: outcome.is_ok(),
             output_truncated: stdout.is_clipped() || stderr.is_clipped(),
@@ -126,7 +128,7 @@ impl RunJs {
                 (report.result, report.output_truncated) = (clip(&json, limit).into(), true);
             }
             Ok(json) => report.result = serde_json::from_str(&json).unwrap_or(json.into()),
-            Err(_) if is_late() => report.error = Some(Fault::timeout(patience)),
+            Err(_) if is_late() => report.error = Some(Fault::timeout(time_limit)),
             Err(message) => report.error = Some(Fault::thrown(clip(&message, limit))),
         }
         Ok(report)
@@ -139,7 +141,8 @@ impl RunJs {
         js.eval::<Function, _>(CONSOLE)?.call::<_, ()>((Function::new(js.clone(), write)?,))?;
         js.globals().set("input", js.json_parse(self.input.to_string())?)?;
 
-        // Only a syntax error fails here, and the usual one is a `return` outside any function.
+        // This fails only on a syntax error, usually a top-level `return`, so retry inside a
+        // function.
         let running = js.eval_promise(&*self.code).or_else(|_| {
             js.catch();
             js.eval_promise(format!("await (async () => {{{}\n}})()", self.code))
@@ -165,8 +168,8 @@ fn describe(error: CaughtError<'_>) -> String {
 }
 
 impl Fault {
-    fn timeout(patience: Duration) -> Self {
-        Self { code: "TIMEOUT", message: format!("stopped after {} ms", patience.as_millis()) }
+    fn timeout(time_limit: Duration) -> Self {
+        Self { code: "TIMEOUT", message: format!("stopped after {} ms", time_limit.as_millis()) }
     }
 
     fn thrown(message: String) -> Self {

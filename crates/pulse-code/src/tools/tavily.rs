@@ -14,8 +14,8 @@ use crate::tool::{ToolError, ToolOutput, Typed};
 pub(super) const KEY: &str = "TAVILY_API_KEY";
 const SERVICE: &str = "https://api.tavily.com";
 const TIMEOUT: Duration = Duration::from_secs(60);
-const RESULTS: u8 = 5;
-const MOST_RESULTS: u8 = 20;
+const DEFAULT_RESULTS: u8 = 5;
+const MAX_RESULTS: u8 = 20;
 
 /// Search the web.
 #[derive(Deserialize, JsonSchema)]
@@ -44,10 +44,10 @@ impl Typed for Search {
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let workspace = run.workspace();
-        // From the environment alone: a repository must not choose where the key goes.
+        // Never read from `.env`, so that a repository cannot redirect the key.
         let service = workspace.env.var("TAVILY_API_URL").unwrap_or(SERVICE).trim_end_matches('/');
         let url = Url::parse(&format!("{service}/search")).map_err(ToolError::new)?;
-        let max_results = self.max_results.unwrap_or(RESULTS).clamp(1, MOST_RESULTS);
+        let max_results = self.max_results.unwrap_or(DEFAULT_RESULTS).clamp(1, MAX_RESULTS);
         let request = http::client(&url)?
             .post(url)
             .bearer_auth(workspace.variables.get(KEY).unwrap_or_default())

@@ -9,12 +9,12 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::tool::ToolError;
 
-const SIZE_LIMIT: u64 = 32 << 20;
+const MAX_FILE_BYTES: u64 = 32 << 20;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct TextFile {
     pub(super) text: String,
-    /// Of the bytes on disk.
+    /// A hash of the bytes on disk.
     pub(super) fingerprint: u64,
     encoding: TextEncoding,
     /// Whether `text` encodes back to the very bytes that were read.
@@ -33,7 +33,9 @@ impl TextFile {
             _ if metadata.is_dir() => Err("it is a folder; use `ls`".into()),
             // A pipe or a device might never end.
             _ if !metadata.is_file() => Err("it is not an ordinary file".into()),
-            _ if metadata.len() > SIZE_LIMIT => Err(format!("it is over {} MiB", SIZE_LIMIT >> 20)),
+            _ if metadata.len() > MAX_FILE_BYTES => {
+                Err(format!("it is over {} MiB", MAX_FILE_BYTES >> 20))
+            }
             _ => fs::read(path).map_err(|cause| cause.to_string()),
         };
         let file = Self::decode(&bytes.map_err(failed)?);
@@ -83,7 +85,7 @@ impl TextFile {
     pub(super) fn replaced(&self, old: &str, new: &str) -> (String, usize) {
         let (plain, old, new) =
             (with_lf(&self.text), with_lf(old), self.with_own_endings(&with_lf(new)));
-        // Where in `plain` each line ending lost its carriage return.
+        // The offsets in `plain` at which a carriage return was removed.
         let shortened: Vec<usize> = self
             .text
             .match_indices("\r\n")

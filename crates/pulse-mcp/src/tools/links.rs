@@ -8,8 +8,8 @@ use serde::Deserialize;
 
 use super::Call;
 
-/// A longer list costs the model more than a narrower question would.
-const MOST_ROWS: usize = 40;
+/// Beyond this, a narrower question costs the model fewer tokens than a longer list.
+const MAX_ROWS: usize = 40;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Symbol {
@@ -81,14 +81,14 @@ impl Call for Impact {
     }
 }
 
-/// `api: src/token.ts:12 refresh`, with a path that opens from where the agent stands.
+/// `api: src/token.ts:12 refresh`, with the path relative to the agent's working directory.
 fn locate(pulse: &Pulse, place: &CodeLocation, file: &Path) -> String {
     let symbol = place.symbol.as_ref().map(|symbol| format!(" {symbol}")).unwrap_or_default();
     format!("{}: {}:{}{symbol}", place.repo, pulse.path_from_here(file).display(), place.line)
 }
 
 fn list(heading: &str, mut rows: impl Iterator<Item = String>) -> Option<String> {
-    let mut shown: Vec<_> = rows.by_ref().take(MOST_ROWS).collect();
+    let mut shown: Vec<_> = rows.by_ref().take(MAX_ROWS).collect();
     shown
         .extend(Some(rows.count()).filter(|more| *more > 0).map(|more| format!("and {more} more")));
     (!shown.is_empty()).then(|| format!("{heading}:\n- {}", shown.join("\n- ")))

@@ -1,4 +1,5 @@
-//! The tools. Each is a type for its arguments that knows how to answer them.
+//! The tools. To add one, implement [`Call`] for its argument type in a new module, and list it in
+//! [`TOOLS`].
 
 mod get;
 mod links;
@@ -30,14 +31,14 @@ pub static TOOLS: &[Tool] = &[
 
 trait Call: DeserializeOwned + JsonSchema {
     const NAME: &str;
-    /// Sent with every request to the model, so a sentence or two.
+    /// Keep it to a sentence or two: it is sent with every request to the model.
     const DESCRIPTION: &str;
     const READ_ONLY: bool = true;
 
     /// The text that the model reads.
     fn answer(self, pulse: &Pulse) -> Result<String>;
 
-    /// Whether the project's settings leave this tool on.
+    /// Whether the project's settings enable this tool.
     fn is_offered(_: &Pulse) -> bool {
         true
     }
@@ -77,7 +78,7 @@ impl Tool {
         (self.is_offered)(pulse)
     }
 
-    /// The text for the model. An error is worded for the model too.
+    /// Runs the tool. Both the result and the error are written for a model to read.
     pub fn call(&self, pulse: &Pulse, arguments: Value) -> Result<String> {
         (self.answer)(pulse, arguments).map(|text| pulse_context::inert(&text))
     }

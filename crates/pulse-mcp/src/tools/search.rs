@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::Call;
 
 const DEFAULT_LIMIT: usize = 8;
-/// With excerpts, this many stay well under what clients show inline.
+/// This many results, with excerpts, stay well below the size at which runtimes truncate output.
 const MAX_LIMIT: usize = 30;
 
 #[derive(Deserialize, JsonSchema)]

@@ -10,11 +10,11 @@ use pulse_index::IgnoreFiles;
 use pulse_syntax::{doc_sections, is_secret_file, outline};
 
 use super::tree::{Blob, Tree};
-use super::{MAX_RECORD_BYTES, Origin};
+use super::{MAX_RECORD_BYTES, SourceFile};
 use crate::manifest::Files;
 use crate::model::{Record, Summary, sha256};
 
-/// A section may be cut from a file that is too large to be a record, up to this size.
+/// The largest file from which a section can be taken. Whole files have a lower limit.
 const MAX_FILE_BYTES: usize = 16 << 20;
 
 pub(super) fn records(
@@ -29,8 +29,9 @@ pub(super) fn records(
         let message = format!("no file of {} matches it at {:.12}", tree.repo, tree.commit);
         return Err(Error::invalid("path", message).hint("correct the path, or commit the file"));
     }
-    // What is named must get in, or fail the build. What a glob came upon may be passed over.
-    let mut pass_over = |blob: &Blob, why: &str| match named {
+    // An unusable file fails the build if the manifest names it, and is skipped if a glob matched
+    // it.
+    let mut skip_or_fail = |blob: &Blob, why: &str| match named {
         Some(_) => {
             Err(Error::invalid("path", format!("it is {why}")).hint("take it out of the manifest"))
         }
@@ -40,7 +41,7 @@ pub(super) fn records(
         }
     };
     for secret in blobs.extract_if(.., |blob| is_secret_file(&blob.path)) {
-        pass_over(secret, "a secret file")?;
+        skip_or_fail(secret, "a secret file")?;
     }
     if let Some(huge) = blobs.iter().find(|blob| blob.size > MAX_FILE_BYTES) {
         return Err(super::oversized(&default_id(entry, tree, huge), huge.size));
@@ -50,13 +51,13 @@ pub(super) fn records(
     for (blob, bytes) in blobs.iter().zip(tree.read(&blobs)?) {
         match decode(&bytes) {
             Some(text) => records.push(record(entry, category, tree, blob, &bytes, &text)?),
-            None => pass_over(blob, "not text")?,
+            None => skip_or_fail(blob, "not text")?,
         }
     }
     Ok(records)
 }
 
-/// A path as git spells it.
+/// Normalises a path to git's form: no leading `./`, and no slash at either end.
 pub(super) fn clean(path: &str) -> &str {
     let path = path.trim_start_matches("./").trim_matches('/');
     if path == "." { "" } else { path }
@@ -70,7 +71,7 @@ fn matching<'a>(entry: &Files, tree: &'a Tree) -> Result<Vec<&'a Blob>> {
         pattern.is_empty() || path.strip_prefix(pattern).is_some_and(|rest| rest.starts_with('/'))
     };
     let (exclusions, ignore_files) = (exclusions(entry)?, ignore_files(tree)?);
-    // The entry's own patterns come first, so its `!` can bring back an ignored file.
+    // The entry's `exclude` patterns, plus the committed `.pulseignore`.
     let is_excluded = |path: &str| match exclusions.matched_path_or_any_parents(path, false) {
         Match::None => ignore_files.ignores(path),
         matched => matched.is_ignore(),
@@ -115,7 +116,7 @@ fn record(
         Some(heading) => section(&blob.path, text, heading)?,
         None => 1..=text.lines().count().max(1),
     };
-    let origin = Origin { committed: Some((tree, blob)), path: &blob.path, bytes, text };
+    let origin = SourceFile { committed: Some((tree, blob)), path: &blob.path, bytes, text };
     let (content, mut source) = origin.cite(lines);
     source.heading.clone_from(&entry.heading);
 
@@ -138,7 +139,7 @@ fn record(
     Ok(Record { summary, content })
 }
 
-/// The lines of a document's section with those below it, or of a declaration.
+/// The line range of a declaration, or of a document's section including its subsections.
 fn section(path: &str, text: &str, heading: &str) -> Result<RangeInclusive<usize>> {
     let name = heading.trim_start_matches('#').trim();
     let sections = doc_sections(path, text).into_iter();

@@ -8,19 +8,20 @@ use pulse_store::knowledge::Status;
 use pulse_store::{Project, RepoPath};
 use pulse_syntax::mask_secrets;
 
-use super::Origin;
+use super::SourceFile;
 use super::repositories::Repositories;
 use super::tree::{Blob, Tree};
 use crate::manifest::Knowledge;
 use crate::model::{Record, Summary, sha256};
 
-struct Gathering<'a> {
+struct Collector<'a> {
     wanted: &'a Knowledge,
     project: &'a Project,
     records: Vec<Record>,
 }
 
-/// Knowledge that a team versions is taken as it is committed. The rest is cited by its hash.
+/// Knowledge shared through git is read as committed. Other knowledge is read from disk, and cited
+/// only by its hash.
 pub(super) fn records(
     wanted: &Knowledge,
     project: &Project,
@@ -31,11 +32,11 @@ pub(super) fn records(
     let mut files = project.knowledge().files()?;
     files.retain(|file| file.starts_with(&folder));
 
-    let mut gathering = Gathering { wanted, project, records: Vec::new() };
+    let mut collector = Collector { wanted, project, records: Vec::new() };
     match Checkout::containing(project.directory()).filter(|_| project.is_shared()) {
         Some(checkout) => {
-            let tree = repositories.adopt(&checkout)?;
-            gathering.take_committed(&tree, &checkout.root, &folder)?;
+            let tree = repositories.tree_of_checkout(&checkout)?;
+            collector.take_committed(&tree, &checkout.root, &folder)?;
             let paths = files.iter().filter_map(|file| RepoPath::inside(&checkout.root, file));
             let uncommitted = paths.filter(|path| tree.file(path.as_str()).is_none());
             warnings
@@ -44,13 +45,13 @@ pub(super) fn records(
         None => files.iter().try_for_each(|file| {
             let path = RepoPath::inside(project.directory(), file);
             let bytes = fs::read(file).at("read", file)?;
-            gathering.take(file, None, path.as_ref().map_or("", RepoPath::as_str), &bytes)
+            collector.take(file, None, path.as_ref().map_or("", RepoPath::as_str), &bytes)
         })?,
     }
-    gathering.finish()
+    collector.finish()
 }
 
-impl Gathering<'_> {
+impl Collector<'_> {
     fn take_committed(&mut self, tree: &Tree, root: &Path, folder: &Path) -> Result<()> {
         let is_record = |blob: &&Blob| {
             let file = root.join(&blob.path);
@@ -64,7 +65,7 @@ impl Gathering<'_> {
         Ok(())
     }
 
-    /// A file that cannot be read fails the build, since it may be one that was asked for.
+    /// An unreadable file fails the build, because it might be one that the manifest asks for.
     fn take(
         &mut self,
         file: &Path,
@@ -85,12 +86,12 @@ impl Gathering<'_> {
         if !is_wanted || record.status != Status::Confirmed {
             return Ok(());
         }
-        // The body is the end of the file. The frontmatter before it is Pulse's own bookkeeping.
+        // Cite only the body, which ends the file. The frontmatter is Pulse's own metadata.
         let last_line = text.trim_end().lines().count();
         let first_line =
             (last_line + 1).saturating_sub(record.body.lines().count()).clamp(1, last_line.max(1));
         let (content, source) =
-            Origin { committed, path, bytes, text }.cite(first_line..=last_line);
+            SourceFile { committed, path, bytes, text }.cite(first_line..=last_line);
         let summary = Summary {
             id: record_id(&record.id),
             title: mask_secrets(&record.title).into_owned(),

@@ -1,5 +1,5 @@
-//! From a manifest to a snapshot. Nothing here reads a clock or a working tree, so the same
-//! inputs give the same bytes.
+//! Builds a snapshot from a manifest. It reads no clock or working tree, so the same inputs give
+//! the same bytes.
 
 mod configuration;
 mod drift;
@@ -26,7 +26,7 @@ use crate::tools::MAX_VERSION_BYTES;
 use crate::{Identity, Snapshot};
 
 const MAX_RECORD_BYTES: usize = 512 << 10;
-/// Every reply about an example lists its files.
+/// Limited because every reply about an example lists all its files.
 const MAX_EXAMPLE_FILES: usize = 64;
 
 /// What a snapshot is built from.
@@ -34,7 +34,7 @@ pub struct Recipe {
     pub env: Environment,
     /// Needed for knowledge and for repositories other than the manifest's own.
     pub location: Option<Location>,
-    /// With none, the project's docs and confirmed knowledge are taken.
+    /// Without a manifest, the snapshot gets the project's docs and confirmed knowledge.
     pub manifest: Option<PathBuf>,
 }
 
@@ -59,7 +59,7 @@ impl Recipe {
         Ok(Built { identity: Snapshot::write(contents, out)?.identity(), warnings })
     }
 
-    /// How a build would now differ from `snapshot`, a line for each difference.
+    /// How a fresh build would differ from `snapshot`, one line per difference.
     pub fn drift_from(&self, snapshot: &Snapshot) -> Result<Vec<String>> {
         let now = self.gather(&snapshot.contents.catalogue.version, &mut Vec::new())?;
         Ok(drift::between(&snapshot.contents, &now))
@@ -68,13 +68,14 @@ impl Recipe {
     fn gather(&self, version: &str, warnings: &mut Vec<String>) -> Result<Contents> {
         let Some(file) = &self.manifest else {
             let manifest = Manifest::default_for(&self.project_location()?.project)?;
-            return self.follow(&manifest, version, warnings);
+            return self.collect_from(&manifest, version, warnings);
         };
         let manifest = Manifest::read(file)?;
-        self.follow(&manifest, version, warnings).map_err(|error| error.within(file.display()))
+        self.collect_from(&manifest, version, warnings)
+            .map_err(|error| error.within(file.display()))
     }
 
-    fn follow(
+    fn collect_from(
         &self,
         manifest: &Manifest,
         version: &str,
@@ -114,7 +115,7 @@ impl Recipe {
             goals: Vec::new(),
             diagnostics: Vec::new(),
         };
-        add_guidance(Contents { catalogue, records }, manifest)
+        add_goals_and_diagnostics(Contents { catalogue, records }, manifest)
     }
 
     fn project_location(&self) -> Result<&Location> {
@@ -162,7 +163,7 @@ fn example(
     Ok((example, records))
 }
 
-fn add_guidance(mut contents: Contents, manifest: &Manifest) -> Result<Contents> {
+fn add_goals_and_diagnostics(mut contents: Contents, manifest: &Manifest) -> Result<Contents> {
     check_unique("goal", manifest.goals.iter().map(|goal| &goal.id))?;
     check_unique("diagnostic", manifest.diagnostics.iter().map(|entry| &entry.code))?;
     for entry in &manifest.goals {
@@ -180,7 +181,7 @@ fn add_guidance(mut contents: Contents, manifest: &Manifest) -> Result<Contents>
     Ok(contents)
 }
 
-/// A command or a remedy in the manifest can hold a credential as easily as a file can.
+/// Masks secrets in the catalogue: commands and remedies in the manifest can contain them too.
 fn masked(catalogue: &Catalogue) -> Result<Catalogue> {
     fn mask(value: &mut serde_json::Value) {
         match value {
@@ -217,20 +218,20 @@ fn oversized(id: &str, bytes: usize) -> Error {
 }
 
 /// A file that records are cut from.
-struct Origin<'a> {
+struct SourceFile<'a> {
     committed: Option<(&'a Tree, &'a Blob)>,
     path: &'a str,
     bytes: &'a [u8],
     text: &'a str,
 }
 
-impl Origin<'_> {
+impl SourceFile<'_> {
     /// The content of `lines`, and where it came from.
     fn cite(&self, lines: RangeInclusive<usize>) -> (String, Citation) {
         let cut = |text: &str| -> String {
             text.split_inclusive('\n').take(*lines.end()).skip(lines.start() - 1).collect()
         };
-        // The whole file is masked, since a key may begin outside the lines.
+        // Mask the whole file first, since a multi-line secret may start before `lines`.
         let content = cut(&mask_secrets(self.text));
         let citation = Citation {
             repo: self.committed.map(|(tree, _)| tree.repo.clone()),

@@ -1,4 +1,4 @@
-//! From the name of a repository in a manifest to its tree.
+//! Resolves a repository name in a manifest to its git tree.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -15,7 +15,7 @@ pub(super) struct Repositories<'a> {
     env: &'a Environment,
     location: Option<&'a Location>,
     revisions: &'a BTreeMap<String, String>,
-    /// The one that an entry means when it names none.
+    /// The repository for entries that name none.
     default: Option<(String, PathBuf)>,
     trees: BTreeMap<String, Rc<Tree>>,
 }
@@ -23,9 +23,9 @@ pub(super) struct Repositories<'a> {
 impl<'a> Repositories<'a> {
     pub(super) fn new(recipe: &'a Recipe, manifest: &'a Manifest) -> Self {
         let location = recipe.location.as_ref();
-        let holder = recipe.manifest.as_deref().and_then(Checkout::containing);
-        let default = match holder {
-            Some(holder) => Some((name_of(&holder, manifest, location), holder.root)),
+        let checkout = recipe.manifest.as_deref().and_then(Checkout::containing);
+        let default = match checkout {
+            Some(checkout) => Some((name_of(&checkout, manifest, location), checkout.root)),
             None => location.and_then(|location| implied_by(location, manifest)),
         };
         Self {
@@ -48,8 +48,9 @@ impl<'a> Repositories<'a> {
         Ok(tree)
     }
 
-    /// The name by which citations know a checkout that no entry has named.
-    pub(super) fn adopt(&mut self, checkout: &Checkout) -> Result<Rc<Tree>> {
+    /// The tree of a checkout that no manifest entry names, such as the one with the shared
+    /// knowledge.
+    pub(super) fn tree_of_checkout(&mut self, checkout: &Checkout) -> Result<Rc<Tree>> {
         let known = self.default.as_ref().filter(|(_, root)| *root == checkout.root);
         let name = known
             .map(|(name, _)| name.clone())
@@ -62,7 +63,8 @@ impl<'a> Repositories<'a> {
         }
     }
 
-    /// A revision for a repository that nothing used is a misspelling, and must not pass for a pin.
+    /// Rejects a revision for an unused repository. The name is probably misspelt, and the intended
+    /// repository would silently stay unpinned.
     pub(super) fn check_revisions(&self) -> Result<()> {
         match self.revisions.keys().find(|name| !self.trees.contains_key(*name)) {
             Some(name) => {
@@ -108,7 +110,8 @@ fn folder_name(checkout: &Checkout) -> String {
     checkout.root.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// For a manifest outside git: the repository that it names, the one stood in, or the only one.
+/// The default repository for a manifest outside git: the one it names, else the current one, else
+/// the project's only one.
 fn implied_by(location: &Location, manifest: &Manifest) -> Option<(String, PathBuf)> {
     let repo = match (&manifest.repo, &location.repo, location.project.repos()) {
         (Some(named), ..) => &location.project.repo(named).ok()?.name,

@@ -11,7 +11,7 @@ pub(super) struct Tree {
     git: Git,
     pub(super) repo: String,
     pub(super) commit: String,
-    /// Regular files only, in order of path.
+    /// Regular files only, sorted by path.
     pub(super) files: Vec<Blob>,
 }
 
@@ -51,7 +51,7 @@ impl Tree {
         let contents = thread::scope(|scope| {
             scope.spawn(|| {
                 let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
-                // A failure here shows as an answer that is cut short.
+                // If this write fails, reading the output below fails too.
                 requests.map(|mut requests| requests.write_all(ids.as_bytes()))
             });
             let mut answers = BufReader::new(answers.ok_or(io::ErrorKind::BrokenPipe)?);

@@ -48,7 +48,7 @@ impl Server {
             let stop = CancellationToken::new();
             pulse_http::stop_on_signal(&stop)?;
             let listener = listen(options.port).await?;
-            let identity = self.library.snapshot.identity();
+            let identity = self.indexed.snapshot.identity();
             let ready = Ready {
                 endpoint: listener.url(routes::MCP_PATH),
                 version: identity.version,

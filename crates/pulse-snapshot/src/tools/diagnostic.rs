@@ -2,8 +2,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::page::Page;
-use super::reply::{Refusal, Status};
-use super::{Library, Request};
+use super::reply::{RequestError, Status};
+use super::{IndexedSnapshot, Request};
 use crate::model::{Step, Summary};
 
 #[derive(Deserialize, JsonSchema)]
@@ -36,18 +36,18 @@ impl Request for ExplainDiagnostic {
         "Explain an error code: what it means, the remedy, and what to check.";
     type Answer = Answer;
 
-    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
-        let diagnostics = &library.snapshot.contents.catalogue.diagnostics;
-        let unknown = || Refusal::new(Status::UnknownCode, "the catalogue has no such code");
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Answer, RequestError> {
+        let diagnostics = &indexed.snapshot.contents.catalogue.diagnostics;
+        let unknown = || RequestError::new(Status::UnknownCode, "the catalogue has no such code");
         let known = diagnostics.iter().find(|known| known.code == self.code).ok_or_else(unknown)?;
-        let record = known.record.as_deref().map(|id| library.record(id)).transpose()?;
+        let record = known.record.as_deref().map(|id| indexed.record(id)).transpose()?;
         let explanation = Explanation {
             code: self.code,
             summary: known.summary.clone().unwrap_or_default(),
             summary_available: known.summary.is_some(),
             remediation: known.remediation.clone(),
             diagnostic: record.map(|record| Page::of(record, 0)),
-            contracts: library.summaries(&known.contracts)?,
+            contracts: indexed.summaries(&known.contracts)?,
             next_local_checks: known.checks.clone(),
         };
         Ok(Answer { explanation: Some(explanation) })

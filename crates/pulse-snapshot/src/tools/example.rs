@@ -1,12 +1,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::{More, Page};
-use super::reply::{MAX_REPLY_BYTES, Refusal, Status, size};
-use super::{Filter, Library, Request, position};
+use super::page::{Continuation, Page};
+use super::reply::{MAX_REPLY_BYTES, RequestError, Status, size};
+use super::{Filter, IndexedSnapshot, Request, position};
 use crate::model::{Example, Record, Step};
 
-/// Kept free for the reply's own fields.
+/// Reserved for the fields that every reply has.
 const ENVELOPE_BYTES: usize = 1 << 10;
 
 #[derive(Deserialize, JsonSchema)]
@@ -24,13 +24,13 @@ pub(super) struct ShowExample {
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Answer {
-    /// The example's records or, when it is unknown, the examples that there are.
+    /// The example's record ids or, if the example is unknown, the ids of all examples.
     available_ids: Vec<String>,
     steps: Vec<Step>,
     records: Vec<Page>,
     total_records: usize,
     #[serde(flatten)]
-    more: More,
+    more: Continuation,
 }
 
 impl Request for ShowExample {
@@ -39,11 +39,11 @@ impl Request for ShowExample {
         "Get a maintained example: its steps and its files. Long files continue in pulse.read.";
     type Answer = Answer;
 
-    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
-        let example = library.example(&self.id)?;
-        self.filter.require(&example.applicability, library)?;
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Answer, RequestError> {
+        let example = indexed.example(&self.id)?;
+        self.filter.require(&example.applicability, indexed)?;
         let wanted = (self.files.as_ref().unwrap_or(&example.records).iter())
-            .map(|file| library.file_of(example, file))
+            .map(|file| indexed.file_of(example, file))
             .collect::<Result<Vec<_>, _>>()?;
         let offset = position(self.offset, wanted.len())?;
 
@@ -61,29 +61,29 @@ impl Request for ShowExample {
             }
             answer.records.push(page);
         }
-        answer.more = More::after(offset + answer.records.len(), wanted.len());
+        answer.more = Continuation::after(offset + answer.records.len(), wanted.len());
         Ok(answer)
     }
 
-    fn guidance(library: &Library) -> Answer {
-        let examples = &library.snapshot.contents.catalogue.examples;
+    fn error_details(indexed: &IndexedSnapshot) -> Answer {
+        let examples = &indexed.snapshot.contents.catalogue.examples;
         let available_ids = examples.iter().map(|example| example.id.clone()).collect();
         Answer { available_ids, ..Answer::default() }
     }
 }
 
-impl Library {
-    pub(super) fn example(&self, id: &str) -> Result<&Example, Refusal> {
+impl IndexedSnapshot {
+    pub(super) fn example(&self, id: &str) -> Result<&Example, RequestError> {
         let examples = &self.snapshot.contents.catalogue.examples;
-        let unknown = || Refusal::new(Status::UnknownExample, "no example has this id");
+        let unknown = || RequestError::new(Status::UnknownExample, "no example has this id");
         examples.iter().find(|example| example.id == id).ok_or_else(unknown)
     }
 
-    fn file_of(&self, example: &Example, file: &str) -> Result<&Record, Refusal> {
+    fn file_of(&self, example: &Example, file: &str) -> Result<&Record, RequestError> {
         let by_path = Example::record_id(&example.id, file);
         match example.records.iter().find(|id| **id == file || **id == by_path) {
             Some(id) => self.record(id),
-            None => Err(Refusal::new(Status::UnknownId, "the example has no such file")),
+            None => Err(RequestError::new(Status::UnknownId, "the example has no such file")),
         }
     }
 }

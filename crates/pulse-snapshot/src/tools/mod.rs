@@ -1,4 +1,4 @@
-//! The five tools, as plain functions from a request to a reply. They know no transport.
+//! The snapshot tools, as plain functions from a request to a reply, independent of the transport.
 
 mod diagnostic;
 mod example;
@@ -19,20 +19,20 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 pub(crate) use self::reply::MAX_VERSION_BYTES;
-use self::reply::{Refusal, Status};
-use self::search::Finder;
+use self::reply::{RequestError, Status};
+use self::search::RecordIndex;
 use crate::Snapshot;
 use crate::model::{Contents, Record, Selection, Summary};
 
-/// A snapshot, ready to answer.
-pub(crate) struct Library {
+/// A snapshot with its search index.
+pub(crate) struct IndexedSnapshot {
     pub(crate) snapshot: Snapshot,
-    finder: Finder,
+    index: RecordIndex,
     /// Every provider and target that the snapshot names.
     selections: BTreeSet<Selection>,
 }
 
-impl Library {
+impl IndexedSnapshot {
     pub(crate) fn new(snapshot: Snapshot) -> Result<Self> {
         let Contents { catalogue, records } = &snapshot.contents;
         let variants = catalogue.goals.iter().flat_map(|goal| &goal.variants);
@@ -40,29 +40,30 @@ impl Library {
             .chain(variants.filter_map(|variant| variant.selection.as_ref()))
             .cloned()
             .collect();
-        Ok(Self { finder: Finder::new(records)?, selections, snapshot })
+        Ok(Self { index: RecordIndex::new(records)?, selections, snapshot })
     }
 
-    fn record(&self, id: &str) -> Result<&Record, Refusal> {
-        let unknown = || Refusal::new(Status::UnknownId, "no record has this id; search for one");
+    fn record(&self, id: &str) -> Result<&Record, RequestError> {
+        let unknown =
+            || RequestError::new(Status::UnknownId, "no record has this id; search for one");
         self.snapshot.contents.record(id).ok_or_else(unknown)
     }
 
-    fn summaries(&self, ids: &[String]) -> Result<Vec<Summary>, Refusal> {
+    fn summaries(&self, ids: &[String]) -> Result<Vec<Summary>, RequestError> {
         ids.iter().map(|id| Ok(self.record(id)?.summary.clone())).collect()
     }
 }
 
-/// A tool's arguments, less the version that every tool takes.
+/// A tool's arguments, except `version`, which every tool takes.
 trait Request: DeserializeOwned + JsonSchema + 'static {
     const NAME: &str;
     const DESCRIPTION: &str;
     type Answer: Serialize + Default;
 
-    fn answer(self, library: &Library) -> Result<Self::Answer, Refusal>;
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Self::Answer, RequestError>;
 
-    /// What goes with a refusal, to help the caller ask again.
-    fn guidance(_: &Library) -> Self::Answer {
+    /// Fields to send with an error, to help the caller correct the request.
+    fn error_details(_: &IndexedSnapshot) -> Self::Answer {
         Self::Answer::default()
     }
 }
@@ -80,7 +81,7 @@ pub(crate) struct Tool {
     pub(crate) description: &'static str,
     pub(crate) schema: fn() -> Arc<JsonObject>,
     /// Fails only for arguments of the wrong type.
-    pub(crate) call: fn(&Library, Value) -> serde_json::Result<Value>,
+    pub(crate) call: fn(&IndexedSnapshot, Value) -> serde_json::Result<Value>,
 }
 
 pub(crate) static TOOLS: [Tool; 5] = [
@@ -96,15 +97,15 @@ const fn tool<R: Request>() -> Tool {
         name: R::NAME,
         description: R::DESCRIPTION,
         schema: pulse_http::mcp::input_schema::<Versioned<R>>,
-        call: |library, arguments| {
+        call: |indexed, arguments| {
             match Versioned::<R>::deserialize(&arguments) {
                 Ok(Versioned { version, request }) => {
-                    reply::to(Ok(request), Some(&version), library)
+                    reply::to(Ok(request), Some(&version), indexed)
                 }
-                // A model can mend this, given a reply that names the version.
+                // Send a normal reply: it names the version, so the model can correct the call.
                 Err(cause) if cause.to_string().starts_with("missing field") => {
-                    let refusal = Refusal::invalid(cause.to_string());
-                    reply::to::<R>(Err(refusal), arguments["version"].as_str(), library)
+                    let error = RequestError::invalid(cause.to_string());
+                    reply::to::<R>(Err(error), arguments["version"].as_str(), indexed)
                 }
                 Err(cause) => Err(cause),
             }
@@ -112,7 +113,7 @@ const fn tool<R: Request>() -> Tool {
     }
 }
 
-/// Narrows a request to what holds for one provider, one target or both.
+/// Restricts a request to one provider, one target or both.
 #[derive(Deserialize, JsonSchema)]
 struct Filter {
     provider: Option<String>,
@@ -125,33 +126,40 @@ impl Filter {
             && self.target.as_ref().is_none_or(|target| *target == selection.target)
     }
 
-    fn admits(&self, applicability: &[Selection]) -> bool {
+    fn applies_to(&self, applicability: &[Selection]) -> bool {
         applicability.is_empty() || applicability.iter().any(|selection| self.matches(selection))
     }
 
-    /// Refuses a provider or target that the snapshot has never heard of.
-    fn check(&self, library: &Library) -> Result<(), Refusal> {
+    /// Rejects a provider or target that appears nowhere in the snapshot.
+    fn check(&self, indexed: &IndexedSnapshot) -> Result<(), RequestError> {
         let unfiltered = self.provider.is_none() && self.target.is_none();
-        if unfiltered || library.selections.iter().any(|known| self.matches(known)) {
+        if unfiltered || indexed.selections.iter().any(|known| self.matches(known)) {
             return Ok(());
         }
-        Err(Refusal::new(
+        Err(RequestError::new(
             Status::UnsupportedSelection,
             "the snapshot has no such provider or target",
         ))
     }
 
-    fn require(&self, applicability: &[Selection], library: &Library) -> Result<(), Refusal> {
-        self.check(library)?;
-        if self.admits(applicability) {
+    fn require(
+        &self,
+        applicability: &[Selection],
+        indexed: &IndexedSnapshot,
+    ) -> Result<(), RequestError> {
+        self.check(indexed)?;
+        if self.applies_to(applicability) {
             return Ok(());
         }
-        Err(Refusal::new(Status::UnsupportedSelection, "this is for another provider or target"))
+        Err(RequestError::new(
+            Status::UnsupportedSelection,
+            "this is for another provider or target",
+        ))
     }
 }
 
-/// Signed in the request, so that a negative one is an answerable mistake and not a type error.
-fn position(offset: Option<i64>, end: usize) -> Result<usize, Refusal> {
+/// Validates an offset. It is signed so that a negative one gets a helpful reply, not a type error.
+fn position(offset: Option<i64>, end: usize) -> Result<usize, RequestError> {
     let offset = usize::try_from(offset.unwrap_or(0)).ok().filter(|&offset| offset <= end);
-    offset.ok_or_else(|| Refusal::invalid("offset must be a nextOffset from an earlier reply"))
+    offset.ok_or_else(|| RequestError::invalid("offset must be a nextOffset from an earlier reply"))
 }

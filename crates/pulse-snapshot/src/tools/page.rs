@@ -1,4 +1,4 @@
-//! Cutting a record into pages that join back into its exact bytes.
+//! Splits a record into pages which, concatenated, give its exact bytes.
 
 use serde::Serialize;
 
@@ -17,11 +17,11 @@ pub(super) struct Page {
     offset: usize,
     total_bytes: usize,
     #[serde(flatten)]
-    pub(super) more: More,
+    pub(super) more: Continuation,
 }
 
 impl Page {
-    /// `offset` must lie between two characters.
+    /// `offset` must be on a character boundary.
     pub(super) fn of(record: &Record, offset: usize) -> Self {
         let content = first_page(&record.content[offset..]);
         let total_bytes = record.content.len();
@@ -30,21 +30,21 @@ impl Page {
             content: content.to_owned(),
             offset,
             total_bytes,
-            more: More::after(offset + content.len(), total_bytes),
+            more: Continuation::after(offset + content.len(), total_bytes),
         }
     }
 }
 
-/// Whether something follows, and where to ask for it.
+/// Whether there is another page, and its offset.
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct More {
+pub(super) struct Continuation {
     truncated: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     next_offset: Option<usize>,
 }
 
-impl More {
+impl Continuation {
     pub(super) fn after(end: usize, total: usize) -> Self {
         Self { truncated: end < total, next_offset: (end < total).then_some(end) }
     }

@@ -1,9 +1,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::{More, Page};
-use super::reply::Refusal;
-use super::{Filter, Library, Request, position};
+use super::page::{Continuation, Page};
+use super::reply::RequestError;
+use super::{Filter, IndexedSnapshot, Request, position};
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Read {
@@ -20,7 +20,7 @@ pub(super) struct Answer {
     #[serde(skip_serializing_if = "Option::is_none")]
     record: Option<Page>,
     #[serde(flatten)]
-    more: More,
+    more: Continuation,
 }
 
 impl Request for Read {
@@ -28,12 +28,14 @@ impl Request for Read {
     const DESCRIPTION: &str = "Read one record with its citation, a page at a time.";
     type Answer = Answer;
 
-    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
-        let record = library.record(&self.id)?;
-        self.filter.require(&record.summary.applicability, library)?;
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Answer, RequestError> {
+        let record = indexed.record(&self.id)?;
+        self.filter.require(&record.summary.applicability, indexed)?;
         let offset = position(self.offset, record.content.len())?;
         if !record.content.is_char_boundary(offset) {
-            return Err(Refusal::invalid("offset falls inside a character; pass nextOffset back"));
+            return Err(RequestError::invalid(
+                "offset falls inside a character; pass nextOffset back",
+            ));
         }
         let page = Page::of(record, offset);
         Ok(Answer { more: page.more, record: Some(page) })

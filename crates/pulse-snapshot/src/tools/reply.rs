@@ -3,11 +3,11 @@
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Library, Request};
+use super::{IndexedSnapshot, Request};
 use crate::file::FORMAT_VERSION;
 
 pub(super) const MAX_REPLY_BYTES: usize = 24 << 10;
-/// A longer version cannot be a snapshot's, and is not repeated back.
+/// Builds reject a longer version, and replies truncate one when they echo it.
 pub(crate) const MAX_VERSION_BYTES: usize = 128;
 
 #[derive(Debug, Clone, Copy, Serialize)]
@@ -25,12 +25,12 @@ pub(super) enum Status {
 }
 
 #[derive(Debug, Serialize)]
-pub(super) struct Refusal {
+pub(super) struct RequestError {
     code: Status,
     message: String,
 }
 
-impl Refusal {
+impl RequestError {
     pub(super) fn new(code: Status, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
@@ -45,7 +45,7 @@ struct Reply<'a, A> {
     meta: &'a Meta<'a>,
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Refusal>,
+    error: Option<RequestError>,
     #[serde(flatten)]
     answer: A,
 }
@@ -62,43 +62,43 @@ struct Meta<'a> {
 }
 
 pub(super) fn to<R: Request>(
-    request: Result<R, Refusal>,
+    request: Result<R, RequestError>,
     version: Option<&str>,
-    library: &Library,
+    indexed: &IndexedSnapshot,
 ) -> serde_json::Result<Value> {
-    let catalogue = &library.snapshot.contents.catalogue;
+    let catalogue = &indexed.snapshot.contents.catalogue;
     let meta = &Meta {
         pulse_version: &catalogue.version,
         corpus_schema_version: FORMAT_VERSION.to_string(),
-        corpus_hash: &library.snapshot.corpus_hash,
+        corpus_hash: &indexed.snapshot.corpus_hash,
         snapshot_status: &catalogue.status,
         requested_version: version.map(|it| &it[..it.floor_char_boundary(MAX_VERSION_BYTES)]),
         max_reply_bytes: MAX_REPLY_BYTES,
     };
-    let refuse = |refusal: Refusal, answer| Reply {
+    let refuse = |error: RequestError, answer| Reply {
         meta,
-        status: refusal.code,
-        error: Some(refusal),
+        status: error.code,
+        error: Some(error),
         answer,
     };
 
     let mut reply = if version.is_none_or(|version| version == catalogue.version) {
-        match request.and_then(|request| request.answer(library)) {
+        match request.and_then(|request| request.answer(indexed)) {
             Ok(answer) => Reply { meta, status: Status::Ok, error: None, answer },
-            Err(refusal) => refuse(refusal, R::guidance(library)),
+            Err(error) => refuse(error, R::error_details(indexed)),
         }
     } else {
         let message = format!("this snapshot is version {}, and no other", catalogue.version);
-        refuse(Refusal::new(Status::VersionMismatch, message), R::Answer::default())
+        refuse(RequestError::new(Status::VersionMismatch, message), R::Answer::default())
     };
     if size(&reply) > MAX_REPLY_BYTES {
         let message = format!("the reply is over {MAX_REPLY_BYTES} bytes; ask for less");
-        reply = refuse(Refusal::new(Status::ResponseTooLarge, message), R::Answer::default());
+        reply = refuse(RequestError::new(Status::ResponseTooLarge, message), R::Answer::default());
     }
     serde_json::to_value(reply)
 }
 
-/// In bytes of JSON.
+/// The size of `value` as JSON, in bytes.
 pub(super) fn size(value: &impl Serialize) -> usize {
     serde_json::to_vec(value).map_or(usize::MAX, |json| json.len())
 }

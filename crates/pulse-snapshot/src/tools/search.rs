@@ -5,19 +5,19 @@ use pulse_store::{RepoName, RepoPath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::page::More;
-use super::reply::Refusal;
-use super::{Filter, Library, Request, position};
+use super::page::Continuation;
+use super::reply::RequestError;
+use super::{Filter, IndexedSnapshot, Request, position};
 use crate::model::{Record, Summary};
 
 const MAX_QUERY_BYTES: usize = 256;
 const MAX_QUERY_TERMS: usize = 8;
 const MAX_RESULTS: usize = 5;
 const MAX_EXCERPT_BYTES: usize = 384;
-/// How many of the best records are counted and can be paged through.
-const WINDOW: usize = 30;
-/// A provider or target sieves the ranking afterwards, so more of it is needed.
-const SIEVED_WINDOW: usize = 300;
+/// How many of the top results are counted and can be paged through.
+const MAX_MATCHES: usize = 30;
+/// The provider and target filters apply after ranking, so fetch more candidates for them.
+const MAX_CANDIDATES_TO_FILTER: usize = 300;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Search {
@@ -39,7 +39,7 @@ pub(super) struct Answer {
     results: Vec<Hit>,
     total_matches: usize,
     #[serde(flatten)]
-    more: More,
+    more: Continuation,
 }
 
 #[derive(Serialize)]
@@ -49,7 +49,7 @@ struct Hit {
     summary: Summary,
     excerpt: String,
     excerpt_truncated: bool,
-    /// In thousandths, since clients of this contract expect an integer.
+    /// The score times 1000, because the reply format specifies an integer.
     score: i32,
 }
 
@@ -58,40 +58,41 @@ impl Request for Search {
     const DESCRIPTION: &str = "Search the snapshot's documents, source, knowledge and examples.";
     type Answer = Answer;
 
-    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Answer, RequestError> {
         let limit = self.checked_limit()?;
         self.check_query()?;
-        self.filter.check(library)?;
-        let sieved = self.filter.provider.is_some() || self.filter.target.is_some();
-        let window = if sieved { SIEVED_WINDOW } else { WINDOW };
+        self.filter.check(indexed)?;
+        let is_filtered = self.filter.provider.is_some() || self.filter.target.is_some();
+        let candidates = if is_filtered { MAX_CANDIDATES_TO_FILTER } else { MAX_MATCHES };
 
-        let records = &library.snapshot.contents.records;
-        let found: Vec<_> = (library.finder.find(&self.query, self.category.as_deref(), window)?)
-            .into_iter()
-            .filter_map(|found| Some((records.get(Finder::position_of(&found)?)?, found)))
-            .filter(|(record, _)| self.filter.admits(&record.summary.applicability))
-            .take(WINDOW)
-            .collect();
+        let records = &indexed.snapshot.contents.records;
+        let found: Vec<_> =
+            (indexed.index.find(&self.query, self.category.as_deref(), candidates)?)
+                .into_iter()
+                .filter_map(|found| Some((records.get(RecordIndex::position_of(&found)?)?, found)))
+                .filter(|(record, _)| self.filter.applies_to(&record.summary.applicability))
+                .take(MAX_MATCHES)
+                .collect();
         let offset = position(self.offset, found.len())?;
         let results: Vec<_> = found[offset..].iter().take(limit).map(hit).collect();
-        let more = More::after(offset + results.len(), found.len());
+        let more = Continuation::after(offset + results.len(), found.len());
         Ok(Answer { results, total_matches: found.len(), more })
     }
 }
 
 impl Search {
-    fn checked_limit(&self) -> Result<usize, Refusal> {
+    fn checked_limit(&self) -> Result<usize, RequestError> {
         let limit = self.limit.map_or(Ok(MAX_RESULTS), usize::try_from).ok();
         let limit = limit.filter(|limit| (1..=MAX_RESULTS).contains(limit));
-        limit.ok_or_else(|| Refusal::invalid(format!("limit must be 1 to {MAX_RESULTS}")))
+        limit.ok_or_else(|| RequestError::invalid(format!("limit must be 1 to {MAX_RESULTS}")))
     }
 
-    fn check_query(&self) -> Result<(), Refusal> {
+    fn check_query(&self) -> Result<(), RequestError> {
         let terms = self.query.split_whitespace().count();
         if self.query.len() <= MAX_QUERY_BYTES && (1..=MAX_QUERY_TERMS).contains(&terms) {
             return Ok(());
         }
-        Err(Refusal::invalid(format!(
+        Err(RequestError::invalid(format!(
             "query must have 1 to {MAX_QUERY_TERMS} words and at most {MAX_QUERY_BYTES} bytes"
         )))
     }
@@ -108,21 +109,21 @@ fn hit((record, found): &(&Record, Match)) -> Hit {
     }
 }
 
-/// Pulse's own index over the records. A category stands in it as a repository, which lets the
-/// index filter by it, and a record as a file in a folder named by its position.
-pub(super) struct Finder {
+/// An in-memory search index of the records. Each category is indexed as a repository, so that the
+/// index can filter by it, and each record as the file `POSITION/PATH`.
+pub(super) struct RecordIndex {
     index: Index,
     categories: IndexSet<String>,
 }
 
-impl Finder {
+impl RecordIndex {
     pub(super) fn new(records: &[Record]) -> Result<Self> {
         let mut categories = IndexSet::new();
         let mut documents = Vec::with_capacity(records.len());
         for (position, Record { summary, content }) in records.iter().enumerate() {
             let (category, _) = categories.insert_full(summary.category.clone());
             let path = RepoPath::new(format!("{position}/{}", summary.source.path))?;
-            // A note's title stands in its frontmatter, and so is no part of its content.
+            // A knowledge record's title is in its frontmatter, so add it to the indexed text.
             let text = match summary.category.as_str() {
                 "knowledge" => format!("# {}\n\n{content}", summary.title),
                 _ => content.clone(),
@@ -137,7 +138,7 @@ impl Finder {
         query: &str,
         category: Option<&str>,
         limit: usize,
-    ) -> Result<Vec<Match>, Refusal> {
+    ) -> Result<Vec<Match>, RequestError> {
         let category = category.map(|category| self.category(category)).transpose()?;
         let search = || {
             let only_repo = category.map(repo_of).transpose()?;
@@ -145,13 +146,13 @@ impl Finder {
                 SearchOptions { limit, one_per_file: true, only_repo, ..SearchOptions::default() };
             self.index.search(&Query::new(query, &[]), &options)
         };
-        search().map_err(|error| Refusal::invalid(error.message))
+        search().map_err(|error| RequestError::invalid(error.message))
     }
 
-    fn category(&self, name: &str) -> Result<usize, Refusal> {
+    fn category(&self, name: &str) -> Result<usize, RequestError> {
         self.categories.get_index_of(name).ok_or_else(|| {
             let known: Vec<_> = self.categories.iter().map(String::as_str).collect();
-            Refusal::invalid(format!("category must be one of: {}", known.join(", ")))
+            RequestError::invalid(format!("category must be one of: {}", known.join(", ")))
         })
     }
 

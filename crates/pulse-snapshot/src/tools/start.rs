@@ -1,8 +1,8 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::reply::{Refusal, Status};
-use super::{Filter, Library, Request};
+use super::reply::{RequestError, Status};
+use super::{Filter, IndexedSnapshot, Request};
 use crate::model::{Configuration, Dependency, Goal, Selection, Step, Summary, Variant};
 
 #[derive(Deserialize, JsonSchema)]
@@ -44,13 +44,14 @@ impl Request for Start {
         dependencies, configuration, commands and the choices left open.";
     type Answer = Answer;
 
-    fn answer(self, library: &Library) -> Result<Answer, Refusal> {
-        let goals = &library.snapshot.contents.catalogue.goals;
-        let unknown = || Refusal::new(Status::UnknownGoal, "the goal is not among supportedGoals");
+    fn answer(self, indexed: &IndexedSnapshot) -> Result<Answer, RequestError> {
+        let goals = &indexed.snapshot.contents.catalogue.goals;
+        let unknown =
+            || RequestError::new(Status::UnknownGoal, "the goal is not among supportedGoals");
         let goal = goals.iter().find(|goal| goal.id == self.goal).ok_or_else(unknown)?;
         let Variant { selection, imports, dependencies, configuration, commands, choices } =
             choose(goal, &self.filter)?.clone();
-        let example = library.example(&goal.example)?;
+        let example = indexed.example(&goal.example)?;
         let plan = Plan {
             goal: goal.id.clone(),
             selection,
@@ -59,27 +60,27 @@ impl Request for Start {
             imports,
             dependencies,
             configuration,
-            contracts: library.summaries(&goal.contracts)?,
+            contracts: indexed.summaries(&goal.contracts)?,
             commands,
             unresolved_choices: choices,
         };
-        Ok(Answer { plan: Some(plan), ..Self::guidance(library) })
+        Ok(Answer { plan: Some(plan), ..Self::error_details(indexed) })
     }
 
-    fn guidance(library: &Library) -> Answer {
-        let goals = &library.snapshot.contents.catalogue.goals;
+    fn error_details(indexed: &IndexedSnapshot) -> Answer {
+        let goals = &indexed.snapshot.contents.catalogue.goals;
         Answer {
             plan: None,
             supported_goals: goals.iter().map(|goal| goal.id.clone()).collect(),
-            supported_selections: library.selections.iter().cloned().collect(),
+            supported_selections: indexed.selections.iter().cloned().collect(),
         }
     }
 }
 
-/// The one variant that the filter leaves. Between several, the server never guesses.
-fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, Refusal> {
+/// The only variant that matches the filter. If several match, it fails instead of guessing.
+fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, RequestError> {
     let mut left =
-        goal.variants.iter().filter(|variant| filter.admits(variant.selection.as_slice()));
+        goal.variants.iter().filter(|variant| filter.applies_to(variant.selection.as_slice()));
     if let (Some(variant), None) = (left.next(), left.next()) {
         return Ok(variant);
     }
@@ -87,5 +88,5 @@ fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, Refusal> {
         .map(|Selection { provider, target }| format!("{provider} and {target}"))
         .collect();
     let message = format!("this goal needs a provider and a target: {}", offered.join(", or "));
-    Err(Refusal::new(Status::UnsupportedSelection, message))
+    Err(RequestError::new(Status::UnsupportedSelection, message))
 }

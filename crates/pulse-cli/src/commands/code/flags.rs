@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use pulse_base::{Code, Error, Result};
-use pulse_code::{Allowed, Engine, ModelChoice, Options, Workspace};
+use pulse_code::{AgentWorkspace, Allowed, Engine, ModelChoice, Options};
 use pulse_control::{POLICY_VARIABLE, Policy};
 
 use crate::invocation::Invocation;
@@ -49,7 +49,7 @@ pub(super) struct EngineFlags {
 impl EngineFlags {
     pub(super) async fn start(
         &self,
-        mut workspace: Workspace,
+        mut workspace: AgentWorkspace,
         invocation: &Invocation,
     ) -> Result<Engine> {
         if self.trust {

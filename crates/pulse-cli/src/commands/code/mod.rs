@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
-use pulse_code::{Engine, Mode, SessionSummary, Sessions, Workspace};
+use pulse_code::{AgentWorkspace, Engine, Mode, SessionSummary, Sessions};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
@@ -77,7 +77,7 @@ enum Action {
 
 pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let Invocation { env, project, repo, .. } = invocation;
-    let workspace = Workspace::open(env, project.as_deref(), repo.as_deref())?;
+    let workspace = AgentWorkspace::open(env, project.as_deref(), repo.as_deref())?;
     let Arguments { action, engine: flags, .. } = arguments;
     match action {
         Some(Action::Sessions { text }) => {
@@ -98,7 +98,7 @@ pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
 }
 
 async fn run_session(
-    mut workspace: Workspace,
+    mut workspace: AgentWorkspace,
     arguments: &Arguments,
     invocation: &Invocation,
 ) -> Result<Exit> {
@@ -134,7 +134,7 @@ async fn run_session(
 }
 
 async fn serve(
-    workspace: Workspace,
+    workspace: AgentWorkspace,
     port: u16,
     flags: &EngineFlags,
     invocation: &Invocation,
@@ -149,7 +149,7 @@ async fn serve(
     served.map(|()| Exit::Success)
 }
 
-fn ask_for_trust(workspace: &mut Workspace, invocation: &Invocation) -> Result<()> {
+fn ask_for_trust(workspace: &mut AgentWorkspace, invocation: &Invocation) -> Result<()> {
     let files: Vec<_> =
         workspace.awaiting_trust().iter().map(|file| workspace.label(file)).collect();
     if files.is_empty() {
@@ -164,7 +164,7 @@ fn ask_for_trust(workspace: &mut Workspace, invocation: &Invocation) -> Result<(
     Ok(())
 }
 
-fn trust(mut workspace: Workspace, trusted: bool, invocation: &Invocation) -> Result<Exit> {
+fn trust(mut workspace: AgentWorkspace, trusted: bool, invocation: &Invocation) -> Result<Exit> {
     #[derive(Serialize)]
     struct Trust {
         folder: String,

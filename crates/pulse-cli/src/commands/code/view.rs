@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use console::{Style, Term};
 use pulse_base::units::{count, number};
 use pulse_code::{
-    Action, Consent, Event, Frontend, Question, Strategy, Workspace, async_trait, diff,
+    Action, AgentWorkspace, Consent, Event, Frontend, Question, Strategy, async_trait, diff,
 };
 use serde_json::Value;
 
@@ -21,7 +21,7 @@ const SUMMARY_ARGUMENTS: [&str; 9] =
 
 pub(super) struct View<'a> {
     keyboard: &'a Keyboard,
-    workspace: &'a Workspace,
+    workspace: &'a AgentWorkspace,
     /// The actions that the user has allowed for the rest of this process.
     allowed: &'a Mutex<Vec<String>>,
     screen: Mutex<Screen>,
@@ -39,7 +39,7 @@ struct Screen {
 impl<'a> View<'a> {
     pub(super) fn new(
         keyboard: &'a Keyboard,
-        workspace: &'a Workspace,
+        workspace: &'a AgentWorkspace,
         allowed: &'a Mutex<Vec<String>>,
     ) -> Self {
         let view = Self { keyboard, workspace, allowed, screen: Mutex::default() };

@@ -1,9 +1,9 @@
 //! Runs a task and shows its progress, after asking to approve its plan and check commands.
 
 use pulse_base::{Error, Result};
-use pulse_code::{Event, Workspace};
+use pulse_code::{AgentWorkspace, Event};
 use pulse_store::{Agent, Location, Project};
-use pulse_tasks::{Approvals, Held, Progress, Runner, Status};
+use pulse_tasks::{Approvals, LockedTask, Progress, Runner, Status};
 use tokio_util::sync::CancellationToken;
 
 use super::report::{Report, plan, result};
@@ -13,13 +13,13 @@ use crate::terminal::{self, Text, accent, bad, bold, dim};
 
 /// Prints the report, and exits 1 unless the task is done. `approved` skips the question about the plan.
 pub(super) fn execute(
-    held: &Held,
+    locked: &LockedTask,
     location: &Location,
     approved: bool,
     invocation: &Invocation,
 ) -> Result<Exit> {
-    let origin = Workspace::open(&invocation.env, Some(location.project.id().as_str()), None)?;
-    let events = invocation.json.then(|| invocation.progress(format!("Task {}", held.task().id)));
+    let origin = AgentWorkspace::open(&invocation.env, Some(location.project.id().as_str()), None)?;
+    let events = invocation.json.then(|| invocation.progress(format!("Task {}", locked.task().id)));
     let report = |who: &str, progress: Progress<'_>| match (progress, &events) {
         (Progress::Working(Event::Warning { message }), _) => invocation.warn(message),
         (Progress::Started(stage), Some(events)) => {
@@ -33,7 +33,7 @@ pub(super) fn execute(
         }),
     };
     let abort = CancellationToken::new();
-    let runner = Runner { held, origin: &origin, location, report: &report, abort: &abort };
+    let runner = Runner { locked, origin: &origin, location, report: &report, abort: &abort };
     block_on(async {
         // No signal is caught yet, so that Ctrl-C at a question simply ends the command.
         runner.split().await?;
@@ -41,8 +41,8 @@ pub(super) fn execute(
             invocation.warn(format!("{repo} has uncommitted changes, which the task will not see"));
         }
         if !(approved
-            || held.task().status != Status::Proposed
-            || ask_about_plan(held, invocation)?)
+            || locked.task().status != Status::Proposed
+            || ask_about_plan(locked, invocation)?)
         {
             return Ok(());
         }
@@ -53,7 +53,7 @@ pub(super) fn execute(
         runner.run().await
     })?;
 
-    let task = held.task().clone();
+    let task = locked.task().clone();
     let report = Report::of(&task, invocation);
     invocation.print(&report, |page| report.render(page))?;
     Ok(Exit::success_if(task.status == Status::Done))
@@ -79,10 +79,10 @@ pub(super) fn approve_check(
     }
 }
 
-fn ask_about_plan(held: &Held, invocation: &Invocation) -> Result<bool> {
+fn ask_about_plan(locked: &LockedTask, invocation: &Invocation) -> Result<bool> {
     if invocation.is_interactive() {
         terminal::print_to_stderr(|page| {
-            held.task().assignments.iter().for_each(|assignment| plan(page, assignment))
+            locked.task().assignments.iter().for_each(|assignment| plan(page, assignment))
         });
     }
     invocation.confirm("Carry out this plan?", false)

@@ -55,7 +55,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             yes,
             invocation,
         ),
-        Command::Resume { task, yes } => execute(&tasks.hold(&task)?, &location, yes, invocation),
+        Command::Resume { task, yes } => execute(&tasks.lock(&task)?, &location, yes, invocation),
         Command::List => list(&tasks, invocation),
         Command::Show { task } => {
             let task = tasks.show(&task)?;

@@ -8,9 +8,9 @@ use uuid::Uuid;
 use crate::conversation::{Reply, ToolCall, Usage};
 
 #[derive(Default)]
-pub(super) struct Draft {
+pub(super) struct PartialReply {
     pub(super) reply: Reply,
-    /// By their place in the stream.
+    /// Keyed by their index in the stream.
     pub(super) calls: BTreeMap<u64, PartialCall>,
     /// The model has said why it stopped.
     pub(super) complete: bool,
@@ -25,7 +25,7 @@ pub(super) struct PartialCall {
     pub(super) arguments: String,
 }
 
-impl Draft {
+impl PartialReply {
     pub(super) fn close(&mut self) {
         self.complete = true;
         self.closed = true;
