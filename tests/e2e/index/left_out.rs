@@ -156,11 +156,18 @@ fn a_submodule_is_indexed_and_what_is_skipped_is_named() {
     let library = sandbox.repo("library", &[("lib.py", MARK)]);
     let repo = sandbox.repo("app", &[("app.py", MARK)]);
     let origin = library.root.to_str().unwrap();
+    // The steps of `git submodule add` and `deinit`, which are scripts that need sed.
+    std::fs::create_dir_all(repo.path(".git/modules/libs")).unwrap();
     for path in ["libs/full", "libs/empty"] {
-        repo.git(&["-c", "protocol.file.allow=always", "submodule", "add", origin, path]);
+        repo.git(&["clone", &format!("--separate-git-dir=.git/modules/{path}"), origin, path]);
+        for (key, value) in [("path", path), ("url", origin)] {
+            repo.git(&["config", "--file=.gitmodules", &format!("submodule.{path}.{key}"), value]);
+        }
     }
     repo.commit("Add submodules");
-    repo.git(&["submodule", "deinit", "libs/empty"]);
+    for file in ["libs/empty/.git", "libs/empty/lib.py"] {
+        std::fs::remove_file(repo.path(file)).unwrap();
+    }
     repo.git(&["clone", origin, "scratch"]);
     register(&sandbox, &repo);
 
