@@ -27,7 +27,7 @@ const LIMITS: Limits = Limits {
 
 /// The endpoint's bearer token. It is created on first use, in a file that only the user can read.
 pub fn token(home: &Home) -> Result<String> {
-    let file = home.root().join("watch-token");
+    let file = home.watch_token_file();
     let _lock = Lock::acquire(home.lock_file("watch.token"))?;
     if let Some(known) = read_text(&file, 1024)?.filter(|text| !text.trim().is_empty()) {
         return Ok(known.trim().to_owned());
