@@ -132,18 +132,9 @@ impl Codebase {
 impl File {
     fn new(id: usize, repo: &RepoName, root: &Path, path: RepoPath) -> Self {
         let language = Language::of(path.as_str());
-        let (full_path, family) =
-            (path.under(root), language.map_or(Family::Other, Language::family));
-        Self {
-            id,
-            repo: repo.clone(),
-            path,
-            full_path,
-            language,
-            family,
-            old_text: None,
-            code: OnceLock::new(),
-        }
+        let family = language.map_or(Family::Other, Language::family);
+        let (repo, full_path) = (repo.clone(), path.under(root));
+        Self { id, repo, path, full_path, language, family, old_text: None, code: OnceLock::new() }
     }
 
     pub(crate) fn is_source(&self) -> bool {
@@ -170,7 +161,7 @@ impl File {
         self.code.get_or_init(|| Code::read(self.path.as_str(), &self.text()))
     }
 
-    /// The folder that holds it, or nothing at the top.
+    /// The folder that contains it; empty at the top of the repository.
     pub(crate) fn folder(&self) -> &str {
         parent(self.path.as_str())
     }
@@ -180,13 +171,17 @@ impl File {
         self.path.file_name().split('.').next().unwrap_or_default()
     }
 
+    /// The location of the whole file.
+    pub(crate) fn top(&self) -> CodeLocation {
+        CodeLocation { repo: self.repo.clone(), path: self.path.clone(), line: 1, symbol: None }
+    }
+
     /// The location of `line`, with the innermost declaration around it, preferring functions.
     pub(crate) fn place(&self, line: u32) -> CodeLocation {
         let around = self.code().definitions.iter().map(|definition| &definition.declaration);
         let around = around.filter(|it| (it.start_line..=it.end_line).contains(&line));
         let innermost = around.max_by_key(|it| (it.kind.is_callable(), it.start_line));
-        let symbol = innermost.map(|it| it.qualified_name.clone());
-        CodeLocation { repo: self.repo.clone(), path: self.path.clone(), line, symbol }
+        CodeLocation { line, symbol: innermost.map(|it| it.qualified_name.clone()), ..self.top() }
     }
 }
 
@@ -220,17 +215,7 @@ pub(crate) fn join(folder: &str, relative: &str) -> Option<String> {
 
 /// One line of `text`, trimmed and truncated for display.
 pub(crate) fn excerpt(text: &str, line: u32) -> String {
-    truncated(text.lines().nth(line.saturating_sub(1) as usize))
-}
-
-/// [`excerpt`] for many lines of one text.
-pub(crate) fn excerpts(text: &str) -> impl Fn(u32) -> String {
-    let lines: Vec<_> = text.lines().collect();
-    move |line| truncated(lines.get(line.saturating_sub(1) as usize).copied())
-}
-
-fn truncated(line: Option<&str>) -> String {
     const MAX_EXCERPT_BYTES: usize = 160;
-    let line = line.unwrap_or_default().trim();
+    let line = text.lines().nth(line.saturating_sub(1) as usize).unwrap_or_default().trim();
     line[..line.floor_char_boundary(MAX_EXCERPT_BYTES)].to_owned()
 }

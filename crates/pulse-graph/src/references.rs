@@ -37,22 +37,16 @@ impl<'w> Resolver<'w> {
         };
         let mut files =
             self.codebase.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
-        let warning = (files.len() > MAX_FILES).then(|| {
-            format!(
-                "{} files mention {}; only the first {MAX_FILES} were read",
-                files.len(),
-                names.join(", ")
-            )
+        let (count, listed) = (files.len(), names.join(", "));
+        let warning = (count > MAX_FILES).then(|| {
+            format!("{count} files mention {listed}; only the first {MAX_FILES} were read")
         });
         files.sort_by_key(|file| Some(&file.repo) != self.codebase.location.repo.as_ref());
         files.truncate(MAX_FILES);
         files.par_iter().for_each(|file| _ = file.code());
         for name in names {
             let symbols = files.iter().flat_map(|file| Symbol::all_in(file));
-            self.record_definitions(
-                name,
-                symbols.filter(|symbol| symbol.name() == *name).collect(),
-            );
+            self.record_definitions(name, symbols.filter(|it| it.name() == *name).collect());
         }
         Mentions { files, warning }
     }
@@ -186,20 +180,11 @@ pub(crate) fn module_name(file: &File) -> &str {
 }
 
 fn any_word(names: &[&str]) -> Option<Regex> {
+    let boundary = |is_letter| if is_letter { r"(?-u:\b)" } else { "" };
+    let is_letter = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let word = |name: &&str| {
-        let boundary = |edge: Option<char>| {
-            if edge.is_some_and(|c| c.is_ascii_alphanumeric() || c == '_') {
-                r"(?-u:\b)"
-            } else {
-                ""
-            }
-        };
-        format!(
-            "{}{}{}",
-            boundary(name.chars().next()),
-            regex::escape(name),
-            boundary(name.chars().last())
-        )
+        let [start, end] = [name.starts_with(is_letter), name.ends_with(is_letter)].map(boundary);
+        format!("{start}{}{end}", regex::escape(name))
     };
     let words: Vec<_> = names.iter().filter(|name| !name.is_empty()).map(word).collect();
     Regex::new(&words.join("|")).ok().filter(|_| !words.is_empty())

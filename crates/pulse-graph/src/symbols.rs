@@ -1,5 +1,6 @@
 //! Definitions and references by name, and the outline of a file.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use pulse_base::{Error, Result};
@@ -9,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Codebase;
-use crate::codebase::excerpts;
+use crate::codebase::{File, excerpt};
 use crate::references::{Mentions, Use};
 use crate::resolve::{Resolver, Symbol};
 
@@ -96,11 +97,9 @@ impl<'w> Resolver<'w> {
         let mut parts: Vec<_> =
             qualified.split(['.', ':', '#', '\\']).filter(|part| !part.is_empty()).collect();
         let Some(last) = parts.pop().filter(|_| query.len() <= MAX_QUERY_BYTES) else {
-            return Err(Error::invalid(
-                "name",
-                format!("a symbol's name has 1 to {MAX_QUERY_BYTES} characters"),
-            )
-            .hint("give a name such as refresh, or a qualified one such as Client.send"));
+            let problem = format!("a symbol's name has 1 to {MAX_QUERY_BYTES} characters");
+            return Err(Error::invalid("name", problem)
+                .hint("give a name such as refresh, or a qualified one such as Client.send"));
         };
         // A private member of a JavaScript class keeps its `#`.
         let is_private =
@@ -134,40 +133,51 @@ fn lies_within(symbol: Symbol, qualifiers: &[&str]) -> bool {
     })
 }
 
-pub(crate) fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
-    let in_one_file = |symbols: &[Symbol]| -> Vec<_> {
-        let (file, text) = (symbols[0].file, symbols[0].file.text());
-        let excerpt = excerpts(&text);
-        let describe = |symbol: &Symbol| {
-            let declaration = symbol.declaration();
-            Definition {
-                place: CodeLocation {
-                    symbol: Some(declaration.qualified_name.clone()),
-                    ..file.place(declaration.line)
-                },
-                kind: declaration.kind,
-                end_line: declaration.end_line,
-                doc: declaration.doc.clone(),
-                text: excerpt(declaration.line),
-                file: file.full_path.clone(),
-            }
-        };
-        symbols.iter().map(describe).collect()
+fn definitions(symbols: &[Symbol]) -> Vec<Definition> {
+    let describe = |symbol: &Symbol, text| Definition {
+        place: symbol.place(),
+        kind: symbol.kind(),
+        end_line: symbol.declaration().end_line,
+        doc: symbol.declaration().doc.clone(),
+        text,
+        file: symbol.file.full_path.clone(),
     };
-    symbols.chunk_by(|a, b| a.file == b.file).flat_map(in_one_file).collect()
+    with_lines(symbols, |it| (it.file, it.declaration().line), describe)
 }
 
-pub(crate) fn references(uses: &[Use]) -> Vec<Reference> {
-    let in_one_file = |uses: &[Use]| -> Vec<_> {
-        let (file, text) = (uses[0].file, uses[0].file.text());
-        let excerpt = excerpts(&text);
-        let describe = |it: &Use| Reference {
-            place: file.place(it.line),
-            confident: it.is_confident,
-            text: excerpt(it.line),
-            file: file.full_path.clone(),
-        };
-        uses.iter().map(describe).collect()
+fn references(uses: &[Use]) -> Vec<Reference> {
+    let describe = |it: &Use, text| Reference {
+        place: it.file.place(it.line),
+        confident: it.is_confident,
+        text,
+        file: it.file.full_path.clone(),
     };
-    uses.chunk_by(|a, b| a.file == b.file).flat_map(in_one_file).collect()
+    with_lines(uses, |it| (it.file, it.line), describe)
+}
+
+/// Describes each item with the text of its line, reading each file once.
+fn with_lines<'w, T, U>(
+    items: &[T],
+    line_of: impl Fn(&T) -> (&'w File, u32),
+    describe: impl Fn(&T, String) -> U,
+) -> Vec<U> {
+    let mut described = Vec::new();
+    for items in items.chunk_by(|a, b| line_of(a).0 == line_of(b).0) {
+        let text = line_of(&items[0]).0.text();
+        let lines: Vec<_> = text.lines().collect();
+        let line = |item| lines.get(line_of(item).1.saturating_sub(1) as usize).unwrap_or(&"");
+        described.extend(items.iter().map(|item| describe(item, excerpt(line(item), 1))));
+    }
+    described
+}
+
+impl Symbol<'_> {
+    pub(crate) fn place(self) -> CodeLocation {
+        let symbol = Some(self.qualified_name().to_owned());
+        CodeLocation { line: self.declaration().line, symbol, ..self.file.top() }
+    }
+
+    pub(crate) fn lines(self) -> RangeInclusive<u32> {
+        self.declaration().start_line..=self.declaration().end_line
+    }
 }

@@ -8,12 +8,12 @@ use std::path::Path;
 
 use pulse_base::{Error, Git, Result, decode, read_text};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{CodeLocation, Location, RepoName, RepoPath};
+use pulse_store::{Location, RepoName, RepoPath};
 use pulse_syntax::{Language, is_secret_file};
 use similar::{DiffTag, TextDiff};
 
 use super::trace::Trace;
-use super::{Impact, declarations_at, lines_of};
+use super::{Impact, declarations_at};
 use crate::Codebase;
 use crate::codebase::File;
 use crate::resolve::{Resolver, Symbol};
@@ -40,7 +40,7 @@ impl Codebase {
             let edit = Edit::between(file, old, &new.unwrap_or_default());
             let changed = edit.changed_symbols();
             if changed.is_empty() {
-                trace.impact.targets.push(CodeLocation { symbol: None, ..file.place(1) });
+                trace.impact.targets.push(file.top());
             }
             symbols.extend(changed);
             edit.replaced.iter().for_each(|lines| trace.changed(file, lines.clone()));
@@ -97,7 +97,7 @@ impl<'w> Edit<'w> {
         // An insertion between two declarations changes neither.
         let grown = self.inserted_after.iter().flat_map(|&line| {
             let around = declarations_at(self.file, &(line..=line)).into_iter();
-            around.filter(move |symbol| lines_of(*symbol).contains(&(line + 1)))
+            around.filter(move |symbol| symbol.lines().contains(&(line + 1)))
         });
         let mut symbols: Vec<_> = replaced.chain(grown).collect();
         symbols.sort_by_key(|symbol| symbol.index);
@@ -125,15 +125,8 @@ fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText
             continue;
         };
         is_known = true;
-        let names = git.bytes([
-            "diff",
-            "--name-only",
-            "-z",
-            "--no-renames",
-            "--diff-filter=DMT",
-            &commit,
-            "--",
-        ])?;
+        let options = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DMT"];
+        let names = git.bytes(options.into_iter().chain([&commit, "--"]))?;
         let names = String::from_utf8_lossy(&names);
         let paths =
             names.split('\0').filter(|name| Language::of(name).is_some() && !is_secret_file(name));
@@ -152,11 +145,9 @@ fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText
         }
     }
     if !is_known {
-        return Err(Error::invalid(
-            "rev",
-            format!("there is no revision {revision:?} to compare with"),
-        )
-        .hint("give a commit, branch or tag, such as HEAD or origin/main"));
+        let problem = format!("there is no revision {revision:?} to compare with");
+        return Err(Error::invalid("rev", problem)
+            .hint("give a commit, branch or tag, such as HEAD or origin/main"));
     }
     Ok((old_texts, warnings))
 }
@@ -165,14 +156,8 @@ fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText
 fn commit_named(location: &Location, root: &Path, revision: &str) -> Option<(Git, String)> {
     let git = Git::new(location.project.home().env(), root);
     let resolve = |name: &str| {
-        git.text([
-            "rev-parse",
-            "--verify",
-            "--quiet",
-            "--end-of-options",
-            &format!("{name}^{{commit}}"),
-        ])
-        .ok()
+        let name = format!("{name}^{{commit}}");
+        git.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &name]).ok()
     };
     let commit = match revision.trim_end_matches("HEAD").strip_suffix("...") {
         Some(branch) => git.text(["merge-base", resolve(branch)?.trim(), "HEAD"]).ok()?,

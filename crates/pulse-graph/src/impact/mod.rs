@@ -80,7 +80,7 @@ impl<'w> Trace<'_, 'w> {
     }
 
     fn file(&mut self, file: &'w File) {
-        self.impact.targets.push(CodeLocation { symbol: None, ..file.place(1) });
+        self.impact.targets.push(file.top());
         self.changed(file, WHOLE_FILE);
         let symbols: Vec<_> = Symbol::all_in(file)
             .filter(|it| it.parent().is_none_or(|outer| !outer.kind().is_callable()))
@@ -95,10 +95,9 @@ impl<'w> Trace<'_, 'w> {
         self.impact.warnings.extend(mentions.warning);
         self.uses(&symbols, &mentions.files, false);
         for other in mentions.files {
-            for import in
-                Expression::all_in(other).filter(|it| self.imports(*it, file)).collect::<Vec<_>>()
-            {
-                self.affect(other, import.term().line, format!("imports {}", file.path), true);
+            let imports = Expression::all_in(other).filter(|it| self.imports(*it, file));
+            for line in imports.map(|import| import.term().line).collect::<Vec<_>>() {
+                self.affect(other, line, format!("imports {}", file.path), true);
             }
         }
     }
@@ -119,23 +118,21 @@ impl<'w> Trace<'_, 'w> {
         let traffic = Traffic::find(self.resolver);
         let (routes, requests) = traffic.at(address);
         if routes.is_empty() && requests.is_empty() {
-            return Err(Error::invalid(
-                "target",
-                format!("no repository serves or calls {address}"),
-            )
-            .hint(
-                "write the whole path, with any name for its parameters: \"GET /api/users/:id\"",
-            ));
+            let problem = format!("no repository serves or calls {address}");
+            let hint =
+                "write the whole path, with any name for its parameters: \"GET /api/users/:id\"";
+            return Err(Error::invalid("target", problem).hint(hint));
         }
         for route in &routes {
-            let handlers = route.end.spans.iter().skip(1).filter_map(|(file, lines)| {
-                Symbol::all_in(file).find(|it| lines_of(*it) == *lines)
-            });
-            let handlers: Vec<_> = handlers.map(place_of).collect();
-            self.impact.targets.extend(
-                Some(route.end.file.place(route.end.line))
-                    .filter(|at| handlers.iter().all(|it| it.symbol != at.symbol)),
-            );
+            let handlers =
+                route.end.spans.iter().skip(1).filter_map(|(file, lines)| {
+                    Symbol::all_in(file).find(|it| it.lines() == *lines)
+                });
+            let handlers: Vec<_> = handlers.map(Symbol::place).collect();
+            let registration = route.end.place();
+            if handlers.iter().all(|handler| handler.symbol != registration.symbol) {
+                self.impact.targets.push(registration);
+            }
             self.impact.targets.extend(handlers);
         }
         let name = routes.first().map_or(address, |route| &route.address).to_string();
@@ -146,17 +143,6 @@ impl<'w> Trace<'_, 'w> {
     }
 }
 
-fn lines_of(symbol: Symbol) -> RangeInclusive<u32> {
-    symbol.declaration().start_line..=symbol.declaration().end_line
-}
-
-fn place_of(symbol: Symbol) -> CodeLocation {
-    CodeLocation {
-        symbol: Some(symbol.qualified_name().to_owned()),
-        ..symbol.file.place(symbol.declaration().line)
-    }
-}
-
 /// The innermost declarations that overlap `lines`, except nested functions.
 fn declarations_at<'w>(file: &'w File, lines: &RangeInclusive<u32>) -> Vec<Symbol<'w>> {
     let is_local = |symbol: &Symbol| {
@@ -164,7 +150,7 @@ fn declarations_at<'w>(file: &'w File, lines: &RangeInclusive<u32>) -> Vec<Symbo
             && symbol.parent().is_some_and(|outer| outer.kind().is_callable())
     };
     let touched: Vec<_> =
-        Symbol::all_in(file).filter(|it| overlap(&lines_of(*it), lines) && !is_local(it)).collect();
+        Symbol::all_in(file).filter(|it| overlap(&it.lines(), lines) && !is_local(it)).collect();
     let is_innermost = |symbol: &&Symbol| {
         symbol.kind().is_callable()
             || lines.contains(&symbol.declaration().line)

@@ -3,11 +3,9 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
-use pulse_store::CodeLocation;
-
-use super::{Affected, Impact, lines_of, place_of};
+use super::{Affected, Impact};
 use crate::codebase::File;
-use crate::links::{End, Kind};
+use crate::links::{Kind, Link};
 use crate::resolve::{Resolver, Symbol};
 
 /// The longest chain of calls followed from a change to a route or message.
@@ -15,16 +13,11 @@ const MAX_CALL_DEPTH: usize = 3;
 /// The most callers followed per level. With more, nearly everything depends on it anyway.
 const MAX_CALLERS: usize = 40;
 
-/// Lines that behave differently after the change.
-struct Touched<'w> {
-    file: &'w File,
-    lines: RangeInclusive<u32>,
-}
-
 pub(super) struct Trace<'a, 'w> {
     pub(super) resolver: &'a Resolver<'w>,
     pub(super) impact: Impact,
-    touched: Vec<Touched<'w>>,
+    /// Lines that behave differently after the change.
+    touched: Vec<(&'w File, RangeInclusive<u32>)>,
     /// Functions that use what changed, whose own callers are still to be found.
     callers: Vec<Symbol<'w>>,
 }
@@ -43,14 +36,14 @@ impl<'a, 'w> Trace<'a, 'w> {
         by_name_too: bool,
     ) {
         for symbol in symbols {
-            self.impact.targets.push(place_of(*symbol));
-            self.changed(symbol.file, lines_of(*symbol));
+            self.impact.targets.push(symbol.place());
+            self.changed(symbol.file, symbol.lines());
         }
         self.uses(symbols, files, by_name_too);
     }
 
     pub(super) fn changed(&mut self, file: &'w File, lines: RangeInclusive<u32>) {
-        self.touched.push(Touched { file, lines });
+        self.touched.push((file, lines));
     }
 
     pub(super) fn uses(&mut self, symbols: &[Symbol<'w>], files: &[&'w File], by_name_too: bool) {
@@ -60,12 +53,8 @@ impl<'a, 'w> Trace<'a, 'w> {
                 continue;
             };
             let verb = if found.is_confident { "uses" } else { "may use" };
-            self.affect(
-                found.file,
-                found.line,
-                format!("{verb} {}", target.qualified_name()),
-                found.is_confident,
-            );
+            let via = format!("{verb} {}", target.qualified_name());
+            self.affect(found.file, found.line, via, found.is_confident);
             if found.is_confident {
                 self.spread_to(found.file, found.line);
             }
@@ -73,18 +62,14 @@ impl<'a, 'w> Trace<'a, 'w> {
     }
 
     pub(super) fn affect(&mut self, file: &File, line: u32, via: String, confident: bool) {
-        self.impact.affected.push(Affected {
-            place: file.place(line),
-            via,
-            confident,
-            file: file.full_path.clone(),
-        });
+        let (place, file) = (file.place(line), file.full_path.clone());
+        self.impact.affected.push(Affected { place, via, confident, file });
     }
 
     fn spread_to(&mut self, file: &'w File, line: u32) {
         self.changed(file, line..=line);
-        let around = Symbol::all_in(file)
-            .filter(|it| it.kind().is_callable() && lines_of(*it).contains(&line));
+        let around =
+            Symbol::all_in(file).filter(|it| it.kind().is_callable() && it.lines().contains(&line));
         self.callers.extend(around.last().filter(|function| !self.callers.contains(function)));
     }
 
@@ -94,15 +79,8 @@ impl<'a, 'w> Trace<'a, 'w> {
         }
         let Impact { targets, affected, .. } = &mut self.impact;
         targets.dedup();
-        let is_in_target_repo =
-            |place: &CodeLocation| targets.iter().any(|target| target.repo == place.repo);
-        affected.sort_by(|a, b| {
-            (!a.confident, is_in_target_repo(&a.place), &a.place).cmp(&(
-                !b.confident,
-                is_in_target_repo(&b.place),
-                &b.place,
-            ))
-        });
+        let is_near = |it: &Affected| targets.iter().any(|target| target.repo == it.place.repo);
+        affected.sort_by_cached_key(|it| (!it.confident, is_near(it), it.place.clone()));
         let mut listed = BTreeSet::new();
         affected.retain(|it| listed.insert(it.place.clone()));
         self.impact
@@ -110,38 +88,23 @@ impl<'a, 'w> Trace<'a, 'w> {
 
     fn follow_links(&mut self) {
         let links = self.resolver.links();
-        let provides = |file: &File| {
-            links
-                .iter()
-                .any(|link| link.kind != Kind::Package && link.provider.file.repo == file.repo)
-        };
+        let served = links.iter().filter(|link| link.kind != Kind::Package);
+        let serving_repos: BTreeSet<_> = served.map(|link| &link.provider.file.repo).collect();
         let mut followed = 0;
         for _ in 1..MAX_CALL_DEPTH {
-            let callers: Vec<_> = self.callers[followed..]
-                .iter()
-                .filter(|it| provides(it.file))
-                .take(MAX_CALLERS)
-                .copied()
-                .collect();
+            let callers = self.callers.iter().skip(followed).copied();
+            let callers = callers.filter(|it| serving_repos.contains(&it.file.repo));
+            let callers: Vec<_> = callers.take(MAX_CALLERS).collect();
             followed = self.callers.len();
             let names: Vec<_> = callers.iter().map(|caller| caller.name()).collect();
-            for found in self.resolver.uses(&callers, &names, self.resolver.mentions(&names).files)
-            {
-                if found.is_confident {
-                    self.spread_to(found.file, found.line);
-                }
+            let uses = self.resolver.uses(&callers, &names, self.resolver.mentions(&names).files);
+            for found in uses.iter().filter(|found| found.is_confident) {
+                self.spread_to(found.file, found.line);
             }
         }
-        for link in &links {
-            let is_touched =
-                |end: &End| self.touched.iter().any(|it| end.touches(it.file, &it.lines));
-            if is_touched(&link.provider) {
-                self.affect(
-                    link.user.file,
-                    link.user.line,
-                    link.kind.role(false, &link.name),
-                    true,
-                );
+        for Link { kind, name, provider, user } in &links {
+            if self.touched.iter().any(|(file, lines)| provider.touches(file, lines)) {
+                self.affect(user.file, user.line, kind.role(false, name), true);
             }
         }
     }

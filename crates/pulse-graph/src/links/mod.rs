@@ -14,8 +14,8 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use pulse_base::Result;
-use pulse_store::{Node, Relationship};
-use pulse_syntax::is_generated;
+use pulse_store::{CodeLocation, Node, Relationship};
+use pulse_syntax::{Term, is_generated};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
@@ -93,14 +93,14 @@ fn relationships(links: &[Link]) -> Result<Vec<Relationship>> {
         links.dedup_by(|a, b| a.name == b.name);
         let shown = &links[..links.len().min(MAX_EVIDENCE)];
         let mut description =
-            shown.iter().map(|link| link.to_string()).collect::<Vec<_>>().join(", ");
+            shown.iter().map(|link| link.kind.describe(&link.name)).collect::<Vec<_>>().join(", ");
         if links.len() > shown.len() {
             description += &format!(" and {} more", links.len() - shown.len());
         }
         let ends = shown.iter().flat_map(|link| <[_; 2]>::from(link.direction()));
         Ok(Relationship {
             description: Some(description),
-            evidence: ends.map(|end| end.file.place(end.line)).collect(),
+            evidence: ends.map(|end| end.place()).collect(),
             ..Relationship::new(Node::Repo(Clone::clone(from)), verb, Node::Repo(Clone::clone(to)))?
         })
     };
@@ -152,12 +152,6 @@ impl<'w> Link<'w> {
     }
 }
 
-impl std::fmt::Display for Link<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.kind.describe(&self.name))
-    }
-}
-
 impl<'w> End<'w> {
     fn line(file: &'w File, line: u32) -> Self {
         Self { file, line, spans: vec![(file, line..=line)] }
@@ -169,14 +163,10 @@ impl<'w> End<'w> {
 
     /// A call, spanning all the lines of its arguments.
     fn call(call: Expression<'w>) -> Self {
-        let Expression { file, .. } = call;
-        let inside = file
-            .code()
-            .terms()
-            .map(|(_, term)| term)
-            .filter(|term| call.term().bytes.contains(&term.bytes.start));
-        let last = inside.map(|term| term.line).max().unwrap_or_default().max(call.term().line);
-        Self { file, line: call.term().line, spans: vec![(file, call.term().line..=last)] }
+        let (file, Term { line, bytes, .. }) = (call.file, call.term());
+        let inside = file.code().terms().filter(|(_, term)| bytes.contains(&term.bytes.start));
+        let last = inside.map(|(_, term)| term.line).fold(*line, u32::max);
+        Self { file, line: *line, spans: vec![(file, *line..=last)] }
     }
 
     /// A call, with the function that makes it.
@@ -187,9 +177,12 @@ impl<'w> End<'w> {
     }
 
     fn with(mut self, symbol: Symbol<'w>) -> Self {
-        self.spans
-            .push((symbol.file, symbol.declaration().start_line..=symbol.declaration().end_line));
+        self.spans.push((symbol.file, symbol.lines()));
         self
+    }
+
+    pub(crate) fn place(&self) -> CodeLocation {
+        self.file.place(self.line)
     }
 
     pub(crate) fn touches(&self, file: &File, lines: &RangeInclusive<u32>) -> bool {

@@ -1,5 +1,6 @@
 //! Caches the links between repositories, so that a hook can use them without a parser.
 
+use std::cell::LazyCell;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
@@ -41,7 +42,7 @@ pub struct Counterpart {
     pub role: String,
 }
 
-/// One link a line, so that only those which name a file are parsed.
+/// The cached links, as JSON lines. Only the lines that mention a given file are parsed.
 pub struct StoredLinks<'a> {
     location: &'a Location,
     lines: String,
@@ -73,7 +74,7 @@ impl<'a> StoredLinks<'a> {
         let mut found = Vec::new();
         for link in links.filter_map(|line| serde_json::from_str::<Stored>(line).ok()) {
             let is_provider = link.provider.place.repo == *repo;
-            let near = if is_provider { &link.provider } else { &link.user };
+            let (near, _) = link.sides(is_provider);
             let spans =
                 near.spans.iter().filter(|(own, _)| near.place.repo == *repo && own == path);
             let distance = |span: &RangeInclusive<u32>| {
@@ -85,25 +86,18 @@ impl<'a> StoredLinks<'a> {
         }
         found.sort_by_key(|(distance, ..)| *distance);
 
-        let mut rejected = if found.is_empty() {
-            Vec::new()
-        } else {
-            self.location.project.relationships().unwrap_or_default()
-        };
-        rejected.retain(|edge| edge.status == RelationshipStatus::Rejected);
+        let project = &self.location.project;
+        let edges = LazyCell::new(|| project.relationships().unwrap_or_default());
         found.into_iter().filter_map(move |(_, is_provider, link)| {
             let (from, to) = link.kind.direction(&link.provider, &link.user);
             let is_repo = |node: &Node, side: &Side| node.name() == side.place.repo.as_str();
-            if rejected.iter().any(|edge| {
+            let mut rejected = edges.iter().filter(|it| it.status == RelationshipStatus::Rejected);
+            if rejected.any(|edge| {
                 edge.kind == link.kind.verb() && is_repo(&edge.from, from) && is_repo(&edge.to, to)
             }) {
                 return None;
             }
-            let (near, far) = if is_provider {
-                (&link.provider, &link.user)
-            } else {
-                (&link.user, &link.provider)
-            };
+            let (near, far) = link.sides(is_provider);
             let line = self.current_line(near).and_then(|_| self.current_line(far))?;
             Some(Counterpart {
                 place: CodeLocation { line, ..far.place.clone() },
@@ -137,12 +131,8 @@ impl Codebase {
         links.retain(Link::crosses_repos);
         let mut lines = String::new();
         for Link { kind, name, provider, user } in &links {
-            let stored = Stored {
-                kind: *kind,
-                name: name.clone(),
-                provider: Side::of(provider),
-                user: Side::of(user),
-            };
+            let (provider, user) = (Side::of(provider), Side::of(user));
+            let stored = Stored { kind: *kind, name: name.clone(), provider, user };
             lines += &(serde_json::to_string(&stored).cannot("store a link")? + "\n");
         }
         self.location.project.home().check_version()?;
@@ -151,11 +141,18 @@ impl Codebase {
     }
 }
 
+impl Stored {
+    /// The given side, and then the other.
+    fn sides(&self, is_provider: bool) -> (&Side, &Side) {
+        if is_provider { (&self.provider, &self.user) } else { (&self.user, &self.provider) }
+    }
+}
+
 impl Side {
     fn of(end: &End) -> Self {
         let spans = end.spans.iter().filter(|(file, _)| file.repo == end.file.repo);
         Self {
-            place: end.file.place(end.line),
+            place: end.place(),
             text: excerpt(&end.file.text(), end.line),
             spans: spans.map(|(file, lines)| (file.path.clone(), lines.clone())).collect(),
         }

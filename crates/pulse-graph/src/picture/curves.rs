@@ -65,19 +65,11 @@ fn ports_of(picture: &Picture, layout: &Layout, edge: usize) -> [Port; 2] {
     let (first, last) =
         if leftwards { (lanes.last(), lanes.first()) } else { (lanes.first(), lanes.last()) };
     let shared = usize::MAX - usize::from(is_suggested(&picture.edges[edge]));
+    let port =
+        |node, on_right, next, strand| Port { node, on_right, towards: middle(next), strand };
     [
-        Port {
-            node: from,
-            on_right: !leftwards,
-            towards: middle(first.unwrap_or(&end)),
-            strand: 2 * edge,
-        },
-        Port {
-            node: to,
-            on_right: !rightwards,
-            towards: middle(last.unwrap_or(&start)),
-            strand: last.map_or(2 * edge + 1, |_| shared),
-        },
+        port(from, !leftwards, first.unwrap_or(&end), 2 * edge),
+        port(to, !rightwards, last.unwrap_or(&start), last.map_or(2 * edge + 1, |_| shared)),
     ]
 }
 
@@ -87,10 +79,8 @@ fn curve(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Rect]) -> Curve {
         let out = start.x.max(end.x) + SWING;
         path +=
             &format!("C{out:.1} {:.1} {out:.1} {:.1} {:.1} {:.1}", start.y, end.y, end.x, end.y);
-        return Curve {
-            path,
-            label_at: Point { x: out - SWING / 4.0, y: f64::midpoint(start.y, end.y) },
-        };
+        let label_at = Point { x: out - SWING / 4.0, y: f64::midpoint(start.y, end.y) };
+        return Curve { path, label_at };
     }
     let mut between: Vec<_> = lanes
         .iter()
@@ -104,13 +94,8 @@ fn curve(ports: &[Port; 2], [start, end]: [Point; 2], lanes: &[Rect]) -> Curve {
         let (a, b, x) = (pair[0], pair[1], f64::midpoint(pair[0].x, pair[1].x));
         path += &format!("C{x:.1} {:.1} {x:.1} {:.1} {:.1} {:.1}", a.y, b.y, b.x, b.y);
     }
-    Curve {
-        path,
-        label_at: Point {
-            x: f64::midpoint(start.x, points[1].x),
-            y: f64::midpoint(start.y, points[1].y),
-        },
-    }
+    let (x, y) = (f64::midpoint(start.x, points[1].x), f64::midpoint(start.y, points[1].y));
+    Curve { path, label_at: Point { x, y } }
 }
 
 /// Arrows meet a repository beside its name, clear of its components.

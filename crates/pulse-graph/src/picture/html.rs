@@ -71,12 +71,10 @@ impl Picture {
             true => shape.purpose.clone(),
             false => (!is_enclosed).then(|| format!("part of {}", shape.repo)),
         };
-        let name_y = if is_enclosed {
-            18
-        } else if subtitle.is_some() {
-            24
-        } else {
-            33
+        let name_y = match subtitle {
+            _ if is_enclosed => 18,
+            Some(_) => 24,
+            None => 33,
         };
         html! {
             g.node.component[!shape.is_repo()] data-id={ "n" (index) } data-node=(shape.id) data-within={ "n" (self.repo_index(index)) }

@@ -37,25 +37,17 @@ struct Cell {
 
 pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     let columns = columns(heights.len(), links);
-    let cell = |column, height| Cell {
-        spot: Placement { column, y: 0.0 },
-        height,
-        neighbours: Vec::new(),
-    };
-    let mut cells: Vec<Cell> = columns
-        .iter()
-        .zip(heights)
-        .map(|(&column, height)| cell(column, height + BOX_GAP))
-        .collect();
+    let cell =
+        |column, height| Cell { spot: Placement { column, y: 0.0 }, height, neighbours: vec![] };
+    let boxes = columns.iter().zip(heights);
+    let mut cells: Vec<_> = boxes.map(|(&column, height)| cell(column, height + BOX_GAP)).collect();
 
     let mut shared = BTreeMap::new();
     let mut paths = Vec::new();
     for link in links {
-        let [left, right] = if columns[link.from] < columns[link.to] {
-            [link.from, link.to]
-        } else {
-            [link.to, link.from]
-        };
+        let mut ends = [link.from, link.to];
+        ends.sort_by_key(|&end| columns[end]);
+        let [left, right] = ends;
         let mut lane = |column| {
             *shared.entry((link.to, link.bundle, column)).or_insert_with(|| {
                 cells.push(cell(column, LANE_HEIGHT + BOX_GAP / 3.0));
@@ -72,13 +64,9 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
     }
 
     reduce_crossings(&mut cells);
-    Layers {
-        boxes: cells[..heights.len()].iter().map(|cell| cell.spot).collect(),
-        lanes: paths
-            .iter()
-            .map(|lanes| lanes.iter().map(|&lane| cells[lane].spot).collect())
-            .collect(),
-    }
+    let spots = |lanes: &Vec<usize>| lanes.iter().map(|&lane| cells[lane].spot).collect();
+    let boxes = cells[..heights.len()].iter().map(|cell| cell.spot).collect();
+    Layers { boxes, lanes: paths.iter().map(spots).collect() }
 }
 
 /// Puts each box to the left of those that it points at, ignoring arrows that close a cycle. A full
@@ -86,27 +74,17 @@ pub(super) fn arrange(heights: &[f64], links: &[Link]) -> Layers {
 fn columns(count: usize, links: &[Link]) -> Vec<usize> {
     let order = targets_first(count, links);
     let capacity = ((count as f64).sqrt() * 1.6).ceil().max(5.0) as usize;
-    let is_forward = |link: &&Link| {
-        order
-            .iter()
-            .position(|&node| node == link.to || node == link.from)
-            .is_some_and(|first| order[first] == link.to)
+    let rank = |node| order.iter().position(|&other| other == node);
+    let left_and_right = |&Link { from, to, .. }: &Link| {
+        if rank(to) <= rank(from) { (from, to) } else { (to, from) }
     };
-    // Each pair is (nearer the left, nearer the right).
-    let pairs: Vec<_> = links
-        .iter()
-        .map(|link| if is_forward(&link) { (link.from, link.to) } else { (link.to, link.from) })
-        .collect();
+    let pairs: Vec<_> = links.iter().map(left_and_right).collect();
 
     let mut depths = vec![0; count];
     let mut filled = vec![0; count + 1];
     for &node in &order {
-        let least = pairs
-            .iter()
-            .filter(|pair| pair.0 == node)
-            .map(|pair| depths[pair.1] + 1)
-            .max()
-            .unwrap_or(0);
+        let targets = pairs.iter().filter(|pair| pair.0 == node);
+        let least = targets.map(|pair| depths[pair.1] + 1).max().unwrap_or(0);
         depths[node] = (least..).find(|&depth| filled[depth] < capacity).unwrap_or(least);
         filled[depths[node]] += 1;
     }
@@ -122,20 +100,17 @@ fn columns(count: usize, links: &[Link]) -> Vec<usize> {
             depths[node] = depth;
         }
     }
-    depths
-        .iter()
-        .map(|&depth| filled[depth + 1..].iter().filter(|&&boxes| boxes > 0).count())
-        .collect()
+    let column = |&depth: &usize| filled[depth + 1..].iter().filter(|&&boxes| boxes > 0).count();
+    depths.iter().map(column).collect()
 }
 
 /// Depth-first post-order, from the boxes that the fewest arrows reach.
 fn targets_first(count: usize, links: &[Link]) -> Vec<usize> {
     fn visit(node: usize, links: &[Link], seen: &mut [bool], order: &mut Vec<usize>) {
         if !std::mem::replace(&mut seen[node], true) {
-            links
-                .iter()
-                .filter(|link| link.from == node)
-                .for_each(|link| visit(link.to, links, seen, order));
+            for link in links.iter().filter(|link| link.from == node) {
+                visit(link.to, links, seen, order);
+            }
             order.push(node);
         }
     }
@@ -153,30 +128,17 @@ fn reduce_crossings(cells: &mut [Cell]) {
         for step in 0..count {
             let rightwards = sweep % 2 == 0;
             let column = if rightwards { step } else { count - 1 - step };
-            // Early sweeps look only behind them, which untangles; later ones look both ways.
-            let counts =
+            // Early sweeps consider only the columns already swept, which untangles the arrows.
+            let is_considered =
                 |other: &Placement| sweep >= SWEEPS / 2 || (other.column < column) == rightwards;
-            let target = |index: usize| {
-                let heights: Vec<f64> = cells[index]
-                    .neighbours
-                    .iter()
-                    .map(|&other| cells[other].spot)
-                    .filter(counts)
-                    .map(|spot| spot.y)
-                    .collect();
-                (
-                    index,
-                    if heights.is_empty() {
-                        cells[index].spot.y
-                    } else {
-                        heights.iter().sum::<f64>() / heights.len() as f64
-                    },
-                )
+            let target = |(index, cell): (usize, &Cell)| {
+                let spots = cell.neighbours.iter().map(|&other| cells[other].spot);
+                let ys: Vec<f64> = spots.filter(is_considered).map(|spot| spot.y).collect();
+                let mean = ys.iter().sum::<f64>() / ys.len() as f64;
+                (index, if ys.is_empty() { cell.spot.y } else { mean })
             };
-            let mut targets: Vec<_> = (0..cells.len())
-                .filter(|&index| cells[index].spot.column == column)
-                .map(target)
-                .collect();
+            let in_column = cells.iter().enumerate().filter(|(_, cell)| cell.spot.column == column);
+            let mut targets: Vec<_> = in_column.map(target).collect();
             targets.sort_by(|a, b| a.1.total_cmp(&b.1));
             stack(cells, &targets);
         }

@@ -37,13 +37,8 @@ impl Layout {
             lanes: vec![Vec::new(); picture.edges.len()],
         };
         let repos_of = |edge| picture.ends(edge).map(|end| picture.repo_index(end));
-        let is_linked = |repo: &usize| {
-            picture
-                .edges
-                .iter()
-                .map(repos_of)
-                .any(|[from, to]| from != to && (from == *repo || to == *repo))
-        };
+        let between_repos = picture.edges.iter().map(repos_of).filter(|[from, to]| from != to);
+        let is_linked = |repo: &usize| between_repos.clone().any(|ends| ends.contains(repo));
         let (linked, lone): (Vec<_>, Vec<_>) = picture.repos().partition(is_linked);
 
         layout.arrange_in_layers(picture, &linked);
@@ -69,11 +64,8 @@ impl Layout {
         let link = |(index, edge)| {
             let ends = picture.ends(edge);
             let [from, to] = ends.map(|end| repos.binary_search(&picture.repo_index(end)).ok());
-            let link = Link {
-                from: from?,
-                to: to?,
-                bundle: 2 * ends[1] + usize::from(is_suggested(edge)),
-            };
+            let bundle = 2 * ends[1] + usize::from(is_suggested(edge));
+            let link = Link { from: from?, to: to?, bundle };
             (from != to).then_some((index, link))
         };
         let (edges, links): (Vec<usize>, Vec<Link>) =
@@ -135,11 +127,8 @@ impl Layout {
             settled.push(*rect);
         }
         for (edge, lanes) in picture.edges.iter().zip(&mut self.lanes) {
-            if picture
-                .ends(edge)
-                .iter()
-                .any(|&end| has_moved[end] || has_moved[picture.repo_index(end)])
-            {
+            let has_moved = |end: usize| has_moved[end] || has_moved[picture.repo_index(end)];
+            if picture.ends(edge).into_iter().any(has_moved) {
                 lanes.clear();
             }
         }
@@ -179,12 +168,8 @@ impl Rect {
     fn around<'a>(rects: impl Iterator<Item = &'a Self>) -> Self {
         let join = |a: Self, b: Self| {
             let (x, y) = (a.x.min(b.x), a.y.min(b.y));
-            Self {
-                x,
-                y,
-                width: a.right().max(b.right()) - x,
-                height: a.bottom().max(b.bottom()) - y,
-            }
+            let (right, bottom) = (a.right().max(b.right()), a.bottom().max(b.bottom()));
+            Self { x, y, width: right - x, height: bottom - y }
         };
         rects.copied().reduce(join).unwrap_or_default()
     }

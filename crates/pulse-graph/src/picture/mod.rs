@@ -6,8 +6,10 @@ mod layers;
 mod layout;
 mod text;
 
+use std::path::Path;
+
 use pulse_base::Result;
-use pulse_store::knowledge::{Effort, Kind, Record};
+use pulse_store::knowledge::{Anchor, Effort, Kind, Record};
 use pulse_store::{
     Component, Location, Node, Position, Relationship, RelationshipStatus, RepoName,
 };
@@ -64,70 +66,45 @@ impl Picture {
         };
 
         let positions = project.layout()?;
-        let shape =
-            |id: Node, repo: &RepoName, purpose: &Option<String>, tags: &[String], knowledge| {
-                Shape {
-                    name: id.name().to_owned(),
-                    repo: repo.clone(),
-                    purpose: purpose.clone(),
-                    tags: tags.to_vec(),
-                    owner: project.owner_of(repo).map(|agent| agent.name.to_string()),
-                    position: positions.get(&id).copied(),
-                    knowledge,
-                    id,
-                }
-            };
         let mut nodes = Vec::new();
         for repo in project.repos() {
-            let knowledge = notes(&|record| record.concerns(&repo.name));
-            nodes.push(shape(
-                Node::Repo(repo.name.clone()),
-                &repo.name,
-                &repo.purpose,
-                &repo.tags,
+            let shape = |id: Node, purpose: &Option<String>, tags: &[String], knowledge| Shape {
+                name: id.name().to_owned(),
+                repo: repo.name.clone(),
+                purpose: purpose.clone(),
+                tags: tags.to_vec(),
+                owner: project.owner_of(&repo.name).map(|agent| agent.name.to_string()),
+                position: positions.get(&id).copied(),
                 knowledge,
-            ));
+                id,
+            };
+            let knowledge = notes(&|record| record.concerns(&repo.name));
+            nodes.push(shape(Node::Repo(repo.name.clone()), &repo.purpose, &repo.tags, knowledge));
             for part in project.components().iter().filter(|part| part.repo == repo.name) {
-                let knowledge = notes(&|record| is_about(record, part));
-                nodes.push(shape(
-                    Node::Component(part.name.clone()),
-                    &part.repo,
-                    &part.purpose,
-                    &part.tags,
-                    knowledge,
-                ));
+                let (id, knowledge) =
+                    (Node::Component(part.name.clone()), notes(&|record| is_about(record, part)));
+                nodes.push(shape(id, &part.purpose, &part.tags, knowledge));
             }
         }
 
         let is_drawn = |end: &Node| nodes.iter().any(|shape| shape.id == *end);
         let mut edges = project.relationships()?;
-        edges.retain(|edge| {
-            edge.status != RelationshipStatus::Rejected
-                && is_drawn(&edge.from)
-                && is_drawn(&edge.to)
-        });
+        edges.retain(|edge| edge.status != RelationshipStatus::Rejected);
+        edges.retain(|edge| is_drawn(&edge.from) && is_drawn(&edge.to));
         let knowledge = notes(&|record| record.repo.is_none());
-        Ok(Self {
-            project: project.id().to_string(),
-            name: project.name().to_owned(),
-            nodes,
-            edges,
-            knowledge,
-        })
+        let (name, project) = (project.name().to_owned(), project.id().to_string());
+        Ok(Self { project, name, nodes, edges, knowledge })
     }
 
     /// The indexes in `nodes` of an edge's two ends.
     fn ends(&self, edge: &Relationship) -> [usize; 2] {
-        [&edge.from, &edge.to].map(|end| self.index_of(end))
+        let index_of = |end: &Node| self.nodes.iter().position(|shape| shape.id == *end);
+        [&edge.from, &edge.to].map(|end| index_of(end).expect("edges join drawn nodes"))
     }
 
     /// The index of the repository that the node at `index` is, or is part of.
     fn repo_index(&self, index: usize) -> usize {
         self.nodes[..=index].iter().rposition(Shape::is_repo).unwrap_or(index)
-    }
-
-    fn index_of(&self, node: &Node) -> usize {
-        self.nodes.iter().position(|shape| shape.id == *node).expect("edges join drawn nodes")
     }
 
     /// The indexes of the components of the repository at `index`.
@@ -161,17 +138,12 @@ impl Note {
 
 /// A record is about a component if it is tagged with its name, or anchored inside its folder.
 fn is_about(record: &Record, component: &Component) -> bool {
-    let is_inside = |path: &str| {
-        component
-            .path
-            .as_ref()
-            .is_some_and(|folder| std::path::Path::new(path).starts_with(folder.as_str()))
+    let is_inside = |anchor: &Anchor| {
+        let mut folder = component.path.iter().filter(|_| anchor.repo == component.repo);
+        folder.any(|folder| Path::new(anchor.path.as_str()).starts_with(folder.as_str()))
     };
     record.tags.iter().any(|tag| tag == component.name.as_str())
-        || record
-            .anchors
-            .iter()
-            .any(|anchor| anchor.repo == component.repo && is_inside(anchor.path.as_str()))
+        || record.anchors.iter().any(is_inside)
 }
 
 fn is_suggested(edge: &Relationship) -> bool {

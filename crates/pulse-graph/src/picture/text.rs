@@ -39,12 +39,8 @@ impl Picture {
                 lines.push(format!("  {}", self.dot_node(repo)));
             } else {
                 lines.push(format!("  subgraph cluster_{repo} {{"));
-                lines.extend(
-                    [repo]
-                        .into_iter()
-                        .chain(parts)
-                        .map(|node| format!("    {}", self.dot_node(node))),
-                );
+                let nodes = [repo].into_iter().chain(parts);
+                lines.extend(nodes.map(|node| format!("    {}", self.dot_node(node))));
                 lines.push("  }".to_owned());
             }
         }
@@ -78,8 +74,6 @@ fn mermaid_text(text: &str) -> String {
 }
 
 fn dot_text(text: &str) -> String {
-    format!(
-        "\"{}\"",
-        text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ")
-    )
+    let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace(char::is_control, " ");
+    format!("\"{escaped}\"")
 }
