@@ -124,7 +124,7 @@ impl Home {
     }
 }
 
-/// The registered repository that `cwd` lies in, with the top folder of the checkout it is in.
+/// The registered repository that contains `cwd`, and the root of that clone or worktree.
 fn checkout_containing<'a>(
     registry: &'a Registry,
     cwd: &Path,

@@ -90,16 +90,16 @@ validated_string!(
 );
 
 impl ProjectId {
-    /// The nearest valid id to a folder's name or a title.
+    /// Makes a valid id from a folder's name or a title.
     pub fn suggest(text: &str) -> Self {
-        Self(nearest_name(&text.to_lowercase(), "project"))
+        Self(to_valid_name(&text.to_lowercase(), "project"))
     }
 }
 
 impl RepoName {
-    /// The nearest valid name to a folder's name.
+    /// Makes a valid name from a folder's name.
     pub fn suggest(text: &str) -> Self {
-        Self(nearest_name(text, "repo"))
+        Self(to_valid_name(text, "repo"))
     }
 }
 
@@ -140,11 +140,11 @@ fn check_name(field: &str, what: &str, text: &str) -> Result<Arc<str>> {
     Err(Error::invalid(field, format!("{text:?} is not a valid {what}")).hint(format!(
         "start with a letter or digit, and use at most {MAX_NAME_BYTES} letters, digits, \"-\", \"_\" \
          and \".\", as in {:?}",
-        nearest_name(text, "shop")
+        to_valid_name(text, "shop")
     )))
 }
 
-fn nearest_name(text: &str, fallback: &str) -> Arc<str> {
+fn to_valid_name(text: &str, fallback: &str) -> Arc<str> {
     let words: Vec<_> = text.split(|c| !is_name_char(c)).filter(|word| !word.is_empty()).collect();
     let name = words.join("-");
     let name = name[..name.floor_char_boundary(MAX_NAME_BYTES)]
@@ -156,9 +156,9 @@ fn check_path(text: &str) -> Result<Arc<str>> {
     let is_separator = |c| c == '/' || (cfg!(windows) && c == '\\');
     let parts: Vec<_> =
         text.split(is_separator).filter(|part| !matches!(*part, "" | ".")).collect();
-    let leaves = text.starts_with(is_separator)
+    let escapes = text.starts_with(is_separator)
         || parts.iter().any(|part| *part == ".." || (cfg!(windows) && part.contains(':')));
-    if parts.is_empty() || leaves || text.contains('\0') {
+    if parts.is_empty() || escapes || text.contains('\0') {
         return Err(Error::invalid("path", format!("{text:?} is not a path inside a repository"))
             .hint("give it from the repository's root, as in src/token.ts"));
     }

@@ -34,11 +34,6 @@ pub(crate) struct Registration {
 }
 
 impl Registry {
-    pub(crate) fn get_mut(&mut self, id: &ProjectId) -> Result<&mut Registration> {
-        let unknown = self.unknown(id.as_str());
-        self.projects.get_mut(id).ok_or(unknown)
-    }
-
     pub(crate) fn unknown(&self, id: &str) -> Error {
         let known: Vec<_> = self.projects.keys().map(ProjectId::as_str).collect();
         let hint = match known.as_slice() {

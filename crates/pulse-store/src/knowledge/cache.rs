@@ -75,7 +75,7 @@ impl Knowledge<'_> {
 
     /// Where the record `id` was when the records were last listed.
     pub(super) fn cached_file_of(&self, id: &str) -> Option<PathBuf> {
-        let cache = self.project.loaded_cache().get().or_else(|| self.load_cache())?;
+        let cache = self.project.loaded_cache.get().or_else(|| self.load_cache())?;
         let file = cache.files.get(id)?;
         self.folders().iter().any(|folder| file.starts_with(folder)).then(|| file.clone())
     }
@@ -94,7 +94,7 @@ impl Knowledge<'_> {
         let is_same = |old: Arc<RecordCache>| old.records == new.records && old.files == new.files;
         if !self.has_no_folder() && !self.valid_cache().is_some_and(is_same) {
             write_cache(&self.cache_file(), &new);
-            self.project.loaded_cache().set(new.into());
+            self.project.loaded_cache.set(new.into());
         }
     }
 
@@ -115,13 +115,13 @@ impl Knowledge<'_> {
                 && cache.stamp.changed.iter().filter_map(|(_, time)| *time).all(is_older)
                 && cache.records.iter().all(|record| modified(&record.file).is_some_and(is_older))
         };
-        let in_memory = self.project.loaded_cache().get().filter(is_current);
+        let in_memory = self.project.loaded_cache.get().filter(is_current);
         in_memory.or_else(|| self.load_cache().filter(is_current))
     }
 
     fn load_cache(&self) -> Option<Arc<RecordCache>> {
         let cache = Arc::new(serde_json::from_slice(&fs::read(self.cache_file()).ok()?).ok()?);
-        self.project.loaded_cache().set(Arc::clone(&cache));
+        self.project.loaded_cache.set(Arc::clone(&cache));
         Some(cache)
     }
 

@@ -44,41 +44,28 @@ struct Frontmatter {
     format: Option<u32>,
 }
 
-/// A record's file, split at the end of its frontmatter.
-struct Parts<'a> {
-    frontmatter: &'a str,
-    body: &'a str,
-}
-
-impl<'a> Parts<'a> {
-    fn of_file(text: &'a str, file: &Path) -> Result<Self> {
-        if let Some(line) = conflict_line(text) {
-            return Err(yaml::merge_conflict(file, line));
-        }
-        let (frontmatter, body) = split_frontmatter(text).ok_or_else(|| {
-            yaml::invalid_at(file, 1, "the frontmatter is never closed")
-                .hint("end it with a line of ---")
-        })?;
-        Ok(Self { frontmatter, body })
+/// Splits a record's file into its frontmatter, repaired into valid YAML, and its body.
+fn split<'a>(text: &'a str, file: &Path) -> Result<(String, &'a str)> {
+    if let Some(line) = conflict_line(text) {
+        return Err(yaml::merge_conflict(file, line));
     }
-
-    /// The frontmatter repaired into valid YAML, and its parsed fields.
-    fn read(&self, file: &Path) -> Result<(String, Frontmatter)> {
-        let text: String = self.frontmatter.split_inclusive('\n').map(repair_line).collect();
-        yaml::parse(&text, file).map(|parsed| (text, parsed))
-    }
+    let (frontmatter, body) = split_frontmatter(text).ok_or_else(|| {
+        yaml::invalid_at(file, 1, "the frontmatter is never closed")
+            .hint("end it with a line of ---")
+    })?;
+    Ok((frontmatter.split_inclusive('\n').map(repair_line).collect(), body))
 }
 
 /// Reads the record in `text`. `name` is the file's path inside the knowledge folder.
 pub(super) fn parse(text: &str, file: &Path, name: &str) -> Result<Record> {
-    let parts = Parts::of_file(text, file)?;
-    let (_, front) = parts.read(file)?;
+    let (frontmatter, body) = split(text, file)?;
+    let front: Frontmatter = yaml::parse(&frontmatter, file)?;
     check_format(file, front.format.unwrap_or(FORMAT_VERSION), FORMAT_VERSION)?;
 
     let written_title = front.title.filter(|title| !title.trim().is_empty());
-    let title = written_title.clone().unwrap_or_else(|| title_of(parts.body, file));
+    let title = written_title.clone().unwrap_or_else(|| title_of(body, file));
     // A note with only a title uses it as its body too.
-    let body = Some(tidy_body(parts.body)).filter(|body| !body.is_empty()).or(written_title);
+    let body = Some(tidy_body(body)).filter(|body| !body.is_empty()).or(written_title);
     let kind = front.kind.unwrap_or(Kind::Fact);
     let mut record = Record {
         id: front.id.unwrap_or_else(|| id_from(xxh3_64(name.as_bytes()))),
@@ -105,13 +92,13 @@ pub(super) fn render(record: &Record) -> Result<String> {
 /// Edits `text` as little as possible so that it holds `record`.
 pub(super) fn rewrite(text: &str, record: &Record, file: &Path) -> Result<String> {
     let plain = text.replace("\r\n", "\n");
-    let parts = Parts::of_file(&plain, file)?;
-    let rewritten = if parts.frontmatter.is_empty() {
+    let (frontmatter, body) = split(&plain, file)?;
+    let rewritten = if frontmatter.is_empty() {
         render(record)?
     } else {
-        let frontmatter = yaml::rewrite(&parts.read(file)?.0, &Frontmatter::from(record), file)?;
-        if tidy_body(parts.body) == record.body {
-            format!("{frontmatter}---\n{}", parts.body)
+        let frontmatter = yaml::rewrite(&frontmatter, &Frontmatter::from(record), file)?;
+        if tidy_body(body) == record.body {
+            format!("{frontmatter}---\n{body}")
         } else {
             format!("{frontmatter}---\n\n{}\n", record.body)
         }
@@ -217,10 +204,11 @@ fn needs_quotes(title: &str) -> bool {
     let is_unfinished = title.starts_with(['"', '\'']) && title.matches(&title[..1]).count() == 1;
     let is_invalid =
         || yaml::parse::<Frontmatter>(&format!("title: {title}"), Path::new("")).is_err();
-    let loses_its_end = !title.starts_with(['"', '\''])
+    // YAML would read ` #12` as a comment.
+    let has_hash_word = !title.starts_with(['"', '\''])
         && format!(" {title}")
             .split(" #")
             .skip(1)
             .any(|rest| rest.starts_with(char::is_alphanumeric));
-    has_punctuation && !is_unfinished && (loses_its_end || is_invalid())
+    has_punctuation && !is_unfinished && (has_hash_word || is_invalid())
 }

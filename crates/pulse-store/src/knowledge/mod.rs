@@ -100,8 +100,8 @@ impl Knowledge<'_> {
 
     /// The record `id`, if there is one. Unless it has moved, no other record is read.
     pub fn find(&self, id: &str) -> Result<Option<Record>> {
-        let remembered = self.cached_file_of(id).and_then(|file| self.read(&file).ok()?);
-        match remembered.filter(|record| record.id == id) {
+        let cached = self.cached_file_of(id).and_then(|file| self.read(&file).ok()?);
+        match cached.filter(|record| record.id == id) {
             Some(record) => Ok(Some(record)),
             None => Ok(self.list()?.records.into_iter().find(|record| record.id == id)),
         }

@@ -46,11 +46,9 @@ impl Location {
                 .hint("a person can run `pulse settings set proposals true`"));
         }
         if proposal.body.len() > MAX_PROPOSAL_BYTES {
-            return Err(Error::invalid(
-                "body",
-                format!("the text is over {MAX_PROPOSAL_BYTES} bytes"),
-            )
-            .hint("state one finding, briefly, and anchor it to the code"));
+            let message = format!("the text is over {MAX_PROPOSAL_BYTES} bytes");
+            return Err(Error::invalid("body", message)
+                .hint("state one finding, briefly, and anchor it to the code"));
         }
         let mut record =
             Record { proposed: true, ..self.record_from(self.draft_of(proposal, agent))? };

@@ -156,10 +156,8 @@ impl Record {
 
     fn check_body(&self) -> Result<()> {
         if self.body.len() > MAX_BODY_BYTES {
-            return Err(Error {
-                fields: vec!["body".into()],
-                ..too_large("the text", MAX_BODY_BYTES)
-            });
+            let error = too_large("the text", MAX_BODY_BYTES);
+            return Err(Error { fields: vec!["body".into()], ..error });
         }
         if self.body.is_empty() {
             return Err(

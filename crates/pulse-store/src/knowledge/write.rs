@@ -74,11 +74,9 @@ impl Knowledge<'_> {
             return Err(too_large("the record", MAX_FILE_BYTES));
         }
         if let Some(line) = conflict_line(&record.body) {
-            return Err(Error::invalid(
-                "body",
-                format!("line {line} of the text starts a merge conflict"),
-            )
-            .hint("resolve it, or put it in a ``` block if it is an example"));
+            let message = format!("line {line} of the text starts a merge conflict");
+            return Err(Error::invalid("body", message)
+                .hint("resolve it, or put it in a ``` block if it is an example"));
         }
         let saved = self.parse(text, file)?;
         write_atomically(file, text)?;

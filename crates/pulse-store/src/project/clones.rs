@@ -21,7 +21,7 @@ pub struct Binding {
     pub to_clone: Vec<Repo>,
 }
 
-/// The clone that `folder` lies in, or else the clones directly below it.
+/// The clone that contains `folder`, or else the clones directly below it.
 pub fn clones_in(env: &Environment, folder: &Path) -> Result<Vec<PathBuf>> {
     if let Ok(root) = clone_root(env, folder) {
         return Ok(vec![root]);
@@ -95,7 +95,7 @@ impl Project {
     }
 }
 
-/// The git root above `path`. For a linked worktree, that of the clone it belongs to.
+/// The root of the clone that contains `path`, or that its linked worktree belongs to.
 pub(super) fn clone_root(env: &Environment, path: &Path) -> Result<PathBuf> {
     let path = env.absolute(path);
     if !path.exists() {

@@ -80,26 +80,22 @@ impl Home {
         {
             return Ok(());
         }
-        Err(Error::invalid(
-            "id",
-            format!("project {taken} already exists, in {}", current.display()),
-        )
-        .hint("choose another id, or share this one with `pulse project move --directory DIR`"))
+        let message = format!("project {taken} already exists, in {}", current.display());
+        Err(Error::invalid("id", message)
+            .hint("choose another id, or share this one with `pulse project move --directory DIR`"))
     }
 }
 
 fn check_adoptable(found: &Manifest, id: &ProjectId, file: &Path) -> Result<()> {
+    let file = file.display();
     match &found.id {
         Some(same) if same == id => Ok(()),
-        Some(other) => Err(Error::invalid(
-            "id",
-            format!("{} describes project {other}, not {id}", file.display()),
-        )
-        .hint(format!("use the id {other} to adopt it, or choose another directory"))),
-        None => {
-            Err(Error::invalid("directory", format!("{} is not a Pulse manifest", file.display()))
-                .hint("choose another directory, or add an `id` to that file"))
+        Some(other) => {
+            Err(Error::invalid("id", format!("{file} describes project {other}, not {id}"))
+                .hint(format!("use the id {other} to adopt it, or choose another directory")))
         }
+        None => Err(Error::invalid("directory", format!("{file} is not a Pulse manifest"))
+            .hint("choose another directory, or add an `id` to that file")),
     }
 }
 
@@ -113,25 +109,17 @@ impl Project {
             return Ok(());
         }
         if to.starts_with(from.join(knowledge::FOLDER)) {
-            return Err(Error::invalid(
-                "directory",
-                format!("{} is inside the project's knowledge", to.display()),
-            )
-            .hint("choose a directory outside it"));
+            let message = format!("{} is inside the project's knowledge", to.display());
+            return Err(Error::invalid("directory", message).hint("choose a directory outside it"));
         }
         // Copy, then register, then delete: if interrupted, the registered directory is complete.
         let files = project_files(&from)?;
         files.iter().try_for_each(|file| check_no_overwrite(&from.join(file), &to.join(file)))?;
         for file in &files {
-            write_atomically(
-                to.join(file),
-                fs::read(from.join(file)).at("read", from.join(file))?,
-            )?;
+            let source = from.join(file);
+            write_atomically(to.join(file), fs::read(&source).at("read", &source)?)?;
         }
-        self.save_registration(&lock, |registration| {
-            registration.directory = Some(to.clone());
-            Ok(())
-        })?;
+        self.save_registration(&lock, |registration| registration.directory = Some(to.clone()))?;
         self.directory = to;
         for file in &files {
             fs::remove_file(from.join(file)).at("remove", from.join(file))?;

@@ -122,8 +122,7 @@ impl Manifest {
 
     pub(super) fn read(file: &Path) -> Result<Option<Self>> {
         let manifest = version::read(file, |manifest: &Self| manifest.version)?;
-        let names = manifest.as_ref().map(Self::check_names).transpose();
-        names.map_err(|cause| cause.within(file.display()))?;
+        manifest.iter().try_for_each(Self::check_names).map_err(|it| it.within(file.display()))?;
         Ok(manifest)
     }
 

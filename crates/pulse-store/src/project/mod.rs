@@ -23,16 +23,15 @@ pub use manifest::{Agent, AgentRuntime, Component, Manifest, Models, Repo};
 pub use parts::Presence;
 pub use relationships::{CodeLocation, Node, Relationship, RelationshipStatus};
 
-/// A snapshot of a project. It sees its own changes, but not those made elsewhere since it was
-/// opened.
+/// A project as it was when it was opened, plus the changes made through this value.
 #[derive(Debug, Clone)]
 pub struct Project {
     home: Home,
     id: ProjectId,
     directory: PathBuf,
     manifest: Manifest,
-    registration: Registration,
-    loaded_cache: LoadedCache,
+    pub(crate) registration: Registration,
+    pub(crate) loaded_cache: LoadedCache,
 }
 
 impl Home {
@@ -65,14 +64,8 @@ impl Project {
             ))
         })?;
         let (home, id, registration) = (home.clone(), id.clone(), registration.clone());
-        Ok(Self {
-            home,
-            id,
-            directory,
-            manifest,
-            registration,
-            loaded_cache: LoadedCache::default(),
-        })
+        let loaded_cache = LoadedCache::default();
+        Ok(Self { home, id, directory, manifest, registration, loaded_cache })
     }
 
     pub fn home(&self) -> &Home {
@@ -148,22 +141,6 @@ impl Project {
         self.save_manifest(&lock, change)
     }
 
-    pub(crate) fn registration(&self) -> &Registration {
-        &self.registration
-    }
-
-    pub(crate) fn loaded_cache(&self) -> &LoadedCache {
-        &self.loaded_cache
-    }
-
-    pub(crate) fn edit_registration(
-        &mut self,
-        change: impl FnOnce(&mut Registration) -> Result<()>,
-    ) -> Result<()> {
-        let lock = self.home.lock_files()?;
-        self.save_registration(&lock, change)
-    }
-
     /// Takes the write lock, and returns the project freshly read from disk.
     pub(crate) fn lock(&self) -> Result<(Lock, Self)> {
         let lock = self.home.lock_files()?;
@@ -191,17 +168,18 @@ impl Project {
         Ok(outcome)
     }
 
-    fn save_registration(
+    pub(crate) fn save_registration<R>(
         &mut self,
         held: &Lock,
-        change: impl FnOnce(&mut Registration) -> Result<()>,
-    ) -> Result<()> {
+        change: impl FnOnce(&mut Registration) -> R,
+    ) -> Result<R> {
         let mut registry = self.home.registry()?;
-        let registration = registry.get_mut(&self.id)?;
-        change(registration)?;
+        let unknown = registry.unknown(self.id.as_str());
+        let registration = registry.projects.get_mut(&self.id).ok_or(unknown)?;
+        let outcome = change(registration);
         let saved = registration.clone();
         self.home.save_registry(registry, held)?;
         self.registration = saved;
-        Ok(())
+        Ok(outcome)
     }
 }

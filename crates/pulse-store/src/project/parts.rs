@@ -55,10 +55,7 @@ impl Project {
         let root = clone_root(self.home.env(), path)?;
         let remotes = self.remotes_at(&root);
         let lock = self.lock_and_reload()?;
-        let name = match name {
-            Some(name) => name,
-            None => self.name_for(&root, &remotes),
-        };
+        let name = name.unwrap_or_else(|| self.name_for(&root, &remotes));
         if let Some(taken) = self.existing_path_of(&name).ok().filter(|taken| *taken != root) {
             let message = format!("the repository {name} is already at {}", taken.display());
             return Err(Error::invalid("name", message).hint(format!(
@@ -100,16 +97,12 @@ impl Project {
         let name = &self.repo(name)?.name;
         let components = self.components().iter().filter(|component| component.repo == *name);
         let records = self.knowledge().list()?.records;
-        let dependants = components
-            .map(|component| format!("component {}", component.name))
-            .chain(self.relationships_at(&Node::Repo(name.clone()))?)
-            .chain(
-                records
-                    .iter()
-                    .filter(|record| record.concerns(name))
-                    .map(|record| format!("knowledge {} ({})", record.id, record.title)),
-            );
-        check_no_dependants(&format!("repository {name}"), dependants.collect())
+        let mut dependants: Vec<_> =
+            components.map(|it| format!("component {}", it.name)).collect();
+        dependants.extend(self.relationships_at(&Node::Repo(name.clone()))?);
+        let records = records.iter().filter(|record| record.concerns(name));
+        dependants.extend(records.map(|it| format!("knowledge {} ({})", it.id, it.title)));
+        check_no_dependants(&format!("repository {name}"), dependants)
     }
 
     /// Takes a repository out of the project. Its source is not touched.
@@ -124,10 +117,7 @@ impl Project {
             }
             Ok(())
         })?;
-        self.save_registration(&lock, |registration| {
-            registration.paths.remove(name);
-            Ok(())
-        })?;
+        self.save_registration(&lock, |registration| registration.paths.remove(name))?;
         Ok(removed)
     }
 
@@ -151,10 +141,7 @@ impl Project {
     }
 
     fn bind(&mut self, held: &Lock, name: &RepoName, root: PathBuf) -> Result<()> {
-        self.save_registration(held, |registration| {
-            registration.paths.insert(name.clone(), root);
-            Ok(())
-        })
+        self.save_registration(held, |it| it.paths.insert(name.clone(), root)).map(drop)
     }
 
     fn relationships_at(&self, node: &Node) -> Result<Vec<String>> {

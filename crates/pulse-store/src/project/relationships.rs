@@ -143,8 +143,9 @@ impl Project {
     pub fn relationships(&self) -> Result<Vec<Relationship>> {
         let mut edges = read(&self.shared_relationships())?;
         for edge in read(&self.local_relationships())? {
-            let has_ends = self.check_node(&edge.from).and(self.check_node(&edge.to)).is_ok();
-            if has_ends && !edges.iter().any(|known| known.is_same_edge(&edge)) {
+            if self.check_ends(&edge).is_ok()
+                && !edges.iter().any(|known| known.is_same_edge(&edge))
+            {
                 edges.push(edge);
             }
         }
@@ -155,8 +156,7 @@ impl Project {
     /// evidence unless new ones are given.
     pub fn add_relationship(&self, mut edge: Relationship) -> Result<Relationship> {
         let (_lock, project) = self.lock()?;
-        project.check_node(&edge.from)?;
-        project.check_node(&edge.to)?;
+        project.check_ends(&edge)?;
         if let Some(known) = project.relationships()?.into_iter().find(|it| it.is_same_edge(&edge))
         {
             edge.id = known.id;
@@ -209,6 +209,10 @@ impl Project {
             update(&file, |edges| edges.retain(|edge| !edge.is_same_edge(&removed)))?;
         }
         Ok(removed)
+    }
+
+    pub(super) fn check_ends(&self, edge: &Relationship) -> Result<()> {
+        self.check_node(&edge.from).and(self.check_node(&edge.to))
     }
 
     pub(super) fn check_node(&self, node: &Node) -> Result<()> {
@@ -317,11 +321,10 @@ impl FromStr for Node {
         match text.split_once(':').map(|(kind, name)| (kind.trim().to_lowercase(), name.trim())) {
             Some((kind, name)) if kind == "repo" => name.parse().map(Self::Repo),
             Some((kind, name)) if kind == "component" => name.parse().map(Self::Component),
-            _ => Err(Error::invalid(
-                "node",
-                format!("{text:?} does not name one part of the project"),
-            )
-            .hint("write repo:NAME or component:NAME")),
+            _ => {
+                let message = format!("{text:?} does not name one part of the project");
+                Err(Error::invalid("node", message).hint("write repo:NAME or component:NAME"))
+            }
         }
     }
 }

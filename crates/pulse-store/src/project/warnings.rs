@@ -1,4 +1,4 @@
-//! Mistakes in a project's files that parse but have no effect, as hand edits and merges leave.
+//! Warnings about entries in a project's files that parse but have no effect.
 
 use std::path::Path;
 
@@ -18,8 +18,7 @@ impl Project {
             warnings.extend(unknown.map(|it| it.within(format!("component {}", component.name))));
         }
         for edge in self.relationships().unwrap_or_default() {
-            let unknown = self.check_node(&edge.from).and(self.check_node(&edge.to)).err();
-            warnings.extend(unknown.map(|it| it.within(&edge)));
+            warnings.extend(self.check_ends(&edge).err().map(|it| it.within(&edge)));
         }
         warnings
     }

@@ -123,18 +123,15 @@ impl Home {
     }
 }
 
-pub(super) fn prices(config: &Map<String, Value>, file: &Path) -> Result<BTreeMap<String, Price>> {
-    let read = |written: &Value| {
-        let prices: Option<BTreeMap<String, Price>> = serde_path_to_error::deserialize(written)
-            .map_err(|cause| {
-                Error::invalid(PRICES, format!("{PRICES}: {cause}"))
-                    .hint("set it again with `pulse config price`")
-            })?;
-        prices.iter().flatten().try_for_each(|(_, price)| price.validate())?;
-        Ok(prices.unwrap_or_default())
-    };
-    read(config.get(PRICES).unwrap_or(&Value::Null))
-        .map_err(|cause: Error| cause.within(file.display()))
+pub(super) fn prices(config: &Map<String, Value>) -> Result<BTreeMap<String, Price>> {
+    let written = config.get(PRICES).unwrap_or(&Value::Null);
+    let prices: Option<BTreeMap<String, Price>> = serde_path_to_error::deserialize(written)
+        .map_err(|cause| {
+            Error::invalid(PRICES, format!("{PRICES}: {cause}"))
+                .hint("set it again with `pulse config price`")
+        })?;
+    let prices = prices.unwrap_or_default();
+    prices.values().try_for_each(Price::validate).map(|()| prices)
 }
 
 fn empty_config() -> String {
@@ -156,7 +153,8 @@ fn parse(text: &str, file: &Path) -> Result<Map<String, Value>> {
     Ok(config)
 }
 
-fn put(fields: &mut Map<String, Value>, key: &str, value: Option<Value>) {
+/// Sets `key`, or removes it if `value` is `None`.
+pub(super) fn put(fields: &mut Map<String, Value>, key: &str, value: Option<Value>) {
     match value {
         Some(value) => fields.insert(key.to_owned(), value),
         None => fields.shift_remove(key),

@@ -90,14 +90,11 @@ impl Project {
     pub fn change_setting(&mut self, name: &str, change: &Change) -> Result<&'static str> {
         let key = Key::named(name)?;
         let apply = |values: &mut Map<String, Value>| {
-            match key.changed(values.get(key.name), change)? {
-                Some(value) => values.insert(key.name.to_owned(), value),
-                None => values.shift_remove(key.name),
-            };
-            Ok(())
+            key.changed(values.get(key.name), change).map(|new| config::put(values, key.name, new))
         };
         if key.is_personal() {
-            self.edit_registration(|registration| apply(&mut registration.settings))?;
+            let lock = self.home().lock_files()?;
+            self.save_registration(&lock, |registration| apply(&mut registration.settings))??;
         } else {
             self.edit_manifest(|manifest| apply(&mut manifest.settings))?;
         }
@@ -110,7 +107,7 @@ impl Project {
         Ok([
             self.home().global_layer()?,
             layer(Source::Project, self.manifest_file(), &self.manifest().settings),
-            layer(Source::Machine, self.home().registry_file(), &self.registration().settings),
+            layer(Source::Machine, self.home().registry_file(), &self.registration.settings),
         ])
     }
 }
@@ -122,7 +119,8 @@ impl Settings {
         let mut settings: Self =
             serde_json::from_value(values.into()).cannot("read the settings")?;
         if let Some(global) = layers.first() {
-            settings.prices = config::prices(&global.values, &global.file)?;
+            settings.prices =
+                config::prices(&global.values).map_err(|it| it.within(global.file.display()))?;
         }
         Ok(settings)
     }

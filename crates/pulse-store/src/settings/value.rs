@@ -31,13 +31,7 @@ impl Key {
         let items = match change {
             Change::Unset => return Ok(None),
             Change::Set(texts) => return self.parse(texts).map(Some),
-            Change::Add(texts) => {
-                let mut items = self.stored_items(stored)?;
-                for text in texts {
-                    extend(&mut items, self.items(text)?);
-                }
-                items
-            }
+            Change::Add(texts) => self.with_items(self.stored_items(stored)?, texts)?,
             Change::Remove(texts) => {
                 let mut items = self.stored_items(stored)?;
                 texts.iter().try_for_each(|text| self.remove(&mut items, text))?;
@@ -77,14 +71,17 @@ impl Key {
 
     fn parse(&self, texts: &[String]) -> Result<Value> {
         if self.is_list() {
-            let mut items = Vec::new();
-            for text in texts {
-                extend(&mut items, self.items(text)?);
-            }
-            return Ok(items.into());
+            return self.with_items(Vec::new(), texts).map(Value::from);
         }
         let text = texts.join(" ");
         self.parse_scalar(text.trim()).ok_or_else(|| self.invalid_value(&text))
+    }
+
+    fn with_items(&self, mut items: Vec<Value>, texts: &[String]) -> Result<Vec<Value>> {
+        for text in texts {
+            extend(&mut items, self.items(text)?);
+        }
+        Ok(items)
     }
 
     fn parse_scalar(&self, text: &str) -> Option<Value> {
@@ -117,11 +114,10 @@ impl Key {
     fn remove(&self, items: &mut Vec<Value>, text: &str) -> Result<()> {
         for unwanted in self.items_or_text(text) {
             let Some(at) = items.iter().position(|item| *item == unwanted) else {
-                return Err(Error::invalid(
-                    self.name,
-                    format!("{} has no {unwanted} here", self.name),
-                )
-                .hint("only what was added at this level can be removed; see `pulse settings`"));
+                let message = format!("{} has no {unwanted} here", self.name);
+                return Err(Error::invalid(self.name, message).hint(
+                    "only what was added at this level can be removed; see `pulse settings`",
+                ));
             };
             items.remove(at);
         }

@@ -85,8 +85,7 @@ fn recover(damaged: &Path, target: &Connection) -> rusqlite::Result<usize> {
         .collect::<Result<_, _>>()?;
     let mut recovered = 0;
     for table in &tables {
-        // Reading stops at a damaged page, so a second pass reads backwards to reach the rows after
-        // it.
+        // Reading stops at a damaged page, so a second pass reads backwards from the end.
         for order in ["", "ORDER BY rowid DESC"] {
             let _ = copy_rows(&source, target, table, order, &mut recovered);
         }

@@ -41,8 +41,7 @@ fn is_in(excerpt: &str, text: &str) -> bool {
     lines.iter().any(|first| {
         let end = first.start + length as usize;
         let Ok(last) = lines.binary_search_by_key(&end, |line| line.end) else { return false };
-        // In languages such as Python, a deeper line after the excerpt means that the block has
-        // grown.
+        // In a language such as Python, a more indented next line means that the block has grown.
         let block_continues = lines.get(last + 1).is_some_and(|next| next.indent > first.indent);
         !block_continues && hash(&stripped[first.start..end]) == wanted
     })
@@ -53,11 +52,8 @@ fn strip_whitespace<'a>(text: impl Iterator<Item = &'a str>) -> (String, Vec<Lin
     for line in text.filter(|line| !line.trim().is_empty()) {
         let start = stripped.len();
         stripped.extend(line.split_whitespace());
-        lines.push(Line {
-            indent: line.len() - line.trim_start().len(),
-            start,
-            end: stripped.len(),
-        });
+        let indent = line.len() - line.trim_start().len();
+        lines.push(Line { indent, start, end: stripped.len() });
     }
     (stripped, lines)
 }

@@ -78,12 +78,9 @@ impl Anchor {
     }
 
     /// What has happened to the code, in a few words; `None` unless it is outdated.
-    pub fn outdated_reason(&self) -> Option<String> {
-        match self.state {
-            AnchorState::Changed => Some(format!("{self} changed")),
-            AnchorState::Missing => Some(format!("{self} is missing")),
-            AnchorState::Fresh | AnchorState::Unknown => None,
-        }
+    fn outdated_reason(&self) -> Option<String> {
+        let verb = if self.state == AnchorState::Missing { "is missing" } else { "changed" };
+        self.state.is_outdated().then(|| format!("{self} {verb}"))
     }
 }
 

@@ -11,8 +11,7 @@ use crate::RepoPath;
 const MAX_RENAMES: usize = 16;
 const MAX_CANDIDATES: usize = 2_000;
 
-/// The new path of the anchor's file: from git's rename detection, or else a file with the same
-/// code.
+/// The new path of the anchor's file: from git's rename detection, or else by its content.
 pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> {
     let mut path = anchor.path.clone();
     for _ in 0..MAX_RENAMES {
@@ -59,8 +58,6 @@ fn renamed_in(git: &Git, revisions: &[&str], path: &RepoPath) -> Option<RepoPath
     let listing = git.text(options.iter().chain(revisions).chain(&["--"])).ok()?;
     let fields: Vec<_> = listing.split('\0').collect();
     let (renames, _) = fields.as_chunks();
-    renames
-        .iter()
-        .find(|[_, from, _]| *from == path.as_str())
-        .and_then(|[_, _, to]| to.parse().ok())
+    let [_, _, to] = renames.iter().find(|[_, from, _]| *from == path.as_str())?;
+    to.parse().ok()
 }
