@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use pulse_base::{Error, Result};
-use pulse_embed::{EmbedServer, Installation, Key, Vector, Vectors};
+use pulse_embed::{EmbedServer, Installation, Vector, Vectors};
 use pulse_index::{Index, Neighbour, Report};
 use pulse_store::Home;
 use schemars::JsonSchema;
@@ -19,7 +19,7 @@ const NEAREST_TEXTS: usize = 800;
 const NEAREST_NOTES: usize = 10;
 /// Up to this many notes without a vector are embedded together with a query.
 const NEW_NOTES: usize = 8;
-/// The lender answers in a few milliseconds, so this is reached only on a very busy machine.
+/// The embedding server answers in a few milliseconds, so this is reached only on a very busy machine.
 const HOOK_EMBED_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// Where a query's embedding may come from.
@@ -61,7 +61,7 @@ impl Embeddings<'_> {
     pub fn coverage(&self) -> Option<Coverage> {
         let keys = self.pulse.indexer().open().ok()??.summary_keys().ok()?;
         let vectors = Vectors::open(&self.pulse.indexer().folder()).unwrap_or_default();
-        let embedded = keys.iter().filter(|&&key| vectors.contains(Key(key))).count();
+        let embedded = keys.iter().filter(|&&key| vectors.contains(key)).count();
         Some(Coverage { embedded, total: keys.len() })
     }
 
@@ -75,20 +75,10 @@ impl Embeddings<'_> {
             return Ok(0);
         }
         let Some(index) = self.pulse.indexer().open()? else { return Ok(0) };
-        let keys = index.summary_keys()?.into_iter().map(Key).collect();
-        let texts_of = |missing: &[Key]| {
-            let summaries =
-                index.summaries(&missing.iter().map(|key| key.0).collect::<Vec<_>>())?;
-            Ok(summaries.into_iter().map(|summary| (Key(summary.key), summary.text)).collect())
-        };
-        pulse_embed::embed_missing(
-            &installation,
-            &self.pulse.indexer().folder(),
-            keys,
-            texts_of,
-            progress,
-        )
-        .map_err(|error| error.within("the text is searchable, but was not embedded"))
+        let (folder, keys) = (self.pulse.indexer().folder(), index.summary_keys()?);
+        let texts_of = |missing: &[u64]| index.summaries(missing);
+        pulse_embed::embed_missing(&installation, &folder, keys, texts_of, progress)
+            .map_err(|error| error.within("the text is searchable, but was not embedded"))
     }
 
     /// Leaves the embedding of what a catch-up has just indexed to a background refresh.
@@ -132,14 +122,14 @@ impl Embeddings<'_> {
         note_keys.sort_unstable();
         let (mut notes, texts): (Vec<_>, _) = vectors
             .similarities(&meaning)
-            .map(|(Key(key), cosine)| Neighbour { key, cosine })
+            .map(|(key, cosine)| Neighbour { key, cosine })
             .partition(|neighbour| note_keys.binary_search(&neighbour.key).is_ok());
 
         let new_notes = without_a_vector(note_keys, &notes);
         if !new_notes.is_empty() {
-            for summary in index.summaries(&new_notes)? {
-                let cosine = meaning.similarity(&access.embed(&installation, &summary.text)?);
-                notes.push(Neighbour { key: summary.key, cosine });
+            for (key, text) in index.summaries(&new_notes)? {
+                let cosine = meaning.similarity(&access.embed(&installation, &text)?);
+                notes.push(Neighbour { key, cosine });
             }
             // A failure only means that the next query embeds them again.
             let _ = self.pulse.refresher().request();

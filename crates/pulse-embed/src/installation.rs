@@ -14,7 +14,7 @@ const SETUP_HINT: &str = "run `pulse semantic setup`";
 /// The model and the runtime of one home, whether or not they have been set up.
 #[derive(Debug, Clone)]
 pub struct Installation {
-    folder: PathBuf,
+    pub(crate) folder: PathBuf,
     custom_runtime: Option<PathBuf>,
 }
 
@@ -127,10 +127,6 @@ impl Installation {
         let runtime = remove_folder(&self.folder.join(pins::RUNTIME_ID))?;
         remove_folder(&self.staging_folder())?;
         Ok(model || runtime)
-    }
-
-    pub(crate) fn folder(&self) -> &Path {
-        &self.folder
     }
 
     pub(crate) fn staging_folder(&self) -> PathBuf {

@@ -18,5 +18,5 @@ pub use crate::backlog::embed_missing;
 pub use crate::installation::{Installation, State, Status};
 pub use crate::server::{EmbedServer, embed_query, embed_remote};
 pub use crate::setup::Sources;
-pub use crate::vector::{Key, Vector};
+pub use crate::vector::Vector;
 pub use crate::vector_file::Vectors;

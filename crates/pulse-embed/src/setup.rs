@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use pulse_base::{AtPath, Error, Explain, Result};
@@ -142,7 +142,10 @@ enum Origin {
 impl Sources {
     fn origin_of(&self, part: &Part) -> Result<Origin> {
         let pin = part.download();
-        let copy = self.model_dir.as_deref().and_then(|folder| find_in(folder, pin));
+        // The folder may be a copy of the hub's repository, or have its files side by side.
+        let mut copies =
+            self.model_dir.iter().flat_map(|it| [it.join(pin.path), it.join(pin.name())]);
+        let copy = copies.find(|path| path.is_file());
         match (copy, &self.model_dir) {
             (Some(path), _) => Ok(Origin::File(path)),
             (None, _) if part.wheel.is_some() => Ok(Origin::Server {
@@ -164,11 +167,6 @@ impl Sources {
             }),
         }
     }
-}
-
-/// Accepts a copy of the hub's repository, or its files side by side.
-fn find_in(folder: &Path, pin: Pin) -> Option<PathBuf> {
-    [pin.path, pin.name()].map(|path| folder.join(path)).into_iter().find(|path| path.is_file())
 }
 
 fn join(endpoint: &str, path: &str) -> String {

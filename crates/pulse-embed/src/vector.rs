@@ -6,14 +6,7 @@ use multiversion::multiversion;
 pub(crate) const DIMENSIONS: usize = 384;
 
 /// The hash of a text.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct Key(pub u64);
-
-impl Key {
-    pub fn of(text: &str) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_64(text.as_bytes()))
-    }
-}
+pub type Key = u64;
 
 /// A text's embedding, of unit length.
 ///
@@ -46,13 +39,10 @@ impl Vector {
 
     /// The cosine: 1 for the same meaning, about 0 for unrelated texts.
     pub fn similarity(&self, other: &Self) -> f32 {
-        let cosine = dot(&self.components, &other.components) as f32 * self.scale() * other.scale();
+        let scale = |vector: &Self| f32::from_le_bytes(vector.scale);
+        let cosine = dot(&self.components, &other.components) as f32 * scale(self) * scale(other);
         // Only a damaged vector gives a cosine above 1, and it must not win every search.
         if cosine.abs() < 1.001 { cosine } else { 0.0 }
-    }
-
-    fn scale(&self) -> f32 {
-        f32::from_le_bytes(self.scale)
     }
 }
 

@@ -28,7 +28,7 @@ struct Record {
 
 impl Record {
     fn key(&self) -> Key {
-        Key(u64::from_le_bytes(self.key))
+        Key::from_le_bytes(self.key)
     }
 }
 
@@ -118,7 +118,7 @@ impl Writer {
 
     pub(crate) fn append(&mut self, key: Key, vector: Vector) -> Result<()> {
         fail::fail_point!("embed::append");
-        let record = Record { key: key.0.to_le_bytes(), vector };
+        let record = Record { key: key.to_le_bytes(), vector };
         self.file.write_all(bytemuck::bytes_of(&record)).at("write", &self.path)
     }
 
@@ -148,15 +148,15 @@ mod tests {
     /// Stores a vector for each of the `wanted` keys that has none.
     fn store(folder: &Path, wanted: Range<u64>) {
         let lock = Lock::acquire(folder.join("lock")).unwrap();
-        let keys = wanted.clone().map(Key).collect();
+        let keys = wanted.clone().collect();
         let (mut writer, stored) = Writer::open(folder, lock, &keys).unwrap();
-        for key in wanted.filter(|&key| !stored.contains(Key(key))) {
-            writer.append(Key(key), random_vector(key)).unwrap();
+        for key in wanted.filter(|&key| !stored.contains(key)) {
+            writer.append(key, random_vector(key)).unwrap();
         }
     }
 
     fn stored_keys(folder: &Path) -> Vec<u64> {
-        Vectors::open(folder).unwrap().records().iter().map(|record| record.key().0).collect()
+        Vectors::open(folder).unwrap().records().iter().map(Record::key).collect()
     }
 
     #[test]
@@ -164,7 +164,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         store(folder.path(), 0..100);
         let query = random_vector(42);
-        let expected = (0..100).map(|key| (Key(key), query.similarity(&random_vector(key))));
+        let expected = (0..100).map(|key| (key, query.similarity(&random_vector(key))));
         assert!(Vectors::open(folder.path()).unwrap().similarities(&query).eq(expected));
     }
 
@@ -191,6 +191,6 @@ mod tests {
         let reader = Vectors::open(folder.path()).unwrap();
         store(folder.path(), 3..7);
         assert_eq!(stored_keys(folder.path()), [3, 4, 5, 6]);
-        assert!(reader.contains(Key(0)), "a reader keeps the file that it opened");
+        assert!(reader.contains(0), "a reader keeps the file that it opened");
     }
 }

@@ -27,7 +27,7 @@ mod update;
 mod walk;
 mod words;
 
-pub use entry::{EXCERPT_LINES, Summary};
+pub use entry::EXCERPT_LINES;
 pub use index::{Index, IndexedFile, RepoStatistics};
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
 pub use query::Query;

@@ -35,7 +35,7 @@ pub fn embed_query(installation: &Installation, text: &str) -> Result<Vector> {
 
 fn embed_locally(installation: &Installation, text: &str) -> Result<Vector> {
     static LOADED: Mutex<Option<Model>> = Mutex::new(None);
-    let mut loaded = LOADED.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut loaded = lock(&LOADED);
     let model = loaded.take().map_or_else(|| Model::load(installation, 1), Ok)?;
     loaded.insert(model).embed(text)
 }
@@ -53,18 +53,22 @@ pub fn embed_remote(installation: &Installation, text: &str, timeout: Duration) 
 
 /// Serves the model from a background thread, whenever no other process does, until it is dropped.
 #[must_use = "serving stops when this is dropped"]
-pub struct EmbedServer(Arc<InferenceLock>);
+pub struct EmbedServer {
+    /// Locked while ONNX Runtime runs. Dropping the server waits for this lock, because ONNX
+    /// Runtime crashes if the process exits during a call.
+    is_running: Arc<Mutex<bool>>,
+}
 
 impl EmbedServer {
     /// Returns at once. If the model is not set up, serving begins once it is.
     pub fn start(installation: Installation) -> Self {
-        let inference = Arc::new(InferenceLock { is_running: Mutex::new(true) });
-        let server = Self(Arc::clone(&inference));
+        let is_running = Arc::new(Mutex::new(true));
+        let server = Self { is_running: Arc::clone(&is_running) };
         if socket::IS_SUPPORTED {
             thread::spawn(move || {
                 // Errors are not reported here: clients work without a server, and report a broken
                 // model when they load it.
-                while inference.serve(&installation).is_err() && inference.enter().is_some() {
+                while serve(&installation, &is_running).is_err() && *lock(&is_running) {
                     thread::sleep(RETRY_INTERVAL);
                 }
             });
@@ -75,43 +79,34 @@ impl EmbedServer {
 
 impl Drop for EmbedServer {
     fn drop(&mut self) {
-        if let Some(mut is_running) = self.0.enter() {
-            *is_running = false;
-        }
+        *lock(&self.is_running) = false;
     }
 }
 
-/// Locked while ONNX Runtime runs. Dropping the server waits for this lock, because ONNX Runtime
-/// crashes if the process exits during a call.
-struct InferenceLock {
-    is_running: Mutex<bool>,
+fn serve(installation: &Installation, is_running: &Mutex<bool>) -> Result<()> {
+    installation.check()?;
+    let address = address(installation);
+    let _lock = Lock::acquire(address.with_extension("lock"))?;
+    let embed = |text: &str| {
+        let is_running = lock(is_running);
+        is_running.then(|| embed_locally(installation, text))
+    };
+    // Load the model before listening, so that no client waits for it.
+    if embed("").transpose()?.is_none() {
+        return Ok(());
+    }
+    let answer = |text: &[u8]| {
+        let vector = embed(&String::from_utf8_lossy(text))?.ok()?;
+        Some(bytemuck::bytes_of(&vector).to_vec())
+    };
+    socket::serve(&address, MAX_TEXT_BYTES, answer).at("listen on", &address)
 }
 
-impl InferenceLock {
-    /// Takes the lock. `None` once the [`EmbedServer`] has been dropped.
-    fn enter(&self) -> Option<MutexGuard<'_, bool>> {
-        Some(self.is_running.lock().unwrap_or_else(PoisonError::into_inner))
-            .filter(|is_running| **is_running)
-    }
-
-    fn serve(&self, installation: &Installation) -> Result<()> {
-        installation.check()?;
-        let address = address(installation);
-        let _lock = Lock::acquire(address.with_extension("lock"))?;
-        let embed = |text: &str| self.enter().map(|_running| embed_locally(installation, text));
-        // Load the model before listening, so that no client waits for it.
-        if embed("").transpose()?.is_none() {
-            return Ok(());
-        }
-        let answer = |text: &[u8]| {
-            let vector = embed(&String::from_utf8_lossy(text))?.ok()?;
-            Some(bytemuck::bytes_of(&vector).to_vec())
-        };
-        socket::serve(&address, MAX_TEXT_BYTES, answer).at("listen on", &address)
-    }
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Named after the model, so that a client never reaches a server with a different one.
 fn address(installation: &Installation) -> PathBuf {
-    installation.folder().join(format!("{MODEL_ID}.sock"))
+    installation.folder.join(format!("{MODEL_ID}.sock"))
 }

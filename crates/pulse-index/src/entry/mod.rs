@@ -14,7 +14,6 @@ use tantivy::TantivyDocument;
 
 pub use self::record::EXCERPT_LINES;
 pub(crate) use self::record::{Chunk, Record};
-pub use self::summary::Summary;
 use crate::ids::FileKey;
 use crate::role::Role;
 use crate::storage::catalog::Slot;
@@ -69,7 +68,7 @@ impl Entry {
             Kind::Source => {
                 declarations.iter().map(|declared| (declared.line, declared.name.clone())).collect()
             }
-            _ => headings(&chunks),
+            _ => chunks.iter().filter_map(|it| Some((it.start_line, it.title.clone()?))).collect(),
         };
         let summary = (kind != Kind::Doc).then(|| summary::of_source(path, &declarations, &text));
         let role = Role::of(path, kind, pulse_syntax::is_generated(path, &text));
@@ -119,10 +118,9 @@ impl Entry {
                 .add_u64(schema::SPANS, Span { first_line: chunk.lines.start - 1, bytes }.pack());
         }
         if !matches!(role, Role::Generated | Role::History) && !record.chunks.is_empty() {
-            record
-                .summaries(kind)
-                .iter()
-                .for_each(|summary| document.add_u64(schema::SUMMARY_KEYS, summary.key));
+            for (key, _) in record.summaries(kind) {
+                document.add_u64(schema::SUMMARY_KEYS, key);
+            }
         }
         if kind == Kind::Source {
             document.add_text(schema::DECLARED, names_by_line(&names, as_one_word));
@@ -143,10 +141,6 @@ fn masked(text: String) -> String {
         Cow::Borrowed(_) => text,
         Cow::Owned(masked) => masked,
     }
-}
-
-fn headings(chunks: &[pulse_syntax::Chunk]) -> Vec<(u32, String)> {
-    chunks.iter().filter_map(|chunk| Some((chunk.start_line, chunk.title.clone()?))).collect()
 }
 
 fn stored(chunk: pulse_syntax::Chunk) -> Chunk {

@@ -4,7 +4,7 @@
 use pulse_syntax::Declaration;
 use rustc_hash::FxHashSet;
 
-use super::record::Record;
+use super::record::{Chunk, Record};
 use crate::Kind;
 use crate::ids::content_hash;
 use crate::words::{parts, words};
@@ -16,46 +16,27 @@ const COMMENT_BYTES: usize = 200;
 /// Only the first sections of a long doc are embedded.
 const MAX_SECTIONS: usize = 24;
 
-/// A text to embed.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Summary {
-    /// The XXH3 hash of the text.
-    pub key: u64,
-    pub text: String,
-}
-
-impl Summary {
-    fn new(text: &str, max_bytes: usize) -> Self {
-        let text = text[..text.floor_char_boundary(max_bytes)].trim_end().to_owned();
-        Self { key: content_hash(text.as_bytes()), text }
-    }
-}
-
 impl Record {
-    /// One summary, or for a doc one for each of its first chunks.
-    pub(crate) fn summaries(&self, kind: Kind) -> Vec<Summary> {
+    /// One summary, or for a doc one for each of its first chunks. Each comes with its key, which
+    /// is the hash of its text.
+    pub(crate) fn summaries(&self, kind: Kind) -> Vec<(u64, String)> {
+        let opening = |chunk: &Chunk| {
+            let words = self.text_of(chunk).split_whitespace();
+            let prose = words.filter(|word| word.contains(char::is_alphanumeric));
+            let words = chunk.title.as_deref().into_iter().chain(prose).take(SECTION_BYTES / 4);
+            keyed(&words.collect::<Vec<_>>().join(" "), SECTION_BYTES)
+        };
         match (&self.summary, kind) {
-            (Some(text), _) => vec![Summary::new(text, SUMMARY_BYTES)],
-            (None, Kind::Knowledge) => vec![Summary::new(&self.text, NOTE_BYTES)],
-            (None, _) => {
-                let sections = self.chunks.iter().take(MAX_SECTIONS).map(|chunk| {
-                    let prose = self
-                        .text_of(chunk)
-                        .split_whitespace()
-                        .filter(|word| word.contains(char::is_alphanumeric));
-                    let opening: Vec<_> = chunk
-                        .title
-                        .as_deref()
-                        .into_iter()
-                        .chain(prose)
-                        .take(SECTION_BYTES / 4)
-                        .collect();
-                    Summary::new(&opening.join(" "), SECTION_BYTES)
-                });
-                sections.collect()
-            }
+            (Some(text), _) => vec![keyed(text, SUMMARY_BYTES)],
+            (None, Kind::Knowledge) => vec![keyed(&self.text, NOTE_BYTES)],
+            (None, _) => self.chunks.iter().take(MAX_SECTIONS).map(opening).collect(),
         }
     }
+}
+
+fn keyed(text: &str, max_bytes: usize) -> (u64, String) {
+    let text = text[..text.floor_char_boundary(max_bytes)].trim_end();
+    (content_hash(text.as_bytes()), text.to_owned())
 }
 
 /// The path, the first doc comment and the declared names, in plain words.

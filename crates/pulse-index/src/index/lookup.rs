@@ -24,7 +24,7 @@ impl Index {
     /// The chunk or knowledge record with this id.
     pub fn get(&self, id: &str, viewpoint: &Viewpoint) -> Result<Option<Passage>> {
         let view = View::new(self, viewpoint);
-        if let Some(note) = view.note(id)? {
+        if let Some(note) = view.with_term(schema::KEYS, &schema::note_key(id))?.pop() {
             return view.passage(&note, &note.record()?, 0).map(Some);
         }
         let Some(id) = ChunkId::parse(id) else { return Ok(None) };
@@ -94,17 +94,12 @@ fn listed<'a>(
     view: &View<'a>,
     visible: impl IntoIterator<Item = VisibleDoc<'a>>,
 ) -> Vec<IndexedFile> {
-    let files =
-        visible.into_iter().filter(|visible| visible.kind != Kind::Knowledge).filter_map(|file| {
-            let (repo, path) = (file.repo()?.clone(), RepoPath::new(file.path()).ok()?);
-            Some(IndexedFile {
-                repo,
-                path,
-                kind: file.kind,
-                root: view.root_of(&file).map(Path::to_owned),
-            })
-        });
-    let mut files: Vec<_> = files.collect();
+    let describe = |file: VisibleDoc<'a>| {
+        let (repo, path) = (file.repo()?.clone(), RepoPath::new(file.path()).ok()?);
+        let root = view.root_of(&file).map(Path::to_owned);
+        (file.kind != Kind::Knowledge).then_some(IndexedFile { repo, path, kind: file.kind, root })
+    };
+    let mut files: Vec<_> = visible.into_iter().filter_map(describe).collect();
     files.sort_by(|a, b| (&a.repo, &a.path).cmp(&(&b.repo, &b.path)));
     files
 }

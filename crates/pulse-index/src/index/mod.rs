@@ -17,6 +17,7 @@ use tantivy::columnar::Column;
 
 pub use self::lookup::IndexedFile;
 pub(crate) use self::view::{Doc, View, VisibleDoc};
+use crate::entry::Record;
 use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::generation::{self, Generation};
 use crate::storage::{Layout, damaged};
@@ -44,6 +45,18 @@ pub(crate) struct Segment {
     catalog: usize,
     slots: Column<u64>,
     spans: Column<u64>,
+}
+
+impl Segment {
+    fn column(&self, name: &str) -> Result<Column<u64>> {
+        self.reader.fast_fields().u64(name).map_err(damaged)
+    }
+
+    /// Decompresses the stored text, so call it only for results.
+    fn record(&self, doc: Doc) -> Result<Record> {
+        let store = self.reader.get_store_reader(0).map_err(damaged)?;
+        Record::decode(&store.get(doc - self.first).map_err(damaged)?)
+    }
 }
 
 /// Counts for a repository's main checkout.
@@ -129,10 +142,7 @@ impl Index {
 
     /// Whether the main checkout or worktree at `root` has been indexed.
     pub fn has_checkout(&self, repo: &RepoName, root: &Path) -> bool {
-        let repos = self.catalogs[0].header.repos.iter().filter(|known| known.name == *repo);
-        repos
-            .flat_map(|repo| &repo.checkouts)
-            .any(|checkout| checkout.root.as_deref() == Some(root))
+        self.catalogs[0].checkout(repo, root).is_some()
     }
 
     /// Reads every byte, and compares it with its checksum.
@@ -151,13 +161,8 @@ impl Index {
         for reader in segments {
             let column = |name| reader.fast_fields().u64(name).map_err(damaged);
             let (slots, spans) = (column("slot")?, column("spans")?);
-            self.segments.push(Segment {
-                first: self.doc_count(),
-                catalog: self.catalogs.len(),
-                slots,
-                spans,
-                reader,
-            });
+            let (first, catalog) = (self.doc_count(), self.catalogs.len());
+            self.segments.push(Segment { reader, first, catalog, slots, spans });
         }
         self.catalogs.push(catalog);
         Ok(self)

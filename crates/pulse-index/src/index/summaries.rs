@@ -4,11 +4,10 @@ use pulse_base::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Doc, Index, Segment};
-use crate::entry::Record;
+use crate::Kind;
 use crate::role::Role;
 use crate::storage::catalog::Row;
-use crate::storage::{damaged, schema};
-use crate::{Kind, Summary};
+use crate::storage::schema;
 
 /// The summary at `position` among those of a document.
 #[derive(Debug, Clone, Copy)]
@@ -25,19 +24,14 @@ impl Index {
         let mut summaries = self.summaries_where(|_| true)?;
         summaries.sort_by_cached_key(|summary| self.row_of(summary.doc).map(embedding_priority));
         let mut seen = FxHashSet::default();
-        Ok(summaries
-            .into_iter()
-            .map(|summary| summary.key)
-            .filter(|key| seen.insert(*key))
-            .collect())
+        Ok(summaries.iter().map(|it| it.key).filter(|key| seen.insert(*key)).collect())
     }
 
     /// The keys of the knowledge records alone.
     pub fn note_keys(&self) -> Result<Vec<u64>> {
         let mut keys = Vec::new();
         for segment in &self.segments {
-            let column =
-                segment.reader.fast_fields().u64(schema::SUMMARY_KEYS_NAME).map_err(damaged)?;
+            let column = segment.column(schema::SUMMARY_KEYS_NAME)?;
             let is_note =
                 |doc: &Doc| self.row_in(segment, *doc).and_then(Row::kind) == Some(Kind::Knowledge);
             let notes = segment.reader.doc_ids_alive().filter(is_note);
@@ -46,23 +40,19 @@ impl Index {
         Ok(keys)
     }
 
-    /// The summaries with these keys, in the same order. Unknown keys are skipped.
-    pub fn summaries(&self, keys: &[u64]) -> Result<Vec<Summary>> {
-        let mut wanted: FxHashMap<_, Option<Summary>> =
-            keys.iter().map(|&key| (key, None)).collect();
-        let mut locations = self.summaries_where(|key| wanted.contains_key(&key))?;
+    /// The texts with these keys, in the same order. Unknown keys are skipped.
+    pub fn summaries(&self, keys: &[u64]) -> Result<Vec<(u64, String)>> {
+        let wanted: FxHashSet<_> = keys.iter().collect();
+        let mut locations = self.summaries_where(|key| wanted.contains(&key))?;
         locations.dedup_by_key(|summary| summary.doc);
+        let mut texts = FxHashMap::default();
         for SummaryLocation { doc, .. } in locations {
-            let (Some(segment), Some(kind)) =
-                (self.segment_of(doc), self.row_of(doc).and_then(Row::kind))
-            else {
-                continue;
-            };
-            for summary in segment.record(doc)?.summaries(kind) {
-                wanted.entry(summary.key).and_modify(|text| *text = Some(summary));
+            let kind = self.row_of(doc).and_then(Row::kind);
+            if let Some((segment, kind)) = self.segment_of(doc).zip(kind) {
+                texts.extend(segment.record(doc)?.summaries(kind));
             }
         }
-        Ok(keys.iter().filter_map(|key| wanted.remove(key)?).collect())
+        Ok(keys.iter().filter_map(|key| texts.remove_entry(key)).collect())
     }
 
     pub(crate) fn summaries_where(
@@ -71,16 +61,11 @@ impl Index {
     ) -> Result<Vec<SummaryLocation>> {
         let mut found = Vec::new();
         for segment in &self.segments {
-            let column =
-                segment.reader.fast_fields().u64(schema::SUMMARY_KEYS_NAME).map_err(damaged)?;
+            let column = segment.column(schema::SUMMARY_KEYS_NAME)?;
             for doc in segment.reader.doc_ids_alive() {
-                let wanted =
-                    column.values_for_doc(doc).enumerate().filter(|(_, key)| is_wanted(*key));
-                found.extend(wanted.map(|(position, key)| SummaryLocation {
-                    key,
-                    doc: segment.first + doc,
-                    position,
-                }));
+                let keys = column.values_for_doc(doc).enumerate().filter(|it| is_wanted(it.1));
+                let doc = segment.first + doc;
+                found.extend(keys.map(|(position, key)| SummaryLocation { key, doc, position }));
             }
         }
         Ok(found)
@@ -96,14 +81,6 @@ impl Index {
 
     fn row_in(&self, segment: &Segment, doc_in_segment: u32) -> Option<&Row> {
         self.catalogs[segment.catalog].rows().get(segment.slots.first(doc_in_segment)? as usize)
-    }
-}
-
-impl Segment {
-    /// Decompresses the stored text, so call it only for results.
-    pub(super) fn record(&self, doc: Doc) -> Result<Record> {
-        let store = self.reader.get_store_reader(0).map_err(damaged)?;
-        Record::decode(&store.get(doc - self.first).map_err(damaged)?)
     }
 }
 

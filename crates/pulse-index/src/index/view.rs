@@ -39,16 +39,9 @@ pub(crate) struct VisibleDoc<'a> {
 impl<'a> View<'a> {
     pub(crate) fn new(index: &'a Index, viewpoint: &'a Viewpoint) -> Self {
         let catalog = &index.catalogs[0];
-        let checkouts = catalog.header.repos.iter().filter_map(|repo| {
-            let root = viewpoint.root_of(&repo.name)?;
-            repo.checkouts.iter().find(|checkout| checkout.root.as_deref() == Some(root))
-        });
-        let differences = checkouts.flat_map(|checkout| catalog.slots(&checkout.differences));
-        Self {
-            index,
-            viewpoint,
-            differences: differences.chain(index.outdated.iter().copied()).collect(),
-        }
+        let checkouts = viewpoint.checkouts.iter().filter_map(|it| catalog.checkout(&it.0, &it.1));
+        let slots = checkouts.flat_map(|checkout| catalog.slots(&checkout.differences));
+        Self { index, viewpoint, differences: slots.chain(index.outdated.clone()).collect() }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = VisibleDoc<'a>> {
@@ -63,11 +56,8 @@ impl<'a> View<'a> {
 
     pub(crate) fn at(&self, doc: Doc) -> Option<VisibleDoc<'a>> {
         let segment = self.index.segment_of(doc)?;
-        self.if_visible(
-            segment,
-            doc - segment.first,
-            segment.slots.first(doc - segment.first)? as Slot,
-        )
+        let doc = doc - segment.first;
+        self.if_visible(segment, doc, segment.slots.first(doc)? as Slot)
     }
 
     /// The visible documents that have `term` in `field`.
@@ -92,10 +82,6 @@ impl<'a> View<'a> {
         Ok(found
             .into_iter()
             .find(|visible| visible.repo() == Some(repo) && visible.path() == path.as_str()))
-    }
-
-    pub(crate) fn note(&self, id: &str) -> Result<Option<VisibleDoc<'a>>> {
-        Ok(self.with_term(schema::KEYS, &schema::note_key(id))?.pop())
     }
 
     /// The root of the checkout in which to open the file.

@@ -66,9 +66,8 @@ fn declarations(query: &WeightedQuery, candidate: &Candidate) -> f32 {
     let length = query.length_of(candidate);
     let score_of = |(weighted, found): (&WeightedTerm, &Occurrences)| {
         let idf = bm25::idf(weighted.doc_freqs.names, query.files);
-        weighted.query_weight
-            * idf
-            * bm25::saturation(found.in_names.len() as f32, length, bm25::NAMES)
+        let count = found.in_names.len() as f32;
+        weighted.query_weight * idf * bm25::saturation(count, length, bm25::NAMES)
     };
     query.found_in(candidate).map(score_of).sum()
 }
@@ -83,11 +82,8 @@ fn identifiers(query: &WeightedQuery, candidate: &Candidate) -> f32 {
         let declares = share(&found.declared, weighted.doc_freqs.declared);
         weighted.weight * (declares + share(&found.in_text, weighted.doc_freqs.text) / 2.0)
     };
-    query
-        .found_in(candidate)
-        .filter(|(weighted, _)| weighted.term.is_identifier)
-        .map(score_of)
-        .sum()
+    let found = query.found_in(candidate);
+    found.filter(|(weighted, _)| weighted.term.is_identifier).map(score_of).sum()
 }
 
 /// Terms that are adjacent in the prompt occur on one line, as when it quotes a message.

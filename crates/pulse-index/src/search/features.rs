@@ -25,11 +25,7 @@ pub(super) fn collect<'a>(
         spans: visible.spans(),
         terms: vec![Occurrences::default(); shortlist.weighted_query.terms.len()],
         named: None,
-        near: shortlist
-            .near
-            .iter()
-            .find(|(doc, ..)| *doc == visible.doc)
-            .map(|&(_, position, cosine)| (position, cosine)),
+        near: shortlist.near.iter().find(|it| it.0 == visible.doc).map(|it| (it.1, it.2)),
     };
     let mut candidates: Vec<_> = shortlist.files.iter().map(candidate).collect();
 

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use bytemuck::{Pod, Zeroable};
 use pulse_base::{Explain, Result};
@@ -156,15 +156,8 @@ impl Catalog {
             (end <= whole.len()).then(|| whole.slice(section)).ok_or_else(cut_short)
         });
         let header = serde_json::from_slice(&header?).map_err(damaged)?;
-        Ok(Self {
-            header,
-            name,
-            rows: rows?,
-            slots: slots?,
-            digests: digests?,
-            paths: paths?,
-            whole,
-        })
+        let (rows, slots, digests, paths) = (rows?, slots?, digests?, paths?);
+        Ok(Self { header, name, whole, rows, slots, digests, paths })
     }
 
     /// A catalog's file is named after its content, so the name is its checksum too.
@@ -190,6 +183,11 @@ impl Catalog {
 
     pub(crate) fn repo(&self, row: &Row) -> Option<&RepoHeader> {
         self.header.repos.get(usize::from(row.repo))
+    }
+
+    pub(crate) fn checkout(&self, repo: &RepoName, root: &Path) -> Option<&CheckoutHeader> {
+        let repo = self.header.repos.iter().find(|known| known.name == *repo)?;
+        repo.checkouts.iter().find(|checkout| checkout.root.as_deref() == Some(root))
     }
 
     pub(crate) fn slots(&self, range: &Range<usize>) -> impl Iterator<Item = Slot> {

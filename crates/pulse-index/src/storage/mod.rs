@@ -3,7 +3,7 @@
 //! ```text
 //! write.lock             held by the one writer
 //! v1/current             names the folder below; a rebuild fills another and swaps this
-//! v1/checked             its time of modification is when the last whole update began
+//! v1/checked             its modification time is when the last full update began
 //! v1/<name>/meta.json    tantivy's commit, whose payload names the catalog
 //! v1/<name>/catalog-…    the versions of files, and which checkout sees which
 //! ```
@@ -28,17 +28,12 @@ const CHECKED: &str = "checked";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
-    folder: PathBuf,
     format: PathBuf,
 }
 
 impl Layout {
     pub(crate) fn of(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), format: folder.join(FORMAT) }
-    }
-
-    pub(crate) fn lock_file(&self) -> PathBuf {
-        self.folder.join("write.lock")
+        Self { format: folder.join(FORMAT) }
     }
 
     /// The folder that readers should open, if an index has been built.

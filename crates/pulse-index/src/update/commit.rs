@@ -97,11 +97,8 @@ fn apply(writer: &mut IndexWriter, changes: Changes, catalog_name: &str) -> tant
 
 fn remove_catalogs_but(current: &str, folder: &Path) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry
-            .file_name()
-            .to_str()
-            .is_some_and(|name| name.starts_with("catalog-") && name != current)
-        {
+        let name = entry.file_name();
+        if name.to_string_lossy().starts_with("catalog-") && name != current {
             let _ = fs::remove_file(entry.path());
         }
     }

@@ -76,13 +76,10 @@ fn plan(sizes: &[Size], max_segments: usize) -> Vec<Vec<usize>> {
     }
 
     let mut groups: Vec<Vec<usize>> = Vec::new();
+    let live = |group: &[usize]| group.iter().map(|&it| sizes[it].live).sum::<u64>();
     for position in chosen {
-        let live =
-            |group: &[usize]| group.iter().map(|&position| sizes[position].live).sum::<u64>();
-        match groups
-            .last_mut()
-            .filter(|group| live(group) + sizes[position].live <= MAX_MERGE_BYTES)
-        {
+        let fits = |group: &&mut Vec<usize>| live(group) + sizes[position].live <= MAX_MERGE_BYTES;
+        match groups.last_mut().filter(fits) {
             Some(group) => group.push(position),
             None => groups.push(vec![position]),
         }

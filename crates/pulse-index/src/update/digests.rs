@@ -26,10 +26,9 @@ impl Digests {
             let bucket = digests.bucket(&file.path);
             digests.0[bucket] = digests.0[bucket].wrapping_add(file.stamp.unwrap_or_default());
         }
-        files
-            .iter()
-            .filter(|file| file.stamp.is_none())
-            .for_each(|file| digests.invalidate(&file.path));
+        for file in files.iter().filter(|file| file.stamp.is_none()) {
+            digests.invalidate(&file.path);
+        }
         digests
     }
 

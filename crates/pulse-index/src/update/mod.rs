@@ -45,7 +45,9 @@ pub fn update(
 ) -> Result<Outcome> {
     let started = SystemTime::now();
     let layout = Layout::of(folder);
-    let Some(_lock) = lock(&layout, options)? else { return Ok(Outcome::Busy) };
+    let file = folder.join("write.lock");
+    let lock = if options.try_lock { Lock::try_acquire(file)? } else { Some(Lock::acquire(file)?) };
+    let Some(_lock) = lock else { return Ok(Outcome::Busy) };
     layout.remove_obsolete();
 
     let mut warnings = Vec::new();
@@ -83,11 +85,6 @@ pub fn update(
     Ok(Outcome::Done(report))
 }
 
-fn lock(layout: &Layout, options: &UpdateOptions) -> Result<Option<Lock>> {
-    let file = layout.lock_file();
-    if options.try_lock { Lock::try_acquire(file) } else { Lock::acquire(file).map(Some) }
-}
-
 /// The current generation and its folder, unless it is missing or damaged.
 fn last_generation(layout: &Layout, warnings: &mut Vec<String>) -> Option<(Generation, PathBuf)> {
     let open = |folder: PathBuf| {
@@ -123,13 +120,8 @@ fn write(
     after_file: AfterFile,
 ) -> Result<(Changes, Report)> {
     let notes = Note::distinct(&sources.notes);
-    let written = read::index_dirty_files(
-        &destination.index,
-        &mut table.versions,
-        &mut scans,
-        &notes,
-        after_file,
-    )?;
+    let (index, versions) = (&destination.index, &mut table.versions);
+    let written = read::index_dirty_files(index, versions, &mut scans, &notes, after_file)?;
 
     let mut report = Report { knowledge: notes.len(), ..Report::default() };
     let mut repos = Vec::new();

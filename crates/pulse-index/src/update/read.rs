@@ -11,7 +11,7 @@ use tantivy::SegmentMeta;
 
 use super::scan::{Scan, skip_warning};
 use super::segments::Segments;
-use super::versions::{Identity, Versions};
+use super::versions::Versions;
 use crate::ids::content_hash;
 use crate::storage::catalog::Slot;
 use crate::walk::{LeftOut, MAX_FILE_BYTES};
@@ -48,24 +48,6 @@ pub(super) fn index_dirty_files(
     notes: &[&Note],
     after_file: AfterFile,
 ) -> Result<Written> {
-    let mut written = Written::default();
-    for share in index_in_parallel(index, versions, scans, notes, after_file)? {
-        written.segments.extend(share.segments);
-        written.notes.extend(share.notes);
-        for (position, path, outcome) in share.files {
-            record_outcome(&mut scans[position], path, outcome);
-        }
-    }
-    Ok(written)
-}
-
-fn index_in_parallel(
-    index: &tantivy::Index,
-    versions: &mut Versions,
-    scans: &[Scan],
-    notes: &[&Note],
-    after_file: AfterFile,
-) -> Result<Vec<Written>> {
     let jobs = jobs(scans);
     let threads = (jobs.len() / MIN_FILES_PER_THREAD).clamp(1, rayon::current_num_threads());
     let memory_budget = (MEMORY_BUDGET / threads).max(MIN_MEMORY_BUDGET);
@@ -91,7 +73,17 @@ fn index_in_parallel(
     };
     // One thread's failure ends the others' work too.
     let work = |thread| work(thread).inspect_err(|_| next.store(jobs.len(), Relaxed));
-    (0..threads).into_par_iter().with_max_len(1).map(work).collect()
+    let shares = (0..threads).into_par_iter().with_max_len(1).map(work);
+
+    let mut written = Written::default();
+    for share in shares.collect::<Result<Vec<_>>>()? {
+        written.segments.extend(share.segments);
+        written.notes.extend(share.notes);
+        for (position, path, outcome) in share.files {
+            record_outcome(&mut scans[position], path, outcome);
+        }
+    }
+    Ok(written)
 }
 
 fn record_outcome(scan: &mut Scan, path: String, outcome: io::Result<Slot>) {
@@ -106,8 +98,8 @@ fn record_outcome(scan: &mut Scan, path: String, outcome: io::Result<Slot>) {
         _ => Skip::Unreadable,
     };
     *scan.checkout.skipped.entry(reason).or_default() += 1;
-    let skip_warning = skip_warning(&LeftOut { path, reason });
-    scan.warnings.extend(skip_warning.map(|skip_warning| format!("{}: {skip_warning}", scan.repo)));
+    let warning = skip_warning(&LeftOut { path, reason });
+    scan.warnings.extend(warning.map(|warning| format!("{}: {warning}", scan.repo)));
 }
 
 /// True if more than `limit` files need parsing, or so many need hashing that it would take as
@@ -116,8 +108,7 @@ pub(super) fn exceeds(limit: usize, scans: &[Scan], versions: &Versions) -> bool
     let jobs = jobs(scans);
     let is_new = |&&(position, path): &&Job| {
         let Scan { repo, root, .. } = &scans[position];
-        let identity = |bytes: Vec<u8>| Identity::of(Some(repo), path, content_hash(&bytes));
-        read(&root.join(path)).is_ok_and(|bytes| !versions.knows(identity(bytes)))
+        read(&root.join(path)).is_ok_and(|bytes| !versions.knows(repo, path, content_hash(&bytes)))
     };
     jobs.len() > limit.saturating_mul(HASHES_PER_PARSE)
         || jobs.len() > limit && jobs.iter().filter(is_new).nth(limit).is_some()

@@ -1,6 +1,5 @@
 //! Finds the files of a checkout that may have changed since the last update, without reading them.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
@@ -60,7 +59,9 @@ impl<'a> Scan<'a> {
         let paths = listing.files.into_iter().map(|file| file.path);
         self.dirty_files = paths.filter(|path| !is_unchanged(path)).collect();
         self.checkout.digests = digests;
-        self.checkout.skipped = count_by_reason(&listing.left_out);
+        for left_out in &listing.left_out {
+            *self.checkout.skipped.entry(left_out.reason).or_default() += 1;
+        }
         if !walker.lists_ignored {
             self.checkout.skipped.extend(earlier.skipped.get_key_value(&Skip::Gitignore));
         }
@@ -125,12 +126,6 @@ fn slots_where(checkout: &Checkout, table: &Table, keep: impl Fn(&str) -> bool) 
     let is_kept =
         |slot: &Slot| table.versions.get(*slot).is_some_and(|version| keep(&version.path));
     checkout.slots.iter().copied().filter(is_kept).collect()
-}
-
-fn count_by_reason(left_out: &[LeftOut]) -> BTreeMap<Skip, usize> {
-    let mut counts = BTreeMap::new();
-    left_out.iter().for_each(|left_out| *counts.entry(left_out.reason).or_default() += 1);
-    counts
 }
 
 /// A warning for a skipped path that the user would expect to be indexed.

@@ -8,7 +8,7 @@ use pulse_store::RepoName;
 use tantivy::indexer::{AddOperation, SegmentWriter};
 use tantivy::{Segment, SegmentMeta, TantivyDocument};
 
-use super::versions::{Claim, Identity, Version, Versions};
+use super::versions::{Claim, Version, Versions};
 use crate::entry::Entry;
 use crate::ids::content_hash;
 use crate::role::Role;
@@ -58,7 +58,7 @@ impl<'a, 'v> Segments<'a, 'v> {
         hash: u64,
         parse: impl FnOnce() -> Result<Entry, Skip>,
     ) -> Result<Slot> {
-        let slot = match self.versions().claim(Identity::of(repo, path, hash)) {
+        let slot = match self.versions().claim(repo, path, hash) {
             Claim::Known(slot) => return Ok(slot),
             Claim::New(slot) => slot,
         };

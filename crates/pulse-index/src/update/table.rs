@@ -117,11 +117,9 @@ impl Table {
     fn encode_repo(&self, repo: &Repo, sections: &mut Sections) -> RepoHeader {
         let main = repo.checkouts.first().map_or(&[][..], |main| &main.slots);
         let checkouts = repo.checkouts.iter().enumerate().map(|(position, checkout)| {
-            let is_main = position == 0;
-            let differences = if is_main {
-                Vec::new()
-            } else {
-                symmetric_difference(main, checkout.slots.clone())
+            let differences = match position {
+                0 => Vec::new(),
+                _ => symmetric_difference(main, checkout.slots.clone()),
             };
             CheckoutHeader {
                 root: checkout.root.clone(),
@@ -162,7 +160,7 @@ fn main_language<'a>(files: impl Iterator<Item = &'a Version>) -> Option<String>
     counts.into_iter().max_by_key(|&(name, count)| (count, name)).map(|(name, _)| name.to_owned())
 }
 
-/// The symmetric difference of two sets, sorted.
+/// Sorted.
 fn symmetric_difference(a: &[Slot], b: impl IntoIterator<Item = Slot>) -> Vec<Slot> {
     let mut both: Vec<_> = a.iter().copied().chain(b).collect();
     both.sort();

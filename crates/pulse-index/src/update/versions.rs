@@ -20,14 +20,9 @@ pub(crate) struct Version {
 }
 
 /// A hash of repository, path and content.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Identity(u64);
-
-impl Identity {
-    pub(crate) fn of(repo: Option<&RepoName>, path: &str, hash: u64) -> Self {
-        let seed = xxh3_64_with_seed(repo.map_or("", RepoName::as_str).as_bytes(), hash);
-        Self(xxh3_64_with_seed(path.as_bytes(), seed))
-    }
+fn identity(repo: Option<&RepoName>, path: &str, hash: u64) -> u64 {
+    let seed = xxh3_64_with_seed(repo.map_or("", RepoName::as_str).as_bytes(), hash);
+    xxh3_64_with_seed(path.as_bytes(), seed)
 }
 
 pub(crate) enum Claim {
@@ -39,7 +34,7 @@ pub(crate) enum Claim {
 #[derive(Debug, Default)]
 pub(crate) struct Versions {
     slots: Vec<Option<Version>>,
-    by_identity: FxHashMap<Identity, Slot>,
+    by_identity: FxHashMap<u64, Slot>,
     /// Only slots that were free in the last generation, whose documents are deleted already.
     free: Vec<Slot>,
 }
@@ -51,7 +46,7 @@ impl Versions {
         for (slot, version) in slots.iter().enumerate().rev() {
             match version {
                 Some(Version { repo, path, hash, .. }) => {
-                    by_identity.insert(Identity::of(repo.as_ref(), path, *hash), slot as Slot);
+                    by_identity.insert(identity(repo.as_ref(), path, *hash), slot as Slot);
                 }
                 None => free.push(slot as Slot),
             }
@@ -71,11 +66,12 @@ impl Versions {
         slots.iter().filter_map(|&slot| self.get(slot))
     }
 
-    pub(crate) fn knows(&self, identity: Identity) -> bool {
-        self.by_identity.contains_key(&identity)
+    pub(crate) fn knows(&self, repo: &RepoName, path: &str, hash: u64) -> bool {
+        self.by_identity.contains_key(&identity(Some(repo), path, hash))
     }
 
-    pub(crate) fn claim(&mut self, identity: Identity) -> Claim {
+    pub(crate) fn claim(&mut self, repo: Option<&RepoName>, path: &str, hash: u64) -> Claim {
+        let identity = identity(repo, path, hash);
         if let Some(&slot) = self.by_identity.get(&identity) {
             return Claim::Known(slot);
         }

@@ -52,7 +52,19 @@ pub fn explain(
     if listing.files.iter().any(|listed| listed.path == path.as_str()) {
         let entry = fs::read(&file).map_err(|_| Skip::Unreadable);
         return Ok(match entry.and_then(|bytes| Entry::of_file(path.as_str(), &bytes)) {
-            Ok(entry) => included(path, &entry),
+            Ok(entry) => {
+                let (path, kind, chunks) =
+                    (path.clone(), Some(entry.kind), entry.record.chunks.len());
+                Explanation {
+                    path,
+                    included: true,
+                    kind,
+                    chunks,
+                    reason: None,
+                    rule: None,
+                    hint: None,
+                }
+            }
             Err(reason) => left_out(&LeftOut::new(path.as_str(), reason)),
         });
     }
@@ -61,11 +73,6 @@ pub fn explain(
         Error::invalid("explain", format!("{path} is not a file of the checkout"))
             .hint("name one file, outside .git, in the letter case that it has on disk")
     })
-}
-
-fn included(path: &RepoPath, entry: &Entry) -> Explanation {
-    let (path, kind, chunks) = (path.clone(), Some(entry.kind), entry.record.chunks.len());
-    Explanation { path, included: true, kind, chunks, reason: None, rule: None, hint: None }
 }
 
 /// The folder that made `path` a dependency or generated, or else `path`.

@@ -11,7 +11,7 @@ mod watched;
 
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Checkout, Environment};
+use pulse_base::Environment;
 use pulse_store::RepoPath;
 use rayon::prelude::*;
 
@@ -121,13 +121,9 @@ impl<'a> Walker<'a> {
                 let warning = |error| format!("{error}; its .gitignore files were read instead");
                 answer.map_err(|error| warnings.push(warning(error))).ok()
             });
-        let mut paths = from_git.unwrap_or_else(|| {
-            ListedPaths::from_folder(
-                &tree,
-                |folder| rules.skip_reason(&format!("{prefix}{folder}")),
-                warnings,
-            )
-        });
+        let skip_reason = |folder: &str| rules.skip_reason(&format!("{prefix}{folder}"));
+        let mut paths =
+            from_git.unwrap_or_else(|| ListedPaths::from_folder(&tree, skip_reason, warnings));
         if !prefix.is_empty() {
             paths.found.iter_mut().for_each(|name| name.path.insert_str(0, prefix));
             paths.linked_folders.iter_mut().for_each(|folder| folder.insert_str(0, prefix));
@@ -141,8 +137,4 @@ impl<'a> Walker<'a> {
 pub fn indexable_files(env: &Environment, sources: &Sources, root: &Path) -> Vec<RepoPath> {
     let listing = Walker::new(env, sources, &mut Vec::new()).list(root);
     listing.files.iter().filter_map(|file| RepoPath::new(&file.path).ok()).collect()
-}
-
-fn is_linked_worktree(folder: &Path) -> bool {
-    Checkout::at(folder).is_some_and(|checkout| checkout.is_linked_worktree())
 }

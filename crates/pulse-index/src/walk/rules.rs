@@ -5,11 +5,12 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use pulse_base::Checkout;
 use rustc_hash::FxHashMap;
 
 use super::paths::{ListedPath, ListedPaths};
 use super::patterns::{IgnoreFiles, PULSEIGNORE, PatternMatch};
-use super::{MAX_FILE_BYTES, Skip, Walker, folders, is_linked_worktree, stamp};
+use super::{MAX_FILE_BYTES, Skip, Walker, folders, stamp};
 
 pub(super) enum Decision {
     Include {
@@ -119,10 +120,8 @@ impl<'a> Rules<'a> {
 
     fn file_skip_reason(&self, path: &str, metadata: &fs::Metadata) -> Option<Skip> {
         let has_extension = |ending: &String| {
-            let start = path.len().checked_sub(ending.len());
-            start
-                .and_then(|start| path.get(start..))
-                .is_some_and(|end| end.eq_ignore_ascii_case(ending))
+            let end = path.get(path.len().saturating_sub(ending.len())..);
+            end.is_some_and(|end| end.eq_ignore_ascii_case(ending))
         };
         if metadata.is_symlink() {
             // Its target is indexed under its own path, or is outside the checkout.
@@ -154,7 +153,7 @@ impl<'a> Rules<'a> {
         }
         if name.is_tracked {
             Decision::NestedRepository
-        } else if is_linked_worktree(&folder) {
+        } else if Checkout::at(&folder).is_some_and(|checkout| checkout.is_linked_worktree()) {
             Decision::Exclude(Skip::Worktree)
         } else if self.includes_clones || self.is_force_included(&name.path, true) {
             Decision::NestedRepository

@@ -33,14 +33,10 @@ impl Terms {
         match parts(word).as_slice() {
             [] => Self::default(),
             [only] => Self { whole: term(only), parts: Vec::new() },
-            several => Self {
-                whole: term(&several.concat()),
-                parts: several
-                    .iter()
-                    .filter(|part| !is_number(part))
-                    .filter_map(|part| term(part))
-                    .collect(),
-            },
+            several => {
+                let parts = several.iter().filter(|it| !is_number(it)).filter_map(|it| term(it));
+                Self { whole: term(&several.concat()), parts: parts.collect() }
+            }
         }
     }
 

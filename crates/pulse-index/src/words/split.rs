@@ -70,13 +70,12 @@ impl<'a> Words<'a> {
         while let Some(&byte) = self.text.as_bytes().get(self.at) {
             if is_word_byte(byte) {
                 self.at += 1;
-            } else if byte.is_ascii() {
-                break;
+            } else if !byte.is_ascii()
+                && let Some(letter) = self.letter_at(self.at).filter(|&it| is_spaced_letter(it))
+            {
+                self.at += letter.len_utf8();
             } else {
-                match self.letter_at(self.at).filter(|&letter| is_spaced_letter(letter)) {
-                    Some(letter) => self.at += letter.len_utf8(),
-                    None => break,
-                }
+                break;
             }
         }
         self.word(start..self.at)

@@ -9,7 +9,7 @@ use super::Call;
 pub(super) struct Get {
     /// An id in square brackets, from a search result or from Pulse's context.
     id: String,
-    /// Where the page before ended.
+    /// The offset at which the previous page ended.
     offset: Option<usize>,
 }
 

@@ -9,7 +9,7 @@ use super::Call;
 pub(super) struct Rules {
     /// Only rules with one of these tags.
     tags: Option<Vec<String>>,
-    /// Another repository than the current one.
+    /// A repository other than the current one.
     repo: Option<String>,
 }
 
