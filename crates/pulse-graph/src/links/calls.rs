@@ -1,5 +1,6 @@
 //! Reads a call: its name, its arguments, and the strings that they may evaluate to.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use pulse_syntax::{Form, TermId};
@@ -61,11 +62,8 @@ impl<'w> Call<'w> {
     }
 
     pub(super) fn annotating(symbol: Symbol<'w>) -> impl Iterator<Item = Self> {
-        symbol
-            .definition()
-            .annotations
-            .iter()
-            .filter_map(move |id| Self::of(symbol.expression(*id)))
+        let annotations = symbol.definition().annotations.iter();
+        annotations.filter_map(move |id| Self::of(symbol.expression(*id)))
     }
 
     /// The definition that this call is an annotation of.
@@ -76,14 +74,16 @@ impl<'w> Call<'w> {
 
     /// In lower case, since each language spells the same method its own way.
     pub(super) fn name(self) -> String {
-        self.callee.form().name().unwrap_or_default().to_lowercase()
+        self.callee.name().unwrap_or_default().to_lowercase()
     }
 
     pub(super) fn receiver(self) -> Option<Expression<'w>> {
-        match self.callee.form() {
-            Form::Member { object, .. } => Some(self.callee.to(*object)),
-            _ => None,
-        }
+        self.callee.object()
+    }
+
+    /// The last name in the receiver: `client` in `self.client.get()`.
+    pub(super) fn receiver_name(self) -> &'w str {
+        self.receiver().and_then(Expression::name).unwrap_or_default()
     }
 
     pub(super) fn arguments(self) -> impl Iterator<Item = Expression<'w>> {
@@ -92,6 +92,12 @@ impl<'w> Call<'w> {
 
     pub(super) fn positional(self) -> impl Iterator<Item = Expression<'w>> {
         self.arguments().filter(|argument| !matches!(argument.form(), Form::Pair { .. }))
+    }
+
+    /// The bytes after the arguments, where Ruby and Kotlin put a block.
+    pub(super) fn trailing_bytes(self) -> Range<usize> {
+        let ends = self.arguments().chain([self.callee]).map(|it| it.term().bytes.end);
+        ends.max().unwrap_or_default()..self.whole.term().bytes.end
     }
 
     /// The value of one of `keys`, as a named argument or in an object that is an argument.
@@ -115,7 +121,7 @@ impl<'w> Resolver<'w> {
     /// Follows variables and imports back to the expression that gives `expression` its value.
     pub(super) fn origin(&self, expression: Expression<'w>) -> Expression<'w> {
         let source = |current: &Expression<'w>| {
-            current.form().name()?;
+            current.name()?;
             assigned_expression(self.resolve(*current))
         };
         std::iter::successors(Some(expression), source).take(MAX_DEPTH).last().unwrap_or(expression)
@@ -154,10 +160,7 @@ impl<'w> Resolver<'w> {
         let name = call.name();
         let is_lookup = name.contains("env")
             || name == "getproperty"
-            || call
-                .receiver()
-                .and_then(|it| it.form().name())
-                .is_some_and(|it| matches!(it, "environ" | "ENV"));
+            || matches!(call.receiver_name(), "environ" | "ENV");
         match self.origin(call.callee).form() {
             // A setting's default is the best guess at its value.
             _ if is_lookup => call.arguments().skip(1).flat_map(texts_of).collect(),
@@ -194,15 +197,11 @@ impl<'w> Resolver<'w> {
         let template = call.receiver().map(first_text).filter(|text| text != UNKNOWN_PART);
         let mut values = call.positional().map(first_text);
         let Some(template) = template.or_else(|| values.next()) else { return Vec::new() };
+        let (file, at) = (call.whole.file, call.whole.term().bytes.start);
         let fill = |placeholder: &regex::Captures| {
             let name = placeholder[0].trim_matches(['{', '}']);
             let value = match name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-                true => assigned_expression(self.name(
-                    call.whole.file,
-                    name,
-                    call.whole.term().bytes.start,
-                ))
-                .map(first_text),
+                true => assigned_expression(self.name(file, name, at)).map(first_text),
                 false => values.next(),
             };
             value.unwrap_or_else(|| UNKNOWN_PART.to_owned())

@@ -54,7 +54,7 @@ static CLIENT: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
     let (servers, clients) = (mentions(codebase, &SERVER), mentions(codebase, &CLIENT));
-    let methods = methods_by_service(codebase);
+    let (methods, none) = (methods_by_service(codebase), BTreeSet::new());
     let mut links = Vec::new();
     for (service, server) in &servers {
         // A repository that serves a service is assumed to call its own server.
@@ -71,14 +71,8 @@ pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
                 user: client.clone(),
             });
             if repos.insert(&client.file.repo) {
-                let methods = methods.get(service.as_str()).into_iter().flatten();
-                links.extend(method_links(
-                    codebase,
-                    service,
-                    &methods.copied().collect::<Vec<_>>(),
-                    server.file,
-                    client.file,
-                ));
+                let methods = methods.get(service.as_str()).unwrap_or(&none);
+                links.extend(method_links(codebase, service, methods, server.file, client.file));
             }
         }
     }
@@ -124,7 +118,7 @@ fn methods_by_service(codebase: &Codebase) -> BTreeMap<&str, BTreeSet<&str>> {
 fn method_links<'w>(
     codebase: &'w Codebase,
     service: &str,
-    methods: &[&str],
+    methods: &BTreeSet<&str>,
     server: &File,
     client: &File,
 ) -> Vec<Link<'w>> {
@@ -167,6 +161,6 @@ fn method_links<'w>(
 fn is_made_on_stub(call: Call) -> bool {
     let Some(receiver) = call.receiver() else { return false };
     let name = Call::of(receiver)
-        .map_or_else(|| receiver.form().name().unwrap_or_default().to_lowercase(), Call::name);
+        .map_or_else(|| receiver.name().unwrap_or_default().to_lowercase(), Call::name);
     name.len() == 1 || ["cl", "stub", "svc", "service"].iter().any(|word| name.contains(word))
 }

@@ -101,11 +101,7 @@ pub(super) fn links<'w>(resolver: &Resolver<'w>) -> Vec<Link<'w>> {
     for call in files.into_iter().flat_map(Call::all_in) {
         let name = call.name().replace('_', "");
         let name = name.trim_end_matches("async");
-        let is_record = name == "to"
-            && call
-                .receiver()
-                .and_then(|it| it.form().name())
-                .is_some_and(|it| it.ends_with("Record"));
+        let is_record = name == "to" && call.receiver_name().ends_with("Record");
         let side = match name {
             _ if SEND_CALLS.contains(&name) || is_record => &mut senders,
             _ if LISTEN_CALLS.contains(&name) || BIND_CALLS.contains(&name) => &mut listeners,
@@ -161,8 +157,7 @@ fn topics<'w>(resolver: &Resolver<'w>, call: Call<'w>, name: &str) -> Vec<String
         _ => 1,
     };
     // In Go a context comes first.
-    let arguments =
-        call.positional().skip_while(|it| it.form().name().is_some_and(|name| name == "ctx"));
+    let arguments = call.positional().skip_while(|it| it.name().is_some_and(|name| name == "ctx"));
     let keys = call.named(&["routing_key", "routingkey"]);
     arguments.take(wanted).chain(keys).flat_map(named).collect()
 }

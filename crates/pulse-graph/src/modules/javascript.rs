@@ -8,13 +8,14 @@ use pulse_store::RepoName;
 use pulse_syntax::Ecosystem;
 use serde_json::Value;
 
-use super::Modules;
+use super::{Modules, subpath};
 use crate::codebase::{File, ancestors, join};
 
 const SOURCE_ENDINGS: &[&str] =
     &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
 const BUILT_ENDINGS: &[&str] = &[".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
 const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "types", "esm", "cjs"];
+const ENTRY_KEYS: &[&str] = &["source", "module", "main", "types"];
 const MAX_EXTENDS_DEPTH: usize = 5;
 
 impl<'w> Modules<'w> {
@@ -77,25 +78,17 @@ impl<'w> Modules<'w> {
     }
 
     fn by_package(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
-        self.codebase.published(Ecosystem::Npm, &from.repo).into_iter().find_map(
-            |(name, manifest)| {
-                let rest = specifier
-                    .strip_prefix(name)
-                    .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-                let json = self.json(manifest);
-                let mut targets = mapped(&json["exports"], &format!(".{rest}"));
-                if rest.is_empty() {
-                    targets.extend(
-                        ["source", "module", "main", "types"]
-                            .iter()
-                            .flat_map(|key| strings(&json[key])),
-                    );
-                    targets.extend(json["exports"].as_str().map(str::to_owned));
-                }
-                targets.extend([format!("src{rest}"), format!(".{rest}")]);
-                targets.iter().find_map(|target| self.source_of(manifest, target))
-            },
-        )
+        let mut packages = self.codebase.published(Ecosystem::Npm, &from.repo).into_iter();
+        packages.find_map(|(name, manifest)| {
+            let (rest, json) = (subpath(specifier, name)?, self.json(manifest));
+            let mut targets = mapped(&json["exports"], &format!(".{rest}"));
+            if rest.is_empty() {
+                targets.extend(ENTRY_KEYS.iter().flat_map(|key| strings(&json[key])));
+                targets.extend(json["exports"].as_str().map(str::to_owned));
+            }
+            targets.extend([format!("src{rest}"), format!(".{rest}")]);
+            targets.iter().find_map(|target| self.source_of(manifest, target))
+        })
     }
 
     /// A manifest names built files; `dist/a.js` is usually made from `src/a.ts`.
@@ -114,12 +107,9 @@ impl<'w> Modules<'w> {
     }
 
     fn json(&self, file: &File) -> Rc<Value> {
-        let read = || {
-            Rc::new(
-                parse_to_serde_value(&file.text(), &ParseOptions::default()).unwrap_or_default(),
-            )
-        };
-        Rc::clone(self.json.borrow_mut().entry(file.id).or_insert_with(read))
+        let read =
+            || parse_to_serde_value(&file.text(), &ParseOptions::default()).unwrap_or_default();
+        Rc::clone(self.json.borrow_mut().entry(file.id).or_insert_with(|| Rc::new(read())))
     }
 }
 

@@ -103,9 +103,7 @@ impl<'w> Modules<'w> {
 
     fn go(&self, from: &'w File, path: &str) -> Option<Module<'w>> {
         let inside = |(module, manifest): (&str, &'w File)| {
-            let rest = path
-                .strip_prefix(module)
-                .filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
+            let rest = subpath(path, module)?;
             Some((rest.len(), Module::Folder(&manifest.repo, join(manifest.folder(), rest)?)))
         };
         let modules =
@@ -117,12 +115,9 @@ impl<'w> Modules<'w> {
     /// `path`.
     fn header(&self, from: &'w File, path: &str) -> Option<&'w File> {
         self.file_at(&from.repo, from.folder(), path).or_else(|| {
-            let ends_so = |file: &&File| {
-                file.path
-                    .as_str()
-                    .strip_suffix(path)
-                    .is_some_and(|it| it.is_empty() || it.ends_with('/'))
-            };
+            let ending = format!("/{path}");
+            let ends_so =
+                |it: &&File| it.path.as_str() == path || it.path.as_str().ends_with(&ending);
             let mut headers = self.codebase.files_under(&from.repo, "").iter().filter(ends_so);
             headers.next().filter(|_| headers.next().is_none())
         })
@@ -131,4 +126,9 @@ impl<'w> Modules<'w> {
     fn file_at(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
         self.codebase.file(repo, &join(folder, relative)?)
     }
+}
+
+/// What follows `prefix` in `path`, if `prefix` is the whole of it or a folder of it.
+fn subpath<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
+    path.strip_prefix(prefix).filter(|rest| rest.is_empty() || rest.starts_with('/'))
 }

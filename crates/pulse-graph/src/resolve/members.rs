@@ -1,7 +1,7 @@
 //! Resolves the members of modules, types and objects.
 
 use pulse_store::RepoName;
-use pulse_syntax::{DeclarationKind, Family, Form};
+use pulse_syntax::{DeclarationKind, Family, Form, TypeAndValue};
 
 use super::{Expression, Resolution, Resolver, Symbol, Value};
 use crate::codebase::File;
@@ -72,10 +72,7 @@ impl<'w> Resolver<'w> {
                 Some(self.resolve(part.to(*value)))
             }
             Form::Name(_) if self.is_default_export(literal) => Some(self.resolve(part)),
-            _ => Some(Resolution::Local(
-                part.file,
-                pulse_syntax::TypeAndValue { declared_type: None, value: Some(part.id) },
-            )),
+            _ => Some(Resolution::Local(part.file, TypeAndValue::untyped(part.id))),
         }
     }
 
@@ -94,15 +91,9 @@ impl<'w> Resolver<'w> {
                 return Some(self.name(owner.file, name, inside));
             }
             let assigned = self.declared_or_assigned(owner.file, owner.definition().content);
-            let inherited = self
-                .bases(owner)
-                .chain([assigned])
-                .map(|base| self.member(owner.file, &base, name));
-            // An external base class proves nothing: it may lack the member, and a subclass may
-            // have it.
-            inherited
-                .into_iter()
-                .find(|found| !matches!(found, Resolution::Unknown | Resolution::External))
+            let bases = self.bases(owner).chain([assigned]);
+            // A library's base class proves nothing, since its members are not known.
+            bases.map(|base| self.member(owner.file, &base, name)).find(Resolution::is_in_project)
         };
         self.with_cycle_guard(("member", owner.file.id, owner.index, name), search)?
     }
@@ -176,22 +167,17 @@ impl<'w> Resolver<'w> {
         name: &str,
         at: usize,
     ) -> Option<Resolution<'w>> {
-        let own = Some(())
-            .filter(|()| file.family.has_implicit_this())
-            .and_then(|()| self.enclosing_type(file, at));
-        let types = std::iter::successors(own, |inner| inner.parent())
-            .filter(|it| !it.kind().is_callable());
-        types.into_iter().find_map(|owner| self.member_of_symbol(owner, name))
+        let own = file.family.has_implicit_this().then(|| self.enclosing_type(file, at))?;
+        let outwards = std::iter::successors(own, |inner| inner.parent());
+        outwards
+            .filter(|it| !it.kind().is_callable())
+            .find_map(|it| self.member_of_symbol(it, name))
     }
 
     /// What a type extends or implements, also by the `impl` blocks of its file.
     pub(super) fn bases(&self, owner: Symbol<'w>) -> impl Iterator<Item = Value<'w>> {
-        let parts = owner
-            .file
-            .code()
-            .definitions
-            .iter()
-            .filter(move |it| it.declaration.qualified_name == owner.qualified_name());
+        let parts = owner.file.code().definitions.iter();
+        let parts = parts.filter(move |it| it.declaration.qualified_name == owner.qualified_name());
         parts.flat_map(|part| &part.bases).map(move |&id| self.value(owner.expression(id)))
     }
 
@@ -206,9 +192,11 @@ impl<'w> Resolver<'w> {
     }
 
     fn inherits(&self, subtype: Symbol<'w>, ancestor: Symbol<'w>) -> bool {
-        let search = || {
-            self.bases(subtype).any(|base| matches!(base, Value::Of(base) if base.is_same_as(ancestor) || self.inherits(base, ancestor)))
+        let leads_there = |base| match base {
+            Value::Of(base) => base.is_same_as(ancestor) || self.inherits(base, ancestor),
+            _ => false,
         };
+        let search = || self.bases(subtype).any(leads_there);
         self.with_cycle_guard(("inherits", subtype.file.id, subtype.index), search).unwrap_or(false)
     }
 }

@@ -11,7 +11,8 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::hash::BuildHasher;
 
 use pulse_syntax::{
-    BindingTarget, Declaration, DeclarationKind, Definition, Form, Term, TermId, TypeAndValue,
+    BindingTarget, Declaration, DeclarationKind, Definition, Family, Form, Term, TermId,
+    TypeAndValue,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -19,7 +20,6 @@ pub(crate) use self::values::Value;
 use crate::Codebase;
 use crate::codebase::File;
 use crate::modules::{Module, Modules};
-use pulse_syntax::Family;
 
 /// Limits on one lookup, since imports and types may form cycles or fan out.
 const MAX_DEPTH: usize = 60;
@@ -48,6 +48,12 @@ pub(crate) enum Resolution<'w> {
     /// Certainly declared outside the project.
     External,
     Unknown,
+}
+
+impl Resolution<'_> {
+    fn is_in_project(&self) -> bool {
+        !matches!(self, Self::Unknown | Self::External)
+    }
 }
 
 pub(crate) struct Resolver<'w> {
@@ -88,7 +94,7 @@ impl<'w> Resolver<'w> {
                 Form::Member { object, name } => {
                     self.member(file, &self.value(expression.to(*object)), name)
                 }
-                _ => Resolution::Local(file, TypeAndValue { declared_type: None, value: Some(id) }),
+                _ => Resolution::Local(file, TypeAndValue::untyped(id)),
             }
         });
         answer.unwrap_or(Resolution::Unknown)
@@ -191,6 +197,15 @@ impl<'w> Expression<'w> {
 
     pub(crate) fn form(self) -> &'w Form {
         &self.term().form
+    }
+
+    pub(crate) fn name(self) -> Option<&'w str> {
+        self.form().name()
+    }
+
+    /// The `a` of `a.b`.
+    pub(crate) fn object(self) -> Option<Self> {
+        if let Form::Member { object, .. } = self.form() { Some(self.to(*object)) } else { None }
     }
 
     /// Another term of the same file.

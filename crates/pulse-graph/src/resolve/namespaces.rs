@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use pulse_syntax::{DeclarationKind, Family, Form};
+use pulse_syntax::{DeclarationKind, Family};
 use regex::Regex;
 use rustc_hash::FxHashMap;
 
@@ -28,18 +28,11 @@ impl<'w> Resolver<'w> {
     }
 
     fn find_type_files(&self) -> FxHashMap<String, Vec<&'w File>> {
-        let declared = self.codebase.scan(
-            |file| file.family.has_namespaces(),
-            |file, text| {
-                Some((
-                    file,
-                    TYPE_DECLARATION
-                        .captures_iter(text)
-                        .map(|it| it[1].to_owned())
-                        .collect::<Vec<_>>(),
-                ))
-            },
-        );
+        let read = |file, text: &str| {
+            let names = TYPE_DECLARATION.captures_iter(text).map(|it| it[1].to_owned());
+            Some((file, names.collect::<Vec<_>>()))
+        };
+        let declared = self.codebase.scan(|file| file.family.has_namespaces(), read);
         let mut files: FxHashMap<_, Vec<_>> = FxHashMap::default();
         for (file, names) in declared {
             names.into_iter().for_each(|name| files.entry(name).or_default().push(file));
@@ -60,17 +53,11 @@ impl<'w> Resolver<'w> {
             path.rsplit_once('.').map(|(outer, _)| outer)
         });
         // A Java package does not see the one above it.
-        let package = file
-            .code()
-            .package
-            .as_deref()
-            .filter(|_| matches!(file.family, Family::Jvm | Family::Php));
+        let is_flat = matches!(file.family, Family::Jvm | Family::Php);
+        let package = file.code().package.as_deref().filter(|_| is_flat);
         let outwards =
             outwards.filter(|path| package.is_none_or(|package| path.len() >= package.len()));
-        let imported = file.code().wildcards.iter().filter_map(|id| match &file.code()[*id].form {
-            Form::Module(path) => Some(path.as_str()),
-            _ => None,
-        });
+        let imported = file.code().wildcards.iter().filter_map(|id| file.code()[*id].form.module());
         let declared = self.declared(name);
         outwards.chain(imported).chain([""]).find_map(|path| choose(file, &declared, path))
     }
@@ -92,10 +79,7 @@ impl<'w> Resolver<'w> {
             Some(self.member(from, &super::Value::Of(owner), name))
         };
         // An import gives the full package name, so if no file declares it, it is a library's.
-        let is_imported = from
-            .code()
-            .terms()
-            .any(|(_, term)| matches!(&term.form, Form::Module(it) if it == path));
+        let is_imported = from.code().terms().any(|(_, term)| term.form.module() == Some(path));
         // Terraform's variables and locals never come from another folder.
         let is_closed = from.family == Family::Terraform && matches!(path, "var" | "local");
         (choose(from, &declared, path))

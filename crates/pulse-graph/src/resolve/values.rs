@@ -87,17 +87,16 @@ impl<'w> Resolver<'w> {
                 Resolution::Unknown if file.code().lookup(name, at).is_none() => Value::External,
                 resolution => self.value_of(resolution, name),
             },
-            Form::Member { object, name } => {
-                match (self.resolve(expression), file.family.has_namespaces()) {
-                    (Resolution::Unknown, true) => match self.value(expression.to(*object)) {
-                        Value::Module(Module::Namespace(path)) => {
-                            Value::Module(Module::Namespace(format!("{path}.{name}")))
-                        }
-                        _ => Value::Unknown,
-                    },
-                    (resolution, _) => self.value_of(resolution, name),
+            Form::Member { object, name } => match self.resolve(expression) {
+                Resolution::Unknown
+                    if file.family.has_namespaces()
+                        && let Value::Module(Module::Namespace(path)) =
+                            self.value(expression.to(*object)) =>
+                {
+                    Value::Module(Module::Namespace(format!("{path}.{name}")))
                 }
-            }
+                resolution => self.value_of(resolution, name),
+            },
             Form::Module(name) => self.value_of(self.resolve(expression), name),
             Form::This => self.this(file, at),
             Form::Super => self
@@ -135,22 +134,17 @@ impl<'w> Resolver<'w> {
             callee_name(symbol.expression(id))
                 .is_some_and(|name| name.ends_with("property") || name == "setter")
         });
+        let content = || self.declared_or_assigned(symbol.file, definition.content);
         match symbol.kind() {
-            kind if kind.is_callable() && is_property => {
-                self.returned(self.declared_or_assigned(symbol.file, definition.content))
-            }
-            kind if kind.is_callable() => {
-                self.declared_or_assigned(symbol.file, definition.content)
-            }
+            kind if kind.is_callable() && is_property => self.returned(content()),
+            kind if kind.is_callable() => content(),
             DeclarationKind::Constant
                 if let Some(owner) =
                     symbol.parent().filter(|it| it.kind() == DeclarationKind::Enum) =>
             {
                 Value::Of(owner)
             }
-            kind if kind.is_value() && !has_members => {
-                self.declared_or_assigned(symbol.file, definition.content)
-            }
+            kind if kind.is_value() && !has_members => content(),
             _ => Value::Of(symbol),
         }
     }
@@ -172,7 +166,7 @@ impl<'w> Resolver<'w> {
     }
 
     fn call(&self, callee: Expression<'w>, arguments: &[TermId]) -> Value<'w> {
-        let name = callee.form().name().unwrap_or_default();
+        let name = callee.name().unwrap_or_default();
         if matches!(callee.form(), Form::Super) {
             return self.value(callee);
         }
@@ -180,13 +174,11 @@ impl<'w> Resolver<'w> {
         if matches!(called, Value::Of(_) | Value::Function(..)) {
             return self.returned(called);
         }
-        let receiver = match callee.form() {
-            Form::Member { object, .. } => self.value(callee.to(*object)),
-            _ => Value::Unknown,
-        };
+        let receiver = callee.object().map_or(Value::Unknown, |object| self.value(object));
         let first_argument =
             || arguments.first().map_or(Value::Unknown, |id| self.value(callee.to(*id)));
-        let wraps = matches!(callee.form(), Form::Member { object, .. } if callee.to(*object).form().name().is_some_and(|it| WRAPPERS.contains(&it)));
+        let wraps =
+            callee.object().and_then(Expression::name).is_some_and(|it| WRAPPERS.contains(&it));
         match receiver {
             _ if wraps || matches!(name, "cast" | "type" | "Some" | "Ok") => first_argument(),
             Value::Collection(item) if ITEM_METHODS.contains(&name) => *item,
@@ -213,7 +205,7 @@ impl<'w> Resolver<'w> {
     }
 
     fn index(&self, base: Expression<'w>, arguments: &[TermId]) -> Value<'w> {
-        let name = base.form().name().unwrap_or_default();
+        let name = base.name().unwrap_or_default();
         // `Result<Cart, Error>` and `Annotated[Cart, …]` count as `Cart`, wherever the wrapper is
         // declared.
         if WRAPPERS.contains(&name)
@@ -267,5 +259,5 @@ impl<'w> Resolver<'w> {
 /// The name that a call calls: `get` in `app.get(…)`.
 fn callee_name(call: Expression<'_>) -> Option<&str> {
     let Form::Call { callee, .. } = call.form() else { return None };
-    call.to(*callee).form().name()
+    call.to(*callee).name()
 }

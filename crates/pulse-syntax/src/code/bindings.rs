@@ -25,6 +25,7 @@ impl Lowering<'_> {
         // Without class scope, members are resolved through their type, whose bases may be in other
         // files.
         let is_seen_by_siblings = is_in_type && self.grammar.has_class_scope;
+        // Declared outside its type, as `Job.prototype.run` is.
         let is_owned = definition.parent.is_none()
             && definition.declaration.qualified_name != definition.declaration.name;
         if !definition.is_extension && !is_owned && (!is_member || is_seen_by_siblings) {
@@ -69,17 +70,9 @@ impl Lowering<'_> {
         let in_patterns: Vec<_> = patterns.flat_map(|pattern| self.names_in(pattern)).collect();
         for name in names.into_iter().chain(in_patterns) {
             self.non_references.insert(name.id());
-            self.bind_name(
-                name.text(self.source),
-                BindingTarget::Local(TypeAndValue::default()),
-                name.end_byte(),
-            );
+            let unknown = BindingTarget::Local(TypeAndValue::default());
+            self.bind_name(name.text(self.source), unknown, name.end_byte());
         }
-    }
-
-    pub(super) fn enter_pattern(&mut self, node: Node, pattern: &str) {
-        let names = self.names_bound_by(node, pattern);
-        self.non_references.extend(names.iter().map(Node::id));
     }
 
     pub(super) fn bind_each(&mut self, node: Node, pattern: &str, collection: &str) {
@@ -87,12 +80,8 @@ impl Lowering<'_> {
         // In a comprehension, the variable is used before the clause that binds it.
         let is_clause = node.kind() == "for_in_clause";
         let from = node.at(collection).filter(|_| !is_clause).map_or(0, |all| all.end_byte());
-        self.bind(
-            node,
-            pattern,
-            TypeAndValue { declared_type: self.term_at(node, "type"), value },
-            from,
-        );
+        let declared_type = self.term_at(node, "type");
+        self.bind(node, pattern, TypeAndValue { declared_type, value }, from);
     }
 
     /// Binds the names at `pattern` from the offset `from` on.
@@ -145,10 +134,8 @@ impl Lowering<'_> {
             && whole.parts().any(|part| part.start_byte() == name.start_byte())
         {
             let object = content.declared_type.or(content.value);
-            return TypeAndValue {
-                declared_type: None,
-                value: object.map(|object| self.member(object, name)),
-            };
+            let member = object.map(|object| self.member(object, name));
+            return member.map(TypeAndValue::untyped).unwrap_or_default();
         }
         let takes_all = match whole.kind() {
             // Go's `cart, err := load()`, and Rust's `Some(cart)`.
@@ -164,7 +151,7 @@ impl Lowering<'_> {
             || matches!(self.code[term].form, Form::Member { object, .. } if is_module(object))
     }
 
-    fn names_bound_by<'t>(&self, node: Node<'t>, pattern: &str) -> Vec<Node<'t>> {
+    pub(super) fn names_bound_by<'t>(&self, node: Node<'t>, pattern: &str) -> Vec<Node<'t>> {
         let mut cursor = node.walk();
         let several: Vec<_> = node.children_by_field_name(pattern, &mut cursor).collect();
         let patterns =

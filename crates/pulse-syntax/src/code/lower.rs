@@ -105,7 +105,10 @@ impl<'a> Lowering<'a> {
             Shape::Member(_, name) | Shape::Send(_, name, _) | Shape::Pair(name, _) => {
                 self.mark_non_reference(node.at(name));
             }
-            Shape::Bind(pattern, ..) | Shape::Each(pattern, _) => self.enter_pattern(node, pattern),
+            Shape::Bind(pattern, ..) | Shape::Each(pattern, _) => {
+                let names = self.names_bound_by(node, pattern);
+                self.non_references.extend(names.iter().map(Node::id));
+            }
             Shape::QuotedTypes => self.type_bytes = node.byte_range(),
             _ => {}
         }
@@ -240,8 +243,8 @@ impl<'a> Lowering<'a> {
         let term = match before.strip_suffix("::").or(before.strip_suffix('.')) {
             // A macro's arguments are bare tokens, in which `a.b` is still a member.
             Some(object) if is_in_macro && !object.ends_with('.') => {
-                let previous =
-                    self.last_term().filter(|term| self.code[*term].bytes.end == object.len());
+                let previous = self.code.terms.last().filter(|it| it.bytes.end == object.len());
+                let previous = previous.map(|_| TermId(self.code.terms.len() as u32 - 1));
                 let object = previous.unwrap_or_else(|| self.add(Form::Other, node));
                 self.member(object, node)
             }
@@ -256,8 +259,7 @@ impl<'a> Lowering<'a> {
         self.definition_at_name.contains_key(&name.end_byte())
     }
 
-    fn mark_non_reference(&mut self, name: Option<Node>) {
-        let mut name = name;
+    fn mark_non_reference(&mut self, mut name: Option<Node>) {
         while let Some(node) = name {
             self.non_references.insert(node.id());
             name = node.named_child(0).filter(|child| child.start_byte() == node.start_byte());
@@ -297,9 +299,9 @@ impl<'a> Lowering<'a> {
         let returns = TypeAndValue { declared_type: self.term_at(node, returns), value };
         let function = self.add(Form::Function { returns }, node);
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
-            let itself = TypeAndValue { declared_type: None, value: Some(function) };
+            // A getter is used like a field.
             self.code.definitions[index].content =
-                if node.has_token("get") { returns } else { itself };
+                if node.has_token("get") { returns } else { TypeAndValue::untyped(function) };
         }
         self.code.functions.push(node.byte_range());
         function
@@ -378,27 +380,17 @@ impl<'a> Lowering<'a> {
     pub(crate) fn member_called(&mut self, object: TermId, name: &str, at: Node) -> TermId {
         let start = self.code[object].bytes.start.min(at.start_byte());
         let line = line_number(at.start_position().row);
-        self.push(Term {
-            form: Form::Member { object, name: name.to_owned() },
-            line,
-            bytes: start..at.end_byte(),
-        })
+        let form = Form::Member { object, name: name.to_owned() };
+        self.push(Term { form, line, bytes: start..at.end_byte() })
     }
 
     pub(crate) fn add(&mut self, form: Form, node: Node) -> TermId {
-        self.push(Term {
-            form,
-            line: line_number(node.start_position().row),
-            bytes: node.byte_range(),
-        })
+        let line = line_number(node.start_position().row);
+        self.push(Term { form, line, bytes: node.byte_range() })
     }
 
     fn push(&mut self, term: Term) -> TermId {
         self.code.terms.push(term);
-        self.last_term().unwrap_or(TermId(0))
-    }
-
-    fn last_term(&self) -> Option<TermId> {
-        u32::try_from(self.code.terms.len().checked_sub(1)?).ok().map(TermId)
+        TermId(self.code.terms.len() as u32 - 1)
     }
 }

@@ -80,6 +80,10 @@ impl Form {
             _ => None,
         }
     }
+
+    pub fn module(&self) -> Option<&str> {
+        if let Self::Module(written) = self { Some(written) } else { None }
+    }
 }
 
 /// A declaration with its type, value, base types and annotations.
@@ -103,6 +107,13 @@ pub struct Definition {
 pub struct TypeAndValue {
     pub declared_type: Option<TermId>,
     pub value: Option<TermId>,
+}
+
+impl TypeAndValue {
+    /// A value with no declared type.
+    pub fn untyped(value: TermId) -> Self {
+        Self { declared_type: None, value: Some(value) }
+    }
 }
 
 /// What a name is bound to.

@@ -8,6 +8,7 @@ mod rule;
 mod shape;
 
 use std::borrow::Cow;
+use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
 use tree_sitter::Node;
@@ -19,11 +20,11 @@ pub(crate) use crate::outline::comments::Comments;
 
 pub(crate) struct Grammar {
     pub(crate) language: fn() -> tree_sitter::Language,
-    rules: &'static [Rule],
+    pub(crate) rules: &'static [Rule],
     /// Nodes that are not searched for declarations.
-    opaque: &'static [&'static str],
+    pub(crate) opaque: &'static [&'static str],
     /// Anonymous functions, whose variables are local.
-    closures: &'static [&'static str],
+    pub(crate) closures: &'static [&'static str],
     /// Nodes that belong to the declaration which they hold, such as `export …`.
     pub(crate) wrappers: &'static [&'static str],
     pub(crate) comments: Comments,
@@ -31,7 +32,7 @@ pub(crate) struct Grammar {
     pub(crate) docstring: Option<ReadDocstring>,
     /// Rewrites, in place, what the grammar would misread.
     pub(crate) repair: Option<Repair>,
-    shapes: Shapes,
+    pub(crate) shapes: Shapes,
     /// Names that mean the enclosing type or its instance.
     pub(crate) this_words: &'static [&'static str],
     /// The path from a function to those of its parameters that are bare names.
@@ -40,8 +41,9 @@ pub(crate) struct Grammar {
     pub(crate) has_class_scope: bool,
     /// Whether a capitalised name in a pattern is a constant.
     pub(crate) matches_constants: bool,
-    roles: OnceLock<Vec<Role>>,
-    shapes_by_id: OnceLock<Vec<Shape>>,
+    /// Built on first use. A static can take its other fields from [`Grammar::new`] only if nothing
+    /// needs dropping.
+    pub(crate) by_kind_id: ManuallyDrop<OnceLock<Vec<(Role, Shape)>>>,
 }
 
 type Repair = fn(&Lines, &mut Cow<[u8]>);
@@ -67,75 +69,29 @@ impl Grammar {
             bare_parameters: "",
             has_class_scope: false,
             matches_constants: false,
-            roles: OnceLock::new(),
-            shapes_by_id: OnceLock::new(),
+            by_kind_id: ManuallyDrop::new(OnceLock::new()),
         }
     }
 
-    pub(crate) const fn opaque(mut self, kinds: &'static [&'static str]) -> Self {
-        self.opaque = kinds;
-        self
-    }
-
-    pub(crate) const fn closures(mut self, kinds: &'static [&'static str]) -> Self {
-        self.closures = kinds;
-        self
-    }
-
-    pub(crate) const fn wrappers(mut self, kinds: &'static [&'static str]) -> Self {
-        self.wrappers = kinds;
-        self
-    }
-
-    pub(crate) const fn comments(mut self, comments: Comments) -> Self {
-        self.comments = comments;
-        self
-    }
-
-    pub(crate) const fn docstring(mut self, read: ReadDocstring) -> Self {
-        self.docstring = Some(read);
-        self
-    }
-
-    pub(crate) const fn repair(mut self, repair: Repair) -> Self {
-        self.repair = Some(repair);
-        self
-    }
-
-    pub(crate) const fn this_words(mut self, words: &'static [&'static str]) -> Self {
-        self.this_words = words;
-        self
-    }
-
-    pub(crate) const fn bare_parameters(mut self, path: &'static str) -> Self {
-        self.bare_parameters = path;
-        self
-    }
-
-    pub(crate) const fn with_class_scope(mut self) -> Self {
-        self.has_class_scope = true;
-        self
-    }
-
-    pub(crate) const fn with_constant_patterns(mut self) -> Self {
-        self.matches_constants = true;
-        self
-    }
-
-    /// The role of each kind of node, by its id.
-    pub(crate) fn roles(&self) -> &[Role] {
-        self.roles
-            .get_or_init(|| self.by_id(|kind| kind.map_or(Role::Opaque, |kind| self.role_of(kind))))
+    pub(crate) fn role(&self, node: Node) -> Role {
+        self.meaning(node).0
     }
 
     pub(crate) fn shape(&self, node: Node) -> Shape {
-        let shape_of = |kind: Option<&str>| {
-            let row =
-                self.shapes.iter().find(|(kinds, _)| kinds.split(' ').any(|it| Some(it) == kind));
-            row.map_or(Shape::Plain, |(_, shape)| *shape)
+        self.meaning(node).1
+    }
+
+    fn meaning(&self, node: Node) -> (Role, Shape) {
+        let of = |kind: Option<&str>| {
+            kind.map_or((Role::Opaque, Shape::Plain), |it| (self.role_of(it), self.shape_of(it)))
         };
-        let shapes = self.shapes_by_id.get_or_init(|| self.by_id(shape_of));
-        shapes.get(usize::from(node.kind_id())).copied().unwrap_or(Shape::Plain)
+        let table = self.by_kind_id.get_or_init(|| self.by_id(of));
+        table.get(usize::from(node.kind_id())).copied().unwrap_or((Role::Other, Shape::Plain))
+    }
+
+    fn shape_of(&self, kind: &str) -> Shape {
+        let row = self.shapes.iter().find(|(kinds, _)| kinds.split(' ').any(|it| it == kind));
+        row.map_or(Shape::Plain, |(_, shape)| *shape)
     }
 
     /// A table with an entry for each kind of node. Keywords and punctuation have no name.
@@ -155,6 +111,8 @@ impl Grammar {
     }
 }
 
+/// What a kind of node means to the search for declarations.
+#[derive(Clone, Copy)]
 pub(crate) enum Role {
     Declares(&'static Rule),
     Closure,

@@ -29,11 +29,8 @@ pub(crate) const fn declares(
     kind: DeclarationKind,
     path: &'static str,
 ) -> Rule {
-    Rule {
-        node,
-        rule_kind: RuleKind::Named(kind, path),
-        is_entered: !kind.is_callable() && !kind.is_value(),
-    }
+    let is_entered = !kind.is_callable() && !kind.is_value();
+    Rule { node, rule_kind: RuleKind::Named(kind, path), is_entered }
 }
 
 /// `node` may declare something; `read` decides.
@@ -70,7 +67,7 @@ impl<'a, 't> NodeContext<'a, 't> {
         Some(self.node.at(path)?.text(self.source))
     }
 
-    /// The parent at 1, its parent at 2.
+    /// Generation 1 is the parent, and 2 the grandparent.
     pub(crate) fn ancestor(&self, generation: usize) -> Option<Node<'t>> {
         self.ancestors.iter().rev().nth(generation - 1).copied()
     }

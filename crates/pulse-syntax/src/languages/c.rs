@@ -13,8 +13,8 @@ pub(crate) static C: Grammar = grammar(|| tree_sitter_c::LANGUAGE.into());
 pub(crate) static CPP: Grammar = grammar(|| tree_sitter_cpp::LANGUAGE.into());
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
-    Grammar::new(language, RULES, SHAPES)
-        .opaque(&[
+    Grammar {
+        opaque: &[
             "compound_statement",
             "expression_statement",
             "init_declarator",
@@ -26,8 +26,10 @@ const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
             "if_statement",
             "switch_statement",
             "while_statement",
-        ])
-        .wrappers(&["template_declaration"])
+        ],
+        wrappers: &["template_declaration"],
+        ..Grammar::new(language, RULES, SHAPES)
+    }
 }
 
 const RULES: &[Rule] = &[

@@ -7,19 +7,20 @@ use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
-pub(crate) static C_SHARP: Grammar =
-    Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), RULES, SHAPES)
-        .this_words(&["this"])
-        .bare_parameters("parameters")
-        .opaque(&[
-            "attribute_list",
-            "block",
-            "expression_statement",
-            "local_declaration_statement",
-            "parameter_list",
-            "using_directive",
-        ])
-        .wrappers(&["field_declaration", "event_field_declaration", "variable_declaration"]);
+pub(crate) static C_SHARP: Grammar = Grammar {
+    this_words: &["this"],
+    bare_parameters: "parameters",
+    opaque: &[
+        "attribute_list",
+        "block",
+        "expression_statement",
+        "local_declaration_statement",
+        "parameter_list",
+        "using_directive",
+    ],
+    wrappers: &["field_declaration", "event_field_declaration", "variable_declaration"],
+    ..Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("class_declaration", Class, "name"),

@@ -7,14 +7,15 @@ use crate::grammar::{Comments, Declared, Grammar, NodeContext, Rule, Shape, Shap
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
-pub(crate) static ELIXIR: Grammar =
-    Grammar::new(|| tree_sitter_elixir::LANGUAGE.into(), RULES, SHAPES)
-        .opaque(&["arguments", "binary_operator", "string", "sigil"])
-        .comments(Comments {
-            lines: &["#", "@doc"],
-            block: Some(("@doc", "\"\"\"")),
-            attributes: &["@spec", "@impl"],
-        });
+pub(crate) static ELIXIR: Grammar = Grammar {
+    opaque: &["arguments", "binary_operator", "string", "sigil"],
+    comments: Comments {
+        lines: &["#", "@doc"],
+        block: Some(("@doc", "\"\"\"")),
+        attributes: &["@spec", "@impl"],
+    },
+    ..Grammar::new(|| tree_sitter_elixir::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] =
     &[custom("call", definition), custom("unary_operator", attribute).entered(false)];

@@ -7,9 +7,11 @@ use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
-pub(crate) static GO: Grammar = Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES, SHAPES)
-    .opaque(&["import_declaration", "expression_list", "block"])
-    .wrappers(&["const_spec", "var_spec"]);
+pub(crate) static GO: Grammar = Grammar {
+    opaque: &["import_declaration", "expression_list", "block"],
+    wrappers: &["const_spec", "var_spec"],
+    ..Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_declaration", Function, "name"),

@@ -6,10 +6,12 @@ use crate::grammar::{Grammar, Rule, Shape, Shapes, declares};
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
-pub(crate) static JAVA: Grammar = Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
-    .bare_parameters("parameters")
-    .opaque(&["import_declaration", "modifiers", "block", "formal_parameters"])
-    .wrappers(&["field_declaration", "constant_declaration"]);
+pub(crate) static JAVA: Grammar = Grammar {
+    bare_parameters: "parameters",
+    opaque: &["import_declaration", "modifiers", "block", "formal_parameters"],
+    wrappers: &["field_declaration", "constant_declaration"],
+    ..Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("class_declaration", Class, "name"),

@@ -5,10 +5,11 @@ use crate::code::lower::Lowering;
 use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::tree::Navigate;
 
-pub(crate) static KOTLIN: Grammar =
-    Grammar::new(|| tree_sitter_kotlin_ng::LANGUAGE.into(), RULES, SHAPES)
-        .bare_parameters("lambda_parameters/variable_declaration")
-        .opaque(&["import", "modifiers", "block", "lambda_literal", "secondary_constructor"]);
+pub(crate) static KOTLIN: Grammar = Grammar {
+    bare_parameters: "lambda_parameters/variable_declaration",
+    opaque: &["import", "modifiers", "block", "lambda_literal", "secondary_constructor"],
+    ..Grammar::new(|| tree_sitter_kotlin_ng::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_declaration", Function, "name"),

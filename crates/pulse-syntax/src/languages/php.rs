@@ -7,11 +7,12 @@ use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
-pub(crate) static PHP: Grammar =
-    Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), RULES, SHAPES)
-        .this_words(&["$this", "self", "static"])
-        .opaque(&["namespace_use_declaration", "attribute_list", "return_statement", "arguments"])
-        .wrappers(&["const_declaration", "property_declaration"]);
+pub(crate) static PHP: Grammar = Grammar {
+    this_words: &["$this", "self", "static"],
+    opaque: &["namespace_use_declaration", "attribute_list", "return_statement", "arguments"],
+    wrappers: &["const_declaration", "property_declaration"],
+    ..Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_definition", Function, "name"),

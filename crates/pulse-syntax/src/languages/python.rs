@@ -9,29 +9,30 @@ use crate::grammar::{
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
-pub(crate) static PYTHON: Grammar =
-    Grammar::new(|| tree_sitter_python::LANGUAGE.into(), RULES, SHAPES)
-        .this_words(&["self", "cls", "Self"])
-        .bare_parameters("parameters")
-        .with_class_scope()
-        .opaque(&[
-            "argument_list",
-            "assert_statement",
-            "boolean_operator",
-            "call",
-            "comparison_operator",
-            "decorator",
-            "import_from_statement",
-            "import_statement",
-            "parameters",
-            "raise_statement",
-            "return_statement",
-            "string",
-            "with_clause",
-        ])
-        .wrappers(&["decorated_definition"])
-        .comments(Comments::HASH)
-        .docstring(docstring);
+pub(crate) static PYTHON: Grammar = Grammar {
+    this_words: &["self", "cls", "Self"],
+    bare_parameters: "parameters",
+    has_class_scope: true,
+    opaque: &[
+        "argument_list",
+        "assert_statement",
+        "boolean_operator",
+        "call",
+        "comparison_operator",
+        "decorator",
+        "import_from_statement",
+        "import_statement",
+        "parameters",
+        "raise_statement",
+        "return_statement",
+        "string",
+        "with_clause",
+    ],
+    wrappers: &["decorated_definition"],
+    comments: Comments::HASH,
+    docstring: Some(docstring),
+    ..Grammar::new(|| tree_sitter_python::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_definition", Function, "name").entered(true),
@@ -102,8 +103,8 @@ fn entry(code: &mut Lowering, node: Node) -> Option<TermId> {
 fn entered_context(code: &mut Lowering, node: Node) -> Option<TermId> {
     let context = code.term_at(node, "^")?;
     let yielded = code.add(Form::Item(context), node);
-    let value = Some(code.add(Form::Either(vec![context, yielded]), node));
-    code.bind(node, "alias", TypeAndValue { declared_type: None, value }, node.end_byte());
+    let value = code.add(Form::Either(vec![context, yielded]), node);
+    code.bind(node, "alias", TypeAndValue::untyped(value), node.end_byte());
     None
 }
 

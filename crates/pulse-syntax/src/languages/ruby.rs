@@ -5,10 +5,12 @@ use crate::grammar::{
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
-pub(crate) static RUBY: Grammar = Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), RULES, SHAPES)
-    .bare_parameters("parameters")
-    .opaque(&["string", "hash", "array", "binary"])
-    .comments(Comments::HASH);
+pub(crate) static RUBY: Grammar = Grammar {
+    bare_parameters: "parameters",
+    opaque: &["string", "hash", "array", "binary"],
+    comments: Comments::HASH,
+    ..Grammar::new(|| tree_sitter_ruby::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("method", Function, "name"),

@@ -10,12 +10,14 @@ use crate::lines::Lines;
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
-pub(crate) static RUST: Grammar = Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES, SHAPES)
-    .this_words(&["Self"])
-    .bare_parameters("parameters")
-    .with_constant_patterns()
-    .opaque(&["use_declaration", "attribute_item", "token_tree", "line_comment", "where_clause"])
-    .repair(open_item_macros);
+pub(crate) static RUST: Grammar = Grammar {
+    this_words: &["Self"],
+    bare_parameters: "parameters",
+    matches_constants: true,
+    opaque: &["use_declaration", "attribute_item", "token_tree", "line_comment", "where_clause"],
+    repair: Some(open_item_macros),
+    ..Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_item", Function, "name"),

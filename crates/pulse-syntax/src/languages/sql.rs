@@ -3,18 +3,11 @@ use crate::grammar::{
     Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
 };
 
-pub(crate) static SQL: Grammar =
-    Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES, SHAPES)
-        .opaque(&[
-            "insert",
-            "select",
-            "from",
-            "update",
-            "create_query",
-            "function_body",
-            "alter_table",
-        ])
-        .comments(Comments::DASHES);
+pub(crate) static SQL: Grammar = Grammar {
+    opaque: &["insert", "select", "from", "update", "create_query", "function_body", "alter_table"],
+    comments: Comments::DASHES,
+    ..Grammar::new(|| tree_sitter_sequel::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     custom("create_table", |context| object(context, Table)),

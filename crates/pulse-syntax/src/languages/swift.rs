@@ -2,16 +2,11 @@ use crate::DeclarationKind::*;
 use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::Toolchain;
 
-pub(crate) static SWIFT: Grammar =
-    Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES, SHAPES)
-        .opaque(&[
-            "modifiers",
-            "function_body",
-            "statements",
-            "lambda_literal",
-            "computed_property",
-        ])
-        .wrappers(&["enum_entry"]);
+pub(crate) static SWIFT: Grammar = Grammar {
+    opaque: &["modifiers", "function_body", "statements", "lambda_literal", "computed_property"],
+    wrappers: &["enum_entry"],
+    ..Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[
     declares("function_declaration", Function, "name"),

@@ -7,9 +7,10 @@ use crate::grammar::{Comments, Declared, Grammar, NodeContext, Rule, Shape, Shap
 use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
-pub(crate) static TERRAFORM: Grammar =
-    Grammar::new(|| tree_sitter_hcl::LANGUAGE.into(), RULES, SHAPES)
-        .comments(Comments { lines: &["#", "//"], ..Comments::SLASHES });
+pub(crate) static TERRAFORM: Grammar = Grammar {
+    comments: Comments { lines: &["#", "//"], ..Comments::SLASHES },
+    ..Grammar::new(|| tree_sitter_hcl::LANGUAGE.into(), RULES, SHAPES)
+};
 
 const RULES: &[Rule] = &[custom("block", block), custom("attribute", local).entered(false)];
 

@@ -33,13 +33,10 @@ pub(crate) fn sites<'t>(
     lines: &Lines,
 ) -> Vec<DeclarationNode<'t>> {
     let mut walker = Walker { grammar, lines, sites: Vec::new(), open: Vec::new() };
-    let roles = grammar.roles();
-    walk(tree.root_node(), |node, ancestors| {
-        match roles.get(usize::from(node.kind_id())).unwrap_or(&Role::Other) {
-            Role::Opaque => false,
-            Role::Other => true,
-            role => walker.visit(role, node, ancestors),
-        }
+    walk(tree.root_node(), |node, ancestors| match grammar.role(node) {
+        Role::Opaque => false,
+        Role::Other => true,
+        role => walker.visit(role, node, ancestors),
     });
     walker.sites
 }
@@ -60,7 +57,7 @@ struct Walker<'a, 't> {
 }
 
 impl<'t> Walker<'_, 't> {
-    fn visit(&mut self, role: &Role, node: Node<'t>, ancestors: &[Node<'t>]) -> bool {
+    fn visit(&mut self, role: Role, node: Node<'t>, ancestors: &[Node<'t>]) -> bool {
         while self.open.pop_if(|scope| scope.end_byte <= node.start_byte()).is_some() {}
         let (site, is_local) = self.open.last().map_or((None, false), |s| (s.site, s.is_local));
         let Role::Declares(rule) = role else {
@@ -125,16 +122,9 @@ impl<'t> Walker<'_, 't> {
             end_line: line_number(last_row),
             doc: docstring.map_or(comment, |text| comments::summary(text.lines())),
         };
-        let (name_bytes, is_extension) = (declared.name_bytes.clone(), declared.is_extension);
-        DeclarationNode {
-            declaration,
-            node: extent,
-            whole,
-            name_bytes,
-            parent,
-            depth,
-            is_extension,
-        }
+        let (node, name_bytes, is_extension) =
+            (extent, declared.name_bytes.clone(), declared.is_extension);
+        DeclarationNode { declaration, node, whole, name_bytes, parent, depth, is_extension }
     }
 
     /// A wrapper that several declarations share belongs to the first.

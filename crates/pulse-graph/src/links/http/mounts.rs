@@ -137,23 +137,12 @@ impl<'a, 'w> Mounts<'a, 'w> {
             call.named(PREFIX_KEYS).and_then(|it| self.text(it)).or(first).unwrap_or_default();
         let mut targets: Vec<_> =
             call.positional().skip(usize::from(has_first)).flat_map(|it| self.target(it)).collect();
-        // A block that follows the arguments, as in Ruby and Kotlin.
-        let end = call
-            .arguments()
-            .map(|it| it.term().bytes.end)
-            .max()
-            .unwrap_or(call.callee.term().bytes.end);
-        targets.push((call.whole.file, end..call.whole.term().bytes.end));
+        targets.push((call.whole.file, call.trailing_bytes()));
         if call.name() == "resources" {
             prefix += "/:id";
         }
-        let mount = |(file, bytes)| Mount {
-            call,
-            prefix: prefix.clone(),
-            parent: call.receiver(),
-            file,
-            bytes,
-        };
+        let parent = call.receiver();
+        let mount = |(file, bytes)| Mount { call, prefix: prefix.clone(), parent, file, bytes };
         self.all.extend(targets.into_iter().map(mount));
     }
 
@@ -164,14 +153,8 @@ impl<'a, 'w> Mounts<'a, 'w> {
         };
         let Some(group) = call.positional().find(is_group) else { return };
         if let Resolution::Symbol(function) = self.resolver.resolve(call.callee) {
-            let bytes = function.definition().bytes.clone();
-            self.all.push(Mount {
-                call,
-                prefix: String::new(),
-                parent: Some(group),
-                file: function.file,
-                bytes,
-            });
+            let (file, bytes) = (function.file, function.definition().bytes.clone());
+            self.all.push(Mount { call, prefix: String::new(), parent: Some(group), file, bytes });
         }
     }
 

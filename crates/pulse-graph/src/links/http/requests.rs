@@ -23,12 +23,8 @@ pub(super) fn read<'w>(resolver: &Resolver<'w>, call: Call<'w>) -> Vec<Endpoint<
     let name = call.name();
     let named_method =
         METHODS.iter().copied().find(|method| name.starts_with(&method.to_lowercase()));
-    let is_net_http = call
-        .receiver()
-        .and_then(|it| it.form().name())
-        .is_some_and(|it| it.eq_ignore_ascii_case("http"));
     let is_request = named_method.is_some()
-        || is_net_http
+        || call.receiver_name().eq_ignore_ascii_case("http")
         || REQUEST_NAMES.contains(&name.as_str())
         || REQUEST_WORDS.iter().any(|word| name.contains(word));
     if !is_request {

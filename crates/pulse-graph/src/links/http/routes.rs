@@ -185,18 +185,11 @@ impl<'w> Reader<'_, 'w> {
             // Sinatra, Rails and Ktor, whose routes are not declared inside a Ruby method.
             let is_in_method = Symbol::around(file, self.call.whole.term().bytes.start)
                 .any(|it| it.kind().is_callable());
-            let last = self
-                .call
-                .arguments()
-                .map(|it| it.term().bytes.end)
-                .max()
-                .unwrap_or(self.call.callee.term().bytes.end);
-            let has_block = self.call.whole.term().bytes.end > last + ")".len();
+            let has_block = self.call.trailing_bytes().len() > ")".len();
             return (matches!(file.family, Family::Ruby | Family::Elixir) && !is_in_method)
                 || (file.family == Family::Jvm && has_block);
         };
-        let name =
-            receiver.form().name().unwrap_or_default().trim_start_matches('$').to_lowercase();
+        let name = self.call.receiver_name().trim_start_matches('$').to_lowercase();
         let maker = Call::of(self.resolver.origin(receiver)).map(Call::name).unwrap_or_default();
         let is_router = ROUTER_NAMES.contains(&name.as_str())
             || name.ends_with("router")
@@ -205,7 +198,7 @@ impl<'w> Reader<'_, 'w> {
             ["http", "client", "request", "axios"].iter().any(|word| name.contains(word));
         // Only servers write methods in capitals, as Gin and Echo do, or as ASP.NET's `MapGet`.
         let is_upper_case = file.family == Family::Go
-            && self.call.callee.form().name().is_some_and(|it| !it.contains(char::is_lowercase));
+            && self.call.callee.name().is_some_and(|it| !it.contains(char::is_lowercase));
         is_upper_case
             || self.name.starts_with("map")
             || (has_handler && !is_client)

@@ -16,14 +16,16 @@ use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
 pub(crate) static JAVASCRIPT: Grammar = grammar(|| tree_sitter_javascript::LANGUAGE.into());
-pub(crate) static TYPESCRIPT: Grammar =
-    grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).repair(separate_signatures);
+pub(crate) static TYPESCRIPT: Grammar = Grammar {
+    repair: Some(separate_signatures),
+    ..grammar(|| tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())
+};
 pub(crate) static TSX: Grammar = grammar(|| tree_sitter_typescript::LANGUAGE_TSX.into());
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
-    Grammar::new(language, RULES, SHAPES)
-        .bare_parameters("parameters|parameter")
-        .opaque(&[
+    Grammar {
+        bare_parameters: "parameters|parameter",
+        opaque: &[
             "array",
             "binary_expression",
             "decorator",
@@ -36,9 +38,11 @@ const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
             "type_annotation",
             "type_arguments",
             "type_parameters",
-        ])
-        .closures(&["arrow_function", "function_expression", "generator_function"])
-        .wrappers(&["export_statement", "lexical_declaration", "variable_declaration"])
+        ],
+        closures: &["arrow_function", "function_expression", "generator_function"],
+        wrappers: &["export_statement", "lexical_declaration", "variable_declaration"],
+        ..Grammar::new(language, RULES, SHAPES)
+    }
 }
 
 const RULES: &[Rule] = &[
@@ -240,7 +244,7 @@ fn assignment(code: &mut Lowering, node: Node) -> Option<TermId> {
         code.code.exports.push(("default".to_owned(), value));
         code.code.wildcards.push(value);
     }
-    code.attach(target, TypeAndValue { declared_type: None, value: Some(value) });
+    code.attach(target, TypeAndValue::untyped(value));
     Some(value)
 }
 
