@@ -64,12 +64,10 @@ pub(crate) fn parse(arguments: Vec<OsString>, json: bool) -> Result<Parsed> {
     };
     let text = error.render();
     match error.kind() {
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion
-            if !json && console::colors_enabled() =>
-        {
-            Ok(Parsed::Help(text.ansi().to_string()))
+        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => {
+            let colour = !json && console::colors_enabled();
+            Ok(Parsed::Help(if colour { text.ansi().to_string() } else { text.to_string() }))
         }
-        ErrorKind::DisplayHelp | ErrorKind::DisplayVersion => Ok(Parsed::Help(text.to_string())),
         // Clap's own message would list the hidden commands too.
         ErrorKind::MissingSubcommand => {
             Err(usage("a command is missing").hint("--help lists them"))
@@ -83,11 +81,6 @@ pub(crate) fn parse(arguments: Vec<OsString>, json: bool) -> Result<Parsed> {
 
 fn usage(text: &str) -> Error {
     Error::coded(Code::Usage, text.trim_start_matches("error: ").trim_end())
-}
-
-pub(crate) fn split_command(arguments: &[OsString]) -> Option<(&str, &[OsString])> {
-    let (command, rest) = arguments.split_first()?;
-    Some((command.to_str()?, rest))
 }
 
 /// Checked without clap, because a usage error must also be reported as JSON.

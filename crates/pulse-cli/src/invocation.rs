@@ -8,8 +8,7 @@ use pulse_context::{Pulse, Selection};
 use pulse_store::{Home, Location};
 use serde::Serialize;
 
-use crate::arguments::Global;
-use crate::terminal::{self, Page, Progress, warning};
+use crate::terminal::{self, Page, Progress, Text, warning};
 
 /// Far above a pasted log, and far below what would strain memory.
 const MAX_STDIN_BYTES: u64 = 16 << 20;
@@ -50,10 +49,6 @@ pub(crate) struct Invocation {
 }
 
 impl Invocation {
-    pub(crate) fn new(env: Environment, global: Global) -> Self {
-        Self { env, json: global.json, project: global.project, repo: global.repo }
-    }
-
     pub(crate) fn home(&self) -> Result<Home> {
         Home::locate(&self.env)
     }
@@ -94,6 +89,16 @@ impl Invocation {
         Ok(Exit::Success)
     }
 
+    /// Prints `value` as JSON, or else one line that says what was done.
+    pub(crate) fn done(&self, value: &impl Serialize, what: impl Into<Text>) -> Result<Exit> {
+        self.print(value, |page| page.done(what))
+    }
+
+    /// Prints a script or a page as it is, or under `--json` as the `text` of a document.
+    pub(crate) fn print_text(&self, text: &str) -> Result<Exit> {
+        terminal::write_text(text, self.json).map(|()| Exit::Success)
+    }
+
     /// Warns on stderr. Under `--json` the warning is one JSON object on a line.
     pub(crate) fn warn(&self, message: impl Display) {
         if self.json {
@@ -104,9 +109,13 @@ impl Invocation {
         }
     }
 
+    pub(crate) fn warn_each(&self, messages: impl IntoIterator<Item: Display>) {
+        messages.into_iter().for_each(|message| self.warn(message));
+    }
+
     /// Prints a result's warnings, except under `--json`, where the result already holds them.
     pub(crate) fn show_warnings(&self, warnings: &[String]) {
-        warnings.iter().filter(|_| !self.json).for_each(|warning| self.warn(warning));
+        self.warn_each(warnings.iter().filter(|_| !self.json));
     }
 
     /// `command` is a label such as "Indexing shop". Dropping the result clears the bar.
@@ -129,11 +138,15 @@ impl Invocation {
         if argument != "-" {
             return Ok(argument);
         }
-        let input = pulse_base::read_bounded(io::stdin(), MAX_STDIN_BYTES);
-        let Some(bytes) = input.cannot("read standard input")? else {
+        let Some(bytes) = read_stdin(MAX_STDIN_BYTES)? else {
             let message = format!("standard input is over {} MiB", MAX_STDIN_BYTES >> 20);
             return Err(Error::invalid("stdin", message).hint("pass only the part that matters"));
         };
         Ok(pulse_base::decode(&bytes).unwrap_or_else(|| String::from_utf8_lossy(&bytes).into()))
     }
+}
+
+/// `None` if there is more than `max_bytes`.
+pub(crate) fn read_stdin(max_bytes: u64) -> Result<Option<Vec<u8>>> {
+    pulse_base::read_bounded(io::stdin(), max_bytes).cannot("read standard input")
 }

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 use pulse_base::{Environment, Error, Result};
 use pulse_store::Home;
 
-use crate::arguments::Parsed;
+use crate::arguments::{Global, Parsed};
 use crate::invocation::{Exit, Invocation};
 
 /// Runs one command line, given without the program's name, and returns its exit status.
@@ -33,8 +33,8 @@ pub fn run(arguments: Vec<OsString>, executable: PathBuf) -> u8 {
     let env = Environment::from_process(executable);
 
     // Hooks bypass clap: they must start quickly, and must not fail on an unknown flag.
-    if let Some(("hook", rest)) = arguments::split_command(&arguments) {
-        return commands::agents::hook(rest, env).status();
+    if arguments.first().is_some_and(|command| command == "hook") {
+        return commands::agents::hook(&arguments[1..], env).status();
     }
 
     let json = arguments::asks_for_json(&arguments);
@@ -53,7 +53,8 @@ fn dispatch(arguments: Vec<OsString>, json: bool, env: Environment) -> Result<Ex
             // If that fails, the old copy keeps working, and `doctor` tests it.
             let _ =
                 Home::locate(&env).and_then(|home| pulse_integrations::upgrade_executable(&home));
-            commands::run(cli.command, &Invocation::new(env, cli.global))
+            let Global { json, project, repo } = cli.global;
+            commands::run(cli.command, &Invocation { env, json, project, repo })
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Every command, by feature. A new one also needs a row in [`crate::help`].
+//! Every top-level command. A new one also needs a row in [`crate::help`].
 
 mod activity;
 pub(crate) mod agents;
@@ -19,6 +19,8 @@ mod tasks;
 mod transcript;
 mod watch;
 
+use std::ffi::OsString;
+
 use clap::Subcommand;
 use pulse_base::Result;
 
@@ -34,22 +36,63 @@ pub(crate) enum Command {
     Overview,
     /// Find problems and say how to fix them; tests the database, indexes and hooks
     Doctor(installation::doctor::Arguments),
-    #[command(flatten)]
-    Context(context::Command),
+    /// Search the project, or any folder
+    Search(context::search::Arguments),
+    /// See the context that an agent gets for a prompt or a session
+    ///
+    /// With no subcommand it runs `context now`, and in a terminal it also copies the text.
+    Context {
+        #[command(subcommand)]
+        command: Option<context::Command>,
+    },
+    /// Serve the context tools over MCP, on standard input and output
+    Mcp,
+    /// The background refresh that hooks start
+    #[command(hide = true)]
+    Refresh,
     /// Index what has changed in the project's repositories and knowledge
     Index(index::Arguments),
-    #[command(flatten)]
-    System(system::Command),
+    /// Create Pulse's home folder only; `setup` also does this
+    Init,
+    /// Create, share and remove projects
+    #[command(subcommand)]
+    Project(system::project::Command),
+    /// Register the repositories of a project
+    #[command(subcommand)]
+    Repo(system::repo::Command),
+    /// Name the parts of a repository
+    #[command(subcommand)]
+    Component(system::component::Command),
+    /// Say how repositories and components depend on each other
+    #[command(subcommand)]
+    Relationship(system::relationship::Command),
     /// Keep facts, rules and decisions for agents, and see when they go out of date
     #[command(subcommand)]
     Knowledge(knowledge::Command),
-    #[command(flatten)]
-    Settings(settings::Command),
+    /// Show or change this project's settings, which override `config`
+    Settings {
+        #[command(subcommand)]
+        edit: Option<settings::Edit>,
+    },
+    /// Show or change this machine's defaults for all projects, and model prices
+    Config {
+        #[command(subcommand)]
+        action: Option<settings::ConfigAction>,
+    },
     /// Set up the local model that finds text by its meaning
     #[command(subcommand)]
     Semantic(semantic::Command),
-    #[command(flatten)]
-    Agents(agents::Command),
+    /// Connect coding agents to Pulse, or disconnect them
+    #[command(subcommand)]
+    Integration(agents::integration::Command),
+    /// Start an agent with Pulse connected
+    Run(agents::run::Arguments),
+    /// Stop adding context and refreshing the index, until `pulse resume`
+    Pause,
+    /// Undo `pulse pause`
+    Resume,
+    /// Remove every hook, MCP entry, shell line and executable that Pulse installed
+    Uninstall(agents::uninstall::Arguments),
     /// Find a symbol's definitions and references in every repository
     Symbol(links::symbol::Arguments),
     /// List what depends on a symbol, file, route or change
@@ -58,8 +101,23 @@ pub(crate) enum Command {
     Graph(picture::Arguments),
     /// Index files as you save them, and record saves and editor focus
     Watch(watch::Arguments),
-    #[command(flatten)]
-    Activity(activity::Command),
+    /// Start your agent on the last command that failed
+    Fix(activity::now::Fix),
+    /// Run a command unchanged, and record its outcome and output
+    Capture {
+        #[arg(required = true, trailing_var_arg = true, value_name = "COMMAND")]
+        words: Vec<OsString>,
+    },
+    /// List, pause or erase the recorded commands and file saves
+    #[command(subcommand)]
+    Activity(activity::history::Command),
+    /// Show which of your commands keep failing, and what fixed them
+    Insights(activity::insights::Arguments),
+    /// Summarise your own work over a period: commits, commands and failures
+    Report(activity::report::Arguments),
+    /// Print the hooks that record your commands in bash, zsh or fish
+    #[command(subcommand)]
+    Shell(activity::shell::Command),
     #[command(flatten)]
     Transcript(transcript::Command),
     /// Publish context as an immutable, cited file, served over MCP
@@ -79,8 +137,18 @@ pub(crate) enum Command {
     /// Run one task across several repositories, each changed by its own agent
     #[command(subcommand)]
     Task(tasks::task::Command),
-    #[command(flatten)]
-    Reference(reference::Command),
+    /// Print a script that completes Pulse's commands in your shell
+    ///
+    /// Add `source <(pulse completions bash)` to ~/.bashrc, `source <(pulse completions zsh)` to
+    /// ~/.zshrc after compinit, or `pulse completions fish | source` to config.fish.
+    Completions {
+        /// The shell that will read the script
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Print the reference of every command, as Markdown
+    #[command(hide = true)]
+    Reference,
 }
 
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
@@ -89,18 +157,35 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Status => installation::status::status(invocation),
         Command::Overview => installation::status::overview(invocation),
         Command::Doctor(arguments) => installation::doctor::run(&arguments, invocation),
-        Command::Context(command) => context::run(command, invocation),
+        Command::Search(arguments) => context::search::anywhere(arguments, invocation),
+        Command::Context { command } => context::run(command, invocation),
+        Command::Mcp => context::serve_mcp(invocation),
+        Command::Refresh => invocation.pulse()?.refresher().run().map(|()| Exit::Success),
         Command::Index(arguments) => index::run(arguments, invocation),
-        Command::System(command) => system::run(command, invocation),
+        Command::Init => system::init(invocation),
+        Command::Project(command) => system::project::run(command, invocation),
+        Command::Repo(command) => system::repo::run(command, invocation),
+        Command::Component(command) => system::component::run(command, invocation),
+        Command::Relationship(command) => system::relationship::run(command, invocation),
         Command::Knowledge(command) => knowledge::run(command, invocation),
-        Command::Settings(command) => settings::run(command, invocation),
+        Command::Settings { edit } => settings::of_project(edit, invocation),
+        Command::Config { action } => settings::of_machine(action, invocation),
         Command::Semantic(command) => semantic::run(command, invocation),
-        Command::Agents(command) => agents::run(command, invocation),
+        Command::Integration(command) => agents::integration::run(command, invocation),
+        Command::Run(arguments) => agents::run::run(arguments, invocation),
+        Command::Pause => agents::set_paused(true, invocation),
+        Command::Resume => agents::set_paused(false, invocation),
+        Command::Uninstall(arguments) => agents::uninstall::run(&arguments, invocation),
         Command::Symbol(arguments) => links::symbol::run(arguments, invocation),
         Command::Impact(arguments) => links::impact::run(arguments, invocation),
         Command::Graph(arguments) => picture::run(&arguments, invocation),
         Command::Watch(arguments) => watch::run(arguments, invocation),
-        Command::Activity(command) => activity::run(command, invocation),
+        Command::Fix(arguments) => activity::now::fix(&arguments, invocation),
+        Command::Capture { words } => activity::capture::run(&words, invocation),
+        Command::Activity(command) => activity::history::run(command, invocation),
+        Command::Insights(arguments) => activity::insights::run(&arguments, invocation),
+        Command::Report(arguments) => activity::report::run(&arguments, invocation),
+        Command::Shell(command) => activity::shell::run(command, invocation),
         Command::Transcript(command) => transcript::run(command, invocation),
         Command::Snapshot(command) => snapshot::run(command, invocation),
         Command::Code(arguments) => code::run(&arguments, invocation),
@@ -108,6 +193,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Claim(command) => control::claim::run(command, invocation),
         Command::Agent(command) => tasks::agent::run(command, invocation),
         Command::Task(command) => tasks::task::run(command, invocation),
-        Command::Reference(command) => reference::run(command, invocation),
+        Command::Completions { shell } => invocation.print_text(&reference::completions(shell)),
+        Command::Reference => invocation.print_text(&reference::markdown()),
     }
 }

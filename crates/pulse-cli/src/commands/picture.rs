@@ -65,8 +65,8 @@ pub(crate) fn run(graph: &Arguments, invocation: &Invocation) -> Result<Exit> {
 fn draw(graph: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let picture = Picture::of(&invocation.location()?)?;
     let by_extension = || Format::from_str(graph.out.as_ref()?.extension()?.to_str()?, true).ok();
-    let usual = if invocation.json { Format::Json } else { Format::Mermaid };
-    let format = graph.format.or_else(by_extension).unwrap_or(usual);
+    let default = if invocation.json { Format::Json } else { Format::Mermaid };
+    let format = graph.format.or_else(by_extension).unwrap_or(default);
     let content = match format {
         Format::Mermaid => picture.to_mermaid(),
         Format::Dot => picture.to_dot(),
@@ -78,7 +78,7 @@ fn draw(graph: &Arguments, invocation: &Invocation) -> Result<Exit> {
             let file = invocation.env.absolute(out);
             write_atomically(&file, content)?;
             let drawn = Drawn { format, content: None, file: Some(file) };
-            invocation.print(&drawn, |page| page.done(format!("Wrote {}", out.display())))
+            invocation.done(&drawn, format!("Wrote {}", out.display()))
         }
         None if invocation.json && format != Format::Json => {
             terminal::write_json(&Drawn { format, content: Some(content), file: None })
@@ -98,7 +98,6 @@ fn place(name: &str, position: Position, invocation: &Invocation) -> Result<Exit
     let project = invocation.location()?.project;
     let node = project.node(name)?;
     project.place(&node, position)?;
-    invocation.print(&Placed { node: &node, position }, |page| {
-        page.done(format!("Placed {node} at {}, {}", position.x, position.y));
-    })
+    let placed = format!("Placed {node} at {}, {}", position.x, position.y);
+    invocation.done(&Placed { node: &node, position }, placed)
 }

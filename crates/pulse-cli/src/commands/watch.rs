@@ -63,21 +63,18 @@ pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit>
         return terminal::write_stdout(&answer).map(|()| Exit::Success);
     }
     let pulse = invocation.pulse()?;
-    let (project, instance) =
-        (pulse.project().id(), Instance::of(pulse.home(), pulse.project().id()));
-    let options = Options {
-        port: arguments.port.unwrap_or(pulse.settings().watch_port),
-        poll: arguments.poll,
-    };
-    match arguments {
-        Arguments { detach: true, .. } => {
-            print_state(project, Some(&instance.start(options)?), invocation)
-        }
-        Arguments { status: true, .. } => {
-            print_state(project, instance.status()?.as_ref(), invocation)
-        }
-        Arguments { stop: true, .. } => stop(project, &instance, invocation),
-        _ => watch(&pulse, options, invocation),
+    let project = pulse.project().id();
+    let instance = Instance::of(pulse.home(), project);
+    let port = arguments.port.unwrap_or(pulse.settings().watch_port);
+    let options = Options { port, poll: arguments.poll };
+    if arguments.detach {
+        print_state(project, Some(&instance.start(options)?), invocation)
+    } else if arguments.status {
+        print_state(project, instance.status()?.as_ref(), invocation)
+    } else if arguments.stop {
+        stop(project, &instance, invocation)
+    } else {
+        watch(&pulse, options, invocation)
     }
 }
 
@@ -142,10 +139,9 @@ fn show(page: &mut Page, project: &ProjectId, status: &Status) {
     page.done(
         Text::from("Watching ") + bold(project) + format!(": {how} (process {})", status.pid),
     );
-    status
-        .endpoint
-        .iter()
-        .for_each(|url| page.line(dim(format!("  Editors report focus to {url}"))));
+    if let Some(url) = &status.endpoint {
+        page.line(dim(format!("  Editors report focus to {url}")));
+    }
     status.warnings.iter().for_each(|message| page.line(warning("warning: ") + message));
 }
 

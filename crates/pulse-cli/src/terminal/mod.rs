@@ -7,6 +7,7 @@ mod text;
 
 use std::io::{self, Write};
 
+use console::Term;
 use jiff::Timestamp;
 use pulse_base::{Environment, Explain, Result};
 use serde::Serialize;
@@ -55,20 +56,23 @@ pub(crate) fn write_event(env: &Environment, event: &Event) {
     }
 }
 
-/// Reads a whole line, so that the terminal stays in its usual mode and Ctrl-C just works.
+/// Returns the answer in lower case, or `None` at the end of input. Reads a whole line, so that
+/// the terminal stays in its usual mode and Ctrl-C works.
+pub(crate) fn ask(question: &Text) -> Result<Option<String>> {
+    write_stderr(&question.render(console::colors_enabled_stderr()));
+    let mut answer = String::new();
+    let bytes = io::stdin().read_line(&mut answer).cannot("read the answer")?;
+    Ok((bytes > 0).then(|| answer.trim().to_lowercase()))
+}
+
 pub(crate) fn confirm(question: &str, default: bool) -> Result<bool> {
-    let choices = if default { " [Y/n] " } else { " [y/N] " };
+    let question = bold(question) + dim(if default { " [Y/n] " } else { " [y/N] " });
     loop {
-        write_stderr(&(bold(question) + dim(choices)).render(console::colors_enabled_stderr()));
-        let mut answer = String::new();
-        if io::stdin().read_line(&mut answer).cannot("read the answer")? == 0 {
-            return Ok(false);
-        }
-        match answer.trim().to_lowercase().as_str() {
-            "" => return Ok(default),
-            "y" | "yes" => return Ok(true),
-            "n" | "no" => return Ok(false),
-            _ => {}
+        match ask(&question)?.as_deref() {
+            Some("") => return Ok(default),
+            Some("y" | "yes") => return Ok(true),
+            Some("n" | "no") | None => return Ok(false),
+            Some(_) => {}
         }
     }
 }
@@ -83,15 +87,11 @@ pub(crate) fn write_text(text: &str, json: bool) -> Result<()> {
 }
 
 pub(crate) fn print(render: impl FnOnce(&mut Page)) -> Result<()> {
-    let mut page = Page::for_stdout();
-    render(&mut page);
-    write_stdout(&page.into_string())
+    write_stdout(&Page::render(&Term::stdout(), console::colors_enabled(), render))
 }
 
 pub(crate) fn print_to_stderr(render: impl FnOnce(&mut Page)) {
-    let mut page = Page::for_stderr();
-    render(&mut page);
-    write_stderr(&page.into_string());
+    write_stderr(&Page::render(&Term::stderr(), console::colors_enabled_stderr(), render));
 }
 
 /// Prints `value` as one line of JSON, for a program that reads stdout line by line.

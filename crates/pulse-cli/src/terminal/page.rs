@@ -16,17 +16,12 @@ pub(crate) struct Page {
 }
 
 impl Page {
-    pub(crate) fn for_stdout() -> Self {
-        Self::new(&Term::stdout(), console::colors_enabled())
-    }
-
-    pub(crate) fn for_stderr() -> Self {
-        Self::new(&Term::stderr(), console::colors_enabled_stderr())
-    }
-
-    fn new(term: &Term, colour: bool) -> Self {
+    /// Returns what `write` puts on a page that is as wide as `term`.
+    pub(super) fn render(term: &Term, colour: bool, write: impl FnOnce(&mut Self)) -> String {
         let width = term.size_checked().map(|(_, columns)| columns.into());
-        Self { text: String::new(), colour, width }
+        let mut page = Self { text: String::new(), colour, width };
+        write(&mut page);
+        page.text
     }
 
     pub(crate) fn line(&mut self, text: impl Into<Text>) {
@@ -36,10 +31,7 @@ impl Page {
 
     /// A line that is cut at the terminal's edge instead of wrapping.
     pub(crate) fn clipped_line(&mut self, text: Text) {
-        match self.width {
-            Some(width) => self.line(text.truncated(width)),
-            None => self.line(text),
-        }
+        self.line(text.truncated(self.width.unwrap_or(usize::MAX)));
     }
 
     /// Adds a blank line, unless the page is empty or already ends with one.
@@ -96,9 +88,5 @@ impl Page {
                 .collect();
             self.line(line.truncated(limit.unwrap_or(usize::MAX)));
         }
-    }
-
-    pub(crate) fn into_string(self) -> String {
-        self.text
     }
 }

@@ -13,51 +13,35 @@ const EVENT_INTERVAL: Duration = Duration::from_millis(100);
 
 pub(crate) struct Progress {
     command: String,
-    display: Display,
-}
-
-enum Display {
+    /// Set under `--json`, where events take the place of the bar.
+    json: Option<Environment>,
+    /// The step and time of the last event.
+    last_event: Mutex<Option<(String, Instant)>>,
     /// Created at the first step, so that work with no steps draws nothing.
-    Bar(OnceLock<ProgressBar>),
-    Events {
-        env: Environment,
-        last: Mutex<Option<(String, Instant)>>,
-    },
+    bar: OnceLock<ProgressBar>,
 }
 
 impl Progress {
     pub(crate) fn new(command: String, json: Option<Environment>) -> Self {
-        let display = match json {
-            Some(env) => Display::Events { env, last: Mutex::default() },
-            None => Display::Bar(OnceLock::new()),
-        };
-        Self { command, display }
+        Self { command, json, last_event: Mutex::default(), bar: OnceLock::new() }
     }
 
     /// May be called often, and from any thread.
     pub(crate) fn step(&self, step: &str, done: u64, total: u64) {
-        match &self.display {
-            Display::Bar(bar) => {
-                let bar = bar.get_or_init(|| self.new_bar());
-                bar.update(|state| {
-                    state.set_len(total);
-                    state.set_pos(done);
-                });
-                bar.set_message(Text::from(step).on_one_line().render(false));
-            }
-            Display::Events { env, last } => {
-                let mut last = last.lock().unwrap_or_else(PoisonError::into_inner);
-                let just_reported = |(last_step, at): &(String, Instant)| {
-                    last_step == step && at.elapsed() < EVENT_INTERVAL
-                };
-                if done == total || !last.as_ref().is_some_and(just_reported) {
-                    *last = Some((step.to_owned(), Instant::now()));
-                    write_event(
-                        env,
-                        &Event::Progress { command: &self.command, step, done, total },
-                    );
-                }
-            }
+        let Some(env) = &self.json else {
+            let bar = self.bar.get_or_init(|| self.new_bar());
+            bar.update(|state| {
+                state.set_len(total);
+                state.set_pos(done);
+            });
+            return bar.set_message(Text::from(step).on_one_line().render(false));
+        };
+        let mut last = self.last_event.lock().unwrap_or_else(PoisonError::into_inner);
+        let just_reported =
+            last.as_ref().is_some_and(|(name, at)| name == step && at.elapsed() < EVENT_INTERVAL);
+        if done == total || !just_reported {
+            *last = Some((step.to_owned(), Instant::now()));
+            write_event(env, &Event::Progress { command: &self.command, step, done, total });
         }
     }
 
@@ -70,9 +54,7 @@ impl Progress {
 
 impl Drop for Progress {
     fn drop(&mut self) {
-        if let Display::Bar(bar) = &self.display
-            && let Some(bar) = bar.get()
-        {
+        if let Some(bar) = self.bar.get() {
             bar.finish_and_clear();
         }
     }

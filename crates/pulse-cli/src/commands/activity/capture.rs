@@ -13,7 +13,7 @@ use crate::failure;
 use crate::invocation::{Exit, Invocation};
 
 /// Exits with the command's status, even if recording it fails.
-pub(super) fn run(words: &[OsString], invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(words: &[OsString], invocation: &Invocation) -> Result<Exit> {
     let Captured { line, exit_code, duration, output, start_error } =
         capture::run(words, &invocation.env);
     if let Some(error) = start_error {

@@ -50,7 +50,7 @@ struct Focused {
     recorded: bool,
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::List { limit } => list(limit, invocation),
         Command::Pause => switch(Recording::Paused, "Recording is paused", invocation),
@@ -107,16 +107,14 @@ fn row(event: &Event, now: Timestamp) -> [Text; 6] {
 
 fn switch(recording: Recording, done: &str, invocation: &Invocation) -> Result<Exit> {
     recording.write(&invocation.home()?)?;
-    invocation.print(&Switched { recording }, |page| page.done(done))
+    invocation.done(&Switched { recording }, done)
 }
 
 fn clear(invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     let project = invocation.project.as_deref().map(|id| home.project(id)).transpose()?;
     let cleared = History::clear(&home.state()?, project.as_ref().map(|project| project.id()))?;
-    invocation.print(&Cleared { cleared }, |page| {
-        page.done(format!("Erased {}", units::count(cleared, "event")))
-    })
+    invocation.done(&Cleared { cleared }, format!("Erased {}", units::count(cleared, "event")))
 }
 
 fn focus(file: &str, invocation: &Invocation) -> Result<Exit> {

@@ -25,21 +25,16 @@ pub(crate) struct Arguments {
     save: Option<String>,
 }
 
-pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     if let Some(id) = &arguments.save {
         return save(&pulse, id, invocation);
     }
     let now = pulse.env().now();
-    let since = arguments
-        .since
-        .as_deref()
-        .map_or(Ok(Timestamp::MIN), |text| pulse_activity::parse_since(text, now))?;
-    let (insights, one_offs): (Vec<_>, Vec<_>) = pulse
-        .activity()
-        .insights(since)?
-        .into_iter()
-        .partition(|insight| arguments.all || insight.facts.count > 1);
+    let since = arguments.since.as_deref().map(|text| pulse_activity::parse_since(text, now));
+    let insights = pulse.activity().insights(since.unwrap_or(Ok(Timestamp::MIN))?)?;
+    let (insights, one_offs): (Vec<_>, Vec<_>) =
+        insights.into_iter().partition(|insight| arguments.all || insight.facts.count > 1);
     let unsaved =
         || insights.iter().filter(|insight| insight.finding.is_none() && insight.facts.fixes > 0);
 
@@ -49,16 +44,12 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
             page.line("Nothing keeps failing.");
         }
         if !one_offs.is_empty() {
-            page.next(
-                &format!("See {} with", units::count(one_offs.len(), "one-off failure")),
-                "pulse insights --all",
-            );
+            let one_offs = units::count(one_offs.len(), "one-off failure");
+            page.next(&format!("See {one_offs} with"), "pulse insights --all");
         }
         if let Some(insight) = unsaved().next().filter(|_| !invocation.is_interactive()) {
-            page.next(
-                "Save a fix as a finding with",
-                format!("pulse insights --save {}", insight.facts.id),
-            );
+            let command = format!("pulse insights --save {}", insight.facts.id);
+            page.next("Save a fix as a finding with", command);
         }
     })?;
     for Insight { facts, .. } in unsaved().take(MAX_SAVE_QUESTIONS) {
@@ -71,17 +62,11 @@ pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
 
 fn show(page: &mut Page, Insight { facts, finding }: &Insight, now: Timestamp) {
     let state = if facts.resolved { good("✓ ") } else { bad("✗ ") };
-    page.clipped_line(
-        (state + accent(&facts.id) + " " + bold(facts.summary.as_ref().unwrap_or(&facts.command)))
-            .on_one_line(),
-    );
+    let summary = bold(facts.summary.as_ref().unwrap_or(&facts.command));
+    page.clipped_line((state + accent(&facts.id) + " " + summary).on_one_line());
 
-    let rate = format!(
-        "{} of {} ({:.0}%)",
-        facts.count,
-        units::count(facts.runs, "run"),
-        facts.failure_rate * 100.0
-    );
+    let runs = units::count(facts.runs, "run");
+    let rate = format!("{} of {runs} ({:.0}%)", facts.count, facts.failure_rate * 100.0);
     let place = facts.place.as_ref().map(|place| {
         let line = place.line.map(|line| format!(":{line}")).unwrap_or_default();
         format!("{}:{}{line}", place.repo, place.path)

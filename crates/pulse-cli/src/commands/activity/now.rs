@@ -10,7 +10,7 @@ use pulse_integrations::fix::{self, BUILT_IN};
 use serde::Serialize;
 
 use super::clipboard::{self, Copied};
-use crate::commands::agents::{exec_runtime, prepare_runtime};
+use crate::commands::agents::run::{exec_runtime, prepare_runtime};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, bold};
 
@@ -31,7 +31,7 @@ struct Prompt<'a> {
     now: &'a Now,
 }
 
-pub(crate) fn now(copy: bool, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(copy: bool, invocation: &Invocation) -> Result<Exit> {
     let now = gather(invocation)?;
     invocation.print(&now, |page| show_markdown(page, &now.text))?;
     if copy {
@@ -41,23 +41,19 @@ pub(crate) fn now(copy: bool, invocation: &Invocation) -> Result<Exit> {
 }
 
 /// `pulse context` with no subcommand.
-pub(crate) fn now_for_pasting(invocation: &Invocation) -> Result<Exit> {
-    now(!invocation.json && io::stdout().is_terminal(), invocation)
+pub(crate) fn for_pasting(invocation: &Invocation) -> Result<Exit> {
+    run(!invocation.json && io::stdout().is_terminal(), invocation)
 }
 
-pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
     let now = gather(invocation)?;
     let prompt = fix::prompt(&now)?;
     if arguments.print || invocation.json {
         return invocation
             .print(&Prompt { prompt: &prompt, now: &now }, |page| show_markdown(page, &prompt));
     }
-    match arguments
-        .with
-        .clone()
-        .map_or_else(|| fix::default_runtime(&invocation.home()?), Ok)?
-        .as_str()
-    {
+    let runtime = arguments.with.clone();
+    match runtime.map_or_else(|| fix::default_runtime(&invocation.home()?), Ok)?.as_str() {
         BUILT_IN => {
             let mut command = invocation.env.command(invocation.env.executable());
             command.args([BUILT_IN, "--project", now.project.as_str()]);
@@ -74,9 +70,7 @@ pub(super) fn fix(arguments: &Fix, invocation: &Invocation) -> Result<Exit> {
 
 fn gather(invocation: &Invocation) -> Result<Now> {
     let now = invocation.pulse()?.activity().now()?;
-    if !invocation.json {
-        now.warnings.iter().for_each(|warning| invocation.warn(warning));
-    }
+    invocation.show_warnings(&now.warnings);
     Ok(now)
 }
 
@@ -96,8 +90,7 @@ fn copy_and_report(text: &str, invocation: &Invocation) {
         Err(error) => return invocation.warn(error),
     };
     if !invocation.json {
-        let mut page = Page::for_stderr();
-        page.done(done);
-        terminal::write_stderr(&format!("\n{}", page.into_string()));
+        terminal::write_stderr("\n");
+        terminal::print_to_stderr(|page| page.done(done));
     }
 }

@@ -29,7 +29,7 @@ pub(crate) struct Arguments {
     all_authors: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     let since = pulse_activity::parse_since(&arguments.since, pulse.env().now())?;
     let report = pulse.activity().report(since, arguments.all_authors)?;
@@ -65,12 +65,8 @@ fn for_terminal(page: &mut Page, report: &Report) {
         page.heading("Failures");
         page.columns(report.failures.iter().map(|failure| {
             let style = if failure.resolved { good } else { bad };
-            [
-                style(outcome(failure)),
-                accent(&failure.repo),
-                dim(format!("{}×", failure.count)),
-                what_failed(failure).into(),
-            ]
+            let times = dim(format!("{}×", failure.count));
+            [style(outcome(failure)), accent(&failure.repo), times, what_failed(failure).into()]
         }));
     }
     if let Some(sessions) = sessions(report) {
@@ -93,14 +89,8 @@ fn as_markdown(page: &mut Page, report: &Report) {
     }
     if !report.failures.is_empty() {
         page.line("\n## Failures\n");
-        for failure in &report.failures {
-            let text = format!(
-                "{}: {} ({}×, {})",
-                failure.repo,
-                what_failed(failure),
-                failure.count,
-                outcome(failure)
-            );
+        for failure @ Insight { repo, count, .. } in &report.failures {
+            let text = format!("{repo}: {} ({count}×, {})", what_failed(failure), outcome(failure));
             page.line(format!("- {}", escaped(&text)));
         }
     }

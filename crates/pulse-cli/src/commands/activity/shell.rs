@@ -30,21 +30,18 @@ pub(crate) fn shell_names() -> impl TypedValueParser<Value = Shell> {
     PossibleValuesParser::new(Shell::ALL.map(Shell::name)).try_map(|name| Shell::named(&name))
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
-        Command::Init { shell } => {
-            terminal::write_text(&shell.hooks(invocation.env.executable()), invocation.json)?
-        }
+        Command::Init { shell } => invocation.print_text(&shell.hooks(invocation.env.executable())),
         Command::Record { status, folder, microseconds } => {
             let duration =
                 microseconds.and_then(|text| text.parse().ok()).map(Duration::from_micros);
+            let recorded = shell::record(status, duration, &invocation.env.with_cwd(folder));
             // Errors are dropped: most folders are in no project, and this runs at every prompt.
-            print_hint(
-                shell::record(status, duration, &invocation.env.with_cwd(folder)).unwrap_or(None),
-            );
+            print_hint(recorded.unwrap_or(None));
+            Ok(Exit::Success)
         }
     }
-    Ok(Exit::Success)
 }
 
 pub(super) fn print_hint(recorded: Option<Recorded>) {

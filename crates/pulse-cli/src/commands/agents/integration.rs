@@ -76,7 +76,7 @@ pub(crate) enum McpClient {
     Zed,
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     match command {
         Command::Install { choice, shell, .. } if choice.is_shell() => {
@@ -84,15 +84,22 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             invocation.print(&[&outcome], |page| {
                 show_outcome(page, &outcome);
                 if !choice.dry_run {
-                    page.next(
-                        "Open a new shell, and see what is recorded with",
-                        "pulse activity list",
-                    );
+                    let lead = "Open a new shell, and see what is recorded with";
+                    page.next(lead, "pulse activity list");
                 }
             })
         }
         Command::Install { choice, allow_tools, .. } => {
-            install(&choice, allow_tools, &home, invocation)
+            let runtime = Adapter::named(&choice.runtime)?;
+            let targets = choice.targets(&home, invocation)?;
+            let outcomes = targets.install(runtime, allow_tools, choice.mode())?;
+            invocation.print(&outcomes, |page| {
+                outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
+                if !choice.dry_run {
+                    let lead = format!("Start {} as usual, and check with", runtime.title());
+                    page.next(&lead, "pulse doctor");
+                }
+            })
         }
         Command::Uninstall(choice) => uninstall(&choice, &home, invocation),
         Command::List => list(&home, invocation),
@@ -104,26 +111,6 @@ pub(super) fn runtime_names(others: &[&'static str]) -> PossibleValuesParser {
     PossibleValuesParser::new(
         Adapter::all().map(|runtime| runtime.name()).chain(others.iter().copied()),
     )
-}
-
-fn install(
-    choice: &Choice,
-    allow_tools: bool,
-    home: &Home,
-    invocation: &Invocation,
-) -> Result<Exit> {
-    let runtime = Adapter::named(&choice.runtime)?;
-    let outcomes =
-        choice.targets(home, invocation)?.install(runtime, allow_tools, choice.mode())?;
-    invocation.print(&outcomes, |page| {
-        outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
-        if !choice.dry_run {
-            page.next(
-                &format!("Start {} as usual, and check with", runtime.title()),
-                "pulse doctor",
-            );
-        }
-    })
 }
 
 fn uninstall(choice: &Choice, home: &Home, invocation: &Invocation) -> Result<Exit> {
@@ -158,11 +145,8 @@ fn list(home: &Home, invocation: &Invocation) -> Result<Exit> {
         }
         for runtime in Adapter::all().filter(|runtime| runtime.is_present(home.env())) {
             if !connections.iter().any(|connection| connection.runtime == runtime.name()) {
-                let command = format!("pulse integration install {}", runtime.name());
-                page.next(
-                    &format!("{} is on this machine. Connect it with", runtime.title()),
-                    command,
-                );
+                let lead = format!("{} is on this machine. Connect it with", runtime.title());
+                page.next(&lead, format!("pulse integration install {}", runtime.name()));
             }
         }
     })
@@ -261,8 +245,6 @@ fn title(name: &str) -> &'static str {
 }
 
 fn location_label(outcome: &Outcome) -> String {
-    outcome
-        .path
-        .as_ref()
-        .map_or("in every folder".to_owned(), |root| format!("in {}", root.display()))
+    let Some(root) = &outcome.path else { return "in every folder".to_owned() };
+    format!("in {}", root.display())
 }

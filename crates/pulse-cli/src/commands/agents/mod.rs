@@ -1,17 +1,15 @@
 //! Connecting runtimes (coding agents' programs), starting them, and answering their hooks.
 
-mod integration;
-mod run;
-mod uninstall;
+pub(super) mod integration;
+pub(super) mod run;
+pub(super) mod uninstall;
 
 use std::ffi::OsString;
 use std::io;
 
-use clap::Subcommand;
 use pulse_base::{Environment, Result};
 use serde::Serialize;
 
-pub(crate) use self::run::{exec_runtime, prepare_runtime};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal;
 
@@ -20,31 +18,6 @@ Answer one event from an agent. Agents run this; it always exits 0.
 
 Usage: pulse hook <RUNTIME> [--project <ID>] [--home <DIR>] < event.json
 ";
-
-#[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Connect coding agents to Pulse, or disconnect them
-    #[command(subcommand)]
-    Integration(integration::Command),
-    /// Start an agent with Pulse connected
-    Run(run::Arguments),
-    /// Stop adding context and refreshing the index, until `pulse resume`
-    Pause,
-    /// Undo `pulse pause`
-    Resume,
-    /// Remove every hook, MCP entry, shell line and executable that Pulse installed
-    Uninstall(uninstall::Arguments),
-}
-
-pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
-    match command {
-        Command::Integration(command) => integration::run(command, invocation),
-        Command::Run(arguments) => run::run(arguments, invocation),
-        Command::Pause => set_paused(true, invocation),
-        Command::Resume => set_paused(false, invocation),
-        Command::Uninstall(arguments) => uninstall::run(&arguments, invocation),
-    }
-}
 
 /// `pulse hook …`, with the arguments that follow `hook`.
 pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
@@ -57,7 +30,7 @@ pub(crate) fn hook(arguments: &[OsString], env: Environment) -> Exit {
     Exit::Success
 }
 
-fn set_paused(paused: bool, invocation: &Invocation) -> Result<Exit> {
+pub(super) fn set_paused(paused: bool, invocation: &Invocation) -> Result<Exit> {
     #[derive(Serialize)]
     struct Switch {
         paused: bool,

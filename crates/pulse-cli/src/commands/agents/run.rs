@@ -10,7 +10,7 @@ use pulse_integrations::{Adapter, Launch};
 
 use super::integration::{runtime_names, show_outcome};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self};
+use crate::terminal;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -25,7 +25,7 @@ pub(crate) struct Arguments {
     args: Vec<OsString>,
 }
 
-pub(super) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     let mut launch = prepare_runtime(Adapter::named(&arguments.runtime)?, invocation)?;
     if let Some(file) = arguments.policy {
         launch.enforce(&invocation.env.absolute(file))?;
@@ -39,16 +39,13 @@ pub(crate) fn prepare_runtime(
     runtime: &'static Adapter,
     invocation: &Invocation,
 ) -> Result<Launch> {
-    let Invocation { env, project, repo, .. } = invocation;
-    let home = invocation.home()?;
-    let location = home.locate_work(env.cwd(), project.as_deref(), repo.as_deref())?;
-    let mut launch = Launch::prepare(&home, runtime, &location)?;
-    launch.command.envs(project.iter().map(|id| ("PULSE_PROJECT", id)));
+    let mut launch = Launch::prepare(&invocation.home()?, runtime, &invocation.location()?)?;
+    launch.command.envs(invocation.project.iter().map(|id| ("PULSE_PROJECT", id)));
     match (&launch.connected, &launch.blocker) {
         (Some(outcome), _) if !invocation.json => {
             terminal::print_to_stderr(|page| show_outcome(page, outcome));
         }
-        (_, Some(obstacle)) => invocation.warn(obstacle),
+        (_, Some(blocker)) => invocation.warn(blocker),
         _ => {}
     }
     Ok(launch)

@@ -19,7 +19,7 @@ pub(crate) struct Arguments {
     force: bool,
 }
 
-pub(super) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let mode = Mode { dry_run: arguments.dry_run, force: arguments.force };
     let report = uninstall::everything(&invocation.home()?, mode)?;
     invocation.print(&report, |page| show(page, &report))?;

@@ -56,7 +56,7 @@ impl EngineFlags {
             workspace.trust_for_now();
         }
         let engine = Engine::start(workspace, self.options(invocation)?).await?;
-        engine.warnings().iter().for_each(|warning| invocation.warn(warning));
+        invocation.warn_each(engine.warnings());
         Ok(engine)
     }
 
@@ -65,10 +65,8 @@ impl EngineFlags {
         if *self == Self::default() {
             return Ok(());
         }
-        Err(Error::coded(
-            Code::Usage,
-            format!("flags for the agent must come after `{subcommand}`"),
-        ))
+        let message = format!("flags for the agent must come after `{subcommand}`");
+        Err(Error::coded(Code::Usage, message))
     }
 
     fn options(&self, invocation: &Invocation) -> Result<Options> {

@@ -10,7 +10,7 @@ use tokio_util::sync::CancellationToken;
 use super::short_id;
 use super::view::describe;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self};
+use crate::terminal;
 
 pub(super) fn prompt(given: Option<String>, invocation: &Invocation) -> Result<String> {
     let piped = || (!io::stdin().is_terminal()).then(|| "-".to_owned());

@@ -13,6 +13,7 @@ use std::sync::Arc;
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
+use pulse_base::units::ago;
 use pulse_code::{AgentWorkspace, Engine, Mode, SessionSummary, Sessions};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
@@ -21,8 +22,7 @@ use self::flags::EngineFlags;
 pub(crate) use self::headless::block_on;
 pub(crate) use self::view::{coloured_diff, describe_call};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, accent, dim};
-use pulse_base::units::ago;
+use crate::terminal::{self, Page, Text, accent, dim};
 
 /// Long enough to tell sessions apart.
 const SHORT_ID_LENGTH: usize = 8;
@@ -112,10 +112,10 @@ async fn run_session(
         ask_for_trust(&mut workspace, invocation)?;
     }
     let sessions = Sessions::of(&workspace);
-    let session = arguments
-        .resume
-        .as_deref()
-        .map_or_else(|| Ok(sessions.create()), |name| sessions.resume(name))?;
+    let session = match &arguments.resume {
+        Some(name) => sessions.resume(name)?,
+        None => sessions.create(),
+    };
     let engine = arguments.engine.start(workspace, invocation).await?;
     let conversation = async {
         if arguments.plan {
@@ -156,9 +156,8 @@ fn ask_for_trust(workspace: &mut AgentWorkspace, invocation: &Invocation) -> Res
         return Ok(());
     }
     let (root, files) = (workspace.root().display(), files.join(", "));
-    if invocation
-        .confirm(&format!("{root} brings code of its own to run, in {files}. Trust it?"), false)?
-    {
+    let question = format!("{root} brings code of its own to run, in {files}. Trust it?");
+    if invocation.confirm(&question, false)? {
         workspace.remember_trust(true)?;
     }
     Ok(())
@@ -172,11 +171,8 @@ fn trust(mut workspace: AgentWorkspace, trusted: bool, invocation: &Invocation) 
     }
     workspace.remember_trust(trusted)?;
     let trust = Trust { folder: workspace.root().display().to_string(), trusted };
-    invocation.print(&trust, |page| {
-        page.done(
-            accent(&trust.folder) + if trusted { " is trusted" } else { " is no longer trusted" },
-        );
-    })
+    let state = if trusted { " is trusted" } else { " is no longer trusted" };
+    invocation.done(&trust, accent(&trust.folder) + state)
 }
 
 fn show_sessions(page: &mut Page, sessions: &[SessionSummary], invocation: &Invocation) {
@@ -186,14 +182,10 @@ fn show_sessions(page: &mut Page, sessions: &[SessionSummary], invocation: &Invo
     let rows = sessions.iter().map(|session| {
         let folder = session.cwd.file_name().unwrap_or_default().to_string_lossy();
         let excerpt = session.excerpt.as_ref().filter(|excerpt| **excerpt != session.title);
-        [
-            accent(short_id(&session.id)),
-            dim(ago(session.updated_at, invocation.env.now())),
-            folder.into(),
-            excerpt
-                .into_iter()
-                .fold(session.title.as_str().into(), |title, line| title + " " + dim(line)),
-        ]
+        let excerpt = excerpt.map(|line| Text::from(" ") + dim(line)).unwrap_or_default();
+        let title = Text::from(&session.title) + excerpt;
+        let updated = dim(ago(session.updated_at, invocation.env.now()));
+        [accent(short_id(&session.id)), updated, folder.into(), title]
     });
     page.table(["session", "updated", "folder", "title"], rows);
 }

@@ -41,8 +41,8 @@ impl Prompt {
     }
 
     /// `None` on Ctrl-C or Ctrl-D.
-    pub(super) fn read(&mut self, begun: &str) -> Result<Option<String>> {
-        match self.editor.readline_with_initial("› ", (begun, "")) {
+    pub(super) fn read(&mut self, typed_ahead: &str) -> Result<Option<String>> {
+        match self.editor.readline_with_initial("› ", (typed_ahead, "")) {
             Err(ReadlineError::Interrupted | ReadlineError::Eof) => Ok(None),
             line => line.map(Some).cannot("read from the terminal"),
         }
@@ -52,10 +52,8 @@ impl Prompt {
         let mut line = line.to_owned();
         engine.withhold_keys(&mut line);
         // Failing to save history is harmless: the session also stores the prompt.
-        let _ = self
-            .editor
-            .add_history_entry(line)
-            .and_then(|_| self.editor.append_history(&self.history));
+        let added = self.editor.add_history_entry(line);
+        let _ = added.and_then(|_| self.editor.append_history(&self.history));
     }
 }
 
@@ -72,13 +70,8 @@ impl Completer for Commands {
     ) -> rustyline::Result<(usize, Vec<String>)> {
         let typed = &line[..cursor];
         let names = COMMANDS.iter().filter_map(|(usage, _)| usage.split(' ').next());
-        Ok((
-            0,
-            names
-                .filter(|name| !typed.is_empty() && name.starts_with(typed))
-                .map(Into::into)
-                .collect(),
-        ))
+        let matching = names.filter(|name| !typed.is_empty() && name.starts_with(typed));
+        Ok((0, matching.map(Into::into).collect()))
     }
 }
 

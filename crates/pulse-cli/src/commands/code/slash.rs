@@ -137,12 +137,8 @@ impl Repl<'_> {
     fn rename(&self, words: &str) -> Result<()> {
         let (name, title) = first_word(words);
         // A short word such as "add" could be the start of an id by chance.
-        let named = self
-            .sessions
-            .id_of(name)
-            .ok()
-            .filter(|id| name.starts_with(short_id(id)) && !title.is_empty());
-        match named {
+        let named = self.sessions.id_of(name).ok();
+        match named.filter(|id| name.starts_with(short_id(id)) && !title.is_empty()) {
             Some(id) if id == self.session.id() => self.session.rename(title),
             Some(id) => self.sessions.resume(&id)?.rename(title),
             None => self.session.rename(words),
@@ -173,10 +169,8 @@ impl Repl<'_> {
         if message.is_empty() {
             return Err(usage("/skills"));
         }
-        let by_index = name
-            .parse::<usize>()
-            .ok()
-            .and_then(|index| self.engine.skills().nth(index.checked_sub(1)?));
+        let index = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
+        let by_index = index.and_then(|index| self.engine.skills().nth(index));
         self.engine.apply_skill_once(&self.session, by_index.map_or(name, |skill| &skill.name))?;
         Ok(send(message))
     }
@@ -185,19 +179,11 @@ impl Repl<'_> {
         let (engine, usage) = (self.engine, self.session.usage());
         let [sent, cached, received] =
             [usage.input + usage.cache_write, usage.cache_read, usage.output].map(number);
+        let api = format!("{} at {}", engine.dialect().name(), engine.origin());
         print(|page| {
             page.fields([
                 ("Session", accent(self.session.id()) + " " + self.session.title()),
-                (
-                    "Model",
-                    format!(
-                        "{} ({} at {})",
-                        engine.model(),
-                        engine.dialect().name(),
-                        engine.origin()
-                    )
-                    .into(),
-                ),
+                ("Model", format!("{} ({api})", engine.model()).into()),
                 ("Mode", self.mode()),
                 ("Context", self.context_use().into()),
                 ("Tokens", format!("{sent} in, {cached} from cache, {received} out").into()),

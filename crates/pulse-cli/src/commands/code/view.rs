@@ -103,25 +103,21 @@ impl Frontend for View<'_> {
             }
             let width = usize::from(Term::stdout().size().1);
             let is_notice = matches!(event, Event::Warning { .. } | Event::Retry { .. });
-            screen.lines(
-                describe(&event)
-                    .into_iter()
-                    .map(|line| if is_notice { line } else { line.truncated(width) }),
-            );
+            let fit = |line: Text| if is_notice { line } else { line.truncated(width) };
+            screen.lines(describe(&event).into_iter().map(fit));
             screen.wait();
         });
     }
 
     async fn approve(&self, action: &Action<'_>) -> Consent {
         let allowed = || self.allowed.lock().unwrap_or_else(PoisonError::into_inner);
+        // The NUL prefixes keep a command, a path and a tool of the same name apart.
         let (subject, lines) = match *action {
             Action::Shell { command, cwd } => {
                 let folder = self.workspace.label(cwd);
                 let place = if folder == "." { String::new() } else { format!(" in {folder}") };
-                (
-                    format!("{command}{place}"),
-                    vec![warning(format!("Run{place}: ")) + bold(command)],
-                )
+                let heading = warning(format!("Run{place}: ")) + bold(command);
+                (format!("{command}{place}"), vec![heading])
             }
             Action::Write { path, before, after } => {
                 let heading = warning("Write: ") + bold(path.to_string_lossy());
@@ -200,8 +196,8 @@ pub(crate) fn coloured_diff(diff: &str) -> impl Iterator<Item = Text> {
     })
 }
 
-fn first(mut lines: impl Iterator<Item = Text>, most: usize) -> impl Iterator<Item = Text> {
-    let shown: Vec<_> = lines.by_ref().take(most).collect();
+fn first(mut lines: impl Iterator<Item = Text>, max: usize) -> impl Iterator<Item = Text> {
+    let shown: Vec<_> = lines.by_ref().take(max).collect();
     let rest = Some(lines.count()).filter(|rest| *rest > 0);
     shown.into_iter().chain(rest.map(|rest| dim(format!("… {}", count(rest, "more line")))))
 }

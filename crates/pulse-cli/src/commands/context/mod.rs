@@ -3,7 +3,7 @@
 mod hits;
 mod packet;
 mod reading;
-mod search;
+pub(super) mod search;
 
 use clap::Subcommand;
 use pulse_base::Result;
@@ -14,24 +14,6 @@ use crate::invocation::{Exit, Invocation};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Search the project, or any folder
-    Search(search::Arguments),
-    /// See the context that an agent gets for a prompt or a session
-    ///
-    /// With no subcommand it runs `context now`, and in a terminal it also copies the text.
-    Context {
-        #[command(subcommand)]
-        command: Option<Context>,
-    },
-    /// Serve the context tools over MCP, on standard input and output
-    Mcp,
-    /// The background refresh that hooks start
-    #[command(hide = true)]
-    Refresh,
-}
-
-#[derive(Subcommand)]
-pub(crate) enum Context {
     /// Search every repository of the project, and its knowledge
     Search(search::Options),
     /// Read a hit in full, a page at a time
@@ -50,26 +32,19 @@ pub(crate) enum Context {
     },
 }
 
-pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(super) fn run(command: Option<Command>, invocation: &Invocation) -> Result<Exit> {
+    let Some(command) = command else { return activity::now::for_pasting(invocation) };
     match command {
-        Command::Search(arguments) => search::anywhere(arguments, invocation),
-        Command::Context { command: None } => activity::now_for_pasting(invocation),
-        Command::Context { command: Some(command) } => match command {
-            Context::Search(options) => {
-                search::in_project(&invocation.pulse()?, options, invocation)
-            }
-            Context::Get(arguments) => reading::get(&arguments, invocation),
-            Context::Resolve(arguments) => packet::resolve(arguments, invocation),
-            Context::Rules(arguments) => reading::rules(&arguments, invocation),
-            Context::Map => packet::map(invocation),
-            Context::Now { copy } => activity::now(copy, invocation),
-        },
-        Command::Mcp => serve_mcp(invocation),
-        Command::Refresh => invocation.pulse()?.refresher().run().map(|()| Exit::Success),
+        Command::Search(options) => search::in_project(&invocation.pulse()?, options, invocation),
+        Command::Get(arguments) => reading::get(&arguments, invocation),
+        Command::Resolve(arguments) => packet::resolve(arguments, invocation),
+        Command::Rules(arguments) => reading::rules(&arguments, invocation),
+        Command::Map => packet::map(invocation),
+        Command::Now { copy } => activity::now::run(copy, invocation),
     }
 }
 
-fn serve_mcp(invocation: &Invocation) -> Result<Exit> {
+pub(super) fn serve_mcp(invocation: &Invocation) -> Result<Exit> {
     let mut selection = invocation.selection();
     // This is how `pulse run --project` reaches a server that the agent starts.
     selection.project =

@@ -33,10 +33,8 @@ pub(super) fn get(Get { id, offset }: &Get, invocation: &Invocation) -> Result<E
         page.line(found.content.trim_end());
         if let Some(offset) = found.next_offset {
             page.gap();
-            page.next(
-                "Read on with",
-                format!("pulse context get {} --offset {offset}", found.hit.id),
-            );
+            let command = format!("pulse context get {} --offset {offset}", found.hit.id);
+            page.next("Read on with", command);
         }
     })
 }

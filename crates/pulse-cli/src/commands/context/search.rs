@@ -39,7 +39,7 @@ pub(crate) struct Options {
 }
 
 /// Searches `--path` if given, else the current project, else the working directory.
-pub(super) fn anywhere(
+pub(crate) fn anywhere(
     Arguments { options, path }: Arguments,
     invocation: &Invocation,
 ) -> Result<Exit> {

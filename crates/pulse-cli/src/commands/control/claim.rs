@@ -46,11 +46,8 @@ pub(crate) struct HolderName {
 
 impl HolderName {
     fn or_session(self, invocation: &Invocation) -> Option<String> {
-        self.name.or_else(|| {
-            Runtime::all()
-                .find_map(|runtime| invocation.env.var(runtime.session_variable?))
-                .map(String::from)
-        })
+        let session = Runtime::all().find_map(|it| invocation.env.var(it.session_variable?));
+        self.name.or(session.map(String::from))
     }
 }
 
@@ -70,9 +67,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 (Some(holder), true) => claims.release_all(&holder)?,
                 (holder, _) => claims.release(holder.as_deref(), invocation.env.cwd(), &paths)?,
             };
-            invocation.print(&released, |page| {
-                page.done(format!("Released {}", count(released.len(), "claim")))
-            })
+            invocation.done(&released, format!("Released {}", count(released.len(), "claim")))
         }
     }
 }
@@ -88,12 +83,8 @@ fn add(
         Err(error) if error.code == Code::NoProject => invocation.home()?.settings()?,
         location => location?.project.settings()?,
     };
-    match claims.take(
-        holder,
-        invocation.env.cwd(),
-        paths,
-        minutes.unwrap_or(settings.claim_minutes),
-    )? {
+    let minutes = minutes.unwrap_or(settings.claim_minutes);
+    match claims.take(holder, invocation.env.cwd(), paths, minutes)? {
         Taken::All(taken) => invocation.print(&taken, |page| {
             taken
                 .iter()
@@ -116,14 +107,10 @@ fn list(claims: &[Claim], invocation: &Invocation) -> Result<Exit> {
         }
         let now = invocation.env.now();
         let row = |claim: &Claim| {
-            let left = format!("in {} min", claim.minutes_left(now));
-            [
-                Text::from(&claim.pattern),
-                accent(&claim.holder),
-                ago(claim.taken_at, now).into(),
-                left.into(),
-                dim(claim.tree.to_string_lossy()),
-            ]
+            let taken = Text::from(ago(claim.taken_at, now));
+            let expires = Text::from(format!("in {} min", claim.minutes_left(now)));
+            let tree = dim(claim.tree.to_string_lossy());
+            [Text::from(&claim.pattern), accent(&claim.holder), taken, expires, tree]
         };
         page.table(["files", "holder", "taken", "expires", "working tree"], claims.iter().map(row));
     })

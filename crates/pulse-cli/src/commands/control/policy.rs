@@ -50,13 +50,12 @@ fn test(policy: &Path, invocation: &Invocation) -> Result<Exit> {
         return Err(Error::coded(Code::Usage, "there is no event on standard input")
             .hint(r#"pipe one in, such as {"tool_name":"Bash","tool_input":{"command":"ls"}}"#));
     }
-    let (judgement, exit) =
+    let (decision, reason, exit) =
         match judge_event(policy, invocation).unwrap_or_else(|error| Policy::fail_closed(&error)) {
-            Decision::Deny(reason) => {
-                (Judgement { decision: "deny", reason: Some(reason) }, Exit::Refused)
-            }
-            _ => (Judgement { decision: "allow", reason: None }, Exit::Success),
+            Decision::Deny(reason) => ("deny", Some(reason), Exit::Refused),
+            _ => ("allow", None, Exit::Success),
         };
+    let judgement = Judgement { decision, reason };
     invocation.print(&judgement, |page| match &judgement.reason {
         Some(reason) => page.line(bad("✗ ") + reason),
         None => page.done("The policy has no objection"),
@@ -72,8 +71,8 @@ fn judge_event(policy: &Path, invocation: &Invocation) -> Result<Decision> {
 
 fn check(policy: &Path, revision: &str, invocation: &Invocation) -> Result<Exit> {
     let Invocation { env, project, .. } = invocation;
-    let workspace = TaskScope::around(&invocation.home()?, env.cwd(), project.as_deref())?;
-    let review = Policy::load(policy)?.review(env, &workspace, revision)?;
+    let scope = TaskScope::around(&invocation.home()?, env.cwd(), project.as_deref())?;
+    let review = Policy::load(policy)?.review(env, &scope, revision)?;
     invocation.print(&review, |page| render_review(page, &review))?;
     Ok(Exit::success_if(review.violations.is_empty()))
 }

@@ -71,10 +71,8 @@ fn show(page: &mut Page, report: &Report) {
         page.next(&format!("Review {found} with"), "pulse relationship discover");
     }
     for runtime in &report.unconnected {
-        page.next(
-            "Connect it later with",
-            format!("pulse integration install {runtime} --all-repos"),
-        );
+        let command = format!("pulse integration install {runtime} --all-repos");
+        page.next("Connect it later with", command);
     }
     page.next("See what a prompt would get with", "pulse context resolve \"…\" --explain");
 }

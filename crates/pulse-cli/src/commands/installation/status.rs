@@ -1,5 +1,7 @@
 //! `status` and `overview`: the state of the current project, or of every project.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use pulse_base::Result;
 use pulse_base::units::{ago, count, number};
@@ -45,11 +47,8 @@ fn show(page: &mut Page, overview: &Overview, now: Timestamp) {
     ]);
     if overview.paused {
         page.gap();
-        page.line(
-            warning("Hooks and refreshes are off.")
-                + dim(" Undo that with ")
-                + accent("pulse resume"),
-        );
+        let undo = dim(" Undo that with ") + accent("pulse resume");
+        page.line(warning("Hooks and refreshes are off.") + undo);
     }
     if overview.projects.is_empty() {
         page.gap();
@@ -74,26 +73,19 @@ fn index_state(project: &ProjectOverview, now: Timestamp) -> Text {
     match (&index.problem, index.checked_at) {
         (Some(problem), _) => warning(problem),
         (None, None) => warning("not built; run `pulse index`"),
-        (None, Some(time)) => format!(
-            "checked {}, with {}",
-            ago(time, now),
-            count(index.knowledge, "knowledge record")
-        )
-        .into(),
+        (None, Some(time)) => {
+            let records = count(index.knowledge, "knowledge record");
+            format!("checked {}, with {records}", ago(time, now)).into()
+        }
     }
 }
 
 fn sessions(project: &ProjectOverview) -> Text {
     let in_state = |state| project.sessions.iter().filter(move |session| session.state == state);
-    let mut runtimes: Vec<_> =
-        in_state(SessionState::Active).map(|session| session.runtime.as_str()).collect();
-    let active = runtimes.len();
-    runtimes.sort_unstable();
-    runtimes.dedup();
-    let text = if active == 0 {
-        dim("none active")
-    } else {
-        format!("{active} active ({})", runtimes.join(", ")).into()
+    let runtimes = in_state(SessionState::Active).map(|session| session.runtime.as_str());
+    let text = match runtimes.clone().count() {
+        0 => dim("none active"),
+        active => format!("{active} active ({})", distinct(runtimes)).into(),
     };
     match in_state(SessionState::Stale).count() {
         0 => text,
@@ -107,14 +99,15 @@ fn last_delivery(project: &ProjectOverview, now: Timestamp) -> Text {
 }
 
 fn agents(overview: &Overview) -> Text {
-    let mut names: Vec<_> =
-        overview.integrations.iter().map(|known| known.runtime.as_str()).collect();
-    names.sort_unstable();
-    names.dedup();
-    if names.is_empty() {
+    if overview.integrations.is_empty() {
         return dim("none connected; run `pulse integration install claude`");
     }
     let needs_attention = overview.integrations.iter().any(|known| known.state != State::Connected);
-    Text::from(names.join(", "))
+    Text::from(distinct(overview.integrations.iter().map(|known| known.runtime.as_str())))
         + warning(if needs_attention { " (some need attention; run `pulse doctor`)" } else { "" })
+}
+
+/// "claude, codex": sorted, and each name once.
+fn distinct<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(names)).join(", ")
 }

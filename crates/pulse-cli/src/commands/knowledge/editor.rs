@@ -28,11 +28,8 @@ pub(super) fn compose(
     save: impl FnOnce(String) -> Result<Record>,
 ) -> Result<Record> {
     if !io::stdin().is_terminal() {
-        return Err(Error::invalid(
-            "body",
-            "no text was given, and there is no terminal for an editor",
-        )
-        .hint("pass --body TEXT or --file FILE"));
+        let message = "no text was given, and there is no terminal for an editor";
+        return Err(Error::invalid("body", message).hint("pass --body TEXT or --file FILE"));
     }
     let draft = tempfile::Builder::new().prefix("pulse-").suffix(".md").tempfile();
     let mut draft = draft.cannot("create a file to edit")?.into_temp_path();
@@ -60,10 +57,9 @@ fn open(file: &Path, env: &Environment) -> Result<()> {
 
     let status = env.command(&words[0]).args(&words[1..]).arg(file).status();
     let status = status.cannot(format!("start the editor {editor:?}"));
-    match status.map_err(|error| error.hint("set VISUAL or EDITOR, or pass --body"))? {
-        status if status.success() => Ok(()),
-        status => {
-            Err(Error::new(format!("the editor ended with {status}")).hint("nothing was saved"))
-        }
+    let status = status.map_err(|error| error.hint("set VISUAL or EDITOR, or pass --body"))?;
+    if !status.success() {
+        return Err(Error::new(format!("the editor ended with {status}")).hint("nothing was saved"));
     }
+    Ok(())
 }

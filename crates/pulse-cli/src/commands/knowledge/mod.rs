@@ -1,4 +1,4 @@
-//! `pulse knowledge`
+//! `pulse knowledge`.
 
 mod editor;
 mod fields;
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use pulse_base::{Code, Error, Result};
 use pulse_store::Location;
-use pulse_store::knowledge::{Changes, Draft, Filter, Kind, Scope, Status};
+use pulse_store::knowledge::{Changes, Draft, Filter, Kind};
 
 use self::fields::{Fields, Text, parse};
 use crate::invocation::{Exit, Invocation};
@@ -92,11 +92,10 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Add { fields, text } => add(fields, text, &location, invocation),
         Command::List { kind, status, scope, tag } => {
-            let (kind, status, scope) =
-                (parse::<Kind>(kind)?, parse::<Status>(status)?, parse::<Scope>(scope)?);
+            let (kind, status, scope) = (parse(kind)?, parse(status)?, parse(scope)?);
             let filter = Filter { kind, status, scope, repo: invocation.repo.clone(), tag };
             let listing = location.list_knowledge(&filter)?;
-            listing.problems.iter().for_each(|problem| invocation.warn(problem));
+            invocation.warn_each(&listing.problems);
             invocation.print(&listing.records, |page| view::table(page, &listing.records))
         }
         Command::Show { id } => {
@@ -109,10 +108,17 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             if no_anchors {
                 changes.anchors = Some(Vec::new());
             }
-            edit(&id, changes, &location, invocation)
+            let record = if changes == Changes::default() {
+                editor::revise(&location.show_knowledge(&id)?, &location, invocation)?
+            } else {
+                location.edit_knowledge(&id, changes)?
+            };
+            view::report("Updated", &record, invocation)
         }
         Command::Import { file: Some(file), fields, .. } => {
-            import::file(&file, fields.into_changes(invocation)?, &location, invocation)
+            let given = fields.into_changes(invocation)?;
+            let draft = location.draft_from_file(&file, given.kind.unwrap_or(Kind::Fact))?;
+            view::report("Imported", &location.add_knowledge(draft.with(given))?, invocation)
         }
         Command::Import { file: None, yes, .. } => import::detect(yes, &location, invocation),
         Command::Remove { id } => {
@@ -138,13 +144,4 @@ fn add(fields: Fields, text: Text, location: &Location, invocation: &Invocation)
         None => editor::compose("", invocation, save)?,
     };
     view::report("Added", &record, invocation)
-}
-
-fn edit(id: &str, changes: Changes, location: &Location, invocation: &Invocation) -> Result<Exit> {
-    let record = if changes == Changes::default() {
-        editor::revise(&location.show_knowledge(id)?, location, invocation)?
-    } else {
-        location.edit_knowledge(id, changes)?
-    };
-    view::report("Updated", &record, invocation)
 }

@@ -1,9 +1,9 @@
-//! `pulse knowledge check` and `pulse knowledge review`
+//! `pulse knowledge check` and `pulse knowledge review`.
 
-use std::io;
+use std::ops::ControlFlow;
 
+use pulse_base::Result;
 use pulse_base::units::count;
-use pulse_base::{Explain, Result};
 use pulse_store::knowledge::{AnchorState, Changes, CheckReport, Status};
 use pulse_store::{Location, Record};
 
@@ -11,15 +11,7 @@ use super::{editor, view};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
 
-#[derive(Clone, Copy)]
-enum Choice {
-    Confirm,
-    Edit,
-    Supersede,
-    Drop,
-    Next,
-    Quit,
-}
+const CHOICES: &str = "\n[c]onfirm, [e]dit, [s]upersede, [d]rop, [n]ext or [q]uit? ";
 
 pub(super) fn check(location: &Location, invocation: &Invocation) -> Result<Exit> {
     let report = location.check_knowledge()?;
@@ -47,7 +39,7 @@ fn render_check(page: &mut Page, report: &CheckReport) {
 pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exit> {
     let queue = location.knowledge_to_review()?;
     if queue.is_empty() {
-        return invocation.print(&queue, |page| page.done("Nothing to review"));
+        return invocation.done(&queue, "Nothing to review");
     }
     if !invocation.is_interactive() {
         return invocation.print(&queue, |page| {
@@ -59,61 +51,44 @@ pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exi
         });
     }
     for (record, number) in queue.iter().zip(1..) {
-        invocation
-            .print(&(), |page| page.line(dim(format!("\n── {number} of {} ──", queue.len()))))?;
-        if let Choice::Quit = review_record(record.clone(), location, invocation)? {
+        terminal::print(|page| page.line(dim(format!("\n── {number} of {} ──", queue.len()))))?;
+        if review_record(record.clone(), location, invocation)?.is_break() {
             break;
         }
     }
     Ok(Exit::Success)
 }
 
-/// Shows one record and asks about it until it is dealt with.
+/// Shows one record and asks about it until it is dealt with. Breaks if the user quits.
 fn review_record(
     mut record: Record,
     location: &Location,
     invocation: &Invocation,
-) -> Result<Choice> {
+) -> Result<ControlFlow<()>> {
     let id = record.id.clone();
-    loop {
-        invocation.print(&record, |page| view::whole(page, &record))?;
-        let choice = ask()?;
-        let outcome = match choice {
-            Choice::Next | Choice::Quit => return Ok(choice),
-            Choice::Edit => editor::revise(&record, location, invocation).map(|it| ("Updated", it)),
-            Choice::Drop => location.project.knowledge().remove(&id).map(|it| ("Dropped", it)),
-            Choice::Confirm => location.confirm_knowledge(&id).map(|it| ("Kept as", it)),
-            Choice::Supersede => {
+    terminal::print(|page| view::whole(page, &record))?;
+    while let Some(answer) = terminal::ask(&bold(CHOICES))? {
+        // An edit has no verb, because the record is then asked about again.
+        let (verb, outcome) = match answer.as_str() {
+            "c" | "confirm" => (Some("Kept as"), location.confirm_knowledge(&id)),
+            "e" | "edit" => (None, editor::revise(&record, location, invocation)),
+            "s" | "supersede" => {
                 let changes = Changes { status: Some(Status::Superseded), ..Changes::default() };
-                location.edit_knowledge(&id, changes).map(|it| ("Kept as", it))
+                (Some("Kept as"), location.edit_knowledge(&id, changes))
             }
+            "d" | "drop" => (Some("Dropped"), location.project.knowledge().remove(&id)),
+            "n" | "next" | "skip" | "" => return Ok(ControlFlow::Continue(())),
+            "q" | "quit" => break,
+            _ => continue,
         };
-        match (outcome, choice) {
-            (Ok((_, edited)), Choice::Edit) => record = edited,
-            (Ok((verb, record)), _) => {
-                return view::report(verb, &record, invocation).map(|_| choice);
+        match (outcome, verb) {
+            (Ok(edited), None) => record = edited,
+            (Ok(record), Some(verb)) => {
+                return view::report(verb, &record, invocation).map(|_| ControlFlow::Continue(()));
             }
             (Err(problem), _) => invocation.warn(problem),
         }
+        terminal::print(|page| view::whole(page, &record))?;
     }
-}
-
-fn ask() -> Result<Choice> {
-    let question = bold("\n[c]onfirm, [e]dit, [s]upersede, [d]rop, [n]ext or [q]uit? ");
-    loop {
-        terminal::write_stderr(&question.render(console::colors_enabled_stderr()));
-        let mut answer = String::new();
-        if io::stdin().read_line(&mut answer).cannot("read the answer")? == 0 {
-            return Ok(Choice::Quit);
-        }
-        return Ok(match answer.trim().to_lowercase().as_str() {
-            "c" | "confirm" => Choice::Confirm,
-            "e" | "edit" => Choice::Edit,
-            "s" | "supersede" => Choice::Supersede,
-            "d" | "drop" => Choice::Drop,
-            "n" | "next" | "skip" | "" => Choice::Next,
-            "q" | "quit" => Choice::Quit,
-            _ => continue,
-        });
-    }
+    Ok(ControlFlow::Break(()))
 }

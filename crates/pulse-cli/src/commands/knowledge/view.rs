@@ -14,15 +14,9 @@ pub(super) fn table(page: &mut Page, records: &[Record]) {
     }
     let rows = records.iter().map(|record| {
         let outdated = record.anchor_state().filter(|state| state.is_outdated());
-        let standing =
-            status(record) + outdated.map(|it| Text::from(", ") + state(it)).unwrap_or_default();
-        [
-            accent(&record.id),
-            record.kind.as_str().into(),
-            standing,
-            scope(record),
-            (&record.title).into(),
-        ]
+        let outdated = outdated.map(|it| Text::from(", ") + state(it)).unwrap_or_default();
+        let (kind, title) = (record.kind.as_str().into(), Text::from(&record.title));
+        [accent(&record.id), kind, status(record) + outdated, scope(record), title]
     });
     page.table(["id", "type", "status", "scope", "title"], rows);
     if records.iter().any(Record::is_outdated) {
@@ -49,17 +43,13 @@ pub(super) fn whole(page: &mut Page, record: &Record) {
 }
 
 pub(super) fn report(verb: &str, record: &Record, invocation: &Invocation) -> Result<Exit> {
-    invocation.print(record, |page| done(page, verb, record))
-}
-
-pub(super) fn done(page: &mut Page, verb: &str, record: &Record) {
-    let what = format!("{verb} {} {} ", record.status, record.kind);
-    page.done(
-        Text::from(what) + accent(&record.id) + " of " + scope(record) + ": " + bold(&record.title),
-    );
-    for outdated in record.anchors.iter().filter(|it| it.state.is_outdated()) {
-        page.line(Text::from("  ") + anchor(outdated));
-    }
+    let verb = Text::from(format!("{verb} {} {} ", record.status, record.kind));
+    invocation.print(record, |page| {
+        page.done(verb + accent(&record.id) + " of " + scope(record) + ": " + bold(&record.title));
+        for outdated in record.anchors.iter().filter(|it| it.state.is_outdated()) {
+            page.line(Text::from("  ") + anchor(outdated));
+        }
+    })
 }
 
 pub(super) fn anchor(anchor: &Anchor) -> Text {

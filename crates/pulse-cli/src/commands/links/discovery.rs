@@ -1,4 +1,4 @@
-//! `pulse relationship discover`, `confirm` and `reject`
+//! `pulse relationship discover`, `confirm` and `reject`.
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
@@ -41,7 +41,7 @@ pub(crate) fn run_discovery(command: Discovery, invocation: &Invocation) -> Resu
 fn discover(invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     let workspace = pulse.workspace()?;
-    workspace.warnings().iter().for_each(|warning| invocation.warn(warning));
+    invocation.warn_each(workspace.warnings());
     let suggested = workspace.discover()?;
     invocation.print(&suggested, |page| {
         if suggested.is_empty() {

@@ -1,4 +1,4 @@
-//! `pulse impact`
+//! `pulse impact`.
 
 use clap::Args;
 use pulse_base::Result;
@@ -6,9 +6,9 @@ use pulse_context::Impact;
 use pulse_graph::Affected;
 use pulse_store::CodeLocation;
 
-use super::{list, located};
+use super::{list, located, symbol_name};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, bold, dim, warning};
+use crate::terminal::{Page, Text, accent, dim, warning};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -40,13 +40,12 @@ fn show(page: &mut Page, Impact { code, knowledge }: &Impact, all: bool) {
     if code.targets.is_empty() && code.affected.is_empty() {
         return page.line("No existing file has changed.");
     }
-    let name = |place: &CodeLocation| bold(place.symbol.as_deref().unwrap_or_default());
     let target = |it: &CodeLocation| {
-        [dim(it.repo.as_str()), Text::from(format!("{}:{}", it.path, it.line)), name(it)]
+        [dim(it.repo.as_str()), Text::from(format!("{}:{}", it.path, it.line)), symbol_name(it)]
     };
     let row = |it: &Affected| {
         let [repo, line] = located(&it.place, &it.file);
-        [repo, line, name(&it.place), Text::from(it.via.clone())]
+        [repo, line, symbol_name(&it.place), Text::from(it.via.clone())]
     };
     let affected =
         |confident| code.affected.iter().filter(move |it| it.confident == confident).map(row);

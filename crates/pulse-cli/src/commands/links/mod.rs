@@ -9,13 +9,17 @@ use std::path::Path;
 use pulse_store::CodeLocation;
 
 pub(crate) use self::discovery::{Discovery, ask_to_confirm, run_discovery};
-use crate::terminal::{Page, Text, dim, place};
+use crate::terminal::{Page, Text, bold, dim, place};
 
 /// The rows shown of each list without `--all`.
 const MAX_ROWS: usize = 50;
 
 fn located(at: &CodeLocation, file: &Path) -> [Text; 2] {
     [dim(at.repo.as_str()), place(format!("{}:{}", at.path, at.line), file)]
+}
+
+fn symbol_name(at: &CodeLocation) -> Text {
+    bold(at.symbol.as_deref().unwrap_or_default())
 }
 
 /// Shows a heading with a count, then the rows. Shows nothing if there are none.

@@ -1,12 +1,12 @@
-//! `pulse symbol`
+//! `pulse symbol`.
 
 use clap::Args;
 use pulse_base::Result;
 use pulse_graph::{Definition, Reference, Symbols};
 
-use super::{list, located};
+use super::{list, located, symbol_name};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, bold, dim, place};
+use crate::terminal::{Page, Text, dim, place};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -38,23 +38,16 @@ pub(crate) fn run(
 
 fn show(page: &mut Page, name: &str, found: &Symbols, all: bool) {
     if found.definitions.is_empty() {
-        page.next(
-            &format!("Nothing called {name} is declared here. Look for it with"),
-            format!("pulse search {name:?}"),
-        );
+        let lead = format!("Nothing called {name} is declared here. Look for it with");
+        page.next(&lead, format!("pulse search {name:?}"));
     }
     let definition = |it: &Definition| {
         let [repo, line] = located(&it.place, &it.file);
-        [repo, line, dim(it.kind.as_str()), bold(it.place.symbol.as_deref().unwrap_or_default())]
+        [repo, line, dim(it.kind.as_str()), symbol_name(&it.place)]
     };
     let reference = |it: &Reference| {
         let [repo, line] = located(&it.place, &it.file);
-        [
-            repo,
-            line,
-            bold(it.place.symbol.as_deref().unwrap_or_default()),
-            Text::from(it.text.clone()),
-        ]
+        [repo, line, symbol_name(&it.place), Text::from(&it.text)]
     };
     let references = |confident| {
         found.references.iter().filter(move |it| it.confident == confident).map(reference)
@@ -70,7 +63,7 @@ fn show_outline(page: &mut Page, file: &str, definitions: &[Definition]) {
     }
     let row = |it: &Definition| {
         let lines = place(format!("{}-{}", it.place.line, it.end_line), &it.file);
-        let name = bold(it.place.symbol.as_deref().unwrap_or_default());
+        let name = symbol_name(&it.place);
         [lines, dim(it.kind.as_str()), name, dim(it.doc.as_deref().unwrap_or_default())]
     };
     page.columns(definitions.iter().map(row));

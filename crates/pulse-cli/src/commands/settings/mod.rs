@@ -17,20 +17,6 @@ use crate::terminal::{Page, Text, accent, bold, dim};
 const MAX_VALUE_WIDTH: usize = 48;
 
 #[derive(Subcommand)]
-pub(crate) enum Command {
-    /// Show or change this project's settings, which override `config`
-    Settings {
-        #[command(subcommand)]
-        edit: Option<Edit>,
-    },
-    /// Show or change this machine's defaults for all projects, and model prices
-    Config {
-        #[command(subcommand)]
-        action: Option<ConfigAction>,
-    },
-}
-
-#[derive(Subcommand)]
 pub(crate) enum ConfigAction {
     #[command(flatten)]
     Edit(Edit),
@@ -89,31 +75,27 @@ impl Edit {
     }
 }
 
-pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
-    match command {
-        Command::Settings { edit: None } => {
-            let project = invocation.location()?.project;
-            let settings = project.explain_settings()?;
-            let slips = project.home().config_warnings().into_iter().chain(project.warnings());
-            slips.for_each(|slip| invocation.warn(slip));
-            invocation.print(&settings, |page| table(page, &settings))
-        }
-        Command::Settings { edit: Some(edit) } => {
-            let mut project = invocation.location()?.project;
-            let (key, change) = edit.into_change();
-            let key = project.change_setting(&key, &change)?;
-            report(key, project.explain_settings(), invocation)
-        }
-        Command::Config { action: None } => show_config(invocation),
-        Command::Config { action: Some(ConfigAction::Edit(edit)) } => {
-            let home = invocation.home()?;
-            let (key, change) = edit.into_change();
+pub(super) fn of_project(edit: Option<Edit>, invocation: &Invocation) -> Result<Exit> {
+    let mut project = invocation.location()?.project;
+    if let Some((key, change)) = edit.map(Edit::into_change) {
+        let key = project.change_setting(&key, &change)?;
+        return report(key, project.explain_settings(), invocation);
+    }
+    let settings = project.explain_settings()?;
+    invocation.warn_each(project.home().config_warnings());
+    invocation.warn_each(project.warnings());
+    invocation.print(&settings, |page| table(page, &settings))
+}
+
+pub(super) fn of_machine(action: Option<ConfigAction>, invocation: &Invocation) -> Result<Exit> {
+    match action {
+        None => show_config(invocation),
+        Some(ConfigAction::Edit(edit)) => {
+            let (home, (key, change)) = (invocation.home()?, edit.into_change());
             let key = home.change_setting(&key, &change)?;
             report(key, home.explain_settings(), invocation)
         }
-        Command::Config { action: Some(ConfigAction::Price(arguments)) } => {
-            price::run(&arguments, invocation)
-        }
+        Some(ConfigAction::Price(arguments)) => price::run(&arguments, invocation),
     }
 }
 
@@ -121,7 +103,7 @@ fn show_config(invocation: &Invocation) -> Result<Exit> {
     let home = invocation.home()?;
     home.check_version()?;
     let config = Config { settings: home.explain_settings()?, prices: home.settings()?.prices };
-    home.config_warnings().into_iter().for_each(|slip| invocation.warn(slip));
+    invocation.warn_each(home.config_warnings());
     invocation.print(&config, |page| {
         table(page, &config.settings);
         price::table(page, &config.prices);

@@ -1,4 +1,4 @@
-//! `pulse config price`
+//! `pulse config price`.
 
 use std::collections::BTreeMap;
 
@@ -65,14 +65,9 @@ pub(super) fn table(page: &mut Page, prices: &BTreeMap<String, Price>) {
     }
     page.heading("List prices, per million tokens");
     let rows = prices.iter().map(|(model, price)| {
-        let rate = |rate: f64| Text::from(rate.to_string());
-        [
-            accent(model),
-            rate(price.input),
-            rate(price.output),
-            rate(price.cache_read),
-            rate(price.cache_write),
-        ]
+        let rates = [price.input, price.output, price.cache_read, price.cache_write];
+        let [input, output, read, write] = rates.map(|rate| Text::from(rate.to_string()));
+        [accent(model), input, output, read, write]
     });
     page.table(["model", "input", "output", "cache read", "cache write"], rows);
 }

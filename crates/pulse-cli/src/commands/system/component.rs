@@ -1,4 +1,4 @@
-//! `pulse component`
+//! `pulse component`.
 
 use clap::{Args, Subcommand};
 use pulse_base::{Error, Result};
@@ -59,7 +59,7 @@ impl Description {
     }
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let Location { mut project, repo, .. } = invocation.location()?;
     match command {
         Command::Add { name, description } => {
@@ -67,13 +67,8 @@ pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 Error::invalid("repo", "a component belongs to a repository")
                     .hint("name it with --repo")
             })?;
-            let mut component = Component {
-                name: name.parse()?,
-                repo,
-                path: None,
-                purpose: None,
-                tags: Vec::new(),
-            };
+            let mut component =
+                Component { name: name.parse()?, repo, path: None, purpose: None, tags: vec![] };
             description.apply(&mut component)?;
             project.add_component(component)?;
             report_change("Added", &project, &name, invocation)
@@ -129,9 +124,6 @@ fn report_change(
 }
 
 fn report(verb: &str, component: &Component, invocation: &Invocation) -> Result<Exit> {
-    invocation.print(&ComponentView::from(component), |page| {
-        page.done(
-            Text::from(verb) + " component " + bold(&component.name) + " of " + &component.repo,
-        );
-    })
+    let what = Text::from(verb) + " component " + bold(&component.name) + " of " + &component.repo;
+    invocation.done(&ComponentView::from(component), what)
 }

@@ -1,4 +1,4 @@
-//! `pulse project`
+//! `pulse project`.
 
 use std::path::{Path, PathBuf};
 
@@ -58,7 +58,7 @@ struct Removed<'a> {
     directory: PathBuf,
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Create { id, name, directory } => {
             create(NewProject { id: id.parse()?, name, directory }, invocation)
@@ -84,29 +84,18 @@ fn create(new: NewProject, invocation: &Invocation) -> Result<Exit> {
     let summary = ProjectView::of(&project);
     invocation.print(&summary, |page| {
         let verb = if summary.repos.is_empty() { "Created" } else { "Adopted" };
-        page.done(
-            Text::from(verb)
-                + " project "
-                + bold(project.id())
-                + " in "
-                + folder(project.directory()),
-        );
+        let (id, directory) = (project.id(), project.directory());
+        page.done(Text::from(verb) + " project " + bold(id) + " in " + folder(directory));
         if summary.repos.is_empty() {
-            page.next(
-                "Add a repository with",
-                format!("pulse repo add DIR --project {}", project.id()),
-            );
-            return;
+            return page
+                .next("Add a repository with", format!("pulse repo add DIR --project {id}"));
         }
         page.gap();
         repo::table(page, &summary.repos);
         if summary.repos.iter().any(|repo| repo.presence != Presence::Present) {
-            let directory = project.directory().display();
+            let command = format!("pulse setup --directory {} FOLDER", directory.display());
             page.gap();
-            page.next(
-                "Bind your clones with",
-                format!("pulse setup --directory {directory} FOLDER"),
-            );
+            page.next("Bind your clones with", command);
         }
     })
 }
@@ -122,12 +111,8 @@ fn list(invocation: &Invocation) -> Result<Exit> {
                 Some(directory) => folder(directory),
                 None => bad(project.problem.as_deref().unwrap_or_default()),
             };
-            [
-                accent(&project.id),
-                (&project.name).into(),
-                project.repos.len().to_string().into(),
-                place,
-            ]
+            let repos = project.repos.len().to_string();
+            [accent(&project.id), (&project.name).into(), repos.into(), place]
         });
         page.table(["id", "name", "repos", "directory"], rows);
     })
@@ -135,7 +120,7 @@ fn list(invocation: &Invocation) -> Result<Exit> {
 
 fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
     let details = ProjectDetails::of(project)?;
-    project.warnings().into_iter().for_each(|slip| invocation.warn(slip));
+    invocation.warn_each(project.warnings());
     invocation.print(&details, |page| {
         let name = Some(project.name()).filter(|name| *name != project.id().as_str());
         let name = name.map(|name| format!(" ({name})")).unwrap_or_default();
@@ -156,12 +141,8 @@ fn show(project: &Project, invocation: &Invocation) -> Result<Exit> {
 fn move_to(mut project: Project, directory: &Path, invocation: &Invocation) -> Result<Exit> {
     project.move_to(directory)?;
     invocation.print(&ProjectView::of(&project), |page| {
-        page.done(
-            Text::from("The files of ")
-                + bold(project.id())
-                + " are now in "
-                + folder(project.directory()),
-        );
+        let directory = folder(project.directory());
+        page.done(Text::from("The files of ") + bold(project.id()) + " are now in " + directory);
         page.next("Commit them; teammates then run", "pulse setup --directory DIR ~/code");
     })
 }

@@ -1,4 +1,4 @@
-//! `pulse relationship`
+//! `pulse relationship`.
 
 use clap::Subcommand;
 use pulse_base::Result;
@@ -39,7 +39,7 @@ pub(crate) enum Command {
     Discovery(Discovery),
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let project = invocation.location()?.project;
     let edge = |from: &str, kind: &str, to: &str| {
         Relationship::new(project.node(from)?, kind, project.node(to)?)
@@ -84,7 +84,6 @@ pub(super) fn table(page: &mut Page, edges: &[Relationship]) {
 }
 
 fn report(verb: &str, edge: &Relationship, invocation: &Invocation) -> Result<Exit> {
-    invocation.print(edge, |page| {
-        page.done(Text::from(verb) + " " + bold(edge.to_string()) + dim(format!(" ({})", edge.id)));
-    })
+    let id = dim(format!(" ({})", edge.id));
+    invocation.done(edge, Text::from(verb) + " " + bold(edge.to_string()) + id)
 }

@@ -1,6 +1,6 @@
-//! `pulse repo`
+//! `pulse repo`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use pulse_base::Result;
@@ -81,12 +81,17 @@ fn location_label(repo: &RepoView) -> Text {
     }
 }
 
-pub(super) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
+pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
-        Command::Add { path, name, description } => add(&path, name, description, invocation),
+        Command::Add { path, name, description } => {
+            let name = name.map(RepoName::new).transpose()?;
+            let mut project = project_of(invocation.repo.as_deref(), invocation)?;
+            let name = project.add_repo(&path, name, |repo| description.apply(repo))?;
+            report("Registered", &project, name.as_str(), true, invocation)
+        }
         Command::List => list(&invocation.location()?.project, invocation),
         Command::Edit { name, path, description } => {
-            let mut project = project_of(&name, invocation)?;
+            let mut project = project_of(Some(&name), invocation)?;
             project.edit_repo(&name, path.as_deref(), |repo| description.apply(repo))?;
             report("Updated", &project, &name, path.is_some(), invocation)
         }
@@ -106,39 +111,19 @@ pub(super) fn table(page: &mut Page, repos: &[RepoView]) {
     page.table(["name", "path", "tags", "purpose"], rows);
 }
 
-fn add(
-    path: &Path,
-    name: Option<String>,
-    description: Description,
-    invocation: &Invocation,
-) -> Result<Exit> {
-    let name = name.map(RepoName::new).transpose()?;
-    let (project, repo) = (invocation.project.as_deref(), invocation.repo.as_deref());
-    let mut project = invocation.home()?.project_for_repo_edit(project, repo)?;
-    let name = project.add_repo(path, name, |repo| description.apply(repo))?;
-    report("Registered", &project, name.as_str(), true, invocation)
-}
-
 fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
     let repos = RepoView::all(project);
     let missing = repos.iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
-    missing.for_each(|error| invocation.warn(error));
+    invocation.warn_each(missing);
     invocation.print(&repos, |page| table(page, &repos))
 }
 
 fn remove(name: &str, force: bool, invocation: &Invocation) -> Result<Exit> {
-    let mut project = project_of(name, invocation)?;
+    let mut project = project_of(Some(name), invocation)?;
     let removed = RepoView::of(&project, project.repo(name)?);
     uninstall::repo(&mut project, name, force, |it| invocation.warn(it))?;
-    invocation.print(&removed, |page| {
-        page.done(
-            Text::from("Removed ")
-                + bold(name)
-                + " from "
-                + project.id()
-                + dim("; its source was not touched"),
-        );
-    })
+    let what = Text::from("Removed ") + bold(name) + " from " + project.id();
+    invocation.done(&removed, what + dim("; its source was not touched"))
 }
 
 fn report(
@@ -150,21 +135,14 @@ fn report(
 ) -> Result<Exit> {
     let repo = RepoView::of(project, project.repo(name)?);
     invocation.print(&repo, |page| {
-        page.done(
-            Text::from(verb)
-                + " "
-                + bold(name)
-                + " in "
-                + project.id()
-                + ": "
-                + location_label(&repo),
-        );
+        let what = Text::from(verb) + " " + bold(name) + " in " + project.id();
+        page.done(what + ": " + location_label(&repo));
         if needs_index {
             page.next("Index it with", "pulse index");
         }
     })
 }
 
-fn project_of(repo: &str, invocation: &Invocation) -> Result<Project> {
-    invocation.home()?.project_for_repo_edit(invocation.project.as_deref(), Some(repo))
+fn project_of(repo: Option<&str>, invocation: &Invocation) -> Result<Project> {
+    invocation.home()?.project_for_repo_edit(invocation.project.as_deref(), repo)
 }

@@ -87,9 +87,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         }
         Command::Remove { name } => {
             let removed = agents::remove(&mut project, &name)?;
-            invocation.print(&removed, |page| {
-                page.done(Text::from("Removed ") + accent(removed.name.as_str()))
-            })
+            invocation.done(&removed, Text::from("Removed ") + accent(removed.name.as_str()))
         }
         Command::Approve { name } => {
             let agent = project.manifest().agent(&name)?;
@@ -105,9 +103,9 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             let agent = project.manifest().agent(&name)?;
             approve_check(&project, agent, invocation, false)?;
             let isolation = if worktree { Isolation::Worktree } else { Isolation::InPlace };
-            let held =
+            let locked =
                 Tasks::of(&project).assign(&invocation.text_or_stdin(task)?, agent, isolation)?;
-            execute(&held, &location, true, invocation)
+            execute(&locked, &location, true, invocation)
         }
     }
 }
@@ -134,12 +132,8 @@ fn list(project: &Project, invocation: &Invocation) -> Result<Exit> {
             return page.next("No agents. Add one with", "pulse agent add NAME --owns REPO");
         }
         let rows = agents.iter().map(|shown| {
-            [
-                accent(shown.agent.name.as_str()),
-                shown.owns(),
-                shown.agent.runtime.as_str().into(),
-                shown.check(),
-            ]
+            let Agent { name, runtime, .. } = shown.agent;
+            [accent(name.as_str()), shown.owns(), runtime.as_str().into(), shown.check()]
         });
         page.table(["agent", "owns", "runtime", "check"], rows);
     })

@@ -40,10 +40,8 @@ pub(super) fn execute(
         for repo in runner.repos_with_unseen_changes()? {
             invocation.warn(format!("{repo} has uncommitted changes, which the task will not see"));
         }
-        if !(approved
-            || locked.task().status != Status::Proposed
-            || ask_about_plan(locked, invocation)?)
-        {
+        let needs_approval = !approved && locked.task().status == Status::Proposed;
+        if needs_approval && !ask_about_plan(locked, invocation)? {
             return Ok(());
         }
         for agent in runner.agents()? {

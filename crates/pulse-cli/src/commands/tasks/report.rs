@@ -81,18 +81,14 @@ fn outcome(page: &mut Page, assignment: &Assignment) {
     if let Some(error) = &assignment.error {
         page.line(Text::from("  ") + bad(error));
         let failed = assignment.stages.last().filter(|last| last.result == StageResult::Failed);
-        failed
-            .iter()
-            .flat_map(|last| last.text.lines())
-            .for_each(|line| page.line(dim(format!("  {line}"))));
+        for line in failed.iter().flat_map(|last| last.text.lines()) {
+            page.line(dim(format!("  {line}")));
+        }
     }
     for tree in assignment.trees.iter().filter(|tree| tree.has_changes()) {
         let branch = tree.branch.as_ref().map_or("uncommitted".into(), accent);
-        page.line(
-            Text::from(format!("  {}: ", tree.repo))
-                + branch
-                + dim(format!(" in {}", tree.path.display())),
-        );
+        let folder = dim(format!(" in {}", tree.path.display()));
+        page.line(Text::from(format!("  {}: ", tree.repo)) + branch + folder);
     }
 }
 

@@ -49,12 +49,10 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     let location = invocation.location()?;
     let tasks = Tasks::of(&location.project);
     match command {
-        Command::Run { task, model, yes } => execute(
-            &tasks.create(&invocation.text_or_stdin(task)?, model)?,
-            &location,
-            yes,
-            invocation,
-        ),
+        Command::Run { task, model, yes } => {
+            let locked = tasks.create(&invocation.text_or_stdin(task)?, model)?;
+            execute(&locked, &location, yes, invocation)
+        }
         Command::Resume { task, yes } => execute(&tasks.lock(&task)?, &location, yes, invocation),
         Command::List => list(&tasks, invocation),
         Command::Show { task } => {
@@ -67,34 +65,26 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         }
         Command::Cancel { task } => {
             let task = tasks.cancel(&task)?;
-            invocation.print(&task, |page| page.done(Text::from("Cancelled ") + accent(&task.id)))
+            invocation.done(&task, Text::from("Cancelled ") + accent(&task.id))
         }
         Command::Remove { task } => {
             let task = tasks.remove(&task)?;
-            invocation.print(&task, |page| page.done(Text::from("Removed ") + accent(&task.id)))
+            invocation.done(&task, Text::from("Removed ") + accent(&task.id))
         }
     }
 }
 
 fn list(tasks: &Tasks, invocation: &Invocation) -> Result<Exit> {
-    let readable = tasks
-        .list()
-        .into_iter()
-        .filter_map(|task| task.inspect_err(|error| invocation.warn(error)).ok());
-    let tasks: Vec<_> = readable.collect();
+    let readable = |task: Result<_>| task.inspect_err(|error| invocation.warn(error)).ok();
+    let tasks: Vec<_> = tasks.list().into_iter().filter_map(readable).collect();
     invocation.print(&tasks, |page| {
         if tasks.is_empty() {
             return page.next("No tasks. Start one with", "pulse task run TASK");
         }
         let rows = tasks.iter().map(|task| {
             let started = dim(ago(task.created_at, invocation.env.now()));
-            [
-                accent(&task.id),
-                status(task.status),
-                started,
-                number(task.usage().total()).into(),
-                (&task.description).into(),
-            ]
+            let tokens = number(task.usage().total()).into();
+            [accent(&task.id), status(task.status), started, tokens, (&task.description).into()]
         });
         page.table(["task", "status", "started", "tokens", "description"], rows);
     })

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, Subcommand};
 use pulse_base::units::count;
-use pulse_base::{Code, Error, Explain, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_sessions::analysis::{Feedback, Rated, Severity, Sufficiency, Verdict, Weights};
 use pulse_sessions::audit::Audit;
 use pulse_sessions::pages::session_page;
@@ -13,7 +13,7 @@ use pulse_sessions::{Analysis, Conversation};
 use pulse_store::Transcript;
 
 use super::{Html, ProjectLogs, project, show_written};
-use crate::invocation::{Exit, Invocation};
+use crate::invocation::{Exit, Invocation, read_stdin};
 use crate::terminal::{self, Page, Text, bad, bold, dim, good, warning};
 
 /// A request holds every tool result of a session. Longer sessions are read from their files.
@@ -86,12 +86,10 @@ fn answer_request(html: &Html, invocation: &Invocation) -> Result<Exit> {
 }
 
 fn read_request() -> Result<Conversation> {
-    let input = pulse_base::read_bounded(io::stdin(), MAX_REQUEST_BYTES);
-    let Some(bytes) = input.cannot("read standard input")? else {
+    let Some(bytes) = read_stdin(MAX_REQUEST_BYTES)? else {
         let message = format!("the request is over {} MiB", MAX_REQUEST_BYTES >> 20);
-        return Err(
-            Error::invalid("request", message).hint("analyse the session's file with --file")
-        );
+        let error = Error::invalid("request", message);
+        return Err(error.hint("analyse the session's file with --file"));
     };
     Conversation::from_request(&pulse_base::decode(&bytes).unwrap_or_default())
 }
@@ -122,12 +120,8 @@ fn report_on_session(name: &str, html: &Html, invocation: &Invocation) -> Result
     let log = logged.named(name)?;
     let mut conversation = log.conversation()?;
     let analysis = Analysis::of(&conversation, &weights(invocation));
-    let page = || {
-        session_page(
-            &Audit::of(log, &logged.logs, &mut conversation, &logged.settings.prices),
-            &analysis,
-        )
-    };
+    let prices = &logged.settings.prices;
+    let page = || session_page(&Audit::of(log, &logged.logs, &mut conversation, prices), &analysis);
     report(&analysis, html.write(invocation, page)?, invocation)
 }
 
@@ -200,13 +194,9 @@ fn render_rating(page: &mut Page, rated: &Rated) {
     } else {
         page.line(format!("The analysis of {} already has this rating.", rated.session_id));
     }
-    let changes = rated.weights.changes();
-    page.columns(changes.map(|(name, default, now)| {
-        [
-            format!("  {}", name.as_str()).into(),
-            now.to_string().into(),
-            dim(format!("default {default}")),
-        ]
+    page.columns(rated.weights.changes().map(|(name, default, weight)| {
+        let name = format!("  {}", name.as_str());
+        [name.into(), weight.to_string().into(), dim(format!("default {default}"))]
     }));
 }
 
@@ -216,7 +206,6 @@ fn reset(invocation: &Invocation) -> Result<Exit> {
         weights: Weights,
     }
     Feedback::new(&invocation.home()?).reset()?;
-    invocation.print(&Reset { weights: Weights::default() }, |page| {
-        page.done("Every signal has its default weight again")
-    })
+    invocation
+        .done(&Reset { weights: Weights::default() }, "Every signal has its default weight again")
 }

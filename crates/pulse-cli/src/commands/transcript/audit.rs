@@ -6,6 +6,7 @@ use pulse_base::Result;
 use pulse_base::units::{count, number};
 use pulse_sessions::analysis::Feedback;
 use pulse_sessions::audit::{Audit, AuditedTurn, Outcome, Tally};
+use pulse_sessions::cost::Bill;
 use pulse_sessions::pages::{session_page, summary_page};
 use pulse_sessions::summary::{Day, Summary, percent};
 use pulse_sessions::{Analysis, Conversation};
@@ -36,9 +37,7 @@ pub(super) fn session(
         page.line(bold(format!("Session {}", audit.session)) + dim(about));
         audit.turns.iter().for_each(|turn| render_turn(page, turn));
         page.gap();
-        let rules = ("Rules", audit.rules.describe().into());
-        let costs = cost::fields(audit.totals.injected_tokens, &audit.billed);
-        page.fields(rates(&audit.totals).into_iter().chain([rules]).chain(costs));
+        show_totals(page, &audit.totals, audit.rules.describe().into(), &audit.billed);
         show_written(page, written);
     })
 }
@@ -53,10 +52,8 @@ fn render_turn(page: &mut Page, turn: &AuditedTurn) {
         let was_used = matches!(delivery.outcome, Outcome::Edited | Outcome::Opened);
         [if was_used { good(outcome) } else { dim(outcome) }, delivery.item.label().into()]
     });
-    page.columns(
-        delivered
-            .chain(turn.hunted.iter().map(|file| [warning("  hunted"), file.to_string().into()])),
-    );
+    let hunted = turn.hunted.iter().map(|file| [warning("  hunted"), file.to_string().into()]);
+    page.columns(delivered.chain(hunted));
     page.line(dim(format!(
         "  {}, {} injected, {} billed",
         count(turn.tool_calls, "tool call"),
@@ -65,14 +62,16 @@ fn render_turn(page: &mut Page, turn: &AuditedTurn) {
     )));
 }
 
-fn rates(tally: &Tally) -> [(&'static str, Text); 2] {
+fn show_totals(page: &mut Page, tally: &Tally, rules: Text, billed: &Bill) {
     let Tally { pointers, edited, opened, ignored, found, hunted, .. } = *tally;
     let outcomes = format!("  {edited} edited, {opened} opened, {ignored} ignored");
     let files = format!("{hunted} of the {} that the agent used", count(found + hunted, "file"));
-    [
+    let rates = [
         ("Pointers", Text::from(format!("{} of {pointers} used", edited + opened)) + dim(outcomes)),
         ("Hunted for", files.into()),
-    ]
+        ("Rules", rules),
+    ];
+    page.fields(rates.into_iter().chain(cost::fields(tally.injected_tokens, billed)));
 }
 
 pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
@@ -86,21 +85,14 @@ pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
             return logs::show_empty(page, &logged);
         }
         let row = |Day { date, period, .. }: &Day| {
-            let (tally, billed) = (period.tally, period.billed.total.total_tokens);
+            let tally = period.tally;
+            let (injected, billed) =
+                (number(tally.injected_tokens), number(period.billed.total.total_tokens));
             let [used, hunted, rules] =
                 [period.use_rate, period.hunt_rate, period.rules_rate].map(percent);
             let (sessions, turns) = (number(period.sessions), number(tally.turns));
-            [
-                date.to_string(),
-                sessions,
-                turns,
-                used,
-                hunted,
-                rules,
-                number(tally.injected_tokens),
-                number(billed),
-            ]
-            .map(Text::from)
+            [date.to_string(), sessions, turns, used, hunted, rules, injected, billed]
+                .map(Text::from)
         };
         let header =
             ["day", "sessions", "turns", "used", "hunted", "rules first", "injected", "billed"];
@@ -108,12 +100,8 @@ pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
         page.gap();
         let tally = &summary.total.tally;
         let editing = count(tally.rules_read + tally.rules_unread, "session");
-        let rules = (
-            "Rules",
-            format!("in hand before the first edit in {} of {editing}", tally.rules_read).into(),
-        );
-        let costs = cost::fields(tally.injected_tokens, &summary.total.billed);
-        page.fields(rates(tally).into_iter().chain([rules]).chain(costs));
+        let rules = format!("in hand before the first edit in {} of {editing}", tally.rules_read);
+        show_totals(page, tally, rules.into(), &summary.total.billed);
         show_written(page, written);
     })
 }

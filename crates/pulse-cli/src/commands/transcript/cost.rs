@@ -15,16 +15,9 @@ pub(super) fn run(paths: &[PathBuf], invocation: &Invocation) -> Result<Exit> {
     let bill = Bill::of_files(&paths, &invocation.home()?.settings()?.prices)?;
     invocation.print(&bill, |page| {
         let row = |name: Text, usage: &Usage| {
-            let tokens = usage.tokens;
-            let [input, output, read, write, total] = [
-                tokens.input,
-                tokens.output,
-                tokens.cache_read,
-                tokens.cache_write,
-                usage.total_tokens,
-            ]
-            .map(|count| Text::from(number(count)));
-            [name, number(usage.requests).into(), input, output, read, write, total]
+            let [input, output, read, write] = token_counts(usage).map(Text::from);
+            let (requests, total) = (number(usage.requests), number(usage.total_tokens));
+            [name, requests.into(), input, output, read, write, total.into()]
         };
         let models = bill.models.iter().map(|(model, usage)| row(model.into(), usage));
         page.table(
@@ -40,20 +33,18 @@ pub(super) fn run(paths: &[PathBuf], invocation: &Invocation) -> Result<Exit> {
 
 /// The tokens that Pulse injected, the tokens that the provider billed, and the estimated cost.
 pub(super) fn fields(injected: usize, bill: &Bill) -> Vec<(&'static str, Text)> {
-    let tokens = bill.total.tokens;
-    let parts = format!(
-        "  {} input, {} output, {} cache read, {} cache write",
-        number(tokens.input),
-        number(tokens.output),
-        number(tokens.cache_read),
-        number(tokens.cache_write)
-    );
+    let [input, output, read, write] = token_counts(&bill.total);
+    let parts = format!("  {input} input, {output} output, {read} cache read, {write} cache write");
     let mut fields = vec![
         ("Injected", Text::from(format!("about {}", count(injected, "token")))),
         ("Billed", Text::from(count(bill.total.total_tokens, "token")) + dim(parts)),
     ];
     fields.extend(estimate(bill).map(|estimate| ("Cost", estimate)));
     fields
+}
+
+fn token_counts(Usage { tokens, .. }: &Usage) -> [String; 4] {
+    [tokens.input, tokens.output, tokens.cache_read, tokens.cache_write].map(number)
 }
 
 fn estimate(bill: &Bill) -> Option<Text> {

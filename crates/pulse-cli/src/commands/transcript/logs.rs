@@ -124,12 +124,8 @@ fn render_entry(page: &mut Page, entry: &Entry, documents: Option<&BTreeMap<&str
     let delivered = entry.items.iter().map(|item| {
         let mode = if item.mode == Mode::Full { "  full" } else { "  pointer" };
         let place = Some(item.label()).filter(|label| *label != item.id);
-        [
-            mode.into(),
-            accent(&item.id),
-            place.unwrap_or_else(|| item.kind.clone()).into(),
-            title(&item.id),
-        ]
+        let place = place.unwrap_or_else(|| item.kind.clone());
+        [mode.into(), accent(&item.id), place.into(), title(&item.id)]
     });
     let omitted = entry
         .omitted
@@ -151,7 +147,6 @@ pub(super) fn prune(days: Option<u32>, invocation: &Invocation) -> Result<Exit> 
     let project = project(invocation)?;
     let days = days.unwrap_or(project.settings()?.transcript_days);
     let removed = log::prune(project.home(), project.id(), days, invocation.env.now())?;
-    invocation.print(&Pruned { removed, days }, |page| {
-        page.done(format!("Deleted {} older than {}", count(removed, "log"), count(days, "day")));
-    })
+    let deleted = format!("Deleted {} older than {}", count(removed, "log"), count(days, "day"));
+    invocation.done(&Pruned { removed, days }, deleted)
 }

@@ -1,7 +1,5 @@
 //! `pulse index`: bring the index up to date, or say why a file is in it or not.
 
-mod explain;
-
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,10 +7,10 @@ use clap::Args;
 use pulse_base::Result;
 use pulse_base::units::{count, number};
 use pulse_context::{IndexReport, IndexRequest};
-use pulse_index::RepoReport;
+use pulse_index::{Explanation, Kind, RepoReport};
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, dim};
+use crate::terminal::{Page, Text, accent, bold, dim};
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -33,7 +31,8 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
     if let Some(path) = arguments.explain {
-        return explain::run(&pulse, &path, invocation);
+        let explained = pulse_context::explain_file(&pulse, &path)?;
+        return invocation.print(&explained, |page| explain(&explained.explanation, page));
     }
     let request = IndexRequest { rebuild: arguments.rebuild, lexical: arguments.no_semantic };
     let progress = invocation.progress(format!("Indexing {}", pulse.project().id()));
@@ -88,4 +87,22 @@ fn left_out(repo: &RepoReport) -> Text {
 
 fn tally(counts: impl Iterator<Item = (usize, impl std::fmt::Display)>) -> String {
     counts.map(|(n, what)| format!("{} {what}", number(n))).collect::<Vec<_>>().join(", ")
+}
+
+fn explain(explanation: &Explanation, page: &mut Page) {
+    let Explanation { path, kind, chunks, reason, rule, hint, .. } = explanation;
+    let Some(reason) = reason else {
+        let kind = match kind {
+            Some(Kind::Doc) => "a doc",
+            Some(Kind::Config) => "configuration",
+            _ => "source",
+        };
+        return page
+            .done(bold(path) + format!(" is included as {kind}, in {}", count(*chunks, "chunk")));
+    };
+    page.line(bold(path) + format!(" is left out: {reason}"));
+    let details = [("rule", rule), ("hint", hint)];
+    page.columns(
+        details.into_iter().filter_map(|(label, text)| Some([dim(label), text.clone()?.into()])),
+    );
 }
