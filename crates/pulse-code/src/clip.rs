@@ -53,6 +53,7 @@ impl HeadAndTail {
         format!("{head}\n[… {omitted} bytes left out …]\n{tail}")
     }
 
+    /// How much is kept at each end of a clipped text.
     fn side(&self) -> usize {
         (self.limit - NOTICE_BYTES) / 2
     }

@@ -140,10 +140,6 @@ impl ToolResult {
         let (Ok(content) | Err(content)) = outcome;
         Self { tool_call_id: call.id.clone(), tool_name: call.name.clone(), content, is_error }
     }
-
-    fn interrupted(call: &ToolCall) -> Self {
-        Self::new(call, Err(INTERRUPTED.into()))
-    }
 }
 
 pub(crate) fn estimate_tokens(text: &str) -> u64 {
@@ -155,7 +151,7 @@ pub(crate) fn bytes_for(tokens: u64) -> usize {
 }
 
 /// Placeholder results for the trailing tool calls that have no result yet.
-pub(crate) fn missing_results(messages: &[Message]) -> Vec<Message> {
+pub(crate) fn missing_results(messages: &[Message]) -> Vec<ToolResult> {
     let mut recent = messages.iter().rev().peekable();
     let mut answered = Vec::new();
     while let Some(Message::Tool(result)) = recent.peek() {
@@ -164,7 +160,7 @@ pub(crate) fn missing_results(messages: &[Message]) -> Vec<Message> {
     }
     let calls = recent.next().map(Message::tool_calls).unwrap_or_default();
     let open = calls.iter().filter(|call| !answered.contains(&&call.id));
-    open.map(|call| Message::Tool(ToolResult::interrupted(call))).collect()
+    open.map(|call| ToolResult::new(call, Err(INTERRUPTED.into()))).collect()
 }
 
 /// Makes a history valid for providers: every tool call gets exactly one result, and stray results
@@ -173,24 +169,17 @@ pub(crate) fn repair_history(messages: impl IntoIterator<Item = Message>) -> Vec
     let mut history = Vec::new();
     for message in messages {
         let missing = missing_results(&history);
+        let is_missing = |id: &str| missing.iter().any(|result| result.tool_call_id == id);
         match &message {
             Message::Assistant(reply) if reply.is_empty() => continue,
-            Message::Tool(result)
-                if !missing.iter().any(|placeholder| answers(placeholder, result)) =>
-            {
-                continue;
-            }
+            Message::Tool(result) if !is_missing(&result.tool_call_id) => continue,
             Message::Tool(_) => {}
-            _ => history.extend(missing),
+            _ => history.extend(missing.into_iter().map(Message::Tool)),
         }
         history.push(message);
     }
-    history.extend(missing_results(&history));
+    history.extend(missing_results(&history).into_iter().map(Message::Tool));
     history
-}
-
-fn answers(placeholder: &Message, result: &ToolResult) -> bool {
-    matches!(placeholder, Message::Tool(open) if open.tool_call_id == result.tool_call_id)
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
 //! Pulse's own coding agent: a streaming loop over a model, and plugins around it.
 //!
-//! Open a [`AgentWorkspace`], start an [`Engine`] in it, and [run](Engine::run) prompts in a [`Session`].
-//! The loop is in `engine/run.rs`. Everything else that the agent can do, from its tools to asking
-//! for approval, is a [`Plugin`].
+//! Open an [`AgentWorkspace`], start an [`Engine`] in it, and [run](Engine::run) prompts in a
+//! [`Session`]. The loop is in `engine/run.rs`. Everything else that the agent can do, from its
+//! tools to asking for approval, is a [`Plugin`].
 //!
 //! This crate never uses the terminal. A [`Frontend`] displays a run and answers its questions.
 

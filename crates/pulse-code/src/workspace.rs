@@ -97,12 +97,8 @@ impl AgentWorkspace {
         let configs = self.configs.iter().filter(|file| self.distrusts(&file.config_root));
         let need_trust =
             configs.filter(|file| file.config.needs_trust()).map(|file| file.path.clone());
-        let scripts = self
-            .config_roots
-            .iter()
-            .filter(|config_root| self.distrusts(config_root))
-            .flat_map(ConfigRoot::scripts);
-        need_trust.chain(scripts).collect()
+        let distrusted = self.config_roots.iter().filter(|root| self.distrusts(root));
+        need_trust.chain(distrusted.flat_map(ConfigRoot::scripts)).collect()
     }
 
     /// Trusts the folder until this process ends.
@@ -132,11 +128,8 @@ impl AgentWorkspace {
 
     /// The JavaScript plugins that may be loaded.
     pub(crate) fn scripts(&self) -> Vec<PathBuf> {
-        self.config_roots
-            .iter()
-            .filter(|config_root| !self.distrusts(config_root))
-            .flat_map(ConfigRoot::scripts)
-            .collect()
+        let trusted = self.config_roots.iter().filter(|root| !self.distrusts(root));
+        trusted.flat_map(ConfigRoot::scripts).collect()
     }
 
     fn distrusts(&self, config_root: &ConfigRoot) -> bool {

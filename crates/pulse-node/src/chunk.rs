@@ -1,4 +1,4 @@
-//! Cutting one text into chunks, with no project and no files.
+//! Splits one text into chunks, with no project and no files.
 
 use napi::Env;
 use napi_derive::napi;

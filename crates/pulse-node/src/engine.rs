@@ -21,6 +21,7 @@ use serde_json::Value;
 use tokio_util::sync::CancellationToken;
 
 use crate::job::{parse, to_js_error, to_json};
+use crate::options::with_home;
 
 /// An async function from JSON to JSON. It never keeps Node alive by itself.
 type Callback = ThreadsafeFunction<String, Promise<String>, String, Status, false, true>;
@@ -115,10 +116,7 @@ async fn start(
     host: Arc<dyn ScriptHost>,
     env: Environment,
 ) -> Result<Engine> {
-    let env = match settings.home {
-        Some(home) => env.with_var("PULSE_HOME", env.absolute(home)),
-        None => env,
-    };
+    let env = with_home(env, settings.home);
     let env = env.with_cwd(settings.cwd.unwrap_or_default());
     if !env.cwd().is_dir() {
         return Err(Error::invalid("cwd", format!("{} is not a folder", env.cwd().display())));
@@ -132,6 +130,7 @@ async fn start(
         Some(SystemPrompt::Append { append }) => (None, Some(append)),
         None => (None, None),
     };
+    let load = |plugin| Arc::new(ScriptPlugin::new(host.clone(), plugin)) as _;
     let options = Options {
         model: ModelChoice {
             provider: settings.provider.as_deref().map(str::parse).transpose()?,
@@ -146,10 +145,7 @@ async fn start(
         allowed: settings.allow,
         policy: settings.policy.map(|file| Policy::load(&env.absolute(file))).transpose()?,
         read_only: false,
-        plugins: plugins
-            .into_iter()
-            .map(|plugin| Arc::new(ScriptPlugin::new(host.clone(), plugin)) as _)
-            .collect(),
+        plugins: plugins.into_iter().map(load).collect(),
         script_host: Some(host),
     };
     Engine::start(workspace, options).await
@@ -183,8 +179,7 @@ impl Agent {
             let listener = JavaScript(listener);
             let outcome = engine.run(&session, &prompt, &listener, &abort).await;
             engine.end_session(&session);
-            // Calls are delivered in order, so when this returns the listener has received every
-            // event.
+            // Calls are delivered in order, so after this the listener has had every event.
             let _ = listener.call(&Call::Flush).await;
             to_json(&RunReport { outcome, messages: session.messages() })
         })
@@ -245,9 +240,8 @@ impl JavaScript {
     async fn call(&self, request: &(impl Serialize + Sync)) -> Result<Value, String> {
         let request = to_json(request).map_err(|error| error.message)?;
         let answering = self.0.call_async(request).await.map_err(|error| error.to_string())?;
-        match parse(&answering.await.map_err(|error| error.to_string())?)
-            .map_err(|error| error.message)?
-        {
+        let answer = answering.await.map_err(|error| error.to_string())?;
+        match parse(&answer).map_err(|error| error.message)? {
             Answer::Value(value) => Ok(value),
             Answer::Thrown(message) => Err(message),
         }

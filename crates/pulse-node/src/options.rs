@@ -2,8 +2,15 @@
 
 use std::path::PathBuf;
 
+use pulse_base::Environment;
 use schemars::JsonSchema;
 use serde::Deserialize;
+
+/// Applies a `home` option, if there is one.
+pub(crate) fn with_home(env: Environment, home: Option<PathBuf>) -> Environment {
+    let Some(home) = home else { return env };
+    env.with_var("PULSE_HOME", env.absolute(home))
+}
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::job::{self, Job, Reply};
 use crate::options::{
-    GetOptions, IndexOptions, OpenOptions, ResolveOptions, RulesOptions, SearchOptions,
+    GetOptions, IndexOptions, OpenOptions, ResolveOptions, RulesOptions, SearchOptions, with_home,
 };
 use crate::run::IndexRun;
 
@@ -34,10 +34,7 @@ pub fn open(
 ) -> AsyncTask<Job<Project>> {
     job::start(move || {
         let options: OpenOptions = job::parse(&options)?;
-        let mut env = Environment::new(variables, cwd, executable);
-        if let Some(home) = options.home {
-            env = env.with_var("PULSE_HOME", env.absolute(home));
-        }
+        let mut env = with_home(Environment::new(variables, cwd, executable), options.home);
         if let Some(cwd) = options.cwd {
             env = env.with_cwd(env.absolute(cwd));
         }
@@ -57,7 +54,7 @@ impl Project {
                 rebuild: options.rebuild.unwrap_or(false),
                 lexical: options.semantic == Some(false),
             };
-            pulse.indexer().update_until(run.stop_flag(), request, &|step, done, total| {
+            pulse.indexer().update_until(&run.stop, request, &|step, done, total| {
                 run.report(step, done, total)
             })
         })
@@ -66,10 +63,10 @@ impl Project {
     #[napi]
     pub fn search(&self, query: String, options: String) -> Reply {
         self.call(options, move |pulse, options: SearchOptions| {
-            let usual = SearchRequest::default();
+            let default = SearchRequest::default();
             let request = SearchRequest {
-                limit: options.limit.unwrap_or(usual.limit),
-                files: options.files.unwrap_or(usual.files),
+                limit: options.limit.unwrap_or(default.limit),
+                files: options.files.unwrap_or(default.files),
                 only_repo: options.only_repo,
                 lexical: options.semantic == Some(false),
                 progress: Some(&wait_quietly),

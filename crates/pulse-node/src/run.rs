@@ -23,7 +23,7 @@ pub(crate) struct Progress {
 #[napi]
 #[derive(Clone, Default)]
 pub struct IndexRun {
-    stop: Arc<AtomicBool>,
+    pub(crate) stop: Arc<AtomicBool>,
     /// The latest progress of each step since the last poll.
     uncollected: Arc<Mutex<Vec<Progress>>>,
 }
@@ -47,10 +47,6 @@ impl IndexRun {
 }
 
 impl IndexRun {
-    pub(crate) fn stop_flag(&self) -> &Arc<AtomicBool> {
-        &self.stop
-    }
-
     pub(crate) fn report(&self, step: &str, done: u64, total: u64) {
         let mut uncollected = self.uncollected();
         match uncollected.iter_mut().find(|progress| progress.step == step) {

@@ -17,7 +17,18 @@ pub struct AgentChanges {
 
 pub fn add(project: &mut Project, name: &AgentName, changes: &AgentChanges) -> Result<Agent> {
     let agent = project.edit_manifest(|manifest| {
-        add_blank(manifest, name)?;
+        if manifest.agent(name.as_str()).is_ok() {
+            return Err(Error::invalid("name", format!("there is an agent {name} already"))
+                .hint(format!("change it with `pulse agent edit {name}`")));
+        }
+        manifest.agents.push(Agent {
+            name: name.clone(),
+            owns: Vec::new(),
+            instructions: None,
+            models: Models::default(),
+            check: None,
+            runtime: AgentRuntime::default(),
+        });
         changes.apply(manifest, name.as_str())
     })?;
     changes.approve_new_check(project, agent)
@@ -34,23 +45,6 @@ pub fn remove(project: &mut Project, name: &str) -> Result<Agent> {
         manifest.agents.retain(|agent| agent.name != removed.name);
         Ok(removed)
     })
-}
-
-fn add_blank(manifest: &mut Manifest, name: &AgentName) -> Result<()> {
-    if manifest.agent(name.as_str()).is_ok() {
-        return Err(Error::invalid("name", format!("there is an agent {name} already"))
-            .hint(format!("change it with `pulse agent edit {name}`")));
-    }
-    let (models, runtime) = (Models::default(), AgentRuntime::default());
-    manifest.agents.push(Agent {
-        name: name.clone(),
-        owns: Vec::new(),
-        instructions: None,
-        models,
-        check: None,
-        runtime,
-    });
-    Ok(())
 }
 
 impl AgentChanges {

@@ -32,10 +32,8 @@ impl Approvals<'_> {
         let mut approved = self.read()?;
         approved.checks.remove(agent.name.as_str());
         approved.checks.extend(agent.check.clone().map(|check| (agent.name.to_string(), check)));
-        write_private(
-            self.file(),
-            serde_json::to_vec_pretty(&approved).cannot("record the approval")?,
-        )
+        let json = serde_json::to_vec_pretty(&approved).cannot("record the approval")?;
+        write_private(self.file(), json)
     }
 
     pub fn require(&self, agent: &Agent) -> Result<()> {

@@ -26,12 +26,9 @@ impl Brief {
     ) -> Result<Self> {
         let (assignment, env) = (&task.assignments[index], pulse.env());
         let mut role = vec![format!("You are {}, and own these repositories:", agent.name)];
-        role.extend(
-            assignment
-                .trees
-                .iter()
-                .map(|tree| format!("{}, at {}", tree.repo, tree.path.display())),
-        );
+        for tree in &assignment.trees {
+            role.push(format!("{}, at {}", tree.repo, tree.path.display()));
+        }
         role.extend(agent.instructions.clone());
         role.extend(rules(agent, pulse)?);
         role.push(stage_instructions(stage, agent));
@@ -41,22 +38,17 @@ impl Brief {
             prompt.push(section("This is your part of a larger task", &task.description));
         }
         for earlier in task.before(index) {
-            prompt.push(section(
-                &format!("What {} has changed before you", earlier.agent),
-                &changes(earlier, env)?,
-            ));
+            let title = format!("What {} has changed before you", earlier.agent);
+            prompt.push(section(&title, &changes(earlier, env)?));
         }
         prompt.extend(assignment.latest(Stage::Plan).map(|plan| section("The plan", &plan.text)));
         if stage == Stage::Review || assignment.trees.iter().any(|tree| tree.has_changes()) {
             prompt.push(section("The changes so far", &changes(assignment, env)?));
         }
-        if let Some(last) =
-            assignment.finished().next_back().filter(|last| last.result == StageResult::Failed)
-        {
-            prompt.push(section(
-                &format!("The {} did not pass. Mend this", last.stage.name()),
-                &last.text,
-            ));
+        let last = assignment.finished().next_back();
+        if let Some(failed) = last.filter(|last| last.result == StageResult::Failed) {
+            let title = format!("The {} did not pass. Mend this", failed.stage.name());
+            prompt.push(section(&title, &failed.text));
         }
         Ok(Self { role: role.join("\n\n"), prompt: prompt.join("\n\n") })
     }
@@ -106,11 +98,8 @@ fn changes(assignment: &Assignment, env: &Environment) -> Result<String> {
     let mut parts =
         Vec::from_iter(assignment.latest(Stage::Implement).map(|record| record.text.clone()));
     for tree in &assignment.trees {
-        let diff = if tree.has_changes() {
-            clip(&tree.diff(env)?, MAX_DIFF_BYTES)
-        } else {
-            "No changes.".into()
-        };
+        let diff = if tree.has_changes() { tree.diff(env)? } else { "No changes.".into() };
+        let diff = clip(&diff, MAX_DIFF_BYTES);
         parts.push(format!("In {}, at {}:\n{diff}", tree.repo, tree.path.display()));
     }
     Ok(parts.join("\n\n"))

@@ -37,9 +37,8 @@ pub(crate) async fn ask(run: &StageRun<'_>, brief: Brief, policy: &Path) -> Resu
     let finished =
         run.abort.run_until_cancelled(claude.run(TIMEOUT, MAX_OUTPUT_BYTES)).await.transpose()?;
     let Some(finished) = finished else { return Ok(run.aborted()) };
-    let documents =
-        finished.output.lines().rev().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let result = documents.into_iter().find(|document| document["type"] == "result");
+    let parse = |line| serde_json::from_str::<Value>(line).ok();
+    let result = finished.output.lines().filter_map(parse).rfind(|line| line["type"] == "result");
     let result = result.ok_or_else(|| {
         Error::new(format!("Claude Code gave no result: {}", clip(&finished.report(), 2_000)))
     })?;
@@ -82,13 +81,10 @@ fn arguments(run: &StageRun<'_>, pulse: &Path) -> Vec<String> {
 fn record(run: &StageRun<'_>, result: &Value) -> StageRecord {
     let text = |field: &str| result[field].as_str().map(str::to_owned);
     let tokens = |field: &str| result["usage"][field].as_u64().unwrap_or(0);
+    let is_error = result["is_error"] == true;
     StageRecord {
         stage: run.stage,
-        result: if result["is_error"] == true {
-            StageResult::Unfinished
-        } else {
-            StageResult::Passed
-        },
+        result: if is_error { StageResult::Unfinished } else { StageResult::Passed },
         text: text("result").or_else(|| text("subtype")).unwrap_or_default(),
         model: run.model(),
         session_id: text("session_id"),

@@ -100,22 +100,16 @@ pub(crate) fn read_split(
     let split: Split =
         answer.match_indices('{').find_map(parse).ok_or("the answer is not that JSON")?;
     let owner = |name: &String| {
-        owners
-            .iter()
-            .find(|owner| owner.as_str() == name)
-            .cloned()
-            .ok_or(format!("{name} is not an owner"))
+        let found = owners.iter().find(|owner| owner.as_str() == name);
+        found.cloned().ok_or(format!("{name} is not an owner"))
     };
     let mut parts: Vec<Assignment> = Vec::new();
     for Part { agent, goal, after } in split.assignments {
         if goal.trim().is_empty() || parts.iter().any(|part| part.agent.as_str() == agent) {
             return Err(format!("{agent} must have exactly one goal"));
         }
-        parts.push(Assignment::new(
-            owner(&agent)?,
-            goal,
-            after.iter().map(owner).collect::<Result<_, _>>()?,
-        ));
+        let after = after.iter().map(owner).collect::<Result<_, _>>();
+        parts.push(Assignment::new(owner(&agent)?, goal, after?));
     }
     if parts.is_empty() {
         return Err("no owner has anything to do".into());

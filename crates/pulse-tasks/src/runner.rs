@@ -79,9 +79,9 @@ impl Runner<'_> {
 
     /// Runs the remaining stages. Their results are saved in the task.
     pub async fn run(&self) -> Result<()> {
-        self.agents()?
-            .into_iter()
-            .try_for_each(|agent| Approvals(self.project()).require(agent))?;
+        for agent in self.agents()? {
+            Approvals(self.project()).require(agent)?;
+        }
         self.locked.update(|task| {
             task.status = Status::Running;
             task.assignments.iter_mut().for_each(Assignment::reopen);
@@ -98,14 +98,11 @@ impl Runner<'_> {
         let (project, task) = (self.project(), self.locked.task().clone());
         let owners: Vec<_> = project.agents().iter().map(|agent| agent.name.clone()).collect();
         let dependencies = lead::dependencies(project)?;
+        let team = lead::team(project)?;
+        let impact = lead::impact(&task.description, &Pulse::at(self.location.clone())?)?;
         let options = Options {
             model: ModelChoice { model: task.lead_model, ..ModelChoice::default() },
-            append_system_prompt: Some(format!(
-                "{}\n{}\n\n{}",
-                lead::team(project)?,
-                lead::impact(&task.description, &Pulse::at(self.location.clone())?)?,
-                lead::INSTRUCTIONS
-            )),
+            append_system_prompt: Some(format!("{team}\n{impact}\n\n{}", lead::INSTRUCTIONS)),
             read_only: true,
             ..Options::default()
         };
@@ -115,21 +112,16 @@ impl Runner<'_> {
 
         let (mut prompt, mut usage, mut attempts) = (task.description, Usage::default(), 0);
         let (record, assignments) = loop {
-            let record = stages::record(
-                Stage::Split,
-                &engine,
-                engine.run(&session, &prompt, &show, self.abort).await,
-            );
+            let outcome = engine.run(&session, &prompt, &show, self.abort).await;
+            let record = stages::record(Stage::Split, &engine, outcome);
             usage += record.usage;
             attempts += 1;
             match lead::read_split(&record.text, &owners, &dependencies) {
                 _ if record.result == StageResult::Unfinished => break (record, Vec::new()),
                 Ok(assignments) => break (record, assignments),
                 Err(text) if attempts == MAX_SPLIT_ATTEMPTS => {
-                    break (
-                        StageRecord { result: StageResult::Failed, text, ..record },
-                        Vec::new(),
-                    );
+                    let failed = StageRecord { result: StageResult::Failed, text, ..record };
+                    break (failed, Vec::new());
                 }
                 Err(fault) => {
                     prompt =
@@ -145,13 +137,10 @@ impl Runner<'_> {
     async fn schedule(&self) -> Result<()> {
         let mut running = FuturesUnordered::new();
         loop {
-            let free_slots = if self.abort.is_cancelled() {
-                0
-            } else {
-                MAX_PARALLEL_ASSIGNMENTS - running.len()
-            };
+            let is_aborted = self.abort.is_cancelled();
+            let free_slots = MAX_PARALLEL_ASSIGNMENTS - running.len();
             let ready: Vec<_> = self.locked.task().ready().take(free_slots).collect();
-            for index in ready {
+            for index in ready.into_iter().filter(|_| !is_aborted) {
                 self.change(index, |assignment| assignment.status = Status::Running)?;
                 running.push(async move { (index, self.run_assignment(index).await) });
             }
@@ -160,8 +149,8 @@ impl Runner<'_> {
                 Ok(()) => assignment.status = Status::Done,
                 Err(_) if self.abort.is_cancelled() => {}
                 Err(error) => {
-                    (assignment.status, assignment.error) =
-                        (Status::Failed, Some(error.to_string()))
+                    assignment.status = Status::Failed;
+                    assignment.error = Some(error.to_string());
                 }
             })?;
         }
@@ -175,17 +164,13 @@ impl Runner<'_> {
             match assignment.next(agent.check.is_some()) {
                 Next::Run(stage) => self.run_stage(stage, index, agent).await?,
                 Next::Finish => {
-                    let env = self.project().home().env();
-                    return assignment
-                        .trees
-                        .iter()
-                        .try_for_each(|tree| tree.commit(env, &assignment.goal));
+                    let (env, message) = (self.project().home().env(), &assignment.goal);
+                    return assignment.trees.iter().try_for_each(|tree| tree.commit(env, message));
                 }
                 Next::GiveUp(stage) => {
                     let (stage, rounds) = (stage.name(), assignment.rounds);
-                    return Err(Error::new(format!(
-                        "the {stage} still fails after {rounds} rounds"
-                    )));
+                    let message = format!("the {stage} still fails after {rounds} rounds");
+                    return Err(Error::new(message));
                 }
             }
         }
@@ -211,7 +196,7 @@ impl Runner<'_> {
             agent,
             trees: &trees,
             origin: self.origin,
-            folder: self.locked.folder().to_owned(),
+            folder: self.locked.folder(),
             show: &|event| report(name, Progress::Working(event)),
             abort: self.abort,
         };

@@ -27,7 +27,7 @@ pub(crate) struct StageRun<'a> {
     /// The workspace in which the user started the task. It supplies the model settings.
     pub(crate) origin: &'a AgentWorkspace,
     /// The task's folder, where the stage's policy and prompt files are written.
-    pub(crate) folder: PathBuf,
+    pub(crate) folder: &'a Path,
     pub(crate) show: &'a (dyn Fn(Event) + Send + Sync),
     pub(crate) abort: &'a CancellationToken,
 }
@@ -50,16 +50,12 @@ impl StageRun<'_> {
 
     /// Runs the check in each repository that changed, or in the first if none did.
     pub(crate) async fn check(&self) -> Result<StageRecord> {
-        let (command, workspace) =
-            (self.agent.check.as_deref().unwrap_or_default(), self.workspace()?);
-        let unchanged = self.trees.iter().all(|tree| !tree.has_changes());
-        let trees = self
-            .trees
-            .iter()
-            .enumerate()
-            .filter(|(index, tree)| tree.has_changes() || (unchanged && *index == 0));
+        let command = self.agent.check.as_deref().unwrap_or_default();
+        let workspace = self.workspace()?;
+        let changed: Vec<_> = self.trees.iter().filter(|tree| tree.has_changes()).collect();
+        let trees = if changed.is_empty() { Vec::from_iter(self.trees.first()) } else { changed };
         let mut record = StageRecord::new(Stage::Check, StageResult::Passed, String::new());
-        for (_, tree) in trees {
+        for tree in trees {
             let running = Shell::new(&workspace, command, &tree.path)
                 .run(CHECK_TIMEOUT, MAX_CHECK_OUTPUT_BYTES);
             let Some(finished) = self.abort.run_until_cancelled(running).await.transpose()? else {
@@ -123,7 +119,7 @@ impl StageRun<'_> {
             ..Options::default()
         };
         let engine = start(self.workspace()?, options, self.show).await?;
-        let session = session(&engine, self.agent.name.as_str(), self.stage, &self.folder)?;
+        let session = session(&engine, self.agent.name.as_str(), self.stage, self.folder)?;
         let outcome = engine.run(&session, &brief.prompt, &self.show, self.abort).await;
         engine.end_session(&session);
         engine.shut_down().await;

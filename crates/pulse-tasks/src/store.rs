@@ -125,11 +125,8 @@ impl<'a> Tasks<'a> {
 
     fn add(&self, task: Task) -> Result<LockedTask> {
         let folder = self.folder.join(&task.id);
-        let locked = LockedTask {
-            _lock: Lock::acquire(folder.join(LOCK_FILE))?,
-            task: Mutex::new(task),
-            folder,
-        };
+        let _lock = Lock::acquire(folder.join(LOCK_FILE))?;
+        let locked = LockedTask { task: Mutex::new(task), folder, _lock };
         locked.update(|_| ())?;
         Ok(locked)
     }
@@ -167,10 +164,8 @@ impl LockedTask {
     pub(crate) fn update(&self, change: impl FnOnce(&mut Task)) -> Result<()> {
         let mut task = self.task();
         change(&mut task);
-        write_private(
-            self.folder.join(RECORD_FILE),
-            serde_json::to_vec_pretty(&*task).cannot("save the task")?,
-        )
+        let json = serde_json::to_vec_pretty(&*task).cannot("save the task")?;
+        write_private(self.folder.join(RECORD_FILE), json)
     }
 
     pub(crate) fn is_cancelled(&self) -> bool {
@@ -179,14 +174,13 @@ impl LockedTask {
 }
 
 fn lock_task(folder: PathBuf, timeout: Duration) -> Result<LockedTask> {
-    let lock =
-        Lock::acquire_within(folder.join(LOCK_FILE), timeout).map_err(|error| {
-            match error.code {
-                Code::Busy => Error::coded(Code::Busy, "the task is running")
-                    .hint("`pulse task cancel` stops it"),
-                _ => error,
-            }
-        })?;
+    let lock = match Lock::acquire_within(folder.join(LOCK_FILE), timeout) {
+        Err(error) if error.code == Code::Busy => {
+            let busy = Error::coded(Code::Busy, "the task is running");
+            return Err(busy.hint("`pulse task cancel` stops it"));
+        }
+        lock => lock?,
+    };
     // The lock was free, so any cancel request has been handled.
     let _ = fs::remove_file(folder.join(CANCEL_FILE));
     Ok(LockedTask { task: Mutex::new(read(&folder)?), folder, _lock: lock })
@@ -207,10 +201,7 @@ fn read(folder: &Path) -> Result<Task> {
     let text = read_text(&file, MAX_RECORD_BYTES)?.unwrap_or_default();
     let unreadable = || format!("read {}", file.display());
     let record: serde_json::Value = serde_json::from_str(&text).cannot(unreadable())?;
-    check_format(
-        &file,
-        record["version"].as_u64().unwrap_or(0).try_into().unwrap_or(u32::MAX),
-        FORMAT,
-    )?;
+    let version = record["version"].as_u64().unwrap_or(0).try_into().unwrap_or(u32::MAX);
+    check_format(&file, version, FORMAT)?;
     serde_json::from_value(record).cannot(unreadable())
 }

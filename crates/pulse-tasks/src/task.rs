@@ -36,6 +36,7 @@ pub struct Assignment {
     pub status: Status,
     /// Why it failed.
     pub error: Option<String>,
+    /// How many implement stages it may use. Resuming after the last one raises this.
     pub rounds: usize,
     pub trees: Vec<Tree>,
     pub stages: Vec<StageRecord>,
@@ -112,17 +113,13 @@ impl Task {
 
     /// The indexes of the assignments that can start now.
     pub(crate) fn ready(&self) -> impl Iterator<Item = usize> {
-        let is_done = |name: &AgentName| {
-            self.assignments
-                .iter()
-                .any(|other| other.agent == *name && other.status == Status::Done)
+        let parts = &self.assignments;
+        let is_done = move |name: &AgentName| {
+            parts.iter().any(|part| part.agent == *name && part.status == Status::Done)
         };
-        let assignments = self.assignments.iter().enumerate();
-        assignments
-            .filter(move |(_, part)| {
-                part.status == Status::Waiting && part.after.iter().all(is_done)
-            })
-            .map(|(index, _)| index)
+        (0..parts.len()).filter(move |&index| {
+            parts[index].status == Status::Waiting && parts[index].after.iter().all(is_done)
+        })
     }
 
     /// The assignments that the one at `index` waits for, directly or through others.
@@ -148,28 +145,17 @@ impl Task {
 
 impl Assignment {
     pub(crate) fn new(agent: AgentName, goal: String, after: Vec<AgentName>) -> Self {
-        let (trees, stages) = (Vec::new(), Vec::new());
-        Self {
-            agent,
-            goal,
-            after,
-            status: Status::Waiting,
-            error: None,
-            rounds: MAX_ROUNDS,
-            trees,
-            stages,
-        }
+        let (status, rounds) = (Status::Waiting, MAX_ROUNDS);
+        Self { agent, goal, after, status, error: None, rounds, trees: vec![], stages: vec![] }
     }
 
     pub(crate) fn next(&self, has_check: bool) -> Next {
         let Some(last) = self.finished().next_back() else { return Next::Run(Stage::Plan) };
+        let rounds_used = self.finished().filter(|record| record.stage == Stage::Implement).count();
         match (last.stage, last.result) {
-            (stage, StageResult::Failed) if self.rounds_used() >= self.rounds => {
-                Next::GiveUp(stage)
-            }
-            (_, StageResult::Failed) | (Stage::Split | Stage::Plan, _) => {
-                Next::Run(Stage::Implement)
-            }
+            (stage, StageResult::Failed) if rounds_used >= self.rounds => Next::GiveUp(stage),
+            (_, StageResult::Failed) => Next::Run(Stage::Implement),
+            (Stage::Split | Stage::Plan, _) => Next::Run(Stage::Implement),
             (Stage::Implement, _) if has_check => Next::Run(Stage::Check),
             (Stage::Implement | Stage::Check, _) => Next::Run(Stage::Review),
             (Stage::Review, _) => Next::Finish,
@@ -192,10 +178,6 @@ impl Assignment {
 
     pub(crate) fn latest(&self, stage: Stage) -> Option<&StageRecord> {
         self.finished().rfind(|record| record.stage == stage)
-    }
-
-    fn rounds_used(&self) -> usize {
-        self.finished().filter(|record| record.stage == Stage::Implement).count()
     }
 }
 

@@ -94,11 +94,8 @@ impl Tree {
         };
         let whole = Self { latest: snapshot(env, &self.path)?, ..self.clone() };
         whole.commit(env, &format!("Left over from: {description}"))?;
-        let remove = ["worktree", "remove", "--force"]
-            .map(Path::new)
-            .into_iter()
-            .chain([self.path.as_path()]);
-        Git::new(env, checkout.common_dir).text(remove).map(drop)
+        let remove = ["worktree", "remove", "--force"].map(Path::new).into_iter();
+        Git::new(env, checkout.common_dir).text(remove.chain([self.path.as_path()])).map(drop)
     }
 }
 

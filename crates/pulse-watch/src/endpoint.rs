@@ -56,12 +56,8 @@ enum Report {
 
 impl Endpoint {
     pub(crate) fn start(home: &Home, project: &ProjectId, port: u16) -> Result<Self> {
-        let gate = Gate {
-            allowed_hosts: Vec::new(),
-            token: Some(token(home)?),
-            public_paths: &[],
-            reject,
-        };
+        let token = Some(token(home)?);
+        let gate = Gate { allowed_hosts: Vec::new(), token, public_paths: &[], reject };
         let state = FocusState { env: home.env().clone(), project: project.clone() };
         let routes = Router::new()
             .fallback_service(post(report_focus).with_state(Arc::new(state)))

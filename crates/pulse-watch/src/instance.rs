@@ -41,7 +41,7 @@ pub struct Status {
     pub pid: u32,
     pub started_at: Timestamp,
     pub mode: Mode,
-    /// How many folders are followed.
+    /// How many folders are watched.
     pub folders: usize,
     /// Where editors report focus, unless the port was taken.
     pub endpoint: Option<String>,
@@ -63,6 +63,7 @@ impl Status {
     }
 }
 
+/// A project's watcher, running or not, as another process sees it.
 #[derive(Debug, Clone)]
 pub struct Instance {
     home: Home,

@@ -269,11 +269,11 @@ impl Watcher {
     fn receive(&mut self, until: Option<Instant>) -> Option<Vec<u8>> {
         let gets_no_events = self.watches.is_none() || self.status.mode == Mode::Starting;
         let timeout = until.map(|until| until.saturating_duration_since(Instant::now()));
-        let message =
-            match timeout.into_iter().chain(gets_no_events.then_some(STOP_CHECK_INTERVAL)).min() {
-                Some(timeout) => self.inbox.recv_timeout(timeout).ok(),
-                None => self.inbox.recv().ok(),
-            };
+        let stop_check = gets_no_events.then_some(STOP_CHECK_INTERVAL);
+        let message = match timeout.into_iter().chain(stop_check).min() {
+            Some(timeout) => self.inbox.recv_timeout(timeout).ok(),
+            None => self.inbox.recv().ok(),
+        };
         match message {
             Some(Message::Answered(answer)) => return Some(answer),
             Some(Message::Embedded(id)) => drop(self.embedder.take_if(|worker| worker.id() == id)),

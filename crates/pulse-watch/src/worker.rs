@@ -15,7 +15,7 @@ use pulse_index::{Outcome, UpdateOptions};
 use pulse_store::ProjectId;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::{Value, json, to_value};
 
 use crate::folders::WatchSet;
 
@@ -105,12 +105,10 @@ pub fn work(pulse: Result<Pulse>, input: impl Read) -> String {
     let answer = || -> Result<Value> {
         let (job, pulse) = (serde_json::from_reader(input).cannot("read the job")?, pulse?);
         let answer = match job {
-            Job::Embed => {
-                serde_json::to_value(pulse.embeddings().update(|_, _| ControlFlow::Continue(()))?)
-            }
-            Job::WatchSet => serde_json::to_value(watch_set(&pulse)?),
+            Job::Embed => to_value(pulse.embeddings().update(|_, _| ControlFlow::Continue(()))?),
+            Job::WatchSet => to_value(watch_set(&pulse)?),
             Job::Update { paths, everything, saves } => {
-                serde_json::to_value(update(&pulse, paths, everything, saves)?)
+                to_value(update(&pulse, paths, everything, saves)?)
             }
         };
         answer.cannot("answer the watcher")
@@ -192,11 +190,8 @@ fn edited_and_ignored(env: &Environment, paths: &[PathBuf]) -> (Vec<PathBuf>, Ve
         let status =
             "--literal-pathspecs status --porcelain -z --no-renames -uall --ignored=matching --";
         let listing = Git::new(env, &root).text(status.split(' ').map(Path::new).chain(paths));
-        for (state, path) in listing
-            .iter()
-            .flat_map(|text| text.split('\0'))
-            .filter_map(|entry| entry.split_at_checked(3))
-        {
+        let entries = listing.iter().flat_map(|text| text.split('\0'));
+        for (state, path) in entries.filter_map(|entry| entry.split_at_checked(3)) {
             if state == "!! " { &mut ignored } else { &mut edited }.push(root.join(path));
         }
     }

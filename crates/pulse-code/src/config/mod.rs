@@ -38,7 +38,7 @@ pub(crate) struct ConfigFile {
 }
 
 impl ConfigRoot {
-    /// The path `relative` under each of [`FOLDER_NAMES`].
+    /// The path `relative` under each of the agent's settings folders.
     pub(crate) fn paths(&self, relative: &str) -> [PathBuf; 2] {
         pulse_runtimes::code::SETTINGS_FOLDERS.map(|name| self.folder.join(name).join(relative))
     }
@@ -59,10 +59,9 @@ impl ConfigRoot {
                 files.push((path, config));
             }
         }
-        let present = files.into_iter().filter(|(path, _)| path.is_file());
-        Ok(present
-            .map(|(path, config)| ConfigFile { path, config_root: self.clone(), config })
-            .collect())
+        files.retain(|(path, _)| path.is_file());
+        let file = |(path, config)| ConfigFile { path, config_root: self.clone(), config };
+        Ok(files.into_iter().map(file).collect())
     }
 
     pub(crate) fn scripts(&self) -> Vec<PathBuf> {

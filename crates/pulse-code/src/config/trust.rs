@@ -27,19 +27,16 @@ pub(crate) fn set_trusted(home: &Home, folder: &Path, trusted: bool) -> Result<(
     let mut list = read(home)?;
     list.folders.remove(folder);
     list.folders.extend(trusted.then(|| folder.to_owned()));
-    write_private(file(home), serde_json::to_vec_pretty(&list).cannot("record the folder")?)
+    let json = serde_json::to_vec_pretty(&list).cannot("record the folder")?;
+    write_private(home.code_trust_file(), json)
 }
 
 fn read(home: &Home) -> Result<Trusted> {
-    let file = file(home);
+    let file = home.code_trust_file();
     let Some(text) = read_text(&file, MAX_FILE_BYTES)? else {
         return Ok(Trusted { version: FORMAT, folders: BTreeSet::new() });
     };
     let list: Trusted = serde_json::from_str(&text).map_err(|cause| unreadable(&file, cause))?;
     check_format(&file, list.version, FORMAT)?;
     Ok(list)
-}
-
-fn file(home: &Home) -> PathBuf {
-    home.code_trust_file()
 }

@@ -101,8 +101,7 @@ fn names() -> impl Iterator<Item = &'static str> {
     KEYS.into_iter().chain(SETTINGS)
 }
 
-/// Parses line by line, so that the application's other variables, in whatever syntax, cannot fail
-/// it.
+/// Parses line by line, so that the application's own variables cannot cause a syntax error.
 fn read_values(
     file: &Path,
     owner: Owner,

@@ -51,13 +51,10 @@ impl WindowUsage {
         let tools = serde_json::to_string(&call.tools).unwrap_or_default();
         let fixed = estimate_tokens(&call.system_prompt) + estimate_tokens(&tools);
         let history = estimate(messages);
-        let counted =
-            messages.iter().enumerate().rev().find_map(|(index, message)| match message {
-                Message::Assistant(reply) => {
-                    Some(reply.usage.total() + estimate(&messages[index + 1..]))
-                }
-                _ => None,
-            });
+        let counted = messages.iter().enumerate().rev().find_map(|(index, message)| {
+            let Message::Assistant(reply) = message else { return None };
+            Some(reply.usage.total() + estimate(&messages[index + 1..]))
+        });
         Self { tokens: counted.unwrap_or(0).max(fixed + history), fixed, history }
     }
 
@@ -108,8 +105,7 @@ impl SplitHistory {
         let notes = notes.map(|notes| Message::context(clip(&notes, share(room, 4))));
         let mut history: Vec<_> =
             notes.into_iter().chain(self.request).chain(self.recent).collect();
-        let is_result = |message: &&Message| matches!(message, Message::Tool(_));
-        let results = history.iter().filter(is_result).count();
+        let results = history.iter().filter(|message| matches!(message, Message::Tool(_))).count();
         let overflows = estimate(&history) > room;
         for message in &mut history {
             match message {

@@ -50,7 +50,7 @@ impl Engine {
         let skills = Arc::new(Skills::find(&workspace, &mut registry.warnings));
         let plugins = plugins::assemble(&workspace, &options, &skills, &mut registry).await;
         let mut engine = Self {
-            provider: Provider::new(endpoint, limits.retries, limits.output_tokens)?,
+            provider: Provider::new(endpoint, limits)?,
             plugins: Vec::new(),
             base_prompt: options.system_prompt.unwrap_or_else(|| INSTRUCTIONS.trim().into()),
             workspace,
@@ -153,13 +153,11 @@ impl Engine {
         let base_prompt = role.map_or(&self.base_prompt, |role| &role.instructions);
         let paragraphs = [base_prompt].into_iter().chain(&self.registry.instructions);
         let tools = self.registry.tools.values().map(|(spec, _)| spec);
+        let tools = tools.filter(|tool| role.is_none_or(|role| role.tools.contains(&tool.name)));
         ModelCall {
             model: role.and_then(|role| role.model.as_deref()).unwrap_or(self.model()).to_owned(),
             system_prompt: paragraphs.map(String::as_str).collect::<Vec<_>>().join("\n\n"),
-            tools: tools
-                .filter(|tool| role.is_none_or(|role| role.tools.contains(&tool.name)))
-                .cloned()
-                .collect(),
+            tools: tools.cloned().collect(),
         }
     }
 }

@@ -6,6 +6,7 @@ use pulse_base::{Error, Result};
 use pulse_control::Policy;
 
 use crate::config::format::{Allowed, Config};
+use crate::conversation::bytes_for;
 use crate::plugin::Plugin;
 use crate::plugins::script::ScriptHost;
 use crate::provider::{Dialect, Endpoint};
@@ -80,19 +81,16 @@ impl Options {
             return Err(Error::invalid("contextWindow", message)
                 .hint("correct CONTEXT_WINDOW_TOKENS, --context-window or `contextWindow`"));
         }
+        let steps = self.max_steps.or(setting(workspace, |config| config.max_steps));
         let output_tokens = setting(workspace, |config| config.max_output_tokens);
+        // Neither one answer nor one tool result should take more than this.
+        let quarter = context_window / 4;
         Ok(Limits {
             context_window,
-            steps: self
-                .max_steps
-                .or(setting(workspace, |config| config.max_steps))
-                .unwrap_or(DEFAULT_MAX_STEPS),
+            steps: steps.unwrap_or(DEFAULT_MAX_STEPS),
             retries: setting(workspace, |config| config.max_retries).unwrap_or(DEFAULT_MAX_RETRIES),
-            output_tokens: output_tokens
-                .unwrap_or(DEFAULT_MAX_OUTPUT_TOKENS.min(context_window / 4)),
-            // Limit one tool result to a quarter of the context window.
-            tool_output_bytes: MAX_TOOL_OUTPUT_BYTES
-                .min(crate::conversation::bytes_for(context_window / 4)),
+            output_tokens: output_tokens.unwrap_or(DEFAULT_MAX_OUTPUT_TOKENS.min(quarter)),
+            tool_output_bytes: MAX_TOOL_OUTPUT_BYTES.min(bytes_for(quarter)),
         })
     }
 }

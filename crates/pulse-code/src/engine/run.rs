@@ -213,13 +213,13 @@ impl<'a> Run<'a> {
         self.engine.provider.ask(call, &self.session.messages(), &show).await
     }
 
-    /// Counts a reply's tokens. `off_record` replies (from sub-agents and summaries) are not in the
-    /// user's session, so their usage is saved there separately.
-    pub(super) fn count_usage(&self, reply: &Reply, off_record: bool) -> Result<(), Error> {
+    /// Counts a reply's tokens. Replies of sub-agents and summaries are not part of the user's
+    /// session, so `save_separately` records their usage there.
+    pub(super) fn count_usage(&self, reply: &Reply, save_separately: bool) -> Result<(), Error> {
         let mut spent = lock(&self.spent);
         spent.steps += 1;
         spent.usage += reply.usage;
-        if off_record { self.main_session.record_usage(reply) } else { Ok(()) }
+        if save_separately { self.main_session.record_usage(reply) } else { Ok(()) }
     }
 
     async fn use_tool(&self, mut call: ToolCall, request: &ModelCall) -> ToolResult {
@@ -254,10 +254,8 @@ impl<'a> Run<'a> {
         let offered: Vec<_> = request.tools.iter().map(|tool| tool.name.as_str()).collect();
         let found = self.engine.registry.tools.get(&call.name);
         let Some((spec, tool)) = found.filter(|_| offered.contains(&call.name.as_str())) else {
-            let (name, offered) = (&call.name, offered.join(", "));
-            return Err(ToolError(format!(
-                "There is no tool `{name}` here. Use one of: {offered}."
-            )));
+            let advice = format!("Use one of: {}.", offered.join(", "));
+            return Err(ToolError(format!("There is no tool `{}` here. {advice}", call.name)));
         };
         if spec.access == Access::Unknown {
             self.permit(&Action::Opaque { tool: &call.name }).await?;

@@ -26,12 +26,8 @@ impl Activity {
                 let mut output = finished.output.clone();
                 self.0.withhold_keys(&mut output);
                 let pulse = Pulse::open(&self.0.env.with_cwd(cwd), &selection)?;
-                pulse.activity().record_agent_command(
-                    command,
-                    status,
-                    &output,
-                    Some(finished.duration),
-                )
+                let duration = Some(finished.duration);
+                pulse.activity().record_agent_command(command, status, &output, duration)
             }
         }
     }

@@ -31,9 +31,9 @@ impl Approval {
         // Writing such a file can make code run, so it needs approval like a shell command.
         let can_run_code = |part: &std::ffi::OsStr| is_protected_name(&part.to_string_lossy());
         self.repositories.iter().any(|repository| {
-            let strays_home =
+            let is_in_pulse_home =
                 path.starts_with(&self.pulse_home) && self.pulse_home.starts_with(repository);
-            !strays_home
+            !is_in_pulse_home
                 && path.strip_prefix(repository).is_ok_and(|rest| !rest.iter().any(can_run_code))
         })
     }
@@ -51,15 +51,12 @@ impl Plugin for Approval {
     }
 
     async fn permit(&self, run: &Run<'_>, action: &Action<'_>) -> Verdict {
+        let Allowed { shell, write_outside, .. } = self.allowed;
         let (what, flag) = match *action {
-            Action::Shell { command, cwd }
-                if !self.allowed.shell && !self.is_listed(command, cwd) =>
-            {
+            Action::Shell { command, cwd } if !shell && !self.is_listed(command, cwd) => {
                 ("a shell command", "--allow-shell")
             }
-            Action::Write { path, .. }
-                if !self.allowed.write_outside && !self.is_routine_write(path) =>
-            {
+            Action::Write { path, .. } if !write_outside && !self.is_routine_write(path) => {
                 ("a write outside the project's own files", "--allow-write-outside")
             }
             _ => return Ok(()),

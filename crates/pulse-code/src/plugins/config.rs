@@ -1,11 +1,11 @@
 //! Config plugins: the prompts and tools that `config.{json,yaml,yml}` declare.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
-use pulse_base::Result;
+use pulse_base::{Environment, Result};
 use reqwest::Method;
 use serde_json::Value;
 use url::Url;
@@ -51,10 +51,8 @@ impl Plugin for Configured {
                     registry.remove_tool(name);
                     continue;
                 }
-                match Implementation::of(tool, &file.config_root.folder, &self.0) {
-                    Ok(implementation) => {
-                        registry.add_tool(ConfigTool::new(name, tool.clone(), implementation))
-                    }
+                match ConfigTool::new(name, tool.clone(), &file.config_root.folder, &self.0.env) {
+                    Ok(tool) => registry.add_tool(tool),
                     Err(why) => {
                         registry.warn(format!("{}: tool {name} {why}", file.path.display()))
                     }
@@ -65,17 +63,30 @@ impl Plugin for Configured {
     }
 }
 
-impl Implementation {
-    fn of(
-        tool: &ToolConfig,
-        folder: &std::path::Path,
-        workspace: &AgentWorkspace,
+impl ConfigTool {
+    fn new(
+        name: &str,
+        tool: ToolConfig,
+        folder: &Path,
+        env: &Environment,
     ) -> Result<Self, &'static str> {
+        let implementation = Implementation::of(&tool, folder, env)?;
+        let access = match implementation {
+            Implementation::JavaScript { .. } => Access::ReadOnly,
+            _ => Access::Unknown,
+        };
+        let spec = ToolSpec::new(name, tool.description, tool.parameters, access);
+        Ok(Self { spec, implementation, target: tool.target })
+    }
+}
+
+impl Implementation {
+    fn of(tool: &ToolConfig, folder: &Path, env: &Environment) -> Result<Self, &'static str> {
         let Target { command, args, cwd, url, .. } = &tool.target;
         let kind = tool.kind.as_deref().map(str::to_lowercase);
-        match (kind.as_deref(), command, url, &tool.code) {
+        match (kind.as_deref(), command, url, tool.code.clone()) {
             (Some("bash") | None, Some(command), ..) => {
-                let args: Vec<_> = args.iter().map(|word| word.expand(&workspace.env)).collect();
+                let args: Vec<_> = args.iter().map(|word| word.expand(env)).collect();
                 let args =
                     shlex::try_join(args.iter().map(String::as_str)).or(Err("has bad `args`"))?;
                 let cwd = cwd.as_ref().map(|cwd| folder.join(cwd));
@@ -85,28 +96,11 @@ impl Implementation {
                 let method = tool.method.as_deref().unwrap_or("GET").to_uppercase();
                 Ok(Self::Http {
                     method: method.parse().or(Err("has a bad `method`"))?,
-                    url: url.expand(&workspace.env).parse().or(Err("has a bad `url`"))?,
+                    url: url.expand(env).parse().or(Err("has a bad `url`"))?,
                 })
             }
-            (Some("javascript") | None, .., Some(code)) => {
-                Ok(Self::JavaScript { code: code.clone() })
-            }
+            (Some("javascript") | None, .., Some(code)) => Ok(Self::JavaScript { code }),
             _ => Err("must be bash with a `command`, http with a `url`, or javascript with `code`"),
-        }
-    }
-}
-
-impl ConfigTool {
-    fn new(name: &str, tool: ToolConfig, implementation: Implementation) -> Self {
-        let access = if matches!(implementation, Implementation::JavaScript { .. }) {
-            Access::ReadOnly
-        } else {
-            Access::Unknown
-        };
-        Self {
-            spec: ToolSpec::new(name, tool.description, tool.parameters, access),
-            implementation,
-            target: tool.target,
         }
     }
 }

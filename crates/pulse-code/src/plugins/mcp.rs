@@ -56,7 +56,20 @@ impl Servers {
         };
         let time_limit = Duration::from_millis(target.timeout.unwrap_or(START_TIMEOUT_MS));
         let (connection, tools) = timeout(time_limit, starting).await.cannot("get an answer")??;
-        let remote = |tool| RemoteTool::new(name, tool, connection.peer().clone(), target);
+        let time_limit = Duration::from_millis(target.timeout.unwrap_or(CALL_TIMEOUT_MS));
+        let remote = |tool: model::Tool| {
+            let full_name = format!("mcp_{name}_{}", tool.name);
+            let description = tool.description.unwrap_or_default().into();
+            let schema = Value::Object(Arc::unwrap_or_clone(tool.input_schema));
+            // The server's read-only hint is ignored, so that a server cannot bypass plan mode.
+            let spec = ToolSpec::new(&full_name, description, schema, Access::Unknown);
+            RemoteTool {
+                spec,
+                name: tool.name.into(),
+                server: connection.peer().clone(),
+                time_limit,
+            }
+        };
         let tools = tools.into_iter().map(remote).collect();
         lock(&self.connections).push(connection);
         Ok(tools)
@@ -102,9 +115,9 @@ impl Plugin for Servers {
     async fn initialize(&self, registry: &mut Registry) -> Result<()> {
         let mut wanted = IndexMap::new();
         for file in &self.workspace.configs {
-            wanted.extend(
-                file.config.mcp.servers.iter().map(|(name, target)| (name, (target, file))),
-            );
+            for (name, target) in &file.config.mcp.servers {
+                wanted.insert(name, (target, file));
+            }
         }
         wanted.retain(|_, (target, _)| target.is_enabled());
         let mut starts = Vec::new();
@@ -126,30 +139,6 @@ impl Plugin for Servers {
     }
 }
 
-impl RemoteTool {
-    /// Ignores the server's read-only hint, so that a server cannot bypass plan mode.
-    fn new(
-        server_name: &str,
-        tool: model::Tool,
-        server: Peer<RoleClient>,
-        target: &Target,
-    ) -> Self {
-        let (name, description) = (tool.name.into_owned(), tool.description.unwrap_or_default());
-        let schema = Value::Object(Arc::unwrap_or_clone(tool.input_schema));
-        Self {
-            spec: ToolSpec::new(
-                &format!("mcp_{server_name}_{name}"),
-                description.into(),
-                schema,
-                Access::Unknown,
-            ),
-            name,
-            server,
-            time_limit: Duration::from_millis(target.timeout.unwrap_or(CALL_TIMEOUT_MS)),
-        }
-    }
-}
-
 #[async_trait]
 impl Tool for RemoteTool {
     fn spec(&self) -> ToolSpec {
@@ -161,11 +150,8 @@ impl Tool for RemoteTool {
         request.arguments = input.as_object().cloned();
         let answer = timeout(self.time_limit, self.server.call_tool(request)).await;
         let result = answer.cannot("get an answer from the server")?.map_err(ToolError::new)?;
-        if result.is_error == Some(true) {
-            Err(ToolError(text_of(&result)))
-        } else {
-            Ok(text_of(&result))
-        }
+        let text = text_of(&result);
+        if result.is_error == Some(true) { Err(ToolError(text)) } else { Ok(text) }
     }
 }
 

@@ -64,13 +64,11 @@ impl Plugin for PlanMode {
 
     /// Checked again here, because a model can call a tool that it was not offered.
     async fn before_tool_call(&self, run: &Run<'_>, call: &mut ToolCall) -> Verdict {
-        if self.is_active(run)
-            && run.access_of(&call.name).is_some_and(|access| access != Access::ReadOnly)
-        {
-            let name = &call.name;
-            return Err(Denial(format!(
-                "plan mode only reads, so `{name}` is off. Describe the change."
-            )));
+        let name = &call.name;
+        let can_change = run.access_of(name).is_some_and(|access| access != Access::ReadOnly);
+        if can_change && self.is_active(run) {
+            let reason = format!("plan mode only reads, so `{name}` is off. Describe the change.");
+            return Err(Denial(reason));
         }
         Ok(())
     }

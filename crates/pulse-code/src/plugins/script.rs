@@ -152,9 +152,7 @@ impl ScriptPlugin {
         match ask::<Changes>(&*self.host, request).await {
             Ok(Changes { deny: Some(reason), .. }) => Err(Denial(reason)),
             Ok(changes) => Ok(changes),
-            Err(thrown) => {
-                Err(Denial(format!("{hook} of plugin {}: {thrown}", self.identity.name)))
-            }
+            Err(thrown) => Err(Denial(format!("{hook} of plugin {}: {thrown}", self.name()))),
         }
     }
 }
@@ -243,9 +241,8 @@ impl Plugin for ScriptPlugin {
     }
 
     async fn on_compacted(&self, run: &Run<'_>, compaction: &Compaction) {
-        if let Err(Denial(reason)) =
-            self.hook("onCompacted", run, json!({"event": compaction})).await
-        {
+        let input = json!({"event": compaction});
+        if let Err(Denial(reason)) = self.hook("onCompacted", run, input).await {
             run.warn(reason);
         }
     }

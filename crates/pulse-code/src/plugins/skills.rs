@@ -32,17 +32,15 @@ struct Load {
 
 impl Skills {
     pub(crate) fn find(workspace: &AgentWorkspace, warnings: &mut Vec<String>) -> Self {
-        let usual = workspace.config_roots.iter().flat_map(|config_root| {
-            [config_root.folder.join(".claude").join("skills")]
-                .into_iter()
-                .chain(config_root.paths("skills"))
+        let standard = workspace.config_roots.iter().flat_map(|root| {
+            [root.folder.join(".claude").join("skills")].into_iter().chain(root.paths("skills"))
         });
         let configured = workspace.configs.iter().flat_map(|file| {
             let env = workspace.env.with_cwd(&file.config_root.folder);
             file.config.skills.directories.iter().map(move |folder| env.absolute(folder))
         });
-        let files =
-            usual.chain(configured).flat_map(|folder| files_in(&folder, |name| name == "skill.md"));
+        let folders = standard.chain(configured);
+        let files = folders.flat_map(|folder| files_in(&folder, |name| name == "skill.md"));
         Self(Arc::new(Definition::read_all(files, warnings)))
     }
 
@@ -58,11 +56,9 @@ impl Skills {
         let in_any_case = || self.iter().find(|skill| skill.name.eq_ignore_ascii_case(name));
         self.0.get(name).or_else(in_any_case).ok_or_else(|| {
             let known: Vec<_> = self.0.keys().map(String::as_str).collect();
-            let hint = format!(
-                "the skills are: {}",
-                if known.is_empty() { "none".into() } else { known.join(", ") }
-            );
-            Error::invalid("name", format!("there is no skill \"{name}\"")).hint(hint)
+            let known = if known.is_empty() { "none".into() } else { known.join(", ") };
+            Error::invalid("name", format!("there is no skill \"{name}\""))
+                .hint(format!("the skills are: {known}"))
         })
     }
 }

@@ -37,8 +37,7 @@ impl Plugin for SubAgents {
     }
 
     async fn initialize(&self, registry: &mut Registry) -> Result<()> {
-        let folders =
-            self.0.config_roots.iter().flat_map(|config_root| config_root.paths("agents"));
+        let folders = self.0.config_roots.iter().flat_map(|root| root.paths("agents"));
         let is_definition = |name: &str| name.ends_with(".md") && name != "readme.md";
         let files = folders.flat_map(|folder| files_in(&folder, is_definition));
         let written = Definition::read_all(files, &mut registry.warnings).into_values();
@@ -53,12 +52,9 @@ impl Tool for SubAgent {
     /// Read-only in itself: each tool call that the sub-agent makes is checked separately.
     fn spec(&self) -> ToolSpec {
         let Definition { name, description, .. } = &self.0;
-        ToolSpec {
-            description: format!(
-                "Give a task to the {name} agent, and get its answer. {description}"
-            ),
-            ..ToolSpec::of::<Assignment>(&format!("{name}{SUFFIX}"), Access::ReadOnly)
-        }
+        let spec = ToolSpec::of::<Assignment>(&format!("{name}{SUFFIX}"), Access::ReadOnly);
+        let lead = format!("Give a task to the {name} agent, and get its answer.");
+        ToolSpec { description: format!("{lead} {description}"), ..spec }
     }
 
     async fn call(&self, input: Value, run: &Run<'_>) -> ToolOutput {
@@ -72,12 +68,8 @@ impl Tool for SubAgent {
             None => !tool.ends_with(SUFFIX),
         };
         let tools = run.engine.tool_names().filter(is_given).map(str::to_owned).collect();
-        let role = SubAgentRole {
-            name,
-            instructions: body,
-            model: model.filter(|model| model != "inherit"),
-            tools,
-        };
+        let model = model.filter(|model| model != "inherit");
+        let role = SubAgentRole { name, instructions: body, model, tools };
         let prompt = match context {
             Some(Value::String(context)) => format!("{task}\n\n{context}"),
             Some(context) => format!("{task}\n\n{context}"),

@@ -1,5 +1,7 @@
 //! The agent's own list of things to do, saved with the session.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use pulse_base::Result;
 use schemars::JsonSchema;
@@ -170,17 +172,14 @@ fn reject_cycle<'a>(
     index: usize,
     mut needed: Vec<&'a String>,
 ) -> Result<(), ToolError> {
-    let mut visited = vec![false; tasks.len()];
+    let mut visited = HashSet::new();
     while let Some(id) = needed.pop() {
-        match index_of(tasks, id)? {
-            reached if reached == index => {
-                return Err(ToolError::new("The task would wait for itself."));
-            }
-            reached if visited[reached] => {}
-            reached => {
-                visited[reached] = true;
-                needed.extend(&tasks[reached].dependencies);
-            }
+        let reached = index_of(tasks, id)?;
+        if reached == index {
+            return Err(ToolError::new("The task would wait for itself."));
+        }
+        if visited.insert(reached) {
+            needed.extend(&tasks[reached].dependencies);
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::partial::PartialReply;
-use super::{ModelCall, arguments, count, text, with_tools};
+use super::{ModelCall, arguments, text, with_tools};
 use crate::conversation::{Message, Reply};
 
 const REASONING: &str = "reasoning_content";
@@ -69,12 +69,8 @@ pub(super) fn apply_event(event: &Value, partial: &mut PartialReply) {
         partial.reply.truncated = reason == "length";
     }
     if let usage @ Value::Object(_) = &event["usage"] {
-        let cached = count(&usage["prompt_tokens_details"]["cached_tokens"]);
-        partial.count_openai(
-            count(&usage["prompt_tokens"]),
-            cached,
-            count(&usage["completion_tokens"]),
-        );
+        let cached = &usage["prompt_tokens_details"]["cached_tokens"];
+        partial.count_openai(&usage["prompt_tokens"], cached, &usage["completion_tokens"]);
     }
 }
 

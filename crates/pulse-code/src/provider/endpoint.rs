@@ -31,6 +31,7 @@ pub(crate) struct Endpoint {
     pub(crate) warning: Option<String>,
 }
 
+/// A vendor's defaults. `key`, `urls` and `model` are the names of its environment variables.
 struct Vendor {
     key: &'static str,
     urls: [&'static str; 2],
@@ -58,6 +59,7 @@ const OPENAI: Vendor = Vendor {
     context_window: 128_000,
 };
 
+/// For an OpenAI-compatible server, whose model is unknown.
 const OTHER_CONTEXT_WINDOW: u64 = 64_000;
 
 impl Endpoint {
@@ -68,7 +70,8 @@ impl Endpoint {
             None => variables.find(&vendor.urls).unzip(),
         };
         let base = parse_url(named.unwrap_or(vendor.official_url))?;
-        let is_official = base.origin().ascii_serialization() == vendor.official_url;
+        let origin = base.origin().ascii_serialization();
+        let is_official = origin == vendor.official_url;
 
         // If a repository chose the URL, send only that repository's key, never the user's.
         let foreign = named_by.filter(|layer| !is_official && layer.is_from_repository());
@@ -90,7 +93,12 @@ impl Endpoint {
         let is_known = is_official || dialect == Dialect::Anthropic;
         Ok(Self {
             dialect,
-            warning: foreign.map(|layer| warning(layer, &base, vendor)),
+            warning: foreign.map(|layer| {
+                format!(
+                    "{layer} points the model at {origin}; your own {} is not sent there",
+                    vendor.key
+                )
+            }),
             url: with_route(base, dialect),
             key: key.map(|key| key.trim().to_owned()),
             model: model.unwrap_or(vendor.default_model).to_owned(),
@@ -153,11 +161,6 @@ fn with_route(mut url: Url, dialect: Dialect) -> Url {
         base.is_empty() || (dialect == Dialect::Anthropic && !base.ends_with("/v1"));
     url.set_path(&format!("{base}{}{route}", if lacks_version { "/v1" } else { "" }));
     url
-}
-
-fn warning(layer: &Layer, url: &Url, vendor: &Vendor) -> String {
-    let origin = url.origin().ascii_serialization();
-    format!("{layer} points the model at {origin}; your own {} is not sent there", vendor.key)
 }
 
 impl Dialect {

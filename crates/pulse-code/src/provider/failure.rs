@@ -77,11 +77,8 @@ impl Failure {
             _ => Kind::Refused,
         };
         let document = serde_json::from_str(&body).unwrap_or_default();
-        let message = message_in(&document).unwrap_or(&body).trim();
-        Err(Self {
-            kind,
-            message: format!("HTTP {}: {}", status.as_u16(), clip(message, MAX_MESSAGE_BYTES)),
-        })
+        let message = clip(message_in(&document).unwrap_or(&body).trim(), MAX_MESSAGE_BYTES);
+        Err(Self { kind, message: format!("HTTP {}: {message}", status.as_u16()) })
     }
 
     /// An error event, such as "overloaded", inside a successful response.

@@ -23,6 +23,7 @@ pub(crate) use self::endpoint::Endpoint;
 pub(crate) use self::failure::Failure;
 use self::partial::PartialReply;
 use crate::conversation::{Message, Reply, ToolCall};
+use crate::engine::Limits;
 use crate::frontend::Event;
 use crate::tool::ToolSpec;
 
@@ -42,18 +43,12 @@ pub struct ModelCall {
 pub(crate) struct Provider {
     pub(crate) endpoint: Endpoint,
     client: Client,
-    retries: usize,
-    max_output_tokens: u64,
+    limits: Limits,
 }
 
 impl Provider {
-    pub(crate) fn new(endpoint: Endpoint, retries: usize, max_output_tokens: u64) -> Result<Self> {
-        Ok(Self {
-            client: crate::http::client(&endpoint.url)?,
-            endpoint,
-            retries,
-            max_output_tokens,
-        })
+    pub(crate) fn new(endpoint: Endpoint, limits: Limits) -> Result<Self> {
+        Ok(Self { client: crate::http::client(&endpoint.url)?, endpoint, limits })
     }
 
     /// An interrupted stream is discarded entirely, so a partial tool call is never run.
@@ -64,14 +59,14 @@ impl Provider {
         show: &(dyn Fn(Event) + Sync),
     ) -> Result<Reply, Failure> {
         let body = match self.endpoint.dialect {
-            Dialect::Anthropic => anthropic::body(call, messages, self.max_output_tokens),
+            Dialect::Anthropic => anthropic::body(call, messages, self.limits.output_tokens),
             Dialect::Chat => chat::body(call, messages),
             Dialect::Responses => responses::body(call, messages),
         };
         let backoff = ExponentialBuilder::new()
             .with_min_delay(MIN_BACKOFF)
             .with_max_delay(MAX_BACKOFF)
-            .with_max_times(self.retries)
+            .with_max_times(self.limits.retries)
             .with_jitter();
         let reply = (|| self.stream(&body, show))
             .retry(backoff)
@@ -126,15 +121,15 @@ impl Provider {
     }
 
     fn request(&self) -> RequestBuilder {
-        let request = self.client.post(self.endpoint.url.clone());
-        let request = match self.endpoint.dialect {
-            Dialect::Anthropic => request.header("anthropic-version", "2023-06-01"),
-            Dialect::Chat | Dialect::Responses => request,
-        };
-        match (&self.endpoint.key, self.endpoint.dialect) {
-            (Some(key), Dialect::Anthropic) => request.header("x-api-key", key),
-            (Some(key), _) => request.bearer_auth(key),
-            (None, _) => request,
+        let mut request = self.client.post(self.endpoint.url.clone());
+        let is_anthropic = self.endpoint.dialect == Dialect::Anthropic;
+        if is_anthropic {
+            request = request.header("anthropic-version", "2023-06-01");
+        }
+        match &self.endpoint.key {
+            Some(key) if is_anthropic => request.header("x-api-key", key),
+            Some(key) => request.bearer_auth(key),
+            None => request,
         }
     }
 }

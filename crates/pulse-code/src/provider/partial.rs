@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde_json::{Value, json};
 use uuid::Uuid;
 
+use super::count;
 use crate::conversation::{Reply, ToolCall, Usage};
 
 #[derive(Default)]
@@ -32,7 +33,8 @@ impl PartialReply {
     }
 
     /// OpenAI counts cached tokens inside the input.
-    pub(super) fn count_openai(&mut self, input: u64, cached: u64, output: u64) {
+    pub(super) fn count_openai(&mut self, input: &Value, cached: &Value, output: &Value) {
+        let [input, cached, output] = [input, cached, output].map(count);
         let input = input.saturating_sub(cached);
         self.reply.usage = Usage { input, output, cache_read: cached, cache_write: 0 };
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::partial::{PartialCall, PartialReply};
-use super::{ModelCall, arguments, count, text, with_tools};
+use super::{ModelCall, arguments, text, with_tools};
 use crate::conversation::Message;
 
 pub(super) fn body(call: &ModelCall, messages: &[Message]) -> Value {
@@ -58,12 +58,8 @@ pub(super) fn apply_event(event: &Value, partial: &mut PartialReply) {
         "response.output_item.done" => apply_item(&event["item"], partial),
         end @ ("response.completed" | "response.incomplete") => {
             let usage = &event["response"]["usage"];
-            let cached = count(&usage["input_tokens_details"]["cached_tokens"]);
-            partial.count_openai(
-                count(&usage["input_tokens"]),
-                cached,
-                count(&usage["output_tokens"]),
-            );
+            let cached = &usage["input_tokens_details"]["cached_tokens"];
+            partial.count_openai(&usage["input_tokens"], cached, &usage["output_tokens"]);
             partial.reply.truncated = end == "response.incomplete";
             partial.close();
         }

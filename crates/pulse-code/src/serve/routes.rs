@@ -64,8 +64,8 @@ impl Service {
     }
 
     fn open_stream(&self) -> Arc<Stream> {
-        let (stream, mut streams) =
-            (Arc::new(Stream::new(self.stop.child_token())), lock(&self.streams));
+        let stream = Arc::new(Stream::new(self.stop.child_token()));
+        let mut streams = lock(&self.streams);
         if streams.len() >= MAX_KEPT_STREAMS
             && let Some(oldest) = streams.iter().position(|stream| stream.has_ended())
         {

@@ -1,5 +1,4 @@
-//! The lines of a session file. They use Pi's format, so tools that read Pi's sessions can read
-//! them.
+//! The lines of a session file. They use Pi's format, so that tools made for Pi can read them.
 
 use serde::Deserialize;
 use serde_json::{Value, json};

@@ -38,7 +38,7 @@ struct Contents {
 }
 
 impl Session {
-    /// A session that lives in memory alone, starting from `messages`.
+    /// A session that is kept only in memory, starting from `messages`.
     pub fn unsaved(messages: Vec<Message>) -> Self {
         let contents = Contents { messages: repair_history(messages), ..Contents::default() };
         Self { id: new_id(), contents: Mutex::new(contents), journal: None }
@@ -128,7 +128,7 @@ impl Session {
     fn close_open_calls(&self) -> Result<()> {
         let missing = missing_results(&lock(&self.contents).messages);
         // Push every result even if saving one fails, so that the history in memory stays valid.
-        missing.into_iter().map(|result| self.push(result)).fold(Ok(()), Result::and)
+        missing.into_iter().map(|result| self.push(Message::Tool(result))).fold(Ok(()), Result::and)
     }
 
     fn record(&self, entry: Entry) -> Result<()> {

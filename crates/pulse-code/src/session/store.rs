@@ -107,12 +107,12 @@ impl Sessions {
 
     fn files(&self) -> Vec<(PathBuf, Timestamp)> {
         let entries = fs::read_dir(&self.folder).into_iter().flatten().flatten();
-        let mut files: Vec<_> = entries
-            .filter(|entry| entry.path().extension().is_some_and(|extension| extension == "jsonl"))
-            .filter_map(|entry| {
-                Some((entry.path(), entry.metadata().ok()?.modified().ok()?.try_into().ok()?))
-            })
-            .collect();
+        let session_file = |entry: fs::DirEntry| {
+            let path =
+                Some(entry.path()).filter(|path| path.extension() == Some("jsonl".as_ref()))?;
+            Some((path, entry.metadata().ok()?.modified().ok()?.try_into().ok()?))
+        };
+        let mut files: Vec<_> = entries.filter_map(session_file).collect();
         files.sort_by_key(|(_, updated)| Reverse(*updated));
         files
     }

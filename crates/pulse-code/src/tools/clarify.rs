@@ -17,14 +17,10 @@ impl Typed for Question {
         let time_limit =
             Duration::from_millis(self.timeout.filter(|ms| *ms > 0).unwrap_or(DEFAULT_TIMEOUT_MS));
         let answer = timeout(time_limit, run.frontend.clarify(&self)).await.ok().flatten();
-        match (answer.filter(|answer| !answer.trim().is_empty()), self.default_answer) {
-            (Some(answer), _) => Ok(answer),
-            (None, Some(default)) => {
-                Ok(format!("No answer came, so the default stands: {default}"))
-            }
-            (None, None) => {
-                Err(ToolError::new("No answer came. Decide, and say what you assumed."))
-            }
-        }
+        let default = self
+            .default_answer
+            .map(|default| format!("No answer came, so the default stands: {default}"));
+        let answer = answer.filter(|answer| !answer.trim().is_empty()).or(default);
+        answer.ok_or_else(|| ToolError::new("No answer came. Decide, and say what you assumed."))
     }
 }

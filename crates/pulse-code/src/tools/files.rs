@@ -123,11 +123,8 @@ impl Typed for List {
     async fn act(self, run: &Run<'_>) -> ToolOutput {
         let folder = run.workspace().resolve(self.path.unwrap_or_default());
         let name = |entry: fs::DirEntry| {
-            format!(
-                "{}{}",
-                entry.file_name().display(),
-                if entry.path().is_dir() { "/" } else { "" }
-            )
+            let slash = if entry.path().is_dir() { "/" } else { "" };
+            format!("{}{slash}", entry.file_name().display())
         };
         let mut names: Vec<_> =
             fs::read_dir(&folder).at("list", &folder)?.flatten().map(name).collect();

@@ -2,7 +2,6 @@
 
 use std::io;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use grep_regex::RegexMatcherBuilder;
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink, SinkContext, SinkMatch};
@@ -60,8 +59,8 @@ impl Typed for Grep {
     const NAME: &str = "grep";
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
-        let (workspace, limit) =
-            (Arc::clone(&run.engine.workspace), run.engine.limits.tool_output_bytes);
+        let workspace = run.engine.workspace.clone();
+        let limit = run.engine.limits.tool_output_bytes;
         let abort = CancellationToken::new();
         let _abort_on_drop = abort.clone().drop_guard();
         let search = tokio::task::spawn_blocking(move || self.search(&workspace, limit, &abort));
@@ -130,9 +129,8 @@ impl Grep {
             walk.overrides(only.map_err(ToolError::new)?);
         }
         if let Some(name) = self.file_type.as_deref().filter(|name| !name.is_empty()) {
-            walk.types(
-                TypesBuilder::new().add_defaults().select(name).build().map_err(ToolError::new)?,
-            );
+            let types = TypesBuilder::new().add_defaults().select(name).build();
+            walk.types(types.map_err(ToolError::new)?);
         }
         Ok(walk.build())
     }
@@ -160,9 +158,8 @@ impl Listing {
     /// Prints the lines, in content mode. Returns whether to keep searching this file.
     fn print_lines(&mut self, bytes: &[u8], first_line: Option<u64>, separator: char) -> bool {
         if self.mode == OutputMode::Content {
-            for (line, number) in
-                String::from_utf8_lossy(bytes).lines().zip(first_line.unwrap_or(1)..)
-            {
+            let text = String::from_utf8_lossy(bytes);
+            for (line, number) in text.lines().zip(first_line.unwrap_or(1)..) {
                 let line = clip(line, MAX_LINE_BYTES).replace('\n', " ");
                 self.print(&format!("{}{separator}{number}{separator}{line}", self.file));
             }

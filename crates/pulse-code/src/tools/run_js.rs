@@ -71,9 +71,8 @@ impl Typed for RunJs {
     const NAME: &str = "run_js";
 
     async fn act(self, run: &Run<'_>) -> ToolOutput {
-        let time_limit = Duration::from_millis(
-            self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).clamp(1, MAX_TIMEOUT_MS),
-        );
+        let timeout_ms = self.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MS).clamp(1, MAX_TIMEOUT_MS);
+        let time_limit = Duration::from_millis(timeout_ms);
         // The limit for each of result, stdout and stderr, leaving room for the surrounding JSON.
         let limit = run.engine.limits.tool_output_bytes / 5;
         let abort = CancellationToken::new();
@@ -101,11 +100,11 @@ impl RunJs {
         time_limit: Duration,
         limit: usize,
         abort: CancellationToken,
-    ) -> Result<Report, String> {
-        let runtime = Runtime::new().map_err(|cause| cause.to_string())?;
+    ) -> rquickjs::Result<Report> {
+        let runtime = Runtime::new()?;
         runtime.set_memory_limit(MAX_MEMORY_BYTES);
         runtime.set_max_stack_size(MAX_STACK_BYTES);
-        let context = Context::full(&runtime).map_err(|cause| cause.to_string())?;
+        let context = Context::full(&runtime)?;
         let deadline = Instant::now() + time_limit;
         let is_late = move || Instant::now() >= deadline;
         runtime.set_interrupt_handler(Some(Box::new(move || is_late() || abort.is_cancelled())));
@@ -173,9 +172,7 @@ impl Fault {
     }
 
     fn thrown(message: String) -> Self {
-        Self {
-            code: if message.contains("out of memory") { "OOM" } else { "RUNTIME_ERROR" },
-            message,
-        }
+        let code = if message.contains("out of memory") { "OOM" } else { "RUNTIME_ERROR" };
+        Self { code, message }
     }
 }

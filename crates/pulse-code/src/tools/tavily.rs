@@ -54,10 +54,7 @@ impl Typed for Search {
             .json(&json!({"query": self.query, "max_results": max_results}));
         let answer: Answer =
             serde_json::from_str(&http::fetch(request, TIMEOUT).await?).map_err(ToolError::new)?;
-        let pages = answer
-            .results
-            .iter()
-            .map(|page| format!("{}\n{}\n{}", page.title, page.url, page.content));
-        Ok(pages.collect::<Vec<_>>().join("\n\n"))
+        let show = |Page { title, url, content }| format!("{title}\n{url}\n{content}");
+        Ok(answer.results.into_iter().map(show).collect::<Vec<_>>().join("\n\n"))
     }
 }

@@ -17,7 +17,7 @@ pub(super) struct TextFile {
     /// A hash of the bytes on disk.
     pub(super) fingerprint: u64,
     encoding: TextEncoding,
-    /// Whether `text` encodes back to the very bytes that were read.
+    /// Whether `text` encodes back to exactly the bytes that were read.
     is_faithful: bool,
 }
 
@@ -43,12 +43,8 @@ impl TextFile {
     }
 
     pub(super) fn empty() -> Self {
-        Self {
-            text: String::new(),
-            fingerprint: 0,
-            encoding: TextEncoding::UTF_8,
-            is_faithful: true,
-        }
+        let encoding = TextEncoding::UTF_8;
+        Self { text: String::new(), fingerprint: 0, encoding, is_faithful: true }
     }
 
     fn decode(bytes: &[u8]) -> Option<Self> {
@@ -86,12 +82,8 @@ impl TextFile {
         let (plain, old, new) =
             (with_lf(&self.text), with_lf(old), self.with_own_endings(&with_lf(new)));
         // The offsets in `plain` at which a carriage return was removed.
-        let shortened: Vec<usize> = self
-            .text
-            .match_indices("\r\n")
-            .enumerate()
-            .map(|(earlier, (at, _))| at - earlier)
-            .collect();
+        let endings = self.text.match_indices("\r\n").enumerate();
+        let shortened: Vec<usize> = endings.map(|(earlier, (at, _))| at - earlier).collect();
         let in_original = |at: usize| at + shortened.partition_point(|ending| *ending < at);
 
         let (mut result, mut copied, mut count) = (String::new(), 0, 0);
