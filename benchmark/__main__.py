@@ -27,6 +27,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--corpora", "DIR", "a folder of git repositories"),
         ("--tasks", "PATH", "tasks for those corpora: a .jsonl file, or a folder of them"),
         ("--huge", "DIR", "a git repository ten times as large, such as the Linux kernel"),
+        ("--conversations", "DIR", "repositories with sessions; see benchmark/conversations.py"),
         ("--pulse", "FILE", "measure this executable, instead of building one"),
         ("--semble", "DIR", "a virtual environment with semble installed"),
         ("--semble-model", "DIR", "a model to stand in for semble's own"),
@@ -70,6 +71,7 @@ def prepare(arguments: argparse.Namespace, scratch: Path) -> Bench:
     options = Options(
         pulse=arguments.pulse or build(),
         huge=arguments.huge,
+        conversations=arguments.conversations,
         semble=arguments.semble,
         semble_model=arguments.semble_model,
         model_dir=arguments.model_dir,

@@ -23,6 +23,7 @@ ROOT = Path(__file__).resolve().parent.parent
 class Options:
     pulse: Path
     huge: Path | None
+    conversations: Path | None
     semble: Path | None
     semble_model: Path | None
     model_dir: Path | None

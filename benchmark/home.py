@@ -98,6 +98,6 @@ class Home:
 def packet(hook: Run) -> str:
     """What a hook gave the agent; empty when it was silent."""
     output = hook.json() if hook.stdout.strip() else {}
-    if "systemMessage" in output:
+    if "has a problem" in output.get("systemMessage", ""):
         raise RuntimeError(f"the hook reported a fault: {output['systemMessage']}")
     return str(output.get("hookSpecificOutput", {}).get("additionalContext", ""))

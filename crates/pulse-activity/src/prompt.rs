@@ -26,6 +26,18 @@ const TROUBLE: &[&str] = &[
     "troubleshoot",
     "wrong",
 ];
+/// The same for fix, error, fail and broken in other languages, whatever their ending. In order:
+/// French, Spanish, Portuguese and Italian; German and Dutch; Polish, Russian and Turkish; Chinese,
+/// Japanese and Korean.
+const TROUBLE_IN_OTHER_LANGUAGES: &str = "corrig corrij corregg répar repara arregl consert aggiust \
+    erreur errore erro échou échec falla fallo falló falha fallis cassé \
+    beheb reparier korrigier fehler fehlschl kaputt repareer herstel foutmelding \
+    napraw błąd błęd исправ почин ошибк падает сломал düzelt hata \
+    修复 修復 修正 错误 錯誤 报错 失败 失敗 直して エラー 고쳐 수정 오류 에러 실패";
+/// Short for "that", which the lists of stopwords lack.
+const DEMONSTRATIVES: &[&str] = &["ça", "ca", "cela", "ceci", "bitte", "favor", "이거", "그거"];
+/// In a script without spaces, a longer run of letters has a subject of its own.
+const MAX_UNSPACED_LETTERS: usize = 9;
 const ENDINGS: &[&str] = &["", "d", "e", "ed", "es", "ing", "n", "s", "trace", "ure", "ures"];
 /// Words that only mean trouble after a negation, as in "it does not work".
 const SUCCESS: &[&str] = &["build", "building", "compile", "compiling", "run", "work", "working"];
@@ -94,6 +106,12 @@ fn is_troubled(clause: &[String]) -> bool {
 
 fn is_trouble(word: &str) -> bool {
     TROUBLE.iter().filter_map(|stem| word.strip_prefix(stem)).any(|end| ENDINGS.contains(&end))
+        || TROUBLE_IN_OTHER_LANGUAGES.split(' ').any(|stem| {
+            match stem.starts_with(|it| it > '\u{3000}') {
+                true => word.contains(stem) && word.chars().count() <= MAX_UNSPACED_LETTERS,
+                false => word.starts_with(stem),
+            }
+        })
 }
 
 fn is_vague(word: &str) -> bool {
@@ -101,6 +119,8 @@ fn is_vague(word: &str) -> bool {
         || SUCCESS.contains(&word)
         || NEGATIONS.contains(&word)
         || FILLER.split(' ').any(|filler| filler == word)
+        || DEMONSTRATIVES.contains(&word)
+        || pulse_index::is_stopword_anywhere(word)
 }
 
 #[cfg(test)]
@@ -123,6 +143,11 @@ mod tests {
             "fix the cart test",
             "explain this stack trace",
             "I got an error",
+            "corrige ça",
+            "¿por qué falla esto?",
+            "bitte behebe den Fehler",
+            "исправь это",
+            "修复这个错误",
         ] {
             assert!(points_at(prompt, FAILURE), "{prompt}");
         }
@@ -137,6 +162,7 @@ mod tests {
             "add a test fixture",
             "how does the cart work",
             "thanks",
+            "corrige le calcul des remises",
             "No problem, add a README",
             "There is a bug, the login page is blank",
             "Fix this:\nKeyError: 'currency'",

@@ -107,6 +107,10 @@ impl Pulse {
         self
     }
 
+    pub(crate) fn with_settings(self, settings: Settings) -> Self {
+        Self { settings, ..self }
+    }
+
     /// The name that was given to [`Self::read_by`].
     pub fn reader_name(&self) -> Option<&str> {
         self.reader.name.as_deref()

@@ -4,6 +4,7 @@
 //! facade, so they give the same answers. This crate knows none of their wire formats.
 
 pub mod activity;
+mod conversation;
 mod explain;
 mod facade;
 mod folder;
@@ -17,6 +18,7 @@ mod packet;
 mod reader;
 mod refresh;
 mod relationships;
+pub mod replay;
 mod rules;
 mod search;
 pub mod semantic;
@@ -33,7 +35,7 @@ pub use crate::hit::Hit;
 pub use crate::impact::Impact;
 pub use crate::indexing::{IndexReport, IndexRequest, Indexer, OnProgress};
 pub use crate::map::Map;
-pub use crate::packet::{Item, Omission, Omitted, Packet};
+pub use crate::packet::{Chance, Item, Omission, Omitted, Packet};
 pub use crate::refresh::{Refresher, is_paused, spawn_detached};
 pub use crate::rules::{OtherRepo, Rule, Rules};
 pub use crate::search::{Mode, SearchRequest, SearchResults};

@@ -30,9 +30,10 @@ mod words;
 pub use entry::EXCERPT_LINES;
 pub use index::{Index, IndexedFile, RepoStatistics};
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
-pub use query::Query;
+pub use query::{Query, is_stopword_anywhere};
 pub use rank::Signal;
-pub use search::{Boost, Neighbour, SearchOptions, Viewpoint};
+pub use role::{Role, subject_of_file};
+pub use search::{Boost, Neighbour, Scored, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
 pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, update};
 pub use walk::{

@@ -5,7 +5,7 @@ use crate::words::parts;
 
 /// The index stores the discriminants, so new roles go at the end.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, strum::FromRepr, strum::VariantArray)]
-pub(crate) enum Role {
+pub enum Role {
     /// Production code, and knowledge records.
     #[default]
     Main,
@@ -93,6 +93,15 @@ impl Role {
             Self::Main
         }
     }
+}
+
+/// The name of the file without its endings and test markers, in lower case and without
+/// separators. `CartTest.java`, `test_cart.py` and `cart.ts` all give `cart`.
+pub fn subject_of_file(path: &str) -> String {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
+    let words = stem.split(['.', '-']).flat_map(parts);
+    words.filter(|word| !is_among(word, TEST_ENDINGS)).map(str::to_lowercase).collect()
 }
 
 fn is_among(name: &str, names: &[&str]) -> bool {

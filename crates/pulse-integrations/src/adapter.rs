@@ -37,6 +37,8 @@ pub(crate) struct Protocol {
     /// context.
     pub(crate) context_lost_on: &'static [&'static str],
     pub(crate) reply_format: ReplyFormat,
+    /// Whether a hook can change a tool's input without also granting it permission to run.
+    pub(crate) accepts_changed_input: bool,
     /// Extracts a finished shell command from an event, if the event reports one.
     pub(crate) command_result: fn(&Input) -> Option<CommandResult>,
     /// The output of Pulse that a forked session inherited from its parent, if it can be found.
@@ -52,6 +54,7 @@ impl Protocol {
         max_context_bytes: 10_000,
         context_lost_on: &[],
         reply_format: ReplyFormat::Flat,
+        accepts_changed_input: false,
         command_result: |_| None,
         inherited_by_fork: |input, _| input.held.clone(),
         process_variable: None,

@@ -33,6 +33,8 @@ pub(crate) struct SettingsFolder {
     pub under_home: &'static [&'static str],
     /// A variable that names a second folder of settings.
     pub extra_variable: Option<&'static str>,
+    /// The folder inside it with session files that say where each session ran.
+    pub sessions: Option<&'static str>,
 }
 
 impl Runtime {
@@ -43,7 +45,12 @@ impl Runtime {
         self.moved_settings_folder(env).or_else(usual)
     }
 
-    /// The same folder, but only if a variable has moved it.
+    /// The folder below which it keeps the user's sessions as files.
+    pub fn sessions_folder(&self, env: &Environment) -> Option<PathBuf> {
+        Some(self.settings_folder(env)?.join(self.settings.as_ref()?.sessions?))
+    }
+
+    /// The folder of settings, but only if a variable has moved it.
     pub fn moved_settings_folder(&self, env: &Environment) -> Option<PathBuf> {
         let settings = self.settings.as_ref()?;
         Some(join(env.absolute(env.var_os(settings.variable)?), settings.under_variable))

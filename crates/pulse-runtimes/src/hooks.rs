@@ -32,6 +32,8 @@ pub enum EventKind {
 pub(crate) enum Matcher {
     ShellTool,
     ShellAndEditTools,
+    /// The shell, and every tool that reads or edits a file.
+    FileTools,
     Trigger(&'static str),
 }
 
@@ -72,6 +74,15 @@ impl Runtime {
             Matcher::ShellAndEditTools => {
                 let editors = self.tools.named(ToolKind::edits_files);
                 [self.shell_tool()].into_iter().chain(editors).collect::<Vec<_>>().join("|")
+            }
+            Matcher::FileTools => {
+                let readers = self.tools.named(|kind| kind == ToolKind::Read);
+                let others = self.pattern(Matcher::ShellAndEditTools);
+                [others.as_str()]
+                    .into_iter()
+                    .chain(readers.map(|name| name as &str))
+                    .collect::<Vec<_>>()
+                    .join("|")
             }
         }
     }

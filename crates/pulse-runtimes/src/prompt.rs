@@ -4,6 +4,12 @@ use std::borrow::Cow;
 
 use crate::Runtime;
 
+/// The best known of the tags in which apps that drive a runtime wrap their own instructions.
+const APP_TAGS: [&str; 2] = ["system_instruction", "system-instruction"];
+/// Such apps name their tags freely, but nearly always with one of these words.
+const APP_TAG_WORDS: [&str; 7] =
+    ["system", "instruction", "instructions", "context", "environment", "metadata", "preamble"];
+
 /// How to recognise the text that a runtime writes itself.
 #[derive(Debug)]
 pub(crate) struct MachineText {
@@ -53,7 +59,7 @@ impl UserMessage {
     fn parse_with(message: &str, known: &[&MachineText]) -> Self {
         let inserted = known.iter().flat_map(|text| text.inserted_tags);
         let rest = inserted.fold(Cow::Borrowed(message), |rest, tag| without_elements(rest, tag));
-        let rest = rest.trim();
+        let rest = without_app_preamble(rest.trim());
         let opens_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| rest.starts_with(prefix));
         if known.iter().any(|text| opens_with(text.interruption_prefixes)) {
             return Self::Interruption;
@@ -83,7 +89,28 @@ impl Runtime {
 /// The names of all tags that runtimes put around their own text. Models trust these, so text from
 /// a repository must not be able to open or close one.
 pub fn machine_tags() -> impl Iterator<Item = &'static str> {
-    Runtime::all().flat_map(|runtime| runtime.machine_text.tags())
+    Runtime::all().flat_map(|runtime| runtime.machine_text.tags()).chain(APP_TAGS)
+}
+
+/// Removes the elements that an app has put before or after the person's words.
+fn without_app_preamble(text: &str) -> &str {
+    let is_app_tag = |name: &&str| {
+        let is_known = |word: &str| APP_TAG_WORDS.iter().any(|it| word.eq_ignore_ascii_case(it));
+        name.contains(['_', '-']) && name.split(['_', '-']).any(is_known)
+    };
+    let after_first = |text| {
+        let name = str::strip_prefix(text, '<')?.split(['>', ' ']).next().filter(is_app_tag)?;
+        Some(text.split_once(&format!("</{name}>"))?.1)
+    };
+    let before_last = |text| {
+        let name = Some(str::strip_suffix(text, '>')?.rsplit_once("</")?.1).filter(is_app_tag)?;
+        Some(text.rsplit_once(&format!("<{name}>"))?.0)
+    };
+    let mut rest = text;
+    while let Some(shorter) = after_first(rest).or_else(|| before_last(rest)) {
+        rest = shorter.trim();
+    }
+    rest
 }
 
 /// Removes every complete `<tag>…</tag>`.
@@ -120,6 +147,13 @@ mod tests {
             (Claude, "<system-reminder>a</system-reminder>\nFix it", Some("Fix it")),
             (Claude, "<teammate-message from=\"a\">Fix it</teammate-message>", None),
             (Claude, "<command-name>/a</command-name><command-args> b </command-args>", Some("b")),
+            (
+                Pi,
+                "<system_instruction>a</system_instruction>\n<app-context id=1>b</app-context> c",
+                Some("c"),
+            ),
+            (Pi, "Fix it\n<environment_details>a</environment_details>", Some("Fix it")),
+            (Pi, "<my-button>a</my-button> is red", Some("<my-button>a</my-button> is red")),
             (Claude, "<div> is misplaced", Some("<div> is misplaced")),
             (Gemini, "<hook_context>a</hook_context><hook_context>b</hook_context> c", Some("c")),
             (Gemini, "<hook_context>never closed", None),

@@ -12,8 +12,10 @@ mod formats;
 pub mod log;
 mod loops;
 pub mod pages;
+pub mod replay;
 pub mod summary;
 
 pub use crate::analysis::Analysis;
 pub use crate::conversation::Conversation;
+pub use crate::formats::{session_files, steps};
 pub use crate::loops::{Loop, LoopDetector};

@@ -1,3 +1,5 @@
+use harness::fixtures::context::{ABOUT_INVOICES, ABOUT_TOKENS, Shop};
+
 use super::*;
 
 #[test]
@@ -69,4 +71,44 @@ fn a_subagent_gets_the_map_and_a_resumed_or_forked_session_nothing_again() {
         claude.ask(&web, QUESTION).args(flags).ok();
         assert_eq!(told(&last_turn(&model)), [1, 1, 0], "{flags:?}");
     }
+}
+
+#[test]
+fn subagents_that_start_together_each_get_the_packet_for_their_own_task() {
+    let sandbox = tools::sandbox();
+    let shop = Shop::new(&sandbox);
+    let task =
+        |prompt| json!({"description": "Look", "prompt": prompt, "run_in_background": false});
+    let model = ModelApi::start([
+        Step::call("Agent", task(ABOUT_TOKENS)).and_call("Agent", task(ABOUT_INVOICES))
+    ]);
+    let claude = Runtime::claude(&sandbox, &model);
+    shop.web.pulse(&["integration", "install", "claude"]).ok();
+
+    claude.ask(&shop.web, "Hello").ok();
+
+    let pointed_at =
+        |turn: &Request| ["tokens.ts:", "invoices.py:"].map(|it| turn.conversation().contains(it));
+    let mut subagents: Vec<_> = model.turns()[1..3].iter().map(pointed_at).collect();
+    subagents.sort();
+    assert_eq!(subagents, [[false, true], [true, false]]);
+}
+
+#[test]
+fn reading_a_file_brings_the_record_that_is_anchored_there_once() {
+    let sandbox = tools::sandbox();
+    let shop = Shop::new(&sandbox);
+    let add = ["knowledge", "add", "--type", "decision", "--anchor", "src/tokens.ts"];
+    shop.auth.pulse(&add).args(["--title", "Never cache these", "--body", "Auditors say so."]).ok();
+    let read = |limit| {
+        Step::call("Read", json!({"file_path": shop.auth.path("src/tokens.ts"), "limit": limit}))
+    };
+    let model = ModelApi::start([read(3), read(5)]);
+    let claude = Runtime::claude(&sandbox, &model);
+    shop.auth.pulse(&["integration", "install", "claude"]).ok();
+
+    claude.ask(&shop.auth, "Hello").ok();
+
+    let times_told = |turn: &Request| turn.conversation().matches("Auditors say so.").count();
+    assert_eq!(Vec::from_iter(model.turns().iter().map(times_told)), [0, 1, 1]);
 }

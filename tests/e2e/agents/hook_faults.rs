@@ -103,7 +103,8 @@ fn a_locked_database_does_not_stop_a_delivery() {
     let packet = answer(claude_hook(&sandbox), prompt(&web, "s", QUESTION));
 
     assert!(context_of(&packet).contains(POINTER));
-    assert_eq!((&packet["systemMessage"], recorded(&sandbox).len()), (&Value::Null, 1));
+    assert_eq!(packet["systemMessage"], "Pulse sent 1 pointer (tokens.ts)");
+    assert_eq!(recorded(&sandbox).len(), 1);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod feedback;
 mod logs;
 mod protocol;
 mod readers;
+mod replay;
 mod signals;
 
 use harness::Run;

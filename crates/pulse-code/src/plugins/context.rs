@@ -9,7 +9,7 @@ use pulse_base::{Explain, Result};
 use pulse_context::{Budget, Delivery, Pulse, SessionKey, Start, is_paused};
 use serde_json::Value;
 
-use crate::conversation::{Message, bytes_for};
+use crate::conversation::{Message, ToolCall, ToolResult, bytes_for};
 use crate::engine::{Compaction, Run};
 use crate::plugin::{Plugin, Registry, RunStart, Verdict};
 use crate::session::Session;
@@ -46,8 +46,8 @@ impl Context {
         let cap = Budget::bytes(bytes_for(run.engine.context_window() / 10));
         let delivery =
             with_pulse(&self.workspace, move |pulse| deliver(&pulse.session(key), cap)).await;
-        let Delivery { text, fault } =
-            delivery.unwrap_or_else(|error| Delivery { text: None, fault: Some(error) });
+        let Delivery { text, fault, .. } =
+            delivery.unwrap_or_else(|error| Delivery { fault: Some(error), ..Delivery::default() });
         fault.into_iter().for_each(|fault| run.warn(fault));
         text
     }
@@ -88,8 +88,27 @@ impl Plugin for Context {
         Ok(())
     }
 
+    async fn after_tool_call(
+        &self,
+        run: &Run<'_>,
+        call: &ToolCall,
+        result: &mut ToolResult,
+    ) -> Verdict {
+        let ToolCall { name, input, .. } = call.clone();
+        let attached = move |session: &pulse_context::Session, cap| {
+            session.after_tool_call(&pulse_runtimes::ToolCall::new(&name, &input), cap)
+        };
+        if !result.is_error
+            && let Some(text) = self.deliver(run, attached).await
+        {
+            result.content += &format!("\n\n{text}");
+        }
+        Ok(())
+    }
+
     async fn on_compacted(&self, run: &Run<'_>, _: &Compaction) {
-        if let Some(map) = self.deliver(run, |session, cap| session.start(Start::Fresh, cap)).await
+        if let Some(map) =
+            self.deliver(run, |session, cap| session.start(Start::Compacted, cap)).await
             && !injected(run.session).contains(&map)
             && let Err(error) = run.session.push(Message::context(map))
         {

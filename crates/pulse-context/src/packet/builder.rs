@@ -1,24 +1,21 @@
 //! Chooses what goes into a packet. [`PacketBuilder::build`] lists the steps.
 
 use pulse_base::{Result, find_word};
-use pulse_index::{Kind, Match, Query, Signal};
+use pulse_index::{Kind, Match, Signal};
 use pulse_store::knowledge::Effort;
-use pulse_store::{Record, knowledge};
-use pulse_syntax::mask_secrets;
 
 use super::draft::Draft;
-use super::{Item, Omission, Packet, anchored, counterparts};
+use super::pointers::{Search, Verdict};
+use super::subject::subject_of;
+use super::{Item, Omission, Packet, anchored, continuation, counterparts};
+use crate::conversation::{Conversation, ProjectFile};
 use crate::indexing::IndexView;
 use crate::map::{purpose_entry, relationship_entry};
-use crate::search::{deliverable_record, search_options};
-use crate::semantic::Access;
+use crate::search::deliverable_record;
 use crate::text::{Budget, Delivered, Entry, Mark, Section};
 use crate::{Hit, Pulse, hit, reader, rules};
 
-/// More than a packet holds, since some will be rules, or too weak.
-const CANDIDATES: usize = 14;
 const MAX_RECORDS: usize = 4;
-const MAX_POINTERS: usize = 6;
 const MAX_FRAMES: usize = 4;
 const MAX_ANCHORED_RECORDS: usize = 3;
 const MAX_RELATIONSHIPS: usize = 4;
@@ -26,7 +23,8 @@ const MAX_RELATIONSHIPS: usize = 4;
 pub(crate) struct PacketBuilder<'a> {
     pub(crate) pulse: &'a Pulse,
     pub(crate) view: &'a IndexView,
-    pub(crate) prompt: &'a str,
+    pub(crate) conversation: &'a Conversation,
+    pub(crate) is_for_subagent: bool,
     pub(crate) delivered: &'a Delivered,
     pub(crate) budget: Budget,
     /// Whether `omitted` names the matches below the threshold. Looking them up slows a hook.
@@ -35,27 +33,30 @@ pub(crate) struct PacketBuilder<'a> {
 
 impl PacketBuilder<'_> {
     /// Writes nothing: the caller records what it delivers.
-    pub(crate) fn build(&self) -> Result<Packet> {
+    pub(crate) fn build(&self, prompt: &str) -> Result<Packet> {
+        let subject = &subject_of(prompt);
         let mut draft = Draft::default();
-        self.add_failure(&mut draft);
-        self.add_matches(&mut draft)?;
+        self.add_failure(&mut draft, subject);
+        self.add_matches(&mut draft, subject)?;
         self.add_counterparts(&mut draft);
-        self.add_anchored_records(&mut draft);
-        self.add_purposes(&mut draft);
+        self.add_anchored_records(&mut draft, subject);
+        self.add_purposes(&mut draft, subject);
         draft.drop_delivered(self.delivered);
-        self.add_rules(&mut draft)?;
-        self.add_relationships(&mut draft)?;
+        // A subagent gets these two with its map.
+        if !self.is_for_subagent {
+            self.add_rules(&mut draft)?;
+            self.add_relationships(&mut draft)?;
+        }
         Ok(draft.into_packet(self.budget, self.view.indexed_at()))
     }
 
     /// The failing command that a prompt such as "fix that" refers to, with its stack frames.
-    fn add_failure(&self, draft: &mut Draft) {
+    fn add_failure(&self, draft: &mut Draft, prompt: &str) {
         let activity = self.pulse.activity();
-        let Some(failure) = activity.failure_meant_by(self.prompt) else { return };
+        let Some(failure) = activity.failure_meant_by(prompt) else { return };
         let run = format!("{} {}", failure.at, failure.command);
         let mark = |part: &str| Mark::revised(&format!("failure-{}{part}", failure.id), &run);
-        let item =
-            |hit| Item { hit, reasons: vec![format!("{} {:+.2}", Signal::Heat, failure.heat)] };
+        let item = |hit| Item::new(hit, format!("{} {:+.2}", Signal::Heat, failure.heat));
 
         let entry =
             Entry::marked(Section::Failure, &activity.failure_headline(&failure), &mark(""));
@@ -66,43 +67,49 @@ impl PacketBuilder<'_> {
             draft.push(entry, activity.frame_hit(frame, &self.view.index, 0).map(item));
         }
         if let Some(finding) = &failure.finding {
-            self.add_record(draft, finding, item(Hit::of_record(finding)));
+            draft.add_record(self.pulse, finding, item(Hit::of_record(finding)));
         }
     }
 
-    /// The records, code and docs that a search for the prompt finds.
-    fn add_matches(&self, draft: &mut Draft) -> Result<()> {
-        let query = Query::new(self.prompt, &self.pulse.settings().stopwords);
-        if query.is_empty() {
-            return Ok(());
-        }
+    /// The records that a search for the prompt finds, and the files that are worth a pointer.
+    fn add_matches(&self, draft: &mut Draft, subject: &str) -> Result<()> {
+        let Self { pulse, conversation, is_for_subagent, lists_weak_matches: explains, .. } = *self;
         let index = &self.view.index;
-        let mut options = search_options(self.pulse, CANDIDATES);
-        options.one_per_file = true;
-        options.only_relevant = !self.lists_weak_matches;
-        let nearest = self.pulse.embeddings().neighbours(index, self.prompt, Access::Borrow);
-        options.nearest = nearest.unwrap_or_default();
-        for found in index.search(&query, &options)? {
-            self.add_match(draft, &found);
+        let continued = continuation::find(pulse, index, subject, conversation)?;
+        let found =
+            Search { pulse, index, subject, conversation, is_for_subagent, explains }.run()?;
+        for (found, verdict) in found.matches {
+            let is_outranked = continued.is_some() && found.passage.kind != Kind::Knowledge;
+            let verdict = if is_outranked { Verdict::Omit(Omission::Outranked) } else { verdict };
+            self.add_match(draft, &found, verdict);
         }
+        if let Some((found, reason)) = continued {
+            self.add_pointer(draft, Item::new(Hit::of_match(&found), reason));
+        }
+        draft.pointer_candidates = found.candidates;
         Ok(())
     }
 
-    fn add_match(&self, draft: &mut Draft, found: &Match) {
-        let (record, hit, is_full) = if found.passage.kind == Kind::Knowledge {
+    fn add_match(&self, draft: &mut Draft, found: &Match, verdict: Verdict) {
+        let (record, hit) = if found.passage.kind == Kind::Knowledge {
             let record = deliverable_record(self.pulse, &found.passage.id, Effort::Quick);
             let Some(record) = record else { return };
             let hit = Hit { score: Some(found.score), ..Hit::of_record(&record) };
-            (Some(record), hit, draft.count(Section::Knowledge) >= MAX_RECORDS)
+            (Some(record), hit)
         } else {
-            (None, Hit::of_match(found), draft.count(Section::Pointers) >= MAX_POINTERS)
+            (None, Hit::of_match(found))
         };
-        let reasons = found.signals.iter().map(|it| format!("{} {:+.2}", it.signal, it.amount));
-        let item = Item { hit, reasons: reasons.collect() };
+        let chance = match verdict {
+            Verdict::Send(chance) => chance,
+            Verdict::Omit(reason) => return draft.omit(&hit, reason),
+        };
+        let signals = found.signals.iter().map(|it| format!("{} {:+.2}", it.signal, it.amount));
+        let item = Item { hit, reasons: signals.collect(), chance };
         match record {
-            _ if !found.is_relevant => draft.omit(&item.hit, Omission::Weak),
-            _ if is_full => draft.omit(&item.hit, Omission::Outranked),
-            Some(record) => self.add_record(draft, &record, item),
+            Some(_) if draft.count(Section::Knowledge) >= MAX_RECORDS => {
+                draft.omit(&item.hit, Omission::Outranked)
+            }
+            Some(record) => draft.add_record(self.pulse, &record, item),
             None => self.add_pointer(draft, item),
         }
     }
@@ -116,26 +123,26 @@ impl PacketBuilder<'_> {
     }
 
     /// The records that are anchored to the code in the packet, even if no word of theirs matched.
-    fn add_anchored_records(&self, draft: &mut Draft) {
+    fn add_anchored_records(&self, draft: &mut Draft, prompt: &str) {
         let pointers: Vec<_> = draft.places().cloned().collect();
-        let mut found = anchored::find(self.pulse, &pointers, self.prompt);
+        let mut found = anchored::find(self.pulse, &pointers, prompt);
         found.retain(|(id, _)| draft.hits().all(|hit| hit.id != *id));
         for (id, anchor) in found.into_iter().take(MAX_ANCHORED_RECORDS) {
             let Some(record) = deliverable_record(self.pulse, &id, Effort::Quick) else { continue };
             draft.omitted.retain(|omitted| omitted.id != id);
-            let reasons = vec![format!("anchored to {anchor}")];
-            self.add_record(draft, &record, Item { hit: Hit::of_record(&record), reasons });
+            let reason = format!("anchored to {anchor}");
+            draft.add_record(self.pulse, &record, Item::new(Hit::of_record(&record), reason));
         }
     }
 
     /// The purpose of each repository and component with a tag that the prompt mentions.
-    fn add_purposes(&self, draft: &mut Draft) {
+    fn add_purposes(&self, draft: &mut Draft, prompt: &str) {
         let project = self.pulse.project();
         let repos =
             project.repos().iter().map(|repo| (repo.name.to_string(), &repo.purpose, &repo.tags));
         let components = (project.components().iter())
             .map(|part| (format!("{} (in {})", part.name, part.repo), &part.purpose, &part.tags));
-        let prompt = self.prompt.to_lowercase();
+        let prompt = prompt.to_lowercase();
         // A longer purpose would leave no room for anything else.
         let max_bytes = Budget::for_prompt(self.pulse.settings()).in_bytes() * 2 / 3;
         for (name, purpose, tags) in repos.chain(components) {
@@ -174,22 +181,12 @@ impl PacketBuilder<'_> {
         Ok(())
     }
 
-    fn add_record(&self, draft: &mut Draft, record: &Record, item: Item) {
-        if record.kind == knowledge::Kind::Rule {
-            return draft.omit(&item.hit, Omission::Rule);
-        }
-        if reader::has_loaded(self.pulse, &item.hit) {
-            return draft.omit(&item.hit, Omission::Delivered);
-        }
-        let (label, body) = (hit::label(self.pulse, &item.hit), mask_secrets(&record.body));
-        let mark = Mark::revised(&record.id, &format!("{label}\n{body}"));
-        draft.push(Entry::marked(Section::Knowledge, &label, &mark).with_body(&body), Some(item));
-    }
-
     /// A file that has changed since it was indexed is named, without its old line numbers.
     fn add_pointer(&self, draft: &mut Draft, item: Item) {
         let (hit, label) = (&item.hit, hit::label(self.pulse, &item.hit));
-        if reader::has_loaded(self.pulse, hit) {
+        let file = ProjectFile::of_hit(hit);
+        let is_open = file.is_some_and(|file| self.conversation.working_set.contains(&file));
+        if is_open || reader::has_loaded(self.pulse, hit) {
             return draft.omit(hit, Omission::Delivered);
         }
         if !hit.stale {

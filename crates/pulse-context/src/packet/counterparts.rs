@@ -45,5 +45,5 @@ fn item(pulse: &Pulse, index: &Index, Counterpart { place, role }: Counterpart) 
     let title =
         place.symbol.map_or_else(|| role.clone(), |symbol| format!("{symbol}, which {role}"));
     let hit = Hit::of_passage(&passage, Lines { start: place.line, end: place.line });
-    Some(Item { hit: Hit { title: Some(title), ..hit }, reasons: vec![format!("link: {role}")] })
+    Some(Item::new(Hit { title: Some(title), ..hit }, format!("link: {role}")))
 }

@@ -1,11 +1,12 @@
 //! What a packet could hold, and how it is cut to its budget.
 
 use jiff::Timestamp;
-use pulse_store::RepoName;
+use pulse_store::{Record, RepoName, knowledge};
+use pulse_syntax::mask_secrets;
 
-use super::{Item, Omission, Omitted, Packet};
-use crate::Hit;
-use crate::text::{Budget, Delivered, Entry, Section, fit, render};
+use super::{Item, Omission, Omitted, Packet, pointers};
+use crate::text::{Budget, Delivered, Entry, Mark, Section, fit, render};
+use crate::{Hit, Pulse, hit, reader};
 
 /// Pointers after the first few rank below the rules and purposes.
 const LEADING_POINTERS: usize = 2;
@@ -16,6 +17,7 @@ pub(super) struct Draft {
     /// Matches in files that have changed, which are named without their lines.
     pub(super) stale: Vec<Hit>,
     pub(super) omitted: Vec<Omitted>,
+    pub(super) pointer_candidates: Vec<pointers::Candidate>,
 }
 
 struct Candidate {
@@ -27,6 +29,19 @@ struct Candidate {
 impl Draft {
     pub(super) fn add(&mut self, entry: Entry) {
         self.push(entry, None);
+    }
+
+    /// A rule is never quoted, and neither is a record that the agent loads by itself.
+    pub(super) fn add_record(&mut self, pulse: &Pulse, record: &Record, item: Item) {
+        if record.kind == knowledge::Kind::Rule {
+            return self.omit(&item.hit, Omission::Rule);
+        }
+        if reader::has_loaded(pulse, &item.hit) {
+            return self.omit(&item.hit, Omission::Delivered);
+        }
+        let (label, body) = (hit::label(pulse, &item.hit), mask_secrets(&record.body));
+        let mark = Mark::revised(&record.id, &format!("{label}\n{body}"));
+        self.push(Entry::marked(Section::Knowledge, &label, &mark).with_body(&body), Some(item));
     }
 
     pub(super) fn omit(&mut self, hit: &Hit, reason: Omission) {
@@ -89,6 +104,7 @@ impl Draft {
             omitted: self.omitted,
             indexed_at,
             warnings: Vec::new(),
+            candidates: self.pointer_candidates,
             marks: sent.iter().map(Entry::mark).collect(),
         }
     }
@@ -96,7 +112,7 @@ impl Draft {
     fn take_by_importance(&mut self) -> Vec<Candidate> {
         let mut pointers = 0;
         let mut importance = |section| match section {
-            Section::Project | Section::Failure => 0,
+            Section::Project | Section::Failure | Section::Edited => 0,
             Section::Knowledge => 1,
             Section::Pointers => {
                 pointers += 1;

@@ -2,8 +2,12 @@
 
 mod anchored;
 mod builder;
+pub(crate) mod certain;
+mod continuation;
 mod counterparts;
 mod draft;
+mod pointers;
+mod subject;
 
 use jiff::Timestamp;
 use pulse_base::Result;
@@ -11,9 +15,11 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 pub(crate) use self::builder::PacketBuilder;
+pub(crate) use self::pointers::{Candidate, Feature, Stage, use_weights};
+use crate::conversation::Conversation;
 use crate::search::check_text;
 use crate::text::{Budget, Delivered, Mark};
-use crate::{Hit, OnProgress, Pulse};
+use crate::{Hit, OnProgress, Pulse, session};
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +38,9 @@ pub struct Packet {
     pub warnings: Vec<String>,
     #[serde(skip)]
     pub(crate) marks: Vec<Mark>,
+    /// The files that were considered, which a replay exports to train the model on.
+    #[serde(skip)]
+    pub(crate) candidates: Vec<Candidate>,
 }
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -39,6 +48,17 @@ pub struct Item {
     #[serde(flatten)]
     pub hit: Hit,
     /// Each signal with what it added to the score, such as `path +0.42`.
+    pub reasons: Vec<String>,
+    /// Set for a pointer that the pointer model chose.
+    pub chance: Option<Chance>,
+}
+
+/// How likely the agent is to use a file.
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct Chance {
+    /// From 0 to 1.
+    pub value: f32,
+    /// The features that moved the log-odds most, such as `named +2.60`.
     pub reasons: Vec<String>,
 }
 
@@ -56,7 +76,7 @@ pub struct Omitted {
 pub enum Omission {
     /// The evidence is too weak to interrupt an agent with.
     Weak,
-    /// The packet already has its maximum of this kind.
+    /// The packet already has its maximum of this kind, or the agent is unlikely to use the file.
     Outranked,
     /// Rules are fetched, never injected.
     Rule,
@@ -81,25 +101,35 @@ pub(crate) fn resolve(
     let mut packet = PacketBuilder {
         pulse,
         view: &view,
-        prompt,
+        conversation: &Conversation {
+            popularity: session::popularity(pulse),
+            ..Conversation::default()
+        },
+        is_for_subagent: false,
         delivered: &Delivered::default(),
         budget: budget.unwrap_or_else(|| Budget::for_prompt(pulse.settings())),
         lists_weak_matches: true,
     }
-    .build()?;
+    .build(prompt)?;
     packet.warnings.extend(out_of_date);
     packet.warnings.extend(view.problem.map(|problem| problem.error().to_string()));
     Ok(packet)
+}
+
+impl Item {
+    fn new(hit: Hit, reason: String) -> Self {
+        Self { hit, reasons: vec![reason], chance: None }
+    }
 }
 
 impl Omission {
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Weak => "too weak a match to send unasked",
-            Self::Outranked => "better ones of its kind are in",
+            Self::Outranked => "less likely to be used than those that were sent",
             Self::Rule => "rules are fetched, never injected",
             Self::Stale => "changed since it was indexed",
-            Self::Delivered => "the model holds it already",
+            Self::Delivered => "the agent already has it",
             Self::Budget => "no room in the budget",
         }
     }

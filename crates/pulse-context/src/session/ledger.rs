@@ -1,5 +1,6 @@
 //! One conversation's row in `state.sqlite`, and what was delivered to it.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::SignedDuration;
@@ -7,9 +8,10 @@ use pulse_base::{Code, Result};
 use pulse_store::{RepoName, State};
 use rusqlite::{Connection, OptionalExtension, named_params, params};
 
-use super::SessionKey;
-use crate::Pulse;
+use super::{SessionKey, working_set};
+use crate::conversation::{Conversation, ProjectFile, WorkingSet};
 use crate::text::{Delivered, Mark};
+use crate::{Packet, Pulse};
 
 /// Short, because repeating an entry later is better than keeping the agent waiting.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(700);
@@ -30,10 +32,17 @@ pub(super) struct Update {
     /// Whether the model's context was reset, so that earlier deliveries no longer count.
     pub(super) forget: bool,
     pub(super) marks: Vec<Mark>,
+    pub(super) used: WorkingSet,
     /// The size of the delivered text.
     pub(super) bytes: usize,
     /// Set only when the map is delivered.
     pub(super) map_over_budget: Option<bool>,
+}
+
+impl Update {
+    pub(super) fn of(packet: &Packet) -> Self {
+        Self { marks: packet.marks.clone(), bytes: packet.bytes, ..Self::default() }
+    }
 }
 
 impl<'a> Ledger<'a> {
@@ -57,10 +66,24 @@ impl<'a> Ledger<'a> {
         self.state().and_then(|state| state.read(read)).unwrap_or_default()
     }
 
+    /// The working set, with that of the session's subagents, since they report to it.
+    pub(super) fn conversation(&self) -> Conversation {
+        let read = |connection: &Connection| {
+            let [session, _, project, ..] = self.columns();
+            Ok(Conversation {
+                working_set: working_set::read(connection, self.columns())?,
+                popularity: working_set::popularity(connection, project, session)?,
+                last_reply: String::new(),
+            })
+        };
+        self.state().and_then(|state| state.read(read)).unwrap_or_default()
+    }
+
     pub(super) fn write(&self, update: &Update) -> Result<()> {
         let state = self.state()?;
         let now = self.pulse.env().now().as_millisecond();
-        let is_only_heartbeat = update.marks.is_empty() && update.map_over_budget.is_none();
+        let is_only_heartbeat =
+            update.marks.is_empty() && update.used.is_empty() && update.map_over_budget.is_none();
         if is_only_heartbeat
             && let Some((_, Some(seen_at))) = state.read(|connection| self.find(connection))?
             && SignedDuration::from_millis(now - seen_at) < HEARTBEAT
@@ -71,8 +94,10 @@ impl<'a> Ledger<'a> {
             let id = self.touch(transaction, update, now)?;
             if update.forget {
                 transaction.execute("DELETE FROM deliveries WHERE conversation = ?", [id])?;
+                working_set::forget(transaction, self.columns())?;
                 forget_unseen_since(transaction, now - RETENTION.as_millis() as i64)?;
             }
+            working_set::add(transaction, id, &update.used)?;
             let mut insert =
                 transaction.prepare("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?)")?;
             update.marks.iter().try_for_each(|mark| {
@@ -128,11 +153,22 @@ impl<'a> Ledger<'a> {
     }
 }
 
+/// For a prompt outside any session. Empty if there is no database to read.
+pub(crate) fn popularity(pulse: &Pulse) -> HashMap<ProjectFile, f32> {
+    let read =
+        |connection: &_| working_set::popularity(connection, pulse.project().id().as_str(), "");
+    let state =
+        pulse.home().state_file().exists().then(|| State::open_within(pulse.home(), BUSY_TIMEOUT));
+    state.and_then(|state| state.ok()?.read(read).ok()).unwrap_or_default()
+}
+
 fn forget_unseen_since(connection: &Connection, time: i64) -> rusqlite::Result<()> {
     let old = "FROM conversations WHERE seen_at < ?";
-    connection.execute(
-        &format!("DELETE FROM deliveries WHERE conversation IN (SELECT id {old})"),
-        [time],
-    )?;
+    for table in ["deliveries", "working_set"] {
+        connection.execute(
+            &format!("DELETE FROM {table} WHERE conversation IN (SELECT id {old})"),
+            [time],
+        )?;
+    }
     connection.execute(&format!("DELETE {old}"), [time]).map(drop)
 }

@@ -21,13 +21,19 @@ impl Session<'_> {
         self.record(Entry { occasion, ..self.entry(text, started) })
     }
 
-    pub(super) fn log_prompt(&self, prompt: &str, packet: &Packet, started: Instant) -> Result<()> {
+    pub(super) fn log_packet(
+        &self,
+        occasion: Occasion,
+        prompt: Option<&str>,
+        packet: &Packet,
+        started: Instant,
+    ) -> Result<()> {
         if !self.is_logged() {
             return Ok(());
         }
         self.record(Entry {
-            occasion: Occasion::Prompt,
-            prompt: Some(prompt.to_owned()),
+            occasion,
+            prompt: prompt.map(str::to_owned),
             items: packet.items.iter().map(item).collect(),
             omitted: packet.omitted.iter().map(omission).collect(),
             ..self.entry(&packet.text, started)

@@ -3,17 +3,29 @@
 mod ledger;
 mod list;
 mod log;
+mod working_set;
 
 use std::path::PathBuf;
 use std::time::Instant;
 
+use pulse_base::units::count;
 use pulse_base::{Error, Result};
+use pulse_runtimes::ToolCall;
+use pulse_sessions::log::Occasion;
+use pulse_sessions::steps::{self, Step};
 
+pub(crate) use self::ledger::popularity;
 use self::ledger::{Ledger, Update};
 pub use self::list::{SessionState, SessionSummary, refuse_if_live, sessions};
-use crate::packet::PacketBuilder;
+use crate::conversation::{Conversation, WorkingSet};
+use crate::packet::{PacketBuilder, certain};
 use crate::text::{Budget, Delivered, Entry, Mark, render};
-use crate::{Omission, Pulse, map};
+use crate::{Omission, Packet, Pulse, map};
+
+const MAX_FILES_IN_NOTICE: usize = 2;
+
+/// A packet, and a fault that did not stop it from being built.
+type Outcome = (Packet, Option<Error>);
 
 /// One conversation with a model.
 #[derive(Debug, Clone, Default)]
@@ -29,8 +41,10 @@ pub struct SessionKey {
 /// What the model already has in its context when a conversation starts.
 #[derive(Debug, Clone, Copy)]
 pub enum Start<'a> {
-    /// Nothing: a new session or subagent, or one that was cleared or compacted.
+    /// Nothing: a new session or subagent, or one that was cleared.
     Fresh,
+    /// A summary of the conversation so far, which may lack the details of the work in hand.
+    Compacted,
     /// All that it was sent before, since the runtime replays it.
     Resume,
     /// The entries in `held`, the text that it inherits from another conversation.
@@ -41,6 +55,8 @@ pub enum Start<'a> {
 pub struct Delivery {
     /// To be injected.
     pub text: Option<String>,
+    /// One line that tells the user what was delivered, unless `deliveryNotice` is off.
+    pub notice: Option<String>,
     /// Something that the user should hear of, though it did not stop the delivery.
     pub fault: Option<Error>,
 }
@@ -51,74 +67,81 @@ pub struct Session<'a> {
 }
 
 impl Session<'_> {
-    /// The map, less the entries that were already delivered. `cap` is the runtime's size limit.
+    /// The map, less the entries that were already delivered. After a compaction, also the files
+    /// that were being edited and their knowledge. `cap` is the runtime's size limit.
     pub fn start(&self, how: Start, cap: Budget) -> Result<Delivery> {
         let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
         let inherited = match how {
-            Start::Fresh => Some(Vec::new()),
+            Start::Fresh | Start::Compacted => Some(Vec::new()),
             Start::Fork { held } => Some(Mark::all_in(held)),
             Start::Resume => None,
         };
         let held = inherited.clone().map_or_else(|| ledger.delivered(), Delivered::from_iter);
 
-        let view = self.pulse.indexer().view()?;
-        let map = map::build(&self.as_reader(), &view, cap)?;
+        let (reader, view) = (self.as_reader(), self.pulse.indexer().view()?);
+        let map = map::build(&reader, &view, cap)?;
         let undelivered: Vec<_> = map.entries.iter().filter(|entry| !held.has(entry)).collect();
-        let text = if undelivered.len() == map.entries.len() {
+        let mut text = if undelivered.len() == map.entries.len() {
             map.text
         } else {
             render(undelivered.iter().copied())
         };
+        let mut marks = inherited.clone().unwrap_or_default();
+        marks.extend(undelivered.into_iter().map(Entry::mark));
+        if matches!(how, Start::Compacted) {
+            let room = self.budget(Budget::bytes(cap.in_bytes().saturating_sub(text.len() + 1)));
+            let working_set = ledger.conversation().working_set;
+            let work = certain::after_compaction(&reader, &working_set, &ledger.delivered(), room)?;
+            text = format!("{text}\n{}", work.text).trim_end().to_owned();
+            marks.extend(work.marks);
+        }
 
         let noted = ledger.write(&Update {
             forget: inherited.is_some(),
-            marks: inherited
-                .into_iter()
-                .flatten()
-                .chain(undelivered.into_iter().map(Entry::mark))
-                .collect(),
+            marks,
             bytes: text.len(),
             map_over_budget: Some(map.over_budget),
+            ..Update::default()
         });
         let noted = noted.and(self.log_start(&text, started));
         let refreshed =
             if self.key.subagent.is_none() { self.pulse.refresher().request() } else { Ok(()) };
-        Ok(Delivery::new(
-            text,
-            noted.and(refreshed).err().or_else(|| self.pulse.refresher().persistent_fault(&view)),
-        ))
+        let fault =
+            noted.and(refreshed).err().or_else(|| self.pulse.refresher().persistent_fault(&view));
+        Ok(Delivery { text: Some(text).filter(|text| !text.is_empty()), notice: None, fault })
     }
 
-    /// The packet for something that a person wrote.
+    /// The packet for something that a person wrote, or for a subagent's task.
     pub fn prompt(&self, prompt: &str, cap: Budget) -> Result<Delivery> {
-        let started = Instant::now();
-        let ledger = Ledger::open(self.pulse, &self.key)?;
-        let view = self.pulse.indexer().view()?;
-        let packet = PacketBuilder {
-            pulse: &self.as_reader(),
-            view: &view,
-            prompt,
-            delivered: &ledger.delivered(),
-            budget: Budget::for_prompt(self.pulse.settings()).min(cap),
-            lists_weak_matches: self.is_logged(),
-        }
-        .build()?;
+        // A subagent's key names its parent's file.
+        let file = self.key.session_file.as_deref().filter(|_| self.key.subagent.is_none());
+        let recent = file.map(steps::recent).unwrap_or_default();
+        self.prompt_after(&recent, prompt, cap).map(|outcome| self.deliver(outcome))
+    }
 
-        let logged = self.log_prompt(prompt, &packet, started);
-        let noted =
-            ledger.write(&Update { marks: packet.marks, bytes: packet.bytes, ..Update::default() });
-        let noted = noted.and(logged);
-        let saw_stale = packet.omitted.iter().any(|omitted| omitted.reason == Omission::Stale);
-        let refreshed = if saw_stale || self.pulse.refresher().may_be_stale(&view) {
-            self.pulse.refresher().request()
-        } else {
-            Ok(())
+    /// The packet to add to a task that this conversation is handing to a subagent.
+    pub fn delegate(&self, task: &str, cap: Budget) -> Result<Delivery> {
+        self.packet_for_subagent(task, cap).map(|outcome| self.deliver(outcome))
+    }
+
+    /// Notes the files that a finished call read or edited. Delivers, once, what is attached to
+    /// them, which nearly always is nothing.
+    pub fn after_tool_call(&self, call: &ToolCall, cap: Budget) -> Result<Delivery> {
+        let started = Instant::now();
+        let used = WorkingSet::of_call(self.pulse, call);
+        if used.is_empty() {
+            return Ok(Delivery::default());
+        }
+        let ledger = Ledger::open(self.pulse, &self.key)?;
+        let packet =
+            certain::for_files(&self.as_reader(), &used, &ledger.delivered(), self.budget(cap))?;
+        let logged = match packet.text.is_empty() {
+            true => Ok(()),
+            false => self.log_packet(Occasion::Tool, None, &packet, started),
         };
-        Ok(Delivery::new(
-            packet.text,
-            noted.and(refreshed).err().or_else(|| self.pulse.refresher().persistent_fault(&view)),
-        ))
+        let fault = ledger.write(&Update { used, ..Update::of(&packet) }).and(logged).err();
+        Ok(self.deliver((packet, fault)))
     }
 
     /// The agent has stopped, and has probably changed files.
@@ -132,6 +155,66 @@ impl Session<'_> {
         Ledger::open(self.pulse, &self.key)?.end_session()
     }
 
+    /// `recent` is the end of the conversation so far.
+    pub(crate) fn prompt_after(
+        &self,
+        recent: &[Step],
+        prompt: &str,
+        cap: Budget,
+    ) -> Result<Outcome> {
+        let started = Instant::now();
+        let ledger = Ledger::open(self.pulse, &self.key)?;
+        let view = self.pulse.indexer().view()?;
+        let mut conversation = ledger.conversation();
+        conversation.catch_up(self.pulse, recent);
+        let packet = PacketBuilder {
+            pulse: &self.as_reader(),
+            view: &view,
+            conversation: &conversation,
+            is_for_subagent: self.key.subagent.is_some(),
+            delivered: &ledger.delivered(),
+            budget: self.budget(cap),
+            lists_weak_matches: self.is_logged(),
+        }
+        .build(prompt)?;
+
+        let logged = self.log_packet(Occasion::Prompt, Some(prompt), &packet, started);
+        let noted = ledger.write(&Update::of(&packet)).and(logged);
+        let refresher = self.pulse.refresher();
+        let saw_stale = packet.omitted.iter().any(|omitted| omitted.reason == Omission::Stale);
+        let refreshed =
+            if saw_stale || refresher.may_be_stale(&view) { refresher.request() } else { Ok(()) };
+        Ok((packet, noted.and(refreshed).err().or_else(|| refresher.persistent_fault(&view))))
+    }
+
+    /// The subagent has no id yet and starts with nothing, so no ledger is read or written.
+    pub(crate) fn packet_for_subagent(&self, task: &str, cap: Budget) -> Result<Outcome> {
+        let started = Instant::now();
+        let Conversation { popularity, .. } = Ledger::open(self.pulse, &self.key)?.conversation();
+        let packet = PacketBuilder {
+            pulse: self.pulse,
+            view: &self.pulse.indexer().view()?,
+            conversation: &Conversation { popularity, ..Conversation::default() },
+            is_for_subagent: true,
+            delivered: &Delivered::default(),
+            budget: self.budget(cap),
+            lists_weak_matches: self.is_logged(),
+        }
+        .build(task)?;
+        let fault = self.log_packet(Occasion::Subagent, Some(task), &packet, started).err();
+        Ok((packet, fault))
+    }
+
+    fn deliver(&self, (packet, fault): Outcome) -> Delivery {
+        let shows_notice = self.pulse.settings().delivery_notice && !packet.text.is_empty();
+        let notice = shows_notice.then(|| notice(&packet));
+        Delivery { text: Some(packet.text).filter(|text| !text.is_empty()), notice, fault }
+    }
+
+    fn budget(&self, cap: Budget) -> Budget {
+        Budget::for_prompt(self.pulse.settings()).min(cap)
+    }
+
     /// Some subagents start without the instruction files, so no subagent is assumed to have them.
     fn as_reader(&self) -> Pulse {
         match self.key.subagent {
@@ -141,8 +224,22 @@ impl Session<'_> {
     }
 }
 
-impl Delivery {
-    fn new(text: String, fault: Option<Error>) -> Self {
-        Self { text: Some(text).filter(|text| !text.is_empty()), fault }
+/// "Pulse sent 1 record and 2 pointers (tokens.ts, login.ts)".
+fn notice(packet: &Packet) -> String {
+    let hits = || packet.items.iter().map(|item| &item.hit);
+    let records = hits().filter(|hit| hit.record_type.is_some()).count();
+    let files: Vec<_> = hits().filter_map(|hit| Some(hit.path.as_ref()?.file_name())).collect();
+    let more = if files.len() > MAX_FILES_IN_NOTICE { ", …" } else { "" };
+    let names = files[..files.len().min(MAX_FILES_IN_NOTICE)].join(", ");
+    let pointers = format!(
+        "{} ({}{more})",
+        count(files.len(), "pointer"),
+        names.replace(char::is_control, "")
+    );
+    match (records, files.len()) {
+        (0, 0) => "Pulse sent a note about the project".to_owned(),
+        (0, _) => format!("Pulse sent {pointers}"),
+        (_, 0) => format!("Pulse sent {}", count(records, "record")),
+        _ => format!("Pulse sent {} and {pointers}", count(records, "record")),
     }
 }

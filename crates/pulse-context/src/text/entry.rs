@@ -14,6 +14,7 @@ const INDENT: &str = "\n  ";
 pub(crate) enum Section {
     Project,
     Failure,
+    Edited,
     Knowledge,
     Pointers,
     Repositories,
@@ -27,6 +28,7 @@ impl Section {
         match self {
             Self::Project => None,
             Self::Failure => Some("The developer's latest failing command:"),
+            Self::Edited => Some("Files that were being edited before the compaction:"),
             Self::Knowledge => Some("Team knowledge that may bear on this:"),
             Self::Pointers => Some("Places that may matter:"),
             Self::Repositories => Some("Repositories:"),
@@ -172,6 +174,11 @@ impl Delivered {
     pub(crate) fn has(&self, entry: &Entry) -> bool {
         let Mark { subject, revision } = entry.mark();
         self.0.get(&subject) == Some(&revision)
+    }
+
+    /// The ids of the records among them, and of whatever else can be revised.
+    pub(crate) fn revised_subjects(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().filter(|(_, revision)| !revision.is_empty()).map(|(id, _)| id.as_str())
     }
 
     /// True if an older revision of this entry was delivered.

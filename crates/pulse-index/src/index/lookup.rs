@@ -56,6 +56,20 @@ impl Index {
         is_inside.then(|| view.passage(&file, &record, position)).transpose()
     }
 
+    /// The declarations or headings that start the file's chunks. Empty if it is not indexed.
+    pub fn titles_of(
+        &self,
+        repo: &RepoName,
+        path: &RepoPath,
+        viewpoint: &Viewpoint,
+    ) -> Result<Vec<String>> {
+        let Some(file) = View::new(self, viewpoint).file(repo, path)? else {
+            return Ok(Vec::new());
+        };
+        let chunks = file.record()?.chunks;
+        Ok(chunks.iter().filter_map(|chunk| chunk.title_at(chunk.lines.start).cloned()).collect())
+    }
+
     /// As it was indexed, with secrets masked.
     pub fn text_of(&self, file: &IndexedFile, viewpoint: &Viewpoint) -> Result<Option<String>> {
         let visible = View::new(self, viewpoint).file(&file.repo, &file.path)?;

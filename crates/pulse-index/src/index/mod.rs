@@ -168,7 +168,8 @@ impl Index {
         Ok(self)
     }
 
-    pub(crate) fn doc_count(&self) -> Doc {
+    /// Counts every version of a file, and deleted ones until the index is compacted.
+    pub fn doc_count(&self) -> Doc {
         self.segments.last().map_or(0, |segment| segment.first + segment.reader.max_doc())
     }
 }

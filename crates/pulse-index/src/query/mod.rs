@@ -8,6 +8,8 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::intent::Intent;
+pub use self::stopwords::is_stopword_anywhere;
+use crate::Role;
 use crate::words::{self, Terms, Word, words};
 use pulse_syntax::output::{Frame, file_mentions};
 
@@ -24,6 +26,9 @@ pub struct Query {
     pub(crate) terms: Vec<Term>,
     pub(crate) mentions: Vec<Frame>,
     pub(crate) intent: Intent,
+    /// It is not written in English, so a project will lack most of its words even if it is
+    /// about that project.
+    pub(crate) is_other_language: bool,
     positions: FxHashMap<String, usize>,
 }
 
@@ -57,12 +62,19 @@ impl Query {
         let project_stopwords: FxHashSet<_> =
             project_stopwords.iter().flat_map(|word| words::terms(word)).collect();
 
+        let opening: Vec<_> = words(headlines[0]).map(|word| word.text.to_lowercase()).collect();
+        let other_stopwords = stopwords::of_other_language(&opening);
+        let non_ascii = opening.iter().filter(|word| !word.is_ascii()).count();
+
         let mut query = Self {
+            is_other_language: other_stopwords.is_some() || non_ascii * 3 >= opening.len().max(1),
             mentions: file_mentions([head, tail, middle].into_iter().flat_map(str::lines)),
             intent: Intent::of(&headlines.join("\n")),
             ..Self::default()
         };
-        let is_stopword = |word: &str| stopwords::is_stopword(word);
+        let is_stopword = |word: &str| {
+            stopwords::is_stopword(word) || other_stopwords.is_some_and(|list| list.contains(&word))
+        };
         headlines.iter().for_each(|line| query.read(line, true, is_stopword));
         let rest = [&head[headlines[0].len()..], tail];
         rest.iter().for_each(|text| query.read(text, false, is_stopword));
@@ -78,6 +90,16 @@ impl Query {
     /// Whether it has no word to search for.
     pub fn is_empty(&self) -> bool {
         self.terms.is_empty()
+    }
+
+    /// How many of its words are about a subject, as opposed to stopwords and small talk.
+    pub fn topical_words(&self) -> usize {
+        self.terms.iter().filter(|term| term.is_topical && term.stands_alone).count()
+    }
+
+    /// Whether it asks for a kind of file, as "where is the test for login" does.
+    pub fn asks_for(&self, role: Role) -> bool {
+        self.intent.asks_for(role)
     }
 
     /// The byte ranges of the words of `text` that it matches.

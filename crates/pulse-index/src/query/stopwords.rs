@@ -4,15 +4,13 @@ use std::sync::LazyLock;
 
 use rustc_hash::FxHashSet;
 
-/// English stopwords. They are searched for only if a query has no other words.
-const STOPWORDS: &str = "a about above after again all also am an and any are aren as at be because been \
-    before being below between both but by can cannot could couldn did didn do does doesn doing don \
-    during each either else etc few for from further had has hasn have haven having he her here hers \
-    him his how however i if in into is isn it its itself just ll me might more most much must my no \
-    nor not now of off on once only or other our ours out over own re same shall she should shouldn \
-    since so some such than that the their them then there these they this those though through \
-    thus to too under until up us ve very via was wasn we were weren what when where whether which \
-    while who whom whose why will with within without won would wouldn you your yours";
+/// English function words that NLTK's list of stopwords lacks.
+const MORE_ENGLISH: &str = "also cannot could either else etc however might must shall since \
+    though thus us via whether whose within without would";
+/// Its list includes English words.
+const MIXED_LANGUAGE: &str = "hinglish";
+/// One stopword of another language may be a name in the code.
+const MIN_STOPWORDS_OF_A_LANGUAGE: usize = 2;
 
 /// Words of everyday conversation with an agent. They are searched for, since any may be a name,
 /// but do not count towards the relevance threshold.
@@ -33,9 +31,36 @@ const FILLER: &str = "\
     thank thanks thing things think third thx time today tomorrow try two understand undo use \
     wait want way well work worked working works wow write wrong yeah yep yes yesterday yet";
 
+/// Stopwords are searched for only if a query has no other words.
 pub(super) fn is_stopword(word: &str) -> bool {
-    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| STOPWORDS.split(' ').collect());
+    static WORDS: LazyLock<FxHashSet<&str>> = LazyLock::new(|| {
+        stop_words::get("en").iter().copied().chain(MORE_ENGLISH.split(' ')).collect()
+    });
     WORDS.contains(word)
+}
+
+/// Whether `word`, in lower case, is a stopword of any language.
+pub fn is_stopword_anywhere(word: &str) -> bool {
+    is_stopword(word) || other_languages().any(|list| list.contains(&word))
+}
+
+/// The stopwords of the language that `words` are in, unless that is English. The language with
+/// the most of its stopwords among them wins.
+pub(super) fn of_other_language(words: &[String]) -> Option<&'static [&'static str]> {
+    let english = words.iter().filter(|word| is_stopword(word) && word.len() > 2).count();
+    let others = words.iter().filter(|word| !is_stopword(word) && !is_filler(word));
+    let others: FxHashSet<&str> = others.map(String::as_str).filter(|it| it.len() > 1).collect();
+    if english >= MIN_STOPWORDS_OF_A_LANGUAGE || others.len() < MIN_STOPWORDS_OF_A_LANGUAGE {
+        return None;
+    }
+    let found = |list: &[&str]| list.iter().filter(|word| others.contains(**word)).count();
+    let (count, list) = other_languages().map(|list| (found(list), list)).max_by_key(|it| it.0)?;
+    (count >= MIN_STOPWORDS_OF_A_LANGUAGE).then_some(list)
+}
+
+fn other_languages() -> impl Iterator<Item = &'static [&'static str]> {
+    let codes = stop_words::available_languages().iter();
+    codes.filter(|code| !["en", MIXED_LANGUAGE].contains(code)).map(stop_words::get)
 }
 
 pub(super) fn is_filler(word: &str) -> bool {

@@ -30,6 +30,7 @@ pub(crate) struct Ranked {
     pub(crate) focus: Focus,
     pub(crate) score: Score,
     pub(crate) is_relevant: bool,
+    pub(crate) evidence: i32,
 }
 
 /// The best first, and equal scores by repository and path.
@@ -51,9 +52,16 @@ pub(crate) fn rank(
             continue;
         }
         let candidate = &candidates[position];
-        let is_relevant = threshold.is_passed_by(candidate, score.total);
+        let evidence = threshold.spare_points(candidate);
+        let is_relevant = threshold.is_passed_by(candidate, evidence, score.total);
         for focus in focus::best(query, candidate, passages) {
-            ranked.push(Ranked { candidate: position, focus, score: score.clone(), is_relevant });
+            ranked.push(Ranked {
+                candidate: position,
+                focus,
+                score: score.clone(),
+                is_relevant,
+                evidence,
+            });
             score.scale(Signal::SameFile, SAME_FILE);
         }
     }

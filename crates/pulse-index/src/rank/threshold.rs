@@ -64,11 +64,21 @@ impl<'a> Threshold<'a> {
         }
     }
 
+    /// How many points it has beyond those required. Negative if it falls short.
+    pub(super) fn spare_points(&self, candidate: &Candidate) -> i32 {
+        points(self.query, candidate) - self.points
+    }
+
     /// Must be called in descending order of score.
-    pub(super) fn is_passed_by(&mut self, candidate: &Candidate, score: f32) -> bool {
+    pub(super) fn is_passed_by(
+        &mut self,
+        candidate: &Candidate,
+        spare_points: i32,
+        score: f32,
+    ) -> bool {
         let is_note = candidate.kind == Kind::Knowledge;
         let best = if is_note { &mut self.best_note } else { &mut self.best_file };
-        let has_points = candidate.named.is_some() || points(self.query, candidate) >= self.points;
+        let has_points = candidate.named.is_some() || spare_points >= 0;
         has_points && score >= SHARE_OF_BEST * *best.get_or_insert(score)
             || is_note && self.paraphrase_cosine.is_some_and(|least| candidate.cosine() >= least)
     }

@@ -12,25 +12,70 @@ mod shortlist;
 use std::collections::hash_map::Entry;
 
 use pulse_base::Result;
+use pulse_store::RepoName;
 use rustc_hash::FxHashMap;
 
 pub use self::options::{Boost, Neighbour, SearchOptions, Viewpoint};
 use crate::entry::Record;
 use crate::index::{View, VisibleDoc};
 use crate::rank::{self, Ranked};
-use crate::{Index, Kind, Match, Query};
+use crate::{Index, Kind, Match, Query, Role};
+
+/// A match before its text is read.
+#[derive(Debug, Clone, Copy)]
+pub struct Scored<'a> {
+    pub repo: Option<&'a RepoName>,
+    /// For knowledge, the record's id.
+    pub path: &'a str,
+    pub kind: Kind,
+    pub role: Role,
+    pub bytes: u32,
+    pub score: f32,
+    pub is_relevant: bool,
+    /// Its points of evidence, less those that the relevance threshold requires.
+    pub evidence: i32,
+    /// 1 if the query names this file, and a fraction if the name fits several.
+    pub named: f32,
+}
 
 impl Index {
     /// The best matches first. Equal scores are ordered by repository and path.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Vec<Match>> {
+        self.search_choosing(query, options, |scored| (0..scored.len()).collect())
+    }
+
+    /// Like [`Self::search`], but reads only the matches whose positions `choose` returns, in that
+    /// order. Reading a match costs more than scoring it.
+    pub fn search_choosing(
+        &self,
+        query: &Query,
+        options: &SearchOptions,
+        choose: impl FnOnce(&[Scored]) -> Vec<usize>,
+    ) -> Result<Vec<Match>> {
         let view = View::new(self, &options.viewpoint);
         let shortlist = shortlist::build(&view, query, options)?;
         let candidates = features::collect(&shortlist, options)?;
         let ranked = rank::rank(&shortlist.weighted_query, &candidates, options);
 
+        let scored = |ranked: &Ranked| {
+            let candidate = &candidates[ranked.candidate];
+            Scored {
+                repo: candidate.repo,
+                path: candidate.path,
+                kind: candidate.kind,
+                role: candidate.role,
+                bytes: candidate.length,
+                score: ranked.score.total,
+                is_relevant: ranked.is_relevant,
+                evidence: ranked.evidence,
+                named: candidate.named.map_or(0.0, |(_, share)| share),
+            }
+        };
+        let chosen = choose(&ranked.iter().map(scored).collect::<Vec<_>>());
+
         let mut records = FxHashMap::default();
-        let mut matches = Vec::with_capacity(ranked.len());
-        for ranked in ranked.into_iter().filter(|it| it.is_relevant || !options.only_relevant) {
+        let mut matches = Vec::with_capacity(chosen.len());
+        for ranked in chosen.into_iter().map(|position| ranked[position].clone()) {
             let visible = &shortlist.files[ranked.candidate];
             let record = match records.entry(visible.doc) {
                 Entry::Occupied(known) => known.into_mut(),

@@ -23,8 +23,6 @@ pub struct SearchOptions {
     pub limit: usize,
     /// Only the best passage of each file.
     pub one_per_file: bool,
-    /// Only the matches above the relevance threshold, which saves decompressing the rest.
-    pub only_relevant: bool,
     pub viewpoint: Viewpoint,
     /// Ranks higher, but the other repositories are still searched.
     pub current_repo: Option<RepoName>,
@@ -42,7 +40,6 @@ impl Default for SearchOptions {
         Self {
             limit: 10,
             one_per_file: false,
-            only_relevant: false,
             viewpoint: Viewpoint::default(),
             current_repo: None,
             only_repo: None,

@@ -148,7 +148,9 @@ fn select_terms<'a>(
     let looked_up = query.terms.iter().map(|term| Ok((term, text.look_up(&term.text)?)));
     let mut terms = looked_up.collect::<Result<Vec<_>>>()?;
     // A term missing from all text may still be in a path, and counts against the threshold.
-    terms.retain(|(term, postings)| postings.len() > 0 || term.in_headline);
+    terms.retain(|(term, postings)| {
+        postings.len() > 0 || term.in_headline && (term.is_identifier || !query.is_other_language)
+    });
     let weight = |(term, postings): &(&Term, Postings)| {
         rank::query_weight(term) * bm25::idf(postings.len().max(1), files)
     };

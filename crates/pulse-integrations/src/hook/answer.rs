@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use pulse_base::{Code, Environment, Error, Result, write_private};
 use pulse_context::{Budget, Delivery, Pulse, Selection, Session, SessionKey, Start, is_paused};
-use pulse_runtimes::EventKind;
+use pulse_runtimes::{EventKind, ToolCall};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::event::{Event, PriorContext};
@@ -47,8 +47,22 @@ impl Call {
             Event::Prompt { start, typed } => {
                 return Ok(self.deliver(&self.prompt(&session, start, typed.as_deref(), cap)?));
             }
-            Event::BeforeTool => return self.claim(pulse),
-            Event::AfterTool(ran) => self.record_activity(pulse, ran)?,
+            Event::BeforeTool => {
+                return match self.tool_call().delegated_task() {
+                    Some(task) => self.brief_subagent(&session, task, cap),
+                    None => self.claim(pulse),
+                };
+            }
+            Event::AfterTool(ran) => {
+                let has_failed = !self.input.error.is_null();
+                let recorded = self.record_activity(pulse, ran);
+                if !has_failed {
+                    let delivery = session.after_tool_call(&self.tool_call(), cap)?;
+                    let fault = delivery.fault.or(recorded.err());
+                    return Ok(self.deliver(&[Delivery { fault, ..delivery }]));
+                }
+                recorded?;
+            }
             Event::ContextLost => write_private(self.compaction_marker(), "")?,
             Event::Idle => session.end_turn()?,
             Event::End => session.end().and(self.release_claims(pulse))?,
@@ -61,7 +75,23 @@ impl Call {
         let texts: Vec<_> = deliveries.iter().filter_map(|each| each.text.as_deref()).collect();
         let fault = deliveries.iter().find_map(|each| each.fault.as_ref());
         let notice = fault.and_then(|fault| self.report_fault(fault));
-        Reply { notice, ..Reply::context(texts.join("\n")) }
+        let summary = deliveries.iter().find_map(|each| each.notice.clone());
+        Reply { notice, summary, ..Reply::context(texts.join("\n")) }
+    }
+
+    /// Adds a packet to the task itself. The event for a subagent's start does not carry its task,
+    /// and cannot be matched to this call when several start together.
+    fn brief_subagent(&self, session: &Session, task: &str, cap: Budget) -> Result<Reply> {
+        if !self.adapter.protocol.accepts_changed_input {
+            return Ok(Reply::default());
+        }
+        let reply = self.deliver(&[session.delegate(task, cap)?]);
+        let input = reply.context.as_ref().and_then(|it| self.tool_call().with_task_extended(it));
+        Ok(Reply { input, context: None, ..reply })
+    }
+
+    fn tool_call(&self) -> ToolCall<'_> {
+        ToolCall::new(self.input.tool_name.as_deref().unwrap_or_default(), &self.input.tool_input)
     }
 
     /// The session map, if the session has just started or lost its context, and then a packet that
@@ -73,7 +103,7 @@ impl Call {
         typed: Option<&str>,
         cap: Budget,
     ) -> Result<Vec<Delivery>> {
-        let start = if self.take_compaction_marker() { Some(PriorContext::Nothing) } else { start };
+        let start = if self.take_compaction_marker() { Some(PriorContext::Summary) } else { start };
         let map =
             start.map(|prior_context| session.start(prior_context.as_start(), cap)).transpose()?;
         let used = map.as_ref().and_then(|map| map.text.as_ref()).map_or(0, |text| text.len() + 1);
@@ -150,6 +180,7 @@ impl PriorContext {
     fn as_start(&self) -> Start<'_> {
         match self {
             Self::Nothing => Start::Fresh,
+            Self::Summary => Start::Compacted,
             Self::Everything => Start::Resume,
             Self::Copy(held) => Start::Fork { held },
         }

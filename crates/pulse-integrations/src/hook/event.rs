@@ -29,6 +29,8 @@ pub(super) enum Event {
 /// How much of Pulse's earlier output is in the context when a session starts.
 pub(super) enum PriorContext {
     Nothing,
+    /// Only what a compaction kept.
+    Summary,
     /// Everything that Pulse sent to this session.
     Everything,
     /// This text, inherited from the session that it was forked from.
@@ -49,6 +51,7 @@ impl Event {
         }
         let is_loss = |cause: &str| protocol.context_lost_on.contains(&cause);
         let prior_context = |source| match source {
+            "compact" => PriorContext::Summary,
             _ if is_loss(source) => PriorContext::Nothing,
             "resume" => PriorContext::Everything,
             "fork" => {

@@ -1,7 +1,6 @@
 //! The event that a runtime writes to the hook's standard input.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -108,18 +107,11 @@ impl CommandResult {
 
 /// The lines near the end of a session's file that mention one of `needles`.
 pub(crate) fn last_lines(transcript: &Path, needles: &[&str]) -> Vec<Value> {
-    let tail = tail_of(transcript).unwrap_or_default();
+    let tail =
+        pulse_sessions::steps::read_tail(transcript, MAX_TRANSCRIPT_TAIL_BYTES).unwrap_or_default();
+    let tail = String::from_utf8_lossy(&tail);
     let lines = tail.lines().filter(|line| needles.iter().any(|needle| line.contains(needle)));
     lines.filter_map(|line| serde_json::from_str(line).ok()).collect()
-}
-
-fn tail_of(path: &Path) -> Option<String> {
-    let length = path.metadata().ok().filter(|metadata| metadata.is_file())?.len();
-    let mut file = File::open(path).ok()?;
-    file.seek(SeekFrom::Start(length.saturating_sub(MAX_TRANSCRIPT_TAIL_BYTES))).ok()?;
-    let mut bytes = Vec::new();
-    file.take(MAX_TRANSCRIPT_TAIL_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// When JavaScript cuts a string inside an emoji, it writes a lone `\ud83d`, which serde rejects.

@@ -9,8 +9,12 @@ use crate::adapter::ReplyFormat;
 pub(super) struct Reply {
     /// For the model.
     pub(super) context: Option<String>,
-    /// For the user.
+    /// A warning for the user.
     pub(super) notice: Option<String>,
+    /// Tells the user what was delivered.
+    pub(super) summary: Option<String>,
+    /// Replaces the input of the tool that is about to run.
+    pub(super) input: Option<Value>,
     /// Why a tool must not run.
     pub(super) denial: Option<String>,
 }
@@ -42,8 +46,14 @@ impl Reply {
             }
             None => {}
         }
-        if let Some(notice) = self.notice {
-            set(&mut top, if flat { "notice" } else { "systemMessage" }, notice);
+        if let Some(input) = self.input {
+            set(&mut specific, "updatedInput", input);
+        }
+        match (self.notice, self.summary) {
+            (Some(notice), _) if flat => set(&mut top, "notice", notice),
+            (None, Some(summary)) if flat => set(&mut top, "summary", summary),
+            (Some(line), _) | (None, Some(line)) => set(&mut top, "systemMessage", line),
+            (None, None) => {}
         }
         if !specific.is_empty() {
             specific.shift_insert(0, "hookEventName".to_owned(), json!(event));

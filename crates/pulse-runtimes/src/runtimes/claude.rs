@@ -21,7 +21,7 @@ pub(super) static CLAUDE: Runtime = Runtime {
         HookEvent::new("UserPromptSubmit", EventKind::Prompt),
         HookEvent::new("SubagentStart", EventKind::SubagentStart),
         HookEvent::new("PreToolUse", EventKind::BeforeTool),
-        HookEvent::new("PostToolUse", EventKind::AfterTool).matching(Matcher::ShellAndEditTools),
+        HookEvent::new("PostToolUse", EventKind::AfterTool).matching(Matcher::FileTools),
         HookEvent::new("PostToolUseFailure", EventKind::AfterTool).matching(Matcher::ShellTool),
         HookEvent::new("Stop", EventKind::Idle),
         HookEvent::new("SessionEnd", EventKind::End),
@@ -64,13 +64,7 @@ pub(super) static CLAUDE: Runtime = Runtime {
         ],
     },
     machine_text: MachineText {
-        inserted_tags: &[
-            "system-reminder",
-            "system_instruction",
-            "ide_selection",
-            "ide_opened_file",
-            "ide_diagnostics",
-        ],
+        inserted_tags: &["system-reminder", "ide_selection", "ide_opened_file", "ide_diagnostics"],
         notice_tags: &[
             "task-notification",
             "teammate-message",
@@ -99,6 +93,7 @@ pub(super) static CLAUDE: Runtime = Runtime {
         under_variable: &[],
         under_home: &[".claude"],
         extra_variable: None,
+        sessions: Some("projects"),
     }),
     protected_names: &[".claude", ".claude.json", ".mcp.json"],
     settings_files: &[".claude/settings.json", ".claude/settings.local.json"],

@@ -60,6 +60,7 @@ pub(super) static CODEX: Runtime = Runtime {
         under_variable: &[],
         under_home: &[".codex"],
         extra_variable: None,
+        sessions: Some("sessions"),
     }),
     protected_names: &[".codex"],
     settings_files: &[".codex/config.toml", ".codex/hooks.json"],

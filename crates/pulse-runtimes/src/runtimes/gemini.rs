@@ -17,7 +17,7 @@ pub(super) static GEMINI: Runtime = Runtime {
         // The automatic trigger fires before every request, even if nothing is compacted.
         HookEvent::new("PreCompress", EventKind::Compaction).matching(Matcher::Trigger("manual")),
         HookEvent::new("BeforeTool", EventKind::BeforeTool),
-        HookEvent::new("AfterTool", EventKind::AfterTool).matching(Matcher::ShellAndEditTools),
+        HookEvent::new("AfterTool", EventKind::AfterTool).matching(Matcher::FileTools),
         HookEvent::new("AfterAgent", EventKind::Idle),
         HookEvent::new("SessionEnd", EventKind::End),
     ],
@@ -67,6 +67,7 @@ pub(super) static GEMINI: Runtime = Runtime {
         under_variable: &[".gemini"],
         under_home: &[".gemini"],
         extra_variable: None,
+        sessions: None,
     }),
     protected_names: &[".gemini"],
     settings_files: &[".gemini/settings.json"],

@@ -65,6 +65,7 @@ pub(super) static HERMES: Runtime = Runtime {
         under_variable: &[],
         under_home: if cfg!(windows) { &["AppData", "Local", "hermes"] } else { &[".hermes"] },
         extra_variable: None,
+        sessions: None,
     }),
     protected_names: &[".hermes"],
     settings_files: &[".hermes/config.yaml"],

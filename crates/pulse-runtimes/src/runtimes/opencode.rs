@@ -54,6 +54,7 @@ pub(super) static OPENCODE: Runtime = Runtime {
         under_variable: &["opencode"],
         under_home: &[".config", "opencode"],
         extra_variable: Some("OPENCODE_CONFIG_DIR"),
+        sessions: None,
     }),
     protected_names: &[".opencode", "opencode.json", "opencode.jsonc"],
     settings_files: &[".config/opencode"],

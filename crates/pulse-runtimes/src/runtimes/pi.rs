@@ -46,6 +46,7 @@ pub(super) static PI: Runtime = Runtime {
         under_variable: &[],
         under_home: &[".pi", "agent"],
         extra_variable: None,
+        sessions: Some("sessions"),
     }),
     protected_names: &[".pi"],
     settings_files: &[".pi/agent/settings.json"],

@@ -100,6 +100,15 @@ impl<'a> ToolCall<'a> {
         self.texts(self.input, Argument::Task).next().filter(|_| self.kind == ToolKind::Delegate)
     }
 
+    /// The call's input, with `text` added to the end of the task that it delegates.
+    pub fn with_task_extended(&self, text: &str) -> Option<Value> {
+        let task = self.delegated_task()?;
+        let key = Argument::Task.keys(self.is_guess).find(|key| self.input[*key] == task)?;
+        let mut input = self.input.clone();
+        input[key] = format!("{task}\n\n{text}").into();
+        Some(input)
+    }
+
     /// A shell tool's command line, given as one string or as `["bash", "-lc", LINE]`.
     pub fn shell_line(&self) -> Option<String> {
         let given = self

@@ -31,6 +31,10 @@ struct Line<'a> {
     session_id: Cow<'a, str>,
     #[serde(borrow)]
     cwd: Cow<'a, str>,
+    #[serde(borrow)]
+    git_branch: Option<Cow<'a, str>>,
+    #[serde(rename = "parentToolUseID")]
+    parent_call: &'a str,
     timestamp: Option<&'a str>,
     prompt_source: Option<&'a str>,
     is_sidechain: bool,
@@ -107,6 +111,7 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
         parent: line.parent_uuid.or(line.logical_parent_uuid).map_or(Parent::Previous, Parent::Id),
         timestamp: line.timestamp,
         sidechain: line.is_sidechain,
+        revision: line.git_branch.clone(),
         ..Row::default()
     };
     match (line.kind, line.subtype) {
@@ -114,7 +119,11 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
         ("assistant", _) => assistant(&line, &mut row),
         ("system", Some("compact_boundary")) => row.event(Some(Kind::Compaction)),
         ("system", Some("api_error")) => row.event(Some(retried_request(line.error))),
-        ("progress", _) => row.facts.extend(line.data.and_then(subagent_usage)),
+        ("progress", _) => {
+            row.facts.extend(line.data.and_then(subagent_usage));
+            row.facts
+                .extend(line.data.into_iter().flat_map(|it| subagent_calls(it, line.parent_call)));
+        }
         _ => _ = row.id?,
     }
     Some(row)
@@ -138,7 +147,7 @@ fn user<'a>(line: Line<'a>, row: &mut Row<'a>) {
         row.result(block.id, block.content, block.is_error == Some(true));
     }
     if !(line.is_meta || line.is_compact_summary || line.prompt_source == Some("system")) {
-        row.event(Kind::from_user_message(&content.text(|block| block.text.as_deref())));
+        row.user_text(&content.text(|block| block.text.as_deref()));
     }
     let folder = Some(line.cwd).filter(|cwd| !cwd.is_empty());
     row.facts.push(Fact::Session { id: line.session_id, folder, runtime: None });
@@ -155,7 +164,7 @@ fn assistant<'a>(line: &Line<'a>, row: &mut Row<'a>) {
     }
     row.reply_id = message.id;
     row.facts.extend(message.model.map(Fact::Model));
-    row.event(Kind::from_agent_message(&text));
+    row.agent_text(&text);
     for block in message.content.blocks().iter().filter(|block| block.kind == "tool_use") {
         row.call(block.id, block.name, &block.input);
     }
@@ -169,6 +178,20 @@ fn subagent_usage(data: &RawValue) -> Option<Fact<'_>> {
     let wrapped: Wrapped<Wrapped<Billed>> = serde_json::from_str(data.get()).ok()?;
     let Billed { id, model, usage } = wrapped.message.message;
     Some(Fact::SubagentUsage { key: digest(id?), model: model?, tokens: usage?.tokens() })
+}
+
+fn subagent_calls<'a>(data: &RawValue, parent_call: &str) -> Vec<Fact<'a>> {
+    let wrapped = serde_json::from_str::<Wrapped<Wrapped<Message>>>(data.get());
+    let Ok(Content::Blocks(blocks)) = wrapped.map(|it| it.message.message.content) else {
+        return Vec::new();
+    };
+    let call = |block: Block| Fact::FullCall {
+        key: digest(block.id),
+        tool: block.name.to_owned(),
+        input: block.input,
+        parent: Some(digest(parent_call)),
+    };
+    blocks.into_iter().filter(|block| block.kind == "tool_use").map(call).collect()
 }
 
 impl Usage {

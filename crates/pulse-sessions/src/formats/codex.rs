@@ -38,6 +38,7 @@ struct Payload<'a> {
     id: Option<&'a str>,
     cwd: Option<String>,
     model: Option<&'a str>,
+    git: Value,
     model_provider: Option<&'a str>,
     role: &'a str,
     content: Content<Block>,
@@ -116,6 +117,7 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
             let folder = payload.cwd.map(Cow::Owned);
             row.facts.push(Fact::Session { id: payload.id?.into(), folder, runtime: None });
             row.facts.extend(payload.model_provider.map(Fact::Provider));
+            row.revision = payload.git["commit_hash"].as_str().map(|hash| hash.to_owned().into());
         }
         ("turn_context", _) => row.facts.push(Fact::Model(payload.model?)),
         ("token_usage_record", _) => {
@@ -146,8 +148,8 @@ fn response<'a>(payload: &Payload<'a>, row: &mut Row<'a>) -> Option<()> {
     row.id = payload.id;
     let text = || payload.content.text(|block| block.text.as_deref());
     match (payload.kind, payload.role) {
-        ("message", "user") if payload.is_typed() => row.event(Kind::from_user_message(&text())),
-        ("message", "assistant") => row.event(Kind::from_agent_message(&text())),
+        ("message", "user") if payload.is_typed() => row.user_text(&text()),
+        ("message", "assistant") => row.agent_text(&text()),
         ("custom_tool_call", _) if payload.name == "exec" => return None,
         ("custom_tool_call", _) => row.call(payload.call_id, payload.name, &payload.arguments),
         ("local_shell_call", _) => row.call(payload.call_id, "shell", &payload.arguments),

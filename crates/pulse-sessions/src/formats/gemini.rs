@@ -97,7 +97,7 @@ pub(super) fn read_document(path: &Path) -> Option<Builder> {
     let messages = document.messages.iter().filter_map(|message| parse(message.get().as_bytes()));
     let mut builder = Builder::new(FORMAT.runtime.name());
     for (number, row) in [header].into_iter().chain(messages).enumerate() {
-        builder.add(row, number);
+        builder.add(row.summarise(), number);
     }
     Some(builder)
 }
@@ -107,9 +107,9 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
     let mut row = Row { id: line.id, timestamp: line.timestamp, ..Row::default() };
     let text = line.content.text(|part| part.text.as_deref());
     match line.kind {
-        "user" => row.event(Kind::from_user_message(&text)),
+        "user" => row.user_text(&text),
         "gemini" => {
-            row.event(Kind::from_agent_message(&text));
+            row.agent_text(&text);
             reply(&line, &mut row);
         }
         "error" => row.event(Some(Kind::provider_error(&text))),

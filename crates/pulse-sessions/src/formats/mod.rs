@@ -11,6 +11,7 @@ mod codex;
 mod gemini;
 mod pi;
 mod row;
+pub mod steps;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -58,11 +59,10 @@ impl Conversation {
 }
 
 fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
-    let mut conversation = read_file(path, depth)?.ok_or_else(|| {
-        Error::invalid("file", format!("{} is not a session file that Pulse reads", path.display()))
-            .hint("name a .jsonl file written by Claude Code, Codex, Gemini CLI, Pi or pulse code")
-    })?;
-    let Some(folder) = subagents_folder(path, &conversation) else { return Ok(conversation) };
+    let mut conversation = read_file(path, depth)?.ok_or_else(|| not_a_session(path))?;
+    let Some(folder) = subagents_folder(path, &conversation.runtime, &conversation.id) else {
+        return Ok(conversation);
+    };
     if folder.is_dir() {
         for file in session_files(&folder)? {
             conversation.subagents.extend(read_file(&file, depth)?);
@@ -76,11 +76,15 @@ fn with_subagents(path: &Path, depth: Depth) -> Result<Conversation> {
     Ok(conversation)
 }
 
+fn not_a_session(path: &Path) -> Error {
+    Error::invalid("file", format!("{} is not a session file that Pulse reads", path.display()))
+        .hint("name a .jsonl file written by Claude Code, Codex, Gemini CLI, Pi or pulse code")
+}
+
 /// Where the runtime keeps the files of a session's subagents. The match lists every runtime, so
 /// that the compiler brings a new one here; its [`Format`] also belongs in [`recognise`].
-fn subagents_folder(path: &Path, conversation: &Conversation) -> Option<PathBuf> {
-    let id = &conversation.id;
-    match conversation.runtime.parse().ok()? {
+fn subagents_folder(path: &Path, runtime: &str, id: &str) -> Option<PathBuf> {
+    match runtime.parse().ok()? {
         RuntimeId::Claude => Some(path.with_extension("").join("subagents")),
         RuntimeId::Gemini => is_plain_name(id).then(|| path.with_file_name(id)),
         RuntimeId::Codex | RuntimeId::Pi | RuntimeId::Code => None,
@@ -126,7 +130,7 @@ impl Format {
         let markers: Vec<_> = self.usage_markers.iter().map(Finder::new).collect();
         let has_usage = |line: &[u8]| markers.iter().any(|marker| marker.find(line).is_some());
         let parse = |line: &&'a [u8]| match depth {
-            Depth::Everything => (self.parse)(line),
+            Depth::Everything => (self.parse)(line).map(Row::summarise),
             Depth::Usage if has_usage(line) => (self.parse_usage)(line).map(Row::usage_only),
             Depth::Usage => None,
         };
@@ -159,7 +163,7 @@ fn recognise(line: &[u8]) -> Option<&'static Format> {
 }
 
 /// Every `.jsonl` file under `folder`, in the order of their paths.
-pub(crate) fn session_files(folder: &Path) -> Result<Vec<PathBuf>> {
+pub fn session_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder).at("read", folder)? {
         let entry = entry.at("read", folder)?;

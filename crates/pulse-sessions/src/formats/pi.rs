@@ -73,7 +73,7 @@ fn parse(line: &[u8]) -> Option<Row<'_>> {
     let message = &line.message;
     match (line.kind, message.role) {
         ("compaction", _) => row.event(Some(Kind::Compaction)),
-        ("message", "user") => row.event(Kind::from_user_message(&text(&message.decoded()))),
+        ("message", "user") => row.user_text(&text(&message.decoded())),
         ("message", "assistant") => assistant(message, &mut row),
         ("message", "toolResult") => {
             row.result(message.tool_call_id, message.content, message.is_error)
@@ -90,7 +90,7 @@ fn assistant<'a>(message: &Message<'a>, row: &mut Row<'a>) {
     row.facts.extend(message.provider.map(Fact::Provider));
     row.facts.extend(message.model.map(Fact::Model));
     let content = message.decoded();
-    row.event(Kind::from_agent_message(&text(&content)));
+    row.agent_text(&text(&content));
     match message.stop_reason {
         Some("aborted") => row.event(Some(Kind::Interruption)),
         Some("error") => {

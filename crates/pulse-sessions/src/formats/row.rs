@@ -23,6 +23,8 @@ pub(crate) struct Row<'a> {
     pub timestamp: Option<&'a str>,
     /// Written by a subagent.
     pub sidechain: bool,
+    /// The git branch or commit that was checked out.
+    pub revision: Option<Cow<'a, str>>,
     pub facts: Vec<Fact<'a>>,
 }
 
@@ -44,6 +46,16 @@ pub(crate) enum Fact<'a> {
     Model(&'a str),
     Provider(&'a str),
     Event(Kind),
+    /// These three hold a message as it was written, until [`Row::summarise`] reduces them.
+    UserText(String),
+    AgentText(String),
+    FullCall {
+        key: u64,
+        tool: String,
+        input: Value,
+        /// The key of the call that started the subagent, if a subagent made this one.
+        parent: Option<u64>,
+    },
     /// `key` is the digest of the call's id. A call that is written twice counts once.
     Call {
         key: u64,
@@ -81,8 +93,30 @@ impl<'a> Row<'a> {
         self.facts.extend(kind.map(Fact::Event));
     }
 
-    pub(super) fn call(&mut self, id: &str, tool: &str, arguments: &Value) {
-        self.facts.push(Fact::Call { key: digest(id), call: Call::new(tool, arguments) });
+    pub(super) fn user_text(&mut self, text: &str) {
+        self.facts.push(Fact::UserText(text.to_owned()));
+    }
+
+    pub(super) fn agent_text(&mut self, text: &str) {
+        self.facts.push(Fact::AgentText(text.to_owned()));
+    }
+
+    pub(super) fn call(&mut self, id: &str, tool: &str, input: &Value) {
+        let (key, tool, input) = (digest(id), tool.to_owned(), input.clone());
+        self.facts.push(Fact::FullCall { key, tool, input, parent: None });
+    }
+
+    /// Reduces messages and calls to the little that a conversation keeps of them.
+    pub(super) fn summarise(self) -> Self {
+        let summary = |fact| match fact {
+            Fact::UserText(text) => Kind::from_user_message(&text).map(Fact::Event),
+            Fact::AgentText(text) => Kind::from_agent_message(&text).map(Fact::Event),
+            Fact::FullCall { key, tool, input, parent } => {
+                parent.is_none().then(|| Fact::Call { key, call: Call::new(&tool, &input) })
+            }
+            other => Some(other),
+        };
+        Self { facts: self.facts.into_iter().filter_map(summary).collect(), ..self }
     }
 
     pub(super) fn result(&mut self, id: &str, output: Option<&'a RawValue>, failed: bool) {
@@ -96,7 +130,9 @@ impl<'a> Row<'a> {
 
     pub(super) fn usage_only(mut self) -> Self {
         self.facts.retain(|fact| {
-            !matches!(fact, Fact::Event(_) | Fact::Call { .. } | Fact::Result { .. })
+            let is_text = matches!(fact, Fact::UserText(_) | Fact::AgentText(_) | Fact::Event(_));
+            !is_text
+                && !matches!(fact, Fact::FullCall { .. } | Fact::Call { .. } | Fact::Result { .. })
         });
         Self { timestamp: self.timestamp, facts: self.facts, ..Self::default() }
     }

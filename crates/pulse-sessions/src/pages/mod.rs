@@ -1,11 +1,13 @@
 //! Reports as single offline pages. They hold no script, and every piece of a session's text
 //! passes through the template engine's escaping.
 
+mod replay;
 mod session;
 mod summary;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+pub use self::replay::replay_page;
 pub use self::session::session_page;
 pub use self::summary::summary_page;
 use crate::cost::{Bill, Tokens};

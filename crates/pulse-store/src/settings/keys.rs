@@ -52,6 +52,8 @@ settings! {
     "contextTokens" => context_tokens: u32 = 1_000, Integer(0, 100_000);
     /// The most tokens that the session map may take; 0 sends one line
     "sessionTokens" => session_tokens: u32 = 1_000, Integer(0, 100_000);
+    /// Show one line in the agent whenever Pulse delivers something
+    "deliveryNotice" => delivery_notice: bool = true, Flag;
     /// Refresh the index in the background
     "autoIndex" => auto_index: bool = true, Flag;
     /// Let agents propose findings

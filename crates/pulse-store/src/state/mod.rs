@@ -17,11 +17,14 @@ use crate::Home;
 pub use repair::Repair;
 
 /// Migration `n` takes the database from version `n` to `n + 1`. A released one never changes.
-const MIGRATIONS: &[&str] = &[concat!(
-    include_str!("schema/sessions.sql"),
-    include_str!("schema/activity.sql"),
-    include_str!("schema/claims.sql"),
-)];
+const MIGRATIONS: &[&str] = &[
+    concat!(
+        include_str!("schema/sessions.sql"),
+        include_str!("schema/activity.sql"),
+        include_str!("schema/claims.sql"),
+    ),
+    include_str!("schema/working_set.sql"),
+];
 const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);

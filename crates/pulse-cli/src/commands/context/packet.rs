@@ -57,7 +57,10 @@ fn explain(page: &mut Page, packet: &Packet, invocation: &Invocation) {
         page.line(
             Text::from(format!("{score:>5}  ")) + hit_heading(&item.hit, invocation.env.cwd()),
         );
-        page.line(dim(format!("       {}", item.reasons.join(", "))));
+        let chance = item.chance.as_ref().map(|chance| {
+            format!("; chance of use {:.2}: {}", chance.value, chance.reasons.join(", "))
+        });
+        page.line(dim(format!("       {}{}", item.reasons.join(", "), chance.unwrap_or_default())));
     }
     if !packet.omitted.is_empty() {
         page.heading("Left out");

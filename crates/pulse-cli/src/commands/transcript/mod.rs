@@ -4,6 +4,7 @@ mod analyze;
 mod audit;
 mod cost;
 mod logs;
+mod replay;
 
 use std::path::{Path, PathBuf};
 
@@ -45,6 +46,8 @@ pub(crate) enum Transcript {
         #[command(flatten)]
         html: Html,
     },
+    /// Show what Pulse would have sent in your past sessions, and whether the agent went there
+    Replay(replay::Arguments),
     /// Add up the tokens in agents' session files, with or without a log
     Cost {
         /// Session files, or folders of them
@@ -76,6 +79,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 audit::session(&session, file.as_deref(), &html, invocation)
             }
             Transcript::Summary { html } => audit::summary(&html, invocation),
+            Transcript::Replay(arguments) => replay::run(arguments, invocation),
             Transcript::Cost { paths } => cost::run(&paths, invocation),
             Transcript::Prune { days } => logs::prune(days, invocation),
         },

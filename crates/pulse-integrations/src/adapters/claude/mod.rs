@@ -24,6 +24,7 @@ pub(super) static CLAUDE: Adapter = Adapter {
         max_context_bytes: 10_000,
         context_lost_on: &["startup", "clear", "compact"],
         reply_format: ReplyFormat::Claude,
+        accepts_changed_input: true,
         command_result,
         inherited_by_fork: fork::inherited,
         process_variable: Some("CLAUDE_PID"),

@@ -1,0 +1,185 @@
+//! Searches for a prompt, and decides which files are worth pointing at.
+//!
+//! An agent that starts cold gets the best match and whatever else it is likely to use. One that
+//! is at work gets a pointer only for a new subject, or for a file that it is likely to need next.
+
+mod candidates;
+mod model;
+
+use pulse_base::Result;
+use pulse_index::{Index, Kind, Match, Query, Scored, SearchOptions};
+
+pub(crate) use self::candidates::Candidate;
+use self::candidates::Occasion;
+pub(crate) use self::model::{Feature, Stage, use_weights};
+use super::subject::mentions_git;
+use super::{Chance, Omission};
+use crate::Pulse;
+use crate::conversation::Conversation;
+use crate::search::search_options;
+use crate::semantic::Access;
+
+const CANDIDATES: usize = 32;
+/// So many of the best matches are explained when they are left out.
+const MAX_EXPLAINED: usize = 14;
+/// A reply ends with what the agent proposes to do next.
+const REPLY_TAIL_BYTES: usize = 3_000;
+
+/// How sure Pulse must be, and how much it may send.
+struct Policy {
+    min_chance: f32,
+    /// Higher, since the agent can open a file that the prompt names without any help.
+    min_chance_if_named: f32,
+    max_pointers: usize,
+}
+
+const FIRST_PROMPT: Policy = Policy { min_chance: 0.25, min_chance_if_named: 0.7, max_pointers: 7 };
+const SUBAGENT: Policy = Policy { min_chance: 0.3, min_chance_if_named: 0.5, max_pointers: 8 };
+const FOLLOW_UP: Policy = Policy { min_chance: 0.33, min_chance_if_named: 0.5, max_pointers: 2 };
+
+/// In a small project the model overrates weak matches, since every file is near every other.
+const MIN_SHARE_OF_BEST: f32 = 0.35;
+/// A follow-up's best match starts a new subject if it has this many spare points of evidence.
+const NEW_SUBJECT_EVIDENCE: i32 = 3;
+
+pub(super) struct Search<'a> {
+    pub(super) pulse: &'a Pulse,
+    pub(super) index: &'a Index,
+    pub(super) subject: &'a str,
+    pub(super) conversation: &'a Conversation,
+    pub(super) is_for_subagent: bool,
+    /// Whether to return the best matches that were not chosen, too. Reading them slows a hook.
+    pub(super) explains: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Found {
+    /// Knowledge records and files, in the order in which to offer them.
+    pub(super) matches: Vec<(Match, Verdict)>,
+    pub(super) candidates: Vec<Candidate>,
+}
+
+#[derive(Clone)]
+pub(super) enum Verdict {
+    /// With the model's reasons, for a file.
+    Send(Option<Chance>),
+    Omit(Omission),
+}
+
+/// The positions to read from one search's matches.
+type Choice = Vec<(usize, Verdict)>;
+
+impl Search<'_> {
+    pub(super) fn run(&self) -> Result<Found> {
+        let stopwords = &self.pulse.settings().stopwords;
+        let query = Query::new(self.subject, stopwords);
+        if query.is_empty() {
+            return Ok(Found::default());
+        }
+        let options =
+            SearchOptions { one_per_file: true, ..search_options(self.pulse, CANDIDATES) };
+        let nearest = self.pulse.embeddings().neighbours(self.index, self.subject, Access::Borrow);
+        let by_meaning = SearchOptions { nearest: nearest.unwrap_or_default(), ..options.clone() };
+        let reply = &self.conversation.last_reply;
+        let reply =
+            &reply[reply.ceil_char_boundary(reply.len().saturating_sub(REPLY_TAIL_BYTES))..];
+
+        // The second search runs inside the first, so that one decision sees the scores of both.
+        let (mut choices, mut candidates) = (<[Choice; 2]>::default(), Vec::new());
+        let mut second = Ok(Vec::new());
+        let first = self.index.search_choosing(&query, &by_meaning, |for_prompt| {
+            let mut decide = |with_reply: &[Scored]| {
+                candidates = candidates::collect(&self.occasion(&query), for_prompt, with_reply);
+                choices = self.decide(for_prompt, &candidates);
+                positions(&choices[1])
+            };
+            if reply.is_empty() {
+                decide(&[]);
+            } else {
+                let query = Query::new(&format!("{}\n{reply}", self.subject), stopwords);
+                second = self.index.search_choosing(&query, &options, decide);
+            }
+            positions(&choices[0])
+        })?;
+        let verdicts = choices.into_iter().flatten().map(|(_, verdict)| verdict);
+        Ok(Found { matches: first.into_iter().chain(second?).zip(verdicts).collect(), candidates })
+    }
+
+    fn occasion(&self, query: &Query) -> Occasion<'_> {
+        Occasion {
+            conversation: self.conversation,
+            topical_words: query.topical_words(),
+            project_files: self.index.doc_count() as usize,
+            is_about_git: mentions_git(self.subject),
+            is_question: self.subject.trim_end().ends_with('?'),
+            is_for_subagent: self.is_for_subagent,
+        }
+    }
+
+    fn decide(&self, for_prompt: &[Scored], candidates: &[Candidate]) -> [Choice; 2] {
+        let mut choices = <[Choice; 2]>::default();
+        let records = for_prompt.iter().enumerate().filter(|(_, it)| it.kind == Kind::Knowledge);
+        let relevant = records.filter(|(_, record)| record.is_relevant);
+        choices[0].extend(relevant.map(|(position, _)| (position, Verdict::Send(None))));
+        for candidate in self.choose(candidates) {
+            let verdict = Verdict::Send(Some(candidate.features.explain()));
+            match candidate.positions {
+                [Some(position), _] => choices[0].push((position, verdict)),
+                [None, position] => choices[1].extend(position.map(|it| (it, verdict))),
+            }
+        }
+        let explained = if self.explains { MAX_EXPLAINED } else { 0 };
+        for (position, found) in for_prompt.iter().enumerate().take(explained) {
+            if choices[0].iter().all(|(chosen, _)| *chosen != position) {
+                let candidate = candidates.iter().find(|it| it.positions[0] == Some(position));
+                let reason = match found.is_relevant {
+                    false => Omission::Weak,
+                    true if candidate.is_some_and(|it| self.has(it)) => Omission::Delivered,
+                    true => Omission::Outranked,
+                };
+                choices[0].push((position, Verdict::Omit(reason)));
+            }
+        }
+        choices
+    }
+
+    /// The files to point at, the likeliest first.
+    fn choose<'c>(&self, candidates: &'c [Candidate]) -> Vec<&'c Candidate> {
+        let is_cold = self.conversation.is_cold();
+        let best = candidates.iter().find(|candidate| candidate.is_relevant);
+        if is_cold && best.is_none() {
+            return Vec::new();
+        }
+        let policy = match (is_cold, self.is_for_subagent) {
+            (true, true) => SUBAGENT,
+            (true, false) => FIRST_PROMPT,
+            (false, _) => FOLLOW_UP,
+        };
+        let best = best.filter(|best| is_cold || self.starts_new_subject(best));
+        let is_best = |it: &Candidate| best.is_some_and(|best| best.file == it.file);
+        let min_chance = |it: &Candidate| {
+            if it.is_named { policy.min_chance_if_named } else { policy.min_chance }
+        };
+        let is_plausible = |it: &&Candidate| {
+            !is_cold || it.is_named || it.is_relevant || it.share_of_best >= MIN_SHARE_OF_BEST
+        };
+        let chances = candidates.iter().filter(is_plausible).map(|it| (it, it.features.chance()));
+        let mut likely: Vec<_> = chances
+            .filter(|(it, chance)| !self.has(it) && (is_best(it) || *chance >= min_chance(it)))
+            .collect();
+        likely.sort_by(|a, b| is_best(b.0).cmp(&is_best(a.0)).then(b.1.total_cmp(&a.1)));
+        likely.into_iter().map(|(it, _)| it).take(policy.max_pointers).collect()
+    }
+
+    fn starts_new_subject(&self, best: &Candidate) -> bool {
+        best.share_of_best == 1.0 && (best.is_named || best.evidence >= NEW_SUBJECT_EVIDENCE)
+    }
+
+    fn has(&self, candidate: &Candidate) -> bool {
+        self.conversation.working_set.contains(&candidate.file)
+    }
+}
+
+fn positions(choice: &Choice) -> Vec<usize> {
+    choice.iter().map(|(position, _)| *position).collect()
+}
