@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
+use itertools::Itertools;
 use pulse_runtimes::shell::{self, commands};
 
 use crate::event::Kind;
 
-/// Programs whose status 1 answers a question with "no".
+/// Programs whose exit status 1 means "no" or "nothing found", not a failure.
 const QUESTIONS: &[&str] = &[
     "[", "[[", "ack", "ag", "cmp", "command", "diff", "egrep", "fgrep", "grep", "pgrep", "pkill",
     "rg", "test", "type", "which", "zgrep",
@@ -68,8 +69,9 @@ impl<'a> CommandLine<'a> {
         let Some(stage) = stages.first() else { return String::new() };
         let arguments = stage.iter().skip(1).filter(|word| !word.starts_with('-'));
         let length = if stage.get(1).is_some_and(|word| word == "run") { 2 } else { 1 };
-        let words = [program(stage)].into_iter().chain(arguments.take(length).map(String::as_str));
-        words.collect::<Vec<_>>().join(" ")
+        let mut words =
+            [program(stage)].into_iter().chain(arguments.take(length).map(String::as_str));
+        words.join(" ")
     }
 }
 

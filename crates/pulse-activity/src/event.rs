@@ -30,7 +30,7 @@ pub enum Source {
 
 /// Who reported an event, and from which checkout.
 #[derive(Debug, Clone)]
-pub struct Origin {
+pub(crate) struct Origin {
     pub source: Source,
     pub repo: RepoName,
     pub checkout: PathBuf,

@@ -1,7 +1,7 @@
 //! How much each file and failure matters now.
 //!
-//! An event is worth `severity × e^(−λ × age)`. Events of one kind on one thing add up to a cap,
-//! which applies as each arrives, so that a burst cools as soon as it ends.
+//! An event is worth `severity × e^(−λ × age)`. Events of one kind on one file or failure add up.
+//! The sum is capped after each event, so that a burst starts cooling as soon as it ends.
 
 use std::collections::BTreeMap;
 
@@ -12,11 +12,11 @@ use serde::Serialize;
 
 use crate::{Event, Kind, prompt};
 
-/// Repetition makes a thing at most this many times as hot as one touch.
-const CAP: f64 = 3.0;
+/// Repeated events add up to at most this many times the heat of one.
+const MAX_REPEAT_FACTOR: f64 = 3.0;
 /// Anything colder is forgotten.
-const COLD: f64 = 0.02;
-/// After this many half-lives, even the highest possible heat is below [`COLD`].
+const MIN_HEAT: f64 = 0.02;
+/// After this many half-lives, even the highest possible heat is below [`MIN_HEAT`].
 const HALF_LIVES_READ: f64 = 11.0;
 
 /// Severities and half-lives.
@@ -79,7 +79,8 @@ impl DecayingHeat {
 
     fn touch(&mut self, time: Timestamp, rule: Rule, share: f64) {
         let (left, added) = (self.at(time, rule), rule.severity * share);
-        *self = Self { heat: (left + added).min(CAP * added).max(left), touched: time };
+        *self =
+            Self { heat: (left + added).min(MAX_REPEAT_FACTOR * added).max(left), touched: time };
     }
 }
 
@@ -88,7 +89,7 @@ impl DecayingHeat {
 pub struct HotFile {
     pub repo: RepoName,
     pub path: RepoPath,
-    /// The sum of the three streams.
+    /// The sum of `focus`, `activity` and `distress`.
     pub heat: f64,
     pub focus: f64,
     pub activity: f64,
@@ -162,7 +163,7 @@ fn hot_files(events: &[&Event], rules: &HeatRules, now: Timestamp) -> Vec<HotFil
             distress: rounded(distress),
         }
     });
-    let mut files: Vec<_> = files.filter(|file| file.heat >= COLD).collect();
+    let mut files: Vec<_> = files.filter(|file| file.heat >= MIN_HEAT).collect();
     files.sort_by(|a, b| b.heat.total_cmp(&a.heat));
     files
 }
@@ -197,7 +198,7 @@ fn hot_failures(events: &[&Event], rules: &HeatRules, now: Timestamp) -> Vec<Hot
             heat: rounded(total.at(now, rules.failed)),
         }
     });
-    failures.filter(|failure| failure.heat >= COLD).collect()
+    failures.filter(|failure| failure.heat >= MIN_HEAT).collect()
 }
 
 fn rounded(heat: f64) -> f64 {

@@ -11,15 +11,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::output::{OUTPUT_KEPT, tail};
+use crate::output::{MAX_STORED_OUTPUT_BYTES, tail};
 use crate::{Event, Kind, Origin, Place, Run};
 
 const COLUMNS: &str = "id, at, kind, source, repo, checkout, subject, folder, exit_code, \
     duration_ms, summary, resolved_at, places, run_key, signature";
 /// Older failures keep their summary and places.
-const OUTPUTS_KEPT: u32 = 200;
+const MAX_STORED_OUTPUTS: u32 = 200;
 /// A hook reads only this many of the latest events. Older ones have little heat left.
-const WARM_EVENTS: u32 = 300;
+const MAX_WARM_EVENTS: u32 = 300;
 
 pub struct History<'a> {
     state: &'a State,
@@ -42,7 +42,7 @@ impl<'a> History<'a> {
     }
 
     /// Records a command that ran in `folder`, and returns the failures that it resolved.
-    pub fn record_run(
+    pub(crate) fn record_run(
         &self,
         origin: &Origin,
         folder: &Path,
@@ -63,7 +63,7 @@ impl<'a> History<'a> {
                     (run.kind == Kind::CommandFailed).then(|| run.signature(&origin.repo, places)),
                     run.summary,
                     serde_json::to_string(places).ok().filter(|_| !places.is_empty()),
-                    run.output.as_deref().map(|output| tail(output, OUTPUT_KEPT)),
+                    run.output.as_deref().map(|output| tail(output, MAX_STORED_OUTPUT_BYTES)),
                     id,
                 ],
             )?;
@@ -76,7 +76,7 @@ impl<'a> History<'a> {
     }
 
     /// Records that a file was saved or focused `at` a time.
-    pub fn record_touch(
+    pub(crate) fn record_touch(
         &self,
         origin: &Origin,
         kind: Kind,
@@ -98,7 +98,7 @@ impl<'a> History<'a> {
     pub fn warm_since(&self, start: Timestamp) -> Result<Vec<Event>> {
         let warms = "resolved_at IS NULL AND kind != 'command_stopped'
             AND (kind != 'command_ok' OR places IS NOT NULL)";
-        self.select(start, warms, WARM_EVENTS)
+        self.select(start, warms, MAX_WARM_EVENTS)
     }
 
     /// The end of what a failed command printed, if that was captured and is still kept.
@@ -179,7 +179,7 @@ fn drop_old_outputs(db: &Connection) -> rusqlite::Result<usize> {
     db.execute(
         "UPDATE activity SET output = NULL WHERE id IN
             (SELECT id FROM activity WHERE output IS NOT NULL ORDER BY id DESC LIMIT -1 OFFSET ?)",
-        [OUTPUTS_KEPT],
+        [MAX_STORED_OUTPUTS],
     )
 }
 

@@ -1,18 +1,19 @@
 //! What keeps failing, how often, and what ended it.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use jiff::Timestamp;
 use pulse_store::{RepoName, RepoPath};
 use serde::Serialize;
 
 use crate::{Event, Kind, Place};
 
-const FIX_FILES_SHOWN: usize = 5;
+const MAX_FIX_FILES: usize = 5;
 
-/// All the failures of one thing.
+/// All the failures that have one signature.
 #[derive(Debug, Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Insight {
@@ -51,12 +52,12 @@ struct Episode<'a> {
 }
 
 impl Episode<'_> {
-    /// The failure that says most about the episode.
+    /// The latest failure whose output was captured, or else the first.
     fn described(&self) -> &Event {
         self.failures.iter().rfind(|run| run.summary.is_some()).unwrap_or(&self.failures[0])
     }
 
-    /// A run whose output is unknown is taken to fail as its neighbours do.
+    /// A failure with no captured output is assumed to have the same cause as its neighbours.
     fn goes_on_with(&self, run: &Event) -> bool {
         let known = self.described();
         run.kind == Kind::CommandFailed
@@ -73,14 +74,11 @@ pub fn insights(events: &[Event]) -> Vec<Insight> {
     {
         runs.entry(&run.run_key).or_default().push(run);
     }
-    let mut groups: HashMap<_, Vec<Episode>> = HashMap::new();
-    for episode in runs.values().flat_map(|runs| episodes(runs)) {
-        groups.entry(episode.described().signature.clone()).or_default().push(episode);
-    }
+    let groups = (runs.values().flat_map(|runs| episodes(runs)))
+        .into_group_map_by(|episode| episode.described().signature.clone());
     let summarise = |episodes: Vec<Episode>| {
-        let keys: BTreeSet<_> =
-            episodes.iter().map(|episode| &episode.failures[0].run_key).collect();
-        insight(&episodes, keys.into_iter().map(|key| runs[key].len()).sum(), events)
+        let keys = episodes.iter().map(|episode| &episode.failures[0].run_key).unique();
+        insight(&episodes, keys.map(|key| runs[key].len()).sum(), events)
     };
     let mut insights: Vec<_> = groups.into_values().filter_map(summarise).collect();
     insights.sort_by_key(|insight| (Reverse((insight.count, insight.last_at)), insight.id.clone()));
@@ -109,11 +107,11 @@ fn insight(episodes: &[Episode], runs: usize, events: &[Event]) -> Option<Insigh
     let failures = || episodes.iter().flat_map(|episode| &episode.failures);
     let latest = episodes.iter().map(Episode::described).max_by_key(|run| (run.at, run.id))?;
     let fixed = || episodes.iter().filter(|episode| episode.failures[0].resolved_at.is_some());
-    let mut times_to_green: Vec<_> = fixed()
+    let times_to_green: Vec<_> = fixed()
         .map(|episode| episode.failures[0])
         .filter_map(|first| Some(first.resolved_at?.as_millisecond() - first.at.as_millisecond()))
+        .sorted()
         .collect();
-    times_to_green.sort_unstable();
     let count = failures().count();
     Some(Insight {
         id: latest.signature.clone()?,
@@ -138,25 +136,17 @@ fn median(sorted: &[i64]) -> Option<i64> {
 }
 
 fn fix_files<'a>(fixed: impl Iterator<Item = &'a Episode<'a>>, events: &[Event]) -> Vec<FixFile> {
-    let mut fixes = BTreeMap::new();
-    for episode in fixed {
+    let saved_during = |episode: &Episode| {
         let start = events.partition_point(|event| event.at < episode.failures[0].at);
         let meanwhile =
             events[start..].iter().take_while(|event| Some(event.at) <= episode.ended_at);
         let saves = meanwhile.filter(|event| event.kind == Kind::FileSaved);
-        let files: BTreeSet<_> =
-            saves.filter_map(|save| Some((&save.repo, save.path.as_ref()?))).collect();
-        for file in files {
-            *fixes.entry(file).or_insert(0) += 1;
-        }
-    }
-    let mut files: Vec<_> = fixes
-        .into_iter()
+        saves.filter_map(|save| Some((&save.repo, save.path.as_ref()?))).collect::<BTreeSet<_>>()
+    };
+    (fixed.flat_map(saved_during).counts().into_iter())
+        .k_smallest_by_key(MAX_FIX_FILES, |&(file, fixes)| (Reverse(fixes), file))
         .map(|((repo, path), fixes)| FixFile { repo: repo.clone(), path: path.clone(), fixes })
-        .collect();
-    files.sort_by_key(|file| Reverse(file.fixes));
-    files.truncate(FIX_FILES_SHOWN);
-    files
+        .collect()
 }
 
 #[cfg(test)]

@@ -20,7 +20,8 @@ mod run;
 mod since;
 
 pub use command_line::CommandLine;
-pub use event::{Event, Kind, Origin, Place, Source};
+pub(crate) use event::Origin;
+pub use event::{Event, Kind, Place, Source};
 pub use git::{ChangedFile, Commit, changed_files, commits};
 pub use heat::{Heat, HeatRules, HotFailure, HotFile};
 pub use history::History;
@@ -30,7 +31,7 @@ pub use prompt::speaks_of_trouble;
 pub use recorder::{Finished, Recorded, Recorder};
 pub use recording::Recording;
 pub use resolver::modified_at;
-pub use run::Run;
+pub(crate) use run::Run;
 pub use since::parse_since;
 
 #[cfg(test)]

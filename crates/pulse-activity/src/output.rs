@@ -1,19 +1,20 @@
 //! Turns what a command wrote to a terminal into text fit to store.
 
+use itertools::Itertools;
+
 /// How much of a command's output is read, from its end.
 pub const OUTPUT_READ: usize = 256 * 1024;
 /// How much of it is stored.
-pub(crate) const OUTPUT_KEPT: usize = 16 * 1024;
+pub(crate) const MAX_STORED_OUTPUT_BYTES: usize = 16 * 1024;
 
 /// `raw` as a person saw it: no colours, no overwritten progress lines, and no secrets.
 pub(crate) fn clean(raw: &str) -> String {
-    let lines = tail(raw, OUTPUT_READ).lines().map(|line| {
+    let as_shown = |line: &str| {
         let last_drawn = line.rsplit('\r').find(|part| !part.is_empty()).unwrap_or_default();
         // The stripper drops tabs with the other controls, and Go indents its frames with them.
-        let columns: Vec<_> = last_drawn.split('\t').map(strip_ansi_escapes::strip_str).collect();
-        columns.join("\t").trim_end().to_owned()
-    });
-    let text = lines.collect::<Vec<_>>().join("\n");
+        last_drawn.split('\t').map(strip_ansi_escapes::strip_str).join("\t").trim_end().to_owned()
+    };
+    let text = tail(raw, OUTPUT_READ).lines().map(as_shown).join("\n");
     pulse_syntax::mask_secrets(text.trim_matches('\n')).into_owned()
 }
 
@@ -30,13 +31,13 @@ pub fn tail(text: &str, bytes: usize) -> &str {
     }
 }
 
-/// `summary` without what differs between two runs that fail for one reason: numbers, addresses,
-/// paths and, when the failure's place already tells it from others, quoted values.
+/// Removes from `summary` what varies between runs of one failure: numbers, addresses and paths.
+/// Quoted values go too if `has_place`, since the file and symbol then identify the failure.
 pub(crate) fn gist(summary: &str, has_place: bool) -> String {
     let pieces = summary.split(['\'', '"', '`']).step_by(if has_place { 2 } else { 1 });
     let words = pieces.flat_map(str::split_whitespace);
     let varies = |word: &&str| word.contains(|c: char| c.is_ascii_digit() || c == '/' || c == '\\');
-    words.filter(|word| is_error_code(word) || !varies(word)).collect::<Vec<_>>().join(" ")
+    words.filter(|word| is_error_code(word) || !varies(word)).join(" ")
 }
 
 /// As in `error[E0425]:` and `TS2322:`.
@@ -53,7 +54,7 @@ pub fn from_scrollback<'a>(screen: &'a str, command: &str) -> Option<&'a str> {
     let (start, _) = screen.rmatch_indices(typed).find(|(start, _)| {
         let before = screen[..*start].rsplit('\n').next().unwrap_or_default();
         let after = screen[start + typed.len()..].lines().next().unwrap_or_default();
-        // A wide gap sets off a prompt on the right.
+        // Text after a wide gap is a right-hand prompt, not part of the command.
         let ends_line = after.trim().is_empty() || after.starts_with("   ");
         ends_line && (ends_prompt(before) || command.contains('\n'))
     })?;

@@ -4,11 +4,12 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use pulse_base::{Code, Error, Result};
 use pulse_store::{Home, Location, RepoName, RepoPath, State};
 
-use crate::git::changed_files;
+use crate::git::{ChangedFile, changed_files};
 use crate::resolver::{FileResolver, ProjectFile, modified_at, real_file};
 use crate::{CommandLine, Event, History, Kind, Origin, Recording, Run, Source};
 
@@ -48,7 +49,7 @@ impl<'a> Recorder<'a> {
         Self { home, source, project: None, repo: None }
     }
 
-    /// `output` is asked for only after a failure. `None` if recording is off.
+    /// `output` is called only after a failure. `None` if recording is off.
     pub fn command(
         &self,
         finished: Finished,
@@ -72,7 +73,7 @@ impl<'a> Recorder<'a> {
         if !resolved.is_empty() && self.source != Source::Agent {
             self.record_fixes(&location, &history, &resolved)?;
         }
-        let deserves_hint = run.kind() == Kind::CommandFailed && settings.activity_hints;
+        let deserves_hint = run.kind == Kind::CommandFailed && settings.activity_hints;
         Ok(Some(Recorded { has_output: output.is_some(), deserves_hint }))
     }
 
@@ -83,20 +84,16 @@ impl<'a> Recorder<'a> {
         }
         let resolver = FileResolver::new(location, self.home.env().cwd());
         let found = files.iter().filter_map(|file| resolver.containing(&real_file(file)?));
-        let saved: Vec<_> =
-            found.filter(|file| pulse_syntax::Language::of(file.path.as_str()).is_some()).collect();
+        let saved: Vec<_> = found.filter(ProjectFile::is_source).collect();
         self.touch(location, Kind::FileSaved, &saved)?;
-        Ok(saved.iter().map(|file| format!("{}:{}", file.repo, file.path)).collect())
+        Ok(saved.iter().map(ProjectFile::label).collect())
     }
 
     /// For a watcher that polls: the uncommitted files that were written after `time`.
     pub fn saves_since(&self, location: &Location, time: Timestamp) -> Result<Vec<String>> {
         let repos = location.project.repos().iter().map(|repo| &repo.name);
         let edits = self.edits(location, repos).into_iter().filter(|(_, at)| *at > time);
-        self.saves(
-            location,
-            &edits.map(|(file, _)| file.path.under(&file.checkout)).collect::<Vec<_>>(),
-        )
+        self.saves(location, &edits.map(|(file, _)| file.on_disk()).collect_vec())
     }
 
     /// Records that an editor shows `spelled`: a path, or a bare name from a window's title.
@@ -195,14 +192,10 @@ impl<'a> Recorder<'a> {
     ) -> Vec<(ProjectFile, Timestamp)> {
         let mut edits = Vec::new();
         for (repo, root) in repos.filter_map(|repo| Some((repo, location.checkout_of(repo)?))) {
-            let paths =
-                changed_files(self.home.env(), root).into_iter().map(|changed| changed.path);
-            for path in paths.filter(|path| pulse_syntax::Language::of(path.as_str()).is_some()) {
-                if let Some(at) = modified_at(&path.under(root)) {
-                    edits.push((
-                        ProjectFile { repo: repo.clone(), path, checkout: root.to_owned() },
-                        at,
-                    ));
+            for ChangedFile { path, .. } in changed_files(self.home.env(), root) {
+                let file = ProjectFile { repo: repo.clone(), path, checkout: root.to_owned() };
+                if file.is_source() {
+                    edits.extend(modified_at(&file.on_disk()).map(|at| (file, at)));
                 }
             }
         }
@@ -215,8 +208,6 @@ fn not_one_file(spelled: &str, candidates: &[ProjectFile]) -> Error {
         return Error::invalid("file", format!("{spelled} is no file of the project"))
             .hint("give the path of a file in a registered repository");
     }
-    let names: Vec<_> =
-        candidates.iter().take(5).map(|file| format!("{}:{}", file.repo, file.path)).collect();
-    Error::invalid("file", format!("{spelled} could be {}", names.join(" or ")))
-        .hint("give more of its path")
+    let names = candidates.iter().take(5).map(ProjectFile::label).join(" or ");
+    Error::invalid("file", format!("{spelled} could be {names}")).hint("give more of its path")
 }

@@ -3,8 +3,6 @@
 //! The answer is a small file, not a row: hooks ask before they open the database, and a pause
 //! must outlive a database that is repaired or deleted.
 
-use std::path::PathBuf;
-
 use pulse_base::{Error, Explain, Result, check_format, read_text, write_private};
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
@@ -19,7 +17,7 @@ const MAX_FILE_BYTES: usize = 4096;
 pub enum Recording {
     /// Nothing was ever recorded, so there is nothing to read.
     Unused,
-    /// Only what the user hands over: `capture`, `watch` and an editor's focus.
+    /// Only what the user asks for: `capture`, `watch` and an editor's focus.
     OnRequest,
     /// The shell's and the agents' commands too.
     On,
@@ -34,7 +32,7 @@ struct Stored {
 
 impl Recording {
     pub fn read(home: &Home) -> Result<Self> {
-        let file = file(home);
+        let file = home.activity_file();
         let Some(text) = read_text(&file, MAX_FILE_BYTES)? else { return Ok(Self::Unused) };
         let stored: Stored = serde_json::from_str(&text).map_err(|cause| {
             Error::new(format!("{} is damaged: {cause}", file.display()))
@@ -47,7 +45,10 @@ impl Recording {
     pub fn write(self, home: &Home) -> Result<()> {
         home.check_version()?;
         let stored = Stored { version: FORMAT, recording: self };
-        write_private(file(home), serde_json::to_string(&stored).cannot("write the switch")? + "\n")
+        write_private(
+            home.activity_file(),
+            serde_json::to_string(&stored).cannot("write the switch")? + "\n",
+        )
     }
 
     /// Turns recording on, unless the user has paused it.
@@ -58,20 +59,16 @@ impl Recording {
         }
     }
 
-    /// Whether an event from `source` may be recorded, noting the first use if it may.
+    /// Whether an event from `source` may be recorded. The first such event also updates the file.
     pub fn admits(home: &Home, source: Source) -> Result<bool> {
         match (Self::read(home)?, source) {
             (Self::Paused, _) => Ok(false),
             (Self::On, _) => Ok(true),
             (_, Source::Agent) => Ok(false),
-            // Only the user's own start-up file can have hooked the shell.
+            // Shell events come from a line that the user put in a start-up file, which is consent.
             (_, Source::Shell) => Self::On.write(home).map(|()| true),
             (Self::Unused, _) => Self::OnRequest.write(home).map(|()| true),
             (Self::OnRequest, _) => Ok(true),
         }
     }
-}
-
-fn file(home: &Home) -> PathBuf {
-    home.activity_file()
 }

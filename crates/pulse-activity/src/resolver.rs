@@ -4,16 +4,17 @@ use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use jiff::Timestamp;
 use pulse_index::{Index, IndexedFile, Viewpoint};
 use pulse_store::{Location, RepoName, RepoPath};
+use pulse_syntax::output::Frame;
 
 use crate::{Place, Run};
-use pulse_syntax::output::Frame;
 
 const MAX_PLACES: usize = 12;
 const MAX_LOOKUPS: usize = 200;
-/// A name that more files declare says nothing about which is meant.
+/// A name that is declared in more files than this is too ambiguous to use.
 const MAX_DECLARATIONS: usize = 2;
 
 /// Finds files for a command that ran in `folder`. The index is opened only if the disk is not
@@ -72,7 +73,7 @@ impl<'a> FileResolver<'a> {
         places.into_values().take(MAX_PLACES).collect()
     }
 
-    /// The checkout that the real path `file` lies in, if it is one of the project's.
+    /// The project's file at the real path `file`. Secret files and installed packages are not.
     pub(crate) fn containing(&self, file: &Path) -> Option<ProjectFile> {
         let project = &self.location.project;
         let checkouts = project.repos().iter().flat_map(|repo| {
@@ -82,8 +83,12 @@ impl<'a> FileResolver<'a> {
         let around = checkouts.filter(|(_, root)| file.starts_with(root));
         let (repo, checkout) = around.max_by_key(|(_, root)| root.as_os_str().len())?;
         let path = RepoPath::inside(&checkout, file)?;
-        let is_source = !pulse_syntax::is_secret_file(path.as_str()) && !is_dependency(&path);
-        is_source.then(|| ProjectFile { repo: repo.clone(), path, checkout })
+        let is_installed = installed_part(&format!("/{path}")).is_some();
+        (!is_installed && !pulse_syntax::is_secret_file(path.as_str())).then(|| ProjectFile {
+            repo: repo.clone(),
+            path,
+            checkout,
+        })
     }
 
     /// The indexed files that best fit a path from another machine, a package name or a title bar.
@@ -91,11 +96,8 @@ impl<'a> FileResolver<'a> {
     pub(crate) fn resembling(&self, spelled: &str) -> Vec<ProjectFile> {
         let name = spelled.rsplit('/').next().unwrap_or(spelled);
         let named = self.indexed(|index| index.files_ending_with(name, &self.viewpoint));
-        let mut fits: Vec<_> =
-            named.into_iter().filter_map(|file| Some((self.fit(&file, spelled)?, file))).collect();
-        let best = fits.iter().map(|(fit, _)| *fit).max();
-        fits.retain(|(fit, _)| Some(*fit) == best);
-        fits.into_iter().map(|(_, file)| file).collect()
+        let fits = named.into_iter().filter_map(|file| Some((self.fit(&file, spelled)?, file)));
+        fits.max_set_by_key(|(fit, _)| *fit).into_iter().map(|(_, file)| file).collect()
     }
 
     fn printed(&self, spelled: &str) -> Option<ProjectFile> {
@@ -107,7 +109,7 @@ impl<'a> FileResolver<'a> {
         if let Some(found) = on_disk.as_deref().and_then(|file| self.containing(file)) {
             return Some(found);
         }
-        let mut candidates = match (installed_part(&format!("/{spelled}")), on_disk) {
+        let candidates: Vec<_> = match (installed_part(&format!("/{spelled}")), on_disk) {
             (Some(library), _) => {
                 let copies = self.resembling(library).into_iter();
                 copies
@@ -121,7 +123,7 @@ impl<'a> FileResolver<'a> {
                 self.resembling(spelled.trim_start_matches("../").trim_start_matches("./"))
             }
         };
-        candidates.pop().filter(|_| candidates.is_empty())
+        candidates.into_iter().exactly_one().ok()
     }
 
     /// Greater for a better fit; `None` unless one path is the end of the other.
@@ -132,7 +134,7 @@ impl<'a> FileResolver<'a> {
         let is_here = self.location.repo.as_ref() == Some(&file.repo);
         let fits = full_name.ends_with(spelled)
             || spelled.ends_with(file.path.as_str()) && (is_here || shared > 1);
-        fits.then(|| (shared, is_here, file.path.under(&file.checkout).starts_with(self.folder)))
+        fits.then(|| (shared, is_here, file.on_disk().starts_with(self.folder)))
     }
 
     fn declaring(&self, name: &str) -> Vec<ProjectFile> {
@@ -154,13 +156,25 @@ impl<'a> FileResolver<'a> {
 }
 
 impl ProjectFile {
+    pub(crate) fn on_disk(&self) -> PathBuf {
+        self.path.under(&self.checkout)
+    }
+
+    pub(crate) fn label(&self) -> String {
+        format!("{}:{}", self.repo, self.path)
+    }
+
+    pub(crate) fn is_source(&self) -> bool {
+        pulse_syntax::Language::of(self.path.as_str()).is_some()
+    }
+
     /// With the repository's name in front, which is often that of its package.
     fn full_name(&self) -> PathBuf {
         self.path.under(Path::new(self.repo.as_str()))
     }
 
     fn into_place(self, line: Option<u32>, symbol: Option<String>) -> Place {
-        let modified_at = modified_at(&self.path.under(&self.checkout));
+        let modified_at = modified_at(&self.on_disk());
         Place { repo: self.repo, path: self.path, line, symbol, modified_at }
     }
 }
@@ -171,10 +185,6 @@ pub fn modified_at(file: &Path) -> Option<Timestamp> {
 
 pub(crate) fn real_file(path: &Path) -> Option<PathBuf> {
     dunce::canonicalize(path).ok().filter(|path| path.is_file())
-}
-
-fn is_dependency(path: &RepoPath) -> bool {
-    installed_part(&format!("/{path}")).is_some()
 }
 
 /// The path from its package's folder on, less any npm scope.

@@ -10,22 +10,22 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{CommandLine, Kind, Place, output};
 
-const LONGEST_COMMAND: usize = 4096;
+const MAX_COMMAND_BYTES: usize = 4096;
 
 /// Holds only masked text, so that nothing later has to remember to mask.
 #[derive(Debug)]
-pub struct Run {
+pub(crate) struct Run {
     pub(crate) command: String,
     pub(crate) kind: Kind,
     pub(crate) exit_code: i32,
     pub(crate) duration: Option<Duration>,
-    /// Kept only for a failure. Empty if the command was heard to print nothing.
+    /// Kept only for a failure. Empty if it printed nothing; `None` if it was not captured.
     pub(crate) output: Option<String>,
     pub(crate) summary: Option<String>,
 }
 
 impl Run {
-    pub fn new(
+    pub(crate) fn new(
         line: CommandLine,
         exit_code: i32,
         duration: Option<Duration>,
@@ -37,26 +37,22 @@ impl Run {
         let output = output.map(|raw| credentials.mask_echoes(output::clean(raw)));
         let summary = output.as_deref().and_then(summary);
         let mut command = credentials.masked_line();
-        command.truncate(command.floor_char_boundary(LONGEST_COMMAND));
+        command.truncate(command.floor_char_boundary(MAX_COMMAND_BYTES));
         Self { command, kind, exit_code, duration, output, summary }
     }
 
-    pub fn kind(&self) -> Kind {
-        self.kind
-    }
-
     /// The places in the output, the likeliest culprit first.
-    pub fn frames(&self) -> Vec<Frame> {
+    pub(crate) fn frames(&self) -> Vec<Frame> {
         self.output.as_deref().map(frames).unwrap_or_default()
     }
 
     /// The identifiers that the error quotes.
-    pub fn symbols(&self) -> Vec<&str> {
+    pub(crate) fn symbols(&self) -> Vec<&str> {
         self.summary.as_deref().map(quoted_symbols).unwrap_or_default()
     }
 
     /// The words of the command line that may be files, such as the test that was run.
-    pub fn arguments(&self) -> Vec<String> {
+    pub(crate) fn arguments(&self) -> Vec<String> {
         let words = CommandLine(&self.command).words();
         let before_selector = words.iter().filter_map(|word| word.split("::").next());
         before_selector.filter(|word| word.contains(['.', '/'])).map(str::to_owned).collect()
@@ -67,7 +63,7 @@ impl Run {
         format!("{:016x}", xxh3_64(format!("{}\0{words}", folder.display()).as_bytes()))
     }
 
-    /// Names what failed: the error and its file, or for want of output the kind of command.
+    /// Names what failed: the error and its file, or, without output, the kind of command.
     /// It holds no local path, so it means the same on a teammate's machine.
     pub(crate) fn signature(&self, repo: &RepoName, places: &[Place]) -> String {
         let what = match (&self.summary, places.iter().find(|place| place.line.is_some())) {

@@ -67,10 +67,6 @@ impl Environment {
         self.var(name).is_some_and(|value| crate::lenient::parse_flag(value) != Some(false))
     }
 
-    pub fn vars(&self) -> impl Iterator<Item = (&OsStr, &OsStr)> {
-        self.variables.iter().map(|(name, value)| (name.as_os_str(), value.as_os_str()))
-    }
-
     pub fn cwd(&self) -> &Path {
         &self.cwd
     }
@@ -107,7 +103,7 @@ impl Environment {
     /// A command that runs with these variables, in this working directory.
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(self.vars()).current_dir(&self.cwd);
+        command.env_clear().envs(&*self.variables).current_dir(&self.cwd);
         command
     }
 }

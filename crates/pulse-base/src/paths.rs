@@ -6,7 +6,7 @@ use std::path::{Component, Path, PathBuf};
 /// As many symlinks as Linux follows in one path.
 pub(crate) const MAX_LINKS: usize = 40;
 
-/// `path` with every symlink resolved, in the letter case that the disk has. Neither the path nor
+/// `path` with every symlink resolved, in the letter case used on disk. Neither the path nor
 /// a link's target need exist.
 pub fn real_path(path: &Path) -> PathBuf {
     let mut links_left = MAX_LINKS;

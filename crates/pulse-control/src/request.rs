@@ -50,14 +50,10 @@ impl Request {
         Self { tool: tool.into(), intent: Intent::Unknown }
     }
 
-    /// The files that it would write, move or delete, as the agent named them.
+    /// The files that the call would write, move or delete, as the agent named them.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         let changes =
             if let Intent::Change(changes) = &self.intent { changes.as_slice() } else { &[] };
-        changes
-            .iter()
-            .flat_map(|change| [Some(&change.path), change.moved_to.as_ref()])
-            .flatten()
-            .map(String::as_str)
+        changes.iter().flat_map(Change::paths)
     }
 }

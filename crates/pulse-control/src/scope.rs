@@ -12,7 +12,7 @@ pub struct TaskScope {
     cwd: PathBuf,
     user_home: Option<PathBuf>,
     pub(crate) repositories: Vec<Repository>,
-    /// Pulse's own files, and runtimes' settings folders that variables have moved.
+    /// Pulse's own files, and runtimes' settings folders that are set by environment variables.
     pub(crate) settings: Vec<PathBuf>,
 }
 

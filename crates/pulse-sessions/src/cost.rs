@@ -1,16 +1,17 @@
 //! The tokens that sessions used, as providers reported them, and their cost at the user's rates.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::iter::Sum;
 use std::ops::AddAssign;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use jiff::Timestamp;
 use pulse_base::Result;
 use pulse_store::Price;
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 use crate::Conversation;
@@ -86,13 +87,10 @@ impl Bill {
             }
         }
         // Keep the copy with the most tokens: another may have been made before the reply ended.
-        let mut largest: FxHashMap<u64, &Request> = FxHashMap::default();
-        for request in conversations.iter().flat_map(Conversation::all_requests) {
-            let known = largest.entry(request.key).or_insert(request);
-            if request.tokens.total() > known.tokens.total() {
-                *known = request;
-            }
-        }
+        let requests = conversations.iter().flat_map(Conversation::all_requests);
+        let largest = requests
+            .into_grouping_map_by(|request| request.key)
+            .min_by_key(|_, request| Reverse(request.tokens.total()));
         Ok(Self::of(largest.into_values(), prices))
     }
 
@@ -106,10 +104,8 @@ impl Bill {
         let mut bill = Self::default();
         for (model, (requests, tokens)) in by_model {
             let list_price_estimate = price_of(model, prices).map(|price| tokens.at(price));
-            bill.add(
-                model,
-                &Usage { requests, tokens, total_tokens: tokens.total(), list_price_estimate },
-            );
+            let total_tokens = tokens.total();
+            bill.add(model, &Usage { requests, tokens, total_tokens, list_price_estimate });
         }
         bill
     }
@@ -157,14 +153,6 @@ impl AddAssign for Tokens {
         self.output = self.output.saturating_add(other.output);
         self.cache_read = self.cache_read.saturating_add(other.cache_read);
         self.cache_write = self.cache_write.saturating_add(other.cache_write);
-    }
-}
-
-impl Sum for Tokens {
-    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
-        let mut sum = Self::default();
-        parts.for_each(|part| sum += part);
-        sum
     }
 }
 

@@ -1,7 +1,6 @@
 //! Detects an agent that repeats itself, as opposed to one that is working or waiting.
 
 use std::collections::VecDeque;
-use std::fmt;
 
 use rustc_hash::FxHashMap;
 use serde_json::Value;
@@ -12,25 +11,15 @@ const SAME_FAILURES: usize = 3;
 const SAME_RESULTS: usize = 4;
 const ALTERNATING_STEPS: usize = 6;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[non_exhaustive]
 pub enum Loop {
-    /// One call failed three times, with nothing changed in between.
+    #[strum(to_string = "the same call failed three times with nothing changed in between")]
     SameFailure,
-    /// One call gave the same result four times in a row.
+    #[strum(to_string = "the same call gave the same result four times in a row")]
     SameResult,
-    /// Two calls took turns for six steps, each with the same result as before.
+    #[strum(to_string = "two calls alternated for six steps with the same results")]
     Alternation,
-}
-
-impl fmt::Display for Loop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::SameFailure => "the same call failed three times with nothing changed in between",
-            Self::SameResult => "the same call gave the same result four times in a row",
-            Self::Alternation => "two calls alternated for six steps with the same results",
-        })
-    }
 }
 
 /// Watches tool calls one at a time. Polling and editing between test runs are not loops.

@@ -135,7 +135,7 @@ pub fn percent(rate: Option<f64>) -> String {
     rate.map_or_else(|| "–".to_owned(), |rate| format!("{:.0}%", rate * 100.0))
 }
 
-/// "$1.23", with more digits for less than a cent.
+/// "$1.23", with more digits for less than ten cents.
 pub fn money(amount: f64) -> String {
     if amount < 0.1 { format!("${amount:.4}") } else { format!("${amount:.2}") }
 }

@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use pulse_base::{Error, Explain, Result};
 use pulse_http::mcp::{REVISION, own_revision};
-use rmcp::model::{
-    CallToolRequestParams, ClientCapabilities, Implementation, JsonObject, RequestMetaObject,
-};
+use rmcp::model::{CallToolRequestParams, Implementation, JsonObject, RequestMetaObject};
 use rmcp::service::ClientServiceExt;
 use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
@@ -41,11 +39,7 @@ async fn exchange(url: &Url, tool: &str, arguments: JsonObject) -> Result<Value>
         "tools/list" => as_json(server.list_tools(None).await.cannot(calling)?),
         "server/discover" => {
             let client = Implementation::new("pulse", env!("CARGO_PKG_VERSION"));
-            let meta = RequestMetaObject::with_client_context(
-                REVISION,
-                client,
-                ClientCapabilities::default(),
-            );
+            let meta = RequestMetaObject::with_client_context(REVISION, client, Default::default());
             as_json(server.discover(meta).await.cannot(calling)?)
         }
         _ => {

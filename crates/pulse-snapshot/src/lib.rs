@@ -17,6 +17,6 @@ pub use pulse_http::Drain;
 pub use crate::build::{Built, Recipe};
 pub use crate::client::call;
 pub use crate::file::{Identity, Snapshot};
-pub use crate::http::{HttpOptions, Ready};
+pub use crate::http::Ready;
 pub use crate::manifest::write_draft;
 pub use crate::server::{Naming, Server};

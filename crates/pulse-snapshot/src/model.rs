@@ -19,7 +19,7 @@ impl Contents {
 }
 
 /// Everything except the records, which it refers to by id.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Catalogue {
     pub(crate) version: String,
     pub(crate) status: String,

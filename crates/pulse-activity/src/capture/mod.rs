@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use std::io;
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use pulse_base::{Environment, Error};
 
 use crate::OUTPUT_READ;
@@ -48,13 +49,8 @@ pub fn run(words: &[OsString], env: &Environment) -> Captured {
         }
     };
     let output = String::from_utf8_lossy(tail.0.make_contiguous()).into_owned();
-    Captured {
-        line: command_line(words),
-        exit_code,
-        duration: started.elapsed(),
-        output,
-        start_error,
-    }
+    let (line, duration) = (command_line(words), started.elapsed());
+    Captured { line, exit_code, duration, output, start_error }
 }
 
 /// The error, and the status that a shell gives for it.
@@ -70,9 +66,9 @@ fn cannot_start(program: &OsString, cause: &io::Error) -> (Error, i32) {
 
 fn command_line(words: &[OsString]) -> String {
     let is_plain = |c: char| c.is_alphanumeric() || "-_./:=@,+%".contains(c);
-    let typed = words.iter().map(|word| match word.to_string_lossy() {
+    let mut typed = words.iter().map(|word| match word.to_string_lossy() {
         word if !word.is_empty() && word.chars().all(is_plain) => word.into_owned(),
         word => shlex::try_quote(&word).unwrap_or_default().into_owned(),
     });
-    typed.collect::<Vec<_>>().join(" ")
+    typed.join(" ")
 }

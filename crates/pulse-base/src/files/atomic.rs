@@ -1,7 +1,7 @@
 //! Atomic writes: after a crash, or to a concurrent reader, a file is either wholly old or wholly
 //! new.
 
-use std::fs::{self, File, Permissions};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -45,15 +45,16 @@ pub fn create_private_dir(path: impl AsRef<Path>) -> Result<()> {
     builder.recursive(true).create(&path).at("create", path)
 }
 
+#[cfg_attr(not(unix), allow(unused_variables))]
 fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let target = follow_links(path)?;
     let folder = target.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
 
     let mut builder = tempfile::Builder::new();
-    if let Some(permissions) = permissions_of_new_file(mode) {
-        builder.permissions(permissions);
-    }
+    // On Windows a file inherits its folder's access list.
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
     let mut temp = builder.prefix(TEMP_PREFIX).tempfile_in(folder)?;
     if let Ok(old) = fs::metadata(&target) {
         temp.as_file().set_permissions(old.permissions())?;
@@ -103,17 +104,6 @@ fn remove_abandoned_temp_files(folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-#[cfg(unix)]
-fn permissions_of_new_file(mode: u32) -> Option<Permissions> {
-    Some(std::os::unix::fs::PermissionsExt::from_mode(mode))
-}
-
-/// On Windows a file inherits its folder's access list.
-#[cfg(not(unix))]
-fn permissions_of_new_file(_mode: u32) -> Option<Permissions> {
-    None
-}
-
 #[cfg(all(test, unix))]
 mod tests {
     use std::os::unix::fs::{PermissionsExt, symlink};
@@ -125,7 +115,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (link, target) = (folder.path().join("link"), folder.path().join("target"));
         fs::write(&target, "old").unwrap();
-        fs::set_permissions(&target, Permissions::from_mode(0o640)).unwrap();
+        fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
         symlink("target", &link).unwrap();
 
         write_atomically(&link, "new").unwrap();

@@ -11,9 +11,7 @@ use crate::{AtPath, Code, Error, Result};
 /// different files of the same name.
 #[derive(Debug)]
 #[must_use = "the lock is released when this is dropped"]
-pub struct Lock {
-    file: File,
-}
+pub struct Lock(File);
 
 impl Lock {
     /// Takes the lock, or returns `None` at once if another holder has it.
@@ -21,7 +19,7 @@ impl Lock {
         let path = path.as_ref();
         let file = open(path)?;
         match file.try_lock() {
-            Ok(()) => Ok(Some(Self { file })),
+            Ok(()) => Ok(Some(Self(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(cause)) => Err(Error::io("lock", path, &cause)),
         }
@@ -31,7 +29,7 @@ impl Lock {
     pub fn acquire(path: impl AsRef<Path>) -> Result<Self> {
         let file = open(path.as_ref())?;
         file.lock().at("lock", path)?;
-        Ok(Self { file })
+        Ok(Self(file))
     }
 
     /// Waits for the lock, and fails with [`Code::Busy`] after `timeout`.
@@ -43,9 +41,8 @@ impl Lock {
             }
             if started.elapsed() >= timeout {
                 let message = format!("another Pulse process still holds {}", path.display());
-                return Err(
-                    Error::coded(Code::Busy, message).hint("try again when it has finished")
-                );
+                let busy = Error::coded(Code::Busy, message);
+                return Err(busy.hint("try again when it has finished"));
             }
             std::thread::sleep(Duration::from_millis(fastrand::u64(1..10)));
         }
@@ -56,7 +53,7 @@ impl Drop for Lock {
     fn drop(&mut self) {
         // Closing would not release it while a child that is being spawned has a copy of the
         // descriptor.
-        let _ = self.file.unlock();
+        let _ = self.0.unlock();
     }
 }
 

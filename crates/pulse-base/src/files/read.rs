@@ -42,6 +42,7 @@ pub fn read_text(path: impl AsRef<Path>, max_bytes: usize) -> Result<Option<Stri
     Ok(Some(text))
 }
 
+/// The error for input of more than `max_bytes`.
 pub fn too_large(what: impl std::fmt::Display, max_bytes: usize) -> Error {
     Error::coded(
         Code::InvalidInput,

@@ -62,9 +62,20 @@ impl Git {
         Ok(String::from_utf8_lossy(&self.bytes(args)?).trim_end_matches(['\r', '\n']).to_owned())
     }
 
+    /// The paths that a command lists. `args` must include `-z`.
+    pub fn paths(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<Vec<String>> {
+        Ok(self.text(args)?.split_terminator('\0').map(String::from).collect())
+    }
+
+    /// The id of the commit that `revision` names, if there is one.
+    pub fn commit(&self, revision: &str) -> Option<String> {
+        let commit = format!("{revision}^{{commit}}");
+        self.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &commit]).ok()
+    }
+
     /// The commit that is checked out; `None` before the first one.
     pub fn head(&self) -> Option<String> {
-        self.text(["rev-parse", "--verify", "--quiet", "HEAD"]).ok()
+        self.commit("HEAD")
     }
 
     /// The address of every remote, `origin` first, without credentials. Remotes that are folders

@@ -7,6 +7,7 @@ use pulse_activity::{
     Event, Heat, HotFailure, Place, Source, modified_at, speaks_of_trouble, tail,
 };
 use pulse_base::Result;
+use pulse_base::units::ago;
 use pulse_index::{Index, Lines};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Record, RepoName, RepoPath};
@@ -198,14 +199,5 @@ impl Failure {
         format!(
             "Its output was not captured; `pulse capture -- {command}` records it, as does running it under tmux."
         )
-    }
-}
-
-fn ago(then: Timestamp, now: Timestamp) -> String {
-    match now.duration_since(then).as_mins() {
-        ..1 => "just now".to_owned(),
-        1 => "a minute ago".to_owned(),
-        minutes @ ..120 => format!("{minutes} minutes ago"),
-        minutes => format!("{} hours ago", minutes / 60),
     }
 }

@@ -5,6 +5,7 @@ mod pattern;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use pulse_base::{Checkout, Error, Result, real_path};
 use pulse_store::{Home, Settings, State};
@@ -79,8 +80,7 @@ impl Claims {
         else {
             return Ok(Decision::NoObjection);
         };
-        let held =
-            held.iter().map(|claim| claim.describe(claims.now)).collect::<Vec<_>>().join("; ");
+        let held = held.iter().map(|claim| claim.describe(claims.now)).join("; ");
         Ok(match settings.claims {
             pulse_store::Claims::Block => Decision::Deny(format!(
                 "Denied by a Pulse file claim: {held}. Work on other files, use another worktree, or ask the user to run `pulse claim release`."
@@ -147,10 +147,8 @@ impl Claims {
         wanted: &[TreePattern],
         minutes: u32,
     ) -> Result<Taken> {
-        let expires_at = self
-            .now
-            .checked_add(SignedDuration::from_mins(minutes.into()))
-            .unwrap_or(Timestamp::MAX);
+        let lifetime = SignedDuration::from_mins(minutes.into());
+        let expires_at = self.now.checked_add(lifetime).unwrap_or(Timestamp::MAX);
         let (now, expires_at) = (self.now.as_millisecond(), expires_at.as_millisecond());
         self.state.write(|transaction| {
             let mut conflicts = self.delete_expired(transaction)?;
@@ -186,10 +184,9 @@ impl Claims {
 impl Claim {
     /// Who holds what, and for how long.
     pub fn describe(&self, now: Timestamp) -> String {
-        let minutes = self.minutes_left(now);
+        let (pattern, holder, minutes) = (&self.pattern, &self.holder, self.minutes_left(now));
         format!(
-            "{} is held by {}, until it ends or stays quiet for {minutes} more min",
-            self.pattern, self.holder
+            "{pattern} is held by {holder}, until it ends or stays quiet for {minutes} more min"
         )
     }
 

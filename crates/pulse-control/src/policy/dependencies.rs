@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobMatcher};
+use itertools::Itertools;
 use pulse_base::{Error, Result, read_text, real_path};
 use pulse_syntax::{Ecosystem, FolderKind, Manifest};
 
@@ -28,7 +29,7 @@ struct NamePattern {
     glob: GlobMatcher,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(super) struct Dependency {
     pub ecosystem: Ecosystem,
     /// A package in a manifest, or a module in an import.
@@ -66,32 +67,20 @@ impl DependencyRules {
         if !self.apply_to(&repo_file.file()) {
             return Vec::new();
         }
-        let mut known = dependencies_of(&repo_file.path, before).unwrap_or_default();
-        let violations = match dependencies_of(&repo_file.path, after) {
-            Ok(all) => {
-                let is_new = |dependency: &Dependency| {
-                    let is_new = !known.contains(dependency);
-                    known.push(dependency.clone());
-                    is_new
-                };
-                all.into_iter()
-                    .filter(is_new)
-                    .filter_map(|added| self.judge(&added, repo_file, scope))
-                    .collect()
-            }
+        let label = repo_file.label();
+        let known = dependencies_of(&repo_file.path, before).unwrap_or_default();
+        match dependencies_of(&repo_file.path, after) {
+            Ok(all) => (all.iter().unique().filter(|dependency| !known.contains(dependency)))
+                .filter_map(|added| Some(self.judge(added, repo_file, scope)?.at(label.clone())))
+                .collect(),
             Err(cause) => {
                 let problem = format!(
-                    "{} would not be valid, so its dependencies cannot be checked ({cause})",
-                    repo_file.label()
+                    "{label} would not be valid, so its dependencies cannot be checked ({cause})"
                 );
-                vec![Violation::new(
-                    "dependencies",
-                    problem,
-                    "Make the change in one edit that leaves the file valid.",
-                )]
+                let instead = "Make the change in one edit that leaves the file valid.";
+                vec![Violation::new("dependencies", problem, instead).at(label)]
             }
-        };
-        violations.into_iter().map(|violation: Violation| violation.at(repo_file.label())).collect()
+        }
     }
 
     fn judge(
@@ -112,11 +101,8 @@ impl DependencyRules {
 
         if let Some(index) = listed(&self.deny) {
             let problem = format!("{problem}, and `{}` is forbidden", self.deny[index].written);
-            return Some(Violation::new(
-                "dependencies.deny",
-                problem,
-                "Use what the repository already has, or write the code yourself.",
-            ));
+            let instead = "Use what the repository already has, or write the code yourself.";
+            return Some(Violation::new("dependencies.deny", problem, instead));
         }
         let allowed = self.allow.as_ref()?;
         let is_own_code = provider.is_some() && repo.is_none();
@@ -133,11 +119,8 @@ impl DependencyRules {
                 quoted(names.iter().map(|name| &name.written))
             ),
         };
-        Some(Violation::new(
-            "dependencies.allow",
-            format!("{problem}, which is not listed"),
-            instead,
-        ))
+        let problem = format!("{problem}, which is not listed");
+        Some(Violation::new("dependencies.allow", problem, instead))
     }
 }
 
@@ -168,11 +151,8 @@ fn adds_no_package(
         return false;
     }
     let file = repo_file.file();
-    let folders: Vec<_> = file
-        .ancestors()
-        .skip(1)
-        .take_while(|folder| folder.starts_with(&repo_file.repository.root))
-        .collect();
+    let in_repository = |folder: &&Path| folder.starts_with(&repo_file.repository.root);
+    let folders: Vec<_> = file.ancestors().skip(1).take_while(in_repository).collect();
     let is_declared = || {
         let manifests = folders.iter().flat_map(|folder| manifests_in(folder, 0));
         let mut declared = manifests
@@ -194,9 +174,8 @@ fn provider<'a>(
     scope: &'a TaskScope,
 ) -> Option<&'a Repository> {
     if let Some(path) = &dependency.path {
-        return Some(
-            scope.repo_file(&real_path(&repo_file.file().parent()?.join(path)))?.repository,
-        );
+        let target = real_path(&repo_file.file().parent()?.join(path));
+        return Some(scope.repo_file(&target)?.repository);
     }
     let publishes = |repository: &&Repository| {
         let manifests = manifests_in(&repository.root, PACKAGE_DEPTH).into_iter();
@@ -247,10 +226,8 @@ impl Dependency {
             ends.chain([name.len()]).map(|end| name[..end].to_owned()).collect();
         names.extend(name.split_once(':').map(|(_, artifact)| artifact.to_owned()));
         if self.ecosystem == Ecosystem::Python {
-            names = names
-                .iter()
-                .flat_map(|name| imports::python_distributions(name, self.is_import))
-                .collect();
+            let distributions = |name: &String| imports::python_distributions(name, self.is_import);
+            names = names.iter().flat_map(distributions).collect();
         }
         if self.ecosystem == Ecosystem::Composer && self.is_import {
             names.extend(imports::composer_packages(&name));
@@ -285,15 +262,13 @@ impl NamePattern {
     }
 
     fn covers(&self, dependency: &Dependency, repo: Option<&str>) -> bool {
-        let by_repo = repo
-            .into_iter()
-            .flat_map(|repo| [normalized(repo), format!("repo:{}", normalized(repo))]);
+        let by_repo = repo.map(normalized).map(|repo| [format!("repo:{repo}"), repo]);
         let is_relative_import = dependency.is_import && dependency.path.is_some();
         let by_name = if is_relative_import {
             imports::installed_as(&dependency.name).into_iter().collect()
         } else {
             dependency.names()
         };
-        by_repo.chain(by_name).any(|name| self.glob.is_match(name))
+        by_repo.into_iter().flatten().chain(by_name).any(|name| self.glob.is_match(name))
     }
 }

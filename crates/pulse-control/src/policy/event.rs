@@ -25,9 +25,7 @@ impl Policy {
             Error::invalid("event", format!("the event is not a tool call: {cause}"))
         })?;
         let cwd = home.env().absolute(event.cwd.as_deref().unwrap_or(home.env().cwd()));
-        Ok(self.judge(
-            &Request::of_tool(&event.tool_name, &event.tool_input),
-            &TaskScope::around(home, &cwd, project)?,
-        ))
+        let request = Request::of_tool(&event.tool_name, &event.tool_input);
+        Ok(self.judge(&request, &TaskScope::around(home, &cwd, project)?))
     }
 }

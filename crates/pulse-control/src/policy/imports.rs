@@ -120,12 +120,8 @@ pub(super) fn python_distributions(name: &str, is_import: bool) -> Vec<String> {
     let mut names = vec![name.to_owned(), name.replace('.', "-")];
     if is_import {
         names.extend([format!("py{name}"), format!("python-{name}"), format!("{name}-python")]);
-        names.extend(
-            PYTHON_ALIASES
-                .iter()
-                .filter(|(module, _)| *module == name)
-                .map(|(_, alias)| (*alias).to_owned()),
-        );
+        let alias = PYTHON_ALIASES.iter().find(|(module, _)| *module == name);
+        names.extend(alias.map(|&(_, package)| package.to_owned()));
     }
     names
 }

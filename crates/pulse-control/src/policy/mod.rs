@@ -1,4 +1,4 @@
-//! What one task may write, depend on and run. A guard rail, not a sandbox.
+//! What one task may write, depend on and run. It prevents mistakes; it is not a sandbox.
 
 mod dependencies;
 mod event;
@@ -10,6 +10,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use pulse_base::{Error, Result, read_text, real_path, yaml};
 use pulse_runtimes::Change;
 use pulse_store::Home;
@@ -107,17 +108,13 @@ impl Violation {
 }
 
 impl Policy {
+    /// Reads the policy in `file`, which an agent under this policy may not edit.
     pub fn load(file: &Path) -> Result<Self> {
         let text = read_text(file, 1 << 20)?.ok_or_else(|| {
             Error::invalid("policy", format!("there is no policy at {}", file.display()))
                 .hint("check the path")
         })?;
-        Self::parse(&text, file)
-    }
-
-    /// `file` is the source of `text`. An agent under this policy may not edit it.
-    pub fn parse(text: &str, file: &Path) -> Result<Self> {
-        let written: PolicyFile = yaml::parse(text, file)?;
+        let written: PolicyFile = yaml::parse(&text, file)?;
         pulse_base::check_format(file, written.format.unwrap_or(1), 1)?;
         let in_file = |error: Error| error.within(file.display());
         let listed = |section: Option<AllowSection>| {
@@ -202,9 +199,7 @@ impl Policy {
         scope: &TaskScope,
     ) -> Option<Violation> {
         let is_in_own_repository = folder.is_none_or(|folder| {
-            scope
-                .repo_file(&scope.target(folder))
-                .is_some_and(|repo_file| repo_file.repository.is_own)
+            scope.repo_file(&scope.target(folder)).is_some_and(|file| file.repository.is_own)
         });
         let problem = match self.commands.iter().any(|listed| listed == command.trim()) {
             true if is_in_own_repository => return None,
@@ -221,15 +216,8 @@ impl Policy {
     /// Applies the changes in memory and in order, since a patch may change one file twice.
     fn check_content(&self, changes: &[Change], scope: &TaskScope) -> Result<(), Violation> {
         let mut pending: BTreeMap<PathBuf, String> = BTreeMap::new();
-        let needs_check = |change: &&Change| {
-            let paths = [Some(&change.path), change.moved_to.as_ref()];
-            paths
-                .into_iter()
-                .flatten()
-                .flat_map(|path| scope.targets(path))
-                .any(|file| self.dependencies.apply_to(&file))
-        };
-        if !changes.iter().any(|change| needs_check(&change)) {
+        let mut files = changes.iter().flat_map(Change::paths).flat_map(|path| scope.targets(path));
+        if !files.any(|file| self.dependencies.apply_to(&file)) {
             return Ok(());
         }
         for change in changes {
@@ -237,11 +225,8 @@ impl Policy {
             let unchecked = |reason: &dyn fmt::Display| {
                 let problem =
                     format!("the new content of {} cannot be checked: {reason}", change.path);
-                Violation::new(
-                    "dependencies",
-                    problem,
-                    "Read the file, then give its text exactly, or write it whole.",
-                )
+                let instead = "Read the file, then give its text exactly, or write it whole.";
+                Violation::new("dependencies", problem, instead)
             };
             let before = match pending.get(&source) {
                 Some(content) => content.clone(),
@@ -253,17 +238,11 @@ impl Policy {
             let destination = change.moved_to.as_ref().unwrap_or(&change.path);
             // Every dependency of a moved file counts as new at its destination.
             let before = if change.moved_to.is_some() { "" } else { &before };
-            for repo_file in
-                scope.targets(destination).iter().filter_map(|file| scope.repo_file(file))
-            {
-                if let Some(violation) = self
-                    .dependencies
-                    .violations(&repo_file, before, &after, scope)
-                    .into_iter()
-                    .next()
-                {
-                    return Err(violation);
-                }
+            let targets = scope.targets(destination);
+            let mut violations = (targets.iter().filter_map(|file| scope.repo_file(file)))
+                .flat_map(|file| self.dependencies.violations(&file, before, &after, scope));
+            if let Some(violation) = violations.next() {
+                return Err(violation);
             }
             pending.insert(scope.target(destination), after);
         }
@@ -272,5 +251,5 @@ impl Policy {
 }
 
 fn quoted<T: fmt::Display>(entries: impl IntoIterator<Item = T>) -> String {
-    entries.into_iter().map(|entry| format!("`{entry}`")).collect::<Vec<_>>().join(", ")
+    entries.into_iter().map(|entry| format!("`{entry}`")).join(", ")
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pulse_base::{Environment, Error, Git, Result, read_text};
+use pulse_base::{Environment, Error, Git, Result, decode, read_text};
 use serde::Serialize;
 
 use super::{MAX_CHECKED_FILE_BYTES, Policy, Violation};
@@ -35,12 +35,9 @@ impl Policy {
         for repository in scope.own() {
             let diff = Diff::of(Git::new(env, &repository.root), revision)?;
             for path in diff.paths()? {
+                let file = RepoFile { repository, path };
                 review.files += 1;
-                review.violations.extend(self.review_file(
-                    &RepoFile { repository, path },
-                    &diff,
-                    scope,
-                )?);
+                review.violations.extend(self.review_file(&file, &diff, scope)?);
             }
         }
         Ok(review)
@@ -75,14 +72,7 @@ impl Diff {
     fn of(git: Git, revision: &str) -> Result<Self> {
         let commit = |name: &str| {
             let name = if name.is_empty() { "HEAD" } else { name };
-            git.text([
-                "rev-parse",
-                "--verify",
-                "--quiet",
-                "--end-of-options",
-                &format!("{name}^{{commit}}"),
-            ])
-            .map_err(|_| {
+            git.commit(name).ok_or_else(|| {
                 Error::invalid("diff", format!("`{name}` is not a commit of this repository")).hint(
                     "name a branch, tag or commit; a shallow clone may have to fetch it first",
                 )
@@ -105,21 +95,18 @@ impl Diff {
         let mut listed = match &self.base {
             Some(base) => {
                 let command = ["diff", "--name-only", "--no-renames", "--relative", "-z", base];
-                self.git.bytes(command.into_iter().chain(self.head.as_deref()).chain(["--"]))?
+                self.git.paths(command.into_iter().chain(self.head.as_deref()).chain(["--"]))?
             }
-            None => self.git.bytes(["ls-files", "-z"])?,
+            None => self.git.paths(["ls-files", "-z"])?,
         };
         if self.head.is_none() {
-            listed.extend(self.git.bytes(["ls-files", "-z", "--others", "--exclude-standard"])?);
+            listed.extend(self.git.paths(["ls-files", "-z", "--others", "--exclude-standard"])?);
         }
-        Ok(String::from_utf8_lossy(&listed).split_terminator('\0').map(String::from).collect())
+        Ok(listed.into_iter().collect())
     }
 
     fn text_at(&self, commit: &str, path: &str) -> Option<String> {
         let bytes = self.git.bytes(["cat-file", "blob", &format!("{commit}:./{path}")]).ok()?;
-        Some(
-            pulse_base::decode(&bytes)
-                .unwrap_or_else(|| String::from_utf8_lossy(&bytes).into_owned()),
-        )
+        decode(&bytes).or_else(|| Some(String::from_utf8_lossy(&bytes).into_owned()))
     }
 }

@@ -54,11 +54,8 @@ impl WriteRules {
             Some(repo_file) => match self.deny.iter().find(|pattern| pattern.matches(&repo_file)) {
                 Some(pattern) => {
                     let problem = format!("{label} matches `{}`", pattern.written);
-                    Violation::new(
-                        "write.deny",
-                        problem,
-                        "Leave it as it is, and tell the user if it has to change.",
-                    )
+                    let instead = "Leave it as it is, and tell the user if it has to change.";
+                    Violation::new("write.deny", problem, instead)
                 }
                 None if self.allows(&repo_file) => return None,
                 None => self.not_allowed(format!(
@@ -126,10 +123,8 @@ impl Pattern {
             return Err(invalid(&"it names nothing inside a repository"));
         }
         let mut set = GlobSet::builder();
-        let is_literal = !glob.ends_with('*');
-        for glob in
-            [Some(glob.to_owned()), is_literal.then(|| format!("{glob}/**"))].into_iter().flatten()
-        {
+        let contents = (!glob.ends_with('*')).then(|| format!("{glob}/**"));
+        for glob in [glob.to_owned()].into_iter().chain(contents) {
             let built =
                 GlobBuilder::new(&glob).literal_separator(true).case_insensitive(any_case).build();
             set.add(built.map_err(|cause| invalid(cause.kind()))?);
@@ -140,10 +135,8 @@ impl Pattern {
 
     fn matches(&self, repo_file: &RepoFile) -> bool {
         let repository = repo_file.repository;
-        let in_scope = self
-            .repo
-            .as_ref()
-            .map_or(repository.is_own, |repo| *repo == repository.name || repo == "*");
+        let is_named = |repo: &String| *repo == repository.name || repo == "*";
+        let in_scope = self.repo.as_ref().map_or(repository.is_own, is_named);
         in_scope && self.glob.is_match(&repo_file.path)
     }
 }

@@ -4,7 +4,6 @@
 //! files are analysed as they were at the revision, with the changed lines as the target.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
 
 use pulse_base::{Error, Git, Result, decode, read_text};
 use pulse_index::MAX_FILE_BYTES;
@@ -120,16 +119,15 @@ fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText
     let repos = repos.filter(|repo| location.repo.as_ref().is_none_or(|own| own == *repo));
     let (mut old_texts, mut warnings, mut is_known) = (Vec::new(), Vec::new(), false);
     for (repo, root) in repos.filter_map(|repo| Some((repo, location.checkout_of(repo)?))) {
-        let Some((git, commit)) = commit_named(location, root, revision) else {
+        let git = Git::new(location.project.home().env(), root);
+        let Some(commit) = commit_named(&git, revision) else {
             warnings.push(format!("{repo} has no revision {revision}"));
             continue;
         };
         is_known = true;
-        let options = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DMT"];
-        let names = git.bytes(options.into_iter().chain([&commit, "--"]))?;
-        let names = String::from_utf8_lossy(&names);
-        let paths =
-            names.split('\0').filter(|name| Language::of(name).is_some() && !is_secret_file(name));
+        let changed = ["diff", "--name-only", "-z", "--no-renames", "--diff-filter=DMT"];
+        let names = git.paths(changed.into_iter().chain([commit.as_str(), "--"]))?.into_iter();
+        let paths = names.filter(|name| Language::of(name).is_some() && !is_secret_file(name));
         let paths: Vec<_> = paths.filter_map(|name| RepoPath::new(name).ok()).collect();
         if paths.len() > MAX_CHANGED_FILES {
             warnings.push(format!(
@@ -153,15 +151,9 @@ fn texts_at_revision(location: &Location, revision: &str) -> Result<(Vec<OldText
 }
 
 /// `main...` means the commit at which this branch left `main`.
-fn commit_named(location: &Location, root: &Path, revision: &str) -> Option<(Git, String)> {
-    let git = Git::new(location.project.home().env(), root);
-    let resolve = |name: &str| {
-        let name = format!("{name}^{{commit}}");
-        git.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &name]).ok()
-    };
-    let commit = match revision.trim_end_matches("HEAD").strip_suffix("...") {
-        Some(branch) => git.text(["merge-base", resolve(branch)?.trim(), "HEAD"]).ok()?,
-        None => resolve(revision.strip_suffix("..HEAD").unwrap_or(revision))?,
-    };
-    Some((git, commit.trim().to_owned()))
+fn commit_named(git: &Git, revision: &str) -> Option<String> {
+    match revision.trim_end_matches("HEAD").strip_suffix("...") {
+        Some(branch) => git.text(["merge-base", &git.commit(branch)?, "HEAD"]).ok(),
+        None => git.commit(revision.strip_suffix("..HEAD").unwrap_or(revision)),
+    }
 }

@@ -4,7 +4,7 @@ use super::{WRAPPERS, commands};
 use crate::tools::patch::Patch;
 use crate::{Action, Edit, FileUse};
 
-/// Besides the wrappers, words that come before the program that says what a command is for.
+/// Words to skip, besides the wrappers, to reach the program that does the work.
 const LAUNCHERS: &[&str] = &[
     "timeout", "npx", "bunx", "uvx", "uv", "poetry", "pipenv", "bundle", "run", "do", "then", "if",
     "until", "while", "!", "xargs",
@@ -78,6 +78,7 @@ const TASK_RUNNERS: &[&str] = &[
 const CHECKING_TASKS: &[&str] =
     &["test", "check", "build", "lint", "clippy", "vet", "verify", "compile", "spec"];
 
+/// The highest-ranking action among the commands of `line`, and the files that they use.
 pub(crate) fn effect(line: &str) -> (Action, Vec<FileUse>) {
     if line.contains("*** Begin Patch") {
         return (Action::Edit, Patch::parse(line).into_files());
@@ -105,6 +106,7 @@ pub(crate) fn effect(line: &str) -> (Action, Vec<FileUse>) {
     (greatest, files)
 }
 
+/// What one command does, and the files that it reads or edits.
 fn action<'a>(
     program: &str,
     arguments: &'a [String],

@@ -35,6 +35,13 @@ pub struct Hunk {
     pub(super) at_end: bool,
 }
 
+impl Change {
+    /// The file, and its new path if it is moved.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        [self.path.as_str()].into_iter().chain(self.moved_to.as_deref())
+    }
+}
+
 impl Hunk {
     /// The lines that have one of `signs`.
     pub fn lines(&self, signs: &str) -> impl Iterator<Item = &str> {
@@ -70,14 +77,9 @@ impl Edit {
 impl Replacement {
     fn applied_to(&self, content: &str) -> Result<String, &'static str> {
         let (old, new) = (with_lf(&self.old), with_lf(&self.new));
-        if old.is_empty() {
-            return if content.trim().is_empty() {
-                Ok(new)
-            } else {
-                Err("the text to replace is empty")
-            };
-        }
         match content.matches(&old).count() {
+            _ if old.is_empty() && content.trim().is_empty() => Ok(new),
+            _ if old.is_empty() => Err("the text to replace is empty"),
             0 => Err("the text to replace is not in the file exactly as given"),
             2.. if !self.all => Err("the text to replace occurs more than once"),
             _ => Ok(content.replace(&old, &new)),

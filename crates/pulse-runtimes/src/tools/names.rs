@@ -1,4 +1,4 @@
-//! From a tool's name to its kind, and from an argument's meaning to its keys.
+//! Looks up what kind of tool a name refers to, and which JSON keys hold each kind of argument.
 
 use crate::Runtime;
 
@@ -90,11 +90,8 @@ pub(crate) enum Argument {
 
 impl Tools {
     pub(crate) fn named(&self, wanted: fn(ToolKind) -> bool) -> impl Iterator<Item = &'static str> {
-        self.names
-            .iter()
-            .filter(move |(kind, _)| wanted(*kind))
-            .flat_map(|(_, names)| *names)
-            .copied()
+        let groups = self.names.iter().filter(move |(kind, _)| wanted(*kind));
+        groups.flat_map(|(_, names)| *names).copied()
     }
 }
 
@@ -125,11 +122,8 @@ impl ToolKind {
         let pulse_tool =
             || PULSE_TOOLS.iter().find(|tool| name.ends_with(&tool.0.replace('_', "")));
         let polls = ["status", "poll", "wait"].iter().any(|word| name.contains(word));
-        find(&name, true).or_else(|| pulse_tool().map(|(_, kind)| *kind)).unwrap_or(if polls {
-            Self::Wait
-        } else {
-            Self::Unknown
-        })
+        let fallback = if polls { Self::Wait } else { Self::Unknown };
+        find(&name, true).or_else(|| pulse_tool().map(|(_, kind)| *kind)).unwrap_or(fallback)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Signals about how the agent works: what it repeats, and what it says about its work.
 
-use std::collections::BTreeSet;
+use itertools::Itertools;
+use pulse_base::units::count;
 
-use super::signal::{Finding, counted};
+use super::signal::Finding;
 use crate::Conversation;
 use crate::conversation::{Action, Call, Claim, Event, Status, Turn};
 use crate::loops::{Loop, LoopDetector};
@@ -26,7 +27,7 @@ pub(super) fn premature_stop(conversation: &Conversation) -> Option<Finding<'_>>
     let stops: Vec<_> = closings
         .filter(|(_, reply)| reply.offers_to_stop && reply.claim != Some(Claim::WorkDone))
         .collect();
-    let label = format!("The agent stopped with work left {}", counted(stops.len(), "time"));
+    let label = format!("The agent stopped with work left {}", count(stops.len(), "time"));
     let evidence = stops.iter().map(|(event, reply)| (*event, &*reply.quote));
     (!stops.is_empty()).then(|| Finding::new(label, evidence))
 }
@@ -75,12 +76,10 @@ fn first_loop(conversation: &Conversation, wanted: impl Fn(Loop) -> bool) -> Opt
 
 /// Counts kinds of action, not tools: an agent that has only a shell can still look, edit and check.
 pub(super) fn low_diversity(conversation: &Conversation) -> Option<Finding<'_>> {
-    let actions: BTreeSet<_> = conversation.calls().map(|(_, call)| call.action).collect();
-    let count = conversation.calls().count();
+    let action = conversation.calls().map(|(_, call)| call.action).all_equal_value().ok()?;
+    let calls = conversation.calls().count();
     let evidence = conversation.calls().map(|(event, call)| (event, call.describe()));
-    let only_one = actions.len() == 1
-        && actions.iter().all(|action| matches!(action, Action::Edit | Action::Check));
-    (only_one && count >= MIN_CALLS_OF_ONE_KIND).then(|| {
-        Finding::new(format!("All {count} tool calls did the same kind of thing"), evidence)
+    (matches!(action, Action::Edit | Action::Check) && calls >= MIN_CALLS_OF_ONE_KIND).then(|| {
+        Finding::new(format!("All {calls} tool calls did the same kind of thing"), evidence)
     })
 }

@@ -4,7 +4,6 @@
 //! answer replaces the earlier one instead of counting twice.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
 use std::str::FromStr;
 
 use pulse_base::{Error, Explain, Lock, Result, check_format, read_text, write_private};
@@ -186,9 +185,8 @@ impl<'a> Feedback<'a> {
 
     fn answer(&self, session: &str, new: Rating, verdict: Verdict) -> Result<Rated> {
         self.update(|Stored { ratings, .. }| {
-            let known = ratings
-                .iter()
-                .position(|old| (&old.session, &old.leaf) == (&new.session, &new.leaf));
+            let is_same = |old: &Rating| old.session == new.session && old.leaf == new.leaf;
+            let known = ratings.iter().position(is_same);
             let index = known.unwrap_or_else(|| {
                 ratings.push(new);
                 ratings.len() - 1
@@ -197,11 +195,8 @@ impl<'a> Feedback<'a> {
                 Verdict::Useful(answer) => ratings[index].useful.replace(answer) != Some(answer),
                 Verdict::Solved(answer) => ratings[index].solved.replace(answer) != Some(answer),
             };
-            Rated {
-                session_id: session.to_owned(),
-                recorded,
-                weights: Weights::learnt_from(ratings),
-            }
+            let weights = Weights::learnt_from(ratings);
+            Rated { session_id: session.to_owned(), recorded, weights }
         })
     }
 
@@ -214,7 +209,7 @@ impl<'a> Feedback<'a> {
     }
 
     fn read(&self) -> Result<Stored> {
-        let file = self.file();
+        let file = self.home.feedback_file();
         let Some(text) = read_text(&file, MAX_FILE_BYTES)? else { return Ok(Stored::default()) };
         let stored: Stored = serde_json::from_str(&text)
             .cannot(format_args!("read {}", file.display()))
@@ -226,11 +221,7 @@ impl<'a> Feedback<'a> {
     fn write(&self, stored: Stored) -> Result<()> {
         let json = serde_json::to_vec(&Stored { version: FORMAT, ..stored })
             .cannot("save the feedback")?;
-        write_private(self.file(), json)
-    }
-
-    fn file(&self) -> PathBuf {
-        self.home.feedback_file()
+        write_private(self.home.feedback_file(), json)
     }
 }
 

@@ -1,8 +1,9 @@
 //! Signals about how the agent reads and edits files.
 
+use pulse_base::units::count;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::signal::{Finding, counted};
+use super::signal::Finding;
 use super::task::is_code;
 use crate::Conversation;
 use crate::conversation::{AccessKind, Action, Call, Event, FileAccess, Kind, Status};
@@ -13,7 +14,7 @@ const MIN_IDENTICAL_READS: usize = 3;
 /// Changes to existing files that the agent had neither read nor searched for.
 pub(super) fn shallow_read(conversation: &Conversation) -> Option<Finding<'_>> {
     let blind = blind_edits(conversation);
-    let label = format!("{} edited without being read", counted(blind.len(), "file"));
+    let label = format!("{} edited without being read", count(blind.len(), "file"));
     let evidence = blind.iter().map(|(event, call)| (*event, call.describe()));
     (!blind.is_empty()).then(|| Finding::new(label, evidence))
 }
@@ -36,25 +37,20 @@ fn blind_edits(conversation: &Conversation) -> Vec<(&Event, &Call)> {
     let mut blind = Vec::new();
     let mut known = FxHashSet::default();
     for event in &conversation.events {
-        match &event.kind {
+        let call = match &event.kind {
             Kind::Compaction => break,
-            Kind::Call(call)
-                if !matches!(call.action, Action::Edit | Action::Plan | Action::Read) =>
-            {
-                break;
+            Kind::Call(call) => call,
+            _ => continue,
+        };
+        if !matches!(call.action, Action::Edit | Action::Plan | Action::Read) {
+            break;
+        }
+        for access in call.accesses() {
+            let is_new = known.insert(access.file_name());
+            let replaces = matches!(access.how, AccessKind::Replace { .. });
+            if is_new && replaces && !is_attached(conversation, access) {
+                blind.push((event, call));
             }
-            Kind::Call(call) => {
-                for access in call.accesses() {
-                    let is_new = known.insert(access.file_name());
-                    if is_new
-                        && matches!(access.how, AccessKind::Replace { .. })
-                        && !is_attached(conversation, access)
-                    {
-                        blind.push((event, call));
-                    }
-                }
-            }
-            _ => {}
         }
     }
     blind
@@ -106,10 +102,8 @@ pub(super) fn redundant_read(conversation: &Conversation) -> Option<Finding<'_>>
         if call.edits().next().is_some() {
             reads.clear();
         }
-        let outcome = call
-            .outcome
-            .as_ref()
-            .filter(|_| call.action == Action::Read && call.has(Status::Succeeded))?;
+        let is_read = call.action == Action::Read && call.has(Status::Succeeded);
+        let outcome = call.outcome.as_ref().filter(|_| is_read)?;
         let same = reads.entry((call.digest, outcome.digest)).or_default();
         same.push(event);
         let label = format!("A file was read {MIN_IDENTICAL_READS} times without having changed");
@@ -126,7 +120,7 @@ pub(super) fn unverified_edits(conversation: &Conversation) -> Option<Finding<'_
     let edits: Vec<_> = unchecked
         .filter(|(_, call)| call.edits().any(|access| is_code(&access.path) && !access.is_cosmetic))
         .collect();
-    let label = format!("{} to code with no check afterwards", counted(edits.len(), "edit"));
+    let label = format!("{} to code with no check afterwards", count(edits.len(), "edit"));
     let evidence = edits.iter().rev().map(|(event, call)| (*event, call.describe()));
     (!edits.is_empty()).then(|| Finding::new(label, evidence))
 }

@@ -17,12 +17,11 @@ use serde::Serialize;
 
 pub use self::feedback::{Feedback, Rated, Verdict, Weights};
 use self::signal::Finding;
-pub(crate) use self::signal::counted;
 pub use self::signal::{Severity, Signal, SignalName, Target};
 pub use self::task::TaskType;
 use crate::Conversation;
 use crate::conversation::{Action, Status, Turn, turn_at_position};
-use crate::cost::Tokens;
+use crate::cost::{Bill, Prices};
 
 const SCHEMA_VERSION: u32 = 1;
 const MIN_MESSAGES: usize = 5;
@@ -219,24 +218,17 @@ impl Attribution {
 
 impl Metrics {
     fn of(conversation: &Conversation, task_type: TaskType) -> Self {
+        let calls = || conversation.calls().map(|(_, call)| call);
         let mut actions = BTreeMap::new();
-        for (_, call) in conversation.calls() {
-            *actions.entry(call.action).or_default() += 1;
-        }
+        calls().for_each(|call| *actions.entry(call.action).or_default() += 1);
+        let billed = Bill::of(conversation.all_requests(), &Prices::new()).total;
         Self {
             task_type,
-            tool_calls: conversation.calls().count(),
-            failed_tool_calls: conversation
-                .calls()
-                .filter(|(_, call)| call.has(Status::Failed))
-                .count(),
+            tool_calls: calls().count(),
+            failed_tool_calls: calls().filter(|call| call.has(Status::Failed)).count(),
             actions,
-            requests: conversation.all_requests().count(),
-            total_tokens: conversation
-                .all_requests()
-                .map(|request| request.tokens)
-                .sum::<Tokens>()
-                .total(),
+            requests: billed.requests,
+            total_tokens: billed.total_tokens,
         }
     }
 }

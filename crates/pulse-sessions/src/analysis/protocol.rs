@@ -115,13 +115,11 @@ impl Request {
         }
         let request: Self = serde_path_to_error::deserialize(value)
             .map_err(|cause| invalid(&cause.path().to_string(), cause.to_string()))?;
-        match request.messages.iter().position(|message| message.id.0.is_empty()) {
-            Some(index) => Err(invalid(
-                &format!("messages[{index}].id"),
-                format!("messages[{index}].id is empty"),
-            )),
-            None => Ok(request),
+        if let Some(index) = request.messages.iter().position(|message| message.id.0.is_empty()) {
+            let field = format!("messages[{index}].id");
+            return Err(invalid(&field, format!("{field} is empty")));
         }
+        Ok(request)
     }
 }
 
@@ -155,12 +153,8 @@ impl Message {
             key
         });
         let failed = self.tool_error == Some(true) || looks_like_error(&text);
-        row.facts.push(Fact::Result {
-            key,
-            output: Output::Plain(text.into()),
-            failed,
-            conclusive: false,
-        });
+        let output = Output::Plain(text.into());
+        row.facts.push(Fact::Result { key, output, failed, conclusive: false });
     }
 
     fn early_stop(&self, text: &str) -> Option<Kind> {

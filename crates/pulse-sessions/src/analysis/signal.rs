@@ -7,7 +7,7 @@ use crate::conversation::Event;
 /// The protocol allows two pieces of evidence.
 const MAX_QUOTES: usize = 2;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum Target {
@@ -141,16 +141,4 @@ pub struct Signal {
     /// The turn of each piece of evidence, from 1.
     pub turns: Vec<usize>,
     pub coaching: &'static str,
-}
-
-/// "1 time", "3 times".
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
-impl Target {
-    /// The name shown to users.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
 }

@@ -2,9 +2,10 @@
 
 use std::sync::LazyLock;
 
+use pulse_base::units::count;
 use regex::bytes::Regex;
 
-use super::signal::{Finding, counted};
+use super::signal::Finding;
 use crate::Conversation;
 use crate::conversation::{Event, Kind, pattern};
 
@@ -17,14 +18,14 @@ static RATE_LIMIT_ERROR: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) fn rate_limit(conversation: &Conversation) -> Option<Finding<'_>> {
     let limits: Vec<_> =
         provider_errors(conversation).filter(|(_, error)| is_rate_limit(error)).collect();
-    let label = format!("A rate or usage limit was hit {}", counted(limits.len(), "time"));
+    let label = format!("A rate or usage limit was hit {}", count(limits.len(), "time"));
     (!limits.is_empty()).then(|| Finding::new(label, limits))
 }
 
 pub(super) fn provider_error(conversation: &Conversation) -> Option<Finding<'_>> {
     let errors: Vec<_> =
         provider_errors(conversation).filter(|(_, error)| !is_rate_limit(error)).collect();
-    let label = format!("{} to the model failed", counted(errors.len(), "request"));
+    let label = format!("{} to the model failed", count(errors.len(), "request"));
     (!errors.is_empty()).then(|| Finding::new(label, errors))
 }
 

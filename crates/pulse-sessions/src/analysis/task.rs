@@ -23,7 +23,7 @@ static CODING: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "lowercase")]
 pub enum TaskType {
@@ -44,12 +44,9 @@ impl TaskType {
         let said = |words: &Regex| {
             conversation.prompts().any(|(_, prompt)| words.is_match(prompt.text.as_bytes()))
         };
-        let mut attempted_edits =
-            conversation.calls().filter(|(_, call)| call.action == Action::Edit);
-        if did(&[Action::Check])
-            || attempted_edits
-                .any(|(_, call)| !call.files.iter().all(|access| is_prose(&access.path)))
-        {
+        let edits = conversation.calls().filter(|(_, call)| call.action == Action::Edit);
+        let mut edited = edits.flat_map(|(_, call)| &call.files);
+        if did(&[Action::Check]) || edited.any(|access| !is_prose(&access.path)) {
             Self::Coding
         } else if said(&IDEAS) {
             Self::Brainstorm
@@ -62,10 +59,6 @@ impl TaskType {
         } else {
             Self::Chat
         }
-    }
-
-    pub fn as_str(self) -> &'static str {
-        self.into()
     }
 }
 

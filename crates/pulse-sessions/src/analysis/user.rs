@@ -1,6 +1,8 @@
 //! Signals about the user. Only what a person typed counts.
 
-use super::signal::{Finding, counted};
+use pulse_base::units::count;
+
+use super::signal::Finding;
 use crate::Conversation;
 use crate::conversation::{Action, Event, Kind, Prompt};
 
@@ -41,7 +43,7 @@ pub(super) fn vague_prompts(conversation: &Conversation) -> Option<Finding<'_>> 
 pub(super) fn goal_drift(conversation: &Conversation) -> Option<Finding<'_>> {
     let later_prompts = conversation.prompts().skip(1);
     let changes: Vec<_> = later_prompts.filter(|(_, prompt)| prompt.tone.changes_goal).collect();
-    let label = format!("The goal was dropped or changed {}", counted(changes.len(), "time"));
+    let label = format!("The goal was dropped or changed {}", count(changes.len(), "time"));
     (!changes.is_empty()).then(|| quoting(label, changes))
 }
 
@@ -71,7 +73,7 @@ pub(super) fn interruptions(conversation: &Conversation) -> Option<Finding<'_>> 
         Some(prompt) => (&events[index], format!("interrupted, then said: {}", prompt.quote())),
         None => (&events[index], "interrupted".to_owned()),
     };
-    let label = format!("The agent was interrupted {}", counted(indexes.len(), "time"));
+    let label = format!("The agent was interrupted {}", count(indexes.len(), "time"));
     (!indexes.is_empty()).then(|| Finding::new(label, indexes.iter().map(quote)))
 }
 

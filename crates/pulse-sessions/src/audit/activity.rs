@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::Path;
 
+use itertools::Itertools;
 use pulse_base::without_dots;
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -19,6 +20,7 @@ pub struct File {
     pub path: String,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Step<'a> {
     pub turn: usize,
     pub call: &'a Call,
@@ -33,7 +35,8 @@ pub(super) struct Visit {
 pub(super) struct Activity<'a> {
     /// In the order in which they happened.
     pub steps: Vec<Step<'a>>,
-    fetches: Vec<usize>,
+    /// The steps that fetched something from Pulse by its id.
+    fetches: Vec<Step<'a>>,
     visits: FxHashMap<File, Vec<Visit>>,
 }
 
@@ -56,19 +59,15 @@ impl<'a> Activity<'a> {
         let mut visits: FxHashMap<File, Vec<Visit>> = FxHashMap::default();
         for (step, &Step { turn, call }) in steps.iter().enumerate() {
             for access in call.accesses() {
-                if let Some(file) =
-                    located.entry(&access.path).or_insert_with(|| checkouts.locate(&access.path))
-                {
-                    visits.entry(File::clone(file)).or_default().push(Visit {
-                        step,
-                        turn,
-                        how: access.how,
-                    });
+                let path = &access.path;
+                if let Some(file) = located.entry(path).or_insert_with(|| checkouts.locate(path)) {
+                    let visit = Visit { step, turn, how: access.how };
+                    visits.entry(File::clone(file)).or_default().push(visit);
                 }
             }
         }
-        let fetches =
-            (0..steps.len()).filter(|&step| steps[step].call.action == Action::Fetch).collect();
+        let mut fetches = steps.clone();
+        fetches.retain(|step| step.call.action == Action::Fetch && !step.call.has(Status::Failed));
         Self { steps, fetches, visits }
     }
 
@@ -76,21 +75,15 @@ impl<'a> Activity<'a> {
         self.visits.get(file).map_or(&[], Vec::as_slice)
     }
 
+    /// Each file's first visit, earliest first.
     pub(super) fn first_visits(&self) -> impl Iterator<Item = (&File, &Visit)> {
-        self.visits.iter().filter_map(|(file, visits)| Some((file, visits.first()?)))
+        let first = self.visits.iter().filter_map(|(file, visits)| Some((file, visits.first()?)));
+        first.sorted_by_key(|&(file, visit)| (visit.step, file))
     }
 
-    pub(super) fn fetches_of(&self, id: &str) -> impl Iterator<Item = &Step<'a>> {
-        self.fetches.iter().map(|&step| &self.steps[step]).filter(move |step| step.fetches(id))
-    }
-}
-
-impl Step<'_> {
-    fn fetches(&self, id: &str) -> bool {
-        let call = self.call;
-        call.action == Action::Fetch
-            && !call.has(Status::Failed)
-            && call.subject.split([' ', '@', '[', ']']).any(|word| word == id)
+    pub(super) fn fetched_since(&self, id: &str, turn: usize) -> bool {
+        let later = self.fetches.iter().filter(|step| step.turn >= turn);
+        later.flat_map(|step| step.call.subject.split([' ', '@', '[', ']'])).any(|word| word == id)
     }
 }
 

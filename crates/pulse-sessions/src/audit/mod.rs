@@ -7,12 +7,12 @@ use jiff::Timestamp;
 use rustc_hash::FxHashSet;
 use serde::Serialize;
 
+use self::activity::Activity;
 pub use self::activity::File;
-use self::activity::{Activity, Visit};
 pub use self::tally::Tally;
 use crate::Conversation;
 use crate::analysis::masked;
-use crate::conversation::{AccessKind, Action, Turn, turn_at_position, turn_at_time};
+use crate::conversation::{AccessKind, Action, Event, Turn, turn_at_position, turn_at_time};
 use crate::cost::{Bill, Prices, SeenRequests, Tokens};
 use crate::log::{Entry, Item, Log, Mode, Occasion};
 
@@ -55,7 +55,7 @@ pub struct Delivery {
 
 /// What the agent did with an item, in that turn or any later one, since Pulse offers an item only
 /// once.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::IntoStaticStr)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[strum(serialize_all = "lowercase")]
 #[serde(rename_all = "camelCase")]
 pub enum Outcome {
@@ -67,13 +67,16 @@ pub enum Outcome {
 }
 
 /// Whether the agent had the rules before its first edit.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "camelCase")]
 pub enum Rules {
-    /// It asked for them.
+    #[strum(to_string = "read before the first edit")]
     Read,
+    #[strum(to_string = "not read before the first edit")]
     Unread,
+    #[strum(to_string = "none were offered before the first edit")]
     NoneOffered,
+    #[strum(to_string = "the agent edited nothing")]
     NoEdit,
 }
 
@@ -85,10 +88,8 @@ impl Audit {
         if conversation.requests.iter().any(|request| is_copied(request.at)) {
             let mut counted = SeenRequests::default();
             let earlier = logs.iter().take_while(|other| other.session() != log.session());
-            for file in earlier
-                .filter(|other| other.runtime() == log.runtime())
-                .filter_map(Log::session_file)
-            {
+            let same_runtime = earlier.filter(|other| other.runtime() == log.runtime());
+            for file in same_runtime.filter_map(Log::session_file) {
                 if let Ok(mut parent) = Conversation::read_usage(file) {
                     counted.keep_new(&mut parent);
                 }
@@ -108,7 +109,7 @@ impl Audit {
         let activity = Activity::of(conversation, &turns, entries);
         let placed: Vec<_> = turns_of(entries, &turns).into_iter().zip(entries).collect();
 
-        let mut audited = turns_without_log(conversation, &turns, &activity);
+        let mut audited = bare_turns(conversation, &turns, &activity);
         for &(turn, entry) in &placed {
             let deliver = |item: &Item| Delivery {
                 item: item.clone(),
@@ -137,7 +138,7 @@ impl Audit {
 }
 
 /// Each turn with the figures that need no log. A session without prompts still gets one turn.
-fn turns_without_log(
+fn bare_turns(
     conversation: &Conversation,
     turns: &[Turn],
     activity: &Activity,
@@ -147,9 +148,7 @@ fn turns_without_log(
         AuditedTurn {
             turn: index + 1,
             at: opening.and_then(|opening| opening.at),
-            prompt: opening
-                .and_then(|opening| opening.prompt())
-                .map(|prompt| masked(&prompt.quote())),
+            prompt: opening.and_then(Event::prompt).map(|prompt| masked(&prompt.quote())),
             ..AuditedTurn::default()
         }
     };
@@ -196,8 +195,7 @@ fn outcome(item: &Item, turn: usize, activity: &Activity) -> Outcome {
     let visits = File::of(item).map(|file| activity.visits_to(&file)).unwrap_or_default();
     let mut uses =
         visits.iter().filter(|visit| visit.turn >= turn).map(|visit| visit.how).peekable();
-    let opened =
-        uses.peek().is_some() || activity.fetches_of(&item.id).any(|step| step.turn >= turn);
+    let opened = uses.peek().is_some() || activity.fetched_since(&item.id, turn);
     match item.mode {
         _ if uses.any(|how| how != AccessKind::Read) => Outcome::Edited,
         _ if opened => Outcome::Opened,
@@ -208,13 +206,10 @@ fn outcome(item: &Item, turn: usize, activity: &Activity) -> Outcome {
 
 /// The files that the agent found for itself, each with the turn in which it first did.
 fn hunted(audited: &[AuditedTurn], turns: &[Turn], activity: &Activity) -> Vec<(usize, File)> {
-    let mut first_visits: Vec<(&File, &Visit)> = activity.first_visits().collect();
-    first_visits.sort_by_key(|(file, visit)| (visit.step, *file));
-
     let mut offered = FxHashSet::default();
     let mut prompts = String::new();
     let mut found = Vec::new();
-    let mut first_visits = first_visits.into_iter().peekable();
+    let mut first_visits = activity.first_visits().peekable();
     for (index, (turn, audited)) in turns.iter().zip(audited).enumerate() {
         offered.extend(audited.delivered.iter().filter_map(|delivery| File::of(&delivery.item)));
         prompts.extend(turn.opening.prompt().map(|prompt| &*prompt.text));
@@ -240,23 +235,6 @@ fn rules(placed: &[(usize, &Entry)], activity: &Activity) -> Rules {
         Rules::Unread
     } else {
         Rules::NoneOffered
-    }
-}
-
-impl Outcome {
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-}
-
-impl Rules {
-    pub fn describe(self) -> &'static str {
-        match self {
-            Self::Read => "read before the first edit",
-            Self::Unread => "not read before the first edit",
-            Self::NoneOffered => "none were offered before the first edit",
-            Self::NoEdit => "the agent edited nothing",
-        }
     }
 }
 

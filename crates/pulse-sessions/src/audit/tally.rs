@@ -1,8 +1,8 @@
 //! The counts of an audit, which add up over sessions.
 
-use std::collections::BTreeSet;
 use std::ops::AddAssign;
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use super::{AuditedTurn, File, Outcome, Rules};
@@ -42,10 +42,7 @@ impl Tally {
             edited,
             opened,
             ignored,
-            found: used
-                .filter_map(|delivery| File::of(&delivery.item))
-                .collect::<BTreeSet<_>>()
-                .len(),
+            found: used.filter_map(|delivery| File::of(&delivery.item)).unique().count(),
             hunted: turns.iter().map(|turn| turn.hunted.len()).sum(),
             rules_read: (rules == Rules::Read).into(),
             rules_unread: (rules == Rules::Unread).into(),

@@ -162,16 +162,13 @@ impl Reply {
         let closing = text.rfind("\n\n").unwrap_or(0);
         let offer = OFFER_TO_STOP.find_at(bytes, closing).map(|found| found.start());
         let offer = offer.filter(|&start| !text[..start].ends_with(['"', '`']));
+        let is_question = |line: &str| line.trim_end_matches(['*', ' ']).ends_with('?');
         let notable = backtracks.get(1).copied().or(offer).or(claim.map(|(_, start)| start));
         Self {
             backtracks: backtracks.len().try_into().unwrap_or(u8::MAX),
             claim: claim.map(|(claim, _)| claim),
             offers_to_stop: offer.is_some(),
-            asks: text
-                .lines()
-                .rev()
-                .take(3)
-                .any(|line| line.trim_end_matches(['*', ' ']).ends_with('?')),
+            asks: text.lines().rev().take(3).any(is_question),
             quote: notable.map(|start| quote_around(text, start)).unwrap_or_default(),
         }
     }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::{Action, Outcome, Status, clip, digest};
 
 const MAX_SUBJECT_CHARS: usize = 120;
+const SUBJECT_KEYS: &[&str] = &["id", "pattern", "query", "url", "path"];
 
 /// Arguments that may differ between two calls that do the same thing.
 const IGNORED_KEYS: &[&str] = &["description", "instruction", "justification", "timeout"];
@@ -54,10 +55,10 @@ impl Call {
         let subject = match call.shell_line() {
             Some(command) => clip(&command, MAX_SUBJECT_CHARS),
             None if !files.is_empty() => Box::default(),
-            None => match text(arguments, &["id", "pattern", "query", "url", "path"]) {
-                Some(subject) => clip(subject, MAX_SUBJECT_CHARS),
-                None => clip(&arguments.to_string(), MAX_SUBJECT_CHARS),
-            },
+            None => {
+                let named = SUBJECT_KEYS.iter().find_map(|key| arguments.get(key)?.as_str());
+                clip(&named.map_or_else(|| arguments.to_string(), String::from), MAX_SUBJECT_CHARS)
+            }
         };
         Self { tool: tool.into(), action, subject, files: files.into(), digest, outcome: None }
     }
@@ -123,20 +124,13 @@ impl FileAccess {
     }
 
     fn new(path: &str, how: AccessKind) -> Self {
-        Self {
-            path: path.trim_start_matches("./").replace('\\', "/").into(),
-            how,
-            is_cosmetic: false,
-        }
+        let path = path.trim_start_matches("./").replace('\\', "/").into();
+        Self { path, how, is_cosmetic: false }
     }
 
     pub(crate) fn file_name(&self) -> &str {
         self.path.rsplit('/').next().unwrap_or_default()
     }
-}
-
-fn text<'a>(arguments: &'a Value, keys: &[&str]) -> Option<&'a str> {
-    keys.iter().find_map(|key| arguments.get(key)?.as_str())
 }
 
 /// A digest of the arguments that ignores the order of their keys.

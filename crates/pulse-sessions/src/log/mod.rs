@@ -117,7 +117,11 @@ fn append(folder: &Path, entry: Entry) -> Result<()> {
     line.push(b'\n');
 
     create_private_dir(folder)?;
-    let mut file = private().read(true).append(true).create(true).open(&path).at("open", &path)?;
+    let mut options = OpenOptions::new();
+    // On Windows a file takes its permissions from the user's profile folder.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let mut file = options.read(true).append(true).create(true).open(&path).at("open", &path)?;
     if ends_mid_line(&mut file).at("read", &path)? {
         line.insert(0, b'\n');
     }
@@ -148,17 +152,4 @@ fn file_name(session: &str) -> String {
     } else {
         format!("{plain}-{:016x}.jsonl", digest(session))
     }
-}
-
-#[cfg(unix)]
-fn private() -> OpenOptions {
-    let mut options = OpenOptions::new();
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options
-}
-
-/// A file takes its permissions from the user's profile folder.
-#[cfg(not(unix))]
-fn private() -> OpenOptions {
-    OpenOptions::new()
 }

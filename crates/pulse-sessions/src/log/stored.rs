@@ -4,6 +4,7 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use itertools::Itertools;
 use jiff::{SignedDuration, Timestamp};
 use pulse_base::{AtPath, Error, Result, check_format};
 use pulse_store::{Home, ProjectId};
@@ -50,12 +51,9 @@ impl Log {
                     .hint("`pulse transcript list` shows them"))
             }
             (None, several) => {
-                let ids: Vec<_> = several.iter().take(5).map(|log| log.session()).collect();
-                Err(Error::invalid(
-                    "session",
-                    format!("{name:?} begins the ids of {} sessions", several.len()),
-                )
-                .hint(format!("give more of one: {}", ids.join(", "))))
+                let ids = several.iter().take(5).map(|log| log.session()).join(", ");
+                let message = format!("{name:?} begins the ids of {} sessions", several.len());
+                Err(Error::invalid("session", message).hint(format!("give more of one: {ids}")))
             }
         }
     }

@@ -1,10 +1,11 @@
 //! One session: its turns, their tokens, what was delivered in each and what went wrong.
 
 use maud::{Markup, html};
+use pulse_base::units::count;
 
 use super::{Bar, amount, cost_figures, figure, page, timeline};
 use crate::Analysis;
-use crate::analysis::{Signal, Sufficiency, counted};
+use crate::analysis::{Signal, Sufficiency};
 use crate::audit::{Audit, AuditedTurn};
 use crate::summary::percent;
 
@@ -25,7 +26,7 @@ pub fn session_page(audit: &Audit, analysis: &Analysis) -> String {
         section.figures {
             @if analysis.status == Sufficiency::Ok { (figure(&analysis.score.to_string(), "score out of 100")) }
             @if is_logged {
-                (figure(&percent(totals.use_rate()), &format!("of {} used", counted(totals.pointers, "pointer"))))
+                (figure(&percent(totals.use_rate()), &format!("of {} used", count(totals.pointers, "pointer"))))
                 (figure(&totals.hunted.to_string(), "files hunted for"))
             }
             (cost_figures(is_logged.then_some(totals.injected_tokens), &audit.billed))
@@ -42,24 +43,21 @@ pub fn session_page(audit: &Audit, analysis: &Analysis) -> String {
         }
         section.card {
             h2 { "Turns" }
-            @if is_logged { p.muted { "Rules: " (audit.rules.describe()) "." } }
+            @if is_logged { p.muted { "Rules: " (audit.rules) "." } }
             @for turn in &audit.turns { (turn_entry(turn, &signals_in(turn))) }
         }
     };
-    let facts = [
-        &audit.runtime,
-        &analysis.model,
-        analysis.task_type.as_str(),
-        &counted(totals.turns, "turn"),
-    ];
-    page(&format!("Session {}", audit.session), &facts.join(" · "), &body)
+    let Analysis { model, task_type, .. } = analysis;
+    let turns = count(totals.turns, "turn");
+    let facts = format!("{} · {model} · {task_type} · {turns}", audit.runtime);
+    page(&format!("Session {}", audit.session), &facts, &body)
 }
 
 fn signal_entry(signal: &Signal) -> Markup {
     html! {
         article.signal id=(signal.name.as_str()) {
             h3 {
-                span class={ "tag " (signal.target.as_str()) } { (signal.target.as_str()) }
+                span class={ "tag " (signal.target) } { (signal.target) }
                 (signal.label)
                 @if signal.penalty > 0.0 { span.aside { "−" (signal.penalty) } }
             }
@@ -79,12 +77,12 @@ fn turn_entry(turn: &AuditedTurn, signals: &[&Signal]) -> Markup {
                 p.prompt { (turn.prompt.as_deref().unwrap_or("(no prompt)")) }
                 p.muted {
                     @if let Some(at) = turn.at { (at.strftime("%b %-d %H:%M UTC").to_string()) " · " }
-                    (counted(turn.tool_calls, "tool call")) " · " (amount(turn.tokens.total())) " tokens billed"
+                    (count(turn.tool_calls, "tool call")) " · " (amount(turn.tokens.total())) " tokens billed"
                     @if turn.injected_tokens > 0 { " · " (turn.injected_tokens) " injected" }
                 }
                 ul {
                     @for delivery in &turn.delivered {
-                        @let outcome = delivery.outcome.as_str();
+                        @let outcome = delivery.outcome;
                         li { span class={ "tag " (outcome) } { (outcome) } code { (delivery.item.label()) } }
                     }
                     @for file in &turn.hunted { li { span.tag.hunted { "hunted" } code { (file.to_string()) } } }

@@ -1,9 +1,9 @@
 //! A project's sessions, day by day.
 
 use maud::{Markup, html};
+use pulse_base::units::count;
 
 use super::{Bar, amount, cost_figures, figure, page, timeline};
-use crate::analysis::counted;
 use crate::summary::{Day, Summary, percent};
 
 pub fn summary_page(project: &str, summary: &Summary) -> String {
@@ -33,9 +33,9 @@ pub fn summary_page(project: &str, summary: &Summary) -> String {
                     @let definition = name.definition();
                     article.signal {
                         h3 {
-                            span class={ "tag " (definition.target.as_str()) } { (definition.target.as_str()) }
+                            span class={ "tag " (definition.target) } { (definition.target) }
                             (definition.name.replace('_', " "))
-                            span.aside { (counted(*sessions, "session")) }
+                            span.aside { (count(*sessions, "session")) }
                         }
                         p { (definition.coaching) }
                     }
@@ -44,25 +44,19 @@ pub fn summary_page(project: &str, summary: &Summary) -> String {
         }
         @for warning in &summary.warnings { p.muted { "Left out: " (warning) } }
     };
-    let facts = [counted(total.sessions, "session"), counted(total.tally.turns, "turn")];
+    let facts = [count(total.sessions, "session"), count(total.tally.turns, "turn")];
     page(&format!("Sessions of {project}"), &facts.join(" · "), &body)
 }
 
 fn days_table(days: &[Day]) -> Markup {
-    let headings = [
-        "Day",
-        "Sessions",
-        "Turns",
-        "Pointers",
-        "Used",
-        "Hunted",
-        "Rules first",
-        "Injected",
-        "Billed",
-    ];
     html! {
         table {
-            thead { tr { @for heading in headings { th { (heading) } } } }
+            thead {
+                tr {
+                    th { "Day" } th { "Sessions" } th { "Turns" } th { "Pointers" } th { "Used" }
+                    th { "Hunted" } th { "Rules first" } th { "Injected" } th { "Billed" }
+                }
+            }
             tbody {
                 @for Day { date, period } in days {
                     tr id={ "day-" (date) } {

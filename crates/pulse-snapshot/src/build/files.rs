@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use globset::GlobBuilder;
 use ignore::Match;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use itertools::Itertools;
 use pulse_base::{Error, Result, decode};
 use pulse_index::IgnoreFiles;
 use pulse_syntax::{doc_sections, is_secret_file, outline};
@@ -44,13 +45,13 @@ pub(super) fn records(
         skip_or_fail(secret, "a secret file")?;
     }
     if let Some(huge) = blobs.iter().find(|blob| blob.size > MAX_FILE_BYTES) {
-        return Err(super::oversized(&default_id(entry, tree, huge), huge.size));
+        return Err(super::oversized(&default_id(entry, &tree.repo, &huge.path), huge.size));
     }
 
     let mut records = Vec::new();
     for (blob, bytes) in blobs.iter().zip(tree.read(&blobs)?) {
-        match decode(&bytes) {
-            Some(text) => records.push(record(entry, category, tree, blob, &bytes, &text)?),
+        match SourceFile::committed(tree, blob, &bytes) {
+            Some(file) => records.push(record(entry, category, &tree.repo, &file)?),
             None => skip_or_fail(blob, "not text")?,
         }
     }
@@ -104,32 +105,23 @@ fn exclusions(entry: &Files) -> Result<Gitignore> {
     rules.build().map_err(invalid)
 }
 
-fn record(
-    entry: &Files,
-    category: &str,
-    tree: &Tree,
-    blob: &Blob,
-    bytes: &[u8],
-    text: &str,
-) -> Result<Record> {
+fn record(entry: &Files, category: &str, repo: &str, file: &SourceFile) -> Result<Record> {
     let lines = match &entry.heading {
-        Some(heading) => section(&blob.path, text, heading)?,
-        None => 1..=text.lines().count().max(1),
+        Some(heading) => section(file.path, &file.text, heading)?,
+        None => 1..=file.text.lines().count().max(1),
     };
-    let origin = SourceFile { committed: Some((tree, blob)), path: &blob.path, bytes, text };
-    let (content, mut source) = origin.cite(lines);
+    let (content, mut source) = file.cite(lines);
     source.heading.clone_from(&entry.heading);
 
-    let id = entry.id.clone().unwrap_or_else(|| default_id(entry, tree, blob));
+    let id = entry.id.clone().unwrap_or_else(|| default_id(entry, repo, file.path));
     if content.len() > MAX_RECORD_BYTES {
         return Err(super::oversized(&id, content.len()));
     }
-    let title = entry.title.clone().or(entry.heading.clone());
+    let first_heading = || Some(doc_sections(file.path, &content).into_iter().next()?.title);
+    let title = entry.title.clone().or(entry.heading.clone()).or_else(first_heading);
     let summary = Summary {
         id,
-        title: title
-            .or_else(|| first_heading(&blob.path, &content))
-            .unwrap_or_else(|| blob.path.clone()),
+        title: title.unwrap_or_else(|| file.path.to_owned()),
         category: entry.category.as_deref().unwrap_or(category).to_owned(),
         tags: entry.tags.clone(),
         applicability: entry.applicability.clone(),
@@ -154,25 +146,16 @@ fn section(path: &str, text: &str, heading: &str) -> Result<RangeInclusive<usize
         [] => Err(Error::invalid("heading", format!("it has no heading or symbol {name:?}"))
             .hint("spell it as the committed file does")),
         several => {
-            let names: Vec<_> = several.iter().map(|(name, ..)| format!("{name:?}")).collect();
+            let names = several.iter().map(|(name, ..)| format!("{name:?}")).join(", ");
             Err(Error::invalid("heading", format!("it has {name:?} more than once"))
-                .hint(format!("name it in full: {}", names.join(", "))))
+                .hint(format!("name it in full: {names}")))
         }
     }
 }
 
-fn first_heading(path: &str, text: &str) -> Option<String> {
-    doc_sections(path, text).into_iter().next().map(|section| section.title)
-}
-
 /// `repo:path`, and `#the-heading` for a section.
-fn default_id(entry: &Files, tree: &Tree, blob: &Blob) -> String {
-    let fragment = entry.heading.as_ref().map(|heading| {
-        let words = heading.split(|c: char| !c.is_alphanumeric() && c != '_');
-        format!(
-            "#{}",
-            words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join("-").to_lowercase()
-        )
-    });
-    format!("{}:{}{}", tree.repo, blob.path, fragment.unwrap_or_default())
+fn default_id(entry: &Files, repo: &str, path: &str) -> String {
+    let Some(heading) = &entry.heading else { return format!("{repo}:{path}") };
+    let words = heading.split(|c: char| !c.is_alphanumeric() && c != '_');
+    format!("{repo}:{path}#{}", words.filter(|word| !word.is_empty()).join("-").to_lowercase())
 }

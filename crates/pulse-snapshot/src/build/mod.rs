@@ -108,23 +108,15 @@ impl Recipe {
         records.sort_by(|one, other| one.summary.id.cmp(&other.summary.id));
 
         let status = manifest.status.as_deref().unwrap_or("candidate").to_owned();
-        let catalogue = Catalogue {
-            version: version.to_owned(),
-            status,
-            examples,
-            goals: Vec::new(),
-            diagnostics: Vec::new(),
-        };
+        let version = version.to_owned();
+        let catalogue = Catalogue { version, status, examples, ..Catalogue::default() };
         add_goals_and_diagnostics(Contents { catalogue, records }, manifest)
     }
 
     fn project_location(&self) -> Result<&Location> {
         self.location.as_ref().ok_or_else(|| {
-            Error::coded(
-                Code::NoProject,
-                "knowledge belongs to a project, and this folder is in none",
-            )
-            .hint("pass --project, or run `pulse setup` here")
+            let message = "knowledge belongs to a project, and this folder is in none";
+            Error::coded(Code::NoProject, message).hint("pass --project, or run `pulse setup` here")
         })
     }
 }
@@ -204,9 +196,8 @@ fn check_unique(what: &str, ids: impl IntoIterator<Item: AsRef<str>>) -> Result<
             id if !seen.insert(id.to_owned()) => format!("the {what} id {id:?} is used twice"),
             _ => continue,
         };
-        return Err(
-            Error::invalid("id", problem).hint(format!("give each {what} an id of its own"))
-        );
+        let hint = format!("give each {what} an id of its own");
+        return Err(Error::invalid("id", problem).hint(hint));
     }
     Ok(())
 }
@@ -222,17 +213,26 @@ struct SourceFile<'a> {
     committed: Option<(&'a Tree, &'a Blob)>,
     path: &'a str,
     bytes: &'a [u8],
-    text: &'a str,
+    text: String,
 }
 
-impl SourceFile<'_> {
+impl<'a> SourceFile<'a> {
+    /// `None` if the file is not text.
+    fn new(path: &'a str, bytes: &'a [u8]) -> Option<Self> {
+        Some(Self { committed: None, path, bytes, text: pulse_base::decode(bytes)? })
+    }
+
+    fn committed(tree: &'a Tree, blob: &'a Blob, bytes: &'a [u8]) -> Option<Self> {
+        Some(Self { committed: Some((tree, blob)), ..Self::new(&blob.path, bytes)? })
+    }
+
     /// The content of `lines`, and where it came from.
     fn cite(&self, lines: RangeInclusive<usize>) -> (String, Citation) {
         let cut = |text: &str| -> String {
             text.split_inclusive('\n').take(*lines.end()).skip(lines.start() - 1).collect()
         };
         // Mask the whole file first, since a multi-line secret may start before `lines`.
-        let content = cut(&mask_secrets(self.text));
+        let content = cut(&mask_secrets(&self.text));
         let citation = Citation {
             repo: self.committed.map(|(tree, _)| tree.repo.clone()),
             path: self.path.to_owned(),
@@ -242,7 +242,7 @@ impl SourceFile<'_> {
             heading: None,
             start_line: *lines.start(),
             end_line: *lines.end(),
-            masked: content != cut(self.text),
+            masked: content != cut(&self.text),
         };
         (content, citation)
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use pulse_base::{Checkout, Environment, Error, Result};
+use pulse_base::{Checkout, Error, Result};
 use pulse_store::{Location, RepoName};
 
 use super::Recipe;
@@ -12,8 +12,7 @@ use super::tree::Tree;
 use crate::manifest::Manifest;
 
 pub(super) struct Repositories<'a> {
-    env: &'a Environment,
-    location: Option<&'a Location>,
+    recipe: &'a Recipe,
     revisions: &'a BTreeMap<String, String>,
     /// The repository for entries that name none.
     default: Option<(String, PathBuf)>,
@@ -25,16 +24,13 @@ impl<'a> Repositories<'a> {
         let location = recipe.location.as_ref();
         let checkout = recipe.manifest.as_deref().and_then(Checkout::containing);
         let default = match checkout {
-            Some(checkout) => Some((name_of(&checkout, manifest, location), checkout.root)),
+            Some(checkout) => {
+                let name = manifest.repo.clone().or_else(|| registered_name(&checkout, location));
+                Some((name.unwrap_or_else(|| folder_name(&checkout)), checkout.root))
+            }
             None => location.and_then(|location| implied_by(location, manifest)),
         };
-        Self {
-            env: &recipe.env,
-            location,
-            revisions: &manifest.revisions,
-            default,
-            trees: BTreeMap::new(),
-        }
+        Self { recipe, revisions: &manifest.revisions, default, trees: BTreeMap::new() }
     }
 
     pub(super) fn tree(&mut self, name: Option<&str>) -> Result<Rc<Tree>> {
@@ -43,7 +39,7 @@ impl<'a> Repositories<'a> {
             return Ok(tree.clone());
         }
         let revision = self.revisions.get(&name).map_or("HEAD", String::as_str);
-        let tree = Rc::new(Tree::at(self.env, &name, &root, revision)?);
+        let tree = Rc::new(Tree::at(&self.recipe.env, &name, &root, revision)?);
         self.trees.insert(name, tree.clone());
         Ok(tree)
     }
@@ -52,15 +48,11 @@ impl<'a> Repositories<'a> {
     /// knowledge.
     pub(super) fn tree_of_checkout(&mut self, checkout: &Checkout) -> Result<Rc<Tree>> {
         let known = self.default.as_ref().filter(|(_, root)| *root == checkout.root);
-        let name = known
-            .map(|(name, _)| name.clone())
-            .or_else(|| registered_name(checkout, self.location));
-        match name {
-            Some(name) => self.tree(Some(&name)),
-            None => {
-                Ok(Rc::new(Tree::at(self.env, &folder_name(checkout), &checkout.root, "HEAD")?))
-            }
+        let registered = || registered_name(checkout, self.recipe.location.as_ref());
+        if let Some(name) = known.map(|(name, _)| name.clone()).or_else(registered) {
+            return self.tree(Some(&name));
         }
+        Tree::at(&self.recipe.env, &folder_name(checkout), &checkout.root, "HEAD").map(Rc::new)
     }
 
     /// Rejects a revision for an unused repository. The name is probably misspelt, and the intended
@@ -76,7 +68,7 @@ impl<'a> Repositories<'a> {
     }
 
     fn find(&self, name: Option<&str>) -> Result<(String, PathBuf)> {
-        match (name, &self.default, self.location) {
+        match (name, &self.default, self.recipe.location.as_ref()) {
             (name, Some(default), _) if name.is_none_or(|name| name == default.0) => {
                 Ok(default.clone())
             }
@@ -93,11 +85,6 @@ impl<'a> Repositories<'a> {
                 .hint("add `repo:` to it, or keep the manifest inside the repository")),
         }
     }
-}
-
-fn name_of(checkout: &Checkout, manifest: &Manifest, location: Option<&Location>) -> String {
-    let name = manifest.repo.clone().or_else(|| registered_name(checkout, location));
-    name.unwrap_or_else(|| folder_name(checkout))
 }
 
 fn registered_name(checkout: &Checkout, location: Option<&Location>) -> Option<String> {

@@ -24,12 +24,10 @@ pub(super) struct Blob {
 impl Tree {
     pub(super) fn at(env: &Environment, repo: &str, root: &Path, revision: &str) -> Result<Self> {
         let git = Git::new(env, root);
-        let commit = format!("{revision}^{{commit}}");
-        let commit =
-            git.text(["rev-parse", "--verify", "--end-of-options", &commit]).map_err(|_| {
-                Error::new(format!("repository {repo} has no commit {revision}"))
-                    .hint("a snapshot is made of commits: commit first, or fetch that revision")
-            })?;
+        let commit = git.commit(revision).ok_or_else(|| {
+            Error::new(format!("repository {repo} has no commit {revision}"))
+                .hint("a snapshot is made of commits: commit first, or fetch that revision")
+        })?;
         let listing = git.bytes(["ls-tree", "-r", "-z", "--long", "--full-tree", &commit])?;
         let mut files: Vec<_> = listing.split(|&byte| byte == 0).filter_map(regular_file).collect();
         files.sort_by(|one, other| one.path.cmp(&other.path));

@@ -9,7 +9,7 @@ use pulse_http::{Drain, Limits, Listener, WhenFull};
 use serde::Serialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::Server;
+use crate::{Identity, Server};
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(5);
 const LIMITS: Limits = Limits {
@@ -18,13 +18,6 @@ const LIMITS: Limits = Limits {
     header_timeout: REQUEST_TIMEOUT,
     max_header_bytes: Some(16 << 10),
 };
-
-pub struct HttpOptions {
-    /// 0 picks a free one.
-    pub port: u16,
-    /// Host names to accept besides the loopback ones, such as a proxy's.
-    pub allowed_hosts: Vec<String>,
-}
 
 /// Announced once the server listens, and repeated by its readiness route.
 #[derive(Serialize)]
@@ -36,10 +29,12 @@ pub struct Ready {
 }
 
 impl Server {
-    /// Serves until SIGINT or SIGTERM.
+    /// Serves until SIGINT or SIGTERM. Port 0 picks a free one. `allowed_hosts` are the host names
+    /// to accept besides the loopback ones, such as a proxy's.
     pub fn serve_http(
         self,
-        options: HttpOptions,
+        port: u16,
+        allowed_hosts: Vec<String>,
         announce: impl FnOnce(&Ready) -> Result<()>,
     ) -> Result<Drain> {
         let runtime = tokio::runtime::Runtime::new().cannot("start the server")?;
@@ -47,25 +42,17 @@ impl Server {
             // Before announcing, so that a signal sent right afterwards shuts down cleanly.
             let stop = CancellationToken::new();
             pulse_http::stop_on_signal(&stop)?;
-            let listener = listen(options.port).await?;
-            let identity = self.indexed.snapshot.identity();
-            let ready = Ready {
-                endpoint: listener.url(routes::MCP_PATH),
-                version: identity.version,
-                corpus_hash: identity.corpus_hash,
-            };
+            let listener = Listener::bind(port).await.map_err(|cause| {
+                Error::new(format!("cannot listen on 127.0.0.1:{port}: {cause}"))
+                    .hint("choose another with --port, or let the system pick with --port 0")
+            })?;
+            let Identity { version, corpus_hash, .. } = self.indexed.snapshot.identity();
+            let ready = Ready { endpoint: listener.url(routes::MCP_PATH), version, corpus_hash };
             let router = routes::router(self, &ready)?;
             announce(&ready)?;
-            Ok(listener.serve(routes::gate(options.allowed_hosts), router, LIMITS, &stop).await)
+            Ok(listener.serve(routes::gate(allowed_hosts), router, LIMITS, &stop).await)
         });
         runtime.shutdown_background();
         drain
     }
-}
-
-async fn listen(port: u16) -> Result<Listener> {
-    Listener::bind(port).await.map_err(|cause| {
-        Error::new(format!("cannot listen on 127.0.0.1:{port}: {cause}"))
-            .hint("choose another with --port, or let the system pick with --port 0")
-    })
 }

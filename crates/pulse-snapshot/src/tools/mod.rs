@@ -121,6 +121,10 @@ struct Filter {
 }
 
 impl Filter {
+    fn is_empty(&self) -> bool {
+        self.provider.is_none() && self.target.is_none()
+    }
+
     fn matches(&self, selection: &Selection) -> bool {
         self.provider.as_ref().is_none_or(|provider| *provider == selection.provider)
             && self.target.as_ref().is_none_or(|target| *target == selection.target)
@@ -132,14 +136,10 @@ impl Filter {
 
     /// Rejects a provider or target that appears nowhere in the snapshot.
     fn check(&self, indexed: &IndexedSnapshot) -> Result<(), RequestError> {
-        let unfiltered = self.provider.is_none() && self.target.is_none();
-        if unfiltered || indexed.selections.iter().any(|known| self.matches(known)) {
+        if self.is_empty() || indexed.selections.iter().any(|known| self.matches(known)) {
             return Ok(());
         }
-        Err(RequestError::new(
-            Status::UnsupportedSelection,
-            "the snapshot has no such provider or target",
-        ))
+        Err(RequestError::unsupported("the snapshot has no such provider or target"))
     }
 
     fn require(
@@ -151,10 +151,7 @@ impl Filter {
         if self.applies_to(applicability) {
             return Ok(());
         }
-        Err(RequestError::new(
-            Status::UnsupportedSelection,
-            "this is for another provider or target",
-        ))
+        Err(RequestError::unsupported("this is for another provider or target"))
     }
 }
 

@@ -35,6 +35,10 @@ impl RequestError {
         Self { code, message: message.into() }
     }
 
+    pub(super) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(Status::UnsupportedSelection, message)
+    }
+
     pub(super) fn invalid(message: impl Into<String>) -> Self {
         Self::new(Status::InvalidInput, message)
     }
@@ -61,6 +65,7 @@ struct Meta<'a> {
     max_reply_bytes: usize,
 }
 
+/// Answers `request`, or says why not. `version` is the snapshot version that the caller asked for.
 pub(super) fn to<R: Request>(
     request: Result<R, RequestError>,
     version: Option<&str>,

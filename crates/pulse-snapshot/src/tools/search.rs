@@ -1,4 +1,5 @@
 use indexmap::IndexSet;
+use itertools::Itertools;
 use pulse_base::Result;
 use pulse_index::{Document, Index, Match, Query, SearchOptions};
 use pulse_store::{RepoName, RepoPath};
@@ -62,8 +63,8 @@ impl Request for Search {
         let limit = self.checked_limit()?;
         self.check_query()?;
         self.filter.check(indexed)?;
-        let is_filtered = self.filter.provider.is_some() || self.filter.target.is_some();
-        let candidates = if is_filtered { MAX_CANDIDATES_TO_FILTER } else { MAX_MATCHES };
+        let candidates =
+            if self.filter.is_empty() { MAX_MATCHES } else { MAX_CANDIDATES_TO_FILTER };
 
         let records = &indexed.snapshot.contents.records;
         let found: Vec<_> =
@@ -151,8 +152,8 @@ impl RecordIndex {
 
     fn category(&self, name: &str) -> Result<usize, RequestError> {
         self.categories.get_index_of(name).ok_or_else(|| {
-            let known: Vec<_> = self.categories.iter().map(String::as_str).collect();
-            RequestError::invalid(format!("category must be one of: {}", known.join(", ")))
+            let known = self.categories.iter().join(", ");
+            RequestError::invalid(format!("category must be one of: {known}"))
         })
     }
 

@@ -1,3 +1,4 @@
+use itertools::Itertools;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -79,14 +80,11 @@ impl Request for Start {
 
 /// The only variant that matches the filter. If several match, it fails instead of guessing.
 fn choose<'a>(goal: &'a Goal, filter: &Filter) -> Result<&'a Variant, RequestError> {
-    let mut left =
-        goal.variants.iter().filter(|variant| filter.applies_to(variant.selection.as_slice()));
-    if let (Some(variant), None) = (left.next(), left.next()) {
-        return Ok(variant);
-    }
-    let offered: Vec<_> = (goal.variants.iter().flat_map(|variant| &variant.selection))
-        .map(|Selection { provider, target }| format!("{provider} and {target}"))
-        .collect();
-    let message = format!("this goal needs a provider and a target: {}", offered.join(", or "));
-    Err(RequestError::new(Status::UnsupportedSelection, message))
+    let fits = |variant: &&Variant| filter.applies_to(variant.selection.as_slice());
+    goal.variants.iter().filter(fits).exactly_one().map_err(|_| {
+        let offered = (goal.variants.iter().flat_map(|variant| &variant.selection))
+            .map(|Selection { provider, target }| format!("{provider} and {target}"))
+            .join(", or ");
+        RequestError::unsupported(format!("this goal needs a provider and a target: {offered}"))
+    })
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use pulse_base::{Error, Result};
-use pulse_snapshot::{Drain, HttpOptions, Naming, Server, Snapshot};
+use pulse_snapshot::{Drain, Naming, Server, Snapshot};
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal;
@@ -44,8 +44,8 @@ pub(super) fn serve(arguments: Serve, invocation: &Invocation) -> Result<Exit> {
     if arguments.stdio {
         return server.serve_stdio().map(|()| Exit::Success);
     }
-    let options = HttpOptions { port: arguments.port, allowed_hosts: arguments.allow_host };
-    let drain = server.serve_http(options, |ready| terminal::write_json_line(ready))?;
+    let (port, hosts) = (arguments.port, arguments.allow_host);
+    let drain = server.serve_http(port, hosts, |ready| terminal::write_json_line(ready))?;
     if drain == Drain::Forced {
         invocation.warn("some requests were still unfinished after a second, and were cut off");
     }

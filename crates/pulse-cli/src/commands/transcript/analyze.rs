@@ -136,7 +136,7 @@ pub(crate) fn render_analysis(page: &mut Page, analysis: &Analysis) {
     let Analysis { harness, model, task_type, user_turn_count, metrics, .. } = analysis;
     let (turns, calls) = (count(*user_turn_count, "turn"), count(metrics.tool_calls, "tool call"));
     page.line(bold(format!("Session {}", analysis.session_id)));
-    page.line(dim(format!("{harness}, {model}, {}: {turns}, {calls}", task_type.as_str())));
+    page.line(dim(format!("{harness}, {model}, {task_type}: {turns}, {calls}")));
     page.gap();
     if analysis.status == Sufficiency::InsufficientData {
         return page.line("Too short to judge: an analysis needs five messages.");
@@ -162,9 +162,7 @@ pub(crate) fn render_analysis(page: &mut Page, analysis: &Analysis) {
         let penalty =
             if signal.penalty > 0.0 { format!(", -{}", signal.penalty) } else { String::new() };
         page.gap();
-        page.line(
-            label + dim(format!("  {}, {}{penalty}", signal.name.as_str(), signal.target.as_str())),
-        );
+        page.line(label + dim(format!("  {}, {}{penalty}", signal.name.as_str(), signal.target)));
         signal.evidence.iter().for_each(|quote| page.clipped_line(dim(format!("  {quote}"))));
         page.line(format!("  {}", signal.coaching));
     }

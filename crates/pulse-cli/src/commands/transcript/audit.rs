@@ -37,7 +37,7 @@ pub(super) fn session(
         page.line(bold(format!("Session {}", audit.session)) + dim(about));
         audit.turns.iter().for_each(|turn| render_turn(page, turn));
         page.gap();
-        show_totals(page, &audit.totals, audit.rules.describe().into(), &audit.billed);
+        show_totals(page, &audit.totals, audit.rules.to_string().into(), &audit.billed);
         show_written(page, written);
     })
 }
@@ -48,7 +48,7 @@ fn render_turn(page: &mut Page, turn: &AuditedTurn) {
         bold(format!("Turn {}  ", turn.turn)) + turn.prompt.as_deref().unwrap_or_default(),
     );
     let delivered = turn.delivered.iter().map(|delivery| {
-        let outcome = format!("  {}", delivery.outcome.as_str());
+        let outcome = format!("  {}", delivery.outcome);
         let was_used = matches!(delivery.outcome, Outcome::Edited | Outcome::Opened);
         [if was_used { good(outcome) } else { dim(outcome) }, delivery.item.label().into()]
     });
