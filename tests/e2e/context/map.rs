@@ -62,9 +62,7 @@ fn the_map_names_every_repository_relationship_and_rule() {
       "No inline styles" (css)
     </pulse-context>
     "#);
-    assert_snapshot!(text(&map_within(&shop, 0)), @r"
-    <pulse-context>- This is the project shop, in the repository web. Pulse's context_search covers all of it.</pulse-context>
-    ");
+    assert_snapshot!(text(&map_within(&shop, 0)), @"<pulse-context>- This is the project shop, in the repository web. Pulse's context_search covers all of it.</pulse-context>");
 }
 
 #[test]
