@@ -6,7 +6,7 @@ use multiversion::multiversion;
 pub(crate) const DIMENSIONS: usize = 384;
 
 /// The hash of a text.
-pub type Key = u64;
+pub(crate) type Key = u64;
 
 /// A text's embedding, of unit length.
 ///
