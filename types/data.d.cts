@@ -665,7 +665,7 @@ export interface KnowledgeRecord {
   anchors: Anchor[];
   origin: KnowledgeOrigin | null;
   /**
-   * An agent wrote it, and it stays on this machine until someone confirms it.
+   * An agent proposed it or Pulse suggested it, and it stays on this machine until someone confirms it.
    */
   proposed: boolean;
 }
@@ -688,13 +688,17 @@ export interface Anchor {
    */
   renamedFrom: RepoPath | null;
   /**
-   * A hash of what the code said when it was verified, blind to its layout.
+   * A hash of the code when it was anchored, which ignores its layout.
    */
   fingerprint: string | null;
   /**
    * A hash of its text, which can be compared without a parser.
    */
   excerpt: string | null;
+  /**
+   * A hash of the record's title and body at that time.
+   */
+  recordHash: string | null;
 }
 /**
  * Where a record's text came from, when it was not typed in.
@@ -713,7 +717,11 @@ export interface KnowledgeOrigin {
    */
   path?: RepoPath | null;
   /**
-   * A hash of the text as it was imported, which tells whether it has been edited since.
+   * What a suggested record was drafted from, such as `commit 1a2b3c4d5e`.
+   */
+  evidence?: string | null;
+  /**
+   * A hash of the text that it was imported or drafted from.
    */
   hash?: string | null;
   at?: string | null;

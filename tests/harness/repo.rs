@@ -26,6 +26,13 @@ impl<'a> Repo<'a> {
         repo
     }
 
+    /// A clone of the repository at `source`, which may be in another sandbox.
+    pub fn clone_of(sandbox: &'a Sandbox, source: &str, name: &str, options: &[&str]) -> Self {
+        let arguments = ["clone", "--quiet", "--template=", source, name];
+        sandbox.program("git").args(arguments).args(options).ok();
+        Self { sandbox, root: sandbox.path("code").join(name) }
+    }
+
     pub fn path(&self, relative: &str) -> PathBuf {
         self.root.join(relative)
     }

@@ -140,6 +140,9 @@ impl Indexer<'_> {
     /// The stored index, with knowledge that was written since. `None` before the first build.
     pub fn open(&self) -> Result<Option<Index>> {
         let Some(index) = Index::open(&self.folder())? else { return Ok(None) };
+        if let Some(own) = self.pulse.project().knowledge().worktree_records()? {
+            return index.with_notes(&own.into_iter().map(note).collect::<Vec<_>>()).map(Some);
+        }
         if !self.pulse.project().knowledge().has_changed_since(index.checked_at()) {
             return Ok(Some(index));
         }
@@ -158,6 +161,10 @@ impl Indexer<'_> {
     /// A missing repository or an unreadable record is returned as a warning; the rest is indexed.
     fn gather_sources(&self) -> Result<(Sources, Vec<Error>)> {
         let project = self.pulse.project();
+        // Every checkout shares the index, so it follows the project's registered directory.
+        if project.is_worktree_copy() {
+            return Pulse::at(project.registered()?.into())?.indexer().gather_sources();
+        }
         let (notes, mut problems) = self.notes()?;
         let mut repositories = Vec::new();
         for name in project.repos().iter().map(|repo| &repo.name) {

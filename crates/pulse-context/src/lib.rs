@@ -23,6 +23,7 @@ mod rules;
 mod search;
 pub mod semantic;
 mod session;
+mod suggest;
 mod text;
 
 pub use pulse_index::{Kind, Query};
@@ -42,4 +43,5 @@ pub use crate::search::{Mode, SearchRequest, SearchResults};
 pub use crate::session::{
     Delivery, Session, SessionKey, SessionState, SessionSummary, Start, refuse_if_live, sessions,
 };
+pub use crate::suggest::{SuggestRequest, Suggestions};
 pub use crate::text::{Budget, FRAME_END, FRAME_START, inert};

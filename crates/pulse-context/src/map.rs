@@ -34,6 +34,7 @@ struct Contents<'a> {
     repos: Vec<(&'a Repo, String)>,
     relationships: Vec<Entry>,
     rules: Entry,
+    conflicts: Option<Entry>,
 }
 
 /// A level of detail. The map uses the highest one that fits.
@@ -118,7 +119,20 @@ fn contents<'a>(pulse: &'a Pulse, view: &IndexView, budget: Budget) -> Result<Co
         repos: pulse.project().repos().iter().map(|repo| (repo, about(&repo.name))).collect(),
         relationships: edges.iter().map(relationship_entry).collect(),
         rules: rules::summary(pulse)?.entry.cut_to(budget.in_bytes() / 5),
+        conflicts: conflicts_entry(pulse)?,
     })
+}
+
+/// Such records are left out of every answer, which the agent could not otherwise know.
+fn conflicts_entry(pulse: &Pulse) -> Result<Option<Entry>> {
+    const MAX_NAMED: usize = 3;
+    let files = pulse.project().knowledge().conflicted()?;
+    let named =
+        files.iter().take(MAX_NAMED).map(|it| pulse.path_from_here(it).display().to_string());
+    let more = (files.len() > MAX_NAMED).then(|| format!("and {} more", files.len() - MAX_NAMED));
+    let names = named.chain(more).collect::<Vec<_>>().join(", ");
+    let line = format!("Knowledge that is left out until its merge conflict is resolved: {names}");
+    Ok((!files.is_empty()).then(|| Entry::new(Section::Project, &line)))
 }
 
 impl Contents<'_> {
@@ -153,6 +167,7 @@ impl Contents<'_> {
             true => entries.extend([self.rules.clone(), self.index_state.clone()]),
             false => entries.push(self.rules.cut_to(0)),
         }
+        entries.extend(self.conflicts.clone().filter(|_| detail.locations));
         entries
     }
 }

@@ -83,7 +83,9 @@ impl TaskScope {
     /// If `cwd` is above several repositories, they are all the task's own.
     fn of_project(home: &Home, cwd: &Path, location: &Location) -> Self {
         let mut scope = Self::empty(home, cwd);
-        scope.settings.push(real_path(&location.project.manifest_file()));
+        let manifests =
+            [location.project.manifest_file(), location.project.registered_manifest_file()];
+        scope.settings.extend(manifests.iter().map(|file| real_path(file)));
         for repo in location.project.repos() {
             if let Some(root) = location.checkout_of(&repo.name) {
                 let is_own = location.repo.as_ref().is_none_or(|own| *own == repo.name);

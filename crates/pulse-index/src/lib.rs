@@ -32,7 +32,7 @@ pub use index::{Index, IndexedFile, RepoStatistics};
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
 pub use query::{Query, is_stopword_anywhere};
 pub use rank::Signal;
-pub use role::{Role, subject_of_file};
+pub use role::{Role, is_production_code, subject_of_file};
 pub use search::{Boost, Neighbour, Scored, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
 pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, update};

@@ -1,5 +1,7 @@
 //! What a file is for, going by the conventions of its path.
 
+use pulse_syntax::{ChunkKind, Language};
+
 use crate::Kind;
 use crate::words::parts;
 
@@ -102,6 +104,12 @@ pub fn subject_of_file(path: &str) -> String {
     let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);
     let words = stem.split(['.', '-']).flat_map(parts);
     words.filter(|word| !is_among(word, TEST_ENDINGS)).map(str::to_lowercase).collect()
+}
+
+/// Whether `path` is source code, and no test, example or copy of another project's.
+pub fn is_production_code(path: &str) -> bool {
+    Language::of(path).is_some_and(|language| language.kind() == ChunkKind::Source)
+        && Role::of(path, Kind::Source, false) == Role::Main
 }
 
 fn is_among(name: &str, names: &[&str]) -> bool {

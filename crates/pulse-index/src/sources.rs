@@ -25,7 +25,7 @@ impl Sources {
     pub fn new(project: &Project, settings: &Settings, repositories: Vec<Repository>) -> Self {
         // A team may keep its knowledge inside a repository. If those files were also indexed as
         // docs, each record would be found twice, and superseded ones would be delivered.
-        let [shared, _] = project.knowledge().folders();
+        let shared = project.knowledge().registered_folder();
         let copies = repositories.iter().filter_map(|repo| {
             let inside = shared.strip_prefix(&repo.root).ok()?;
             Some(repo.worktrees.iter().chain([&repo.root]).map(move |root| root.join(inside)))

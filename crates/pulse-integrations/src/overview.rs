@@ -107,6 +107,7 @@ impl Overview {
         for (id, project) in
             home.projects()?.into_iter().filter(|(id, _)| only.is_none_or(|only| only == id))
         {
+            let project = project.and_then(|project| project.seen_from(home.env().cwd()));
             match project.and_then(|project| Pulse::at(project.into())) {
                 Ok(pulse) => projects.push(ProjectOverview::gather(&pulse, &mut warnings)),
                 Err(error) => warnings.push(error.within(id).to_string()),
@@ -157,6 +158,8 @@ impl ProjectOverview {
             presence: project.presence_of(&repo.name),
             index: index_of(&repo.name),
         });
+        let unreadable = or_warn(project.knowledge().list(), warnings).problems;
+        warnings.extend(unreadable.iter().map(ToString::to_string));
         let sessions = or_warn(pulse_context::sessions(pulse.home(), Some(project.id())), warnings);
         Self {
             id: project.id().clone(),

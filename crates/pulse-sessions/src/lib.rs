@@ -7,6 +7,7 @@
 pub mod analysis;
 pub mod audit;
 mod conversation;
+mod corrections;
 pub mod cost;
 mod formats;
 pub mod log;
@@ -16,6 +17,7 @@ pub mod replay;
 pub mod summary;
 
 pub use crate::analysis::Analysis;
-pub use crate::conversation::Conversation;
+pub use crate::conversation::{Conversation, pattern, sentences};
+pub use crate::corrections::{Correction, Corrections, repeated_corrections};
 pub use crate::formats::{session_files, steps};
 pub use crate::loops::{Loop, LoopDetector};

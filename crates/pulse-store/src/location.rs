@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use pulse_base::{Checkout, Code, Error, Result, real_path};
 
+use crate::project::in_main_checkout;
 use crate::registry::Registry;
 use crate::{Home, Project, ProjectId, RepoName};
 
@@ -72,7 +73,7 @@ impl Home {
             (None, Some((id, ..))) => id.as_str(),
             (None, None) => self.infer_project(&registry, &cwd, repo)?.as_str(),
         };
-        let project = Project::load(self, &registry, id)?;
+        let project = Project::load(self, &registry, id)?.seen_from(&cwd)?;
 
         let current_checkout = around
             .filter(|(id, repo, _)| *id == project.id() && project.path_of(repo).is_some())
@@ -97,10 +98,12 @@ impl Home {
         cwd: &Path,
         repo: Option<&str>,
     ) -> Result<&'a ProjectId> {
-        let project_files = registry
-            .projects
-            .iter()
-            .find(|(id, registration)| cwd.starts_with(self.directory_of(id, registration)));
+        let in_main = in_main_checkout(cwd);
+        let project_files = registry.projects.iter().find(|(id, registration)| {
+            let directory = self.directory_of(id, registration);
+            cwd.starts_with(&directory)
+                || in_main.as_ref().is_some_and(|it| it.starts_with(&directory))
+        });
         if let Some((id, _)) = project_files {
             return Ok(id);
         }

@@ -95,7 +95,7 @@ impl RepoView {
     }
 
     pub fn of(project: &Project, repo: &Repo) -> Self {
-        let Repo { name, remote, purpose, tags, mandatory } = repo.clone();
+        let Repo { name, remote, purpose, tags, mandatory, .. } = repo.clone();
         let (path, presence) = (project.path_of(&name).map(Into::into), project.presence_of(&name));
         Self { name, path, purpose, tags, mandatory, remote, presence }
     }

@@ -22,7 +22,7 @@ pub(super) fn anchored(sandbox: &Sandbox) -> (Repo<'_>, Value) {
     (auth, record)
 }
 
-fn path_and_state(repo: &Repo, record: &Value) -> [Value; 2] {
+pub(super) fn path_and_state(repo: &Repo, record: &Value) -> [Value; 2] {
     let mut shown = repo.pulse(&["knowledge", "show", id_of(record)]).json();
     ["path", "state"].map(|field| shown["anchors"][0][field].take())
 }
@@ -88,7 +88,7 @@ fn the_state_is_that_of_the_current_checkout() {
     assert_eq!(path_and_state(&auth, &record)[1], "fresh");
 
     fs::rename(&auth.root, sandbox.path("gone")).unwrap();
-    let report = sandbox.pulse(&["knowledge", "check"]).json();
+    let report = sandbox.pulse(&["knowledge", "check", "--json"]).fails().json();
     assert_eq!(report["unknown"][0]["anchors"][0]["state"], "unknown");
 }
 

@@ -2,9 +2,13 @@
 
 mod anchors;
 mod by_hand;
+mod check;
 mod delivery;
 mod importing;
 mod proposals;
+mod review;
+mod suggestions;
+mod team;
 
 use std::fs;
 

@@ -4,6 +4,7 @@
 
 pub mod model;
 mod registration;
+mod temporary;
 
 use std::path::{Path, PathBuf};
 
@@ -13,6 +14,7 @@ use pulse_store::{Home, Project, Relationship, RelationshipStatus, Repo};
 use serde::Serialize;
 
 use self::registration::Registered;
+pub use self::temporary::TemporaryProject;
 use crate::{Adapter, Mode, Outcome, Scope, State, Target, connect, connections};
 
 /// A project whose repositories are registered.

@@ -1,5 +1,6 @@
 //! Finds the repositories in some folders, and registers them in a new or existing project.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use pulse_base::{Checkout, Code, Error, Result};
@@ -25,19 +26,24 @@ pub(super) fn register(
     directory: Option<&Path>,
 ) -> Result<Registered> {
     let clones = find_clones(home, folders)?;
+    let mut warnings = Vec::new();
+    let committed = match (directory, chosen) {
+        (None, None) => project_to_join(home, folders, &clones, &mut warnings)?,
+        _ => None,
+    };
+    let directory = directory.or(committed.as_deref());
     let adopted = directory.map(|directory| home.project_in(directory)).transpose()?.flatten();
     let id = match (chosen, adopted) {
         (Some(chosen), _) => ProjectId::new(chosen)?,
         (None, Some(adopted)) => adopted,
         (None, None) => choose_project(home, &clones)?,
     };
-    let mut project = open_or_create(home, id, directory)?;
+    let mut project = open_or_create(home, id, directory)?.seen_from(home.env().cwd())?;
 
     // Other clones in the same folder are the user's own, so they stay out of a team's manifest.
     let is_team_project = project.is_shared() && !project.repos().is_empty();
     let roots: Vec<_> = clones.iter().map(|clone| clone.root.clone()).collect();
     let binding = project.bind_clones(&roots)?;
-    let mut warnings = Vec::new();
     for clone in clones.iter().filter(|clone| binding.unrelated.contains(&clone.root)) {
         if is_team_project && !clone.named {
             let root = clone.root.display();
@@ -54,6 +60,62 @@ pub(super) fn register(
         }
     }
     Ok(Registered { project, to_clone: binding.to_clone, warnings })
+}
+
+/// The directory of a project that one of the clones holds, unless this machine has another
+/// project for those clones or under that id.
+fn project_to_join(
+    home: &Home,
+    folders: &[PathBuf],
+    clones: &[FoundClone],
+    warnings: &mut Vec<String>,
+) -> Result<Option<PathBuf>> {
+    let mut known = clones.iter().filter_map(|it| home.locate_work(&it.root, None, None).ok());
+    let known = known.find(|location| location.repo.is_some()).map(|location| location.project);
+    if known.as_ref().is_some_and(Project::is_shared) {
+        return Ok(None);
+    }
+    let Some(directory) = committed_project(home, folders)? else { return Ok(None) };
+    let Some(id) = home.project_in(&directory)? else { return Ok(None) };
+    let namesake = home.project(id.as_str()).and_then(|project| project.seen_from(&directory));
+    let namesake = namesake.ok().filter(|project| project.directory() != directory);
+    let Some(other) = known.or(namesake) else { return Ok(Some(directory)) };
+    warnings.push(format!(
+        "{} holds the project {id}, which was not joined because of your project {other}; \
+         to join it, run `pulse project remove {other}` and then `pulse setup`",
+        directory.display(),
+        other = other.id()
+    ));
+    Ok(None)
+}
+
+/// The one project directory that is committed in the clones in `folders`, or else in those in the
+/// working directory.
+pub(super) fn committed_project(home: &Home, folders: &[PathBuf]) -> Result<Option<PathBuf>> {
+    let env = home.env();
+    let mut found = Vec::new();
+    for folder in folders
+        .iter()
+        .map(|it| env.absolute(it))
+        .chain(folders.is_empty().then(|| env.cwd().into()))
+    {
+        // A linked worktree may hold a project that its clone does not have yet.
+        let roots = match Checkout::containing(&folder) {
+            Some(checkout) => vec![checkout.root],
+            None => clones_in(env, &folder)?,
+        };
+        for root in roots {
+            found.extend(home.projects_committed_in(&root)?);
+        }
+    }
+    // Two clones of one repository hold the same project.
+    let mut ids = HashSet::new();
+    found.retain(|directory| ids.insert(home.project_in(directory).ok()));
+    if let [one, other, ..] = &found[..] {
+        let message = format!("{} and {} each hold a project", one.display(), other.display());
+        return Err(Error::invalid("directory", message).hint("choose one with --directory"));
+    }
+    Ok(found.pop())
 }
 
 fn find_clones(home: &Home, folders: &[PathBuf]) -> Result<Vec<FoundClone>> {
@@ -107,7 +169,13 @@ fn open_or_create(home: &Home, id: ProjectId, directory: Option<&Path>) -> Resul
             Ok(private)
         }
         (Ok(known), None) => Ok(known),
-        (Err(error), _) if error.code != Code::UnknownProject => Err(error),
+
+        (Err(error), None) if error.code != Code::UnknownProject => Err(error),
+        (Err(error), Some(directory))
+            if error.code != Code::UnknownProject && home.project_in(directory)?.is_none() =>
+        {
+            Err(error)
+        }
         _ => {
             home.create_project(NewProject { id, name: None, directory: directory.map(Into::into) })
         }

@@ -14,7 +14,8 @@ use jiff::Timestamp;
 pub(crate) use pulse_runtimes::Action;
 
 pub(crate) use self::outcome::{Outcome, Output, Status, looks_like_error, text_of_json};
-pub(crate) use self::phrases::{Claim, Prompt, Reply, pattern};
+pub(crate) use self::phrases::{Claim, Prompt, Reply};
+pub use self::phrases::{pattern, sentences};
 pub(crate) use self::tools::{AccessKind, Call, FileAccess};
 use crate::cost::Request;
 

@@ -12,11 +12,17 @@ const MAX_PROMPT_CHARS: usize = 600;
 const MAX_QUOTE_CHARS: usize = 160;
 
 /// Compiles a list of phrases, which may be spread over lines with ` | ` between them.
-pub(crate) fn pattern(phrases: &str) -> Regex {
+pub fn pattern(phrases: &str) -> Regex {
     let joined = phrases.lines().map(str::trim).collect::<Vec<_>>().join(" ").replace(" | ", "|");
     // Without Unicode classes, word boundaries stay on the regex engine's fast path.
     let mut builder = RegexBuilder::new(&joined);
     builder.unicode(false).case_insensitive(true).build().expect("the phrases are a valid pattern")
+}
+
+/// The sentences of a text that is on one line.
+pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    let sentences = text.split_inclusive(". ").flat_map(|part| part.split_inclusive("! "));
+    sentences.flat_map(|part| part.split_inclusive("? ")).map(str::trim_end)
 }
 
 macro_rules! patterns {

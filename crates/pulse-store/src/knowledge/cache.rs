@@ -1,5 +1,5 @@
-//! A one-file cache of what every prompt needs from knowledge: the rules, the anchored records, and
-//! the path of each record.
+//! A one-file cache of what every prompt needs from knowledge: the rules, the anchored records, the
+//! path of each record, and the files with merge conflicts.
 //!
 //! A hook has no time to parse every record. The cache is valid while the knowledge folders and the
 //! cached records' files are unchanged. Every full listing refreshes it.
@@ -13,10 +13,14 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use pulse_base::{Result, write_cache};
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Knowledge, Record, Status};
+use super::{Kind, Knowledge, Listing, Record, Status, hash};
 
 /// The number is the format's version. It can change freely, since the cache can be rebuilt.
-const FILE_NAME: &str = "knowledge-1.json";
+const FILE_NAME: &str = "knowledge-2.json";
+const WORKTREES_FOLDER: &str = "worktree-knowledge";
+
+/// The cache of a worktree's copy is deleted at this age, since worktrees come and go.
+const WORKTREE_CACHE_MAX_AGE: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// The resolution of file times. They come from a coarser clock than the process's, and some file
 /// systems store only whole seconds.
@@ -35,6 +39,7 @@ struct RecordCache {
     stamp: Stamp,
     records: Vec<Record>,
     files: BTreeMap<String, PathBuf>,
+    conflicted: Vec<PathBuf>,
 }
 
 /// The cache as this process last loaded it, so that a prompt parses the file only once.
@@ -64,6 +69,23 @@ impl Knowledge<'_> {
         self.cached_records(is_anchored)
     }
 
+    /// Every deliverable record of a worktree's copy, which searches lay over the shared index.
+    /// `None` for the registered directory. Cheap enough for a hook.
+    pub fn worktree_records(&self) -> Result<Option<Vec<Record>>> {
+        self.project
+            .is_worktree_copy()
+            .then(|| self.cached_records(Record::is_deliverable))
+            .transpose()
+    }
+
+    /// The record files that hold a merge conflict. Cheap enough for a hook.
+    pub fn conflicted(&self) -> Result<Vec<PathBuf>> {
+        match self.valid_cache() {
+            Some(cache) => Ok(cache.conflicted.clone()),
+            None => Ok(self.list()?.conflicted),
+        }
+    }
+
     /// Whether a record may have been added, removed or rewritten by Pulse or git since `time`.
     /// It costs two `stat` calls, and can miss an edit by hand.
     pub fn has_changed_since(&self, time: SystemTime) -> bool {
@@ -86,13 +108,19 @@ impl Knowledge<'_> {
         Stamp { changed: paths.map(|path| (path.clone(), modified(&path))).collect(), taken }
     }
 
-    pub(super) fn save_cache(&self, stamp: Stamp, all: &[Record]) {
+    pub(super) fn save_cache(&self, stamp: Stamp, listing: &Listing) {
+        let all = &listing.records;
         let files = all.iter().map(|record| (record.id.clone(), record.file.clone())).collect();
-        let records =
-            all.iter().filter(|it| is_confirmed_rule(it) || is_anchored(it)).cloned().collect();
-        let new = RecordCache { stamp, records, files };
-        let is_same = |old: Arc<RecordCache>| old.records == new.records && old.files == new.files;
+        let is_copy = self.project.is_worktree_copy();
+        let records = all.iter().filter(|it| is_copy || is_confirmed_rule(it) || is_anchored(it));
+        let (records, conflicted) = (records.cloned().collect(), listing.conflicted.clone());
+        let new = RecordCache { stamp, records, files, conflicted };
+        let is_same = |old: Arc<RecordCache>| {
+            (&old.records, &old.files, &old.conflicted)
+                == (&new.records, &new.files, &new.conflicted)
+        };
         if !self.has_no_folder() && !self.valid_cache().is_some_and(is_same) {
+            self.remove_old_worktree_caches();
             write_cache(&self.cache_file(), &new);
             self.project.loaded_cache.set(new.into());
         }
@@ -111,9 +139,10 @@ impl Knowledge<'_> {
     fn valid_cache(&self) -> Option<Arc<RecordCache>> {
         let is_current = |cache: &Arc<RecordCache>| {
             let is_older = |time| is_clearly_before(time, cache.stamp.taken);
+            let mut files = cache.records.iter().map(|it| &it.file).chain(&cache.conflicted);
             cache.stamp.changed == self.stamp().changed
                 && cache.stamp.changed.iter().filter_map(|(_, time)| *time).all(is_older)
-                && cache.records.iter().all(|record| modified(&record.file).is_some_and(is_older))
+                && files.all(|file| modified(file).is_some_and(is_older))
         };
         let in_memory = self.project.loaded_cache.get().filter(is_current);
         in_memory.or_else(|| self.load_cache().filter(is_current))
@@ -130,7 +159,20 @@ impl Knowledge<'_> {
     }
 
     fn cache_file(&self) -> PathBuf {
-        self.project.home().local_dir(self.project.id()).join(FILE_NAME)
+        if !self.project.is_worktree_copy() {
+            return self.local_dir().join(FILE_NAME);
+        }
+        let copy = hash(&self.project.directory().to_string_lossy());
+        self.local_dir().join(WORKTREES_FOLDER).join(format!("{copy}-{FILE_NAME}"))
+    }
+
+    fn remove_old_worktree_caches(&self) {
+        let entries = fs::read_dir(self.local_dir().join(WORKTREES_FOLDER));
+        for file in entries.into_iter().flatten().flatten().map(|entry| entry.path()) {
+            if modified(&file).and_then(|at| at.elapsed().ok()) > Some(WORKTREE_CACHE_MAX_AGE) {
+                let _ = fs::remove_file(file);
+            }
+        }
     }
 }
 

@@ -1,15 +1,18 @@
 //! Knowledge records, each a Markdown file in the project's `knowledge/` folder.
 //!
-//! Records that agents propose are kept in a separate local folder until someone confirms them.
+//! Agents' proposals and Pulse's own suggestions stay in local folders until someone confirms them.
 
 mod anchor;
 mod cache;
+mod check;
+mod duplicates;
 mod format;
 mod import;
 mod operations;
 mod proposals;
 mod record;
 mod review;
+mod suggestions;
 mod write;
 
 use std::collections::HashMap;
@@ -18,16 +21,19 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use pulse_base::{AtPath, Error, Result, read_text};
+use pulse_base::{AtPath, Error, Result, conflict_line, read_text};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{Project, RepoPath};
-pub use anchor::{Anchor, AnchorState, Effort};
+pub use anchor::{Anchor, AnchorState, CodeChange, Effort};
 pub(crate) use cache::LoadedCache;
+pub use check::{CheckOptions, CheckReport};
+pub use duplicates::Stems;
 pub use import::{Detected, ImportState, Offer, body_of};
 pub use operations::{Changes, Draft, Filter};
 pub use proposals::Proposal;
 pub use record::{Kind, MAX_BODY_BYTES, Origin, Record, Scope, Status};
-pub use review::CheckReport;
+pub use review::{Duplicate, Review};
 
 pub(crate) const FOLDER: &str = "knowledge";
 const MAX_FILE_BYTES: usize = MAX_BODY_BYTES + (64 << 10);
@@ -44,6 +50,8 @@ pub struct Knowledge<'a> {
 pub struct Listing {
     pub records: Vec<Record>,
     pub problems: Vec<Error>,
+    /// The unreadable files that hold a merge conflict.
+    pub conflicted: Vec<PathBuf>,
 }
 
 impl Project {
@@ -55,8 +63,16 @@ impl Project {
 impl Knowledge<'_> {
     /// The folder of the project's records, then that of proposals. Neither need exist.
     pub fn folders(&self) -> [PathBuf; 2] {
-        let local = self.project.home().local_dir(self.project.id());
-        [self.project.directory().join(FOLDER), local.join("proposals")]
+        [self.project.directory().join(FOLDER), self.local_dir().join("proposals")]
+    }
+
+    fn local_dir(&self) -> PathBuf {
+        self.project.home().local_dir(self.project.id())
+    }
+
+    /// The first of [`Self::folders`], in the registered directory rather than a worktree's copy.
+    pub fn registered_folder(&self) -> PathBuf {
+        self.project.registered_directory().join(FOLDER)
     }
 
     /// The paths of all record files.
@@ -85,10 +101,14 @@ impl Knowledge<'_> {
                     }
                 },
                 Ok(None) => {}
-                Err(problem) => listing.problems.push(problem),
+                Err(problem) => {
+                    listing.problems.push(problem);
+                    let text = read_text(&file, MAX_FILE_BYTES).ok().flatten();
+                    listing.conflicted.extend(text.and_then(|it| conflict_line(&it)).map(|_| file));
+                }
             }
         }
-        self.save_cache(stamp, &listing.records);
+        self.save_cache(stamp, &listing);
         Ok(listing)
     }
 
@@ -107,9 +127,10 @@ impl Knowledge<'_> {
         }
     }
 
-    /// The record with this id, or the only one whose id starts with it.
+    /// The record or suggestion with this id, or the only one whose id starts with it.
     pub fn get(&self, id: &str) -> Result<Record> {
-        let Listing { mut records, problems } = self.list()?;
+        let Listing { mut records, problems, .. } = self.list()?;
+        records.extend(self.suggestions()?);
         if let Some(exact) = records.iter().position(|record| record.id == id) {
             return Ok(records.swap_remove(exact));
         }
@@ -130,7 +151,7 @@ impl Knowledge<'_> {
         let [shared, proposals] = self.folders();
         let name = RepoPath::inside(&shared, file).or_else(|| RepoPath::inside(&proposals, file));
         let mut record = format::parse(text, file, name.as_ref().map_or("", RepoPath::as_str))?;
-        record.proposed = file.starts_with(proposals);
+        record.proposed = file.starts_with(proposals) || self.is_suggestion(file);
         if let Some(repo) = &record.repo {
             self.project.repo(repo.as_str()).map_err(|cause| cause.within(file.display()))?;
         }
@@ -180,4 +201,9 @@ fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
 fn is_markdown(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
+}
+
+/// Sixteen hexadecimal digits.
+pub fn hash(text: &str) -> String {
+    format!("{:016x}", xxh3_64(text.as_bytes()))
 }

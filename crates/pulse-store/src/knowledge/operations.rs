@@ -6,7 +6,7 @@ use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Anchor, Effort, Kind, Listing, Origin, Record, Scope, Status};
+use super::{Anchor, AnchorState, Effort, Kind, Listing, Origin, Record, Scope, Status};
 use crate::{Location, RepoName};
 
 /// A record to add.
@@ -136,22 +136,40 @@ impl Location {
             replace(&mut record.anchors, changes.anchors.map(|it| self.anchors(&it)).transpose()?);
             Ok(())
         });
-        edited.map(|record| self.checked(record))
+        self.keep_fresh(edited?)
     }
 
-    /// Marks a record as true of the current code, by updating its anchors' hashes.
+    /// Marks a record as true of the current code, as well as of the versions verified before.
     pub fn verify_knowledge(&self, id: &str) -> Result<Record> {
-        let verified = self.project.knowledge().edit(id, |record| self.verify_anchors(record));
-        verified.map(|record| self.checked(record))
+        self.verify(id, None)
     }
 
-    /// Verifies a record and marks it confirmed, in one write.
+    /// Verifies a record and marks it confirmed.
     pub fn confirm_knowledge(&self, id: &str) -> Result<Record> {
-        let confirmed = self.project.knowledge().edit(id, |record| {
-            record.status = Status::Confirmed;
-            self.verify_anchors(record)
-        });
-        confirmed.map(|record| self.checked(record))
+        self.verify(id, Some(Status::Confirmed))
+    }
+
+    fn verify(&self, id: &str, status: Option<Status>) -> Result<Record> {
+        let record = self.project.knowledge().edit(id, |record| {
+            replace(&mut record.status, status);
+            let current = self.current_anchors(record)?;
+            if record.proposed {
+                record.anchors = current;
+            } else {
+                // New hashes in a shared file would conflict with those of another branch.
+                record.anchors.iter_mut().zip(current).for_each(|(old, now)| old.path = now.path);
+            }
+            Ok(())
+        })?;
+        self.add_verifications(&record, |_| true)?;
+        Ok(self.checked(record))
+    }
+
+    /// Checks a record that was just edited, and verifies its new text against its fresh anchors.
+    pub(super) fn keep_fresh(&self, record: Record) -> Result<Record> {
+        let record = self.checked(record);
+        self.add_verifications(&record, |it| !record.proposed && it.state == AnchorState::Fresh)?;
+        Ok(record)
     }
 
     pub(super) fn record_from(&self, draft: Draft) -> Result<Record> {

@@ -1,24 +1,21 @@
 //! Findings that agents propose. This is an agent's only way to write knowledge, and it can only
 //! add records.
 
-use std::collections::HashSet;
-
 use jiff::SignedDuration;
 use pulse_base::{Code, Error, Result};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::duplicates::Wording;
 use super::{Draft, Kind, Origin, Record, Status};
 use crate::Location;
 
 const MAX_PROPOSAL_BYTES: usize = 4 << 10;
 const MAX_PER_HOUR: usize = 10;
 const MAX_UNREVIEWED: usize = 100;
-/// Two texts whose Jaccard similarity reaches this are duplicates.
+/// A proposal that is this similar to a record is refused.
 const DUPLICATE_SIMILARITY: f64 = 0.7;
-/// Words are cut to this length, so that "expires" matches "expired".
-const STEM_LETTERS: usize = 5;
 
 /// What an agent has learned. It has no field for a type, a status or an id, by design.
 #[derive(Debug, Clone, Deserialize, JsonSchema)]
@@ -93,11 +90,9 @@ impl Location {
 
 /// Superseded records count too, so that a rejected proposal cannot be made again.
 fn refuse_duplicate(new: &Record, known: &[Record]) -> Result<()> {
-    let (body, whole) = (stems(&[&new.body]), stems(&[&new.title, &new.body]));
-    let is_duplicate = |old: &&Record| {
-        jaccard(&body, &stems(&[&old.body])) >= DUPLICATE_SIMILARITY
-            || jaccard(&whole, &stems(&[&old.title, &old.body])) >= DUPLICATE_SIMILARITY
-    };
+    let wording = Wording::of(new);
+    let is_duplicate =
+        |old: &&Record| wording.similarity(&Wording::of(old)) >= DUPLICATE_SIMILARITY;
     let mut comparable = known.iter().filter(|old| old.body.len() <= 4 * MAX_PROPOSAL_BYTES);
     let Some(old) = comparable.find(is_duplicate) else { return Ok(()) };
     let message = format!(
@@ -105,26 +100,4 @@ fn refuse_duplicate(new: &Record, known: &[Record]) -> Result<()> {
         old.id, old.status, old.title
     );
     Err(Error::invalid("body", message).hint("if that record is wrong, tell the user"))
-}
-
-fn stems(texts: &[&str]) -> HashSet<String> {
-    let text = texts.join(" ").to_lowercase();
-    let mut stems = HashSet::new();
-    for word in text.split(|c: char| !c.is_alphanumeric()) {
-        let letters: Vec<char> = word.chars().collect();
-        if letters.iter().any(|&letter| letter >= '\u{2e80}') {
-            // Chinese and Japanese have no spaces, so pairs of characters stand in for words.
-            stems.extend(letters.windows(2).map(String::from_iter));
-        } else if letters.iter().any(char::is_ascii_digit) {
-            stems.insert(word.to_owned());
-        } else if letters.len() > 3 {
-            stems.insert(letters.iter().take(STEM_LETTERS).collect());
-        }
-    }
-    if stems.is_empty() { HashSet::from([text]) } else { stems }
-}
-
-/// The size of the intersection over the size of the union.
-fn jaccard(one: &HashSet<String>, other: &HashSet<String>) -> f64 {
-    one.intersection(other).count() as f64 / one.union(other).count() as f64
 }

@@ -68,7 +68,7 @@ pub struct Record {
     pub file: PathBuf,
     pub anchors: Vec<Anchor>,
     pub origin: Option<Origin>,
-    /// An agent wrote it, and it stays on this machine until someone confirms it.
+    /// An agent proposed it or Pulse suggested it, and it stays on this machine until someone confirms it.
     pub proposed: bool,
 }
 
@@ -86,7 +86,10 @@ pub struct Origin {
     /// The imported file: its path in `repo`, or else only its name.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<RepoPath>,
-    /// A hash of the text as it was imported, which tells whether it has been edited since.
+    /// What a suggested record was drafted from, such as `commit 1a2b3c4d5e`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence: Option<String>,
+    /// A hash of the text that it was imported or drafted from.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,7 +1,7 @@
 //! Adding, editing and removing records.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use pulse_base::{
     AtPath, Error, Lock, Result, conflict_line, read_text, too_large, write_atomically,
@@ -27,6 +27,7 @@ impl Knowledge<'_> {
         let _lock = self.project.home().lock_files()?;
         let record = self.get(id)?;
         self.delete(&record.file)?;
+        self.verifications(&record).remove_all()?;
         // An interrupted confirmation can leave a proposal with the same id, which would now
         // reappear.
         if let Some(leftover) = self.find(&record.id)?.filter(|found| found.proposed) {
@@ -35,13 +36,22 @@ impl Knowledge<'_> {
         Ok(record)
     }
 
-    pub(super) fn create(&self, _held: &Lock, mut record: Record) -> Result<Record> {
-        record.normalise()?;
-        record.id = format::new_id();
+    pub(super) fn create(&self, _held: &Lock, record: Record) -> Result<Record> {
         let [shared, proposals] = self.folders();
-        let file =
-            if record.proposed { proposals } else { shared }.join(format::file_name(&record));
-        self.save(&file, &format::render(&record)?, &record)
+        let folder = if record.proposed { proposals } else { shared };
+        self.create_at(record, |name| folder.join(name))
+    }
+
+    /// `file_for` turns the name that Pulse gives the record into its path.
+    pub(super) fn create_at(
+        &self,
+        mut record: Record,
+        file_for: impl FnOnce(String) -> PathBuf,
+    ) -> Result<Record> {
+        record.normalise()?;
+        record.bind_new_anchors();
+        record.id = format::new_id();
+        self.save(&file_for(format::file_name(&record)), &format::render(&record)?, &record)
     }
 
     pub(super) fn change(
@@ -55,6 +65,7 @@ impl Knowledge<'_> {
         change(&mut record)?;
         record.id = before.id;
         record.normalise()?;
+        record.bind_new_anchors();
 
         let old_text = read_text(&before.file, MAX_FILE_BYTES)?.unwrap_or_default();
         let text = format::rewrite(&old_text, &record, &before.file)?;

@@ -36,19 +36,27 @@ pub fn clones_in(env: &Environment, folder: &Path) -> Result<Vec<PathBuf>> {
 }
 
 impl Project {
-    /// Binds each clone to the repository that has its remote. The manifest is not changed.
+    /// Binds each clone to the repository that it is a clone or a fork of. The manifest is not
+    /// changed.
     pub fn bind_clones(&mut self, clones: &[PathBuf]) -> Result<Binding> {
-        let mut binding = Binding::default();
-        for clone in clones {
-            let root = clone_root(self.home.env(), clone)?;
-            if self.repo_at(&root).is_some() {
-                continue;
-            }
-            match self.match_absent_repo(&root, &self.remotes_at(&root)).cloned() {
-                Some(name) => {
-                    binding.bound.push(self.edit_repo(name.as_str(), Some(&root), |_| {})?)
+        let roots = clones.iter().map(|clone| clone_root(self.home.env(), clone));
+        let mut binding =
+            Binding { unrelated: roots.collect::<Result<_>>()?, ..Binding::default() };
+        // A fork is bound only if the repository's own clone is not among them.
+        for matcher in [Self::match_absent_repo, Self::match_fork] {
+            for root in std::mem::take(&mut binding.unrelated) {
+                if self.repo_at(&root).is_some() {
+                    continue;
                 }
-                None => binding.unrelated.push(root),
+                match matcher(self, &root, &self.remotes_at(&root)).cloned() {
+                    Some(name) => {
+                        let lock = self.lock_and_reload()?;
+                        check_no_overlap(&self.home, &root, (&self.id, &name))?;
+                        self.bind(&lock, &name, root)?;
+                        binding.bound.push(name);
+                    }
+                    None => binding.unrelated.push(root),
+                }
             }
         }
         binding.to_clone = self.absent_repos().cloned().collect();
@@ -61,7 +69,8 @@ impl Project {
 
     /// The name that the clone at `root` has in this project, or else an unused one.
     pub(super) fn name_for(&self, root: &Path, remotes: &[String]) -> RepoName {
-        if let Some(known) = self.repo_at(root).or_else(|| self.match_absent_repo(root, remotes)) {
+        let known = self.repo_at(root).or_else(|| self.match_absent_repo(root, remotes));
+        if let Some(known) = known.or_else(|| self.match_fork(root, remotes)) {
             return known.clone();
         }
         let (own, parent) = (folder_name(root), root.parent().map(folder_name).unwrap_or_default());
@@ -78,7 +87,7 @@ impl Project {
         self.repos().iter().map(|repo| &repo.name).find(|name| self.path_of(name) == Some(root))
     }
 
-    fn absent_repos(&self) -> impl Iterator<Item = &Repo> {
+    pub(super) fn absent_repos(&self) -> impl Iterator<Item = &Repo> {
         self.repos().iter().filter(|repo| self.presence_of(&repo.name) != Presence::Present)
     }
 
@@ -152,6 +161,6 @@ pub(super) fn check_no_overlap(
     Ok(())
 }
 
-fn folder_name(path: &Path) -> String {
+pub(super) fn folder_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_base::{AtPath, Error, Result, real_path, write_atomically, yaml};
+use pulse_base::{AtPath, Error, Lock, Result, real_path, write_atomically, yaml};
 
-use super::manifest::{FILE_NAME, Manifest};
-use super::{Project, layout, relationships};
+use super::manifest::{FILE_NAME, Manifest, Repo};
+use super::{Project, in_main_checkout, layout, relationships};
 use crate::registry::Registry;
 use crate::{Home, ProjectId, knowledge};
 
@@ -32,6 +32,9 @@ impl Home {
         let lock = self.lock_files()?;
         let mut registry = self.registry()?;
         let shared = new.directory.map(|directory| real_path(&self.env().absolute(directory)));
+        // A worktree may be deleted at any time, so the main checkout's copy is registered.
+        let main_copy = shared.as_deref().and_then(in_main_checkout);
+        let shared = main_copy.filter(|copy| copy.join(FILE_NAME).exists()).or(shared);
         let directory = shared.clone().unwrap_or_else(|| self.projects_dir().join(new.id.as_str()));
         self.check_id_is_free(&registry, &new.id, shared.as_deref())?;
 
@@ -108,6 +111,10 @@ impl Project {
         if from == to {
             return Ok(());
         }
+        if self.is_worktree_copy() {
+            return Err(Error::new(format!("{} is only this worktree's copy", from.display()))
+                .hint("move the project from the main checkout"));
+        }
         if to.starts_with(from.join(knowledge::FOLDER)) {
             let message = format!("{} is inside the project's knowledge", to.display());
             return Err(Error::invalid("directory", message).hint("choose a directory outside it"));
@@ -127,7 +134,18 @@ impl Project {
             let _ =
                 file.ancestors().skip(1).try_for_each(|folder| fs::remove_dir(from.join(folder)));
         }
-        Ok(())
+        self.record_first_commits(&lock)
+    }
+
+    fn record_first_commits(&mut self, held: &Lock) -> Result<()> {
+        let first_commit = |repo: &Repo| self.first_commit(self.path_of(&repo.name)?);
+        let found: Vec<_> = self.repos().iter().map(first_commit).collect();
+        self.save_manifest(held, |manifest| {
+            for (repo, commit) in manifest.repos.iter_mut().zip(found) {
+                repo.first_commit = repo.first_commit.take().or(commit);
+            }
+            Ok(())
+        })
     }
 }
 

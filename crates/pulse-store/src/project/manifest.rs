@@ -38,6 +38,9 @@ pub struct Repo {
     /// Where it is cloned from, without credentials.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remote: Option<String>,
+    /// Identifies its forks. Recorded only in a shared project.
+    #[serde(default, rename = "firstCommit", skip_serializing_if = "Option::is_none")]
+    pub first_commit: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub purpose: Option<String>,
     #[serde(default, deserialize_with = "lenient::tags", skip_serializing_if = "Vec::is_empty")]
@@ -105,7 +108,8 @@ named_enum! {
 
 impl Repo {
     pub fn named(name: RepoName) -> Self {
-        Self { name, remote: None, purpose: None, tags: Vec::new(), mandatory: false }
+        let (remote, first_commit, purpose) = (None, None, None);
+        Self { name, remote, first_commit, purpose, tags: Vec::new(), mandatory: false }
     }
 }
 

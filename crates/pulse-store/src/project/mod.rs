@@ -1,6 +1,8 @@
 //! A project: the repositories of one system, and what is known about how they fit together.
 
 mod clones;
+mod copies;
+mod forks;
 mod layout;
 mod lifecycle;
 mod manifest;
@@ -17,6 +19,7 @@ use crate::knowledge::LoadedCache;
 use crate::registry::{Registration, Registry};
 use crate::{Home, ProjectId, RepoName};
 pub use clones::{Binding, clones_in};
+pub(crate) use copies::in_main_checkout;
 pub use layout::Position;
 pub use lifecycle::NewProject;
 pub use manifest::{Agent, AgentRuntime, Component, Manifest, Models, Repo};
@@ -80,7 +83,7 @@ impl Project {
         self.manifest.name.as_deref().unwrap_or(self.id.as_str())
     }
 
-    /// Where the manifests and knowledge are.
+    /// Where the manifests and knowledge are. In a linked worktree, this may be its own copy.
     pub fn directory(&self) -> &Path {
         &self.directory
     }
@@ -96,6 +99,10 @@ impl Project {
 
     pub fn manifest_file(&self) -> PathBuf {
         self.directory.join(manifest::FILE_NAME)
+    }
+
+    pub fn registered_manifest_file(&self) -> PathBuf {
+        self.registered_directory().join(manifest::FILE_NAME)
     }
 
     pub fn repos(&self) -> &[Repo] {
@@ -144,7 +151,11 @@ impl Project {
     /// Takes the write lock, and returns the project freshly read from disk.
     pub(crate) fn lock(&self) -> Result<(Lock, Self)> {
         let lock = self.home.lock_files()?;
-        Ok((lock, self.home.project(self.id.as_str())?))
+        let current = self.home.project(self.id.as_str())?;
+        Ok((
+            lock,
+            if self.is_worktree_copy() { current.seen_from(&self.directory)? } else { current },
+        ))
     }
 
     fn lock_and_reload(&mut self) -> Result<Lock> {

@@ -64,10 +64,11 @@ impl Project {
         }
         check_no_overlap(&self.home, &root, (&self.id, &name))?;
 
+        let first_commit = self.is_shared().then(|| self.first_commit(&root)).flatten();
         self.save_manifest(&lock, |manifest| {
             if manifest.repo(name.as_str()).is_err() {
                 let remote = shareable_remote(&remotes);
-                manifest.repos.push(Repo { remote, ..Repo::named(name.clone()) });
+                manifest.repos.push(Repo { remote, first_commit, ..Repo::named(name.clone()) });
             }
             manifest.repo_mut(name.as_str()).map(describe)
         })?;
@@ -140,7 +141,7 @@ impl Project {
         })
     }
 
-    fn bind(&mut self, held: &Lock, name: &RepoName, root: PathBuf) -> Result<()> {
+    pub(super) fn bind(&mut self, held: &Lock, name: &RepoName, root: PathBuf) -> Result<()> {
         self.save_registration(held, |it| it.paths.insert(name.clone(), root)).map(drop)
     }
 

@@ -1,9 +1,11 @@
 //! `pulse knowledge`.
 
+mod check;
 mod editor;
 mod fields;
 mod import;
 mod review;
+mod suggest;
 mod view;
 
 use std::path::PathBuf;
@@ -11,7 +13,7 @@ use std::path::PathBuf;
 use clap::Subcommand;
 use pulse_base::{Code, Error, Result};
 use pulse_store::Location;
-use pulse_store::knowledge::{Changes, Draft, Filter, Kind};
+use pulse_store::knowledge::{Changes, Draft, Duplicate, Filter, Kind};
 
 use self::fields::{Fields, Text, parse};
 use crate::invocation::{Exit, Invocation};
@@ -76,31 +78,41 @@ pub(crate) enum Command {
         /// Its id, or the start of it
         id: String,
     },
-    /// Exit 1 if the code of any record has changed or gone
-    Check,
+    /// Exit 1 if the code of any record has changed or gone, or if nothing can be checked
+    Check(check::Check),
     /// Mark a record as still true after its code has changed
     Verify {
         /// Its id, or the start of it
         id: String,
     },
-    /// Go through proposals and outdated records
+    /// Go through proposals, suggestions, near-duplicates and outdated records
     Review,
+    /// Merge a record into another that says the same, and mark it as superseded
+    Merge {
+        /// Its id, or the start of it
+        id: String,
+        /// The record to keep
+        into: String,
+    },
+    /// Draft records for review from reverts, commit messages and comments that warn
+    Suggest(suggest::Suggest),
 }
 
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
-    let location = invocation.location()?;
+    let location = || invocation.location();
     match command {
-        Command::Add { fields, text } => add(fields, text, &location, invocation),
+        Command::Add { fields, text } => add(fields, text, &location()?, invocation),
         Command::List { kind, status, scope, tag } => {
             let (kind, status, scope) = (parse(kind)?, parse(status)?, parse(scope)?);
             let filter = Filter { kind, status, scope, repo: invocation.repo.clone(), tag };
-            let listing = location.list_knowledge(&filter)?;
+            let listing = location()?.list_knowledge(&filter)?;
             invocation.warn_each(&listing.problems);
             invocation.print(&listing.records, |page| view::table(page, &listing.records))
         }
         Command::Show { id } => {
-            let record = location.show_knowledge(&id)?;
-            invocation.print(&record, |page| view::whole(page, &record))
+            let location = location()?;
+            let review = location.review_of(location.show_knowledge(&id)?)?;
+            invocation.print(&review, |page| view::with_evidence(page, &review))
         }
         Command::Edit { id, fields, text, no_anchors } => {
             let mut changes =
@@ -109,26 +121,30 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 changes.anchors = Some(Vec::new());
             }
             let record = if changes == Changes::default() {
-                editor::revise(&location.show_knowledge(&id)?, &location, invocation)?
+                editor::revise(&location()?.show_knowledge(&id)?, &location()?, invocation)?
             } else {
-                location.edit_knowledge(&id, changes)?
+                location()?.edit_knowledge(&id, changes)?
             };
             view::report("Updated", &record, invocation)
         }
         Command::Import { file: Some(file), fields, .. } => {
             let given = fields.into_changes(invocation)?;
-            let draft = location.draft_from_file(&file, given.kind.unwrap_or(Kind::Fact))?;
-            view::report("Imported", &location.add_knowledge(draft.with(given))?, invocation)
+            let draft = location()?.draft_from_file(&file, given.kind.unwrap_or(Kind::Fact))?;
+            view::report("Imported", &location()?.add_knowledge(draft.with(given))?, invocation)
         }
-        Command::Import { file: None, yes, .. } => import::detect(yes, &location, invocation),
+        Command::Import { file: None, yes, .. } => import::detect(yes, &location()?, invocation),
         Command::Remove { id } => {
-            view::report("Removed", &location.project.knowledge().remove(&id)?, invocation)
+            view::report("Removed", &location()?.project.knowledge().remove(&id)?, invocation)
         }
-        Command::Check => review::check(&location, invocation),
+        Command::Check(arguments) => check::run(arguments, invocation),
+        Command::Suggest(arguments) => suggest::run(arguments, invocation),
+        Command::Merge { id, into } => {
+            view::report("Merged into", &location()?.merge_knowledge(&id, &into)?, invocation)
+        }
         Command::Verify { id } => {
-            view::report("Verified", &location.verify_knowledge(&id)?, invocation)
+            view::report("Verified", &location()?.verify_knowledge(&id)?, invocation)
         }
-        Command::Review => review::review(&location, invocation),
+        Command::Review => review::review(&location()?, invocation),
     }
 }
 
@@ -143,5 +159,10 @@ fn add(fields: Fields, text: Text, location: &Location, invocation: &Invocation)
         Some(body) => save(body)?,
         None => editor::compose("", invocation, save)?,
     };
+    if let Some(Duplicate { id, title, .. }) = location.review_of(record.clone())?.duplicate_of {
+        let merge = format!("pulse knowledge merge {} {id}", record.id);
+        invocation
+            .warn(format!("this is a near-duplicate of {id} ({title}); `{merge}` merges them"));
+    }
     view::report("Added", &record, invocation)
 }

@@ -1,40 +1,14 @@
-//! `pulse knowledge check` and `pulse knowledge review`.
+//! `pulse knowledge review`.
 
 use std::ops::ControlFlow;
 
 use pulse_base::Result;
-use pulse_base::units::count;
-use pulse_store::knowledge::{AnchorState, Changes, CheckReport, Status};
+use pulse_store::knowledge::{Changes, Review, Status};
 use pulse_store::{Location, Record};
 
 use super::{editor, view};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{self, Page, Text, accent, bad, bold, dim};
-
-const CHOICES: &str = "\n[c]onfirm, [e]dit, [s]upersede, [d]rop, [n]ext or [q]uit? ";
-
-pub(super) fn check(location: &Location, invocation: &Invocation) -> Result<Exit> {
-    let report = location.check_knowledge()?;
-    invocation.print(&report, |page| render_check(page, &report))?;
-    Ok(Exit::success_if(report.outdated.is_empty() && report.problems.is_empty()))
-}
-
-fn render_check(page: &mut Page, report: &CheckReport) {
-    for record in report.outdated.iter().chain(&report.unknown) {
-        page.line(accent(&record.id) + "  " + bold(&record.title));
-        for anchor in record.anchors.iter().filter(|anchor| anchor.state != AnchorState::Fresh) {
-            page.line(Text::from("  ") + view::anchor(anchor));
-        }
-    }
-    report.problems.iter().for_each(|problem| page.line(bad("✗ ") + problem));
-    page.gap();
-    let checked = count(report.checked, "anchored record");
-    if report.outdated.is_empty() {
-        return page.done(format!("Checked {checked}; none is out of date"));
-    }
-    page.line(bad("✗ ") + format!("Checked {checked}; {} out of date", report.outdated.len()));
-    page.next("Go through them with", "pulse knowledge review");
-}
+use crate::terminal::{self, Page, accent, bold, dim};
 
 pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exit> {
     let queue = location.knowledge_to_review()?;
@@ -42,53 +16,77 @@ pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exi
         return invocation.done(&queue, "Nothing to review");
     }
     if !invocation.is_interactive() {
-        return invocation.print(&queue, |page| {
-            view::table(page, &queue);
-            page.next(
-                "In a terminal this asks about each. In a script, use",
-                "pulse knowledge edit|verify|remove ID",
-            );
-        });
+        return invocation.print(&queue, |page| render_queue(page, &queue));
     }
-    for (record, number) in queue.iter().zip(1..) {
-        terminal::print(|page| page.line(dim(format!("\n── {number} of {} ──", queue.len()))))?;
-        if review_record(record.clone(), location, invocation)?.is_break() {
+    let total = queue.len();
+    for (review, number) in queue.into_iter().zip(1..) {
+        terminal::print(|page| page.line(dim(format!("\n── {number} of {total} ──"))))?;
+        // An earlier answer may have changed or removed the record that this one duplicates.
+        let review = location.review_of(location.show_knowledge(&review.record.id)?)?;
+        if ask_about(review, location, invocation)?.is_break() {
             break;
         }
     }
     Ok(Exit::Success)
 }
 
+fn render_queue(page: &mut Page, queue: &[Review]) {
+    view::table(page, &queue.iter().map(|review| review.record.clone()).collect::<Vec<_>>());
+    for review in queue.iter().filter(|it| !it.changes.is_empty() || it.duplicate_of.is_some()) {
+        page.gap();
+        page.line(accent(&review.record.id) + "  " + bold(&review.record.title));
+        view::evidence(page, review);
+    }
+    page.gap();
+    let commands = "pulse knowledge edit|verify|merge|remove ID";
+    page.next("In a terminal this asks about each. In a script, use", commands);
+}
+
 /// Shows one record and asks about it until it is dealt with. Breaks if the user quits.
-fn review_record(
-    mut record: Record,
+fn ask_about(
+    mut review: Review,
     location: &Location,
     invocation: &Invocation,
 ) -> Result<ControlFlow<()>> {
-    let id = record.id.clone();
-    terminal::print(|page| view::whole(page, &record))?;
-    while let Some(answer) = terminal::ask(&bold(CHOICES))? {
+    let id = review.record.id.clone();
+    terminal::print(|page| view::with_evidence(page, &review))?;
+    while let Some(answer) = terminal::ask(&bold(question(&review)))? {
         // An edit has no verb, because the record is then asked about again.
-        let (verb, outcome) = match answer.as_str() {
-            "c" | "confirm" => (Some("Kept as"), location.confirm_knowledge(&id)),
-            "e" | "edit" => (None, editor::revise(&record, location, invocation)),
-            "s" | "supersede" => {
+        let (verb, outcome) = match (answer.as_str(), &review.duplicate_of) {
+            ("c" | "confirm", _) => (Some("Kept as"), confirm(&review, location)),
+            ("e" | "edit", _) => (None, editor::revise(&review.record, location, invocation)),
+            ("m" | "merge", Some(other)) => {
+                (Some("Merged into"), location.merge_knowledge(&id, &other.id))
+            }
+            ("s" | "supersede", _) => {
                 let changes = Changes { status: Some(Status::Superseded), ..Changes::default() };
                 (Some("Kept as"), location.edit_knowledge(&id, changes))
             }
-            "d" | "drop" => (Some("Dropped"), location.project.knowledge().remove(&id)),
-            "n" | "next" | "skip" | "" => return Ok(ControlFlow::Continue(())),
-            "q" | "quit" => break,
+            ("d" | "drop", _) => (Some("Dropped"), location.project.knowledge().remove(&id)),
+            ("n" | "next" | "skip" | "", _) => return Ok(ControlFlow::Continue(())),
+            ("q" | "quit", _) => break,
             _ => continue,
         };
         match (outcome, verb) {
-            (Ok(edited), None) => record = edited,
+            (Ok(edited), None) => review = location.review_of(edited)?,
             (Ok(record), Some(verb)) => {
                 return view::report(verb, &record, invocation).map(|_| ControlFlow::Continue(()));
             }
             (Err(problem), _) => invocation.warn(problem),
         }
-        terminal::print(|page| view::whole(page, &record))?;
+        terminal::print(|page| view::with_evidence(page, &review))?;
     }
     Ok(ControlFlow::Break(()))
+}
+
+fn question(review: &Review) -> String {
+    let merge = if review.duplicate_of.is_some() { "[m]erge, " } else { "" };
+    format!("\n[c]onfirm, [e]dit, {merge}[s]upersede, [d]rop, [n]ext or [q]uit? ")
+}
+
+/// Confirming a near-duplicate keeps both records.
+fn confirm(review: &Review, location: &Location) -> Result<Record> {
+    let record = location.confirm_knowledge(&review.record.id)?;
+    review.duplicate_of.iter().try_for_each(|other| location.keep_apart(&record.id, &other.id))?;
+    Ok(record)
 }

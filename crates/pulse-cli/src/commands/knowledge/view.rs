@@ -2,7 +2,7 @@
 
 use pulse_base::Result;
 use pulse_store::Record;
-use pulse_store::knowledge::{Anchor, AnchorState, Origin, Status};
+use pulse_store::knowledge::{Anchor, AnchorState, CodeChange, Origin, Review, Status};
 
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, bad, bold, dim, good, place, warning};
@@ -25,7 +25,44 @@ pub(super) fn table(page: &mut Page, records: &[Record]) {
     }
 }
 
-pub(super) fn whole(page: &mut Page, record: &Record) {
+pub(super) fn with_evidence(page: &mut Page, review: &Review) {
+    whole(page, &review.record);
+    evidence(page, review);
+}
+
+pub(super) fn evidence(page: &mut Page, review: &Review) {
+    review.changes.iter().for_each(|change| code_change(page, change));
+    if let Some(other) = &review.duplicate_of {
+        page.gap();
+        page.line(warning("Nearly the same as ") + accent(&other.id) + ": " + bold(&other.title));
+        page.line(dim(&other.body));
+    }
+}
+
+fn code_change(page: &mut Page, change: &CodeChange) {
+    page.gap();
+    let Some(diff) = &change.diff else {
+        let cause = "was verified in a version that is not in this branch's recent history";
+        return page.line(bold(&change.anchor) + " " + cause);
+    };
+    page.line(bold(&change.anchor) + " has changed since it was verified");
+    if change.uncommitted {
+        page.line(dim("  in changes that are not committed"));
+    }
+    for commit in &change.commits {
+        let by = dim(format!(" ({}, {})", commit.author, commit.date));
+        page.line(dim("  in ") + accent(format!("{:.10} ", commit.id)) + &commit.subject + by);
+    }
+    for line in diff.lines() {
+        page.line(match line.chars().next() {
+            Some('+') => good(line),
+            Some('-') => bad(line),
+            _ => dim(line),
+        });
+    }
+}
+
+fn whole(page: &mut Page, record: &Record) {
     page.line(bold(&record.title));
     let mut fields = vec![
         ("id", accent(&record.id)),
@@ -80,6 +117,7 @@ fn scope(record: &Record) -> Text {
 
 fn origin(origin: &Origin) -> String {
     let source = match (&origin.agent, &origin.repo, &origin.path) {
+        _ if let Some(evidence) = &origin.evidence => format!("from {evidence}, suggested"),
         (Some(agent), ..) => format!("proposed by {agent}"),
         (_, Some(repo), Some(path)) => format!("imported from {repo}:{path}"),
         (_, None, Some(path)) => format!("imported from {path}"),

@@ -7,18 +7,17 @@ use pulse_base::write_cache;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use super::{Anchor, AnchorState};
+use super::Anchor;
 use crate::{Project, RepoPath};
 
-const FILE_NAME: &str = "anchors-1.json";
+const FILE_NAME: &str = "anchors-2.json";
 const MAX_ENTRIES: usize = 2_000;
 
-/// A state is keyed by a hash of the anchor and the file's text, so it never goes stale. The oldest
-/// entries are dropped first.
+/// A fingerprint is keyed by a hash of the anchor and the file's text, so it never goes stale. The
+/// oldest entries are dropped first.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct CheckCache {
-    #[serde(rename = "verdicts")]
-    states: Vec<(u64, AnchorState)>,
+    fingerprints: Vec<(u64, Option<String>)>,
     renames: Vec<(u64, RepoPath)>,
     #[serde(skip)]
     file: PathBuf,
@@ -35,19 +34,22 @@ impl CheckCache {
 
     pub(super) fn save(mut self) {
         if self.is_dirty {
-            self.states.drain(..self.states.len().saturating_sub(MAX_ENTRIES));
+            self.fingerprints.drain(..self.fingerprints.len().saturating_sub(MAX_ENTRIES));
             self.renames.drain(..self.renames.len().saturating_sub(MAX_ENTRIES));
             write_cache(&self.file, &self);
         }
     }
 
-    pub(super) fn state(&self, anchor: &Anchor, text: &str) -> Option<AnchorState> {
-        latest(&self.states, state_key(anchor, text))
+    /// `Some(None)` if `text` is known not to hold the anchor's symbol.
+    pub(super) fn fingerprint(&self, anchor: &Anchor, text: &str) -> Option<Option<String>> {
+        latest(&self.fingerprints, text_key(anchor, text))
     }
 
-    pub(super) fn insert_state(&mut self, anchor: &Anchor, text: &str, state: AnchorState) {
-        self.states.push((state_key(anchor, text), state));
+    pub(super) fn compute_fingerprint(&mut self, anchor: &Anchor, text: &str) -> Option<String> {
+        let fingerprint = anchor.fingerprint_in(text);
+        self.fingerprints.push((text_key(anchor, text), fingerprint.clone()));
         self.is_dirty = true;
+        fingerprint
     }
 
     pub(super) fn new_path(&self, anchor: &Anchor) -> Option<RepoPath> {
@@ -69,6 +71,6 @@ fn key(anchor: &Anchor) -> u64 {
     xxh3_64(format!("{anchor} {fingerprint}").as_bytes())
 }
 
-fn state_key(anchor: &Anchor, text: &str) -> u64 {
+fn text_key(anchor: &Anchor, text: &str) -> u64 {
     xxh3_64_with_seed(text.as_bytes(), key(anchor))
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use pulse_base::{Error, Git, Result, read_text};
-use pulse_syntax::{fingerprint, is_secret_file};
+use pulse_syntax::is_secret_file;
 
 use super::cache::CheckCache;
-use super::{Anchor, AnchorState, excerpt, renames};
+use super::{Anchor, AnchorState, Verifications, excerpt, renames};
 use crate::{Location, Record, RepoPath};
 
 const MAX_FILE_BYTES: usize = 4 << 20;
@@ -29,13 +29,16 @@ impl Location {
         records: impl IntoIterator<Item = &'a mut Record>,
         effort: Effort,
     ) {
-        let mut anchors = records.into_iter().flat_map(|record| &mut record.anchors).peekable();
-        if anchors.peek().is_none() {
+        let mut records = records.into_iter().filter(|it| !it.anchors.is_empty()).peekable();
+        if records.peek().is_none() {
             return;
         }
         let mut cache = CheckCache::load(&self.project);
-        for anchor in anchors {
-            anchor.state = self.state_of(anchor, effort, &mut cache);
+        for record in records {
+            let verifications = self.project.knowledge().verifications(record);
+            for anchor in &mut record.anchors {
+                anchor.state = self.state_of(anchor, &verifications, effort, &mut cache);
+            }
         }
         cache.save();
     }
@@ -76,17 +79,34 @@ impl Location {
         self.hash_anchor(&mut anchor).map(|()| anchor)
     }
 
-    /// Updates the hashes of a record's anchors to the current code. Anchors in repositories that
-    /// are not on this machine are unchanged.
-    pub fn verify_anchors(&self, record: &mut Record) -> Result<()> {
-        self.check_anchors([&mut *record], Effort::Thorough);
-        let mut anchors = record.anchors.iter_mut().filter(|it| self.root_of(it).is_some());
-        anchors.try_for_each(|anchor| self.hash_anchor(anchor)).map_err(|cause| {
+    /// The anchors of `record` with the paths and hashes of the current code. Those in repositories
+    /// that are not on this machine are unchanged.
+    pub(in crate::knowledge) fn current_anchors(&self, record: &Record) -> Result<Vec<Anchor>> {
+        let mut anchors = self.checked(record.clone()).anchors;
+        let mut here = anchors.iter_mut().filter(|it| self.root_of(it).is_some());
+        here.try_for_each(|anchor| self.hash_anchor(anchor)).map_err(|cause| {
+            let id = &record.id;
             cause.hint(format!(
-                "point the record elsewhere with `pulse knowledge edit {} --anchor`",
-                record.id
+                "point the record elsewhere with `pulse knowledge edit {id} --anchor`"
             ))
-        })
+        })?;
+        Ok(anchors)
+    }
+
+    /// Saves that `record` is true of the current code of the anchors that `is_wanted` selects.
+    pub(in crate::knowledge) fn add_verifications(
+        &self,
+        record: &Record,
+        is_wanted: impl Fn(&Anchor) -> bool,
+    ) -> Result<()> {
+        let verifications = self.project.knowledge().verifications(record);
+        let here = record.anchors.iter().filter(|it| self.root_of(it).is_some() && is_wanted(it));
+        for anchor in here {
+            let mut now = anchor.clone();
+            self.hash_anchor(&mut now)?;
+            verifications.add(anchor, &now)?;
+        }
+        Ok(())
     }
 
     fn hash_anchor(&self, anchor: &mut Anchor) -> Result<()> {
@@ -104,38 +124,44 @@ impl Location {
                 .hint("give a file's path from the repository's root")
         })?;
         let (path, symbol) = (anchor.path.as_str(), anchor.symbol.as_deref());
-        let hash = fingerprint(path, &text, symbol).ok_or_else(|| {
+        let hash = anchor.fingerprint_in(&text).ok_or_else(|| {
             refuse("the file has no such symbol")
                 .hint(format!("`pulse symbol --outline {path}` lists them"))
         })?;
         anchor.excerpt = Some(excerpt::of(path, &text, symbol));
-        anchor.fingerprint = Some(hash.to_string());
+        anchor.fingerprint = Some(hash);
         anchor.renamed_from = None;
         anchor.state = AnchorState::Fresh;
         Ok(())
     }
 
-    fn state_of(&self, anchor: &mut Anchor, effort: Effort, cache: &mut CheckCache) -> AnchorState {
+    fn state_of(
+        &self,
+        anchor: &mut Anchor,
+        verifications: &Verifications,
+        effort: Effort,
+        cache: &mut CheckCache,
+    ) -> AnchorState {
         let Some(root) = self.root_of(anchor) else { return AnchorState::Unknown };
         let text = read_code(root, &anchor.path)
-            .or_else(|| self.follow_rename(anchor, root, effort, cache));
+            .or_else(|| self.follow_rename(anchor, verifications, root, effort, cache));
         let Some(text) = text else { return AnchorState::Missing };
 
-        match (cache.state(anchor, &text), effort) {
+        let fingerprint = match (cache.fingerprint(anchor, &text), effort) {
             (Some(known), _) => known,
-            (None, Effort::Quick) => excerpt::compare(anchor, &text),
-            (None, Effort::Thorough) => {
-                let state = compare_parsed(anchor, anchor.path.as_str(), &text);
-                cache.insert_state(anchor, &text, state);
-                state
-            }
-        }
+            (None, Effort::Quick) => return excerpt::compare(anchor, verifications, &text),
+            (None, Effort::Thorough) => cache.compute_fingerprint(anchor, &text),
+        };
+        fingerprint.map_or(AnchorState::Missing, |now| {
+            verifications.state(anchor, |it| it.fingerprint == now)
+        })
     }
 
     /// Points `anchor` at its renamed file, and returns that file's text.
     fn follow_rename(
         &self,
         anchor: &mut Anchor,
+        verifications: &Verifications,
         root: &Path,
         effort: Effort,
         cache: &mut CheckCache,
@@ -146,7 +172,7 @@ impl Location {
             None if effort == Effort::Quick => return None,
             None => {
                 let git = Git::new(self.project.home().env(), root);
-                let (path, text) = read(renames::find(&git, root, anchor)?)?;
+                let (path, text) = read(renames::find(&git, root, anchor, verifications)?)?;
                 cache.insert_rename(anchor, &path);
                 (path, text)
             }
@@ -155,17 +181,8 @@ impl Location {
         Some(text)
     }
 
-    fn root_of(&self, anchor: &Anchor) -> Option<&Path> {
+    pub(in crate::knowledge) fn root_of(&self, anchor: &Anchor) -> Option<&Path> {
         self.checkout_of(&anchor.repo).filter(|root| root.join(".git").exists())
-    }
-}
-
-pub(super) fn compare_parsed(anchor: &Anchor, path: &str, text: &str) -> AnchorState {
-    match (fingerprint(path, text, anchor.symbol.as_deref()), &anchor.fingerprint) {
-        (None, _) => AnchorState::Missing,
-        (Some(_), None) => AnchorState::Unknown,
-        (Some(now), Some(then)) if now.to_string() == *then => AnchorState::Fresh,
-        (Some(_), Some(_)) => AnchorState::Changed,
     }
 }
 

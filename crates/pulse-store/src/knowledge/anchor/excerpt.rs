@@ -4,9 +4,9 @@
 //! without white space, so that it survives re-indenting and moving within the file.
 
 use pulse_syntax::outline;
-use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Anchor, AnchorState};
+use super::{Anchor, AnchorState, Verifications};
+use crate::knowledge::hash;
 
 /// A non-blank line: its indentation, and its range in the text once white space is removed.
 struct Line {
@@ -25,18 +25,16 @@ pub(super) fn of(path: &str, text: &str, symbol: Option<&str>) -> String {
     format!("{}-{}", stripped.len(), hash(&stripped))
 }
 
-pub(super) fn compare(anchor: &Anchor, text: &str) -> AnchorState {
-    match &anchor.excerpt {
-        Some(excerpt) if is_in(excerpt, text) => AnchorState::Fresh,
-        _ if anchor.plain_symbol().is_some_and(|name| !text.contains(name)) => AnchorState::Missing,
-        Some(_) => AnchorState::Changed,
-        None => AnchorState::Unknown,
+pub(super) fn compare(anchor: &Anchor, verifications: &Verifications, text: &str) -> AnchorState {
+    if anchor.plain_symbol().is_some_and(|name| !text.contains(name)) {
+        return AnchorState::Missing;
     }
+    let stripped = strip_whitespace(text.lines());
+    verifications.state(anchor, |it| it.excerpt.as_ref().is_some_and(|it| is_in(it, &stripped)))
 }
 
-fn is_in(excerpt: &str, text: &str) -> bool {
-    let (stripped, lines) = strip_whitespace(text.lines());
-    let Some((length, wanted)) = excerpt.split_once('-') else { return hash(&stripped) == excerpt };
+fn is_in(excerpt: &str, (stripped, lines): &(String, Vec<Line>)) -> bool {
+    let Some((length, wanted)) = excerpt.split_once('-') else { return hash(stripped) == excerpt };
     let Ok(length) = length.parse::<u32>() else { return false };
     lines.iter().any(|first| {
         let end = first.start + length as usize;
@@ -58,32 +56,26 @@ fn strip_whitespace<'a>(text: impl Iterator<Item = &'a str>) -> (String, Vec<Lin
     (stripped, lines)
 }
 
-fn hash(text: &str) -> String {
-    format!("{:016x}", xxh3_64(text.as_bytes()))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     const BEFORE: &str = "def other():\n    pass\n\ndef refresh(token):\n    return token + 1\n";
 
-    fn state_after(edit: &str) -> AnchorState {
-        let mut anchor: Anchor = "api:a.py#refresh".parse().unwrap();
-        anchor.excerpt = Some(of("a.py", BEFORE, Some("refresh")));
-        compare(&anchor, edit)
+    fn is_unchanged_in(edit: &str) -> bool {
+        is_in(&of("a.py", BEFORE, Some("refresh")), &strip_whitespace(edit.lines()))
     }
 
     #[test]
     fn moving_and_respacing_leave_the_excerpt_fresh() {
         let moved = "def refresh( token ):\r\n\treturn token+1\r\n\r\ndef renamed():\r\n\tpass\r\n";
-        assert_eq!(state_after(moved), AnchorState::Fresh);
+        assert!(is_unchanged_in(moved));
     }
 
     #[test]
     fn edits_additions_and_removal_are_seen() {
-        assert_eq!(state_after(&BEFORE.replace("+ 1", "+ 12")), AnchorState::Changed);
-        assert_eq!(state_after(&format!("{BEFORE}    log(token)\n")), AnchorState::Changed);
-        assert_eq!(state_after("def other():\n    pass\n"), AnchorState::Missing);
+        assert!(!is_unchanged_in(&BEFORE.replace("+ 1", "+ 12")));
+        assert!(!is_unchanged_in(&format!("{BEFORE}    log(token)\n")));
+        assert!(!is_unchanged_in("def other():\n    pass\n"));
     }
 }

@@ -3,22 +3,27 @@
 mod cache;
 mod check;
 mod excerpt;
+mod history;
 mod renames;
+mod verifications;
 
 use std::fmt;
 use std::str::FromStr;
 
 use pulse_base::{Error, Result};
+use pulse_syntax::fingerprint;
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Record, Status};
+use super::{Record, Status, hash};
 use crate::named_enum::named_enum;
 use crate::{RepoName, RepoPath};
 pub use check::Effort;
 pub(super) use check::read_code;
+pub use history::CodeChange;
+use verifications::Verifications;
 
 named_enum! {
     /// How anchored code compares with what it was when the record was last verified.
@@ -45,15 +50,17 @@ pub struct Anchor {
     pub state: AnchorState,
     /// The path in the record, if the file has been renamed since.
     pub renamed_from: Option<RepoPath>,
-    /// A hash of what the code said when it was verified, blind to its layout.
+    /// A hash of the code when it was anchored, which ignores its layout.
     pub fingerprint: Option<String>,
     /// A hash of its text, which can be compared without a parser.
     pub excerpt: Option<String>,
+    /// A hash of the record's title and body at that time.
+    pub record_hash: Option<String>,
 }
 
 /// An anchor as a record's frontmatter holds it.
 #[derive(Serialize, Deserialize)]
-#[serde(remote = "Self")]
+#[serde(remote = "Self", rename_all = "camelCase")]
 pub(super) struct StoredAnchor {
     repo: RepoName,
     path: RepoPath,
@@ -63,6 +70,8 @@ pub(super) struct StoredAnchor {
     fingerprint: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     excerpt: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    record_hash: Option<String>,
 }
 
 impl AnchorState {
@@ -75,6 +84,16 @@ impl Anchor {
     /// The last segment of the symbol: `refresh` for `Token.refresh`.
     pub fn plain_symbol(&self) -> Option<&str> {
         self.symbol.as_deref()?.rsplit(['.', ':', '#', '\\']).next()
+    }
+
+    /// Where the file is now and, if it was renamed, where it was.
+    pub(super) fn paths(&self) -> impl Iterator<Item = &RepoPath> {
+        [&self.path].into_iter().chain(&self.renamed_from)
+    }
+
+    /// The fingerprint of the anchored code in this `text` of its file; `None` if it is not there.
+    pub(super) fn fingerprint_in(&self, text: &str) -> Option<String> {
+        fingerprint(self.path.as_str(), text, self.symbol.as_deref()).map(|hash| hash.to_string())
     }
 
     /// What has happened to the code, in a few words; `None` unless it is outdated.
@@ -92,6 +111,18 @@ impl Record {
 
     pub fn is_outdated(&self) -> bool {
         self.anchor_state().is_some_and(AnchorState::is_outdated)
+    }
+
+    fn text_hash(&self) -> String {
+        hash(&format!("{}\n{}", self.title, self.body))
+    }
+
+    /// Ties the anchors that have just been hashed to the text that is about to be saved.
+    pub(super) fn bind_new_anchors(&mut self) {
+        let hash = self.text_hash();
+        for anchor in self.anchors.iter_mut().filter(|it| it.state == AnchorState::Fresh) {
+            anchor.record_hash = Some(hash.clone());
+        }
     }
 
     /// A warning to show with the record if it is unreviewed or outdated. Check its anchors first.
@@ -120,7 +151,8 @@ impl FromStr for Anchor {
             let (path, symbol) = target.split_once('#').unwrap_or((target, ""));
             let symbol = Some(symbol.trim().to_owned()).filter(|symbol| !symbol.is_empty());
             let (repo, path) = (repo.parse().ok()?, path.parse().ok()?);
-            Some(StoredAnchor { repo, path, symbol, fingerprint: None, excerpt: None }.into())
+            let (fingerprint, excerpt, record_hash) = (None, None, None);
+            Some(StoredAnchor { repo, path, symbol, fingerprint, excerpt, record_hash }.into())
         };
         parse().ok_or_else(|| {
             Error::invalid("anchor", format!("{text:?} is not an anchor")).hint(
@@ -131,16 +163,17 @@ impl FromStr for Anchor {
 }
 
 impl From<StoredAnchor> for Anchor {
-    fn from(StoredAnchor { repo, path, symbol, fingerprint, excerpt }: StoredAnchor) -> Self {
+    fn from(stored: StoredAnchor) -> Self {
+        let StoredAnchor { repo, path, symbol, fingerprint, excerpt, record_hash } = stored;
         let (state, renamed_from) = (AnchorState::Unknown, None);
-        Self { repo, path, symbol, state, renamed_from, fingerprint, excerpt }
+        Self { repo, path, symbol, state, renamed_from, fingerprint, excerpt, record_hash }
     }
 }
 
 impl From<&Anchor> for StoredAnchor {
     fn from(anchor: &Anchor) -> Self {
-        let Anchor { repo, path, symbol, fingerprint, excerpt, .. } = anchor.clone();
-        Self { repo, path, symbol, fingerprint, excerpt }
+        let Anchor { repo, path, symbol, fingerprint, excerpt, record_hash, .. } = anchor.clone();
+        Self { repo, path, symbol, fingerprint, excerpt, record_hash }
     }
 }
 

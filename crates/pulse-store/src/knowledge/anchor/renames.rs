@@ -4,15 +4,19 @@ use std::path::Path;
 
 use pulse_base::Git;
 
-use super::check::{compare_parsed, read_code};
-use super::{Anchor, AnchorState, excerpt};
+use super::{Anchor, AnchorState, Verifications, excerpt, read_code};
 use crate::RepoPath;
 
 const MAX_RENAMES: usize = 16;
 const MAX_CANDIDATES: usize = 2_000;
 
 /// The new path of the anchor's file: from git's rename detection, or else by its content.
-pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> {
+pub(super) fn find(
+    git: &Git,
+    root: &Path,
+    anchor: &Anchor,
+    verifications: &Verifications,
+) -> Option<RepoPath> {
     let mut path = anchor.path.clone();
     for _ in 0..MAX_RENAMES {
         let Some(next) = next_name(git, &path) else { break };
@@ -33,9 +37,11 @@ pub(super) fn find(git: &Git, root: &Path, anchor: &Anchor) -> Option<RepoPath> 
     candidates.into_iter().take(MAX_CANDIDATES).find(|candidate| {
         read_code(root, candidate).is_some_and(|text| {
             let has_same_name = candidate.file_name() == path.file_name();
-            excerpt::compare(anchor, &text) == AnchorState::Fresh
+            excerpt::compare(anchor, verifications, &text) == AnchorState::Fresh
                 || has_same_name
-                    && compare_parsed(anchor, candidate.as_str(), &text) == AnchorState::Fresh
+                    && anchor
+                        .fingerprint_in(&text)
+                        .is_some_and(|it| verifications.has_fingerprint(anchor, &it))
         })
     })
 }
