@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
         ("--pulse", "FILE", "measure this executable, instead of building one"),
         ("--semble", "DIR", "a virtual environment with semble installed"),
         ("--semble-model", "DIR", "a model to stand in for semble's own"),
+        ("--codegraph", "FILE", "CodeGraph's executable"),
         ("--model-dir", "DIR", "the model's files, for `pulse semantic setup --model-dir`"),
         ("--out", "DIR", "where to write the results (default: target/benchmark)"),
     ]:
@@ -74,6 +75,7 @@ def prepare(arguments: argparse.Namespace, scratch: Path) -> Bench:
         conversations=arguments.conversations,
         semble=arguments.semble,
         semble_model=arguments.semble_model,
+        codegraph=arguments.codegraph,
         model_dir=arguments.model_dir,
         use_model=not arguments.no_model,
         quick=arguments.quick,

@@ -26,6 +26,7 @@ class Options:
     conversations: Path | None
     semble: Path | None
     semble_model: Path | None
+    codegraph: Path | None
     model_dir: Path | None
     use_model: bool
     quick: bool

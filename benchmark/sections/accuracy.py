@@ -15,6 +15,7 @@ from statistics import fmean
 from benchmark.bench import Bench
 from benchmark.figures import Figure
 from benchmark.peers import bm25, ripgrep
+from benchmark.peers.codegraph import CodeGraph
 from benchmark.tasks import Corpus, Task
 
 Ranker = Callable[[Corpus, Sequence[str]], list[list[str]]]
@@ -46,6 +47,8 @@ def measure(bench: Bench) -> Iterator[Figure]:
 
     yield score(bench, bm25.rank).figure("BM25 on files")
     yield score(bench, ripgrep.rank).figure("ripgrep")
+    if executable := bench.options.codegraph:
+        yield score(bench, CodeGraph(executable, bench.folder()).rank).figure("CodeGraph")
     semble = score(bench, bench.semble().rank)
     yield semble.figure("semble (stand-in model)" if bench.options.semble_model else "semble")
     for name, own in ours.items():
