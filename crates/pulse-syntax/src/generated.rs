@@ -63,6 +63,7 @@ fn is_generator_notice(line: &str) -> bool {
     let says = |phrases: &[&str]| phrases.iter().any(|phrase| comment.contains(phrase));
     OPENINGS.iter().any(|opening| comment.starts_with(opening))
         || (says(&["generated"]) && says(&["do not edit", "do not modify", "don't edit"]))
+        || (says(CLAIMS) && says(&["is an amalgamation", "is amalgamated", "is a bundle of"]))
         || (says(CLAIMS)
             && says(&["is generated", "was generated", "is auto", "was auto", "is @generated"])
             && says(&["generated"]))

@@ -20,7 +20,8 @@ pub(crate) enum Reader {
     Keywords,
     Markdown,
     Underlines,
-    AsciiDoc,
+    /// Headings start with this character.
+    Prefixes(char),
     Keys,
     Paragraphs,
 }
@@ -129,6 +130,12 @@ impl Language {
             return Self::of("header.hpp");
         }
         Self::of(path).or_else(|| Self::of(script_named_by(text.lines().next()?)?))
+    }
+
+    /// The language with this name or file ending, in any letter case: `TypeScript` or `ts`.
+    pub fn named(name: &str) -> Option<Self> {
+        let row = LANGUAGES.iter().find(|row| row.name.eq_ignore_ascii_case(name));
+        row.map(Self).or_else(|| Self::of(format!("file.{name}")))
     }
 
     pub fn name(self) -> &'static str {

@@ -6,12 +6,14 @@
 
 mod chunk;
 mod code;
+mod data;
 mod fingerprint;
 mod generated;
 mod grammar;
 mod language;
 mod languages;
 mod lines;
+mod notebook;
 mod outline;
 pub mod output;
 mod packages;
@@ -23,11 +25,15 @@ pub use chunk::{Chunk, ChunkKind, chunk};
 pub use code::{
     BindingTarget, Code, Definition, Form, Import, Term, TermId, TypeAndValue, imports,
 };
+pub use data::{has_binary_ending, has_data_ending, is_mostly_numbers};
 pub use fingerprint::{Fingerprint, fingerprint};
 pub use generated::{is_generated, is_minified};
 pub use language::Language;
 pub use languages::Family;
-pub use outline::{Declaration, DeclarationKind, DocSection, doc_sections, outline};
+pub use notebook::Notebook;
+pub use outline::{
+    Declaration, DeclarationKind, DocSection, doc_sections, ends_with_name, outline,
+};
 pub use packages::{
     Ecosystem, FolderKind, Manifest, Package, build_files, dependency_folders, path_in_library,
     tool_files,

@@ -14,7 +14,7 @@ use crate::language::Reader;
 use crate::lines::Lines;
 use crate::repair::repaired;
 
-/// The timeout for parsing one file. The largest indexable file takes a fiftieth of it.
+/// The timeout for one parse. Half a megabyte of ordinary code takes a thirtieth of it.
 pub(crate) const PARSE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The parser calls back once per hundred steps, about 6 times per KiB of ordinary code. Text that

@@ -91,11 +91,13 @@ pub(crate) static LANGUAGES: &[Row] = &[
     row("CSS", Source, Reader::Paragraphs, "*.css *.scss *.sass *.less"),
     row("HTML", Source, Reader::Paragraphs, "*.html *.htm *.erb *.heex *.cshtml *.razor *.twig"),
     row("Template", Source, Reader::Paragraphs, "*.j2 *.jinja *.hbs *.ejs *.tmpl *.tpl"),
+    row("Markup", Source, Reader::Paragraphs, "*.xaml *.axaml *.fxml *.xsl *.xslt *.jsp *.aspx"),
+    row("Jupyter", Source, Reader::Paragraphs, "*.ipynb"),
     row("YAML", Config, Reader::Keys, "*.yaml *.yml"),
     row("TOML", Config, Reader::Keys, "*.toml pipfile"),
     row("INI", Config, Reader::Keys, "*.ini *.cfg *.conf *.properties .editorconfig"),
-    row("Environment", Config, Reader::Paragraphs, ".env.example .env.sample .env.template"),
-    // Most JSON and XML is data, so only the names that configure something are listed.
+    row("Environment", Config, Reader::Paragraphs, "*.env .env.* env.example env.sample"),
+    // Most JSON is data, so only the names that configure something are listed.
     row(
         "JSON",
         Config,
@@ -105,7 +107,12 @@ pub(crate) static LANGUAGES: &[Row] = &[
          *config.json tsconfig*.json config*.json *settings.json appsettings*.json *rc.json \
          *schema.json openapi*.json *openapi.json swagger*.json *swagger.json *.jsonc *.json5",
     ),
-    row("XML", Config, Reader::Paragraphs, "pom.xml *.csproj *.fsproj *.props *.config web.xml"),
+    row(
+        "XML",
+        Config,
+        Reader::Paragraphs,
+        "*.xml *.xsd *.plist *.csproj *.fsproj *.props *.config",
+    ),
     row("Dockerfile", Config, Reader::Paragraphs, "dockerfile* *.dockerfile containerfile"),
     row("Make", Config, Reader::Keys, "makefile gnumakefile makefile.am *.mk justfile kbuild"),
     row(
@@ -115,10 +122,20 @@ pub(crate) static LANGUAGES: &[Row] = &[
         "cmakelists.txt *.cmake meson.build *.bazel configure.ac kconfig* go.mod go.work gemfile \
          *.gemspec requirements*.txt jenkinsfile procfile caddyfile vagrantfile codeowners",
     ),
-    row("Markdown", Doc, Reader::Markdown, "*.md *.mdx *.mdc *.markdown"),
+    row("Markdown", Doc, Reader::Markdown, "*.md *.mdx *.mdc *.markdown *.qmd *.rmd"),
     row("reStructuredText", Doc, Reader::Underlines, "*.rst"),
-    row("AsciiDoc", Doc, Reader::AsciiDoc, "*.adoc *.asciidoc"),
-    row("Text", Doc, Reader::Underlines, "*.txt readme changelog contributing"),
+    row("AsciiDoc", Doc, Reader::Prefixes('='), "*.adoc *.asciidoc"),
+    row("Org", Doc, Reader::Prefixes('*'), "*.org"),
+    row("Typst", Doc, Reader::Prefixes('='), "*.typ"),
+    row("TeX", Doc, Reader::Paragraphs, "*.tex *.texi"),
+    row("Manual page", Doc, Reader::Paragraphs, "*.man *.pod *.rdoc *.dox"),
+    row("Wiki", Doc, Reader::Paragraphs, "*.wiki *.mediawiki *.textile *.creole"),
+    row(
+        "Text",
+        Doc,
+        Reader::Underlines,
+        "*.txt *.text readme changelog changes contributing news notes todo",
+    ),
 ];
 
 /// Languages that can refer to each other's declarations, and so share name resolution.

@@ -47,7 +47,7 @@ fn headings(reader: Reader, lines: &Lines) -> Vec<Heading> {
     match reader {
         Reader::Markdown => markdown(lines),
         Reader::Underlines => underlined(lines),
-        Reader::AsciiDoc => asciidoc(lines),
+        Reader::Prefixes(mark) => prefixed(mark, lines),
         _ => Vec::new(),
     }
 }
@@ -132,13 +132,14 @@ fn rule_mark(row: &str) -> Option<char> {
     (row.len() >= 3 && row.chars().all(|c| c == mark)).then_some(mark)
 }
 
-fn asciidoc(lines: &Lines) -> Vec<Heading> {
+/// AsciiDoc and Org, where a heading starts with one `mark` for each level.
+fn prefixed(mark: char, lines: &Lines) -> Vec<Heading> {
     let mut headings = Vec::new();
     let mut is_in_listing = false;
     for row in 0..lines.count() {
         let text = lines.row(row);
         is_in_listing ^= matches!(text, "----" | "...." | "////");
-        let title = text.trim_start_matches('=');
+        let title = text.trim_start_matches(mark);
         let level = text.len() - title.len();
         if !is_in_listing && (1..=6).contains(&level) && title.starts_with(' ') {
             headings.push(Heading { rows: row..row + 1, level, text: title.to_owned() });

@@ -96,7 +96,8 @@ impl Declaration {
     }
 }
 
-pub(crate) fn ends_with_name(qualified: &str, name: &str) -> bool {
+/// Whether `name`, plain or qualified with `.`, `::` or `#`, is the end of `qualified`.
+pub fn ends_with_name(qualified: &str, name: &str) -> bool {
     let ends_with = |name: &str| {
         qualified
             .strip_suffix(name)
@@ -161,7 +162,7 @@ pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option
 pub(crate) fn unparsed_sections(reader: Reader, lines: &Lines) -> Vec<Section> {
     match reader {
         Reader::Parsed(_) | Reader::Scripts(_) | Reader::Keywords => keywords::sections(lines),
-        Reader::Markdown | Reader::Underlines | Reader::AsciiDoc => {
+        Reader::Markdown | Reader::Underlines | Reader::Prefixes(_) => {
             headings::sections(reader, lines)
         }
         Reader::Keys => keys::sections(lines),
