@@ -4,6 +4,7 @@ export type AnyData =
   | OpenOptions
   | IndexOptions
   | SearchOptions
+  | Category
   | ResolveOptions
   | GetOptions
   | RulesOptions
@@ -34,6 +35,7 @@ export type AnyData =
   | Hit
   | Kind
   | RepoPath
+  | MatchingLine
   | Packet
   | Item
   | Omitted
@@ -58,6 +60,10 @@ export type AnyData =
   | Outcome
   | Stop
   | Question;
+/**
+ * A hit's kind, with tests told apart from other source.
+ */
+export type Category = "source" | "test" | "doc" | "config" | "knowledge";
 export type KnowledgeType = ("fact" | "decision" | "architecture" | "finding") | "rule" | "diagram";
 export type KnowledgeStatus = "confirmed" | "provisional" | "superseded";
 export type KnowledgeScope = "project" | "repo";
@@ -105,7 +111,7 @@ export type ProjectId = string;
  * Names a repository within its project. Safe as a folder's name.
  */
 export type RepoName = string;
-export type Mode = "hybrid" | "lexical";
+export type Mode = "hybrid" | "lexical" | "exact";
 export type Kind = "source" | "doc" | "config" | "knowledge";
 /**
  * A path inside a repository: relative, with `/`, and with no `..` to leave by.
@@ -221,7 +227,7 @@ export interface IndexOptions {
 }
 export interface SearchOptions {
   /**
-   * The most results to return. By default 10.
+   * The most results to return. By default 10, or 200 matching lines in an exact search.
    */
   limit?: number | null;
   /**
@@ -232,6 +238,34 @@ export interface SearchOptions {
    * Search this repository alone.
    */
   onlyRepo?: string | null;
+  /**
+   * Only this folder, file or gitignore pattern, from a repository's root.
+   */
+  path?: string | null;
+  /**
+   * Only this component.
+   */
+  component?: string | null;
+  /**
+   * Only this language, by name or file ending.
+   */
+  language?: string | null;
+  /**
+   * Only this kind of result.
+   */
+  kind?: Category | null;
+  /**
+   * List every line that contains the query, grouped by declaration.
+   */
+  exact?: boolean | null;
+  /**
+   * Like `exact`, with the query as a regular expression.
+   */
+  regex?: boolean | null;
+  /**
+   * Return whole declarations instead of excerpts, up to this many tokens in all.
+   */
+  budget?: number | null;
   /**
    * `false` matches words only.
    */
@@ -470,6 +504,10 @@ export interface RepoReport {
 export interface SearchResults {
   mode: Mode;
   results: Hit[];
+  /**
+   * In an exact search, how many lines match, whether or not they are all listed.
+   */
+  total?: number | null;
   warnings: string[];
 }
 export interface Hit {
@@ -489,7 +527,7 @@ export interface Hit {
    */
   stale: boolean;
   /**
-   * The text from `startLine` on, cut short if it is long.
+   * The text from `startLine` on, cut short if it is long. In an exact search, the lines of `matches`.
    */
   excerpt: string;
   /**
@@ -504,6 +542,18 @@ export interface Hit {
    * What a reader must know before trusting a record.
    */
   caveat: string | null;
+  /**
+   * The files that are copies of this one, and so have no hit of their own.
+   */
+  copies?: RepoPath[];
+  /**
+   * In an exact search, the lines of this declaration that match.
+   */
+  matches?: MatchingLine[];
+}
+export interface MatchingLine {
+  line: number;
+  text: string;
 }
 export interface Packet {
   /**
@@ -541,7 +591,7 @@ export interface Item {
    */
   stale: boolean;
   /**
-   * The text from `startLine` on, cut short if it is long.
+   * The text from `startLine` on, cut short if it is long. In an exact search, the lines of `matches`.
    */
   excerpt: string;
   /**
@@ -556,6 +606,14 @@ export interface Item {
    * What a reader must know before trusting a record.
    */
   caveat: string | null;
+  /**
+   * The files that are copies of this one, and so have no hit of their own.
+   */
+  copies?: RepoPath[];
+  /**
+   * In an exact search, the lines of this declaration that match.
+   */
+  matches?: MatchingLine[];
   /**
    * Each signal with what it added to the score, such as `path +0.42`.
    */
@@ -589,7 +647,7 @@ export interface Content {
    */
   stale: boolean;
   /**
-   * The text from `startLine` on, cut short if it is long.
+   * The text from `startLine` on, cut short if it is long. In an exact search, the lines of `matches`.
    */
   excerpt: string;
   /**
@@ -604,11 +662,23 @@ export interface Content {
    * What a reader must know before trusting a record.
    */
   caveat: string | null;
+  /**
+   * The files that are copies of this one, and so have no hit of their own.
+   */
+  copies?: RepoPath[];
+  /**
+   * In an exact search, the lines of this declaration that match.
+   */
+  matches?: MatchingLine[];
   content: string;
   /**
    * The offset of the next page, in bytes; null on the last.
    */
   nextOffset: number | null;
+  /**
+   * The ids of other files or declarations that have the name that was asked for.
+   */
+  others?: string[];
 }
 export interface Rules {
   /**

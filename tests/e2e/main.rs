@@ -18,6 +18,7 @@ mod manual;
 mod mcp;
 mod picture;
 mod ranking;
+mod search;
 mod sessions;
 mod settings;
 mod snapshot;

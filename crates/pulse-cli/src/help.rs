@@ -12,7 +12,8 @@ type Row = (&'static str, &'static [&'static str]);
 const GROUPS: &[(&str, &[Row])] = &[
     ("Everyday", &[
         ("setup", &["pulse setup", "pulse setup . --yes"]),
-        ("search", &[r#"pulse search "how are retries done""#, "pulse search retry --files --path src"]),
+        ("search", &[r#"pulse search "how are retries done""#, "pulse search retry --files --path src", r#"pulse search "retry(" --exact --language ts"#]),
+        ("why", &["pulse why retry", "pulse why src/retry.ts:1", r#"pulse why "how were retries added""#]),
         ("context", &[r#"pulse context resolve "why does retry fail" --explain"#, "pulse context map"]),
         ("symbol", &["pulse symbol retry", "pulse symbol --outline src/retry.ts"]),
         ("impact", &["pulse impact retry", "pulse impact --diff"]),

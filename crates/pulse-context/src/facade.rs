@@ -12,8 +12,8 @@ use crate::reader::Reader;
 use crate::semantic::Embeddings;
 use crate::{
     Budget, Content, Hit, Impact, Indexer, Map, OnProgress, Packet, Refresher, Rules,
-    SearchRequest, SearchResults, Session, SessionKey, get, hit, impact, map, packet,
-    relationships, rules, search,
+    SearchRequest, SearchResults, Session, SessionKey, Why, get, hit, impact, map, packet,
+    relationships, rules, search, why,
 };
 
 /// Overrides for what the working directory implies.
@@ -121,7 +121,12 @@ impl Pulse {
         search::search(self, text, request)
     }
 
-    /// One page of the full text behind the id of a hit.
+    /// The commits and knowledge behind a symbol, some lines or a file, or that answer a question.
+    pub fn why(&self, target: &str, limit: usize, progress: Option<OnProgress>) -> Result<Why> {
+        why::why(self, target, limit, progress)
+    }
+
+    /// One page of the full text of a hit, a record, a file, some of its lines, or a symbol.
     pub fn get(&self, id: &str, offset: usize) -> Result<Content> {
         get::get(self, id, offset)
     }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{AtPath, Environment, Error, Result};
-use pulse_index::{Index, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
+use pulse_index::{Index, Outcome, Repository, SearchOptions, Sources, UpdateOptions};
 use pulse_store::{Home, RepoName};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Hit, Mode, SearchRequest, SearchResults};
+use crate::search::Search;
+use crate::{Mode, SearchRequest, SearchResults};
 
 /// The index of a folder that nobody has searched for this long is removed.
 const RETENTION: Duration = Duration::from_secs(30 * 24 * 60 * 60);
@@ -38,12 +39,8 @@ pub fn search_folder(
             scratch.path().to_owned()
         }
     };
-    let sources = Sources {
-        repositories: vec![Repository { name, root, worktrees: Vec::new() }],
-        exclusions: settings.exclusions,
-        extensions: settings.extensions,
-        ..Sources::default()
-    };
+    let repository = Repository { name, root, worktrees: Vec::new() };
+    let sources = Sources::outside_project(&settings, vec![repository]);
     let outcome =
         pulse_index::update(home.env(), &cache, &sources, &UpdateOptions::default(), &|step| {
             request
@@ -55,19 +52,11 @@ pub fn search_folder(
     }
 
     let gone = || Error::new("the folder's index was removed meanwhile").hint("search again");
-    let options = SearchOptions {
-        limit: request.limit,
-        one_per_file: request.files,
-        deprioritise: settings.deprioritise,
-        ..SearchOptions::default()
-    };
+    let options = SearchOptions { deprioritise: settings.deprioritise, ..SearchOptions::default() };
     let index = Index::open(&cache)?.ok_or_else(gone)?;
-    let matches = index.search(&Query::new(text, &settings.stopwords), &options)?;
-    Ok(SearchResults {
-        mode: Mode::Lexical,
-        results: matches.iter().map(Hit::of_match).collect(),
-        warnings,
-    })
+    let search =
+        Search { index: &index, request, options: request.applied_to(options)?, record: &|_| None };
+    search.run(text, &settings.stopwords, Mode::Lexical, warnings)
 }
 
 /// True for the user's home and the folders above it, which are indexed only if named explicitly.

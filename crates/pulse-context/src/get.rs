@@ -1,4 +1,4 @@
-//! Fetches the full text of a hit by its id, a page at a time.
+//! Fetches the full text of a hit, a place or a symbol, a page at a time.
 
 use pulse_base::{Error, Result};
 use pulse_store::knowledge::Effort;
@@ -6,10 +6,11 @@ use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::text::Mark;
-use crate::{Hit, Pulse, search};
+use crate::text::{Mark, shorten};
+use crate::{Hit, Pulse, search, target};
 
 const PAGE_BYTES: usize = 8_000;
+const MAX_OTHERS: usize = 10;
 
 /// One page. Pages join into the whole text.
 #[derive(Debug, Clone, Serialize, JsonSchema)]
@@ -20,11 +21,18 @@ pub struct Content {
     pub content: String,
     /// The offset of the next page, in bytes; null on the last.
     pub next_offset: Option<usize>,
+    /// The ids of other files or declarations that have the name that was asked for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub others: Vec<String>,
 }
 
-/// An id is only ever looked up, never used as a path.
 pub(crate) fn get(pulse: &Pulse, id: &str, offset: usize) -> Result<Content> {
-    let (hit, text) = find(pulse, id.trim().trim_matches(['[', ']']))?;
+    let id = id.trim();
+    let id = id.strip_prefix('[').and_then(|id| id.strip_suffix(']')).unwrap_or(id);
+    let (hit, text, others) = match by_id(pulse, id)? {
+        Some((hit, text)) => (hit, text, Vec::new()),
+        None => by_target(pulse, id)?,
+    };
     if !text.is_char_boundary(offset) {
         let message =
             format!("offset {offset} is not the start of a page of these {} bytes", text.len());
@@ -34,24 +42,37 @@ pub(crate) fn get(pulse: &Pulse, id: &str, offset: usize) -> Result<Content> {
     }
     let content = first_page(&text[offset..]).to_owned();
     let end = offset + content.len();
-    Ok(Content { hit, content, next_offset: (end < text.len()).then_some(end) })
+    Ok(Content { hit, content, next_offset: (end < text.len()).then_some(end), others })
 }
 
-fn find(pulse: &Pulse, id: &str) -> Result<(Hit, String)> {
+/// The chunk or record with this id, and its text.
+pub(crate) fn by_id(pulse: &Pulse, id: &str) -> Result<Option<(Hit, String)>> {
     if let Some(index) = pulse.indexer().open()?
         && let Some(passage) =
             index.get(id, &pulse.viewpoint())?.filter(|passage| passage.path.is_some())
     {
-        return Ok((Hit::of_passage(&passage, passage.lines), passage.text));
+        return Ok(Some((Hit::of_passage(&passage, passage.lines), passage.text)));
     }
     // A packet names a record together with its revision.
     let ids = [id.to_owned(), Mark::parse(id).subject];
     let record = ids.iter().find_map(|id| search::deliverable_record(pulse, id, Effort::Thorough));
-    let record = record.ok_or_else(|| {
-        Error::invalid("id", format!("nothing has the id {:?}", crate::text::shorten(id, 80)))
-            .hint("search again: an id changes when its code does")
-    })?;
-    Ok((Hit::of_record(&record), mask_secrets(&record.body).into_owned()))
+    Ok(record.map(|record| (Hit::of_record(&record), mask_secrets(&record.body).into_owned())))
+}
+
+fn by_target(pulse: &Pulse, target: &str) -> Result<(Hit, String, Vec<String>)> {
+    let shown = shorten(target, 80);
+    if target.len() == 16 && target.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(Error::invalid("id", format!("nothing has the id {shown:?}"))
+            .hint("search again: an id changes when its code does"));
+    }
+    // If this cannot finish, a hit on a changed file is marked as stale.
+    pulse.refresher().catch_up(None);
+    let Some(mut found) = target::locate(pulse, &pulse.indexer().view()?.index, target)? else {
+        return Err(Error::invalid("id", format!("nothing has the id, path or name {shown:?}"))
+            .hint("search for it; only indexed files can be read this way"));
+    };
+    found.others.truncate(MAX_OTHERS);
+    Ok((Hit::of_passage(&found.passage, found.passage.lines), found.passage.text, found.others))
 }
 
 /// Ends at a line's end, unless the line is longer than a page.

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use pulse_index::{EXCERPT_LINES, Kind, Lines, Match, Passage};
+use pulse_index::{EXCERPT_LINES, Kind, Lines, Match, MatchingLine, Passage};
 use pulse_store::{Record, RepoName, RepoPath, knowledge};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
@@ -27,7 +27,7 @@ pub struct Hit {
     pub score: Option<f32>,
     /// Whether the file has changed since it was indexed.
     pub stale: bool,
-    /// The text from `startLine` on, cut short if it is long.
+    /// The text from `startLine` on, cut short if it is long. In an exact search, the lines of `matches`.
     pub excerpt: String,
     /// Where the file or the record is on this machine.
     pub file: Option<PathBuf>,
@@ -36,6 +36,12 @@ pub struct Hit {
     pub record_type: Option<knowledge::Kind>,
     /// What a reader must know before trusting a record.
     pub caveat: Option<String>,
+    /// The files that are copies of this one, and so have no hit of their own.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub copies: Vec<RepoPath>,
+    /// In an exact search, the lines of this declaration that match.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub matches: Vec<MatchingLine>,
 }
 
 impl Hit {
@@ -58,12 +64,19 @@ impl Hit {
                 .map(|(path, root)| path.under(root)),
             record_type: None,
             caveat: None,
+            copies: Vec::new(),
+            matches: Vec::new(),
         }
     }
 
     pub(crate) fn of_match(found: &Match) -> Self {
         let hit = Self::of_passage(&found.passage, found.focus);
-        Self { title: found.title.clone(), score: Some(found.score), ..hit }
+        Self {
+            title: found.title.clone(),
+            score: Some(found.score),
+            copies: found.copies.clone(),
+            ..hit
+        }
     }
 
     pub fn of_record(record: &Record) -> Self {
@@ -81,7 +94,19 @@ impl Hit {
             file: Some(record.file.clone()),
             record_type: Some(record.kind),
             caveat: record.caveat(),
+            copies: Vec::new(),
+            matches: Vec::new(),
         }
+    }
+
+    pub(crate) fn with_matches(self, mut matches: Vec<MatchingLine>) -> Self {
+        for MatchingLine { line, text } in &mut matches {
+            *text = shorten(text, EXCERPT_LINE_BYTES);
+            // A record is indexed with its title on the line before its body.
+            *line -= u32::from(self.kind == Kind::Knowledge);
+        }
+        let lines: Vec<_> = matches.iter().map(|it| it.text.as_str()).collect();
+        Self { excerpt: lines.join("\n"), matches, ..self }
     }
 }
 

@@ -39,7 +39,7 @@ pub(crate) fn with_knowledge(
 }
 
 /// An anchor on a type covers its members, and one on a member is part of its type.
-fn covers(anchor: &Anchor, place: &CodeLocation) -> bool {
+pub(crate) fn covers(anchor: &Anchor, place: &CodeLocation) -> bool {
     let is_in_file =
         [Some(&anchor.path), anchor.renamed_from.as_ref()].contains(&Some(&place.path));
     let shares_name = |(anchored, symbol): (&String, &String)| {

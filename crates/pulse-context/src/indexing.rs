@@ -80,6 +80,7 @@ impl Indexer<'_> {
         let Outcome::Done(mut report) = self.update_text(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
+        report.warnings.extend(self.update_history(request.rebuild));
         report.warnings.extend(self.update_links(false).err().map(|cause| cause.to_string()));
         let embedding = (!request.lexical).then(|| {
             self.pulse.embeddings().update(|done, total| {
@@ -117,6 +118,15 @@ impl Indexer<'_> {
         Ok(outcome)
     }
 
+    /// Indexes the commits that are new. Search works without them, so problems are warnings.
+    pub(crate) fn update_history(&self, rebuild: bool) -> Vec<String> {
+        let (repositories, _) = self.repositories();
+        let updated = self.pulse.home().check_version().and_then(|()| {
+            pulse_index::update_history(self.pulse.env(), &self.folder(), &repositories, rebuild)
+        });
+        updated.unwrap_or_else(|cause| vec![cause.to_string()])
+    }
+
     /// Finds the links between repositories if none are stored, or with `when_old` if they are old.
     pub(crate) fn update_links(&self, when_old: bool) -> Result<()> {
         let is_due = StoredLinks::age(self.pulse.project())
@@ -143,7 +153,7 @@ impl Indexer<'_> {
         if let Some(own) = self.pulse.project().knowledge().worktree_records()? {
             return index.with_notes(&own.into_iter().map(note).collect::<Vec<_>>()).map(Some);
         }
-        if !self.pulse.project().knowledge().has_changed_since(index.checked_at()) {
+        if !self.pulse.project().knowledge().has_changed_since(index.notes_checked_at()) {
             return Ok(Some(index));
         }
         index.with_notes(&self.notes()?.0).map(Some)
@@ -165,8 +175,14 @@ impl Indexer<'_> {
         if project.is_worktree_copy() {
             return Pulse::at(project.registered()?.into())?.indexer().gather_sources();
         }
-        let (notes, mut problems) = self.notes()?;
-        let mut repositories = Vec::new();
+        let ((notes, unreadable), (repositories, missing)) = (self.notes()?, self.repositories());
+        let sources = Sources::new(project, self.pulse.settings(), repositories);
+        Ok((Sources { notes, ..sources }, [unreadable, missing].concat()))
+    }
+
+    fn repositories(&self) -> (Vec<Repository>, Vec<Error>) {
+        let project = self.pulse.project();
+        let (mut repositories, mut problems) = (Vec::new(), Vec::new());
         for name in project.repos().iter().map(|repo| &repo.name) {
             match project.existing_path_of(name) {
                 Ok(root) => repositories.push(Repository {
@@ -177,8 +193,7 @@ impl Indexer<'_> {
                 Err(problem) => problems.push(problem),
             }
         }
-        let sources = Sources::new(project, self.pulse.settings(), repositories);
-        Ok((Sources { notes, ..sources }, problems))
+        (repositories, problems)
     }
 
     fn notes(&self) -> Result<(Vec<Note>, Vec<Error>)> {

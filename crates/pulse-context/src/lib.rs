@@ -24,9 +24,11 @@ mod search;
 pub mod semantic;
 mod session;
 mod suggest;
+mod target;
 mod text;
+mod why;
 
-pub use pulse_index::{Kind, Query};
+pub use pulse_index::{Category, Commit, Kind, Query};
 
 pub use crate::explain::{FileExplanation, explain_file};
 pub use crate::facade::{Pulse, Selection};
@@ -45,3 +47,4 @@ pub use crate::session::{
 };
 pub use crate::suggest::{SuggestRequest, Suggestions};
 pub use crate::text::{Budget, FRAME_END, FRAME_START, inert};
+pub use crate::why::Why;

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use pulse_base::{Code, Result};
+use pulse_base::Result;
 use pulse_sessions::log::{Entry, Log};
 use pulse_store::RepoName;
 use serde::Serialize;
 
-use crate::{Content, Kind, Pulse};
+use crate::{Kind, Pulse, get};
 
 #[derive(Serialize)]
 #[serde(untagged)]
@@ -18,15 +18,12 @@ pub enum Document {
 
 /// Every delivered or omitted item of `log`, by id.
 pub fn documents<'a>(pulse: &Pulse, log: &'a Log) -> Result<BTreeMap<&'a str, Document>> {
-    let look_up = |id: &'a String| match pulse.get(id, 0) {
-        Ok(Content { hit, .. }) => {
+    let look_up = |id: &'a String| match get::by_id(pulse, id)? {
+        Some((hit, _)) => {
             let title = hit.title.or(hit.path.map(|path| path.to_string()));
             Ok((id.as_str(), Document::Found { title, repo: hit.repo, kind: hit.kind }))
         }
-        Err(error) if error.code == Code::InvalidInput => {
-            Ok((id.as_str(), Document::Gone { missing: true }))
-        }
-        Err(error) => Err(error),
+        None => Ok((id.as_str(), Document::Gone { missing: true })),
     };
     let ids = |entry: &'a Entry| {
         entry.items.iter().map(|item| &item.id).chain(entry.omitted.iter().map(|left| &left.id))

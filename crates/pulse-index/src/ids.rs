@@ -9,8 +9,8 @@ pub(crate) fn content_hash(bytes: &[u8]) -> u64 {
 }
 
 /// A hash of a repository and a path. Collisions are possible, so callers still compare paths.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) struct FileKey(u32);
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct FileKey(pub(crate) u32);
 
 impl FileKey {
     pub(crate) fn of(repo: &str, path: &str) -> Self {
@@ -28,13 +28,13 @@ impl Display for FileKey {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ChunkId {
     pub(crate) file: FileKey,
-    content: u32,
+    pub(crate) content: u32,
 }
 
 impl ChunkId {
     /// `occurrence` counts the earlier chunks of the file that have the same text.
-    pub(crate) fn of(file: FileKey, text: &str, occurrence: usize) -> Self {
-        Self { file, content: xxh3_64_with_seed(text.as_bytes(), occurrence as u64) as u32 }
+    pub(crate) fn hash(text: &str, occurrence: usize) -> u32 {
+        xxh3_64_with_seed(text.as_bytes(), occurrence as u64) as u32
     }
 
     pub(crate) fn parse(id: &str) -> Option<Self> {

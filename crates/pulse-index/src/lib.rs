@@ -11,9 +11,11 @@
 //! | `storage`, `update` | How is it stored, and how is it updated? |
 //! | `index` | Which version of each file does a checkout have? |
 //! | `query`, `search` | What was asked, and where do its words occur? |
+//! | `history` | Which commits are like a query, and which shaped these lines? |
 //! | `rank` | Which matches are best, and are they relevant enough to offer unasked? |
 
 mod entry;
+mod history;
 mod ids;
 mod index;
 mod passage;
@@ -28,12 +30,15 @@ mod walk;
 mod words;
 
 pub use entry::EXCERPT_LINES;
-pub use index::{Index, IndexedFile, RepoStatistics};
+pub use history::{Change, ChangedFile, Commit, History, Log, Trace, update_history};
+pub use index::{
+    ExactMatches, FileText, Index, IndexedFile, MatchingLine, RepoStatistics, SkippedFile,
+};
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
 pub use query::{Query, is_stopword_anywhere};
 pub use rank::Signal;
 pub use role::{Role, is_production_code, subject_of_file};
-pub use search::{Boost, Neighbour, Scored, SearchOptions, Viewpoint};
+pub use search::{Boost, Category, Filter, Neighbour, Scored, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
 pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, update};
 pub use walk::{

@@ -2,12 +2,15 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use pulse_store::{RepoName, RepoPath};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::ids::content_hash;
 use crate::rank::Signal;
+use crate::walk::{MAX_FILE_BYTES, is_unchanged_since};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,7 +34,7 @@ impl Lines {
     }
 }
 
-/// A chunk of a file, or a whole knowledge record.
+/// A chunk or other lines of a file, or a whole knowledge record.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Passage {
     /// Stable for as long as the repository, path and content are. A record keeps its own id.
@@ -50,18 +53,22 @@ pub struct Passage {
     /// The root of its checkout. `None` for knowledge and for documents in memory.
     pub root: Option<PathBuf>,
     pub(crate) file_hash: u64,
+    /// For a large file, when the index was last known to be current.
+    pub(crate) checked_at: Option<SystemTime>,
 }
 
 impl Passage {
-    /// Whether its file has changed or gone since it was indexed. Costs one read of that file.
+    /// Whether its file has changed or gone since it was indexed. It reads the file, unless that is
+    /// large and its times show that it has not changed.
     pub fn is_stale(&self) -> bool {
         let (Some(root), Some(path)) = (&self.root, &self.path) else { return false };
-        let file = root.join(path.as_str());
-        let is_small_file =
-            |metadata: fs::Metadata| metadata.is_file() && metadata.len() <= crate::MAX_FILE_BYTES;
-        !(fs::metadata(&file).is_ok_and(is_small_file)
-            && fs::read(&file)
-                .is_ok_and(|bytes| crate::ids::content_hash(&bytes) == self.file_hash))
+        let file = path.under(root);
+        let Some(metadata) = fs::metadata(&file).ok().filter(fs::Metadata::is_file) else {
+            return true;
+        };
+        let is_unchanged = self.checked_at.is_some_and(|time| is_unchanged_since(&metadata, time));
+        let read = || pulse_base::read_file_bounded(&file, MAX_FILE_BYTES).ok().flatten();
+        !is_unchanged && read().is_none_or(|bytes| content_hash(&bytes) != self.file_hash)
     }
 
     /// Its text on `lines`.
@@ -76,6 +83,8 @@ impl Passage {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Match {
     pub passage: Passage,
+    /// The line that matches best.
+    pub line: u32,
     /// The few lines of the passage that match best.
     pub focus: Lines,
     /// The innermost declaration around the focus, or else the passage's title.
@@ -86,6 +95,8 @@ pub struct Match {
     pub signals: Vec<Contribution>,
     /// True if it is relevant enough to give to an agent that did not ask for it.
     pub is_relevant: bool,
+    /// The files of its repository that are copies of this one, and so are not listed themselves.
+    pub copies: Vec<RepoPath>,
 }
 
 /// What one signal added to a score, or took from it.

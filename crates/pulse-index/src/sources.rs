@@ -7,20 +7,39 @@ use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
 /// Everything that one index holds. What an update no longer finds here is dropped.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct Sources {
     pub repositories: Vec<Repository>,
     pub notes: Vec<Note>,
     /// Patterns in `.gitignore` syntax, left out of every repository.
     pub exclusions: Vec<String>,
-    /// File endings such as `.liquid`, indexed on top of those that Pulse knows.
+    /// File endings such as `.csv`, indexed although they usually mean data.
     pub extensions: Vec<String>,
+    /// Larger files are left out.
+    pub max_file_bytes: u64,
     /// Folders of knowledge files inside checkouts. They are skipped, since `notes` has their
     /// content.
     pub knowledge_folders: Vec<PathBuf>,
 }
 
+impl Default for Sources {
+    fn default() -> Self {
+        Self::outside_project(&Settings::default(), Vec::new())
+    }
+}
+
 impl Sources {
+    pub fn outside_project(settings: &Settings, repositories: Vec<Repository>) -> Self {
+        Self {
+            repositories,
+            notes: Vec::new(),
+            exclusions: settings.exclusions.clone(),
+            extensions: settings.extensions.clone(),
+            max_file_bytes: settings.max_file_size.into(),
+            knowledge_folders: Vec::new(),
+        }
+    }
+
     /// The files of `repositories` that count for `project`, with no knowledge records yet.
     pub fn new(project: &Project, settings: &Settings, repositories: Vec<Repository>) -> Self {
         // A team may keep its knowledge inside a repository. If those files were also indexed as
@@ -32,10 +51,7 @@ impl Sources {
         });
         Self {
             knowledge_folders: copies.flatten().collect(),
-            repositories,
-            notes: Vec::new(),
-            exclusions: settings.exclusions.clone(),
-            extensions: settings.extensions.clone(),
+            ..Self::outside_project(settings, repositories)
         }
     }
 }

@@ -37,12 +37,26 @@ pub(crate) struct IndexOptions {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(crate) struct SearchOptions {
-    /// The most results to return. By default 10.
+    /// The most results to return. By default 10, or 200 matching lines in an exact search.
     pub(crate) limit: Option<usize>,
     /// Only the best hit of each file.
     pub(crate) files: Option<bool>,
     /// Search this repository alone.
     pub(crate) only_repo: Option<String>,
+    /// Only this folder, file or gitignore pattern, from a repository's root.
+    pub(crate) path: Option<String>,
+    /// Only this component.
+    pub(crate) component: Option<String>,
+    /// Only this language, by name or file ending.
+    pub(crate) language: Option<String>,
+    /// Only this kind of result.
+    pub(crate) kind: Option<pulse_context::Category>,
+    /// List every line that contains the query, grouped by declaration.
+    pub(crate) exact: Option<bool>,
+    /// Like `exact`, with the query as a regular expression.
+    pub(crate) regex: Option<bool>,
+    /// Return whole declarations instead of excerpts, up to this many tokens in all.
+    pub(crate) budget: Option<usize>,
     /// `false` matches words only.
     pub(crate) semantic: Option<bool>,
 }

@@ -63,11 +63,17 @@ impl Project {
     #[napi]
     pub fn search(&self, query: String, options: String) -> Reply {
         self.call(options, move |pulse, options: SearchOptions| {
-            let default = SearchRequest::default();
             let request = SearchRequest {
-                limit: options.limit.unwrap_or(default.limit),
-                files: options.files.unwrap_or(default.files),
+                limit: options.limit,
+                files: options.files.unwrap_or(false),
                 only_repo: options.only_repo,
+                path: options.path,
+                component: options.component,
+                language: options.language,
+                kind: options.kind,
+                exact: options.exact.unwrap_or(false),
+                regex: options.regex.unwrap_or(false),
+                budget: options.budget.map(Budget::tokens),
                 lexical: options.semantic == Some(false),
                 progress: Some(&wait_quietly),
             };

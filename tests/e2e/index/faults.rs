@@ -121,7 +121,8 @@ fn any_file_of_the_index_may_be_truncated_or_deleted() {
     for (kind, is_deleted) in kinds.iter().flat_map(|kind| [(kind, false), (kind, true)]) {
         let is_of_kind =
             |file: &PathBuf| file.file_name().unwrap().to_string_lossy().contains(kind);
-        let file = index_files(&sandbox).into_iter().find(is_of_kind).unwrap();
+        let is_of_text = |file: &PathBuf| !file.parent().unwrap().ends_with("history-v1");
+        let file = index_files(&sandbox).into_iter().filter(is_of_text).find(is_of_kind).unwrap();
         let bytes = fs::read(&file).unwrap();
         if is_deleted {
             fs::remove_file(&file)

@@ -53,11 +53,11 @@ fn each_file_that_is_left_out_is_counted_and_explained() {
         ("node_modules/pad/index.js", "dependency", MARK.into()),
         ("dist/app.js", "generated", MARK.into()),
         ("blob.py", "binary", "beacon\0\0\0\x01\x02".into()),
-        ("big.py", "tooLarge", MARK.repeat(30_000)),
+        ("big.py", "tooLarge", MARK.repeat(400_000)),
         ("bundle.js", "minified", "function a(b){return beacon(b);};".repeat(6_000)),
         ("drafts/idea.py", "pulseignore", MARK.into()),
         ("legacy/old.py", "excluded", MARK.into()),
-        ("theme.liquid", "unsupported", MARK.into()),
+        ("theme.csv", "unsupported", MARK.into()),
     ];
     for (path, _, content) in &cases {
         repo.write(path, content);
@@ -80,7 +80,7 @@ fn each_file_that_is_left_out_is_counted_and_explained() {
     }
     assert_eq!(explain(&repo, "drafts/idea.py")["rule"], "drafts/");
 
-    repo.pulse(&["settings", "add", "extensions", ".liquid"]).ok();
+    repo.pulse(&["settings", "add", "extensions", ".csv"]).ok();
     repo.pulse(&["settings", "remove", "exclusions", "legacy/**"]).ok();
     assert_eq!(
         explain(&repo, "dist/app.js")["hint"],
@@ -88,7 +88,7 @@ fn each_file_that_is_left_out_is_counted_and_explained() {
     );
     repo.write(".pulseignore", "drafts/\n!/dist\n!.env\n");
     index(&repo);
-    assert_eq!(paths(&repo, "beacon"), ["cart.py", "dist/app.js", "legacy/old.py", "theme.liquid"]);
+    assert_eq!(paths(&repo, "beacon"), ["cart.py", "dist/app.js", "legacy/old.py", "theme.csv"]);
 }
 
 #[test]

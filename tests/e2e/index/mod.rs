@@ -4,7 +4,6 @@ mod faults;
 mod files;
 mod left_out;
 #[cfg(target_os = "linux")]
-#[cfg(target_os = "linux")]
 mod memory;
 mod states;
 mod updates;

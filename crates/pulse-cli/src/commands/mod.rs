@@ -38,6 +38,8 @@ pub(crate) enum Command {
     Doctor(installation::doctor::Arguments),
     /// Search the project, or any folder
     Search(context::search::Arguments),
+    /// Show the commits and knowledge behind some code, or that answer a question
+    Why(context::why::Arguments),
     /// See the context that an agent gets for a prompt or a session
     ///
     /// With no subcommand it runs `context now`, and in a terminal it also copies the text.
@@ -158,6 +160,7 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Overview => installation::status::overview(invocation),
         Command::Doctor(arguments) => installation::doctor::run(&arguments, invocation),
         Command::Search(arguments) => context::search::anywhere(arguments, invocation),
+        Command::Why(arguments) => context::why::run(&arguments, invocation),
         Command::Context { command } => context::run(command, invocation),
         Command::Mcp => context::serve_mcp(invocation),
         Command::Refresh => invocation.pulse()?.refresher().run().map(|()| Exit::Success),

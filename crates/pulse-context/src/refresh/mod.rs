@@ -127,6 +127,8 @@ impl Refresher<'_> {
         let current =
             Pulse::at(self.pulse.home().project(self.pulse.project().id().as_str())?.into())?;
         current.indexer().update_text(&UpdateOptions::default(), &|_, _, _| ())?;
+        // `pulse index` and `pulse why` report what goes wrong here.
+        current.indexer().update_history(false);
         current.indexer().update_links(true)?;
         // Indexing text is more urgent, so embedding stops for a new request and resumes after it.
         let request = self.marker_file("requested");

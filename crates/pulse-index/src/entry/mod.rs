@@ -1,7 +1,9 @@
 //! From the bytes of a file, or a knowledge record, to what the index keeps of it.
 
 mod record;
+pub(crate) mod sketch;
 mod summary;
+mod windows;
 
 use std::borrow::Cow;
 use std::panic::catch_unwind;
@@ -9,19 +11,18 @@ use std::path::Path;
 
 use pulse_base::{Explain, Result};
 use pulse_store::RepoName;
-use pulse_syntax::{ChunkKind, Language, mask_secrets};
+use pulse_syntax::{ChunkKind, Language, Notebook, mask_secrets};
+use rustc_hash::FxHashMap;
 use tantivy::TantivyDocument;
 
 pub use self::record::EXCERPT_LINES;
-pub(crate) use self::record::{Chunk, Record};
-use crate::ids::FileKey;
+pub(crate) use self::record::{CHUNKS_PER_PAGE, Chunk, Record};
+use crate::ids::{ChunkId, FileKey};
 use crate::role::Role;
 use crate::storage::catalog::Slot;
 use crate::storage::schema::{self, Span};
+use crate::walk::LARGE_FILE_BYTES;
 use crate::{Kind, Lines, Note, Skip};
-
-const BINARY_EXTENSIONS: &str = "7z a avif bin bmp bz2 class db dll dylib eot exe gif gz ico jar jpeg \
-    jpg mo mov mp3 mp4 o ogg onnx otf pdf png pyc so sqlite tar tgz ttf wasm wav webm webp woff woff2 xz zip";
 
 pub(crate) struct Entry {
     pub(crate) kind: Kind,
@@ -33,36 +34,60 @@ pub(crate) struct Entry {
     names: Vec<(u32, String)>,
 }
 
-/// The reason to skip a file, judged by name alone. One without an extension may be a script.
-pub(crate) fn skip_reason_by_name(path: &str) -> Option<Skip> {
-    let extension = Path::new(path).extension().filter(|_| Language::of(path).is_none())?;
-    Some(if BINARY_EXTENSIONS.split(' ').any(|known| extension.eq_ignore_ascii_case(known)) {
-        Skip::Binary
-    } else if pulse_syntax::is_generated(path, "") {
-        Skip::Generated
-    } else {
-        Skip::Unsupported
-    })
+/// The reason to skip a file, judged by its name and size alone.
+pub(crate) fn skip_reason_unread(path: &str, bytes: u64) -> Option<Skip> {
+    let is_large = bytes > LARGE_FILE_BYTES;
+    match Language::of(path) {
+        Some(language) => (is_large && language.name() == "XML").then_some(Skip::Unsupported),
+        None if pulse_syntax::has_binary_ending(path) => Some(Skip::Binary),
+        None if pulse_syntax::is_generated(path, "") => Some(Skip::Generated),
+        // One without an ending may be a script.
+        None if Path::new(path).extension().is_none() => None,
+        None => (is_large || pulse_syntax::has_data_ending(path)).then_some(Skip::Unsupported),
+    }
+}
+
+/// The kind of a file in no language that Pulse knows.
+fn kind_of_other_text(path: &str, text: &str) -> Result<Kind, Skip> {
+    let is_hidden = path.rsplit('/').next().is_some_and(|name| name.starts_with('.'));
+    match Path::new(path).extension() {
+        // It would not have been read unless the user had asked for it.
+        Some(_) if skip_reason_unread(path, text.len() as u64).is_some() => Ok(Kind::Source),
+        _ if pulse_syntax::is_mostly_numbers(text) => Err(Skip::Unsupported),
+        Some(_) => Ok(Kind::Source),
+        None if is_hidden || text.len() as u64 > LARGE_FILE_BYTES => Err(Skip::Unsupported),
+        None => Ok(Kind::Config),
+    }
 }
 
 impl Entry {
     pub(crate) fn of_file(path: &str, bytes: &[u8]) -> Result<Self, Skip> {
         let text = pulse_base::decode(bytes).ok_or(Skip::Binary)?;
-        let kind = match Language::detect(path, &text).map(Language::kind) {
-            None if Path::new(path).extension().is_none() => return Err(Skip::Unsupported),
-            None | Some(ChunkKind::Source) => Kind::Source,
+        let language = Language::detect(path, &text);
+        let kind = match language.map(Language::kind) {
+            None => kind_of_other_text(path, &text)?,
+            Some(ChunkKind::Source) => Kind::Source,
             Some(ChunkKind::Doc) => Kind::Doc,
             Some(ChunkKind::Config) => Kind::Config,
+        };
+        let (text, read_as) = match language.map(Language::name) {
+            Some("Jupyter") => {
+                let notebook = Notebook::parse(&text).ok_or(Skip::Unsupported)?;
+                (notebook.script, notebook.script_name)
+            }
+            _ => (text, path.to_owned()),
         };
         if pulse_syntax::is_minified(&text) {
             return Err(Skip::Minified);
         }
         // A parser's panic on one file must not fail the whole update.
-        catch_unwind(|| Self::of_text(path, kind, masked(text))).map_err(|_| Skip::Unreadable)
+        let entry = || Self::of_text(path, &read_as, kind, masked(text));
+        catch_unwind(entry).map_err(|_| Skip::Unreadable)
     }
 
-    fn of_text(path: &str, kind: Kind, text: String) -> Self {
-        let chunks = pulse_syntax::chunk(path, &text);
+    /// `read_as` is a file name in the language of `text`.
+    fn of_text(path: &str, read_as: &str, kind: Kind, text: String) -> Self {
+        let chunks = windows::chunk(read_as, &text);
         let declarations: Vec<_> = chunks.iter().flat_map(|chunk| &chunk.declarations).collect();
         let names = match kind {
             Kind::Source => {
@@ -72,7 +97,7 @@ impl Entry {
         };
         let summary = (kind != Kind::Doc).then(|| summary::of_source(path, &declarations, &text));
         let role = Role::of(path, kind, pulse_syntax::is_generated(path, &text));
-        let record = Record { chunks: chunks.into_iter().map(stored).collect(), summary, text };
+        let record = Record { chunks: stored(chunks, &text), summary, text };
         Self { kind, role, record, heading: path.to_owned(), names }
     }
 
@@ -81,6 +106,7 @@ impl Entry {
         let heading = format!("{title} {}", note.tags.join(" ").replace('\n', " "));
         let text = format!("{heading}\n{}", mask_secrets(&note.body));
         let chunk = Chunk {
+            id: 0,
             lines: Lines { start: 1, end: note.body.lines().count().max(1) as u32 },
             bytes: heading.len() + 1..text.len(),
             title: Some(title),
@@ -96,20 +122,19 @@ impl Entry {
         }
     }
 
+    /// The searchable document, which holds the first page, and then one for each further page.
     /// For knowledge, `path` is the record's id.
-    pub(crate) fn into_document(
+    pub(crate) fn into_documents(
         self,
         slot: Slot,
         repo: Option<&RepoName>,
         path: &str,
-    ) -> Result<TantivyDocument> {
+    ) -> Result<Vec<TantivyDocument>> {
         let Self { kind, role, record, heading, names } = self;
-        let mut document = TantivyDocument::with_capacity(record.text.len() * 5 / 4);
+        let mut document = TantivyDocument::with_capacity(record.text.len() * 9 / 4);
         document.add_text(schema::TEXT, &record.text);
         document.add_text(schema::NAMES, names_by_line(&names, |name| name.into()));
         document.add_text(schema::PATH, heading);
-        document
-            .add_bytes(schema::OUTLINE, &serde_json::to_vec(&record).cannot("store an outline")?);
         document.add_u64(schema::SLOT, slot.into());
         document.add_u64(schema::LENGTH, record.text.len() as u64);
         for chunk in &record.chunks {
@@ -129,10 +154,22 @@ impl Entry {
             Some(repo) => {
                 document.add_text(schema::KEYS, FileKey::of(repo.as_str(), path).to_string());
                 document.add_text(schema::KEYS, schema::name_key(path));
+                for hash in sketch::of(&record.text) {
+                    document.add_u64(schema::SKETCH, hash.into());
+                }
             }
             None => document.add_text(schema::KEYS, schema::note_key(path)),
         }
-        Ok(document)
+        let mut first = Some(document);
+        let store = |page: Record| {
+            let mut document = first.take().unwrap_or_else(
+                || tantivy::doc!(schema::SLOT => u64::from(slot | schema::FURTHER_PAGE)),
+            );
+            document.add_bytes(schema::OUTLINE, &serde_json::to_vec(&page).cannot("store a page")?);
+            document.add_text(schema::PAGE, page.text);
+            Ok(document)
+        };
+        record.into_pages().into_iter().map(store).collect()
     }
 }
 
@@ -143,19 +180,26 @@ fn masked(text: String) -> String {
     }
 }
 
-fn stored(chunk: pulse_syntax::Chunk) -> Chunk {
+fn stored(chunks: Vec<pulse_syntax::Chunk>, text: &str) -> Vec<Chunk> {
     let is_worth_naming = |declared: &pulse_syntax::Declaration| {
         !declared.kind.is_value() || declared.name == declared.qualified_name
     };
-    let declarations = chunk.declarations.into_iter().filter(is_worth_naming);
-    Chunk {
-        lines: Lines { start: chunk.start_line, end: chunk.end_line },
-        bytes: chunk.bytes,
-        title: chunk.title,
-        declarations: declarations
-            .map(|it| (it.qualified_name, it.start_line, it.end_line))
-            .collect(),
-    }
+    let mut occurrences = FxHashMap::<&str, usize>::default();
+    let store = |chunk: pulse_syntax::Chunk| {
+        let text = &text[chunk.bytes.clone()];
+        let earlier = occurrences.entry(text).and_modify(|count| *count += 1).or_default();
+        let declared = chunk.declarations.into_iter().filter(is_worth_naming);
+        Chunk {
+            id: ChunkId::hash(text, *earlier),
+            lines: Lines { start: chunk.start_line, end: chunk.end_line },
+            bytes: chunk.bytes,
+            title: chunk.title,
+            declarations: declared
+                .map(|it| (it.qualified_name, it.start_line, it.end_line))
+                .collect(),
+        }
+    };
+    chunks.into_iter().map(store).collect()
 }
 
 /// Builds a text with each name on the same line as in its file, so that positions are lines.

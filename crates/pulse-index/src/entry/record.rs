@@ -1,4 +1,6 @@
 //! The stored text and chunks of a file, from which passages are made.
+//!
+//! They are stored in pages, so that showing one chunk of a huge file does not decompress it all.
 
 use std::ops::Range;
 
@@ -8,7 +10,6 @@ use tantivy::TantivyDocument;
 use tantivy::schema::Value;
 
 use crate::Lines;
-use crate::ids::{ChunkId, FileKey};
 use crate::storage::{damaged, schema};
 
 /// The most lines in a match's focus. An excerpt shows this many, so it always has the best line.
@@ -16,6 +17,9 @@ pub const EXCERPT_LINES: usize = 12;
 const LINES_BEFORE: u32 = 2;
 const LINES_AFTER: u32 = 4;
 
+pub(crate) const CHUNKS_PER_PAGE: usize = 32;
+
+/// A whole file, or one page of it.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Record {
     /// With secrets masked. For knowledge, the heading on a line of its own and then the body.
@@ -28,6 +32,8 @@ pub(crate) struct Record {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Chunk {
+    /// The part of its id that tells it from the file's other chunks.
+    pub(crate) id: u32,
     pub(crate) lines: Lines,
     pub(crate) bytes: Range<usize>,
     pub(crate) title: Option<String>,
@@ -38,7 +44,7 @@ pub(crate) struct Chunk {
 impl Record {
     pub(crate) fn decode(document: &TantivyDocument) -> Result<Self> {
         let outline = document.get_first(schema::OUTLINE).and_then(|value| value.as_bytes());
-        let text = document.get_first(schema::TEXT).and_then(|value| value.as_str());
+        let text = document.get_first(schema::PAGE).and_then(|value| value.as_str());
         let record = serde_json::from_slice(outline.unwrap_or_default()).map_err(damaged)?;
         Ok(Self { text: text.unwrap_or_default().to_owned(), ..record })
     }
@@ -47,29 +53,51 @@ impl Record {
         self.text.get(chunk.bytes.clone()).unwrap_or_default()
     }
 
-    pub(crate) fn id_of(&self, file: FileKey, position: usize) -> ChunkId {
-        let text = self.text_of(&self.chunks[position]);
-        let occurrence =
-            self.chunks[..position].iter().filter(|earlier| self.text_of(earlier) == text);
-        ChunkId::of(file, text, occurrence.count())
+    /// At least one. Their texts join into the whole.
+    pub(super) fn into_pages(mut self) -> Vec<Self> {
+        let mut pages = Vec::new();
+        for first in (CHUNKS_PER_PAGE..self.chunks.len()).step_by(CHUNKS_PER_PAGE).rev() {
+            let start = self.chunks[first].bytes.start;
+            let mut chunks = self.chunks.split_off(first);
+            chunks
+                .iter_mut()
+                .for_each(|it| it.bytes = it.bytes.start - start..it.bytes.end - start);
+            pages.push(Self { text: self.text.split_off(start), chunks, summary: None });
+        }
+        pages.push(self);
+        pages.reverse();
+        pages
     }
+
+    /// The lines to show for `line`: its declaration or chunk if that is short, or else a few
+    /// around it. They neither start nor end with a line that says nothing.
+    pub(crate) fn focus(&self, chunk: &Chunk, line: u32) -> Lines {
+        let whole = chunk.declaration_at(line).map_or(chunk.lines, |(_, lines)| lines);
+        let wanted = match whole.end - whole.start < EXCERPT_LINES as u32 {
+            true => whole,
+            false => Lines { start: line.saturating_sub(LINES_BEFORE), end: line + LINES_AFTER },
+        };
+        let numbered = (chunk.lines.start..).zip(self.text_of(chunk).lines().map(str::trim));
+        let mut shown = numbered.filter(|&(number, _)| wanted.contains(number));
+        let start = shown.find(|&(number, text)| number >= line || !is_lead_in(text));
+        let start = start.map_or(line, |(number, _)| number);
+        let end = shown.filter(|(_, text)| !text.is_empty()).last();
+        Lines { start, end: end.map_or(start, |(number, _)| number) }
+    }
+}
+
+/// A blank line, an attribute, or the punctuation that closes what came before.
+fn is_lead_in(line: &str) -> bool {
+    let is_attribute = line.starts_with("#[")
+        || line.starts_with('@')
+        || line.starts_with('[') && line.ends_with(']') && line.contains(char::is_uppercase);
+    is_attribute || !line.contains(char::is_alphanumeric)
 }
 
 impl Chunk {
     /// The name of the innermost declaration around `line`, or else the chunk's title.
     pub(crate) fn title_at(&self, line: u32) -> Option<&String> {
         self.declaration_at(line).map(|(name, _)| name).or(self.title.as_ref())
-    }
-
-    /// The lines to show for `line`: its declaration or chunk if that is short, or else a few
-    /// around it.
-    pub(crate) fn around(&self, line: u32) -> Lines {
-        let whole = self.declaration_at(line).map_or(self.lines, |(_, lines)| lines);
-        let Lines { start, end } = match whole.end - whole.start < EXCERPT_LINES as u32 {
-            true => whole,
-            false => Lines { start: line.saturating_sub(LINES_BEFORE), end: line + LINES_AFTER },
-        };
-        Lines { start: start.max(self.lines.start), end: end.min(self.lines.end) }
     }
 
     fn declaration_at(&self, line: u32) -> Option<(&String, Lines)> {

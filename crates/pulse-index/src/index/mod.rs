@@ -1,10 +1,12 @@
 //! One generation of an index, open for reading.
 
+mod exact;
 mod lookup;
 mod summaries;
+mod text;
 mod view;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use pulse_base::Result;
@@ -15,12 +17,14 @@ use serde::Serialize;
 use tantivy::SegmentReader;
 use tantivy::columnar::Column;
 
-pub use self::lookup::IndexedFile;
+pub use self::exact::{ExactMatches, MatchingLine};
+pub use self::lookup::{IndexedFile, SkippedFile};
+pub use self::text::FileText;
 pub(crate) use self::view::{Doc, View, VisibleDoc};
 use crate::entry::Record;
 use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::generation::{self, Generation};
-use crate::storage::{Layout, damaged};
+use crate::storage::{CHECKED, Layout, NOTES_CHECKED, damaged};
 use crate::update::build_in_memory;
 use crate::{Document, Note};
 
@@ -36,6 +40,9 @@ pub struct Index {
     /// The generation's knowledge that has since been changed or removed.
     outdated: Vec<Slot>,
     checked_at: SystemTime,
+    notes_checked_at: SystemTime,
+    /// `None` for an index in memory.
+    pub(crate) folder: Option<PathBuf>,
 }
 
 /// A segment, whose documents are numbered from `first` among those of all the segments.
@@ -45,6 +52,7 @@ pub(crate) struct Segment {
     catalog: usize,
     slots: Column<u64>,
     spans: Column<u64>,
+    sketches: Column<u64>,
 }
 
 impl Segment {
@@ -52,8 +60,8 @@ impl Segment {
         self.reader.fast_fields().u64(name).map_err(damaged)
     }
 
-    /// Decompresses the stored text, so call it only for results.
-    fn record(&self, doc: Doc) -> Result<Record> {
+    /// Decompresses the page that `doc` stores, so call it only for results.
+    fn page(&self, doc: Doc) -> Result<Record> {
         let store = self.reader.get_store_reader(0).map_err(damaged)?;
         Record::decode(&store.get(doc - self.first).map_err(damaged)?)
     }
@@ -76,20 +84,24 @@ impl Index {
     pub fn open(folder: &Path) -> Result<Option<Self>> {
         let layout = Layout::of(folder);
         // Read before the generation, so that it never overstates how fresh the generation is.
-        let checked_at = layout.checked_at().unwrap_or(SystemTime::UNIX_EPOCH);
+        let [checked_at, notes_checked_at] = [CHECKED, NOTES_CHECKED]
+            .map(|marker| layout.checked_at(marker).unwrap_or(SystemTime::UNIX_EPOCH));
         let attempt = || {
             let Some(current) = layout.current().map_err(|error| damaged(error.message))? else {
                 return Ok(None);
             };
             let Generation { catalog, segments, .. } = Generation::open(&current)?;
-            Self::empty(checked_at).with(catalog, segments).map(Some)
+            let folder = Some(folder.to_owned());
+            Self { checked_at, notes_checked_at, folder, ..Self::empty() }
+                .with(catalog, segments)
+                .map(Some)
         };
         (1..MAX_OPEN_ATTEMPTS).fold(attempt(), |opened, _| opened.or_else(|_| attempt()))
     }
 
     pub fn in_memory(documents: &[Document], notes: &[Note]) -> Result<Self> {
         let (catalog, segments) = build_in_memory(documents, &Note::distinct(notes))?;
-        Self::empty(SystemTime::now()).with(catalog, segments)
+        Self::empty().with(catalog, segments)
     }
 
     /// Replaces the indexed knowledge with `notes`. Only new and changed records are indexed, in
@@ -120,6 +132,11 @@ impl Index {
     /// When the last full update began, even if it changed nothing.
     pub fn checked_at(&self) -> SystemTime {
         self.checked_at
+    }
+
+    /// When the last update of any kind began.
+    pub fn notes_checked_at(&self) -> SystemTime {
+        self.notes_checked_at
     }
 
     pub fn repositories(&self) -> Vec<RepoStatistics> {
@@ -153,16 +170,18 @@ impl Index {
             .map_or(Ok(()), |segment| generation::verify_segments(segment.reader.index()))
     }
 
-    fn empty(checked_at: SystemTime) -> Self {
-        Self { catalogs: Vec::new(), segments: Vec::new(), outdated: Vec::new(), checked_at }
+    fn empty() -> Self {
+        let (catalogs, segments, outdated) = Default::default();
+        let now = SystemTime::now();
+        Self { catalogs, segments, outdated, checked_at: now, notes_checked_at: now, folder: None }
     }
 
     fn with(mut self, catalog: Catalog, segments: Vec<SegmentReader>) -> Result<Self> {
         for reader in segments {
             let column = |name| reader.fast_fields().u64(name).map_err(damaged);
-            let (slots, spans) = (column("slot")?, column("spans")?);
+            let (slots, spans, sketches) = (column("slot")?, column("spans")?, column("sketch")?);
             let (first, catalog) = (self.doc_count(), self.catalogs.len());
-            self.segments.push(Segment { reader, first, catalog, slots, spans });
+            self.segments.push(Segment { reader, first, catalog, slots, spans, sketches });
         }
         self.catalogs.push(catalog);
         Ok(self)

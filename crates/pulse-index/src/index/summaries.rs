@@ -49,7 +49,7 @@ impl Index {
         for SummaryLocation { doc, .. } in locations {
             let kind = self.row_of(doc).and_then(Row::kind);
             if let Some((segment, kind)) = self.segment_of(doc).zip(kind) {
-                texts.extend(segment.record(doc)?.summaries(kind));
+                texts.extend(segment.page(doc)?.summaries(kind));
             }
         }
         Ok(keys.iter().filter_map(|key| texts.remove_entry(key)).collect())

@@ -9,11 +9,12 @@ use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, TERMINATED, Term};
 
 use super::{Index, Segment};
-use crate::entry::Record;
-use crate::ids::FileKey;
+use crate::entry::{CHUNKS_PER_PAGE, Chunk, Record};
+use crate::ids::{ChunkId, FileKey};
 use crate::storage::catalog::{Catalog, Row, Slot};
 use crate::storage::damaged;
 use crate::storage::schema::{self, Span};
+use crate::walk::LARGE_FILE_BYTES;
 use crate::{Kind, Passage, Viewpoint};
 
 /// A document's number among those of all the segments.
@@ -76,9 +77,12 @@ impl<'a> View<'a> {
         Ok(found)
     }
 
+    pub(crate) fn with_key(&self, key: FileKey) -> Result<Vec<VisibleDoc<'a>>> {
+        self.with_term(schema::KEYS, &key.to_string())
+    }
+
     pub(crate) fn file(&self, repo: &RepoName, path: &RepoPath) -> Result<Option<VisibleDoc<'a>>> {
-        let key = FileKey::of(repo.as_str(), path.as_str());
-        let found = self.with_term(schema::KEYS, &key.to_string())?;
+        let found = self.with_key(FileKey::of(repo.as_str(), path.as_str()))?;
         Ok(found
             .into_iter()
             .find(|visible| visible.repo() == Some(repo) && visible.path() == path.as_str()))
@@ -90,17 +94,18 @@ impl<'a> View<'a> {
         self.viewpoint.root_of(&repo.name).or(repo.checkouts.first()?.root.as_deref())
     }
 
-    /// The chunk at `position` in `record`, as a passage.
+    /// A chunk of `page`, as a passage.
     pub(crate) fn passage(
         &self,
         visible: &VisibleDoc<'a>,
-        record: &Record,
-        position: usize,
+        page: &Record,
+        chunk: &Chunk,
     ) -> Result<Passage> {
-        let chunk = record.chunks.get(position).ok_or_else(|| damaged("a chunk is missing"))?;
+        let is_large = u64::from(visible.row.length) > LARGE_FILE_BYTES;
         let (id, path) = match visible.repo().filter(|_| visible.kind != Kind::Knowledge) {
             Some(repo) => {
-                let id = record.id_of(FileKey::of(repo.as_str(), visible.path()), position);
+                let id =
+                    ChunkId { file: FileKey::of(repo.as_str(), visible.path()), content: chunk.id };
                 (id.to_string(), Some(RepoPath::new(visible.path())?))
             }
             None => (visible.path().to_owned(), None),
@@ -112,9 +117,10 @@ impl<'a> View<'a> {
             path,
             lines: chunk.lines,
             title: chunk.title.clone(),
-            text: record.text_of(chunk).to_owned(),
+            text: page.text_of(chunk).to_owned(),
             root: self.root_of(visible).map(Path::to_owned),
             file_hash: visible.row.hash,
+            checked_at: is_large.then_some(self.index.checked_at),
         })
     }
 
@@ -143,7 +149,24 @@ impl<'a> VisibleDoc<'a> {
         self.segment.spans.values_for_doc(self.doc - self.segment.first).map(Span::unpack).collect()
     }
 
-    pub(crate) fn record(&self) -> Result<Record> {
-        self.segment.record(self.doc)
+    pub(crate) fn sketch(&self) -> Vec<u32> {
+        let hashes = self.segment.sketches.values_for_doc(self.doc - self.segment.first);
+        hashes.map(|hash| hash as u32).collect()
+    }
+
+    /// The chunk at `position` among the file's, and the page that has its text.
+    pub(crate) fn chunk(&self, position: usize) -> Result<(Record, Chunk)> {
+        let mut page = self.segment.page(self.doc + (position / CHUNKS_PER_PAGE) as Doc)?;
+        let chunk = std::mem::take(&mut page.chunks).into_iter().nth(position % CHUNKS_PER_PAGE);
+        Ok((page, chunk.ok_or_else(|| damaged("a chunk is missing"))?))
+    }
+
+    pub(crate) fn pages(&self) -> impl Iterator<Item = Result<Record>> {
+        let count = self.row.chunks.div_ceil(CHUNKS_PER_PAGE as u32).max(1);
+        (self.doc..self.doc + count).map(|doc| self.segment.page(doc))
+    }
+
+    pub(crate) fn text(&self) -> Result<String> {
+        self.pages().map(|page| Ok(page?.text)).collect()
     }
 }

@@ -101,6 +101,10 @@ pub(crate) struct Candidate<'a> {
     pub(crate) is_deprioritised: bool,
     pub(crate) length: u32,
     pub(crate) spans: Vec<Span>,
+    /// A sample of its lines.
+    pub(crate) sketch: Vec<u32>,
+    /// The votes of the commits that are like the query.
+    pub(crate) votes: f32,
     /// One entry for each of the query's terms.
     pub(crate) terms: Vec<Occurrences>,
     /// If the prompt names this file: the line given, and the probability that this file is meant.

@@ -1,6 +1,7 @@
 //! Ranking: orders the candidates, and decides which pass the relevance threshold.
 
 pub(crate) mod bm25;
+mod copies;
 mod features;
 mod focus;
 mod prior;
@@ -20,6 +21,8 @@ use crate::{Kind, SearchOptions};
 
 /// Reserve one result in this many for a relevant knowledge record.
 const RESULTS_PER_RESERVED_NOTE: usize = 3;
+/// The best record that is close in meaning ranks no lower than this, counted from 0.
+const PARAPHRASE_RANK: usize = 1;
 const MAX_PASSAGES_PER_FILE: usize = 3;
 /// Each further passage of a file scores this share of the one before.
 const SAME_FILE: f32 = 0.6;
@@ -31,6 +34,8 @@ pub(crate) struct Ranked {
     pub(crate) score: Score,
     pub(crate) is_relevant: bool,
     pub(crate) evidence: i32,
+    /// The candidates that are copies of this one.
+    pub(crate) copies: Vec<usize>,
 }
 
 /// The best first, and equal scores by repository and path.
@@ -42,12 +47,18 @@ pub(crate) fn rank(
     let is_note = |position: usize| candidates[position].kind == Kind::Knowledge;
     let name = |position: usize| (candidates[position].repo, candidates[position].path);
     let scores = score::score_all(query, candidates, options);
-    let mut files: Vec<_> = scores.into_iter().enumerate().filter(|it| it.1.total > 0.0).collect();
-    files.sort_by(|a, b| b.1.total.total_cmp(&a.1.total).then_with(|| name(a.0).cmp(&name(b.0))));
+    let scores = scores.into_iter().enumerate().filter(|(_, score)| score.total > 0.0);
+    let mut files: Vec<_> = scores.map(|(position, score)| (position, score, Vec::new())).collect();
+    let best_first = |a: &copies::File, b: &copies::File| {
+        b.1.total.total_cmp(&a.1.total).then_with(|| name(a.0).cmp(&name(b.0)))
+    };
+    files.sort_by(best_first);
+    copies::fold(query, candidates, &mut files);
+    files.sort_by(best_first);
 
     let passages = if options.one_per_file { 1 } else { MAX_PASSAGES_PER_FILE };
     let (mut ranked, mut threshold) = (Vec::new(), Threshold::new(query, candidates));
-    for (rank, (position, mut score)) in files.into_iter().enumerate() {
+    for (rank, (position, mut score, mut copies)) in files.into_iter().enumerate() {
         if rank >= options.limit && !is_note(position) {
             continue;
         }
@@ -55,17 +66,28 @@ pub(crate) fn rank(
         let evidence = threshold.spare_points(candidate);
         let is_relevant = threshold.is_passed_by(candidate, evidence, score.total);
         for focus in focus::best(query, candidate, passages) {
+            let copies = std::mem::take(&mut copies);
             ranked.push(Ranked {
                 candidate: position,
                 focus,
                 score: score.clone(),
                 is_relevant,
                 evidence,
+                copies,
             });
             score.scale(Signal::SameFile, SAME_FILE);
         }
     }
     ranked.sort_by(|a, b| b.score.total.total_cmp(&a.score.total));
+    // A paraphrase shares no word with the query, so every weak match of words outscores it.
+    let is_paraphrase = |it: &Ranked| {
+        it.is_relevant && is_note(it.candidate) && candidates[it.candidate].near.is_some()
+    };
+    if let Some(at) = ranked.iter().position(is_paraphrase).filter(|&at| at > PARAPHRASE_RANK) {
+        let total = ranked[PARAPHRASE_RANK].score.total;
+        ranked[at].score.raise_to(Signal::Meaning, total);
+        ranked[PARAPHRASE_RANK..=at].rotate_right(1);
+    }
     truncate_reserving_notes(ranked, options.limit, |it| it.is_relevant && is_note(it.candidate))
 }
 

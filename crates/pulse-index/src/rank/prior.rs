@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{Candidate, WeightedQuery};
+use super::{Candidate, WeightedQuery, copies};
 use crate::Kind;
 use crate::query::Intent;
 use crate::role::Role;
@@ -10,7 +10,6 @@ use crate::role::Role;
 const ASKED_FOR: f32 = 2.2;
 const SECONDARY: f32 = 0.45;
 /// Headers and type stubs, which only declare what another file implements.
-const INTERFACES: [&str; 4] = [".h", ".hpp", ".d.ts", ".pyi"];
 const INTERFACE: f32 = 0.8;
 /// Offsets some of BM25's length penalty, since long files hold more of a project's logic.
 const LENGTH_EXPONENT: f32 = 0.055;
@@ -38,7 +37,7 @@ pub(super) fn factor(query: &WeightedQuery, candidate: &Candidate) -> f32 {
         true => SECONDARY,
         false => role_factors(&query.parsed.intent)[candidate.role as usize],
     };
-    let is_interface = INTERFACES.iter().any(|ending| candidate.path.ends_with(ending));
+    let is_interface = copies::is_header(candidate.path);
     let length = f32::midpoint(1.0, query.length_of(candidate)).powf(LENGTH_EXPONENT);
     role * length * if is_interface { INTERFACE } else { 1.0 }
 }

@@ -33,6 +33,7 @@ pub enum Signal {
     #[strum(to_string = "named file")]
     NamedFile,
     Meaning,
+    History,
     Prior,
     #[strum(to_string = "this repository")]
     CurrentRepo,
@@ -41,6 +42,8 @@ pub enum Signal {
     #[strum(to_string = "same file")]
     SameFile,
     Heat,
+    #[strum(to_string = "source of a copy")]
+    Source,
 }
 
 #[derive(Clone, Default)]
@@ -55,6 +58,10 @@ impl Score {
             self.total += amount;
             self.parts.push(Contribution { signal, amount });
         }
+    }
+
+    pub(super) fn raise_to(&mut self, signal: Signal, total: f32) {
+        self.add(signal, (total - self.total).max(0.0));
     }
 
     pub(super) fn scale(&mut self, signal: Signal, factor: f32) {

@@ -8,7 +8,7 @@ type Measure = fn(&WeightedQuery, &Candidate) -> f32;
 
 /// Each is divided by its highest value among the candidates, and then weighted. `docs/guides/search.md`
 /// says how the weights were chosen.
-pub(super) const LEXICAL: [(Signal, f32, Measure); 9] = [
+pub(super) const LEXICAL: [(Signal, f32, Measure); 10] = [
     (Signal::Chunk, 1.0, best_chunk),
     (Signal::File, 0.7, whole_file),
     (Signal::FirstLine, 0.2, first_line),
@@ -18,6 +18,7 @@ pub(super) const LEXICAL: [(Signal, f32, Measure); 9] = [
     (Signal::Path, 0.45, path),
     (Signal::FileName, 0.35, file_name),
     (Signal::Area, 0.5, area),
+    (Signal::History, 0.5, |_, candidate| candidate.votes),
 ];
 
 /// For these file names, the folder's name is matched instead.

@@ -3,6 +3,7 @@
 use pulse_base::Result;
 
 use super::shortlist::Shortlist;
+use crate::ids::FileKey;
 use crate::index::VisibleDoc;
 use crate::rank::{Candidate, Occurrences};
 use crate::walk::Patterns;
@@ -15,6 +16,8 @@ pub(super) fn collect<'a>(
 ) -> Result<Vec<Candidate<'a>>> {
     // Invalid patterns were already rejected when the setting was saved.
     let deprioritised = Patterns::new(options.deprioritise.iter().map(String::as_str), |_, _| {});
+    let key =
+        |file: &VisibleDoc| FileKey::of(file.repo().map_or("", |it| it.as_str()), file.path());
     let candidate = |visible: &VisibleDoc<'a>| Candidate {
         repo: visible.repo(),
         path: visible.path(),
@@ -24,6 +27,8 @@ pub(super) fn collect<'a>(
         length: visible.row.length,
         spans: visible.spans(),
         terms: vec![Occurrences::default(); shortlist.weighted_query.terms.len()],
+        sketch: visible.sketch(),
+        votes: shortlist.votes.get(&key(visible)).copied().unwrap_or_default(),
         named: None,
         near: shortlist.near.iter().find(|it| it.0 == visible.doc).map(|it| (it.1, it.2)),
     };

@@ -9,14 +9,10 @@ mod options;
 mod postings;
 mod shortlist;
 
-use std::collections::hash_map::Entry;
-
 use pulse_base::Result;
-use pulse_store::RepoName;
-use rustc_hash::FxHashMap;
+use pulse_store::{RepoName, RepoPath};
 
-pub use self::options::{Boost, Neighbour, SearchOptions, Viewpoint};
-use crate::entry::Record;
+pub use self::options::{Boost, Category, Filter, Neighbour, SearchOptions, Viewpoint};
 use crate::index::{View, VisibleDoc};
 use crate::rank::{self, Ranked};
 use crate::{Index, Kind, Match, Query, Role};
@@ -73,39 +69,29 @@ impl Index {
         };
         let chosen = choose(&ranked.iter().map(scored).collect::<Vec<_>>());
 
-        let mut records = FxHashMap::default();
-        let mut matches = Vec::with_capacity(chosen.len());
-        for ranked in chosen.into_iter().map(|position| ranked[position].clone()) {
-            let visible = &shortlist.files[ranked.candidate];
-            let record = match records.entry(visible.doc) {
-                Entry::Occupied(known) => known.into_mut(),
-                Entry::Vacant(unknown) => unknown.insert(visible.record()?),
-            };
-            matches.push(to_match(&view, visible, record, ranked)?);
-        }
-        Ok(matches)
+        chosen.into_iter().map(|at| to_match(&view, &shortlist.files, ranked[at].clone())).collect()
     }
 }
 
-fn to_match<'a>(
-    view: &View<'a>,
-    visible: &VisibleDoc<'a>,
-    record: &Record,
-    ranked: Ranked,
-) -> Result<Match> {
-    let Ranked { focus, mut score, is_relevant, .. } = ranked;
-    let passage = view.passage(visible, record, focus.chunk)?;
-    let chunk = &record.chunks[focus.chunk];
+fn to_match<'a>(view: &View<'a>, files: &[VisibleDoc<'a>], ranked: Ranked) -> Result<Match> {
+    let Ranked { candidate, focus, mut score, is_relevant, copies, .. } = ranked;
+    let visible = &files[candidate];
+    let (page, chunk) = visible.chunk(focus.chunk)?;
     // A note's body starts on the line after its heading.
     let line = focus.line + u32::from(visible.kind != Kind::Knowledge);
     let line = line.clamp(chunk.lines.start, chunk.lines.end);
     score.parts.sort_by(|a, b| b.amount.abs().total_cmp(&a.amount.abs()));
     Ok(Match {
-        passage,
-        focus: chunk.around(line),
+        passage: view.passage(visible, &page, &chunk)?,
+        line,
+        focus: page.focus(&chunk, line),
         title: chunk.title_at(line).cloned(),
         score: score.total,
         signals: score.parts,
         is_relevant,
+        copies: copies
+            .iter()
+            .map(|&copy| RepoPath::new(files[copy].path()))
+            .collect::<Result<_>>()?,
     })
 }

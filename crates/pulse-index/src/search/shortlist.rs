@@ -2,13 +2,15 @@
 
 use pulse_base::Result;
 use pulse_syntax::output::Frame;
+use rustc_hash::FxHashMap;
 
 use super::postings::{Dictionary, Postings};
+use crate::ids::FileKey;
 use crate::index::{Doc, View, VisibleDoc};
 use crate::query::Term;
 use crate::rank::{self, DocFrequencies, WeightedQuery, WeightedTerm, bm25};
 use crate::storage::schema::{self, DECLARED, NAMES, PATH, TEXT};
-use crate::{Kind, Query, SearchOptions};
+use crate::{History, Kind, Query, SearchOptions};
 
 const MAX_TERMS: usize = 48;
 const MAX_FILES: usize = 64;
@@ -16,6 +18,8 @@ const MAX_FILES: usize = 64;
 const MAX_NOTES: usize = 12;
 /// How many files, besides knowledge records, are shortlisted for semantic similarity alone.
 const MAX_SEMANTIC_FILES: usize = 16;
+/// How many files are shortlisted for the votes of similar commits alone.
+const MAX_VOTED_FILES: usize = 8;
 /// A mention that matches more files than this, such as `index.js`, shortlists none of them.
 const MAX_FILES_PER_MENTION: usize = 4;
 
@@ -28,6 +32,8 @@ pub(super) struct Shortlist<'a> {
     /// A document, the index of one of its summaries, and that summary's cosine with the query.
     pub(super) near: Vec<(Doc, usize, f32)>,
     pub(super) named: Vec<MentionedFiles>,
+    /// The votes of similar commits.
+    pub(super) votes: FxHashMap<FileKey, f32>,
 }
 
 /// The files that one mention in the prompt may mean.
@@ -76,6 +82,10 @@ pub(super) fn build<'a>(
     let near = near(view, options, &accumulators)?;
     let mut docs = best(view, &accumulators, false, MAX_FILES.max(options.limit.saturating_mul(2)));
     docs.extend(best(view, &accumulators, true, MAX_NOTES.max(options.limit)));
+    let history = view.index.folder.as_deref().and_then(History::open);
+    let terms: Vec<_> = weighted_query.terms.iter().map(|weighted| weighted.term).collect();
+    let votes = history.and_then(|it| it.votes(&terms).ok()).unwrap_or_default();
+    docs.extend(most_voted(view, &votes)?);
     let named = named(view, query)?;
     docs.extend(
         named.iter().filter(|it| it.docs.len() <= MAX_FILES_PER_MENTION).flat_map(|it| &it.docs),
@@ -98,6 +108,7 @@ pub(super) fn build<'a>(
         fields,
         near,
         named,
+        votes,
     })
 }
 
@@ -111,14 +122,7 @@ fn collection_stats<'a>(
     let mut accumulators = vec![Accumulator::default(); view.index.doc_count() as usize];
     let (mut files, mut bytes, mut chunks) = (0, 0, 0);
     let priors = rank::role_factors(&query.intent);
-    let is_searched = |visible: &VisibleDoc| {
-        let is_elsewhere = options
-            .only_repo
-            .as_ref()
-            .is_some_and(|only| visible.repo().is_some_and(|repo| repo != only));
-        visible.row.chunks > 0 && !is_elsewhere
-    };
-    view.all().filter(is_searched).for_each(|visible| {
+    view.all().filter(options.selector()).for_each(|visible| {
         let (length, prior) = (visible.row.length as f32, priors[visible.row.role() as usize]);
         accumulators[visible.doc as usize] =
             Accumulator { length, prior, score: 0.0, is_note: visible.kind == Kind::Knowledge };
@@ -228,6 +232,16 @@ fn named(view: &View, query: &Query) -> Result<Vec<MentionedFiles>> {
     query.mentions.iter().map(files_of).collect()
 }
 
+fn most_voted(view: &View, votes: &FxHashMap<FileKey, f32>) -> Result<Vec<Doc>> {
+    let mut votes: Vec<_> = votes.iter().collect();
+    votes.sort_by(|a, b| b.1.total_cmp(a.1).then(a.0.cmp(b.0)));
+    let mut docs = Vec::new();
+    for (&key, _) in votes.into_iter().take(MAX_VOTED_FILES) {
+        docs.extend(view.with_key(key)?.iter().map(|file| file.doc));
+    }
+    Ok(docs)
+}
+
 fn boosted(view: &View, options: &SearchOptions) -> Result<Vec<Doc>> {
     let found = options.boosts.iter().map(|boost| view.file(&boost.repo, &boost.path));
     found.filter_map(|visible| visible.map(|visible| Some(visible?.doc)).transpose()).collect()
@@ -242,7 +256,7 @@ fn near(
     if options.nearest.is_empty() {
         return Ok(Vec::new());
     }
-    let cosines: rustc_hash::FxHashMap<_, _> =
+    let cosines: FxHashMap<_, _> =
         options.nearest.iter().map(|near| (near.key, near.cosine)).collect();
     let summaries = view.index.summaries_where(|key| cosines.contains_key(&key))?;
     let searched =

@@ -16,6 +16,7 @@ use tantivy::directory::OwnedBytes;
 
 use super::damaged;
 use crate::role::Role;
+use crate::walk::LeftOut;
 use crate::{Kind, Skip};
 
 pub(crate) type Slot = u32;
@@ -46,7 +47,7 @@ pub(crate) struct Row {
     pub(crate) repo: u16,
     /// The length of the text, in bytes.
     pub(crate) length: u32,
-    pub(crate) chunks: u16,
+    pub(crate) chunks: u32,
     content: u8,
     role: u8,
     in_main: u8,
@@ -105,6 +106,8 @@ pub(crate) struct CheckoutHeader {
     pub(crate) digests: Range<usize>,
     /// What was left out without being read.
     pub(crate) skipped: BTreeMap<Skip, usize>,
+    /// A range of the paths section: as JSON, the text files among those, which a user may miss.
+    pub(crate) unread: Range<usize>,
 }
 
 /// A catalog's sections before they are encoded.
@@ -188,6 +191,11 @@ impl Catalog {
     pub(crate) fn checkout(&self, repo: &RepoName, root: &Path) -> Option<&CheckoutHeader> {
         let repo = self.header.repos.iter().find(|known| known.name == *repo)?;
         repo.checkouts.iter().find(|checkout| checkout.root.as_deref() == Some(root))
+    }
+
+    pub(crate) fn unread(&self, checkout: &CheckoutHeader) -> Vec<LeftOut> {
+        let json = self.paths.get(checkout.unread.clone()).unwrap_or_default();
+        serde_json::from_slice(json).unwrap_or_default()
     }
 
     pub(crate) fn slots(&self, range: &Range<usize>) -> impl Iterator<Item = Slot> {

@@ -2,10 +2,12 @@
 //!
 //! ```text
 //! write.lock             held by the one writer
-//! v1/current             names the folder below; a rebuild fills another and swaps this
-//! v1/checked             its modification time is when the last full update began
-//! v1/<name>/meta.json    tantivy's commit, whose payload names the catalog
-//! v1/<name>/catalog-…    the versions of files, and which checkout sees which
+//! v2/current             names the folder below; a rebuild fills another and swaps this
+//! v2/checked             its modification time is when the last full update began
+//! v2/notes-checked       the same for any update, since each one covers all the knowledge
+//! v2/<name>/meta.json    tantivy's commit, whose payload names the catalog
+//! v2/<name>/catalog-…    the versions of files, and which checkout sees which
+//! history-v1/            commit messages: see `history`
 //! ```
 //!
 //! One commit is one generation. Its files never change, so readers need no lock.
@@ -22,9 +24,10 @@ use std::time::SystemTime;
 use pulse_base::{AtPath, Error, Result};
 
 /// Increase this whenever a change alters the stored files, terms or chunks.
-const FORMAT: &str = "v1";
+const FORMAT: &str = "v2";
 const CURRENT: &str = "current";
-const CHECKED: &str = "checked";
+pub(crate) const CHECKED: &str = "checked";
+pub(crate) const NOTES_CHECKED: &str = "notes-checked";
 
 #[derive(Debug, Clone)]
 pub(crate) struct Layout {
@@ -70,12 +73,12 @@ impl Layout {
         }
     }
 
-    pub(crate) fn checked_at(&self) -> Option<SystemTime> {
-        fs::metadata(self.format.join(CHECKED)).and_then(|metadata| metadata.modified()).ok()
+    pub(crate) fn checked_at(&self, marker: &str) -> Option<SystemTime> {
+        fs::metadata(self.format.join(marker)).and_then(|metadata| metadata.modified()).ok()
     }
 
-    pub(crate) fn mark_checked(&self, at: SystemTime) -> Result<()> {
-        let marker = self.format.join(CHECKED);
+    pub(crate) fn mark_checked(&self, marker: &str, at: SystemTime) -> Result<()> {
+        let marker = self.format.join(marker);
         File::create(&marker).and_then(|file| file.set_modified(at)).at("write", &marker)
     }
 }

@@ -1,4 +1,5 @@
-//! One tantivy document for each version of a file, or knowledge record.
+//! One tantivy document for each version of a file, or knowledge record. A long file's
+//! further pages follow it, as documents that are only stored.
 
 use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, Schema, TextFieldIndexing, TextOptions,
@@ -16,7 +17,7 @@ pub(crate) const NAMES: Field = Field::from_field_id(1);
 pub(crate) const PATH: Field = Field::from_field_id(2);
 /// Exact strings to look a file up by.
 pub(crate) const KEYS: Field = Field::from_field_id(3);
-/// The chunks, as JSON.
+/// The chunks of one page, as JSON.
 pub(crate) const OUTLINE: Field = Field::from_field_id(4);
 /// The version's row in the catalog.
 pub(crate) const SLOT: Field = Field::from_field_id(5);
@@ -26,10 +27,17 @@ pub(crate) const LENGTH: Field = Field::from_field_id(6);
 pub(crate) const SPANS: Field = Field::from_field_id(7);
 /// The key of each summary for embedding.
 pub(crate) const SUMMARY_KEYS: Field = Field::from_field_id(8);
-/// Stored indexes have this name, so it changes only with the format.
-pub(crate) const SUMMARY_KEYS_NAME: &str = "gists";
+pub(crate) const SUMMARY_KEYS_NAME: &str = "summary_keys";
 /// Each declared name as one term, on its line.
 pub(crate) const DECLARED: Field = Field::from_field_id(9);
+/// The text of one page.
+pub(crate) const PAGE: Field = Field::from_field_id(10);
+/// The hashes of a sample of the lines.
+pub(crate) const SKETCH: Field = Field::from_field_id(11);
+
+/// Set in the slot of each page after a file's first. No row has such a slot, so searches pass it
+/// over.
+pub(crate) const FURTHER_PAGE: u32 = 1 << 31;
 
 pub(crate) fn builder() -> IndexBuilder {
     let indexed = |tokenizer, detail| {
@@ -37,10 +45,7 @@ pub(crate) fn builder() -> IndexBuilder {
         TextOptions::default().set_indexing_options(indexing.set_index_option(detail))
     };
     let mut schema = Schema::builder();
-    schema.add_text_field(
-        "text",
-        indexed("lines", IndexRecordOption::WithFreqsAndPositions) | STORED,
-    );
+    schema.add_text_field("text", indexed("lines", IndexRecordOption::WithFreqsAndPositions));
     schema.add_text_field("names", indexed("lines", IndexRecordOption::WithFreqsAndPositions));
     schema.add_text_field("path", indexed("lines", IndexRecordOption::Basic));
     schema.add_text_field("keys", indexed("raw", IndexRecordOption::Basic));
@@ -50,6 +55,8 @@ pub(crate) fn builder() -> IndexBuilder {
     schema.add_u64_field("spans", FAST);
     schema.add_u64_field(SUMMARY_KEYS_NAME, FAST);
     schema.add_text_field("declared", indexed("lines", IndexRecordOption::WithFreqsAndPositions));
+    schema.add_text_field("page", STORED);
+    schema.add_u64_field("sketch", FAST);
 
     // Every core is already writing its own segment.
     let settings =

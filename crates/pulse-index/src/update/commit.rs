@@ -86,7 +86,7 @@ impl Destination {
 }
 
 fn apply(writer: &mut IndexWriter, changes: Changes, catalog_name: &str) -> tantivy::Result<()> {
-    for slot in changes.deleted {
+    for slot in changes.deleted.into_iter().flat_map(|slot| [slot, slot | schema::FURTHER_PAGE]) {
         writer.delete_term(Term::from_field_u64(schema::SLOT, slot.into()));
     }
     changes.added.into_iter().try_for_each(|segment| writer.add_segment(segment))?;

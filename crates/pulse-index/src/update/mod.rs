@@ -28,8 +28,8 @@ use self::read::AfterFile;
 pub use self::report::{Outcome, Progress, RepoReport, Report, UpdateOptions};
 use self::scan::Scan;
 use self::table::{Repo, Table};
-use crate::storage::Layout;
 use crate::storage::generation::Generation;
+use crate::storage::{CHECKED, Layout, NOTES_CHECKED};
 use crate::walk::Walker;
 use crate::{Note, Sources};
 
@@ -80,8 +80,9 @@ pub fn update(
     let mut report = outcome.map_err(with_default_hint)?;
     report.warnings.append(&mut warnings);
     if options.changed.is_none() {
-        layout.mark_checked(started)?;
+        layout.mark_checked(CHECKED, started)?;
     }
+    layout.mark_checked(NOTES_CHECKED, started)?;
     Ok(Outcome::Done(report))
 }
 

@@ -82,7 +82,7 @@ impl RepoReport {
         let (mut files, mut chunks, mut skipped) = (0, 0, now.skipped.clone());
         for version in table.versions.at(&now.slots) {
             match version.content {
-                Ok(_) => (files, chunks) = (files + 1, chunks + usize::from(version.chunks)),
+                Ok(_) => (files, chunks) = (files + 1, chunks + version.chunks as usize),
                 Err(reason) => *skipped.entry(reason).or_default() += 1,
             }
         }

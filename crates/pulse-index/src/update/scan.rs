@@ -9,8 +9,11 @@ use pulse_store::{RepoName, RepoPath};
 use super::digests::Digests;
 use super::table::{Checkout, Table};
 use crate::storage::catalog::Slot;
-use crate::walk::{LeftOut, MAX_FILE_BYTES, Walker};
+use crate::walk::{LARGE_FILE_BYTES, LeftOut, Walker};
 use crate::{Repository, Skip};
+
+/// The catalog keeps the names of this many files that were too large, or data.
+const MAX_UNREAD_NAMES: usize = 1000;
 
 pub(super) struct Scan<'a> {
     pub(super) repo: &'a RepoName,
@@ -38,7 +41,7 @@ impl<'a> Scan<'a> {
         if !root.is_dir() {
             scan.warnings.extend((root == repo.root).then(|| missing(repo)));
         } else if let (Some(earlier), Some(changed)) = (earlier, changed)
-            && let Some(saved) = saved_files(repo, root, changed, earlier, table)
+            && let Some(saved) = saved_files(repo, root, changed, earlier, table, walker)
         {
             scan.apply_saves(saved, earlier, table);
         } else {
@@ -62,6 +65,9 @@ impl<'a> Scan<'a> {
         for left_out in &listing.left_out {
             *self.checkout.skipped.entry(left_out.reason).or_default() += 1;
         }
+        let with_reason = |reason| listing.left_out.iter().filter(move |it| it.reason == reason);
+        let unread = with_reason(Skip::TooLarge).chain(with_reason(Skip::Unsupported));
+        self.checkout.unread = unread.take(MAX_UNREAD_NAMES).cloned().collect();
         if !walker.lists_ignored {
             self.checkout.skipped.extend(earlier.skipped.get_key_value(&Skip::Gitignore));
         }
@@ -81,14 +87,15 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The changed paths in this checkout, if all are edits of indexed files. Any other change may
-/// involve ignore rules, and needs a full walk.
+/// The changed paths in this checkout, if all are edits of small indexed files. Any other change
+/// may involve the rules on which files count, and needs a full walk.
 fn saved_files(
     repo: &Repository,
     root: &Path,
     changed: &[PathBuf],
     earlier: &Checkout,
     table: &Table,
+    walker: &Walker,
 ) -> Option<Vec<String>> {
     const MAX_SAVED_FILES: usize = 32;
     let inner_roots =
@@ -101,13 +108,14 @@ fn saved_files(
         return None;
     }
     let known = || table.versions.at(&earlier.slots).map(|version| version.path.as_str());
+    let max_bytes = walker.sources.max_file_bytes.min(LARGE_FILE_BYTES);
     let mut saved = Vec::new();
     for file in here {
         let path =
             RepoPath::inside(root, file).filter(|path| !path.file_name().ends_with("ignore"))?;
         let is_known = known().any(|known| known == path.as_str());
         match fs::symlink_metadata(file) {
-            Ok(metadata) if is_known && metadata.is_file() && metadata.len() <= MAX_FILE_BYTES => {
+            Ok(metadata) if is_known && metadata.is_file() && metadata.len() <= max_bytes => {
                 saved.push(path.to_string());
             }
             // An editor's temporary file that is already deleted.

@@ -71,16 +71,17 @@ impl<'a, 'v> Segments<'a, 'v> {
             content: entry.as_ref().map(|entry| entry.kind).map_err(|reason| *reason),
             role: parsed.map_or_else(Role::default, |entry| entry.role),
             length: parsed.map_or(0, |entry| entry.record.text.len() as u32),
-            chunks: parsed.map_or(0, |entry| entry.record.chunks.len() as u16),
+            chunks: parsed.map_or(0, |entry| entry.record.chunks.len() as u32),
         };
         self.versions().fill(slot, version);
         if let Ok(entry) = entry {
-            self.write(entry.into_document(slot, repo, path)?)?;
+            self.write(entry.into_documents(slot, repo, path)?)?;
         }
         Ok(slot)
     }
 
-    fn write(&mut self, document: TantivyDocument) -> Result<()> {
+    /// A file's pages are found by their position, so they must go into one segment.
+    fn write(&mut self, pages: Vec<TantivyDocument>) -> Result<()> {
         let (_, writer) = match &mut self.open {
             Some(open) => open,
             none => {
@@ -89,7 +90,9 @@ impl<'a, 'v> Segments<'a, 'v> {
                 none.insert((segment, writer.cannot(WRITING)?))
             }
         };
-        writer.add_document(AddOperation { opstamp: 0, document }).cannot(WRITING)?;
+        for document in pages {
+            writer.add_document(AddOperation { opstamp: 0, document }).cannot(WRITING)?;
+        }
         if writer.mem_usage() > self.memory_budget { self.close() } else { Ok(()) }
     }
 

@@ -13,7 +13,8 @@ use rustc_hash::FxHashMap;
 use super::digests::Digests;
 use super::versions::{Version, Versions};
 use crate::storage::catalog::{Catalog, CheckoutHeader, RepoHeader, Row, Sections, Slot};
-use crate::{Kind, Skip};
+use crate::walk::LeftOut;
+use crate::{Kind, Role, Skip};
 
 #[derive(Debug, Default)]
 pub(crate) struct Table {
@@ -36,6 +37,7 @@ pub(crate) struct Checkout {
     pub(crate) slots: Vec<Slot>,
     pub(crate) digests: Digests,
     pub(crate) skipped: BTreeMap<Skip, usize>,
+    pub(crate) unread: Vec<LeftOut>,
 }
 
 impl Table {
@@ -58,6 +60,7 @@ impl Table {
                 slots: symmetric_difference(&in_main, catalog.slots(&checkout.differences)),
                 digests: Digests(catalog.digests(&checkout.digests).collect()),
                 skipped: checkout.skipped.clone(),
+                unread: catalog.unread(checkout),
             });
             Repo { name: repo.name.clone(), checkouts: checkouts.collect() }
         });
@@ -121,7 +124,12 @@ impl Table {
                 0 => Vec::new(),
                 _ => symmetric_difference(main, checkout.slots.clone()),
             };
+            let start = sections.paths.len();
+            if position == 0 {
+                sections.paths += &serde_json::to_string(&checkout.unread).unwrap_or_default();
+            }
             CheckoutHeader {
+                unread: start..sections.paths.len(),
                 root: checkout.root.clone(),
                 differences: append(&mut sections.slots, &differences),
                 digests: append(&mut sections.digests, &checkout.digests.0),
@@ -132,7 +140,7 @@ impl Table {
         RepoHeader {
             name: repo.name.clone(),
             files: files().count(),
-            chunks: files().map(|version| usize::from(version.chunks)).sum(),
+            chunks: files().map(|version| version.chunks as usize).sum(),
             language: main_language(files()),
             checkouts: checkouts.collect(),
         }
@@ -150,14 +158,18 @@ impl Table {
     }
 }
 
-/// The language with the most source files.
+/// The language with the most source files. Programs count before markup and scripts, and
+/// production code before tests, examples and copies.
 fn main_language<'a>(files: impl Iterator<Item = &'a Version>) -> Option<String> {
-    let mut counts = FxHashMap::<&str, usize>::default();
-    let source = files.filter(|file| file.content == Ok(Kind::Source));
-    for language in source.filter_map(|file| Language::of(&file.path)) {
-        *counts.entry(language.name()).or_default() += 1;
+    let mut counts = FxHashMap::<&str, [usize; 3]>::default();
+    for file in files.filter(|file| file.content == Ok(Kind::Source)) {
+        let Some(language) = Language::of(&file.path) else { continue };
+        let [main_programs, programs, all] = counts.entry(language.name()).or_default();
+        *main_programs += usize::from(language.is_program() && file.role == Role::Main);
+        *programs += usize::from(language.is_program());
+        *all += 1;
     }
-    counts.into_iter().max_by_key(|&(name, count)| (count, name)).map(|(name, _)| name.to_owned())
+    counts.into_iter().max_by_key(|&(name, counts)| (counts, name)).map(|(name, _)| name.to_owned())
 }
 
 /// Sorted.

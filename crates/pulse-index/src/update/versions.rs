@@ -16,7 +16,7 @@ pub(crate) struct Version {
     pub(crate) content: Content,
     pub(crate) role: Role,
     pub(crate) length: u32,
-    pub(crate) chunks: u16,
+    pub(crate) chunks: u32,
 }
 
 /// A hash of repository, path and content.

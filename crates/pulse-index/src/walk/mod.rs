@@ -9,11 +9,12 @@ mod skip;
 mod stamp;
 mod watched;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pulse_base::Environment;
 use pulse_store::RepoPath;
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 pub use self::explain::{Explanation, explain};
 use self::paths::ListedPaths;
@@ -21,11 +22,14 @@ pub use self::patterns::IgnoreFiles;
 pub(crate) use self::patterns::Patterns;
 use self::rules::{Decision, Rules};
 pub use self::skip::Skip;
+pub(crate) use self::stamp::is_unchanged_since;
 pub use self::watched::folders_to_watch;
 use crate::Sources;
 
-/// Larger files are data or generated, whatever they are called.
-pub const MAX_FILE_BYTES: u64 = 256 * 1024;
+/// The highest that `maxFileSize` can be set, and so the most to read of any file that was listed.
+pub const MAX_FILE_BYTES: u64 = 32 << 20;
+/// A larger file is data or generated, unless its name shows it to be source, docs or configuration.
+pub(crate) const LARGE_FILE_BYTES: u64 = 256 << 10;
 
 #[derive(Debug, Clone)]
 pub(crate) struct File {
@@ -35,7 +39,7 @@ pub(crate) struct File {
 }
 
 /// A file, or a folder with all that is in it.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct LeftOut {
     pub(crate) path: String,
     pub(crate) reason: Skip,
@@ -59,8 +63,7 @@ pub(crate) struct Listing {
 pub(crate) struct Walker<'a> {
     env: &'a Environment,
     exclusions: Patterns,
-    extensions: &'a [String],
-    knowledge_folders: &'a [PathBuf],
+    pub(crate) sources: &'a Sources,
     /// Whether to list what git ignores. That is needed only for a count, and costs git a second
     /// walk.
     pub(crate) lists_ignored: bool,
@@ -76,8 +79,7 @@ impl<'a> Walker<'a> {
             Patterns::new(sources.exclusions.iter().map(String::as_str), |_, cause| {
                 warnings.push(format!("exclusions: {cause}; correct it with `pulse settings`"));
             });
-        let Sources { extensions, knowledge_folders, .. } = sources;
-        Self { env, exclusions, extensions, knowledge_folders, lists_ignored: true }
+        Self { env, exclusions, sources, lists_ignored: true }
     }
 
     pub(crate) fn list(&self, root: &Path) -> Listing {

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::paths::{ListedPath, ListedPaths};
 use super::patterns::{IgnoreFiles, PULSEIGNORE, PatternMatch};
-use super::{MAX_FILE_BYTES, Skip, Walker, folders, stamp};
+use super::{Skip, Walker, folders, stamp};
 
 pub(super) enum Decision {
     Include {
@@ -130,13 +130,13 @@ impl<'a> Rules<'a> {
             Some(Skip::Unreadable)
         } else if pulse_syntax::is_secret_file(path) {
             Some(Skip::Secret)
-        } else if let Some(reason) = crate::entry::skip_reason_by_name(path)
-            && !self.walker.extensions.iter().any(has_extension)
+        } else if let Some(reason) = crate::entry::skip_reason_unread(path, metadata.len())
+            && !self.walker.sources.extensions.iter().any(has_extension)
             && !self.is_force_included(path, false)
         {
             Some(reason)
         } else {
-            (metadata.len() > MAX_FILE_BYTES).then_some(Skip::TooLarge)
+            (metadata.len() > self.walker.sources.max_file_bytes).then_some(Skip::TooLarge)
         }
     }
 
@@ -164,7 +164,7 @@ impl<'a> Rules<'a> {
 
     fn by_patterns(&self, path: &str, is_folder: bool) -> Option<Skip> {
         let is_knowledge = |folder: &PathBuf| *folder == self.root.join(path);
-        if is_folder && self.walker.knowledge_folders.iter().any(is_knowledge) {
+        if is_folder && self.walker.sources.knowledge_folders.iter().any(is_knowledge) {
             return Some(Skip::Knowledge);
         }
         self.excluding_pattern(path, is_folder).map(|(reason, _)| reason)

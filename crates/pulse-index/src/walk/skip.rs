@@ -22,7 +22,7 @@ pub enum Skip {
     Generated,
     Minified,
     Binary,
-    #[strum(to_string = "over 256 KiB")]
+    #[strum(to_string = "over maxFileSize")]
     TooLarge,
     #[strum(to_string = "not source, docs or config")]
     Unsupported,
@@ -39,7 +39,7 @@ pub enum Skip {
 
 impl Skip {
     /// How to have the file indexed after all, where that is possible.
-    pub(crate) fn hint(self, path: &str) -> Option<String> {
+    pub fn hint(self, path: &str) -> Option<String> {
         Some(match self {
             Self::Gitignore => "track it with `git add --force`, or change the rule".into(),
             Self::Pulseignore => "change the rule in .pulseignore".into(),
@@ -53,6 +53,7 @@ impl Skip {
                 let ending = name.rfind('.').map_or(name, |dot| &name[dot..]);
                 format!("to include such files, run `pulse settings add extensions {ending}`")
             }
+            Self::TooLarge => "to include it, run `pulse settings set maxFileSize BYTES`".into(),
             Self::Unreadable => "check its name, owner and permissions".into(),
             _ => return None,
         })

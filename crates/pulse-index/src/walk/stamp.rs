@@ -20,6 +20,12 @@ pub(super) fn stamp(path: &str, metadata: &Metadata, now: SystemTime) -> Option<
         .then(|| xxh3_64_with_seed(bytemuck::bytes_of(&facts), seed))
 }
 
+/// True if the file's times show that it was last written well before `time`.
+pub(crate) fn is_unchanged_since(metadata: &Metadata, time: SystemTime) -> bool {
+    let changed = status_change(metadata).or(metadata.modified().ok().map(since_epoch));
+    changed.is_some_and(|changed| changed + COARSE_TICK < since_epoch(time))
+}
+
 fn since_epoch(time: SystemTime) -> Duration {
     time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }

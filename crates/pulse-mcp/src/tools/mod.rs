@@ -8,6 +8,7 @@ mod propose;
 mod relationships;
 mod rules;
 mod search;
+mod why;
 
 use std::sync::Arc;
 
@@ -25,6 +26,7 @@ pub static TOOLS: &[Tool] = &[
     Tool::of::<rules::Rules>(),
     Tool::of::<links::Symbol>(),
     Tool::of::<links::Impact>(),
+    Tool::of::<why::Why>(),
     Tool::of::<now::Now>(),
     Tool::of::<pulse_store::knowledge::Proposal>(),
 ];
@@ -80,8 +82,22 @@ impl Tool {
 
     /// Runs the tool. Both the result and the error are written for a model to read.
     pub fn call(&self, pulse: &Pulse, arguments: Value) -> Result<String> {
-        (self.answer)(pulse, arguments).map(|text| pulse_context::inert(&text))
+        let schema = self.schema();
+        let given = arguments.as_object().into_iter().flat_map(JsonObject::keys);
+        let unknown: Vec<_> =
+            given.filter(|name| schema["properties"].get(name).is_none()).cloned().collect();
+        let mut text = (self.answer)(pulse, arguments)?;
+        for name in unknown {
+            text +=
+                &format!("\nNote: `{name}` was ignored, since {} has no such argument.", self.name);
+        }
+        Ok(pulse_context::inert(&text))
     }
+}
+
+/// Each line of `text` on a new, indented line.
+fn indented(text: &str) -> String {
+    text.lines().map(|line| format!("\n  {line}")).collect()
 }
 
 fn parse<C: Call>(arguments: Value) -> Result<C> {

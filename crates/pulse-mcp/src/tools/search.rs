@@ -1,13 +1,15 @@
 use pulse_base::Result;
-use pulse_context::{Hit, Pulse, SearchRequest};
+use pulse_context::{Budget, Category, Hit, Pulse, SearchRequest};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Call;
+use super::{Call, indented};
 
-const DEFAULT_LIMIT: usize = 8;
-/// This many results, with excerpts, stay well below the size at which runtimes truncate output.
-const MAX_LIMIT: usize = 30;
+/// The default and the highest limit. The highest stay below the size at which runtimes truncate
+/// output.
+const HITS: (usize, usize) = (8, 30);
+const MATCHING_LINES: (usize, usize) = (80, 300);
+const MAX_BUDGET_TOKENS: usize = 15_000;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Search {
@@ -17,6 +19,19 @@ pub(super) struct Search {
     limit: Option<usize>,
     /// Only this repository.
     repo: Option<String>,
+    /// Only this folder or glob, from a repository's root.
+    path: Option<String>,
+    component: Option<String>,
+    language: Option<String>,
+    #[serde(default)]
+    #[schemars(with = "Category")]
+    kind: Option<Category>,
+    /// List every line that contains the query, like grep; limit then counts lines, up to 300.
+    exact: Option<bool>,
+    /// Like exact, with a regular expression.
+    regex: Option<bool>,
+    /// Tokens to spend on whole declarations instead of excerpts.
+    budget: Option<usize>,
 }
 
 impl Call for Search {
@@ -25,9 +40,22 @@ impl Call for Search {
         "Search the code, docs and team knowledge of all the project's repositories.";
 
     fn answer(self, pulse: &Pulse) -> Result<String> {
-        let limit = self.limit.unwrap_or(DEFAULT_LIMIT).min(MAX_LIMIT);
-        let request = SearchRequest { limit, only_repo: self.repo, ..SearchRequest::default() };
-        let found = pulse.search(&self.query, &request)?;
+        let Self { query, limit, repo, path, component, language, kind, exact, regex, budget } =
+            self;
+        let mut request = SearchRequest {
+            only_repo: repo,
+            path,
+            component,
+            language,
+            kind,
+            exact: exact.unwrap_or(false),
+            regex: regex.unwrap_or(false),
+            budget: budget.map(|tokens| Budget::tokens(tokens.min(MAX_BUDGET_TOKENS))),
+            ..SearchRequest::default()
+        };
+        let (default, highest) = if request.is_exact() { MATCHING_LINES } else { HITS };
+        request.limit = Some(limit.unwrap_or(default).min(highest));
+        let found = pulse.search(&query, &request)?;
 
         let mut parts: Vec<_> = found.results.iter().map(|hit| entry(hit, pulse)).collect();
         if parts.is_empty() {
@@ -39,6 +67,14 @@ impl Call for Search {
 }
 
 fn entry(hit: &Hit, pulse: &Pulse) -> String {
-    let excerpt = hit.excerpt.lines().map(|line| format!("\n  {line}"));
-    pulse.headline(hit) + &excerpt.collect::<String>()
+    let mut entry = pulse.headline(hit);
+    if !hit.copies.is_empty() {
+        let copies: Vec<_> = hit.copies.iter().map(|path| path.as_str()).collect();
+        entry += &format!(" (copies: {})", copies.join(", "));
+    }
+    if hit.matches.is_empty() || hit.path.is_none() {
+        return entry + &indented(&hit.excerpt);
+    }
+    entry.extend(hit.matches.iter().map(|it| format!("\n  {}: {}", it.line, it.text.trim())));
+    entry
 }

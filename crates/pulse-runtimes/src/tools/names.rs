@@ -12,6 +12,7 @@ const PULSE_TOOLS: &[(&str, ToolKind)] = &[
     ("context_rules", ToolKind::Rules),
     ("context_relationships", ToolKind::Harmless),
     ("context_impact", ToolKind::Harmless),
+    ("context_why", ToolKind::Harmless),
     ("context_now", ToolKind::Harmless),
 ];
 

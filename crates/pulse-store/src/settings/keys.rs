@@ -44,8 +44,10 @@ settings! {
     "exclusions" => exclusions: Vec<String> = Vec::new(), Patterns;
     /// More files to rank lower, as gitignore patterns
     "deprioritise" => deprioritise: Vec<String> = Vec::new(), Patterns;
-    /// More kinds of file to index, such as .liquid
+    /// More kinds of file to index, such as .csv
     "extensions" => extensions: Vec<String> = Vec::new(), Extensions;
+    /// The largest file to index, in bytes
+    "maxFileSize" => max_file_size: u32 = 4 << 20, Integer(1, 32 << 20);
     /// More words to ignore in prompts and queries
     "stopwords" => stopwords: Vec<String> = Vec::new(), Words;
     /// The most tokens that a prompt's packet may take

@@ -19,7 +19,9 @@ pub(crate) fn hit_heading(hit: &Hit, here: &Path) -> Text {
         }
         _ => accent(&hit.id),
     };
-    (lead + title + repo + note).on_one_line()
+    let copies: Vec<_> = hit.copies.iter().map(|path| path.as_str()).collect();
+    let copies = (!copies.is_empty()).then(|| dim(format!("  (copies: {})", copies.join(", "))));
+    (lead + title + repo + note + copies.unwrap_or_default()).on_one_line()
 }
 
 /// Shows the excerpt with line numbers, and without its common indentation.
@@ -28,8 +30,12 @@ pub(super) fn hit_excerpt(page: &mut Page, hit: &Hit, words: &Query) {
     let indentation = |line: &String| line.len() - line.trim_start_matches(' ').len();
     let shared =
         lines.iter().filter(|line| !line.trim().is_empty()).map(indentation).min().unwrap_or(0);
-    for (offset, line) in (0..).zip(&lines) {
-        let number = hit.start_line.map(|start| (start + offset).to_string()).unwrap_or_default();
+    for (offset, line) in (0_u32..).zip(&lines) {
+        let matching = hit.matches.get(offset as usize).map(|it| it.line);
+        let number = hit
+            .start_line
+            .map(|start| matching.unwrap_or(start + offset).to_string())
+            .unwrap_or_default();
         let line = line.get(shared..).unwrap_or_default().trim_end();
         let gap = if line.is_empty() { "" } else { " " };
         page.clipped_line(dim(format!("{number:>5} │{gap}")) + highlighted(line, words));

@@ -1,9 +1,10 @@
-//! Asking for context: `search`, `context …` and `mcp`.
+//! Asking for context: `search`, `why`, `context …` and `mcp`.
 
 mod hits;
 mod packet;
 mod reading;
 pub(super) mod search;
+pub(super) mod why;
 
 use clap::Subcommand;
 use pulse_base::Result;
@@ -16,7 +17,7 @@ use crate::invocation::{Exit, Invocation};
 pub(crate) enum Command {
     /// Search every repository of the project, and its knowledge
     Search(search::Options),
-    /// Read a hit in full, a page at a time
+    /// Read hits, symbols or lines in full, a page at a time
     Get(reading::Get),
     /// Show the packet that a prompt would get
     Resolve(packet::Resolve),

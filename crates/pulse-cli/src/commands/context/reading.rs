@@ -3,15 +3,17 @@
 use clap::Args;
 use pulse_base::Result;
 use pulse_base::units::count;
+use pulse_context::Content;
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{bold, dim, warning};
+use crate::terminal::{Page, bold, dim, warning};
 
 #[derive(Args)]
 pub(crate) struct Get {
-    /// A hit's id, from `search --json` or from a packet
-    id: String,
+    /// A hit's id, a symbol, PATH, PATH:LINE or PATH:START-END; with several, --json prints a list
+    #[arg(required = true)]
+    id: Vec<String>,
     /// Where to start reading, as the previous page gave it
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
@@ -26,17 +28,27 @@ pub(crate) struct Rules {
 
 pub(super) fn get(Get { id, offset }: &Get, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
-    let found = pulse.get(id, *offset)?;
-    invocation.print(&found, |page| {
-        page.line(hit_heading(&found.hit, invocation.env.cwd()));
+    let pages = id.iter().map(|id| pulse.get(id, *offset)).collect::<Result<Vec<_>>>()?;
+    let render = |page: &mut Page| pages.iter().for_each(|found| show(page, found, invocation));
+    match &pages[..] {
+        [only] => invocation.print(only, render),
+        several => invocation.print(several, render),
+    }
+}
+
+fn show(page: &mut Page, found: &Content, invocation: &Invocation) {
+    page.gap();
+    page.line(hit_heading(&found.hit, invocation.env.cwd()));
+    page.gap();
+    page.line(found.content.trim_end());
+    if let Some(offset) = found.next_offset {
         page.gap();
-        page.line(found.content.trim_end());
-        if let Some(offset) = found.next_offset {
-            page.gap();
-            let command = format!("pulse context get {} --offset {offset}", found.hit.id);
-            page.next("Read on with", command);
-        }
-    })
+        page.next("Read on with", format!("pulse context get {} --offset {offset}", found.hit.id));
+    }
+    if !found.others.is_empty() {
+        page.gap();
+        page.line(dim(format!("The name also fits {}", found.others.join(", "))));
+    }
 }
 
 pub(super) fn rules(Rules { tags }: &Rules, invocation: &Invocation) -> Result<Exit> {

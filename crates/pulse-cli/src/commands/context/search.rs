@@ -3,8 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use pulse_base::{Code, Result};
-use pulse_context::{Pulse, Query, SearchRequest, SearchResults, is_too_broad_to_index};
+use pulse_context::{
+    Budget, Category, Pulse, Query, SearchRequest, SearchResults, is_too_broad_to_index,
+};
 
 use super::hits::{hit_excerpt, hit_heading};
 use crate::invocation::{Exit, Invocation};
@@ -15,7 +18,7 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     options: Options,
     /// Search this folder, which needs no registration and no git
-    #[arg(long, value_name = "DIR", conflicts_with = "only_repo")]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["only_repo", "component"])]
     path: Option<PathBuf>,
 }
 
@@ -24,15 +27,36 @@ pub(crate) struct Options {
     /// Words, identifiers, an error or a question; `-` reads standard input
     #[arg(required = true)]
     query: Vec<String>,
-    /// How many hits to show
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 10)]
-    limit: usize,
+    /// How many hits to show: by default 10, or 200 matching lines in an exact search
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
     /// Only the best hit of each file
     #[arg(long)]
     files: bool,
     /// Only this repository
     #[arg(long, value_name = "NAME")]
     only_repo: Option<String>,
+    /// Only this folder, file or gitignore pattern, from a repository's root
+    #[arg(long, value_name = "PATTERN")]
+    only_path: Option<String>,
+    /// Only this component
+    #[arg(long, value_name = "NAME")]
+    component: Option<String>,
+    /// Only this language, by name or file ending
+    #[arg(long, value_name = "NAME")]
+    language: Option<String>,
+    /// Only this kind of result
+    #[arg(long, value_parser = PossibleValuesParser::new(Category::NAMES).try_map(|it| it.parse::<Category>()))]
+    kind: Option<Category>,
+    /// List every line that contains the query, grouped by declaration
+    #[arg(long)]
+    exact: bool,
+    /// Like --exact, with the query as a regular expression
+    #[arg(long)]
+    regex: bool,
+    /// Show whole declarations instead of excerpts, up to this many tokens in all
+    #[arg(long, value_name = "TOKENS", conflicts_with_all = ["exact", "regex"])]
+    budget: Option<usize>,
     /// Match words only, without the embedding model
     #[arg(long)]
     no_semantic: bool,
@@ -64,7 +88,8 @@ pub(super) fn in_project(pulse: &Pulse, options: Options, invocation: &Invocatio
 
 fn may_search_here(options: &Options, invocation: &Invocation) -> bool {
     let Invocation { env, repo, .. } = invocation;
-    !is_too_broad_to_index(env, env.cwd()) && options.only_repo.is_none() && repo.is_none()
+    !is_too_broad_to_index(env, env.cwd())
+        && [&options.only_repo, &options.component, repo].iter().all(|it| it.is_none())
 }
 
 fn search(
@@ -80,6 +105,13 @@ fn search(
             limit: options.limit,
             files: options.files,
             only_repo: options.only_repo,
+            path: options.only_path,
+            component: options.component,
+            language: options.language,
+            kind: options.kind,
+            exact: options.exact,
+            regex: options.regex,
+            budget: options.budget.map(Budget::tokens),
             lexical: options.no_semantic,
             progress: Some(&|step, done, total| progress.step(step, done, total)),
         },

@@ -1,0 +1,108 @@
+//! An explicit search, as `pulse search` and `context_search` run it.
+
+mod answer;
+mod request;
+
+use std::path::Path;
+
+use pulse_base::Result;
+use pulse_index::SearchOptions;
+use pulse_store::knowledge::Effort;
+use pulse_store::{Record, RepoPath};
+use schemars::JsonSchema;
+use serde::Serialize;
+
+pub(crate) use self::answer::Search;
+pub use self::request::SearchRequest;
+pub(crate) use self::request::check_text;
+use crate::semantic::Access;
+use crate::{Hit, Pulse};
+
+#[derive(Debug, Clone, Serialize, JsonSchema)]
+pub struct SearchResults {
+    pub mode: Mode,
+    pub results: Vec<Hit>,
+    /// In an exact search, how many lines match, whether or not they are all listed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total: Option<usize>,
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Mode {
+    Hybrid,
+    Lexical,
+    Exact,
+}
+
+pub(crate) fn search(pulse: &Pulse, text: &str, request: &SearchRequest) -> Result<SearchResults> {
+    request.check(text)?;
+    let mut options = narrowed(pulse, request)?;
+    let mut warnings = Vec::from_iter(pulse.refresher().catch_up(request.progress));
+    let view = pulse.indexer().view()?;
+    warnings.extend(view.problem.as_ref().map(|problem| problem.error().to_string()));
+    warnings.extend(absent_repositories(pulse));
+    let mut mode = Mode::Lexical;
+    if !request.lexical && !request.is_exact() {
+        match pulse.embeddings().neighbours(&view.index, text, Access::Load) {
+            Ok(nearest) => (mode, options.nearest) = (Mode::Hybrid, nearest),
+            Err(cause) => warnings.push(cause.to_string()),
+        }
+    }
+    let record = |id: &str| deliverable_record(pulse, id, Effort::Thorough);
+    let search = Search { index: &view.index, request, options, record: &record };
+    search.run(text, &pulse.settings().stopwords, mode, warnings)
+}
+
+/// The options for the part of the project that `request` names.
+fn narrowed(pulse: &Pulse, request: &SearchRequest) -> Result<SearchOptions> {
+    let project = pulse.project();
+    let mut options = request.applied_to(search_options(pulse, request.limit()))?;
+    if let Some(name) = &request.only_repo {
+        options.only_repo = Some(project.repo(name)?.name.clone());
+    }
+    // Results show absolute paths for other repositories, so those come back as filters.
+    if let Some(path) = request.path.as_deref().map(Path::new).filter(|path| path.is_absolute()) {
+        for repo in project.repos().iter().map(|repo| &repo.name) {
+            if let Some(root) = pulse.location().checkout_of(repo).filter(|it| path.starts_with(it))
+            {
+                options.filter.pattern =
+                    RepoPath::inside(root, path).map(|path| format!("/{path}"));
+                options.only_repo = Some(repo.clone());
+            }
+        }
+    }
+    if let Some(name) = &request.component {
+        let component = project.manifest().component(name.trim_start_matches("component:"))?;
+        options.filter.folder.clone_from(&component.path);
+        options.only_repo = Some(component.repo.clone());
+    }
+    Ok(options)
+}
+
+pub(crate) fn search_options(pulse: &Pulse, limit: usize) -> SearchOptions {
+    SearchOptions {
+        limit,
+        viewpoint: pulse.viewpoint(),
+        current_repo: pulse.repo().cloned(),
+        deprioritise: pulse.settings().deprioritise.clone(),
+        boosts: pulse.activity().heat_boosts(),
+        ..SearchOptions::default()
+    }
+}
+
+/// A record as it is now, with its anchors checked. `None` if it has gone, is superseded or
+/// cannot be read.
+pub(crate) fn deliverable_record(pulse: &Pulse, id: &str, effort: Effort) -> Option<Record> {
+    let mut record = pulse.project().knowledge().find(id).ok()?.filter(Record::is_deliverable)?;
+    pulse.location().check_anchors([&mut record], effort);
+    Some(record)
+}
+
+fn absent_repositories(pulse: &Pulse) -> impl Iterator<Item = String> {
+    let project = pulse.project();
+    let absent =
+        project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).err());
+    absent.map(|problem| problem.to_string())
+}

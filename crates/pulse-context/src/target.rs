@@ -1,0 +1,157 @@
+//! Finds the code that a path, a place or a symbol means. Only indexed files can be found, so no
+//! target reaches a file that is excluded, holds credentials or lies outside the project.
+
+use std::path::Path;
+
+use pulse_base::{Error, Result};
+use pulse_index::{FileText, Index, IndexedFile, Lines, Passage, Role};
+use pulse_store::RepoName;
+
+use crate::Pulse;
+
+const MAX_TARGET_BYTES: usize = 1000;
+/// A name that more files may declare is too common to fetch by.
+const MAX_FILES_READ: usize = 200;
+
+pub(crate) struct Located {
+    pub(crate) passage: Passage,
+    pub(crate) is_whole_file: bool,
+    /// The ids of the other places that the target fits.
+    pub(crate) others: Vec<String>,
+}
+
+/// The part of a file that is wanted.
+#[derive(Clone, Copy)]
+enum Part<'a> {
+    Whole,
+    /// The declaration around one line.
+    Around(u32),
+    Range(Lines),
+    Symbol(&'a str),
+}
+
+/// `target` is `PATH`, `PATH:LINE`, `PATH:START-END`, `PATH#SYMBOL` or `SYMBOL`, each with an
+/// optional `REPO:` in front. Production code and the current repository are preferred.
+pub(crate) fn locate(pulse: &Pulse, index: &Index, target: &str) -> Result<Option<Located>> {
+    if target.len() > MAX_TARGET_BYTES {
+        return Ok(None);
+    }
+    let (repo, rest) = split_repo(pulse, target);
+    let (path, mut part) = split_part(rest);
+    let mut files = files_at(pulse, index, repo, path)?;
+    if files.is_empty() && !rest.contains(|it: char| it.is_whitespace() || it == '/') {
+        let name = rest.trim_end_matches("()");
+        (files, part) = (index.files_declaring(name, &pulse.viewpoint())?, Part::Symbol(name));
+        files.retain(|file| repo.is_none_or(|repo| *repo == file.repo));
+    }
+    files.sort_by_key(|file| (file.role != Role::Main, Some(&file.repo) != pulse.repo()));
+
+    let (mut passages, mut line_count) = (Vec::new(), None);
+    for file in files.iter().take(MAX_FILES_READ) {
+        if let Some(text) = index.read(&file.repo, &file.path, &pulse.viewpoint())? {
+            line_count.get_or_insert(text.line_count());
+            passages.extend(part.cut_from(&text, file));
+        }
+    }
+    let mut passages = passages.into_iter();
+    match (passages.next(), part, line_count) {
+        (Some(passage), ..) => {
+            let others = passages.map(|other| other.id).collect();
+            Ok(Some(Located { passage, is_whole_file: matches!(part, Part::Whole), others }))
+        }
+        (None, Part::Around(_) | Part::Range(_), Some(count)) => {
+            Err(Error::invalid("id", format!("{target} is not within the file"))
+                .hint(format!("give lines from 1 to {count}, the first one first")))
+        }
+        _ => Ok(None),
+    }
+}
+
+impl Part<'_> {
+    fn cut_from(self, text: &FileText, file: &IndexedFile) -> Vec<Passage> {
+        let all = Lines { start: 1, end: text.line_count() };
+        match self {
+            Self::Whole => vec![text.whole()],
+            Self::Around(line) if all.contains(line) => {
+                vec![text.enclosing(Lines { start: line, end: line })]
+            }
+            Self::Range(lines) if all.contains(lines.start) && lines.start <= lines.end => {
+                vec![text.passage(lines)]
+            }
+            Self::Around(_) | Self::Range(_) => Vec::new(),
+            Self::Symbol(name) => {
+                let found = text.declarations_named(name);
+                // The qualifier may be a module, as in `auth::refresh`.
+                let mut parts = name.rsplit(['.', ':']).filter(|part| !part.is_empty());
+                let is_in = |module| {
+                    file.path
+                        .as_str()
+                        .split(['/', '.'])
+                        .chain([file.repo.as_str()])
+                        .any(|it| it == module)
+                };
+                match (parts.next(), parts.next()) {
+                    (Some(last), Some(module)) if found.is_empty() && is_in(module) => {
+                        text.declarations_named(last)
+                    }
+                    _ => found,
+                }
+            }
+        }
+    }
+}
+
+fn split_repo<'a>(pulse: &'a Pulse, target: &'a str) -> (Option<&'a RepoName>, &'a str) {
+    let split = target.split_once(':').filter(|(_, rest)| !rest.starts_with(':'));
+    let found = split.and_then(|(name, rest)| Some((&pulse.project().repo(name).ok()?.name, rest)));
+    found.map_or((None, target), |(repo, rest)| (Some(repo), rest.trim_start()))
+}
+
+/// Ignores what follows the lines, such as a column or the title that a result shows there.
+fn split_part(target: &str) -> (&str, Part<'_>) {
+    let mut marks = target.match_indices(':').chain(target.match_indices("#L"));
+    let numbered = marks.find_map(|(at, mark)| {
+        let lines = target[at + mark.len()..].split([' ', ':']).next()?;
+        let part = match lines.split_once('-') {
+            Some((start, end)) => Part::Range(Lines {
+                start: start.parse().ok()?,
+                end: end.trim_start_matches('L').parse().ok()?,
+            }),
+            None => Part::Around(lines.parse().ok()?),
+        };
+        Some((&target[..at], part))
+    });
+    let named = || {
+        target
+            .split_once('#')
+            .filter(|it| !it.1.contains('/'))
+            .map(|(path, name)| (path, Part::Symbol(name)))
+    };
+    numbered.or_else(named).unwrap_or((target, Part::Whole))
+}
+
+/// The file that `path` opens from the working directory, or else those whose paths are, or end
+/// in, `path`.
+fn files_at(
+    pulse: &Pulse,
+    index: &Index,
+    repo: Option<&RepoName>,
+    path: &str,
+) -> Result<Vec<IndexedFile>> {
+    let Some(name) = Path::new(path).file_name() else { return Ok(Vec::new()) };
+    let mut files = index.files_ending_with(&name.to_string_lossy(), &pulse.viewpoint())?;
+    files.retain(|file| repo.is_none_or(|repo| *repo == file.repo));
+    let from_here = dunce::canonicalize(pulse.env().absolute(path)).ok();
+    let fit = |file: &IndexedFile| {
+        let is_from_here = from_here.is_some()
+            && file.root.as_ref().map(|root| file.path.under(root)) == from_here;
+        let inside = Path::new(file.path.as_str());
+        let is_from_root = inside == Path::new(path);
+        [is_from_root && repo.is_some(), is_from_here, is_from_root, inside.ends_with(path)]
+            .iter()
+            .position(|fits| *fits)
+    };
+    let best = files.iter().filter_map(fit).min();
+    files.retain(|file| best.is_some() && fit(file) == best);
+    Ok(files)
+}

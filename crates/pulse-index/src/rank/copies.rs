@@ -1,0 +1,138 @@
+//! Keeps a compiled, bundled or duplicated file, or a header, from outranking its source.
+
+use super::{Candidate, Score, Signal, WeightedQuery};
+use crate::entry::sketch::containment;
+use crate::{Kind, Role};
+
+/// Only this many of the best files are compared with each other.
+const MAX_COMPARED: usize = 20;
+/// A source that scores less than this share of its copy or header is not what matched.
+const MIN_SHARE_OF_SCORE: f32 = 0.5;
+/// The share of lines that makes a copy, if something else suggests one, or else if nothing does.
+const LIKELY_COPY: f32 = 0.6;
+const CERTAIN_COPY: f32 = 0.95;
+/// A file that contains another and is this many times its size is a bundle.
+const BUNDLE_RATIO: u32 = 2;
+
+/// The endings of sources, and of what is compiled from them.
+const COMPILED: [(&str, &str); 4] = [
+    ("ts tsx mts cts", "js jsx mjs cjs d.ts d.mts d.cts"),
+    ("jsx coffee", "js mjs cjs"),
+    ("scss sass less", "css"),
+    ("pyx", "c cpp"),
+];
+/// The endings of sources, and of the files that only declare what they implement.
+const HEADERS: [(&str, &str); 4] = [
+    ("c cc cpp cxx m mm", "h hh hpp hxx"),
+    ("js jsx mjs cjs", "d.ts d.mts d.cts"),
+    ("py", "pyi"),
+    ("ml", "mli"),
+];
+/// A source and what is derived from it have the same path, apart from folders with these names.
+const LAYOUT_FOLDERS: [&str; 12] =
+    ["build", "cjs", "css", "dist", "es", "esm", "include", "lib", "out", "scss", "src", "types"];
+
+/// A candidate's position, its score, and the positions of its copies.
+pub(super) type File = (usize, Score, Vec<usize>);
+
+/// Moves each copy among `files`, which are best first, into the list of its source. The caller
+/// must sort them again.
+pub(super) fn fold(query: &WeightedQuery, candidates: &[Candidate], files: &mut Vec<File>) {
+    let compared = files.len().min(MAX_COMPARED);
+    let names: Vec<_> =
+        files[..compared].iter().map(|it| Name::of(candidates[it.0].path)).collect();
+    let mut is_folded = vec![false; files.len()];
+    for (at, other) in (0..compared).flat_map(|at| (0..compared).map(move |other| (at, other))) {
+        let (file, source) = (&candidates[files[at].0], &candidates[files[other].0]);
+        let score = files[at].1.total;
+        let may_be_source = at != other
+            && !(is_folded[at] || is_folded[other])
+            && (file.repo, file.kind) == (source.repo, source.kind)
+            && file.kind != Kind::Knowledge
+            && (file.named.is_none() || source.named.is_some())
+            && (source.role == Role::Main || source.role == file.role)
+            && files[other].1.total >= score * MIN_SHARE_OF_SCORE;
+        if !may_be_source || names[other].is_derived_from(&names[at], &COMPILED) {
+            continue;
+        }
+        if names[at].is_derived_from(&names[other], &COMPILED) || is_duplicate(file, source) {
+            files[other].1.raise_to(Signal::Source, score);
+        } else if !is_bundle(file, source) {
+            if names[at].is_derived_from(&names[other], &HEADERS)
+                && !declares_more(query, file, source)
+            {
+                files[other].1.raise_to(Signal::Source, score.next_up().next_up());
+            }
+            continue;
+        }
+        is_folded[at] = true;
+        let (position, copies) = (files[at].0, std::mem::take(&mut files[at].2));
+        files[other].2.extend([position].into_iter().chain(copies));
+    }
+    let mut is_folded = is_folded.into_iter();
+    files.retain(|_| is_folded.next() == Some(false));
+}
+
+pub(super) fn is_header(path: &str) -> bool {
+    let ending = Name::ending_of(path);
+    HEADERS.iter().any(|(_, headers)| is_listed(ending, headers))
+}
+
+fn is_bundle(file: &Candidate, part: &Candidate) -> bool {
+    file.length / BUNDLE_RATIO > part.length
+        && containment(&part.sketch, &file.sketch) >= LIKELY_COPY
+}
+
+/// Of two equal files, the one in production code or with the shorter path is the source.
+fn is_duplicate(file: &Candidate, source: &Candidate) -> bool {
+    let is_suspect =
+        file.role != source.role || Name::ending_of(file.path) != Name::ending_of(source.path);
+    let required = if is_suspect { LIKELY_COPY } else { CERTAIN_COPY };
+    let order = |it: &Candidate| (it.role != Role::Main, !it.path.contains("src/"), it.path.len());
+    (order(source), source.path) < (order(file), file.path)
+        && containment(&source.sketch, &file.sketch) >= required
+        && containment(&file.sketch, &source.sketch) >= required
+}
+
+/// Whether the query names something, such as a type or a macro, that only the header declares.
+fn declares_more(query: &WeightedQuery, header: &Candidate, source: &Candidate) -> bool {
+    query.found_in(header).zip(&source.terms).any(|((weighted, in_header), in_source)| {
+        weighted.term.is_identifier
+            && !in_header.declared.is_empty()
+            && in_source.declared.is_empty()
+    })
+}
+
+struct Name<'a> {
+    /// The folders and the file's stem, without the layout's folders.
+    parts: Vec<&'a str>,
+    ending: &'a str,
+}
+
+impl<'a> Name<'a> {
+    fn of(path: &'a str) -> Self {
+        let ending = Self::ending_of(path);
+        let stem = path[..path.len() - ending.len()].trim_end_matches('.');
+        let (folders, name) = stem.rsplit_once('/').unwrap_or(("", stem));
+        let folders =
+            folders.split('/').filter(|it| !it.is_empty() && !LAYOUT_FOLDERS.contains(it));
+        Self { parts: folders.chain([name]).collect(), ending }
+    }
+
+    /// `d.ts` counts as one ending.
+    fn ending_of(path: &str) -> &str {
+        let (stem, ending) = path.rsplit_once('.').unwrap_or((path, ""));
+        if stem.ends_with(".d") { &path[stem.len() - 1..] } else { ending }
+    }
+
+    fn is_derived_from(&self, source: &Self, rules: &[(&str, &str)]) -> bool {
+        self.parts == source.parts
+            && rules
+                .iter()
+                .any(|(from, to)| is_listed(source.ending, from) && is_listed(self.ending, to))
+    }
+}
+
+fn is_listed(ending: &str, endings: &str) -> bool {
+    endings.split(' ').any(|listed| listed == ending)
+}
