@@ -9,6 +9,7 @@ use pulse_runtimes::ToolCall;
 use pulse_sessions::steps::Step;
 use pulse_store::{RepoName, RepoPath};
 
+use crate::text::Mark;
 use crate::{Hit, Pulse};
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -48,6 +49,11 @@ impl ProjectFile {
 
     pub(crate) fn of_hit(hit: &Hit) -> Option<Self> {
         Some(Self { repo: hit.repo.clone()?, path: hit.path.clone()? })
+    }
+
+    /// What the ledger keeps of a pointer to any part of the file.
+    pub(crate) fn mark(&self) -> Mark {
+        Mark::new(&format!("{}:{}", self.repo, self.path))
     }
 
     pub(crate) fn folder(&self) -> (&RepoName, &str) {

@@ -73,11 +73,12 @@ impl PacketBuilder<'_> {
 
     /// The records that a search for the prompt finds, and the files that are worth a pointer.
     fn add_matches(&self, draft: &mut Draft, subject: &str) -> Result<()> {
-        let Self { pulse, conversation, is_for_subagent, lists_weak_matches: explains, .. } = *self;
-        let index = &self.view.index;
+        let Self { pulse, conversation, delivered, is_for_subagent, .. } = *self;
+        let (index, explains) = (&self.view.index, self.lists_weak_matches);
         let continued = continuation::find(pulse, index, subject, conversation)?;
-        let found =
-            Search { pulse, index, subject, conversation, is_for_subagent, explains }.run()?;
+        let search =
+            Search { pulse, index, subject, conversation, delivered, is_for_subagent, explains };
+        let found = search.run()?;
         for (found, verdict) in found.matches {
             let is_outranked = continued.is_some() && found.passage.kind != Kind::Knowledge;
             let verdict = if is_outranked { Verdict::Omit(Omission::Outranked) } else { verdict };

@@ -5,6 +5,7 @@ use pulse_store::{Record, RepoName, knowledge};
 use pulse_syntax::mask_secrets;
 
 use super::{Item, Omission, Omitted, Packet, pointers};
+use crate::conversation::ProjectFile;
 use crate::text::{Budget, Delivered, Entry, Mark, Section, fit, render};
 use crate::{Hit, Pulse, hit, reader};
 
@@ -95,6 +96,8 @@ impl Draft {
             }
         }
         let text = render(&sent);
+        let files = items.iter().filter_map(|item: &Item| ProjectFile::of_hit(&item.hit));
+        let marks = sent.iter().map(Entry::mark).chain(files.map(|file| file.mark())).collect();
         Packet {
             bytes: text.len(),
             estimated_tokens: Budget::estimate_tokens(&text),
@@ -105,7 +108,7 @@ impl Draft {
             indexed_at,
             warnings: Vec::new(),
             candidates: self.pointer_candidates,
-            marks: sent.iter().map(Entry::mark).collect(),
+            marks,
         }
     }
 

@@ -172,8 +172,11 @@ pub(crate) struct Delivered(HashMap<String, String>);
 
 impl Delivered {
     pub(crate) fn has(&self, entry: &Entry) -> bool {
-        let Mark { subject, revision } = entry.mark();
-        self.0.get(&subject) == Some(&revision)
+        self.has_mark(&entry.mark())
+    }
+
+    pub(crate) fn has_mark(&self, mark: &Mark) -> bool {
+        self.0.get(&mark.subject) == Some(&mark.revision)
     }
 
     /// The ids of the records among them, and of whatever else can be revised.

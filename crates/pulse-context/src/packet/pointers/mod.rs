@@ -18,6 +18,7 @@ use crate::Pulse;
 use crate::conversation::Conversation;
 use crate::search::search_options;
 use crate::semantic::Access;
+use crate::text::Delivered;
 
 const CANDIDATES: usize = 32;
 /// So many of the best matches are explained when they are left out.
@@ -35,18 +36,22 @@ struct Policy {
 
 const FIRST_PROMPT: Policy = Policy { min_chance: 0.25, min_chance_if_named: 0.7, max_pointers: 7 };
 const SUBAGENT: Policy = Policy { min_chance: 0.3, min_chance_if_named: 0.5, max_pointers: 8 };
-const FOLLOW_UP: Policy = Policy { min_chance: 0.33, min_chance_if_named: 0.5, max_pointers: 2 };
+const FOLLOW_UP: Policy = Policy { min_chance: 0.55, min_chance_if_named: 0.55, max_pointers: 2 };
 
 /// In a small project the model overrates weak matches, since every file is near every other.
 const MIN_SHARE_OF_BEST: f32 = 0.35;
-/// A follow-up's best match starts a new subject if it has this many spare points of evidence.
-const NEW_SUBJECT_EVIDENCE: i32 = 3;
+/// A follow-up starts a new subject if no other unopened file reaches this share of the best score.
+const MAX_RUNNER_UP_SHARE: f32 = 0.7;
+/// So does a short one whose best match passes the relevance threshold with points to spare.
+const MAX_SHORT_PROMPT_WORDS: usize = 5;
+const MIN_SPARE_POINTS: i32 = 2;
 
 pub(super) struct Search<'a> {
     pub(super) pulse: &'a Pulse,
     pub(super) index: &'a Index,
     pub(super) subject: &'a str,
     pub(super) conversation: &'a Conversation,
+    pub(super) delivered: &'a Delivered,
     pub(super) is_for_subagent: bool,
     /// Whether to return the best matches that were not chosen, too. Reading them slows a hook.
     pub(super) explains: bool,
@@ -90,7 +95,7 @@ impl Search<'_> {
         let first = self.index.search_choosing(&query, &by_meaning, |for_prompt| {
             let mut decide = |with_reply: &[Scored]| {
                 candidates = candidates::collect(&self.occasion(&query), for_prompt, with_reply);
-                choices = self.decide(for_prompt, &candidates);
+                choices = self.decide(&query, for_prompt, &candidates);
                 positions(&choices[1])
             };
             if reply.is_empty() {
@@ -116,12 +121,17 @@ impl Search<'_> {
         }
     }
 
-    fn decide(&self, for_prompt: &[Scored], candidates: &[Candidate]) -> [Choice; 2] {
+    fn decide(
+        &self,
+        query: &Query,
+        for_prompt: &[Scored],
+        candidates: &[Candidate],
+    ) -> [Choice; 2] {
         let mut choices = <[Choice; 2]>::default();
         let records = for_prompt.iter().enumerate().filter(|(_, it)| it.kind == Kind::Knowledge);
         let relevant = records.filter(|(_, record)| record.is_relevant);
         choices[0].extend(relevant.map(|(position, _)| (position, Verdict::Send(None))));
-        for candidate in self.choose(candidates) {
+        for candidate in self.choose(candidates, query.topical_words()) {
             let verdict = Verdict::Send(Some(candidate.features.explain()));
             match candidate.positions {
                 [Some(position), _] => choices[0].push((position, verdict)),
@@ -144,7 +154,7 @@ impl Search<'_> {
     }
 
     /// The files to point at, the likeliest first.
-    fn choose<'c>(&self, candidates: &'c [Candidate]) -> Vec<&'c Candidate> {
+    fn choose<'c>(&self, candidates: &'c [Candidate], topical_words: usize) -> Vec<&'c Candidate> {
         let is_cold = self.conversation.is_cold();
         let best = candidates.iter().find(|candidate| candidate.is_relevant);
         if is_cold && best.is_none() {
@@ -155,13 +165,16 @@ impl Search<'_> {
             (true, false) => FIRST_PROMPT,
             (false, _) => FOLLOW_UP,
         };
-        let best = best.filter(|best| is_cold || self.starts_new_subject(best));
+        let best =
+            best.filter(|best| is_cold || self.starts_new_subject(best, candidates, topical_words));
         let is_best = |it: &Candidate| best.is_some_and(|best| best.file == it.file);
         let min_chance = |it: &Candidate| {
             if it.is_named { policy.min_chance_if_named } else { policy.min_chance }
         };
-        let is_plausible = |it: &&Candidate| {
-            !is_cold || it.is_named || it.is_relevant || it.share_of_best >= MIN_SHARE_OF_BEST
+        // An agent at work that has passed over a pointer is not sent the same guess again.
+        let is_plausible = |it: &&Candidate| match is_cold {
+            true => it.is_named || it.is_relevant || it.share_of_best >= MIN_SHARE_OF_BEST,
+            false => is_best(it) || !self.delivered.has_mark(&it.file.mark()),
         };
         let chances = candidates.iter().filter(is_plausible).map(|it| (it, it.features.chance()));
         let mut likely: Vec<_> = chances
@@ -171,8 +184,17 @@ impl Search<'_> {
         likely.into_iter().map(|(it, _)| it).take(policy.max_pointers).collect()
     }
 
-    fn starts_new_subject(&self, best: &Candidate) -> bool {
-        best.share_of_best == 1.0 && (best.is_named || best.evidence >= NEW_SUBJECT_EVIDENCE)
+    fn starts_new_subject(
+        &self,
+        best: &Candidate,
+        all: &[Candidate],
+        topical_words: usize,
+    ) -> bool {
+        let mut others = all.iter().filter(|it| it.file != best.file && !self.has(it));
+        let stands_out = others.all(|other| other.share_of_best < MAX_RUNNER_UP_SHARE);
+        let is_specific =
+            topical_words <= MAX_SHORT_PROMPT_WORDS && best.evidence >= MIN_SPARE_POINTS;
+        best.share_of_best == 1.0 && (best.is_named || stands_out || is_specific)
     }
 
     fn has(&self, candidate: &Candidate) -> bool {
