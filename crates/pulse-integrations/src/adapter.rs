@@ -1,6 +1,5 @@
 //! How Pulse connects to a runtime. Each module of [`crate::adapters`] fills in one [`Adapter`].
 
-use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
@@ -121,11 +120,5 @@ impl Adapter {
         self.runtime.settings_folder(env).ok_or_else(|| {
             Error::new(format!("cannot find the settings of {}", self.title())).hint("set HOME")
         })
-    }
-}
-
-impl fmt::Debug for Adapter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.name())
     }
 }

@@ -9,22 +9,10 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use crate::hook::faults;
-use crate::install::{
-    Change, Entry, EntryBuilder, Format, Mode, Plan, Record, SettingsFile, Site, Stage,
-};
+use crate::install::{Change, Entry, EntryBuilder, Mode, Plan, Record, Site, Stage};
 use crate::{Adapter, Scope, executable};
 
 const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
-
-/// A runtime to connect, and where.
-#[derive(Debug, Clone, Copy)]
-pub struct Target<'a> {
-    pub adapter: &'static Adapter,
-    /// A repository's top folder for local scope; `None` for user scope.
-    pub repo: Option<&'a Path>,
-    /// Let the agent call Pulse's read-only tools without asking.
-    pub allow_tools: bool,
-}
 
 /// What connecting or disconnecting did.
 #[derive(Debug, Serialize)]
@@ -75,19 +63,18 @@ pub enum State {
 }
 
 /// Connects a runtime, which need not be installed yet. Safe to repeat.
-pub fn connect(home: &Home, target: Target, mode: Mode) -> Result<Outcome> {
-    let site = site_of(home, target)?;
+pub(crate) fn connect(home: &Home, adapter: &'static Adapter, site: Site, mode: Mode) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
-    let mut record = Record::open(home, target.adapter.name(), site)?;
-    record.site.allow_tools |= target.allow_tools;
+    let mut record = Record::open(home, adapter.name(), site.clone())?;
+    record.site.allow_tools |= site.allow_tools;
 
     let site = record.site.clone();
-    let builder = EntryBuilder::new(home, target.adapter, &site);
+    let builder = EntryBuilder::new(home, adapter, &site);
     let entries = builder.entries();
     refuse_tracked_files(home, &site, &entries)?;
     let mut outcome = revise(home, record, entries, mode)?;
     if !mode.dry_run {
-        outcome.to_do = (target.adapter.blockers)(&builder).iter().map(Error::to_string).collect();
+        outcome.to_do = (adapter.blockers)(&builder).iter().map(Error::to_string).collect();
         faults::clear(home);
         disconnect_missing_repos(home);
     }
@@ -103,46 +90,11 @@ fn disconnect_missing_repos(home: &Home) {
     }
 }
 
-/// Installs one line in `file`, as a connection called `name`. `line` builds it from the path of
-/// Pulse's executable. Any other line that contains `marker` is a conflict.
-pub fn connect_line(
-    home: &Home,
-    name: &str,
-    file: &Path,
-    line: impl FnOnce(&Path) -> String,
-    marker: &str,
-    mode: Mode,
-) -> Result<Outcome> {
-    let _lock = lock(home, mode)?;
-    let record = Record::open(home, name, Site { folder: file.to_owned(), ..Site::default() })?;
-    let file = SettingsFile::new(file.to_owned(), Format::Lines);
-    let entry =
-        file.item(&[], json!(line(&executable::path(home)))).with_markers(vec![marker.to_owned()]);
-    revise(home, record, vec![entry], mode)
-}
-
 /// Removes the entries of one connection, and nothing else.
-pub fn disconnect(home: &Home, connection: &Connection, mode: Mode) -> Result<Outcome> {
+pub(crate) fn disconnect(home: &Home, connection: &Connection, mode: Mode) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
     let Record { name, site, .. } = &connection.record;
     revise(home, Record::open(home, name, site.clone())?, Vec::new(), mode)
-}
-
-/// Disconnects every runtime from the repository at `root`.
-pub fn disconnect_repo(home: &Home, root: &Path) -> Result<Vec<Outcome>> {
-    let here = connections(home)?.into_iter().filter(|connection| connection.is_for(root));
-    here.map(|connection| disconnect(home, &connection, Mode::default())).collect()
-}
-
-/// Removes the executable that runtimes call, and the log of hook faults. Call it after the last
-/// disconnection. Returns the executable's path, if it existed.
-pub fn remove_executable(home: &Home, mode: Mode) -> Result<Option<PathBuf>> {
-    let path = Some(executable::path(home)).filter(|path| path.exists());
-    if !mode.dry_run {
-        executable::remove(home)?;
-        faults::clear(home);
-    }
-    Ok(path)
 }
 
 /// Everything that Pulse has installed, each compared with its files. Starts no process.
@@ -153,14 +105,14 @@ pub fn connections(home: &Home) -> Result<Vec<Connection>> {
 /// A server entry for any other MCP client. Also installs the executable that the entry names.
 pub fn mcp_entry(home: &Home) -> Result<Value> {
     executable::install(home)?;
-    let command = executable::path(home);
+    let command = home.executable_file();
     let (command, root) = (command.to_string_lossy(), home.root().to_string_lossy());
     Ok(json!({"command": command, "args": ["mcp"], "env": {"PULSE_HOME": root}}))
 }
 
 impl Connection {
     /// Whether this is the local connection of the repository at `root`.
-    pub fn is_for(&self, root: &Path) -> bool {
+    pub(crate) fn is_for(&self, root: &Path) -> bool {
         self.path == Some(main_checkout(root))
     }
 
@@ -217,7 +169,7 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
             return Some((State::Conflict, error.hint(hint)));
         }
     };
-    let program = Some(executable::path(home)).filter(|path| !path.exists());
+    let program = Some(home.executable_file()).filter(|path| !path.exists());
     if let Some(file) = changes.into_iter().map(|change| change.file).chain(program).next() {
         let message = format!("Pulse's part of {} is missing or out of date", file.display());
         return Some((State::Incomplete, Error::new(message).hint(retry("install"))));
@@ -226,7 +178,8 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
     (builder.adapter.blockers)(&builder).into_iter().next().map(|error| (State::Blocked, error))
 }
 
-fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
+/// Makes the files hold the `wanted` entries instead of the recorded ones.
+pub(crate) fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
     let (runtime, site) = (record.name.clone(), record.site.clone());
     let installing = !wanted.is_empty();
     let plan = Plan::new(record, wanted, mode.force);
@@ -242,14 +195,15 @@ fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result
     Ok(Outcome { runtime, scope, path: site.repo, dry_run, changes, to_do: Vec::new() })
 }
 
-fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
+pub(crate) fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
     home.check_version()?;
     (!mode.dry_run)
         .then(|| Lock::acquire_within(home.lock_file("integrations"), LOCK_TIMEOUT))
         .transpose()
 }
 
-pub(crate) fn site_of(home: &Home, Target { adapter, repo, .. }: Target) -> Result<Site> {
+/// `repo` is a repository's top folder for local scope, and `None` for user scope.
+pub(crate) fn site_of(home: &Home, adapter: &Adapter, repo: Option<&Path>) -> Result<Site> {
     if repo.is_some() && !adapter.scopes.contains(&Scope::Local) {
         let message = format!("{} has no private settings for one repository", adapter.title());
         return Err(Error::invalid("scope", message)

@@ -32,14 +32,10 @@ struct Source {
     modified: SystemTime,
 }
 
-pub(crate) fn path(home: &Home) -> PathBuf {
-    home.executable_file()
-}
-
 /// Updates the copy, if one exists and this Pulse supersedes it. Otherwise it costs only a few file
 /// lookups, so every command calls it before opening the home.
 pub fn upgrade_executable(home: &Home) -> Result<()> {
-    if stamp_path(home).exists() { install(home) } else { Ok(()) }
+    if home.executable_info_file().exists() { install(home) } else { Ok(()) }
 }
 
 /// Makes the copy, unless it is as new as this Pulse.
@@ -67,10 +63,8 @@ pub(crate) fn follow_upgrade(home: &Home) {
 
 /// Removes the copy, its stamp and leftover drafts. Other files in the folder stay.
 pub(crate) fn remove(home: &Home) -> Result<()> {
-    let files = fs::read_dir(home.bin_dir()).into_iter().flatten().flatten();
-    for file in
-        files.map(|file| file.path()).filter(|file| file.file_prefix() == Some("pulse".as_ref()))
-    {
+    let files = fs::read_dir(home.bin_dir()).into_iter().flatten().flatten().map(|it| it.path());
+    for file in files.filter(|file| file.file_prefix() == Some("pulse".as_ref())) {
         fs::remove_file(&file).at("remove", &file)?;
     }
     let _ = fs::remove_dir(home.bin_dir());
@@ -78,7 +72,7 @@ pub(crate) fn remove(home: &Home) -> Result<()> {
 }
 
 fn supersedes_copy(home: &Home, running: &Source) -> bool {
-    let Some(copy) = Source::at(&path(home)) else { return true };
+    let Some(copy) = Source::at(&home.executable_file()) else { return true };
     if copy.path == running.path {
         return false;
     }
@@ -96,7 +90,7 @@ fn supersedes_copy(home: &Home, running: &Source) -> bool {
 }
 
 fn replace(home: &Home, source: Source) -> Result<()> {
-    let target = path(home);
+    let target = home.executable_file();
     let draft = target.with_extension("draft");
     create_private_dir(home.bin_dir())?;
     let _ = fs::remove_file(&draft);
@@ -115,21 +109,15 @@ fn replace(home: &Home, source: Source) -> Result<()> {
     Stamp::write(home, Some(source))
 }
 
-fn stamp_path(home: &Home) -> PathBuf {
-    home.executable_info_file()
-}
-
 impl Stamp {
     fn read(home: &Home) -> Option<Self> {
-        serde_json::from_slice(&fs::read(stamp_path(home)).ok()?).ok()
+        serde_json::from_slice(&fs::read(home.executable_info_file()).ok()?).ok()
     }
 
     fn write(home: &Home, source: Option<Source>) -> Result<()> {
         let stamp = Self { version: VERSION.to_owned(), source };
-        write_private(
-            stamp_path(home),
-            serde_json::to_vec(&stamp).cannot("describe the executable")?,
-        )
+        let json = serde_json::to_vec(&stamp).cannot("describe the executable")?;
+        write_private(home.executable_info_file(), json)
     }
 }
 

@@ -7,9 +7,9 @@ use pulse_base::{Error, Result};
 use pulse_control::{POLICY_VARIABLE, Policy};
 use pulse_store::{Home, Location};
 
-use crate::connection::site_of;
+use crate::connection::{connect, site_of};
 use crate::install::Record;
-use crate::{Adapter, Connection, Mode, Outcome, Scope, State, Target, connect};
+use crate::{Adapter, Connection, Mode, Outcome, Scope, State};
 
 /// A runtime that is ready to start.
 pub struct Launch {
@@ -35,26 +35,21 @@ impl Launch {
             location.checkout.as_deref().filter(|_| adapter.default_scope() == Scope::Local);
         let cwd = dunce::canonicalize(env.cwd()).unwrap_or_default();
         let local = checkout.filter(|checkout| cwd.starts_with(checkout));
-        let target = |repo| Target { adapter, repo, allow_tools: false };
         let inspect = |repo| -> Result<Connection> {
-            let record = Record::open(home, adapter.name(), site_of(home, target(repo))?)?;
+            let record = Record::open(home, adapter.name(), site_of(home, adapter, repo)?)?;
             Ok(Connection::inspect(home, record))
         };
 
-        let is_in_place =
+        let is_installed =
             |repo| Ok(matches!(inspect(repo)?.state, State::Connected | State::Blocked));
-        let repo = if is_in_place(None)? { None } else { local };
-        let connected = match is_in_place(repo)? {
+        let repo = if is_installed(None)? { None } else { local };
+        let connected = match is_installed(repo)? {
             true => None,
-            false => Some(connect(home, target(repo), Mode::default())?),
+            false => Some(connect(home, adapter, site_of(home, adapter, repo)?, Mode::default())?),
         };
 
-        Ok(Self {
-            command: env.command(program),
-            connected,
-            blocker: inspect(repo)?.error,
-            adapter,
-        })
+        let blocker = inspect(repo)?.error;
+        Ok(Self { command: env.command(program), connected, blocker, adapter })
     }
 
     /// Makes the hooks enforce the policy in `file`. Fails if they would not run.

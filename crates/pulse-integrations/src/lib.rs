@@ -6,7 +6,6 @@
 
 mod adapter;
 mod adapters;
-mod checks;
 mod connection;
 pub mod doctor;
 mod executable;
@@ -22,11 +21,7 @@ pub mod targets;
 pub mod uninstall;
 
 pub use adapter::{Adapter, Scope};
-pub use checks::{Check, Verdict, check_agents};
-pub use connection::{
-    Connection, Outcome, State, Target, connect, connect_line, connections, disconnect,
-    disconnect_repo, mcp_entry, remove_executable,
-};
+pub use connection::{Connection, Outcome, State, connections, mcp_entry};
 pub use executable::upgrade_executable;
 pub use hook::hook;
 pub use install::{Action, Change, Mode};

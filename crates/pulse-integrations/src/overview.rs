@@ -104,9 +104,8 @@ impl Overview {
     pub fn gather(home: &Home, only: Option<&ProjectId>) -> Result<Self> {
         let mut warnings = Vec::new();
         let mut projects = Vec::new();
-        for (id, project) in
-            home.projects()?.into_iter().filter(|(id, _)| only.is_none_or(|only| only == id))
-        {
+        let is_wanted = |(id, _): &(ProjectId, _)| only.is_none_or(|only| only == id);
+        for (id, project) in home.projects()?.into_iter().filter(is_wanted) {
             let project = project.and_then(|project| project.seen_from(home.env().cwd()));
             match project.and_then(|project| Pulse::at(project.into())) {
                 Ok(pulse) => projects.push(ProjectOverview::gather(&pulse, &mut warnings)),
@@ -170,21 +169,16 @@ impl ProjectOverview {
             relationships: or_warn(project.relationships(), warnings),
             settings: pulse.settings().clone(),
             index,
-            last_delivery: sessions
-                .iter()
-                .filter_map(LastDelivery::of)
-                .max_by_key(|delivery| delivery.at),
+            last_delivery: sessions.iter().filter_map(last_delivery).max_by_key(|last| last.at),
             sessions,
             transcript: pulse.settings().transcript,
         }
     }
 }
 
-impl LastDelivery {
-    fn of(session: &SessionSummary) -> Option<Self> {
-        let (at, bytes) = session.last_delivery_at.zip(session.last_delivery_bytes)?;
-        Some(Self { at, bytes, runtime: session.runtime.clone(), session: session.id.clone() })
-    }
+fn last_delivery(session: &SessionSummary) -> Option<LastDelivery> {
+    let (at, bytes) = session.last_delivery_at.zip(session.last_delivery_bytes)?;
+    Some(LastDelivery { at, bytes, runtime: session.runtime.clone(), session: session.id.clone() })
 }
 
 /// Turns an error into a warning, so that the rest of the overview is still shown.

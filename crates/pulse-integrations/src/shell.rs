@@ -9,14 +9,17 @@ use pulse_activity::{
 use pulse_base::{Environment, Error, Result};
 use pulse_store::Home;
 
-use crate::{Mode, Outcome, connect_line};
+use crate::connection::{lock, revise};
+use crate::install::{Format, Record, SettingsFile, Site};
+use crate::{Mode, Outcome};
 
 /// The name under which the shell's connection is installed and listed.
 pub const NAME: &str = "shell";
 /// How many lines of tmux's scrollback are searched for the command.
 const SCROLLBACK_LINES: &str = "-2000";
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::EnumString, strum::VariantNames)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Shell {
     Bash,
     Zsh,
@@ -27,8 +30,13 @@ pub enum Shell {
 pub fn install(home: &Home, shell: Option<Shell>, mode: Mode) -> Result<Outcome> {
     let shell = shell.map_or_else(|| Shell::of_user(home.env()), Ok)?;
     let file = shell.startup_file(home.env());
-    let line = |executable: &Path| shell.startup_line(executable);
-    let mut outcome = connect_line(home, NAME, &file, line, "pulse shell init", mode)?;
+    let _lock = lock(home, mode)?;
+    let record = Record::open(home, NAME, Site { folder: file.clone(), ..Site::default() })?;
+    let line = shell.startup_line(&home.executable_file());
+    let entry = SettingsFile::new(file, Format::Lines).item(&[], line.into());
+    // Any other line that starts Pulse's hooks is a conflict.
+    let entry = entry.with_markers(vec!["pulse shell init".to_owned()]);
+    let mut outcome = revise(home, record, vec![entry], mode)?;
     if !mode.dry_run {
         Recording::turn_on(home)?;
     }
@@ -63,23 +71,13 @@ fn tmux_output(line: CommandLine, env: &Environment) -> Option<String> {
 }
 
 impl Shell {
-    pub const ALL: [Self; 3] = [Self::Bash, Self::Zsh, Self::Fish];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Bash => "bash",
-            Self::Zsh => "zsh",
-            Self::Fish => "fish",
-        }
-    }
+    pub const NAMES: &[&str] = <Self as strum::VariantNames>::VARIANTS;
 
     pub fn named(name: &str) -> Result<Self> {
-        Self::ALL.into_iter().find(|shell| shell.name().eq_ignore_ascii_case(name)).ok_or_else(
-            || {
-                Error::invalid("shell", format!("Pulse has no hooks for {name}"))
-                    .hint("pass --shell bash, zsh or fish, or run commands with `pulse capture`")
-            },
-        )
+        name.parse().map_err(|_| {
+            Error::invalid("shell", format!("Pulse has no hooks for {name}"))
+                .hint("pass --shell bash, zsh or fish, or run commands with `pulse capture`")
+        })
     }
 
     fn of_user(env: &Environment) -> Result<Self> {

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use pulse_base::{Error, Result};
 use pulse_store::{Home, Location, Project};
 
-use crate::{Adapter, Mode, Outcome, Scope, Target, connect, connections, disconnect};
+use crate::connection::{connect, disconnect, site_of};
+use crate::install::Site;
+use crate::{Adapter, Mode, Outcome, Scope, connections};
 
 /// Where to install or uninstall.
 pub struct Targets<'a> {
@@ -47,7 +49,8 @@ impl<'a> Targets<'a> {
         mode: Mode,
     ) -> Result<Vec<Outcome>> {
         all_or_none(&self.repos, mode, |repo, mode| {
-            connect(self.home, Target { adapter, repo: repo.as_deref(), allow_tools }, mode)
+            let site = Site { allow_tools, ..site_of(self.home, adapter, repo.as_deref())? };
+            connect(self.home, adapter, site, mode)
         })
     }
 

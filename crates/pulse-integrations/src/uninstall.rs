@@ -8,7 +8,9 @@ use pulse_store::{Home, Project, ProjectId};
 use pulse_watch::Instance;
 use serde::Serialize;
 
-use crate::{Mode, Outcome, connections, disconnect, disconnect_repo, remove_executable};
+use crate::connection::disconnect;
+use crate::hook::faults;
+use crate::{Mode, Outcome, connections, executable};
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -38,7 +40,11 @@ pub fn everything(home: &Home, mode: Mode) -> Result<Report> {
     report.watchers = stop_watchers(home, mode)?;
     // A connection that could not be removed still needs the executable.
     if report.problems.is_empty() {
-        report.executable = remove_executable(home, mode)?;
+        report.executable = Some(home.executable_file()).filter(|path| path.exists());
+        if !mode.dry_run {
+            executable::remove(home)?;
+            faults::clear(home);
+        }
     }
     Ok(report)
 }
@@ -67,7 +73,11 @@ pub fn repo(project: &mut Project, name: &str, force: bool, warn: impl Fn(Error)
 
 /// A hook that is left behind is only a warning, since it is silent outside every project.
 fn disconnect_or_warn(home: &Home, root: &Path, warn: impl Fn(Error)) {
-    if let Err(error) = disconnect_repo(home, root) {
+    let disconnected = connections(home).and_then(|all| {
+        let mut here = all.iter().filter(|connection| connection.is_for(root));
+        here.try_for_each(|connection| disconnect(home, connection, Mode::default()).map(drop))
+    });
+    if let Err(error) = disconnected {
         warn(error.within("an agent is still connected"));
     }
 }

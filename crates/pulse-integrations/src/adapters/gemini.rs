@@ -1,8 +1,8 @@
 //! Gemini CLI: command hooks and the MCP server, both in `settings.json`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use pulse_base::{Checkout, Error};
+use pulse_base::{Checkout, Error, real_path};
 use pulse_runtimes::RuntimeId;
 use serde_json::{Value, json};
 
@@ -53,7 +53,7 @@ fn blockers(builder: &EntryBuilder) -> Vec<Error> {
         return vec![Error::new(message).hint("turn them on with /hooks")];
     }
     // Trust is per folder, so check the repository that the user is in.
-    let here = real(builder.env.cwd());
+    let here = real_path(builder.env.cwd());
     let untrusted = Checkout::containing(&here).is_some() && !is_trusted(builder, &settings, &here);
     let message = format!("Gemini CLI runs no hooks in {} until you trust it", here.display());
     let hint = "start `gemini` there and trust the folder, or use /permissions";
@@ -65,21 +65,17 @@ fn is_trusted(builder: &EntryBuilder, settings: &Value, folder: &Path) -> bool {
     let forced = builder.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
     forced.unwrap_or_else(|| {
         let rules = builder.file("trustedFolders.json", Format::JsonWithComments).read_or_null();
-        let fitting = rules.as_object().into_iter().flatten().filter(|(path, level)| {
+        let matching = rules.as_object().into_iter().flatten().filter(|(path, level)| {
             let levels_up = usize::from(*level == "TRUST_PARENT");
             Path::new(path)
                 .ancestors()
                 .nth(levels_up)
-                .is_some_and(|top| folder.starts_with(real(top)))
+                .is_some_and(|top| folder.starts_with(real_path(top)))
         });
-        let rule = fitting.max_by_key(|(path, _)| path.len());
+        let rule = matching.max_by_key(|(path, _)| path.len());
         settings["security"]["folderTrust"]["enabled"] == false
             || rule.is_some_and(|(_, level)| level != "DO_NOT_TRUST")
     })
-}
-
-fn real(path: &Path) -> PathBuf {
-    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 
 fn settings_file(builder: &EntryBuilder) -> SettingsFile {

@@ -22,7 +22,7 @@ pub(super) static HERMES: Adapter = Adapter {
     tested_version: None,
     scopes: &[Scope::User],
     prompt_flags: &["chat", "--query"],
-    protocol: Protocol { max_context_bytes: 10_000, command_result, ..Protocol::DEFAULT },
+    protocol: Protocol { command_result, ..Protocol::DEFAULT },
     entries,
     blockers,
 };

@@ -1,23 +1,23 @@
 //! Checks the whole installation. A failed check is reported, and the others still run.
 
+mod agents;
 mod home;
 mod project;
 
-use pulse_base::{Code, Result};
+use pulse_base::{Code, Error, Result};
 use pulse_store::Home;
 use serde::Serialize;
-
-use crate::{Check, Verdict, check_agents};
 
 #[derive(Serialize)]
 pub struct Report {
     /// True if no check found a problem. Warnings do not count.
     pub healthy: bool,
-    pub checks: Vec<Finding>,
+    pub checks: Vec<Check>,
 }
 
 #[derive(Serialize)]
-pub struct Finding {
+pub struct Check {
+    /// What was checked: "claude in /code/shop", "claude hook", "codex version".
     pub name: String,
     pub status: Status,
     pub message: String,
@@ -40,30 +40,31 @@ pub fn run(home: &Home, project: Option<&str>, repair: bool) -> Result<Report> {
     // Nothing else can be read if the home is missing, or was written by a newer Pulse.
     if home.exists() && home.check_version().is_ok() {
         checks.extend(project::checks(home, project, repair)?);
-        checks.extend(check_agents(home));
+        checks.extend(agents::checks(home));
     }
-    let checks: Vec<_> = checks.into_iter().map(Finding::from).collect();
     Ok(Report { healthy: checks.iter().all(|check| check.status != Status::Problem), checks })
 }
 
-/// Reports an error in `outcome` as a problem.
+/// What a check found, unless that is a problem, which is an `Err`.
+enum Verdict {
+    Pass(String),
+    Warning(Error),
+}
+
 fn check(name: impl Into<String>, outcome: Result<Verdict>) -> Check {
-    Check { name: name.into(), verdict: outcome.unwrap_or_else(Verdict::Problem) }
+    let of = |status, error: Error| (status, error.message, error.hint, Some(error.code));
+    let (status, message, hint, code) = match outcome {
+        Ok(Verdict::Pass(message)) => (Status::Pass, message, None, None),
+        Ok(Verdict::Warning(error)) => of(Status::Warning, error),
+        Err(error) => of(Status::Problem, error),
+    };
+    Check { name: name.into(), status, message, hint, code }
 }
 
-fn fine(message: impl Into<String>) -> Result<Verdict> {
-    Ok(Verdict::Fine(message.into()))
+fn pass(message: impl Into<String>) -> Result<Verdict> {
+    Ok(Verdict::Pass(message.into()))
 }
 
-impl From<Check> for Finding {
-    fn from(Check { name, verdict }: Check) -> Self {
-        let (status, error) = match verdict {
-            Verdict::Fine(message) => {
-                return Self { name, status: Status::Pass, message, hint: None, code: None };
-            }
-            Verdict::Warning(error) => (Status::Warning, error),
-            Verdict::Problem(error) => (Status::Problem, error),
-        };
-        Self { name, status, message: error.message, hint: error.hint, code: Some(error.code) }
-    }
+fn warn(message: impl Into<String>, hint: impl Into<String>) -> Result<Verdict> {
+    Ok(Verdict::Warning(Error::new(message).hint(hint)))
 }

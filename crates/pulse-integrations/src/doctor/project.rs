@@ -5,8 +5,7 @@ use pulse_base::{Error, Result};
 use pulse_context::{Budget, IndexRequest, Pulse};
 use pulse_store::{Home, Presence, Project, RepoName};
 
-use super::{check, fine};
-use crate::{Check, Verdict};
+use super::{Check, Verdict, check, pass, warn};
 
 pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Vec<Check>> {
     let projects = match only {
@@ -14,12 +13,11 @@ pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Ve
         None => home.projects()?,
     };
     if projects.is_empty() {
-        let none = Error::new("there are none").hint("run `pulse setup` in a repository");
-        return Ok(vec![check("projects", Ok(Verdict::Warning(none)))]);
+        let none = warn("there are none", "run `pulse setup` in a repository");
+        return Ok(vec![check("projects", none)]);
     }
-    let checks_of = |(id, project): (_, Result<Project>)| match project
-        .and_then(|project| Pulse::at(project.into()))
-    {
+    let open = |project: Project| Pulse::at(project.into());
+    let checks_of = |(id, project): (_, Result<Project>)| match project.and_then(open) {
         Ok(pulse) => project_checks(&pulse, repair),
         Err(error) => vec![check(format!("{id}"), Err(error))],
     };
@@ -35,21 +33,17 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
         .map(|repo| named(repo.name.as_str(), repository(project, &repo.name)));
     let mut checks: Vec<_> = repos.collect();
     if checks.is_empty() {
-        let none = Error::new("there are none").hint("add one with `pulse repo add DIR`");
-        checks.push(named("repositories", Ok(Verdict::Warning(none))));
+        let none = warn("there are none", "add one with `pulse repo add DIR`");
+        checks.push(named("repositories", none));
     }
-    let slips = project.warnings().into_iter();
-    checks.extend(slips.map(|slip| named("manifest", Ok(Verdict::Warning(slip)))));
-    checks.push(named(
-        "relationships",
-        project.relationships().and_then(|edges| fine(number(edges.len()))),
-    ));
+    let misspelt_keys = project.warnings().into_iter();
+    checks.extend(misspelt_keys.map(|key| named("manifest", Ok(Verdict::Warning(key)))));
+    let relationships = project.relationships().and_then(|edges| pass(number(edges.len())));
+    checks.push(named("relationships", relationships));
     match project.knowledge().list() {
         Ok(listing) => {
-            checks.push(named("knowledge", fine(count(listing.records.len(), "record"))));
-            checks.extend(
-                listing.problems.into_iter().map(|problem| named("knowledge", Err(problem))),
-            );
+            checks.push(named("knowledge", pass(count(listing.records.len(), "record"))));
+            checks.extend(listing.problems.into_iter().map(|bad| named("knowledge", Err(bad))));
         }
         Err(error) => checks.push(named("knowledge", Err(error))),
     }
@@ -64,7 +58,7 @@ fn repository(project: &Project, name: &RepoName) -> Result<Verdict> {
         Err(unbound) if project.presence_of(name) == Presence::Unbound => {
             Ok(Verdict::Warning(unbound))
         }
-        path => fine(path?.display().to_string()),
+        path => pass(path?.display().to_string()),
     }
 }
 
@@ -75,18 +69,16 @@ fn index(pulse: &Pulse, repair: bool) -> Result<Verdict> {
         Ok(index.checked_at().try_into().ok())
     };
     match (checked_at(), pulse.refresher().last_failure()) {
-        (Ok(Some(time)), None) => fine(format!("sound, checked {}", ago(time, pulse.env().now()))),
+        (Ok(Some(time)), None) => pass(format!("sound, checked {}", ago(time, pulse.env().now()))),
         _ if repair => {
             pulse.indexer().update(IndexRequest { rebuild: true, lexical: true }, &|_, _, _| ())?;
-            fine("rebuilt")
+            pass("rebuilt")
         }
         (Err(damage), _) => Err(damage.hint("run `pulse doctor --repair`")),
         (_, Some(cause)) => {
             Err(Error::new(format!("the last refresh failed: {cause}")).hint("run `pulse index`"))
         }
-        (Ok(None), None) => {
-            Ok(Verdict::Warning(Error::new("it is not built").hint("run `pulse index`")))
-        }
+        (Ok(None), None) => warn("it is not built", "run `pulse index`"),
     }
 }
 
@@ -94,8 +86,8 @@ fn map(pulse: &Pulse) -> Result<Verdict> {
     let map = pulse.map(Budget::UNLIMITED)?;
     let size = count(map.estimated_tokens, "token");
     if !map.over_budget {
-        return fine(size);
+        return pass(size);
     }
-    let over = Error::new(format!("it takes {size}, and sessionTokens is {}", number(map.budget)));
-    Ok(Verdict::Warning(over.hint("shorten the mandatory purposes, or raise sessionTokens")))
+    let message = format!("it takes {size}, and sessionTokens is {}", number(map.budget));
+    warn(message, "shorten the mandatory purposes, or raise sessionTokens")
 }

@@ -35,7 +35,7 @@ impl Entry {
         Self { slot: Slot::Item { markers }, ..self }
     }
 
-    /// True if the entry has no marker. An identical one that the user wrote first stays theirs.
+    /// Nothing shows who wrote such an entry, so Pulse never adopts one that is already there.
     pub(crate) fn is_unmarked(&self) -> bool {
         matches!(&self.slot, Slot::Item { markers } if markers.is_empty())
     }

@@ -1,5 +1,6 @@
 //! Builds a runtime's settings entries: the files that they go in, and the commands that they run.
 
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Entry, Format, SettingsFile};
-use crate::{Adapter, Scope, executable};
+use crate::{Adapter, Scope};
 
 /// The timeout given to the runtime. The hook's own deadline is much shorter.
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -51,7 +52,7 @@ pub(crate) struct EntryBuilder<'a> {
 impl<'a> EntryBuilder<'a> {
     pub(crate) fn new(home: &'a Home, adapter: &'static Adapter, site: &'a Site) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let executable = text(&executable::path(home));
+        let executable = text(&home.executable_file());
         Self { adapter, site, env: home.env(), home: text(home.root()), executable }
     }
 
@@ -123,10 +124,7 @@ impl<'a> EntryBuilder<'a> {
     pub(crate) fn plugin(&self, folder: &str, files: &[(&str, &str)]) -> Vec<Entry> {
         let files =
             files.iter().map(|(name, text)| self.own_file(&format!("{folder}/{name}"), text));
-        [self.connection_file(&format!("{folder}/connection.json"))]
-            .into_iter()
-            .chain(files)
-            .collect()
+        iter::once(self.connection_file(&format!("{folder}/connection.json"))).chain(files).collect()
     }
 
     /// Keeps a file of the repository out of `git status`, on this machine only.

@@ -106,11 +106,8 @@ impl Record {
     fn path(&self, home: &Home) -> PathBuf {
         let repo = self.site.repo.as_deref().unwrap_or(Path::new(""));
         let location = format!("{}\n{}", self.site.folder.display(), repo.display());
-        home.integrations_dir().join(format!(
-            "{}-{:016x}.json",
-            self.name,
-            xxh3_64(location.as_bytes())
-        ))
+        let hash = xxh3_64(location.as_bytes());
+        home.integrations_dir().join(format!("{}-{hash:016x}.json", self.name))
     }
 }
 

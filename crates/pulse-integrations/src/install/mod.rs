@@ -1,5 +1,5 @@
-//! The installer. It changes a runtime's files from the entries in a [`Record`] to the wanted
-//! entries. To uninstall, none is wanted.
+//! The installer. It replaces the entries that a [`Record`] lists with the wanted ones.
+//! Uninstalling is the case where no entry is wanted.
 //!
 //! Every file is checked before any is written, backed up before it changes, and replaced whole.
 
@@ -97,8 +97,7 @@ impl Plan {
                 self.record.entries.push(entry.clone());
             }
         }
-        self.record.save(home)?;
-        Ok(())
+        self.record.save(home)
     }
 
     /// Reads the file again under the runtime's lock, since a running session may write to it too.

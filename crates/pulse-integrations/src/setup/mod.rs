@@ -15,7 +15,8 @@ use serde::Serialize;
 
 use self::registration::Registered;
 pub use self::temporary::TemporaryProject;
-use crate::{Adapter, Mode, Outcome, Scope, State, Target, connect, connections};
+use crate::connection::{connect, site_of};
+use crate::{Adapter, Mode, Outcome, Scope, State, connections};
 
 /// A project whose repositories are registered.
 pub struct Setup {
@@ -102,8 +103,9 @@ impl Indexed {
                 unconnected.push(adapter.name());
                 continue;
             }
-            for target in targets {
-                match connect(pulse.home(), target, Mode::default()) {
+            for repo in targets {
+                let site = site_of(pulse.home(), adapter, repo);
+                match site.and_then(|site| connect(pulse.home(), adapter, site, Mode::default())) {
                     Ok(outcome) => connected.push(outcome),
                     Err(cause) => {
                         index.report.warnings.push(cause.within(adapter.title()).to_string())
@@ -115,11 +117,8 @@ impl Indexed {
     }
 }
 
-/// Where `runtime` still has to be connected to work in all of `project`.
-fn unconnected_targets<'a>(
-    project: &'a Project,
-    adapter: &'static Adapter,
-) -> Result<Vec<Target<'a>>> {
+/// Where a runtime still has to be connected to work in all of `project`. `None` is user scope.
+fn unconnected_targets<'a>(project: &'a Project, adapter: &Adapter) -> Result<Vec<Option<&'a Path>>> {
     let clones =
         project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).ok());
     let mut repos = match adapter.default_scope() {
@@ -131,5 +130,5 @@ fn unconnected_targets<'a>(
     repos.retain(|repo| {
         !working.iter().any(|known| known.scope == Scope::User || known.path.as_deref() == *repo)
     });
-    Ok(repos.into_iter().map(|repo| Target { adapter, repo, allow_tools: false }).collect())
+    Ok(repos)
 }

@@ -27,7 +27,7 @@ pub(crate) enum Command {
 }
 
 pub(crate) fn shell_names() -> impl TypedValueParser<Value = Shell> {
-    PossibleValuesParser::new(Shell::ALL.map(Shell::name)).try_map(|name| Shell::named(&name))
+    PossibleValuesParser::new(Shell::NAMES.iter().copied()).try_map(|name| Shell::named(&name))
 }
 
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {

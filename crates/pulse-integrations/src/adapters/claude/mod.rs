@@ -15,7 +15,7 @@ use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
-pub(super) static CLAUDE: Adapter = Adapter {
+pub(crate) static CLAUDE: Adapter = Adapter {
     runtime: RuntimeId::Claude.runtime(),
     tested_version: Some("2.1.358"),
     scopes: &[Scope::Local, Scope::User],

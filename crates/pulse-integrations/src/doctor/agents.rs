@@ -1,4 +1,4 @@
-//! The checks that `pulse doctor` runs on connected runtimes.
+//! Checks of the connected runtimes.
 
 use std::io::{Read, Write};
 use std::process::{Command, Stdio};
@@ -13,29 +13,17 @@ use pulse_store::{Home, Settings};
 use semver::Version;
 use serde_json::{Value, json};
 
+use super::{Check, Verdict, check, pass, warn};
+use crate::adapters::claude::CLAUDE;
 use crate::hook::{PROBE, faults};
 use crate::install::{EntryBuilder, Record};
 use crate::{Adapter, Connection, State};
 
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(20);
 
-#[derive(Debug)]
-pub struct Check {
-    /// What was checked: "claude in /code/shop", "claude hook", "codex version".
-    pub name: String,
-    pub verdict: Verdict,
-}
-
-#[derive(Debug)]
-pub enum Verdict {
-    Fine(String),
-    Warning(Error),
-    Problem(Error),
-}
-
 /// Compares every connection with its files, runs each installed hook, asks each runtime for its
 /// version, and lists the faults that hooks recorded.
-pub fn check_agents(home: &Home) -> Vec<Check> {
+pub(super) fn checks(home: &Home) -> Vec<Check> {
     let mut checks = Vec::new();
     let mut connected = IndexMap::new();
     for record in Record::all(home).unwrap_or_else(|error| vec![Err(error)]) {
@@ -46,32 +34,19 @@ pub fn check_agents(home: &Home) -> Vec<Check> {
                     connected.entry(adapter.name()).or_insert((adapter, connection.record.site));
                 }
             }
-            Err(error) => checks.push(Check::new("integrations", Verdict::Problem(error))),
+            Err(error) => checks.push(check("integrations", Err(error))),
         }
     }
     for (name, (adapter, site)) in &connected {
         let hook = run_hook(home, &EntryBuilder::new(home, adapter, site));
-        checks.push(Check::new(format!("{name} hook"), hook.unwrap_or_else(Verdict::Problem)));
-        checks.push(Check::new(format!("{name} version"), check_version(home, adapter)));
+        checks.push(check(format!("{name} hook"), hook));
+        checks.push(check(format!("{name} version"), check_version(home, adapter)));
     }
-    let smallest_cap = connected
-        .values()
-        .map(|(adapter, _)| *adapter)
-        .min_by_key(|adapter| adapter.protocol.max_context_bytes);
-    checks.extend(
-        smallest_cap
-            .or(Adapter::all().next())
-            .into_iter()
-            .flat_map(|adapter| check_caps(home, adapter)),
-    );
+    let adapters = connected.values().map(|(adapter, _)| *adapter);
+    let strictest = adapters.min_by_key(|adapter| adapter.protocol.max_context_bytes);
+    checks.extend(check_caps(home, strictest.unwrap_or(&CLAUDE)));
     checks.extend(recorded_faults(home));
     checks
-}
-
-impl Check {
-    fn new(name: impl Into<String>, verdict: Verdict) -> Self {
-        Self { name: name.into(), verdict }
-    }
 }
 
 fn check_entries(connection: &Connection) -> Check {
@@ -80,11 +55,11 @@ fn check_entries(connection: &Connection) -> Check {
         None => connection.runtime.clone(),
     };
     let verdict = match (connection.error.clone(), connection.state) {
-        (None, _) => Verdict::Fine("connected".to_owned()),
-        (Some(error), State::Blocked) => Verdict::Warning(error),
-        (Some(error), _) => Verdict::Problem(error),
+        (None, _) => pass("connected"),
+        (Some(error), State::Blocked) => Ok(Verdict::Warning(error)),
+        (Some(error), _) => Err(error),
     };
-    Check::new(name, verdict)
+    check(name, verdict)
 }
 
 /// Runs the hook as a runtime would, with an empty `PATH` to prove that it needs none.
@@ -100,41 +75,36 @@ fn run_hook(home: &Home, builder: &EntryBuilder) -> Result<Verdict> {
     let context =
         reply["hookSpecificOutput"]["additionalContext"].as_str().or(reply["context"].as_str());
     match (context, reply["systemMessage"].as_str().or(reply["notice"].as_str())) {
-        (Some(summary), _) => Ok(Verdict::Fine(summary.to_owned())),
+        (Some(summary), _) => pass(summary),
         (None, Some(fault)) => Err(Error::new(fault)),
         (None, None) => Err(Error::new(format!("{} gave no answer", builder.executable))
             .hint(format!("delete it, and {reinstall}"))),
     }
 }
 
-fn check_version(home: &Home, adapter: &Adapter) -> Verdict {
+fn check_version(home: &Home, adapter: &Adapter) -> Result<Verdict> {
     let (name, title) = (adapter.name(), adapter.title());
     let Some(program) = adapter.program(home.env()) else {
-        let error = Error::new(format!("`{name}` is not on PATH"));
-        return Verdict::Warning(
-            error.hint(format!("install {title}, unless an editor starts it")),
-        );
+        let hint = format!("install {title}, unless an editor starts it");
+        return warn(format!("`{name}` is not on PATH"), hint);
     };
     let Some(tested) = adapter.tested_version.and_then(|text| Version::parse(text).ok()) else {
-        return Verdict::Fine(format!("found at {}", program.display()));
+        return pass(format!("found at {}", program.display()));
     };
     let mut command = home.env().command(program);
     command.arg("--version");
     let output = output_of(command, "").unwrap_or_default();
-    match output
-        .split_whitespace()
-        .find_map(|word| Version::parse(word.trim_start_matches('v')).ok())
-    {
-        Some(version) if version >= tested => Verdict::Fine(format!("{title} {version}")),
-        Some(version) => {
-            let message =
-                format!("{title} {version} is older than {tested}, which Pulse is tested with");
-            Verdict::Warning(Error::new(message).hint("update it if context does not arrive"))
-        }
-        None => {
-            let error = Error::new(format!("`{name} --version` gave no version"));
-            Verdict::Warning(error.hint(format!("check that {title} starts")))
-        }
+    let as_version = |word: &str| Version::parse(word.trim_start_matches('v')).ok();
+    match output.split_whitespace().find_map(as_version) {
+        Some(version) if version >= tested => pass(format!("{title} {version}")),
+        Some(version) => warn(
+            format!("{title} {version} is older than {tested}, which Pulse is tested with"),
+            "update it if context does not arrive",
+        ),
+        None => warn(
+            format!("`{name} --version` gave no version"),
+            format!("check that {title} starts"),
+        ),
     }
 }
 
@@ -158,7 +128,7 @@ fn check_caps(home: &Home, adapter: &Adapter) -> Vec<Check> {
         let message =
             format!("{what} is over {}'s cap of {cap} bytes, and is cut to it", adapter.title());
         let name = format!("{} context cap", pulse.project().id());
-        Some(Check::new(name, Verdict::Warning(Error::new(message).hint(fix))))
+        Some(check(name, warn(message, fix)))
     };
     opened.filter_map(warning).collect()
 }
@@ -176,7 +146,7 @@ fn recorded_faults(home: &Home) -> Vec<Check> {
         let message = format!("{} ({times}at {:.0})", last.message, last.at);
         let hint = last.hint.as_deref().unwrap_or("if it comes back, check what calls the hook");
         let name = format!("{} hook fault", last.runtime).trim_start().to_owned();
-        Some(Check::new(name, Verdict::Warning(Error::new(message).hint(hint))))
+        Some(check(name, warn(message, hint)))
     };
     by_cause.into_values().filter_map(warning).collect()
 }
