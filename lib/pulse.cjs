@@ -100,7 +100,7 @@ class Pulse {
   }
 
   /**
-   * The confirmed rules of the project and of the current repository.
+   * The confirmed rules that apply to some paths, or else to the working directory.
    * @param {Data.RulesOptions} [options]
    * @returns {Promise<Data.Rules>}
    */

@@ -56,7 +56,7 @@ declare class Pulse {
      */
     get(id: string, options?: Data.GetOptions): Promise<Data.Content>;
     /**
-     * The confirmed rules of the project and of the current repository.
+     * The confirmed rules that apply to some paths, or else to the working directory.
      * @param {Data.RulesOptions} [options]
      * @returns {Promise<Data.Rules>}
      */

@@ -11,7 +11,7 @@ use crate::activity::Activity;
 use crate::reader::Reader;
 use crate::semantic::Embeddings;
 use crate::{
-    Budget, Content, Hit, Impact, Indexer, Map, OnProgress, Packet, Refresher, Rules,
+    Budget, Content, Hit, Impact, Indexer, Map, OnProgress, Packet, Refresher, Rules, RulesOptions,
     SearchRequest, SearchResults, Session, SessionKey, Why, get, hit, impact, map, packet,
     relationships, rules, search, why,
 };
@@ -70,6 +70,10 @@ impl Pulse {
 
     pub fn env(&self) -> &Environment {
         self.home().env()
+    }
+
+    pub(crate) fn cwd(&self) -> &Path {
+        &self.cwd
     }
 
     pub fn settings(&self) -> &Settings {
@@ -151,9 +155,9 @@ impl Pulse {
         map::build(self, &self.indexer().view()?, cap)
     }
 
-    /// The rules of the project and of `repo`, which defaults to the current repository.
-    pub fn rules(&self, tags: &[String], repo: Option<&str>) -> Result<Rules> {
-        rules::applicable(self, tags, repo)
+    /// The confirmed rules that apply to some paths, or else to the working directory.
+    pub fn rules(&self, options: &RulesOptions) -> Result<Rules> {
+        rules::applicable(self, options)
     }
 
     /// The confirmed relationships of a repository or component, or all of them, as text.

@@ -40,7 +40,7 @@ pub use crate::indexing::{IndexReport, IndexRequest, Indexer, OnProgress};
 pub use crate::map::Map;
 pub use crate::packet::{Chance, Item, Omission, Omitted, Packet};
 pub use crate::refresh::{Refresher, is_paused, spawn_detached};
-pub use crate::rules::{OtherRepo, Rule, Rules};
+pub use crate::rules::{OtherPaths, OtherRepo, Rule, Rules, RulesOptions};
 pub use crate::search::{Mode, SearchRequest, SearchResults};
 pub use crate::session::{
     Delivery, Session, SessionKey, SessionState, SessionSummary, Start, refuse_if_live, sessions,

@@ -63,7 +63,12 @@ pub enum State {
 }
 
 /// Connects a runtime, which need not be installed yet. Safe to repeat.
-pub(crate) fn connect(home: &Home, adapter: &'static Adapter, site: Site, mode: Mode) -> Result<Outcome> {
+pub(crate) fn connect(
+    home: &Home,
+    adapter: &'static Adapter,
+    site: Site,
+    mode: Mode,
+) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
     let mut record = Record::open(home, adapter.name(), site.clone())?;
     record.site.allow_tools |= site.allow_tools;
@@ -179,7 +184,12 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
 }
 
 /// Makes the files hold the `wanted` entries instead of the recorded ones.
-pub(crate) fn revise(home: &Home, record: Record, wanted: Vec<Entry>, mode: Mode) -> Result<Outcome> {
+pub(crate) fn revise(
+    home: &Home,
+    record: Record,
+    wanted: Vec<Entry>,
+    mode: Mode,
+) -> Result<Outcome> {
     let (runtime, site) = (record.name.clone(), record.site.clone());
     let installing = !wanted.is_empty();
     let plan = Plan::new(record, wanted, mode.force);

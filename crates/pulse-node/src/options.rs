@@ -74,12 +74,3 @@ pub(crate) struct GetOptions {
     /// The `nextOffset` of the page before.
     pub(crate) offset: Option<usize>,
 }
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct RulesOptions {
-    /// Only rules with one of these tags.
-    pub(crate) tags: Option<Vec<String>>,
-    /// This repository's rules, instead of the current one's.
-    pub(crate) repo: Option<String>,
-}

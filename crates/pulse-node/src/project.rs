@@ -10,9 +10,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::job::{self, Job, Reply};
-use crate::options::{
-    GetOptions, IndexOptions, OpenOptions, ResolveOptions, RulesOptions, SearchOptions, with_home,
-};
+use crate::options::{GetOptions, IndexOptions, OpenOptions, ResolveOptions, SearchOptions, with_home};
 use crate::run::IndexRun;
 
 /// A handle to a project. Each call reopens the project, which takes under a millisecond, so a
@@ -97,9 +95,7 @@ impl Project {
 
     #[napi]
     pub fn rules(&self, options: String) -> Reply {
-        self.call(options, |pulse, options: RulesOptions| {
-            pulse.rules(&options.tags.unwrap_or_default(), options.repo.as_deref())
-        })
+        self.call(options, |pulse, options| pulse.rules(&options))
     }
 
     #[napi]

@@ -17,7 +17,7 @@ pub fn schemas(env: &Env) -> napi::Result<String> {
     arguments.subschema_for::<options::SearchOptions>();
     arguments.subschema_for::<options::ResolveOptions>();
     arguments.subschema_for::<options::GetOptions>();
-    arguments.subschema_for::<options::RulesOptions>();
+    arguments.subschema_for::<pulse_context::RulesOptions>();
     arguments.subschema_for::<knowledge::Draft>();
     arguments.subschema_for::<knowledge::Changes>();
     arguments.subschema_for::<knowledge::Filter>();

@@ -10,6 +10,9 @@ use crate::Runtime;
 const OTHER_PROTECTED_NAMES: &[&str] = &[".git", ".pulse"];
 /// Instruction files of agents that Pulse does not connect to.
 const OTHER_INSTRUCTION_FILES: &[&str] = &[".windsurfrules", "copilot-instructions.md"];
+/// Instruction files that apply to the folder above their own.
+const FILES_FOR_PARENT_FOLDER: &[&str] =
+    &["/.claude/claude.md", "/.gemini/gemini.md", "/.github/copilot-instructions.md"];
 const RULES_FOLDERS: &[&str] = &["/.cursor/rules/", "/.claude/rules/", "/.github/instructions/"];
 
 /// The instruction files that a runtime is certain to load with its default settings.
@@ -21,6 +24,8 @@ pub struct InstructionFiles {
     pub searches_parents: bool,
     /// Whether `@path` in such a file loads another file.
     pub follows_includes: bool,
+    /// Whether it also loads those of a subfolder, once it reads a file there.
+    pub loads_nested: bool,
 }
 
 /// Where a runtime keeps the user's settings. Paths are lists of components.
@@ -100,4 +105,13 @@ pub fn is_instruction_file(path: &str) -> bool {
 /// Whether `path`, in lower case with a leading `/`, is in a folder of rules for some agent.
 pub fn is_in_rules_folder(path: &str) -> bool {
     RULES_FOLDERS.iter().any(|folder| path.contains(folder))
+}
+
+/// The folder to which the instruction or rule file at `path` applies; empty for the whole
+/// repository. Both are written with `/`, from the repository's root.
+pub fn folder_governed_by(path: &str) -> &str {
+    let lower = format!("/{path}").to_ascii_lowercase();
+    let mut markers = RULES_FOLDERS.iter().chain(FILES_FOR_PARENT_FOLDER);
+    let end = markers.find_map(|marker| lower.find(marker)).or_else(|| lower.rfind('/'));
+    &path[..end.unwrap_or_default().saturating_sub(1)]
 }

@@ -16,8 +16,8 @@ pub mod shell;
 mod tools;
 
 pub use crate::files::{
-    InstructionFiles, is_in_rules_folder, is_instruction_file, is_protected_name,
-    moved_settings_folders, protected_paths,
+    InstructionFiles, folder_governed_by, is_in_rules_folder, is_instruction_file,
+    is_protected_name, moved_settings_folders, protected_paths,
 };
 pub use crate::hooks::{EventKind, HookEvent};
 pub use crate::prompt::{UserMessage, machine_tags};

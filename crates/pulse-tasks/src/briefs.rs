@@ -84,8 +84,15 @@ fn stage_instructions(stage: Stage, agent: &Agent) -> String {
 fn rules(agent: &Agent, pulse: &Pulse) -> Result<Vec<String>> {
     let mut texts = Vec::new();
     for repo in &agent.owns {
-        for rule in pulse.rules(&[], Some(repo.as_str()))?.rules {
-            let text = section(&format!("A rule of the project: {}", rule.title), &rule.body);
+        let whole_repo = Some(vec![format!("{repo}:")]);
+        let options = pulse_context::RulesOptions { paths: whole_repo, ..Default::default() };
+        for rule in pulse.rules(&options)?.rules {
+            let scope = if rule.paths.is_empty() {
+                "of the project".into()
+            } else {
+                format!("for {}", rule.paths.join(", "))
+            };
+            let text = section(&format!("A rule {scope}: {}", rule.title), &rule.body);
             if !texts.contains(&text) {
                 texts.push(text);
             }

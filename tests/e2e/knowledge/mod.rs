@@ -7,6 +7,7 @@ mod delivery;
 mod importing;
 mod proposals;
 mod review;
+mod scoped_rules;
 mod suggestions;
 mod team;
 
@@ -55,7 +56,7 @@ fn a_record_is_one_markdown_file() {
     let (id, file) = (id_of(&added), added["file"].as_str().unwrap());
     let expected = json!({
         "id": id, "type": "decision", "title": "Tokens: one hour", "status": "confirmed",
-        "scope": "repo", "repo": "api", "tags": ["auth", "no"], "body": "- Short.\n---\nid: no",
+        "scope": "repo", "repo": "api", "tags": ["auth", "no"], "paths": [], "body": "- Short.\n---\nid: no",
         "file": sandbox.pulse_home().join(format!("projects/shop/knowledge/tokens-one-hour-{}.md", &id[2..])),
         "anchors": [], "origin": null, "proposed": false,
     });

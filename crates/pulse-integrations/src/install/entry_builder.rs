@@ -124,7 +124,9 @@ impl<'a> EntryBuilder<'a> {
     pub(crate) fn plugin(&self, folder: &str, files: &[(&str, &str)]) -> Vec<Entry> {
         let files =
             files.iter().map(|(name, text)| self.own_file(&format!("{folder}/{name}"), text));
-        iter::once(self.connection_file(&format!("{folder}/connection.json"))).chain(files).collect()
+        iter::once(self.connection_file(&format!("{folder}/connection.json")))
+            .chain(files)
+            .collect()
     }
 
     /// Keeps a file of the repository out of `git status`, on this machine only.

@@ -118,7 +118,10 @@ impl Indexed {
 }
 
 /// Where a runtime still has to be connected to work in all of `project`. `None` is user scope.
-fn unconnected_targets<'a>(project: &'a Project, adapter: &Adapter) -> Result<Vec<Option<&'a Path>>> {
+fn unconnected_targets<'a>(
+    project: &'a Project,
+    adapter: &Adapter,
+) -> Result<Vec<Option<&'a Path>>> {
     let clones =
         project.repos().iter().filter_map(|repo| project.existing_path_of(&repo.name).ok());
     let mut repos = match adapter.default_scope() {

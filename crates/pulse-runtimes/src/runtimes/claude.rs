@@ -87,6 +87,7 @@ pub(super) static CLAUDE: Runtime = Runtime {
         names: &["CLAUDE.md", ".claude/CLAUDE.md"],
         searches_parents: true,
         follows_includes: true,
+        loads_nested: true,
     },
     settings: Some(SettingsFolder {
         variable: "CLAUDE_CONFIG_DIR",

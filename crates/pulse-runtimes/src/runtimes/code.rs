@@ -36,7 +36,12 @@ pub(super) static CODE: Runtime = Runtime {
         ],
     },
     machine_text: MachineText::NONE,
-    instructions: InstructionFiles { names: &[], searches_parents: false, follows_includes: false },
+    instructions: InstructionFiles {
+        names: &[],
+        searches_parents: false,
+        follows_includes: false,
+        loads_nested: false,
+    },
     settings: None,
     protected_names: &SETTINGS_FOLDERS,
     settings_files: &[],

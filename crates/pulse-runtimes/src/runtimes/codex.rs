@@ -54,6 +54,7 @@ pub(super) static CODEX: Runtime = Runtime {
         names: &["AGENTS.override.md", "AGENTS.md"],
         searches_parents: true,
         follows_includes: false,
+        loads_nested: false,
     },
     settings: Some(SettingsFolder {
         variable: "CODEX_HOME",

@@ -61,6 +61,7 @@ pub(super) static GEMINI: Runtime = Runtime {
         names: &["GEMINI.md"],
         searches_parents: true,
         follows_includes: true,
+        loads_nested: true,
     },
     settings: Some(SettingsFolder {
         variable: "GEMINI_CLI_HOME",

@@ -59,6 +59,7 @@ pub(super) static HERMES: Runtime = Runtime {
         ],
         searches_parents: false,
         follows_includes: false,
+        loads_nested: true,
     },
     settings: Some(SettingsFolder {
         variable: "HERMES_HOME",

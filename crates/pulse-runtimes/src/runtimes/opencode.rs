@@ -48,6 +48,7 @@ pub(super) static OPENCODE: Runtime = Runtime {
         names: &["AGENTS.md", "CLAUDE.md"],
         searches_parents: true,
         follows_includes: false,
+        loads_nested: true,
     },
     settings: Some(SettingsFolder {
         variable: "XDG_CONFIG_HOME",

@@ -40,6 +40,7 @@ pub(super) static PI: Runtime = Runtime {
         names: &["AGENTS.md", "CLAUDE.md"],
         searches_parents: true,
         follows_includes: false,
+        loads_nested: false,
     },
     settings: Some(SettingsFolder {
         variable: "PI_CODING_AGENT_DIR",

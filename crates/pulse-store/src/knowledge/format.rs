@@ -14,8 +14,8 @@ use crate::RepoName;
 const FORMAT_VERSION: u32 = 1;
 const ID_PREFIX: &str = "k-";
 const MAX_SLUG_BYTES: usize = 60;
-const HAND_WRITTEN_KEYS: [&str; 8] =
-    ["id", "type", "title", "status", "scope", "repo", "tags", "anchors"];
+const HAND_WRITTEN_KEYS: [&str; 9] =
+    ["id", "type", "title", "status", "scope", "repo", "tags", "paths", "anchors"];
 
 /// Every key is optional, so that a plain Markdown note is a record too.
 #[derive(Default, Serialize, Deserialize)]
@@ -35,6 +35,8 @@ struct Frontmatter {
     repo: Option<RepoName>,
     #[serde(deserialize_with = "lenient::tags", skip_serializing_if = "Vec::is_empty")]
     tags: Vec<String>,
+    #[serde(deserialize_with = "super::globs::deserialize", skip_serializing_if = "Vec::is_empty")]
+    paths: Vec<String>,
     #[serde(deserialize_with = "lenient::or_default", skip_serializing_if = "Vec::is_empty")]
     anchors: Vec<StoredAnchor>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -72,6 +74,7 @@ pub(super) fn parse(text: &str, file: &Path, name: &str) -> Result<Record> {
         status: front.status.unwrap_or(kind.default_status()),
         repo: front.repo.filter(|_| front.scope != Some(Scope::Project)),
         tags: front.tags,
+        paths: front.paths,
         file: file.to_owned(),
         anchors: front.anchors.into_iter().map(Into::into).collect(),
         origin: front.origin,
@@ -150,6 +153,7 @@ impl From<&Record> for Frontmatter {
             scope: Some(record.scope),
             repo: record.repo.clone(),
             tags: record.tags.clone(),
+            paths: record.paths.clone(),
             anchors: record.anchors.iter().map(Into::into).collect(),
             origin: record.origin.clone(),
             format: Some(FORMAT_VERSION),
@@ -182,15 +186,15 @@ fn check_scope(scope: Option<Scope>, record: &Record) -> Result<()> {
 }
 
 /// Repairs common mistakes in a line of frontmatter: lower-cases a known key such as `Title:`, and
-/// quotes a title such as `Tokens: see #12`.
+/// quotes a title such as `Tokens: see #12` or paths such as `*.ts`.
 fn repair_line(line: &str) -> String {
     let Some((key, value)) = line.split_once(':') else { return line.to_owned() };
     // Text pasted from a web page may have a no-break space here, which YAML does not accept.
     let value = value.strip_prefix('\u{a0}').map_or(value.to_owned(), |rest| format!(" {rest}"));
-    let (key, title) = (key.to_lowercase(), value.trim());
-    if key == "title" && needs_quotes(title) {
+    let (key, text) = (key.to_lowercase(), value.trim());
+    if key == "title" && needs_quotes(text) || key == "paths" && text.starts_with('*') {
         let line_end = &line[line.trim_end().len()..];
-        format!("title: '{}'{line_end}", title.replace('\'', "''"))
+        format!("{key}: '{}'{line_end}", text.replace('\'', "''"))
     } else if HAND_WRITTEN_KEYS.contains(&key.as_str()) {
         format!("{key}:{value}")
     } else {

@@ -7,6 +7,7 @@ mod cache;
 mod check;
 mod duplicates;
 mod format;
+mod globs;
 mod import;
 mod operations;
 mod proposals;

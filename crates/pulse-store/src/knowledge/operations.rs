@@ -6,7 +6,7 @@ use pulse_base::{Error, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Anchor, AnchorState, Effort, Kind, Listing, Origin, Record, Scope, Status};
+use super::{Anchor, AnchorState, Effort, Kind, Listing, Origin, Record, Scope, Status, globs};
 use crate::{Location, RepoName};
 
 /// A record to add.
@@ -25,6 +25,9 @@ pub struct Draft {
     pub repo: Option<String>,
     #[serde(default)]
     pub tags: Vec<String>,
+    /// For a rule: globs from the repository's root, such as `web/**`, to which it is limited.
+    #[serde(default)]
+    pub paths: Vec<String>,
     /// Each `REPO:PATH` or `REPO:PATH#SYMBOL`.
     #[serde(default)]
     pub anchors: Vec<String>,
@@ -45,6 +48,7 @@ pub struct Changes {
     pub scope: Option<Scope>,
     pub repo: Option<String>,
     pub tags: Option<Vec<String>>,
+    pub paths: Option<Vec<String>>,
     pub anchors: Option<Vec<String>>,
 }
 
@@ -62,7 +66,7 @@ pub struct Filter {
 }
 
 impl Draft {
-    /// Takes the title, status, scope, tags and anchors from `given`, where it has them.
+    /// Takes the title, status, scope, tags, paths and anchors from `given`, where it has them.
     pub fn with(self, given: Changes) -> Self {
         Self {
             title: given.title.unwrap_or(self.title),
@@ -70,6 +74,7 @@ impl Draft {
             scope: given.scope,
             repo: given.repo,
             tags: given.tags.unwrap_or_default(),
+            paths: given.paths.unwrap_or(self.paths),
             anchors: given.anchors.unwrap_or_default(),
             ..self
         }
@@ -84,6 +89,7 @@ impl Draft {
             scope: None,
             repo: None,
             tags: Vec::new(),
+            paths: Vec::new(),
             anchors: Vec::new(),
             origin: None,
         }
@@ -134,7 +140,7 @@ impl Location {
             replace(&mut record.status, changes.status);
             replace(&mut record.tags, changes.tags);
             replace(&mut record.anchors, changes.anchors.map(|it| self.anchors(&it)).transpose()?);
-            Ok(())
+            changes.paths.map_or(Ok(()), |paths| set_paths(record, &paths))
         });
         self.keep_fresh(edited?)
     }
@@ -173,14 +179,16 @@ impl Location {
     }
 
     pub(super) fn record_from(&self, draft: Draft) -> Result<Record> {
-        Ok(Record {
+        let mut record = Record {
             status: draft.status.unwrap_or(draft.kind.default_status()),
             repo: self.scope_for(draft.scope, draft.repo.as_deref(), self.repo.as_ref())?,
             tags: draft.tags,
             anchors: self.anchors(&draft.anchors)?,
             origin: draft.origin,
             ..Record::new(draft.kind, draft.title, draft.body)
-        })
+        };
+        set_paths(&mut record, &draft.paths)?;
+        Ok(record)
     }
 
     pub(super) fn checked(&self, mut record: Record) -> Record {
@@ -211,6 +219,15 @@ impl Location {
             (_, None) => Ok(current.cloned()),
         }
     }
+}
+
+fn set_paths(record: &mut Record, paths: &[String]) -> Result<()> {
+    record.paths = globs::tidy(paths);
+    if record.kind != Kind::Rule && !record.paths.is_empty() {
+        return Err(Error::invalid("paths", format!("a {} cannot have paths", record.kind))
+            .hint("only a rule can; tie other records to code with an anchor"));
+    }
+    record.check_paths()
 }
 
 fn replace<T>(field: &mut T, value: Option<T>) {

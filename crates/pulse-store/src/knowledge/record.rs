@@ -64,6 +64,8 @@ pub struct Record {
     pub scope: Scope,
     pub repo: Option<RepoName>,
     pub tags: Vec<String>,
+    /// Globs from a repository's root. A rule that has any applies only to the files that match.
+    pub paths: Vec<String>,
     pub body: String,
     pub file: PathBuf,
     pub anchors: Vec<Anchor>,
@@ -114,6 +116,7 @@ impl Record {
             scope: Scope::Project,
             repo: None,
             tags: Vec::new(),
+            paths: Vec::new(),
             body: body.into(),
             file: PathBuf::new(),
             anchors: Vec::new(),

@@ -3,7 +3,7 @@
 use clap::Args;
 use pulse_base::Result;
 use pulse_base::units::count;
-use pulse_context::Content;
+use pulse_context::{Content, RulesOptions};
 
 use super::hits::hit_heading;
 use crate::invocation::{Exit, Invocation};
@@ -21,6 +21,9 @@ pub(crate) struct Get {
 
 #[derive(Args)]
 pub(crate) struct Rules {
+    /// Files and folders to get the rules for; the working directory by default
+    #[arg(value_name = "PATH")]
+    paths: Vec<String>,
     /// Only rules with one of these tags
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tags: Vec<String>,
@@ -51,16 +54,16 @@ fn show(page: &mut Page, found: &Content, invocation: &Invocation) {
     }
 }
 
-pub(super) fn rules(Rules { tags }: &Rules, invocation: &Invocation) -> Result<Exit> {
-    let found = invocation.pulse()?.rules(tags, None)?;
+pub(super) fn rules(Rules { paths, tags }: &Rules, invocation: &Invocation) -> Result<Exit> {
+    let options = RulesOptions { tags: Some(tags.clone()), repo: None, paths: Some(paths.clone()) };
+    let found = invocation.pulse()?.rules(&options)?;
     invocation.show_warnings(&found.warnings);
     invocation.print(&found, |page| {
         for rule in &found.rules {
             let scope = rule.repo.as_ref().map_or("project", |repo| repo.as_str());
+            let labels = [&rule.paths[..], &rule.tags].concat().join(", ");
             page.gap();
-            page.line(
-                bold(&rule.title) + dim(format!("  {scope}  {}", rule.tags.join(", ")).trim_end()),
-            );
+            page.line(bold(&rule.title) + dim(format!("  {scope}  {labels}").trim_end()));
             rule.caveat.iter().for_each(|caveat| page.line(warning(caveat)));
             page.line(rule.body.trim());
         }
@@ -71,6 +74,13 @@ pub(super) fn rules(Rules { tags }: &Rules, invocation: &Invocation) -> Result<E
                 "No rules apply here. Add one with",
                 "pulse knowledge add --type rule --title …",
             );
+        }
+        if !found.other_paths.is_empty() {
+            page.gap();
+            for other in &found.other_paths {
+                page.line(format!("{} for {}", count(other.rules, "rule"), other.paths.join(", ")));
+            }
+            page.next("See those with", "pulse context rules PATH…");
         }
         for other in &found.other_repos {
             page.gap();

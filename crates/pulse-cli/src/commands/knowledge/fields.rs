@@ -28,6 +28,9 @@ pub(crate) struct Fields {
     /// Words to find it by
     #[arg(long, value_name = "A,B")]
     tags: Option<Vec<String>>,
+    /// For a rule: the files that it applies to, such as `web/**` or `*.ts`; "" for all
+    #[arg(long, value_name = "GLOB,GLOB")]
+    paths: Option<Vec<String>>,
     /// Code that it describes; repeat for more
     #[arg(long = "anchor", value_name = "REPO:PATH[#SYMBOL]")]
     anchors: Option<Vec<String>>,
@@ -53,6 +56,7 @@ impl Fields {
             scope: parse(self.scope)?,
             repo: invocation.repo.clone(),
             tags: self.tags,
+            paths: self.paths,
             anchors: self.anchors,
         })
     }

@@ -71,6 +71,7 @@ fn whole(page: &mut Page, record: &Record) {
         ("scope", scope(record)),
     ];
     fields.extend((!record.tags.is_empty()).then(|| ("tags", record.tags.join(", ").into())));
+    fields.extend((!record.paths.is_empty()).then(|| ("paths", record.paths.join(", ").into())));
     fields.extend(record.anchors.iter().map(|it| ("anchor", anchor(it))));
     fields.extend(record.origin.iter().map(|it| ("origin", origin(it).into())));
     fields.push(("file", place(record.file.to_string_lossy(), &record.file)));

@@ -1,11 +1,13 @@
 //! Importing existing files as records. Each record stores its origin, so it can be updated later.
 
+mod scope;
+
 use std::collections::HashSet;
 use std::path::Path;
 
 use jiff::Timestamp;
 use pulse_base::{Error, Git, Result, read_text, real_path, split_frontmatter, yaml};
-use pulse_runtimes::{is_in_rules_folder, is_instruction_file};
+use pulse_runtimes::{folder_governed_by, is_in_rules_folder, is_instruction_file};
 use pulse_syntax::mask_secrets;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -42,6 +44,8 @@ pub struct Offer {
     #[serde(rename = "type")]
     pub kind: Kind,
     pub title: String,
+    /// The globs to which a rule is scoped.
+    pub paths: Vec<String>,
     pub standing: ImportState,
     /// The record that was made from it.
     pub id: Option<String>,
@@ -83,18 +87,29 @@ impl Offer {
                 it.repo.as_ref() == Some(&self.repo) && it.path.as_ref() == Some(&self.path)
             })
         };
+        let new = &self.record;
         let with_this_text = |old: &&Record| {
-            old.repo.as_ref().is_none_or(|repo| *repo == self.repo) && old.body == self.record.body
+            old.repo.as_ref().is_none_or(|repo| *repo == self.repo)
+                && old.body == new.body
+                && (old.paths.is_empty() || old.paths == new.paths)
         };
-        let old = known.iter().find(from_this_file).or_else(|| known.iter().find(with_this_text));
-        let imported = old.and_then(|old| old.origin.as_ref()?.hash.clone());
-        self.id = old.map(|old| old.id.clone());
-        self.standing = match old {
-            None => ImportState::New,
-            Some(old) if old.body == self.record.body => ImportState::Imported,
-            Some(_) if imported == Some(hash(&self.record.body)) => ImportState::Imported,
-            Some(old) if imported == Some(hash(&old.body)) => ImportState::Changed,
-            Some(_) => ImportState::Diverged,
+        let Some(old) = known.iter().find(from_this_file) else {
+            self.id = known.iter().find(with_this_text).map(|copy| copy.id.clone());
+            self.standing =
+                if self.id.is_some() { ImportState::Imported } else { ImportState::New };
+            return;
+        };
+        let imported = old.origin.as_ref().and_then(|origin| origin.hash.as_ref());
+        let was = |body: &str, paths: &[String]| imported == Some(&hash(body, paths));
+        self.id = Some(old.id.clone());
+        self.standing = if was(&new.body, &new.paths) {
+            ImportState::Imported
+        } else if was(&old.body, &old.paths) {
+            ImportState::Changed
+        } else if old.body == new.body || was(&new.body, &[]) {
+            ImportState::Imported
+        } else {
+            ImportState::Diverged
         };
     }
 }
@@ -135,13 +150,14 @@ impl Location {
         let (lock, project) = self.project.lock()?;
         let knowledge = project.knowledge();
         offer.compare_with(&knowledge.list()?.records);
-        let Record { body, status, origin, .. } = offer.record.clone();
+        let Record { body, paths, status, origin, .. } = offer.record.clone();
         let saved = match (offer.standing, &offer.id) {
             (ImportState::New, _) => knowledge.create(&lock, offer.record.clone())?,
             (ImportState::Changed, Some(id)) => knowledge.change(&lock, id, |record| {
                 // A decision takes its status from its file; other records keep the one they have.
                 let status = if record.kind == Kind::Decision { status } else { record.status };
-                (record.body, record.status, record.origin) = (body, status, origin);
+                (record.body, record.paths) = (body, paths);
+                (record.status, record.origin) = (status, origin);
                 Ok(())
             })?,
             _ => return Ok(()),
@@ -160,7 +176,7 @@ impl Location {
         paths.retain(|path| {
             !path.under(root).starts_with(self.project.directory().join(super::FOLDER))
         });
-        paths.sort();
+        paths.sort_by_key(|path| (!folder_governed_by(path.as_str()).is_empty(), path.clone()));
 
         // CLAUDE.md is often a link to AGENTS.md, a copy of it, or the one line `@AGENTS.md`.
         let mut texts = HashSet::new();
@@ -173,23 +189,44 @@ impl Location {
                 Origin { repo: Some(repo.clone()), path: Some(path.clone()), ..Origin::default() };
             let draft =
                 Draft { repo: Some(repo.to_string()), ..self.draft_from_text(&text, kind, origin) };
-            if is_only_includes(&draft.body) || !texts.insert(hash(&draft.body)) {
+            let is_copy = texts.contains(&hash(&draft.body, &[]))
+                || !texts.insert(hash(&draft.body, &draft.paths));
+            if is_copy || is_only_includes(&draft.body) {
                 continue;
             }
-            let mut record = self.record_from(draft)?;
-            if let Err(problem) = record.normalise() {
-                detected.problems.push(problem.within(format!("{repo}:{path}")));
-                continue;
-            }
+            let record =
+                match self.record_from(draft).and_then(|mut it| it.normalise().map(|()| it)) {
+                    Ok(record) => record,
+                    Err(problem) => {
+                        detected.problems.push(problem.within(format!("{repo}:{path}")));
+                        continue;
+                    }
+                };
             let (repo, title, standing) = (repo.clone(), record.title.clone(), ImportState::New);
-            detected.offers.push(Offer { repo, path, kind, title, standing, id: None, record });
+            let paths = record.paths.clone();
+            detected.offers.push(Offer {
+                repo,
+                path,
+                kind,
+                title,
+                paths,
+                standing,
+                id: None,
+                record,
+            });
         }
         Ok(())
     }
 
     fn draft_from_text(&self, text: &str, kind: Kind, source: Origin) -> Draft {
         let text = mask_secrets(text);
-        let (front, body) = split_imported(&text);
+        let (frontmatter, body) = split_imported(&text);
+        let front: ImportedFrontmatter =
+            yaml::parse(frontmatter, Path::new("")).unwrap_or_default();
+        let paths = match kind {
+            Kind::Rule => scope::paths_of(frontmatter, source.path.as_ref()),
+            _ => Vec::new(),
+        };
         let name = source.path.as_ref().map(RepoPath::as_str).unwrap_or_default();
         let heading = title_of(&body, Path::new(name));
         let title = match front
@@ -206,8 +243,8 @@ impl Location {
         let status =
             (kind == Kind::Decision).then(|| decision_status(front.status.as_deref(), &body));
         let at = Origin::at(self.project.home().env().now()).at;
-        let origin = Some(Origin { hash: Some(hash(&body)), at, ..source });
-        Draft { status, origin, ..Draft::new(kind, title, body) }
+        let origin = Some(Origin { hash: Some(hash(&body, &paths)), at, ..source });
+        Draft { status, paths, origin, ..Draft::new(kind, title, body) }
     }
 }
 
@@ -216,15 +253,19 @@ pub fn body_of(text: &str) -> String {
     split_imported(&mask_secrets(text)).1
 }
 
-fn split_imported(text: &str) -> (ImportedFrontmatter, String) {
+/// The frontmatter, which may be empty, and the body.
+fn split_imported(text: &str) -> (&str, String) {
     // An opening `---` may be a horizontal rule rather than frontmatter.
-    let has_keys = |front: &str| front.lines().nth(1).is_some_and(|line| line.contains(':'));
-    match split_frontmatter(text).filter(|(front, _)| has_keys(front)) {
-        Some((front, body)) => {
-            (yaml::parse(front, Path::new("")).unwrap_or_default(), tidy_body(body))
-        }
-        None => (ImportedFrontmatter::default(), tidy_body(text)),
-    }
+    let has_keys = |front: &str| {
+        front
+            .lines()
+            .skip(1)
+            .find(|line| !line.trim().is_empty())
+            .is_some_and(|it| it.contains(':'))
+    };
+    let (front, body) =
+        split_frontmatter(text).filter(|(front, _)| has_keys(front)).unwrap_or(("", text));
+    (front, tidy_body(body))
 }
 
 fn kind_of(path: &RepoPath) -> Option<Kind> {
@@ -261,6 +302,6 @@ fn decision_status(stated: Option<&str>, body: &str) -> Status {
     }
 }
 
-fn hash(body: &str) -> String {
-    format!("{:016x}", xxh3_64(body.as_bytes()))
+fn hash(body: &str, paths: &[String]) -> String {
+    format!("{:016x}", xxh3_64(format!("{body}{}", paths.join("\0")).as_bytes()))
 }
