@@ -20,6 +20,9 @@ pub struct Adapter {
     pub(crate) scopes: &'static [Scope],
     /// The arguments that come before an initial prompt on its command line.
     pub(crate) prompt_flags: &'static [&'static str],
+    /// Whether it asks before each read outside its folder and each call of a read-only tool, and
+    /// has settings that allow just those.
+    pub(crate) asks_before_reading: bool,
     pub(crate) protocol: Protocol,
     /// The settings entries that connect it, in the order to write them.
     pub(crate) entries: fn(&EntryBuilder) -> Vec<Entry>,

@@ -20,7 +20,7 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(90);
 pub struct Outcome {
     pub runtime: String,
     pub scope: Scope,
-    /// The repository's folder, at local scope.
+    /// At local scope: a repository, or a folder of repositories.
     pub path: Option<PathBuf>,
     pub dry_run: bool,
     /// Empty if nothing needed to change.
@@ -36,7 +36,7 @@ pub struct Connection {
     /// A runtime's name, or `shell`.
     pub runtime: String,
     pub scope: Scope,
-    /// The repository's folder, at local scope.
+    /// At local scope: a repository, or a folder of repositories.
     pub path: Option<PathBuf>,
     pub state: State,
     /// The cause and the fix, unless it is connected.
@@ -46,6 +46,9 @@ pub struct Connection {
     pub(crate) record: Record,
     #[serde(skip)]
     pub(crate) error: Option<Error>,
+    /// The entries are intact and work, but Pulse would now write different ones.
+    #[serde(skip)]
+    pub(crate) is_outdated: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -71,7 +74,8 @@ pub(crate) fn connect(
 ) -> Result<Outcome> {
     let _lock = lock(home, mode)?;
     let mut record = Record::open(home, adapter.name(), site.clone())?;
-    record.site.allow_tools |= site.allow_tools;
+    record.site.permissions.allow_tools |= site.permissions.allow_tools;
+    record.site.permissions.allow_reading |= site.permissions.allow_reading;
 
     let site = record.site.clone();
     let builder = EntryBuilder::new(home, adapter, &site);
@@ -126,6 +130,7 @@ impl Connection {
             Some((state, error)) => (state, Some(error)),
             None => (State::Connected, None),
         };
+        let is_outdated = state == State::Incomplete && is_intact(home, &record);
         let mut files: Vec<_> =
             record.entries.iter().map(|entry| entry.file.path.clone()).collect();
         files.dedup();
@@ -138,6 +143,7 @@ impl Connection {
             files,
             record,
             error,
+            is_outdated,
         }
     }
 }
@@ -175,12 +181,25 @@ fn find_problem(home: &Home, record: &Record) -> Option<(State, Error)> {
         }
     };
     let program = Some(home.executable_file()).filter(|path| !path.exists());
-    if let Some(file) = changes.into_iter().map(|change| change.file).chain(program).next() {
+    let differing = changes.into_iter().map(|change| change.file).chain(program).next();
+    if let Some(file) = differing.as_ref().filter(|_| !is_intact(home, record)) {
         let message = format!("Pulse's part of {} is missing or out of date", file.display());
         return Some((State::Incomplete, Error::new(message).hint(retry("install"))));
     }
-    let builder = builder?;
-    (builder.adapter.blockers)(&builder).into_iter().next().map(|error| (State::Blocked, error))
+    let blocker =
+        builder.and_then(|builder| (builder.adapter.blockers)(&builder).into_iter().next());
+    blocker.map(|error| (State::Blocked, error)).or_else(|| {
+        let message =
+            format!("it works, but Pulse's part of {} is out of date", differing?.display());
+        Some((State::Incomplete, Error::new(message).hint(retry("install"))))
+    })
+}
+
+/// Whether everything that the record lists is still in place.
+fn is_intact(home: &Home, record: &Record) -> bool {
+    let changes = Plan::new(record.clone(), record.entries.clone(), false).changes();
+    let is_there = !record.site.repo_is_missing() && home.executable_file().exists();
+    is_there && changes.is_ok_and(|changes| changes.is_empty())
 }
 
 /// Makes the files hold the `wanted` entries instead of the recorded ones.
@@ -212,7 +231,7 @@ pub(crate) fn lock(home: &Home, mode: Mode) -> Result<Option<Lock>> {
         .transpose()
 }
 
-/// `repo` is a repository's top folder for local scope, and `None` for user scope.
+/// `repo` is the folder for local scope, and `None` for user scope.
 pub(crate) fn site_of(home: &Home, adapter: &Adapter, repo: Option<&Path>) -> Result<Site> {
     if repo.is_some() && !adapter.scopes.contains(&Scope::Local) {
         let message = format!("{} has no private settings for one repository", adapter.title());
@@ -227,7 +246,7 @@ pub(crate) fn site_of(home: &Home, adapter: &Adapter, repo: Option<&Path>) -> Re
         folder: adapter.settings_folder(home.env())?,
         moved: adapter.runtime.moved_settings_folder(home.env()).is_some(),
         repo: repo.map(main_checkout),
-        allow_tools: false,
+        ..Site::default()
     };
     let paths = [Some(home.root()), Some(&site.folder), site.repo.as_deref()];
     if let Some(path) = paths.into_iter().flatten().find(|path| path.to_str().is_none()) {

@@ -9,6 +9,7 @@ use pulse_store::{Home, Location};
 
 use crate::connection::{connect, site_of};
 use crate::install::Record;
+use crate::targets::local_folder;
 use crate::{Adapter, Connection, Mode, Outcome, Scope, State};
 
 /// A runtime that is ready to start.
@@ -30,11 +31,7 @@ impl Launch {
                 .hint(format!("install {} first", adapter.title()))
         })?;
 
-        // A runtime reads the local settings of the repository that it starts in.
-        let checkout =
-            location.checkout.as_deref().filter(|_| adapter.default_scope() == Scope::Local);
-        let cwd = dunce::canonicalize(env.cwd()).unwrap_or_default();
-        let local = checkout.filter(|checkout| cwd.starts_with(checkout));
+        let local = local_folder(location).filter(|_| adapter.default_scope() == Scope::Local);
         let inspect = |repo| -> Result<Connection> {
             let record = Record::open(home, adapter.name(), site_of(home, adapter, repo)?)?;
             Ok(Connection::inspect(home, record))
@@ -42,7 +39,8 @@ impl Launch {
 
         let is_installed =
             |repo| Ok(matches!(inspect(repo)?.state, State::Connected | State::Blocked));
-        let repo = if is_installed(None)? { None } else { local };
+        let repo =
+            if is_installed(None)? || inspect(None)?.is_outdated { None } else { local.as_deref() };
         let connected = match is_installed(repo)? {
             true => None,
             false => Some(connect(home, adapter, site_of(home, adapter, repo)?, Mode::default())?),

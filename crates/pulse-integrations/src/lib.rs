@@ -24,6 +24,6 @@ pub use adapter::{Adapter, Scope};
 pub use connection::{Connection, Outcome, State, connections, mcp_entry};
 pub use executable::upgrade_executable;
 pub use hook::hook;
-pub use install::{Action, Change, Mode};
+pub use install::{Action, Change, Mode, Permissions};
 pub use launch::Launch;
 pub use pause::set_paused;

@@ -1,14 +1,17 @@
 //! A summary of the installation, for `status` and `overview`.
 //!
-//! It starts no process and reads no repository.
+//! It starts no process, and of a repository it reads only the files that records are anchored to.
 
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use pulse_base::Result;
-use pulse_context::{Pulse, SessionSummary, semantic};
+use pulse_base::units::{ago, count};
+use pulse_base::{Code, Environment, Result};
+use pulse_context::{Pulse, Selection, SessionState, SessionSummary, semantic};
+use pulse_store::knowledge::{self, Effort};
 use pulse_store::{
-    Component, Home, Presence, ProjectId, Relationship, Repo, RepoName, Settings, Transcript,
+    Component, Home, Location, Presence, ProjectId, Relationship, Repo, RepoName, Settings,
+    Transcript,
 };
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -41,6 +44,7 @@ pub struct ProjectOverview {
     pub relationships: Vec<Relationship>,
     pub settings: Settings,
     pub index: IndexOverview,
+    pub to_review: ToReview,
     pub sessions: Vec<SessionSummary>,
     pub last_delivery: Option<LastDelivery>,
     /// How much the session logs hold.
@@ -74,6 +78,15 @@ pub struct IndexOverview {
     /// How much of it has vectors; null without a model.
     pub embedding: Option<semantic::Coverage>,
     pub problem: Option<String>,
+}
+
+/// The knowledge that waits for a person.
+#[derive(Default, Serialize)]
+pub struct ToReview {
+    /// Findings that agents proposed, and nobody has confirmed or rejected.
+    pub proposals: usize,
+    /// Records whose anchored code has changed or gone.
+    pub outdated: usize,
 }
 
 #[derive(Serialize)]
@@ -169,10 +182,59 @@ impl ProjectOverview {
             relationships: or_warn(project.relationships(), warnings),
             settings: pulse.settings().clone(),
             index,
+            to_review: or_warn(ToReview::count(pulse.location(), Effort::Quick), warnings),
             last_delivery: sessions.iter().filter_map(last_delivery).max_by_key(|last| last.at),
             sessions,
             transcript: pulse.settings().transcript,
         }
+    }
+}
+
+impl ToReview {
+    /// Reads the proposals and the anchored records, and no others.
+    pub(crate) fn count(location: &Location, effort: Effort) -> Result<Self> {
+        let knowledge = location.project.knowledge();
+        let [_, folder] = knowledge.folders();
+        let files = knowledge.files()?.into_iter().filter(|file| file.starts_with(&folder));
+        let proposals = files.filter_map(|file| knowledge.read(&file).ok()?);
+        let mut anchored = knowledge.anchored()?;
+        location.check_anchors(&mut anchored, effort);
+        Ok(Self {
+            proposals: proposals.filter(|it| it.status == knowledge::Status::Provisional).count(),
+            outdated: anchored.iter().filter(|record| record.is_outdated()).count(),
+        })
+    }
+
+    /// "2 proposals and 1 outdated record to review", or `None` if there is nothing.
+    pub fn describe(&self) -> Option<String> {
+        let counts = [(self.proposals, "proposal"), (self.outdated, "outdated record")];
+        let parts: Vec<_> =
+            counts.into_iter().filter(|(n, _)| *n > 0).map(|(n, noun)| count(n, noun)).collect();
+        (!parts.is_empty()).then(|| format!("{} to review", parts.join(" and ")))
+    }
+}
+
+/// One line for a status bar. It opens no index, and reports a fault instead of failing.
+pub fn status_line(env: &Environment, selection: &Selection) -> String {
+    let describe = |pulse: Pulse| {
+        let sessions = pulse_context::sessions(pulse.home(), Some(pulse.project().id()))?;
+        let active = sessions.iter().filter(|session| session.state == SessionState::Active);
+        let last = active.filter_map(last_delivery).max_by_key(|last| last.at);
+        let parts = [
+            Some(pulse.project().id().to_string()),
+            pulse_context::is_paused(pulse.home()).then(|| "paused".to_owned()),
+            pulse.refresher().last_failure().map(|_| "indexing failed".to_owned()),
+            last.map(|last| {
+                format!("sent {} {}", count(last.bytes, "byte"), ago(last.at, env.now()))
+            }),
+            ToReview::count(pulse.location(), Effort::Quick)?.describe(),
+        ];
+        Ok(parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+    };
+    match Pulse::open(env, selection).and_then(describe) {
+        Ok(line) => format!("Pulse: {line}"),
+        Err(error) if error.code == Code::NoProject => "Pulse: no project here".to_owned(),
+        Err(_) => "Pulse: not working; run `pulse doctor`".to_owned(),
     }
 }
 

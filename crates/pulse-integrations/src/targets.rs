@@ -1,18 +1,18 @@
-//! Connecting or disconnecting a runtime in several repositories at once: in all of them or none.
+//! Connecting or disconnecting a runtime in several folders at once: in all of them or none.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use pulse_base::{Error, Result};
-use pulse_store::{Home, Location, Project};
+use pulse_base::{Checkout, Error, Result, real_path};
+use pulse_store::{Home, Location, Project, ProjectId};
 
 use crate::connection::{connect, disconnect, site_of};
 use crate::install::Site;
-use crate::{Adapter, Mode, Outcome, Scope, connections};
+use crate::{Adapter, Mode, Outcome, Permissions, Scope, connections};
 
 /// Where to install or uninstall.
 pub struct Targets<'a> {
     home: &'a Home,
-    /// The roots of repositories, or a single `None` for user scope.
+    /// Repositories and folders of repositories, or a single `None` for user scope.
     repos: Vec<Option<PathBuf>>,
 }
 
@@ -27,29 +27,40 @@ impl<'a> Targets<'a> {
         Self { home, repos: vec![None] }
     }
 
+    /// The current repository, or the working directory if it is a folder of repositories.
     pub fn current_repo(home: &'a Home, location: &Location) -> Result<Self> {
-        let repo = location.repo.as_ref().ok_or_else(|| {
-            Error::invalid("repo", format!("{} is in no repository", home.env().cwd().display()))
+        let folder = match &location.repo {
+            Some(repo) => location.project.existing_path_of(repo)?.to_owned(),
+            None => local_folder(location).ok_or_else(|| {
+                Error::invalid(
+                    "repo",
+                    format!("{} is in no repository", home.env().cwd().display()),
+                )
                 .hint("pass --all-repos, --repo NAME or --scope user")
-        })?;
-        Ok(Self { home, repos: vec![Some(location.project.existing_path_of(repo)?.to_owned())] })
+            })?,
+        };
+        Ok(Self { home, repos: vec![Some(folder)] })
     }
 
-    /// A repository that is not on this machine is skipped, with a warning.
+    /// Also the project's folders of repositories that are connected already. A repository that is
+    /// not on this machine is skipped, with a warning.
     pub fn all_repos(home: &'a Home, project: &Project, warn: impl Fn(&Error)) -> Self {
         let roots = project.repos().iter().map(|repo| project.existing_path_of(&repo.name));
-        let present = roots.filter_map(|root| root.inspect_err(&warn).ok());
-        Self { home, repos: present.map(|root| Some(root.to_owned())).collect() }
+        let present = roots.filter_map(|root| root.inspect_err(&warn).ok().map(Path::to_owned));
+        let connected = connections(home).unwrap_or_default().into_iter().filter_map(|it| it.path);
+        let folders =
+            connected.filter(|it| folder_of_repos(home, it).as_ref() == Some(project.id()));
+        Self { home, repos: present.chain(folders).map(Some).collect() }
     }
 
     pub fn install(
         &self,
         adapter: &'static Adapter,
-        allow_tools: bool,
+        permissions: Permissions,
         mode: Mode,
     ) -> Result<Vec<Outcome>> {
         all_or_none(&self.repos, mode, |repo, mode| {
-            let site = Site { allow_tools, ..site_of(self.home, adapter, repo.as_deref())? };
+            let site = Site { permissions, ..site_of(self.home, adapter, repo.as_deref())? };
             connect(self.home, adapter, site, mode)
         })
     }
@@ -68,6 +79,25 @@ impl<'a> Targets<'a> {
             all_or_none(&chosen, mode, |connection, mode| disconnect(self.home, connection, mode))?;
         Ok(Uninstalled { outcomes, remaining: others.len() })
     }
+}
+
+/// The project of `folder`, a real path, if it is in no repository and has one of that project's
+/// directly below it. People start agents in such a folder too.
+pub(crate) fn folder_of_repos(home: &Home, folder: &Path) -> Option<ProjectId> {
+    let Location { project, repo: None, .. } = home.locate_work(folder, None, None).ok()? else {
+        return None;
+    };
+    let mut roots = project.repos().iter().filter_map(|repo| project.path_of(&repo.name));
+    let holds_one = roots.any(|root| root.parent() == Some(folder));
+    (holds_one && Checkout::containing(folder).is_none()).then(|| project.id().clone())
+}
+
+/// The folder whose local settings apply to a runtime that starts in the working directory.
+pub(crate) fn local_folder(location: &Location) -> Option<PathBuf> {
+    let home = location.project.home();
+    let cwd = real_path(home.env().cwd());
+    let checkout = location.checkout.clone().filter(|checkout| cwd.starts_with(checkout));
+    checkout.or_else(|| folder_of_repos(home, &cwd).map(|_| cwd))
 }
 
 /// Dry-runs every step first, so that a conflict in any of them leaves all files unchanged.

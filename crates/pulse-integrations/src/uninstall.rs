@@ -74,7 +74,11 @@ pub fn repo(project: &mut Project, name: &str, force: bool, warn: impl Fn(Error)
 /// A hook that is left behind is only a warning, since it is silent outside every project.
 fn disconnect_or_warn(home: &Home, root: &Path, warn: impl Fn(Error)) {
     let disconnected = connections(home).and_then(|all| {
-        let mut here = all.iter().filter(|connection| connection.is_for(root));
+        // A folder of repositories stays connected while it holds another one.
+        let emptied = root.parent().filter(|folder| home.locate_work(folder, None, None).is_err());
+        let mut here = all
+            .iter()
+            .filter(|it| it.is_for(root) || emptied.is_some_and(|folder| it.is_for(folder)));
         here.try_for_each(|connection| disconnect(home, connection, Mode::default()).map(drop))
     });
     if let Err(error) = disconnected {

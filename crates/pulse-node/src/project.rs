@@ -10,7 +10,9 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::job::{self, Job, Reply};
-use crate::options::{GetOptions, IndexOptions, OpenOptions, ResolveOptions, SearchOptions, with_home};
+use crate::options::{
+    GetOptions, IndexOptions, OpenOptions, ResolveOptions, SearchOptions, with_home,
+};
 use crate::run::IndexRun;
 
 /// A handle to a project. Each call reopens the project, which takes under a millisecond, so a

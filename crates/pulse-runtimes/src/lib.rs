@@ -22,4 +22,6 @@ pub use crate::files::{
 pub use crate::hooks::{EventKind, HookEvent};
 pub use crate::prompt::{UserMessage, machine_tags};
 pub use crate::runtimes::{Runtime, RuntimeId, claude, code};
-pub use crate::tools::{Action, Change, Edit, FileUse, Hunk, Replacement, ToolCall, ToolKind};
+pub use crate::tools::{
+    Action, Change, Edit, FileUse, Hunk, Replacement, ToolCall, ToolKind, read_only_pulse_tools,
+};

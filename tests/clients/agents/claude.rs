@@ -37,6 +37,34 @@ fn the_model_gets_the_map_a_pointer_and_the_rules_once_until_a_compaction() {
 }
 
 #[test]
+fn after_setup_it_works_in_the_folder_of_repositories_and_reads_without_asking() {
+    let sandbox = tools::sandbox();
+    let [web, api] = shop(&sandbox);
+    let call_rules = Step::call("mcp__pulse__context_rules", json!({"paths": ["web/cart.py"]}));
+    let model = ModelApi::start([call_rules]);
+    let claude = Runtime::claude(&sandbox, &model);
+    sandbox.pulse(&["setup", "--yes", "--allow-reading"]).ok();
+
+    claude.ask(&web, QUESTION).cwd(sandbox.path("code")).ok();
+    let turns = model.turns();
+    assert_eq!([told(&turns[0])[0], told(&turns[1])[2]], [1, 1], "{}", turns[1].conversation());
+    assert!(turns[0].conversation().contains("api: api/src/tokens.ts:"));
+    assert!(turns[0].tool_names().contains(&"mcp__pulse__context_search".to_owned()));
+
+    let sibling = json!({"file_path": api.path("src/tokens.ts")});
+    let write = json!({"file_path": api.path("new.ts"), "content": ""});
+    let finding = json!({"title": "A finding", "body": "Its text."});
+    model.script([Step::call("Read", sibling)
+        .and_call("Write", write)
+        .and_call("mcp__pulse__context_propose", finding)]);
+    let result = claude.ask(&web, "Good morning").ok().json();
+    let denied = harness::column(&result["permission_denials"], "tool_name");
+    assert_eq!(denied, ["Write", "mcp__pulse__context_propose"]);
+    assert!(last_turn(&model).conversation().contains("issue(token.subject)"));
+    assert_eq!(told(&last_turn(&model))[0], 1);
+}
+
+#[test]
 fn a_worktree_is_served_from_a_moved_settings_folder_through_an_automatic_compaction() {
     let mut sandbox = tools::sandbox();
     sandbox.set_env("CLAUDE_CONFIG_DIR", sandbox.path("work"));

@@ -74,13 +74,18 @@ fn an_agent_is_connected_only_when_asked_and_git_sees_nothing() {
     terminal.press("n\r");
     terminal.expect("Connect Claude Code? [Y/n]");
     terminal.press("\r");
+    terminal.expect("read-only tools");
+    terminal.press("n\r");
     assert!(terminal.finish().success(), "{}", terminal.text());
     assert!(settings.exists() && shop.auth.path(".claude/settings.local.json").exists());
     assert_eq!(shop.web.git(&["status", "--porcelain"]), "");
 
     let added = sandbox.repo("search", &[("a.py", "A = 1\n")]);
     let connected = sandbox.pulse(&["setup", "--yes"]).json()["connected"].take();
-    assert_eq!(column(&connected, "path"), [added.root.to_str().unwrap()]);
+    assert_eq!(
+        column(&connected, "path"),
+        [added.root.clone(), sandbox.path("code")].map(|path| path.display().to_string())
+    );
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use harness::fixtures::context::{ABOUT_TOKENS, Shop};
+use harness::mcp::Mcp;
 use harness::{Sandbox, column};
 use insta::assert_snapshot;
 use serde_json::json;
@@ -73,4 +74,31 @@ fn overview_has_the_whole_installation_and_runs_no_other_program() {
         (&project["transcript"], &overview["semantic"]["state"]),
         (&json!("off"), &json!("notInstalled"))
     );
+}
+
+#[test]
+fn status_its_line_and_doctor_mention_the_knowledge_that_waits_for_review() {
+    let mut sandbox = Sandbox::new();
+    sandbox.set_env("PULSE_NOW", "2030-01-01T12:00:00Z");
+    let line = || sandbox.pulse(&["status", "--line"]).env("PATH", "").ok().stdout;
+    assert_eq!(line(), "Pulse: no project here\n");
+    let shop = Shop::new(&sandbox);
+    assert_eq!(line(), "Pulse: shop\n");
+
+    let fact =
+        ["--type", "fact", "--title", "Badges", "--body", "Red.", "--anchor", "cart/basket.go"];
+    shop.web.pulse(&["knowledge", "add"]).args(fact).ok();
+    shop.web.write("cart/basket.go", "package trolley\n");
+    let finding = json!({"title": "Tax is rounded once", "body": "Never for each line."});
+    Mcp::start(shop.web.pulse(&["mcp"])).call("context_propose", finding);
+    let map = shop.start("s", "startup");
+
+    let waiting = "1 proposal and 1 outdated record to review";
+    assert!(line().starts_with(&format!("Pulse: shop · sent {} bytes ", map.len())), "{}", line());
+    assert!(line().ends_with(&format!(" · {waiting}\n")), "{}", line());
+    for command in ["status", "doctor"] {
+        assert!(shop.web.pulse(&[command]).ok().stdout.contains(waiting), "{command}");
+    }
+    sandbox.write("home/.pulse/projects/shop/project.yaml", "repos: [");
+    assert_eq!(line(), "Pulse: not working; run `pulse doctor`\n");
 }

@@ -31,7 +31,11 @@ pub(crate) enum Command {
     /// Register repositories, index them and connect your agents
     Setup(installation::setup::Arguments),
     /// Show the current project: its repositories, index and sessions
-    Status,
+    Status {
+        /// Print one line for a status bar; it never fails
+        #[arg(long)]
+        line: bool,
+    },
     /// Show the status of every project on this machine; runs no checks
     Overview,
     /// Find problems and say how to fix them; tests the database, indexes and hooks
@@ -156,7 +160,8 @@ pub(crate) enum Command {
 pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
     match command {
         Command::Setup(arguments) => installation::setup::run(&arguments, invocation),
-        Command::Status => installation::status::status(invocation),
+        Command::Status { line: true } => installation::status::line(invocation),
+        Command::Status { line: false } => installation::status::status(invocation),
         Command::Overview => installation::status::overview(invocation),
         Command::Doctor(arguments) => installation::doctor::run(&arguments, invocation),
         Command::Search(arguments) => context::search::anywhere(arguments, invocation),

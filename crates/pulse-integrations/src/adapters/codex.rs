@@ -13,6 +13,7 @@ pub(super) static CODEX: Adapter = Adapter {
     tested_version: Some("0.177.3"),
     scopes: &[Scope::User],
     prompt_flags: &["--"],
+    asks_before_reading: false,
     protocol: Protocol {
         max_context_bytes: 9_900,
         context_lost_on: &["startup", "clear", "compact"],

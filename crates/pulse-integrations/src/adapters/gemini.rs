@@ -10,12 +10,14 @@ use super::status_after;
 use crate::adapter::{Adapter, Protocol, ReplyFormat, Scope};
 use crate::hook::{CommandResult, Input};
 use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
+use crate::targets::folder_of_repos;
 
 pub(super) static GEMINI: Adapter = Adapter {
     runtime: RuntimeId::Gemini.runtime(),
     tested_version: Some("0.72.0"),
     scopes: &[Scope::User],
     prompt_flags: &["--prompt-interactive"],
+    asks_before_reading: false,
     protocol: Protocol {
         // Gemini CLI drops messages that start with hook context when it resumes a session.
         context_lost_on: &["startup", "clear", "resume", "manual"],
@@ -37,7 +39,8 @@ fn entries(builder: &EntryBuilder) -> Vec<Entry> {
             "timeout": timeout.as_millis(),
         })
     });
-    let permission = if builder.site.allow_tools { json!({"trust": true}) } else { json!({}) };
+    let permission =
+        if builder.site.permissions.allow_tools { json!({"trust": true}) } else { json!({}) };
     entries.push(settings.key(&["mcpServers", "pulse"], builder.mcp_server(permission)));
     entries
 }
@@ -52,9 +55,11 @@ fn blockers(builder: &EntryBuilder) -> Vec<Error> {
         let message = format!("hooksConfig in {} turns Pulse's hooks off", file.path.display());
         return vec![Error::new(message).hint("turn them on with /hooks")];
     }
-    // Trust is per folder, so check the repository that the user is in.
-    let here = real_path(builder.env.cwd());
-    let untrusted = Checkout::containing(&here).is_some() && !is_trusted(builder, &settings, &here);
+    // Trust is per folder, so check the one that the user is in.
+    let here = real_path(builder.pulse_home.env().cwd());
+    let is_workplace = Checkout::containing(&here).is_some()
+        || folder_of_repos(builder.pulse_home, &here).is_some();
+    let untrusted = is_workplace && !is_trusted(builder, &settings, &here);
     let message = format!("Gemini CLI runs no hooks in {} until you trust it", here.display());
     let hint = "start `gemini` there and trust the folder, or use /permissions";
     Vec::from_iter(untrusted.then(|| Error::new(message).hint(hint)))
@@ -62,7 +67,11 @@ fn blockers(builder: &EntryBuilder) -> Vec<Error> {
 
 /// Follows Gemini CLI's order: its variable, its setting, and then the longest matching rule.
 fn is_trusted(builder: &EntryBuilder, settings: &Value, folder: &Path) -> bool {
-    let forced = builder.env.var("GEMINI_CLI_TRUST_WORKSPACE").and_then(|text| text.parse().ok());
+    let forced = builder
+        .pulse_home
+        .env()
+        .var("GEMINI_CLI_TRUST_WORKSPACE")
+        .and_then(|text| text.parse().ok());
     forced.unwrap_or_else(|| {
         let rules = builder.file("trustedFolders.json", Format::JsonWithComments).read_or_null();
         let matching = rules.as_object().into_iter().flatten().filter(|(path, level)| {

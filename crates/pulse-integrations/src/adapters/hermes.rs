@@ -22,6 +22,7 @@ pub(super) static HERMES: Adapter = Adapter {
     tested_version: None,
     scopes: &[Scope::User],
     prompt_flags: &["chat", "--query"],
+    asks_before_reading: false,
     protocol: Protocol { command_result, ..Protocol::DEFAULT },
     entries,
     blockers,

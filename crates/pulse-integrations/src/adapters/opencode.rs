@@ -14,6 +14,7 @@ pub(super) static OPENCODE: Adapter = Adapter {
     tested_version: Some("1.19.5"),
     scopes: &[Scope::User],
     prompt_flags: &["--prompt"],
+    asks_before_reading: false,
     protocol: Protocol { context_lost_on: &["compact"], command_result, ..Protocol::DEFAULT },
     entries,
     blockers: |_| Vec::new(),

@@ -22,6 +22,7 @@ pub(super) static PI: Adapter = Adapter {
     tested_version: Some("1.10.0"),
     scopes: &[Scope::User],
     prompt_flags: &[],
+    asks_before_reading: false,
     protocol: Protocol { context_lost_on: &["startup"], command_result, ..Protocol::DEFAULT },
     entries,
     blockers: |_| Vec::new(),

@@ -57,6 +57,7 @@ fn check_entries(connection: &Connection) -> Check {
     let verdict = match (connection.error.clone(), connection.state) {
         (None, _) => pass("connected"),
         (Some(error), State::Blocked) => Ok(Verdict::Warning(error)),
+        (Some(error), _) if connection.is_outdated => Ok(Verdict::Warning(error)),
         (Some(error), _) => Err(error),
     };
     check(name, verdict)

@@ -1,6 +1,7 @@
 //! Checks the whole installation. A failed check is reported, and the others still run.
 
 mod agents;
+mod folder;
 mod home;
 mod project;
 
@@ -33,7 +34,7 @@ pub enum Status {
     Problem,
 }
 
-/// Checks the home, the runtimes, and either `project` or every project. With `repair`, it also
+/// Checks the home, the runtimes, the working directory, and either `project` or every project. With `repair`, it also
 /// recovers a damaged database and rebuilds damaged indexes.
 pub fn run(home: &Home, project: Option<&str>, repair: bool) -> Result<Report> {
     let mut checks = home::checks(home, repair);
@@ -41,6 +42,7 @@ pub fn run(home: &Home, project: Option<&str>, repair: bool) -> Result<Report> {
     if home.exists() && home.check_version().is_ok() {
         checks.extend(project::checks(home, project, repair)?);
         checks.extend(agents::checks(home));
+        checks.extend(folder::checks(home));
     }
     Ok(Report { healthy: checks.iter().all(|check| check.status != Status::Problem), checks })
 }

@@ -3,9 +3,11 @@
 use pulse_base::units::{ago, count, number};
 use pulse_base::{Error, Result};
 use pulse_context::{Budget, IndexRequest, Pulse};
+use pulse_store::knowledge::Effort;
 use pulse_store::{Home, Presence, Project, RepoName};
 
 use super::{Check, Verdict, check, pass, warn};
+use crate::overview::ToReview;
 
 pub(super) fn checks(home: &Home, only: Option<&str>, repair: bool) -> Result<Vec<Check>> {
     let projects = match only {
@@ -47,6 +49,9 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
         }
         Err(error) => checks.push(named("knowledge", Err(error))),
     }
+    let review = ToReview::count(pulse.location(), Effort::Thorough).unwrap_or_default();
+    let waiting = review.describe().map(|what| warn(what, "run `pulse knowledge review`"));
+    checks.extend(waiting.map(|verdict| named("review", verdict)));
     checks.push(named("index", index(pulse, repair)));
     checks.push(named("map", map(pulse)));
     checks

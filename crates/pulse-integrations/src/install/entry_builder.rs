@@ -4,7 +4,7 @@ use std::iter;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use pulse_base::{Checkout, Environment};
+use pulse_base::Checkout;
 use pulse_runtimes::EventKind;
 use pulse_store::Home;
 use serde::{Deserialize, Serialize};
@@ -26,9 +26,20 @@ pub(crate) struct Site {
     pub(crate) folder: PathBuf,
     /// Whether a variable chose that folder.
     pub(crate) moved: bool,
-    /// The repository's main checkout, at local scope.
+    /// At local scope: a repository's main checkout, or a folder of repositories.
     pub(crate) repo: Option<PathBuf>,
-    pub(crate) allow_tools: bool,
+    #[serde(flatten)]
+    pub(crate) permissions: Permissions,
+}
+
+/// What the user has let a runtime do without asking.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Permissions {
+    /// Call any of Pulse's tools.
+    pub allow_tools: bool,
+    /// Call Pulse's read-only tools, and read the project's other repositories.
+    pub allow_reading: bool,
 }
 
 impl Site {
@@ -44,7 +55,7 @@ impl Site {
 pub(crate) struct EntryBuilder<'a> {
     pub(crate) adapter: &'static Adapter,
     pub(crate) site: &'a Site,
-    pub(crate) env: &'a Environment,
+    pub(crate) pulse_home: &'a Home,
     pub(crate) home: String,
     pub(crate) executable: String,
 }
@@ -53,7 +64,7 @@ impl<'a> EntryBuilder<'a> {
     pub(crate) fn new(home: &'a Home, adapter: &'static Adapter, site: &'a Site) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
         let executable = text(&home.executable_file());
-        Self { adapter, site, env: home.env(), home: text(home.root()), executable }
+        Self { adapter, site, pulse_home: home, home: text(home.root()), executable }
     }
 
     pub(crate) fn entries(&self) -> Vec<Entry> {
@@ -127,6 +138,14 @@ impl<'a> EntryBuilder<'a> {
         iter::once(self.connection_file(&format!("{folder}/connection.json")))
             .chain(files)
             .collect()
+    }
+
+    /// The project's repositories that lie outside the connected folder. None at user scope.
+    pub(crate) fn sibling_repos(&self) -> Vec<PathBuf> {
+        let Some(folder) = &self.site.repo else { return Vec::new() };
+        let Ok(here) = self.pulse_home.locate_work(folder, None, None) else { return Vec::new() };
+        let roots = here.project.repos().iter().filter_map(|repo| here.project.path_of(&repo.name));
+        roots.filter(|root| !root.starts_with(folder)).map(Path::to_owned).collect()
     }
 
     /// Keeps a file of the repository out of `git status`, on this machine only.

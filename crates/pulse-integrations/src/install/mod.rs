@@ -17,6 +17,7 @@ use pulse_store::Home;
 use serde::Serialize;
 
 pub(crate) use self::entry::Entry;
+pub use self::entry_builder::Permissions;
 pub(crate) use self::entry_builder::{EntryBuilder, Site};
 use self::file::Revision;
 pub(crate) use self::file::SettingsFile;

@@ -8,8 +8,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 pub use self::edit::{Change, Edit, Hunk, Replacement};
-pub use self::names::ToolKind;
 pub(crate) use self::names::{Argument, Tools};
+pub use self::names::{ToolKind, read_only_pulse_tools};
 use self::patch::Patch;
 use crate::shell;
 

@@ -16,6 +16,11 @@ const PULSE_TOOLS: &[(&str, ToolKind)] = &[
     ("context_now", ToolKind::Harmless),
 ];
 
+/// The names of Pulse's MCP tools that change nothing, without any runtime's prefix.
+pub fn read_only_pulse_tools() -> impl Iterator<Item = &'static str> {
+    PULSE_TOOLS.iter().map(|(name, _)| *name)
+}
+
 /// Names found in old session files, and in sessions that other agents send to `pulse analyze`.
 static UNVERIFIED: Tools = Tools {
     names: &[

@@ -5,7 +5,7 @@ use clap::{Args, Subcommand, ValueEnum};
 use pulse_base::Result;
 use pulse_integrations::shell::{self, Shell};
 use pulse_integrations::targets::{Targets, Uninstalled};
-use pulse_integrations::{Action, Adapter, Connection, Mode, Outcome, Scope, State};
+use pulse_integrations::{Action, Adapter, Connection, Mode, Outcome, Permissions, Scope, State};
 use pulse_store::Home;
 use serde_json::json;
 
@@ -19,9 +19,12 @@ pub(crate) enum Command {
     Install {
         #[command(flatten)]
         choice: Choice,
-        /// Let the agent call Pulse's read-only tools without asking
+        /// Let Claude Code or Gemini CLI call all of Pulse's tools without asking
         #[arg(long)]
         allow_tools: bool,
+        /// Let Claude Code call Pulse's read-only tools and read the other repositories without asking
+        #[arg(long)]
+        allow_reading: bool,
         /// For `shell`: which one [default: your login shell]
         #[arg(long, value_parser = shell_names())]
         shell: Option<Shell>,
@@ -62,7 +65,7 @@ pub(crate) struct Choice {
 
 #[derive(Clone, Copy, ValueEnum)]
 enum ScopeName {
-    /// This repository, for you alone
+    /// This repository or folder of repositories, for you alone
     Local,
     /// Every folder; Pulse is silent outside its projects
     User,
@@ -89,10 +92,11 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
                 }
             })
         }
-        Command::Install { choice, allow_tools, .. } => {
+        Command::Install { choice, allow_tools, allow_reading, .. } => {
+            let permissions = Permissions { allow_tools, allow_reading };
             let runtime = Adapter::named(&choice.runtime)?;
             let targets = choice.targets(&home, invocation)?;
-            let outcomes = targets.install(runtime, allow_tools, choice.mode())?;
+            let outcomes = targets.install(runtime, permissions, choice.mode())?;
             invocation.print(&outcomes, |page| {
                 outcomes.iter().for_each(|outcome| show_outcome(page, outcome));
                 if !choice.dry_run {

@@ -6,12 +6,15 @@ use clap::Args;
 use pulse_base::Result;
 use pulse_base::units::count;
 use pulse_context::{FRAME_END, FRAME_START};
-use pulse_integrations::setup::{Report, Setup};
+use pulse_integrations::Adapter;
+use pulse_integrations::setup::{Consent, Report, Setup};
 use pulse_store::Repo;
 
 use crate::commands::{links, semantic};
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, bold, dim, warning};
+use crate::terminal::{self, Page, Text, bold, dim, warning};
+
+const MAX_LISTED_FILES: usize = 12;
 
 #[derive(Args)]
 pub(crate) struct Arguments {
@@ -21,15 +24,27 @@ pub(crate) struct Arguments {
     /// Keep the project's files here, or adopt the project that a teammate keeps here
     #[arg(long, value_name = "DIR")]
     directory: Option<PathBuf>,
-    /// Connect the agents that are found, without asking
+    /// Connect the agents that are found, without asking; grants no permission and imports nothing
     #[arg(long, short)]
     yes: bool,
+    /// Let Claude Code call Pulse's read-only tools and read the other repositories without asking
+    #[arg(long)]
+    allow_reading: bool,
+}
+
+/// The answers that the flags give, or else the person at the terminal.
+struct Answers<'a> {
+    arguments: &'a Arguments,
+    invocation: &'a Invocation,
 }
 
 pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit> {
     let (project, directory) = (invocation.project.as_deref(), arguments.directory.as_deref());
-    let setup = Setup::register(&invocation.home()?, &arguments.folders, project, directory)?;
+    let mut setup = Setup::register(&invocation.home()?, &arguments.folders, project, directory)?;
     semantic::offer(invocation)?;
+    if !arguments.yes && ask_to_import(&setup, invocation)? {
+        setup.import_offers()?;
+    }
 
     let progress = invocation.progress(format!("Indexing {}", setup.project().id()));
     let mut indexed = setup.index(&|step, done, total| progress.step(step, done, total))?;
@@ -38,11 +53,43 @@ pub(crate) fn run(arguments: &Arguments, invocation: &Invocation) -> Result<Exit
     if links::ask_to_confirm(indexed.suggested(), invocation)? {
         indexed.confirm_suggested()?;
     }
-    let report = indexed.connect(|runtime| {
-        Ok(arguments.yes || invocation.confirm(&format!("Connect {}?", runtime.title()), true)?)
-    })?;
+    let report = indexed.connect(&Answers { arguments, invocation })?;
     invocation.show_warnings(&report.index.report.warnings);
     invocation.print(&report, |page| show(page, &report))
+}
+
+impl Consent for Answers<'_> {
+    fn to_connect(&self, adapter: &Adapter) -> Result<bool> {
+        let question = format!("Connect {}?", adapter.title());
+        Ok(self.arguments.yes || self.invocation.confirm(&question, true)?)
+    }
+
+    fn to_allow_reading(&self, adapter: &Adapter, is_new: bool) -> Result<bool> {
+        let question = format!(
+            "Let {} use Pulse's read-only tools and read this project's repositories unasked?",
+            adapter.title()
+        );
+        let Arguments { yes, allow_reading, .. } = *self.arguments;
+        Ok(allow_reading || is_new && !yes && self.invocation.confirm(&question, true)?)
+    }
+}
+
+fn ask_to_import(setup: &Setup, invocation: &Invocation) -> Result<bool> {
+    let found = setup.open_offers().count();
+    if found == 0 || !invocation.is_interactive() {
+        return Ok(false);
+    }
+    terminal::print_to_stderr(|page| {
+        page.heading("Instruction files and decision records");
+        let listed = setup.open_offers().take(MAX_LISTED_FILES);
+        page.columns(
+            listed.map(|it| [format!("{}:{}", it.repo, it.path).into(), dim(it.kind.as_str())]),
+        );
+        if found > MAX_LISTED_FILES {
+            page.line(dim(format!("and {} more", found - MAX_LISTED_FILES)));
+        }
+    });
+    invocation.confirm(&format!("Import {} as knowledge?", count(found, "file")), true)
 }
 
 fn show(page: &mut Page, report: &Report) {
@@ -69,6 +116,10 @@ fn show(page: &mut Page, report: &Report) {
     if !report.suggested.is_empty() {
         let found = count(report.suggested.len(), "suggested relationship");
         page.next(&format!("Review {found} with"), "pulse relationship discover");
+    }
+    if let open @ 1.. = report.importable.iter().filter(|offer| offer.is_open()).count() {
+        let lead = format!("Import {} of instructions and decisions with", count(open, "file"));
+        page.next(&lead, "pulse knowledge import --detect");
     }
     for runtime in &report.unconnected {
         let command = format!("pulse integration install {runtime} --all-repos");

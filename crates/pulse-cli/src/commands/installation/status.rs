@@ -7,7 +7,7 @@ use pulse_base::Result;
 use pulse_base::units::{ago, count, number};
 use pulse_context::SessionState;
 use pulse_integrations::State;
-use pulse_integrations::overview::{Overview, ProjectOverview, RepoOverview, Status};
+use pulse_integrations::overview::{Overview, ProjectOverview, RepoOverview, Status, status_line};
 use pulse_store::Presence;
 
 use crate::invocation::{Exit, Invocation};
@@ -18,6 +18,11 @@ pub(crate) fn status(invocation: &Invocation) -> Result<Exit> {
     let status = Status::gather(&invocation.home()?, here)?;
     invocation.show_warnings(&status.overview.warnings);
     invocation.print(&status, |page| show(page, &status.overview, invocation.env.now()))
+}
+
+pub(crate) fn line(invocation: &Invocation) -> Result<Exit> {
+    let line = status_line(&invocation.env, &invocation.selection());
+    invocation.print(&serde_json::json!({"line": line}), |page| page.line(line.as_str()))
 }
 
 pub(crate) fn overview(invocation: &Invocation) -> Result<Exit> {
@@ -37,6 +42,10 @@ fn show(page: &mut Page, overview: &Overview, now: Timestamp) {
             ("Last delivery", last_delivery(project, now)),
             ("Transcript", project.transcript.to_string().into()),
         ]);
+        if let Some(waiting) = project.to_review.describe() {
+            page.gap();
+            page.next(&format!("{waiting}:"), "pulse knowledge review");
+        }
     }
     page.heading(format!("Pulse {}", overview.version));
     let semantic = overview.semantic.problem.as_ref().map_or_else(|| "ready".into(), dim);

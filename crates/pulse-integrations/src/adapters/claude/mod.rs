@@ -2,16 +2,16 @@
 
 mod fork;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use pulse_base::{Checkout, Environment, Error};
-use pulse_runtimes::RuntimeId;
 use pulse_runtimes::claude::{PULSE_TOOLS_PERMISSION, hook_handler};
+use pulse_runtimes::{RuntimeId, read_only_pulse_tools};
 use serde_json::{Value, json};
 
 use crate::adapter::{Adapter, Protocol, ReplyFormat, Scope};
 use crate::hook::{CommandResult, INTERRUPTED, Input};
-use crate::install::{Entry, EntryBuilder, Format, SettingsFile};
+use crate::install::{Entry, EntryBuilder, Format, Permissions, SettingsFile};
 
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
@@ -20,6 +20,7 @@ pub(crate) static CLAUDE: Adapter = Adapter {
     tested_version: Some("2.1.358"),
     scopes: &[Scope::Local, Scope::User],
     prompt_flags: &["--"],
+    asks_before_reading: true,
     protocol: Protocol {
         max_context_bytes: 10_000,
         context_lost_on: &["startup", "clear", "compact"],
@@ -41,18 +42,45 @@ fn entries(builder: &EntryBuilder) -> Vec<Entry> {
         handler["timeout"] = json!(timeout.as_secs());
         handler
     }));
-    if builder.site.allow_tools {
-        entries.push(settings.item(&["permissions", "allow"], json!(PULSE_TOOLS_PERMISSION)));
-    }
-    let server = builder.mcp_server(json!({"type": "stdio"}));
+    let allowed = permission_rules(builder).into_iter();
+    entries.extend(allowed.map(|rule| settings.item(&["permissions", "allow"], rule.into())));
+    let mut server = builder.mcp_server(json!({"type": "stdio"}));
     entries.push(match &builder.site.repo {
         Some(root) => {
+            // Makes the first request wait for a slow server. At user scope it would also load the
+            // tools outside every project.
+            server["alwaysLoad"] = json!(true);
             let key = project_key(root);
             state_file(builder).key(&["projects", &key, "mcpServers", "pulse"], server)
         }
         None => state_file(builder).key(&["mcpServers", "pulse"], server),
     });
     entries
+}
+
+fn permission_rules(builder: &EntryBuilder) -> Vec<String> {
+    let Permissions { allow_tools, allow_reading } = builder.site.permissions;
+    let mut rules = Vec::from_iter(allow_tools.then(|| PULSE_TOOLS_PERMISSION.to_owned()));
+    if allow_reading {
+        rules.extend(
+            read_only_pulse_tools().map(|tool| format!("{PULSE_TOOLS_PERMISSION}__{tool}")),
+        );
+        // Not `additionalDirectories`, which would also let it edit there once edits are accepted.
+        rules.extend(builder.sibling_repos().iter().map(|root| read_rule(root)));
+    }
+    rules
+}
+
+/// The pattern is in `.gitignore`'s syntax. `//` starts an absolute path, and `C:` is written `c`.
+fn read_rule(folder: &Path) -> String {
+    let mut path = project_key(folder);
+    if let Some((drive, rest)) = path.split_once(":/").filter(|_| cfg!(windows)) {
+        path = format!("/{}/{rest}", drive.to_lowercase());
+    }
+    let escaped = ["\\", "*", "?", "[", "]"]
+        .iter()
+        .fold(path, |path, special| path.replace(special, &format!("\\{special}")));
+    format!("Read(/{escaped}/**)")
 }
 
 fn blockers(builder: &EntryBuilder) -> Vec<Error> {
@@ -95,13 +123,13 @@ fn project_key(root: &Path) -> String {
     root.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
 }
 
-/// Whether a repository's own settings call Pulse for this event too. Claude Code reads them from
-/// the main checkout of the folder that it was started in.
+/// Whether local settings call Pulse for this event too. Claude Code reads them from the folder
+/// that it was started in, or from that folder's main checkout.
 pub(crate) fn is_connected_locally(env: &Environment, event: &str) -> bool {
     let launched_in = env.var_os("CLAUDE_PROJECT_DIR").map_or(env.cwd(), Path::new);
-    let root: Option<PathBuf> = Checkout::containing(launched_in)
+    let root = Checkout::containing(launched_in)
         .map(|checkout| checkout.main_checkout().unwrap_or(checkout).root);
-    let settings = root.map(|root| local_settings(&root).read_or_null()).unwrap_or_default();
+    let settings = local_settings(root.as_deref().unwrap_or(launched_in)).read_or_null();
     let groups = settings["hooks"][event].as_array().into_iter().flatten();
     groups.filter_map(|group| group["hooks"].as_array()).flatten().any(|handler| {
         let arguments = handler["args"].as_array().map_or(&[][..], Vec::as_slice);
