@@ -44,6 +44,7 @@ export type AnyData =
   | Rules
   | Rule
   | OtherRepo
+  | OtherPaths
   | Map
   | KnowledgeRecord
   | Anchor
@@ -292,6 +293,10 @@ export interface RulesOptions {
    * This repository's rules, instead of the current one's.
    */
   repo?: string | null;
+  /**
+   * The rules for these files and folders, instead of those for the working directory.
+   */
+  paths?: string[] | null;
 }
 /**
  * A record to add.
@@ -311,6 +316,10 @@ export interface KnowledgeDraft {
   repo?: string | null;
   tags?: string[];
   /**
+   * For a rule: globs from the repository's root, such as `web/**`, to which it is limited.
+   */
+  paths?: string[];
+  /**
    * Each `REPO:PATH` or `REPO:PATH#SYMBOL`.
    */
   anchors?: string[];
@@ -326,6 +335,7 @@ export interface KnowledgeChanges {
   scope?: KnowledgeScope | null;
   repo?: string | null;
   tags?: string[] | null;
+  paths?: string[] | null;
   anchors?: string[] | null;
 }
 /**
@@ -686,8 +696,9 @@ export interface Rules {
    */
   rules: Rule[];
   otherRepos: OtherRepo[];
+  otherPaths: OtherPaths[];
   /**
-   * Knowledge files that cannot be read, any of which might be a rule.
+   * What was not looked at, such as a knowledge file that cannot be read.
    */
   warnings: string[];
 }
@@ -696,6 +707,10 @@ export interface Rule {
   title: string;
   repo: RepoName | null;
   tags: string[];
+  /**
+   * The globs to which it is scoped, if any.
+   */
+  paths: string[];
   body: string;
   caveat: string | null;
 }
@@ -704,6 +719,13 @@ export interface Rule {
  */
 export interface OtherRepo {
   repo: RepoName;
+  rules: number;
+}
+/**
+ * Globs with rules of their own, which do not cover what was asked about.
+ */
+export interface OtherPaths {
+  paths: string[];
   rules: number;
 }
 export interface Map {
@@ -730,6 +752,10 @@ export interface KnowledgeRecord {
   scope: KnowledgeScope;
   repo: RepoName | null;
   tags: string[];
+  /**
+   * Globs from a repository's root. A rule that has any applies only to the files that match.
+   */
+  paths: string[];
   body: string;
   file: string;
   anchors: Anchor[];

@@ -21,7 +21,9 @@ def register(ctx: Hermes) -> None:
     context = Context()
     ctx.register_hook("pre_llm_call", context.before_turn)
     ctx.register_hook("pre_tool_call", context.before_tool)
-    ctx.register_hook("post_tool_call", context.after_tool)
+    # Unlike post_tool_call, this hook can add to what the model reads.
+    ctx.register_hook("transform_tool_result", context.after_tool)
+    ctx.register_hook("subagent_start", context.subagent_start)
     ctx.register_hook("post_llm_call", context.after_turn)
     # Despite its name, on_session_end fires after every turn.
     ctx.register_hook("on_session_finalize", context.end)

@@ -6,11 +6,12 @@ import { text } from "node:stream/consumers";
 import type { Plugin } from "@opencode-ai/plugin";
 
 const HOOK_TIMEOUT = 10_000;
-const RECORDED_TOOLS = ["bash", "edit", "write", "apply_patch"];
+const REPORTED_TOOLS = ["bash", "read", "edit", "write", "apply_patch"];
 
 interface Reply {
   context?: string;
   notice?: string;
+  summary?: string;
   decision?: "block";
   reason?: string;
 }
@@ -35,17 +36,31 @@ export const Pulse: Plugin = async ({ client, directory }) => {
   const prompted = new Set<string>();
   /** opencode does not wait for an event's handler, so the next prompt has to. */
   let lossNoted: Promise<unknown> = Promise.resolve();
+  const roots = new Map<string, string>();
   let warned = false;
 
-  function tell(message: string): void {
-    client.tui.showToast({ body: { message, variant: "warning" } }).catch(() => {});
+  function tell(message: string, variant: "info" | "warning" = "warning"): void {
+    client.tui.showToast({ body: { message, variant } }).catch(() => {});
+  }
+
+  /** A subagent runs in a session of its own, below the one that the person started. */
+  async function rootOf(id: string): Promise<string> {
+    const known = roots.get(id);
+    if (known) return known;
+    const session = await client.session.get({ path: { id } }).catch(() => undefined);
+    const parent = session?.data?.parentID;
+    const root = parent ? await rootOf(parent) : id;
+    roots.set(id, root);
+    return root;
   }
 
   async function hook(name: string, session: string, fields: object = {}): Promise<Reply> {
     try {
-      const event = { hook_event_name: name, session_id: session, cwd: directory, ...fields };
-      const reply = await runHook(event);
+      const root = await rootOf(session);
+      const ids = { session_id: root, agent_id: root === session ? undefined : session };
+      const reply = await runHook({ hook_event_name: name, cwd: directory, ...ids, ...fields });
       if (reply.notice) tell(reply.notice);
+      if (reply.summary) tell(reply.summary, "info");
       return reply;
     } catch (error) {
       const reason = `Pulse did not run (${error}). See \`pulse doctor\`.`;
@@ -78,10 +93,12 @@ export const Pulse: Plugin = async ({ client, directory }) => {
       if (decision === "block") throw new Error(reason);
     },
 
-    async "tool.execute.after"({ tool, sessionID, args }, { output, metadata }) {
-      if (!RECORDED_TOOLS.includes(tool)) return;
-      const result = { tool_response: { output, exit: metadata?.exit } };
-      await hook("tool.execute.after", sessionID, { tool_name: tool, tool_input: args, ...result });
+    async "tool.execute.after"({ tool, sessionID, args }, result) {
+      if (!REPORTED_TOOLS.includes(tool)) return;
+      const tool_response = { output: result.output, exit: result.metadata?.exit };
+      const call = { tool_name: tool, tool_input: args, tool_response };
+      const { context } = await hook("tool.execute.after", sessionID, call);
+      if (context) result.output += `\n\n${context}`;
     },
 
     async event({ event }) {

@@ -42,6 +42,24 @@ pub(crate) fn replace_if_loaded(pulse: &Pulse, rule: &mut Record) {
     }
 }
 
+/// Whether the reader has an imported rule from its own files, at the latest once it reads `file`.
+pub(crate) fn loads_on_reading(pulse: &Pulse, file: &Path, rule: &Record) -> bool {
+    let runtime = pulse.reader.name.as_deref().and_then(Runtime::find);
+    let Some(files) = runtime.map(|it| &it.instructions).filter(|_| rule.origin.is_some()) else {
+        return false;
+    };
+    let subfolders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(pulse.cwd()));
+    let nested = subfolders.filter(|_| files.loads_nested);
+    let loaded = nested.flat_map(|folder| load(files, folder, folder)).collect();
+    let source = rule.origin.as_ref().and_then(|origin| origin.path.as_ref());
+    let is_own_rule = source.zip(files.rules_folder).is_some_and(|(path, folder)| {
+        rule.repo.as_ref() == pulse.repo() && path.as_str().starts_with(folder)
+    });
+    is_own_rule
+        || pulse.reader.file_with(rule).is_some()
+        || Reader { name: None, loaded }.file_with(rule).is_some()
+}
+
 impl Reader {
     /// `name` is that of a runtime, or of an MCP client.
     pub(crate) fn named(name: &str, cwd: &Path, checkout: Option<&Path>) -> Self {

@@ -26,6 +26,8 @@ pub struct InstructionFiles {
     pub follows_includes: bool,
     /// Whether it also loads those of a subfolder, once it reads a file there.
     pub loads_nested: bool,
+    /// A folder of the repository from which it loads each rule when that rule's paths match.
+    pub rules_folder: Option<&'static str>,
 }
 
 /// Where a runtime keeps the user's settings. Paths are lists of components.

@@ -10,6 +10,7 @@ mod conversation;
 mod corrections;
 pub mod cost;
 mod formats;
+pub mod holdout;
 pub mod log;
 mod loops;
 pub mod pages;

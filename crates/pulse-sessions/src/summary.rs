@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::analysis::{SignalName, Weights};
 use crate::audit::{Audit, Tally};
 use crate::cost::{Bill, Prices, SeenRequests};
+use crate::holdout::{Holdout, Samples};
 use crate::log::Log;
 use crate::{Analysis, Conversation};
 
@@ -38,6 +39,8 @@ pub struct Summary {
     pub total: Period,
     /// By the day, in UTC, on which each session began.
     pub days: Vec<Day>,
+    /// Null unless `holdoutPercent` was set during some of the sessions.
+    pub holdout: Option<Holdout>,
     /// Why some sessions are left out of every figure.
     pub warnings: Vec<String>,
 }
@@ -95,7 +98,7 @@ impl Listing {
 
 impl Summary {
     pub fn of(logs: &[Log], prices: &Prices) -> Self {
-        let mut summary = Self::default();
+        let (mut summary, mut samples) = (Self::default(), Samples::default());
         let mut days: BTreeMap<Date, Period> = BTreeMap::new();
         let mut counted = SeenRequests::default();
         for log in logs {
@@ -107,10 +110,12 @@ impl Summary {
                     let date = TimeZone::UTC.to_datetime(log.started_at()).date();
                     days.entry(date).or_default().add(&audit, &analysis);
                     summary.total.add(&audit, &analysis);
+                    samples.add(log, &audit);
                 }
                 Err(error) => summary.warnings.push(error.message),
             }
         }
+        summary.holdout = samples.compare();
         summary.days = days.into_iter().map(|(date, period)| Day { date, period }).collect();
         summary
     }

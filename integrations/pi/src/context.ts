@@ -12,10 +12,12 @@ import { ask, type Connection, describe } from "./pulse.ts";
 
 const CONTEXT = "pulse:context";
 const HOOK_TIMEOUT = 10_000;
+const REPORTED_TOOLS = ["bash", "read", "edit", "write"];
 
 interface Reply {
   context?: string;
   notice?: string;
+  summary?: string;
   decision?: "block";
   reason?: string;
 }
@@ -37,12 +39,13 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
       session_id: ctx.sessionManager.getSessionId(),
       transcript_path: ctx.sessionManager.getSessionFile(),
       cwd: ctx.cwd,
-      branch: heldDeliveries(ctx).at(-1)?.details?.branch,
+      branch: lastDelivery(ctx)?.details?.branch,
       ...fields,
     };
     try {
       const reply = await ask<Reply>(pulse, ["hook", "pi"], event, HOOK_TIMEOUT);
       if (reply.notice) ctx.ui.notify(reply.notice, "warning");
+      if (reply.summary) ctx.ui.notify(reply.summary, "info");
       return reply;
     } catch (error) {
       const reason = `Pulse did not run: ${describe(error)}. See \`pulse doctor\`.`;
@@ -68,9 +71,11 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
   });
 
   pi.on("tool_result", async ({ type, toolName, input, content, isError }, ctx) => {
-    if (!["bash", "edit", "write"].includes(toolName)) return;
+    if (!REPORTED_TOOLS.includes(toolName)) return undefined;
     const outcome = { [isError ? "error" : "tool_response"]: textOf(content) };
-    await hook(ctx, type, { tool_name: toolName, tool_input: input, ...outcome });
+    const call = { tool_name: toolName, tool_input: input, ...outcome };
+    const { context } = await hook(ctx, type, call);
+    return context ? { content: [...content, { type: "text", text: context }] } : undefined;
   });
 
   pi.on("session_start", async ({ type }, ctx) => void (await hook(ctx, type)));
@@ -80,24 +85,29 @@ export function deliverContext(pi: ExtensionAPI, pulse: Connection): void {
 
 /**
  * Each branch of the session tree needs its own ledger. If a sibling branch has added to this one,
- * or a compaction has dropped deliveries, start a new one from those still in the context.
+ * start a new one from the deliveries that are still in the context.
  */
 function positionInTree(ctx: ExtensionContext): { branch: string; source?: string; held?: string } {
-  const held = heldDeliveries(ctx);
-  const last = held.at(-1);
+  const last = lastDelivery(ctx);
   if (!last?.details) return { branch: randomUUID(), source: "startup" };
 
   const { session, branch } = last.details;
   const deliveries = ctx.sessionManager.getEntries().filter(isDelivery);
   const newest = deliveries.findLast((delivery) => delivery.details?.branch === branch);
+  const ownsLedger = newest?.id === last.id && session === ctx.sessionManager.getSessionId();
   const latest = ctx.sessionManager
     .getBranch()
     .findLast((entry) => entry.type === "compaction" || isDelivery(entry));
-  const isCurrent = newest?.id === last.id && latest?.id === last.id;
-  if (isCurrent && session === ctx.sessionManager.getSessionId()) return { branch };
+  const isCompacted = latest?.id !== last.id;
+  if (ownsLedger && !isCompacted) return { branch };
 
-  const texts = held.map((delivery) => textOf(delivery.content));
-  return { branch: randomUUID(), source: "fork", held: texts.join("\n") };
+  const texts = heldDeliveries(ctx).map((delivery) => textOf(delivery.content));
+  const source = isCompacted ? "compact" : "fork";
+  return { branch: ownsLedger ? branch : randomUUID(), source, held: texts.join("\n") };
+}
+
+function lastDelivery(ctx: ExtensionContext): Delivery | undefined {
+  return ctx.sessionManager.getBranch().findLast(isDelivery);
 }
 
 /** Pulse's messages on this branch that are still in the context after the last compaction. */

@@ -61,3 +61,19 @@ fn codex_is_told_again_after_a_compaction() {
 
     assert_told_again(&model);
 }
+
+#[test]
+fn a_read_brings_its_record_and_a_subagent_gets_a_packet() {
+    let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
+    let codex = Runtime::codex(&sandbox, &model);
+    let read = Step::call("exec_command", json!({"cmd": "cat web/cart.py"}));
+    let delegate = Step::call("spawn_agent", json!({"message": QUESTION}))
+        .in_namespace("multi_agent_v1")
+        // The run would otherwise end before the subagent has started.
+        .and_call("exec_command", json!({"cmd": "sleep 10", "yield_time_ms": 15_000}));
+    let ask = |web: &Repo| {
+        trust_hooks(&sandbox, &codex, web);
+        codex.ask(web, "Good morning").arg("--skip-git-repo-check")
+    };
+    exercise_work(&sandbox, &model, ask, read, Some(delegate));
+}

@@ -42,3 +42,14 @@ fn pulse_and_gemini_agree_on_which_folders_are_trusted() {
     assert!(refusal.contains("the policy would not be enforced"), "{refusal}");
     assert_ne!(undecided(gemini.ask(&api, QUESTION)).output().status, Some(0));
 }
+
+#[test]
+fn a_read_brings_its_record_and_a_subagent_gets_a_packet() {
+    let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
+    let gemini = Runtime::gemini(&sandbox, &model);
+    let read = Step::call("read_file", json!({"file_path": "web/cart.py"}));
+    let delegate =
+        Step::call("invoke_agent", json!({"agent_name": "generalist", "prompt": QUESTION}));
+    let ask = |web: &Repo| gemini.ask(web, "Good morning");
+    exercise_work(&sandbox, &model, ask, read, Some(delegate));
+}

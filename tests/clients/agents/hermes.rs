@@ -44,3 +44,14 @@ fn slash_pulse_analyses_the_session_and_takes_feedback() {
     assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
     assert!(terminal.text().contains("(agent, penalty "), "{}", terminal.text());
 }
+
+#[test]
+fn a_read_brings_its_record_and_a_subagent_gets_a_packet() {
+    let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
+    let hermes = Runtime::hermes(&sandbox, &model);
+    let read = Step::call("read_file", json!({"path": "web/cart.py"}));
+    let delegate = Step::call("delegate_task", json!({"goal": QUESTION}))
+        .and_call("terminal", json!({"command": "sleep 10"}));
+    let ask = |web: &Repo| hermes.ask(web, "Good morning");
+    exercise_work(&sandbox, &model, ask, read, Some(delegate));
+}

@@ -106,6 +106,34 @@ fn exercise<Undo: FnOnce()>(
     assert_eq!(read(), before);
 }
 
+/// Started in the folder of repositories, the agent reads a file and gets the record anchored
+/// there. If it can `delegate`, its subagent gets a packet for its task, within the same session.
+fn exercise_work(
+    sandbox: &Sandbox,
+    model: &ModelApi,
+    ask: impl FnOnce(&Repo) -> Run,
+    read: Step,
+    delegate: Option<Step>,
+) {
+    const RECORD: &str = "Carts hold at most 99 items";
+    let [web, _] = shop(sandbox);
+    let fact = ["--type", "fact", "--title", "Limit", "--body", RECORD, "--anchor", "cart.py"];
+    web.pulse(&["knowledge", "add"]).args(fact).ok();
+    sandbox.pulse(&["setup", "--yes"]).ok();
+    let delegates = delegate.is_some();
+    model.script([read].into_iter().chain(delegate));
+
+    ask(&web).cwd(sandbox.path("code")).ok();
+
+    let turns: Vec<_> = model.turns().iter().map(Request::conversation).collect();
+    assert!(turns[0].contains(MAP) && !turns[0].contains(RECORD), "{}", turns[0]);
+    assert_eq!(turns[1].matches(RECORD).count(), 1, "{}", turns[1]);
+    let is_briefed = |turn: &String| !turn.contains(RECORD) && turn.contains("api/src/tokens.ts:");
+    assert_eq!(turns.iter().any(is_briefed), delegates, "{turns:#?}");
+    let sessions = sandbox.pulse(&["overview"]).json()["projects"][0]["sessions"].take();
+    assert_eq!(sessions.as_array().unwrap().len(), 1, "{sessions}");
+}
+
 /// An answer that leaves the context full, so that the agent compacts it.
 fn overflowing(step: Step) -> Step {
     step.usage(Usage { input: 990_000, ..Usage::default() })

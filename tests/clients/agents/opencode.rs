@@ -28,3 +28,16 @@ fn a_compaction_is_remembered_after_opencode_has_ended() {
 
     assert_told_again(&model);
 }
+
+#[test]
+fn a_read_brings_its_record_and_a_subagent_gets_a_packet() {
+    let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
+    let opencode = Runtime::opencode(&sandbox, &model);
+    let read = Step::call("read", json!({"filePath": sandbox.path("code/web/cart.py")}));
+    let delegate = Step::call(
+        "task",
+        json!({"description": "Look", "prompt": QUESTION, "subagent_type": "general"}),
+    );
+    let ask = |web: &Repo| opencode.ask(web, "Good morning");
+    exercise_work(&sandbox, &model, ask, read, Some(delegate));
+}

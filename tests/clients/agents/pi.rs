@@ -125,17 +125,20 @@ fn after_a_compaction_only_what_it_dropped_is_sent_again() {
     let sandbox = tools::sandbox();
     let [web, _] = shop(&sandbox);
     let long = "Forgettable. ".repeat(10_000);
-    let model = ModelApi::start([Step::say(&long), Step::say("Hello.")]);
+    let edit = Step::call("write", json!({"path": "cart.py", "content": "CART = []\n"}));
+    let model = ModelApi::start([edit, Step::say(&long), Step::say("Hello.")]);
     let pi = Runtime::pi(&sandbox, &model);
     sandbox.pulse(&["integration", "install", "pi"]).ok();
     let mut rpc = Rpc::start(pi.run(&web, &[]));
     rpc.say("Good morning");
     rpc.say(QUESTION);
+    assert!(text(&rpc.last_shown("notify")["message"]).starts_with("Pulse sent "));
 
     let compaction = rpc.until(json!({"type": "compact"}), "response");
     rpc.say("Thanks");
     assert_eq!(told(&last_turn(&model)), [1, 1, 0], "{compaction}");
     assert!(last_turn(&model).last_message().contains(MAP));
+    assert!(last_turn(&model).last_message().contains("web: cart.py"));
     rpc.say(QUESTION);
     assert_eq!(told(&last_turn(&model)), [1, 1, 0]);
 }
@@ -169,4 +172,13 @@ fn as_a_pi_package_it_runs_the_chosen_executable_and_analyses_when_told_to() {
         1
     );
     assert!(rpc.command("/pulse").contains("the answer has version 2, not 1"));
+}
+
+#[test]
+fn a_read_brings_its_record() {
+    let (sandbox, model) = (tools::sandbox(), ModelApi::start([]));
+    let pi = Runtime::pi(&sandbox, &model);
+    let read = Step::call("read", json!({"path": "web/cart.py"}));
+    let ask = |web: &Repo| pi.ask(web, "Good morning");
+    exercise_work(&sandbox, &model, ask, read, None);
 }

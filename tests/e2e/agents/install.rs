@@ -45,8 +45,10 @@ fn claude_gets_hooks_and_a_server_and_nothing_else_changes() {
         json!({"hooks": [{"type": "command", "command": command, "args": args, "timeout": 10}]});
     assert_eq!(settings["hooks"]["SessionStart"], json!([theirs, ours]));
     assert_eq!(Vec::from_iter(settings.as_object().unwrap().keys()), ["z", "hooks", "a"]);
-    let server =
-        json!({"type": "stdio", "command": command, "args": ["mcp"], "env": {"PULSE_HOME": home}});
+    let server = json!({
+        "type": "stdio", "command": command, "args": ["mcp"], "env": {"PULSE_HOME": home},
+        "alwaysLoad": true,
+    });
     let project = json!({web.root.to_str().unwrap(): {"mcpServers": {"pulse": server}}});
     assert_eq!(read_json(&state), json!({"userID": "u", "cost": 1.5, "projects": project}));
     assert_eq!(web.git(&["status", "--porcelain"]), "");

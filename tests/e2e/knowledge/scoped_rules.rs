@@ -191,3 +191,30 @@ fn the_tool_takes_paths_and_its_pages_join_into_the_whole_text() {
     assert!(pages.len() == 3 && pages.iter().all(|page| page.len() <= 16_000));
     assert_eq!(pages.concat(), format!("## Web (app; web)\n{}", long.trim()));
 }
+
+#[test]
+fn reading_a_file_brings_word_of_its_rules_once_unless_the_agent_loads_them_itself() {
+    let sandbox = Sandbox::new();
+    let files = [CODE, &[("web/CLAUDE.md", "Use hooks.\n"), ("docs/a.md", "")]].concat();
+    let (app, api) = (sandbox.repo("app", &files), sandbox.repo("api", &[("main.go", "")]));
+    shop(&sandbox, &[&app, &api]);
+    import(&app);
+    rule(&app, "All", "");
+    rule(&app, "Scripts", "*.tsx");
+    rule(&api, "Routes", "");
+    add(&api, "rule", "Jobs", "Text.").args(["--anchor", "app:worker/jobs.py"]).ok();
+    let read = |runtime: &str, path: &str| {
+        let command = json!({"command": format!("cat {path}")});
+        let event =
+            json!({"hook_event_name": "PostToolUse", "tool_name": "Bash", "tool_input": command});
+        let told = hook(&app, runtime, event);
+        Vec::from_iter(told.split('"').skip(1).step_by(2).map(str::to_owned))
+    };
+
+    assert_eq!(read("claude", "docs/a.md"), [""; 0]);
+    assert_eq!(read("claude", "web/src/cart.tsx"), ["Scripts"]);
+    assert_eq!(read("claude", "web/src/cart.tsx"), [""; 0]);
+    assert_eq!(read("claude", "worker/jobs.py"), ["Jobs"]);
+    assert_eq!(read("claude", "../api/main.go"), ["Routes"]);
+    assert_eq!(read("codex", "web/src/cart.tsx"), ["Instructions in web/CLAUDE.md", "Scripts"]);
+}

@@ -2,6 +2,7 @@
 
 mod audit;
 mod feedback;
+mod holdout;
 mod logs;
 mod protocol;
 mod readers;

@@ -107,8 +107,9 @@ impl Plugin for Context {
     }
 
     async fn on_compacted(&self, run: &Run<'_>, _: &Compaction) {
-        if let Some(map) =
-            self.deliver(run, |session, cap| session.start(Start::Compacted, cap)).await
+        if let Some(map) = self
+            .deliver(run, |session, cap| session.start(Start::Compacted { held: "" }, cap))
+            .await
             && !injected(run.session).contains(&map)
             && let Err(error) = run.session.push(Message::context(map))
         {

@@ -10,7 +10,7 @@ use super::{Item, Packet};
 use crate::conversation::{ProjectFile, WorkingSet};
 use crate::search::deliverable_record;
 use crate::text::{Budget, Delivered, Entry, Section};
-use crate::{Hit, Pulse};
+use crate::{Hit, Pulse, rules};
 
 const MAX_EDITED_FILES: usize = 12;
 const MAX_EARLIER_RECORDS: usize = 4;
@@ -56,7 +56,9 @@ pub(crate) fn after_compaction(
 fn add_attached(draft: &mut Draft, pulse: &Pulse, files: &[&ProjectFile]) -> Result<()> {
     let mut records = pulse.location().anchored_knowledge()?;
     records.retain(|record| record.kind != Kind::Rule);
+    let rules = pulse.project().knowledge().rules()?;
     for file in files {
+        rules::notices_for(pulse, &rules, file).into_iter().for_each(|notice| draft.add(notice));
         for record in &records {
             let anchor =
                 record.anchors.iter().find(|it| it.repo == file.repo && it.path == file.path);

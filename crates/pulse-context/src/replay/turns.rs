@@ -64,7 +64,7 @@ impl<'a> Player<'a> {
                 Step::Reply(_) => last_reply = at..at + 1,
                 Step::Compaction => {
                     last_reply = 0..0;
-                    self.session.start(Start::Compacted, Budget::UNLIMITED)?;
+                    self.session.start(Start::Compacted { held: "" }, Budget::UNLIMITED)?;
                 }
                 Step::Call(call) => {
                     let is_its_child = |(step, _): &(&Step, _)| matches!(step, Step::Call(it) if it.parent == Some(call.key));

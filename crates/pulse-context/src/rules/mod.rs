@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::subject::Subject;
+use crate::conversation::ProjectFile;
 use crate::text::{Entry, Mark, Section, shorten};
 use crate::{Pulse, reader};
 
@@ -150,6 +151,29 @@ pub(crate) fn summary(pulse: &Pulse) -> Result<RulesSummary> {
         entry: entry.with_body(&mask_secrets(&names.join("; "))),
         any_apply: !applying.is_empty(),
     })
+}
+
+/// Word of the rules that govern `file`, and that the summary has not announced.
+pub(crate) fn notices_for(pulse: &Pulse, rules: &[Record], file: &ProjectFile) -> Vec<Entry> {
+    let (here, there) = (Subject::here(pulse, pulse.repo()), Subject::file(file));
+    let mut news: Vec<_> = rules
+        .iter()
+        .filter(|rule| there.is_governed_by(rule) && !here.is_governed_by(rule))
+        .collect();
+    let Some(root) = pulse.location().checkout_of(&file.repo).filter(|_| !news.is_empty()) else {
+        return Vec::new();
+    };
+    let full = file.path.under(root);
+    news.retain(|rule| !reader::loads_on_reading(pulse, &full, rule));
+
+    let path = pulse.path_from_here(&full).display();
+    let notice = |rule: &Record| {
+        let title = mask_secrets(&rule.title);
+        let head =
+            format!("\"{title}\" applies to {path}. context_rules returns it, given that path");
+        Entry::marked(Section::Rules, &head, &Mark::new(&rule.id))
+    };
+    news.into_iter().map(notice).collect()
 }
 
 fn partition(rules: impl IntoIterator<Item = Record>, subjects: &[Subject]) -> Partition {

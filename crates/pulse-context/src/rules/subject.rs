@@ -6,6 +6,7 @@ use pulse_base::real_path;
 use pulse_store::{Record, RepoName, RepoPath};
 
 use crate::Pulse;
+use crate::conversation::ProjectFile;
 
 pub(super) struct Subject {
     /// `None` outside every repository.
@@ -60,6 +61,10 @@ impl Subject {
             }
         });
         subjects.collect()
+    }
+
+    pub(super) fn file(file: &ProjectFile) -> Self {
+        Self::new(&file.repo, file.path.as_str(), true)
     }
 
     fn new(repo: &RepoName, path: &str, is_file: bool) -> Self {

@@ -21,6 +21,19 @@ impl Session<'_> {
         self.record(Entry { occasion, ..self.entry(text, started) })
     }
 
+    pub(super) fn log_silence(
+        &self,
+        occasion: Occasion,
+        prompt: Option<&str>,
+        started: Instant,
+    ) -> Result<()> {
+        self.record(Entry {
+            occasion,
+            prompt: prompt.map(str::to_owned),
+            ..self.entry("", started)
+        })
+    }
+
     pub(super) fn log_packet(
         &self,
         occasion: Occasion,
@@ -53,6 +66,7 @@ impl Session<'_> {
             session_file: key.session_file.clone(),
             cwd: Some(pulse.env().cwd().to_owned()),
             checkouts: checkouts.collect(),
+            group: self.group(),
             announces_rules: self.announces_rules(text),
             bytes: text.len(),
             estimated_tokens: Budget::estimate_tokens(text),

@@ -1,5 +1,6 @@
 //! An agent's session: the map at its start and a packet at each prompt, with nothing sent twice.
 
+mod holdout;
 mod ledger;
 mod list;
 mod log;
@@ -43,8 +44,9 @@ pub struct SessionKey {
 pub enum Start<'a> {
     /// Nothing: a new session or subagent, or one that was cleared.
     Fresh,
-    /// A summary of the conversation so far, which may lack the details of the work in hand.
-    Compacted,
+    /// A summary of the conversation so far, which may lack the details of the work in hand, and
+    /// the entries in `held`, the text that the compaction kept.
+    Compacted { held: &'a str },
     /// All that it was sent before, since the runtime replays it.
     Resume,
     /// The entries in `held`, the text that it inherits from another conversation.
@@ -70,11 +72,16 @@ impl Session<'_> {
     /// The map, less the entries that were already delivered. After a compaction, also the files
     /// that were being edited and their knowledge. `cap` is the runtime's size limit.
     pub fn start(&self, how: Start, cap: Budget) -> Result<Delivery> {
+        if self.is_withheld() {
+            let is_subagent = self.key.subagent.is_some();
+            return self
+                .withhold(if is_subagent { Occasion::Subagent } else { Occasion::Start }, None);
+        }
         let started = Instant::now();
         let ledger = Ledger::open(self.pulse, &self.key)?;
         let inherited = match how {
-            Start::Fresh | Start::Compacted => Some(Vec::new()),
-            Start::Fork { held } => Some(Mark::all_in(held)),
+            Start::Fresh => Some(Vec::new()),
+            Start::Fork { held } | Start::Compacted { held } => Some(Mark::all_in(held)),
             Start::Resume => None,
         };
         let held = inherited.clone().map_or_else(|| ledger.delivered(), Delivered::from_iter);
@@ -89,7 +96,7 @@ impl Session<'_> {
         };
         let mut marks = inherited.clone().unwrap_or_default();
         marks.extend(undelivered.into_iter().map(Entry::mark));
-        if matches!(how, Start::Compacted) {
+        if matches!(how, Start::Compacted { .. }) {
             let room = self.budget(Budget::bytes(cap.in_bytes().saturating_sub(text.len() + 1)));
             let working_set = ledger.conversation().working_set;
             let work = certain::after_compaction(&reader, &working_set, &ledger.delivered(), room)?;
@@ -114,6 +121,9 @@ impl Session<'_> {
 
     /// The packet for something that a person wrote, or for a subagent's task.
     pub fn prompt(&self, prompt: &str, cap: Budget) -> Result<Delivery> {
+        if self.is_withheld() {
+            return self.withhold(Occasion::Prompt, Some(prompt));
+        }
         // A subagent's key names its parent's file.
         let file = self.key.session_file.as_deref().filter(|_| self.key.subagent.is_none());
         let recent = file.map(steps::recent).unwrap_or_default();
@@ -122,6 +132,9 @@ impl Session<'_> {
 
     /// The packet to add to a task that this conversation is handing to a subagent.
     pub fn delegate(&self, task: &str, cap: Budget) -> Result<Delivery> {
+        if self.is_withheld() {
+            return self.withhold(Occasion::Subagent, Some(task));
+        }
         self.packet_for_subagent(task, cap).map(|outcome| self.deliver(outcome))
     }
 
@@ -130,7 +143,7 @@ impl Session<'_> {
     pub fn after_tool_call(&self, call: &ToolCall, cap: Budget) -> Result<Delivery> {
         let started = Instant::now();
         let used = WorkingSet::of_call(self.pulse, call);
-        if used.is_empty() {
+        if used.is_empty() || self.is_withheld() {
             return Ok(Delivery::default());
         }
         let ledger = Ledger::open(self.pulse, &self.key)?;

@@ -22,6 +22,7 @@ pub(super) static GEMINI: Adapter = Adapter {
         // Gemini CLI drops messages that start with hook context when it resumes a session.
         context_lost_on: &["startup", "clear", "resume", "manual"],
         reply_format: ReplyFormat::Gemini,
+        accepts_changed_input: true,
         command_result,
         ..Protocol::DEFAULT
     },

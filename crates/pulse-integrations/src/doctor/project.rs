@@ -52,6 +52,8 @@ fn project_checks(pulse: &Pulse, repair: bool) -> Vec<Check> {
     let review = ToReview::count(pulse.location(), Effort::Thorough).unwrap_or_default();
     let waiting = review.describe().map(|what| warn(what, "run `pulse knowledge review`"));
     checks.extend(waiting.map(|verdict| named("review", verdict)));
+    let unlogged = pulse.settings().holdout_warning();
+    checks.extend(unlogged.map(|warning| named("holdout", Ok(Verdict::Warning(warning)))));
     checks.push(named("index", index(pulse, repair)));
     checks.push(named("map", map(pulse)));
     checks

@@ -103,7 +103,11 @@ impl Call {
         typed: Option<&str>,
         cap: Budget,
     ) -> Result<Vec<Delivery>> {
-        let start = if self.take_compaction_marker() { Some(PriorContext::Summary) } else { start };
+        let start = if self.take_compaction_marker() {
+            Some(PriorContext::Summary(String::new()))
+        } else {
+            start
+        };
         let map =
             start.map(|prior_context| session.start(prior_context.as_start(), cap)).transpose()?;
         let used = map.as_ref().and_then(|map| map.text.as_ref()).map_or(0, |text| text.len() + 1);
@@ -171,8 +175,8 @@ impl Call {
 
     /// Marker file: created on compaction, deleted at the next prompt.
     fn compaction_marker(&self) -> PathBuf {
-        let session = xxh3_64(self.input.session_id.as_bytes());
-        self.home.compaction_marker(session)
+        let conversation = self.input.agent_id.as_ref().unwrap_or(&self.input.session_id);
+        self.home.compaction_marker(xxh3_64(conversation.as_bytes()))
     }
 }
 
@@ -180,7 +184,7 @@ impl PriorContext {
     fn as_start(&self) -> Start<'_> {
         match self {
             Self::Nothing => Start::Fresh,
-            Self::Summary => Start::Compacted,
+            Self::Summary(held) => Start::Compacted { held },
             Self::Everything => Start::Resume,
             Self::Copy(held) => Start::Fork { held },
         }

@@ -29,8 +29,8 @@ pub(super) enum Event {
 /// How much of Pulse's earlier output is in the context when a session starts.
 pub(super) enum PriorContext {
     Nothing,
-    /// Only what a compaction kept.
-    Summary,
+    /// Only this text, which a compaction kept beside its summary.
+    Summary(String),
     /// Everything that Pulse sent to this session.
     Everything,
     /// This text, inherited from the session that it was forked from.
@@ -51,7 +51,7 @@ impl Event {
         }
         let is_loss = |cause: &str| protocol.context_lost_on.contains(&cause);
         let prior_context = |source| match source {
-            "compact" => PriorContext::Summary,
+            "compact" => PriorContext::Summary(input.held.clone().unwrap_or_default()),
             _ if is_loss(source) => PriorContext::Nothing,
             "resume" => PriorContext::Everything,
             "fork" => {

@@ -43,7 +43,7 @@ pub(crate) struct Input {
     pub(crate) extra: Value,
     /// Sent by Pulse's plugins: the active branch, in a session that is a tree.
     pub(crate) branch: Option<String>,
-    /// Sent by Pulse's plugins: the output of Pulse that a fork inherited.
+    /// Sent by Pulse's plugins: the output of Pulse that a fork inherited, or a compaction kept.
     pub(crate) held: Option<String>,
 }
 

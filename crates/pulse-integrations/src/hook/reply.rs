@@ -47,7 +47,9 @@ impl Reply {
             None => {}
         }
         if let Some(input) = self.input {
-            set(&mut specific, "updatedInput", input);
+            let key =
+                if reply_format == ReplyFormat::Gemini { "tool_input" } else { "updatedInput" };
+            set(&mut specific, key, input);
         }
         match (self.notice, self.summary) {
             (Some(notice), _) if flat => set(&mut top, "notice", notice),

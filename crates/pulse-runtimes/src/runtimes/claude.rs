@@ -88,6 +88,7 @@ pub(super) static CLAUDE: Runtime = Runtime {
         searches_parents: true,
         follows_includes: true,
         loads_nested: true,
+        rules_folder: Some(".claude/rules/"),
     },
     settings: Some(SettingsFolder {
         variable: "CLAUDE_CONFIG_DIR",

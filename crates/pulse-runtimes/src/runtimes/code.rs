@@ -41,6 +41,7 @@ pub(super) static CODE: Runtime = Runtime {
         searches_parents: false,
         follows_includes: false,
         loads_nested: false,
+        rules_folder: None,
     },
     settings: None,
     protected_names: &SETTINGS_FOLDERS,

@@ -55,6 +55,7 @@ pub(super) static CODEX: Runtime = Runtime {
         searches_parents: true,
         follows_includes: false,
         loads_nested: false,
+        rules_folder: None,
     },
     settings: Some(SettingsFolder {
         variable: "CODEX_HOME",

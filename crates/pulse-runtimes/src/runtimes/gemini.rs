@@ -39,6 +39,7 @@ pub(super) static GEMINI: Runtime = Runtime {
             ),
             (ToolKind::Plan, &["write_todos", "enter_plan_mode", "exit_plan_mode"]),
             (ToolKind::Harmless, &["ask_user"]),
+            (ToolKind::Delegate, &["invoke_agent"]),
             (ToolKind::Web, &["web_fetch", "google_web_search"]),
         ],
         arguments: &[
@@ -49,6 +50,7 @@ pub(super) static GEMINI: Runtime = Runtime {
             (Argument::ReplaceAll, &["allow_multiple", "expected_replacements"]),
             (Argument::Command, &["command"]),
             (Argument::Folder, &["dir_path", "directory"]),
+            (Argument::Task, &["prompt"]),
         ],
     },
     machine_text: MachineText {
@@ -62,6 +64,7 @@ pub(super) static GEMINI: Runtime = Runtime {
         searches_parents: true,
         follows_includes: true,
         loads_nested: true,
+        rules_folder: None,
     },
     settings: Some(SettingsFolder {
         variable: "GEMINI_CLI_HOME",

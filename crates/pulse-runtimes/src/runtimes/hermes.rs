@@ -60,6 +60,7 @@ pub(super) static HERMES: Runtime = Runtime {
         searches_parents: false,
         follows_includes: false,
         loads_nested: true,
+        rules_folder: None,
     },
     settings: Some(SettingsFolder {
         variable: "HERMES_HOME",

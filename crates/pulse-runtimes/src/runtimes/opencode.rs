@@ -49,6 +49,7 @@ pub(super) static OPENCODE: Runtime = Runtime {
         searches_parents: true,
         follows_includes: false,
         loads_nested: true,
+        rules_folder: None,
     },
     settings: Some(SettingsFolder {
         variable: "XDG_CONFIG_HOME",

@@ -41,6 +41,7 @@ pub(super) static PI: Runtime = Runtime {
         searches_parents: true,
         follows_includes: false,
         loads_nested: false,
+        rules_folder: None,
     },
     settings: Some(SettingsFolder {
         variable: "PI_CODING_AGENT_DIR",

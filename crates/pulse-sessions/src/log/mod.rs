@@ -33,6 +33,9 @@ pub struct Entry {
     /// The top folder of each repository, as the session sees it.
     pub checkouts: BTreeMap<String, PathBuf>,
     pub occasion: Occasion,
+    /// Set only while `holdoutPercent` is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group: Option<Group>,
     pub items: Vec<Item>,
     pub omitted: Vec<Omission>,
     /// Whether it told the agent that there are rules to fetch.
@@ -57,6 +60,14 @@ pub enum Occasion {
     Prompt,
     Subagent,
     Tool,
+}
+
+/// The side of the holdout comparison that a session is on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Group {
+    Served,
+    Withheld,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,6 +4,7 @@ use maud::{Markup, html};
 use pulse_base::units::count;
 
 use super::{Bar, amount, cost_figures, figure, page, timeline};
+use crate::holdout::Holdout;
 use crate::summary::{Day, Summary, percent};
 
 pub fn summary_page(project: &str, summary: &Summary) -> String {
@@ -25,6 +26,7 @@ pub fn summary_page(project: &str, summary: &Summary) -> String {
             (cost_figures(Some(total.tally.injected_tokens), &total.billed))
         }
         (timeline(&summary.days.iter().map(bar).collect::<Vec<_>>()))
+        @if let Some(holdout) = &summary.holdout { (holdout_card(holdout)) }
         section.card { h2 { "Days" } (days_table(&summary.days)) }
         @if !signals.is_empty() {
             section.card {
@@ -46,6 +48,23 @@ pub fn summary_page(project: &str, summary: &Summary) -> String {
     };
     let facts = [count(total.sessions, "session"), count(total.tally.turns, "turn")];
     page(&format!("Sessions of {project}"), &facts.join(" · "), &body)
+}
+
+fn holdout_card(holdout: &Holdout) -> Markup {
+    html! {
+        section.card {
+            h2 { "With and without Pulse" }
+            p { (holdout.describe()) }
+            @if !holdout.comparisons.is_empty() {
+                table {
+                    thead { tr { @for heading in Holdout::HEADINGS { th { (heading) } } } }
+                    tbody {
+                        @for row in &holdout.comparisons { tr { @for cell in row.cells() { td { (cell) } } } }
+                    }
+                }
+            }
+        }
+    }
 }
 
 fn days_table(days: &[Day]) -> Markup {

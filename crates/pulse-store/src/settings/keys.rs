@@ -64,6 +64,8 @@ settings! {
     "transcript" => transcript: Transcript = Transcript::Off, OneOf(Transcript::NAMES);
     /// Days that session logs are kept
     "transcriptDays" => transcript_days: u32 = 30, Integer(1, 36_500);
+    /// The percentage of logged sessions that get no context, to compare with the rest
+    "holdoutPercent" => holdout_percent: u32 = 0, Integer(0, 100);
     /// When two sessions edit one file: off, warn or block
     "claims" => claims: Claims = Claims::Off, OneOf(Claims::NAMES);
     /// Minutes until a quiet session's claims expire
@@ -92,6 +94,16 @@ settings! {
     "watchPort" => watch_port: u16 = 7077, Integer(0, 65_535);
 }
 
+impl Settings {
+    /// Context is withheld only from logged sessions, since nothing could be learned from others.
+    pub fn holdout_warning(&self) -> Option<Error> {
+        (self.holdout_percent > 0 && self.transcript == Transcript::Off).then(|| {
+            Error::new("holdoutPercent does nothing while transcript is off")
+                .hint("run `pulse settings set transcript basic`")
+        })
+    }
+}
+
 impl Key {
     /// Finds a setting whatever the case and punctuation: `context-tokens` is `contextTokens`.
     pub(super) fn named(name: &str) -> Result<&'static Self> {
@@ -107,6 +119,9 @@ impl Key {
 
     /// Personal settings are each user's own choice, so a shared manifest cannot set them.
     pub(super) fn is_personal(&self) -> bool {
-        matches!(self.name, "transcript" | "transcriptDays" | "activityDays" | "watchPort")
+        matches!(
+            self.name,
+            "transcript" | "transcriptDays" | "holdoutPercent" | "activityDays" | "watchPort"
+        )
     }
 }

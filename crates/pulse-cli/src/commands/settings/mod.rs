@@ -79,6 +79,7 @@ pub(super) fn of_project(edit: Option<Edit>, invocation: &Invocation) -> Result<
     let mut project = invocation.location()?.project;
     if let Some((key, change)) = edit.map(Edit::into_change) {
         let key = project.change_setting(&key, &change)?;
+        invocation.warn_each(project.settings().ok().and_then(|now| now.holdout_warning()));
         return report(key, project.explain_settings(), invocation);
     }
     let settings = project.explain_settings()?;
@@ -93,6 +94,7 @@ pub(super) fn of_machine(action: Option<ConfigAction>, invocation: &Invocation) 
         Some(ConfigAction::Edit(edit)) => {
             let (home, (key, change)) = (invocation.home()?, edit.into_change());
             let key = home.change_setting(&key, &change)?;
+            invocation.warn_each(home.settings().ok().and_then(|now| now.holdout_warning()));
             report(key, home.explain_settings(), invocation)
         }
         Some(ConfigAction::Price(arguments)) => price::run(&arguments, invocation),

@@ -7,6 +7,7 @@ use pulse_base::units::{count, number};
 use pulse_sessions::analysis::Feedback;
 use pulse_sessions::audit::{Audit, AuditedTurn, Outcome, Tally};
 use pulse_sessions::cost::Bill;
+use pulse_sessions::holdout::Holdout;
 use pulse_sessions::pages::{session_page, summary_page};
 use pulse_sessions::summary::{Day, Summary, percent};
 use pulse_sessions::{Analysis, Conversation};
@@ -102,6 +103,14 @@ pub(super) fn summary(html: &Html, invocation: &Invocation) -> Result<Exit> {
         let editing = count(tally.rules_read + tally.rules_unread, "session");
         let rules = format!("in hand before the first edit in {} of {editing}", tally.rules_read);
         show_totals(page, tally, rules.into(), &summary.total.billed);
+        if let Some(holdout) = &summary.holdout {
+            page.heading("With and without Pulse");
+            page.line(holdout.describe());
+            if !holdout.comparisons.is_empty() {
+                let rows = holdout.comparisons.iter().map(|row| row.cells().map(Text::from));
+                page.table(Holdout::HEADINGS, rows);
+            }
+        }
         show_written(page, written);
     })
 }
