@@ -7,7 +7,7 @@ use pulse_runtimes::folder_governed_by;
 use serde::Deserialize;
 
 use crate::RepoPath;
-use crate::knowledge::globs;
+use crate::knowledge::{Kind, globs};
 
 /// The keys in which Cursor, Copilot and Claude Code list a rule's globs.
 const GLOB_KEYS: [&str; 3] = ["globs", "applyTo", "paths"];
@@ -27,6 +27,8 @@ pub(super) fn paths_of(frontmatter: &str, file: Option<&RepoPath>) -> Vec<String
         listed.clear();
     }
 
+    // Where any other document is kept says nothing about what it applies to.
+    let file = file.filter(|file| super::kind_of(file) == Some(Kind::Rule));
     let folder = file.map_or("", |file| folder_governed_by(file.as_str()));
     if folder.is_empty() {
         return listed;
