@@ -150,13 +150,19 @@ impl Indexer<'_> {
     /// The stored index, with knowledge that was written since. `None` before the first build.
     pub fn open(&self) -> Result<Option<Index>> {
         let Some(index) = Index::open(&self.folder())? else { return Ok(None) };
-        if let Some(own) = self.pulse.project().knowledge().worktree_records()? {
-            return index.with_notes(&own.into_iter().map(note).collect::<Vec<_>>()).map(Some);
+        let project = self.pulse.project();
+        let registered = project.is_worktree_copy().then(|| project.registered()).transpose()?;
+        let indexed = registered.as_ref().unwrap_or(project).knowledge();
+        if indexed.has_changed_since(index.notes_checked_at()) {
+            return index.with_notes(&self.notes()?.0).map(Some);
         }
-        if !self.pulse.project().knowledge().has_changed_since(index.notes_checked_at()) {
+        if registered.is_none() {
             return Ok(Some(index));
         }
-        index.with_notes(&self.notes()?.0).map(Some)
+        // The index holds the registered directory's records, so only the differences are read.
+        let changed = project.knowledge().changed_from(&indexed)?;
+        let notes: Vec<_> = changed.values().flatten().cloned().map(note).collect();
+        index.with_some_notes(&notes, |id| changed.contains_key(id)).map(Some)
     }
 
     pub(crate) fn view(&self) -> Result<IndexView> {

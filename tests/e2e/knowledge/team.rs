@@ -208,6 +208,12 @@ fn a_worktree_reads_and_writes_its_own_copy() {
         ["Wombats dig", "", "Wombats dig"]
     );
 
+    let has_clocks =
+        |repo: &Repo| repo.pulse(&["search", "clocks"]).ok().stdout.contains("Clocks drift");
+    assert!(has_clocks(&worktree));
+    worktree.pulse(&["knowledge", "remove", id_of(&record)]).ok();
+    assert_eq!([has_clocks(&worktree), has_clocks(&main)], [false, true]);
+
     // A branch from before the project was shared has no copy, and uses the main checkout's.
     let old = main.worktree(sandbox.path("old"), "old");
     old.git(&["reset", "--quiet", "--hard", "HEAD^"]);

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use pulse_sessions::{pattern, sentences};
 use pulse_store::RepoPath;
 use pulse_store::knowledge::Kind;
-use pulse_syntax::{mask_secrets, outline};
+use pulse_syntax::{Family, Language, mask_secrets, outline};
 use regex::bytes::Regex;
 
 use super::cues::{REASONS, WARNINGS};
@@ -32,7 +32,7 @@ pub(super) fn ranked<'a>(trees: &'a [SourceTree]) -> impl Iterator<Item = Sugges
     let mut found = Vec::new();
     for tree in trees {
         for path in &tree.files {
-            let paragraphs = paragraphs(&tree.read(path).unwrap_or_default());
+            let paragraphs = paragraphs(path, &tree.read(path).unwrap_or_default());
             found.extend(
                 paragraphs.into_iter().filter_map(|it| Some((it.score()?, tree, path, it))),
             );
@@ -43,8 +43,11 @@ pub(super) fn ranked<'a>(trees: &'a [SourceTree]) -> impl Iterator<Item = Sugges
 }
 
 /// The paragraphs of the comments that have lines of their own.
-fn paragraphs(code: &str) -> Vec<Paragraph> {
-    let lines: Vec<_> = (1..).zip(code.lines().map(comment_text)).collect();
+fn paragraphs(path: &RepoPath, code: &str) -> Vec<Paragraph> {
+    let has_preprocessor = Language::of(path.as_str()).is_some_and(|it| it.family() == Family::C);
+    let is_directive = |line: &str| has_preprocessor && line.trim_start().starts_with('#');
+    let texts = code.lines().map(|line| if is_directive(line) { "" } else { comment_text(line) });
+    let lines: Vec<_> = (1..).zip(texts).collect();
     let paragraph = |lines: &[(u32, &str)]| {
         let words: Vec<_> = lines.iter().flat_map(|(_, text)| text.split_whitespace()).collect();
         WORDS.contains(&words.len()).then(|| Paragraph { line: lines[0].0, text: words.join(" ") })
@@ -52,12 +55,12 @@ fn paragraphs(code: &str) -> Vec<Paragraph> {
     lines.split(|(_, text)| text.is_empty()).filter_map(paragraph).collect()
 }
 
-/// Empty unless `line` is a comment. A space must follow the marker, unlike in `#include`.
+/// Empty unless `line` is a comment. A space must follow the marker, unlike in `*pointer`.
 fn comment_text(line: &str) -> &str {
     let (marker, text) = line.trim().split_once([' ', '\t']).unwrap_or_default();
     let is_comment =
         ["//", "///", "//!", "/*", "/**", "*", "#", "##", "#:", "--"].contains(&marker);
-    if is_comment { text.trim_end_matches("*/").trim() } else { "" }
+    if is_comment { text.trim_end_matches(['\\', ' ']).trim_end_matches("*/").trim() } else { "" }
 }
 
 impl Paragraph {

@@ -106,7 +106,16 @@ impl Index {
 
     /// Replaces the indexed knowledge with `notes`. Only new and changed records are indexed, in
     /// memory.
-    pub fn with_notes(mut self, notes: &[Note]) -> Result<Self> {
+    pub fn with_notes(self, notes: &[Note]) -> Result<Self> {
+        self.with_some_notes(notes, |_| true)
+    }
+
+    /// Like [`Self::with_notes`], but keeps each stored record whose id `is_replaced` rejects.
+    pub fn with_some_notes(
+        mut self,
+        notes: &[Note],
+        is_replaced: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
         self.catalogs.truncate(1);
         self.segments.retain(|segment| segment.catalog == 0);
         let catalog = &self.catalogs[0];
@@ -116,7 +125,10 @@ impl Index {
             notes.iter().map(|(note, hash)| (&*note.id, *hash)).collect();
         let is_outdated = |slot: &Slot| {
             let row = catalog.rows().get(*slot as usize);
-            !row.is_some_and(|row| missing.remove(&(catalog.path(row), row.hash)))
+            row.is_none_or(|row| {
+                let id = catalog.path(row);
+                is_replaced(id) && !missing.remove(&(id, row.hash))
+            })
         };
         self.outdated = catalog.slots(&catalog.header.notes).filter(is_outdated).collect();
 

@@ -4,7 +4,7 @@
 //! A hook has no time to parse every record. The cache is valid while the knowledge folders and the
 //! cached records' files are unchanged. Every full listing refreshes it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
@@ -40,6 +40,7 @@ struct RecordCache {
     records: Vec<Record>,
     files: BTreeMap<String, PathBuf>,
     conflicted: Vec<PathBuf>,
+    versions: BTreeSet<(String, String)>,
 }
 
 /// The cache as this process last loaded it, so that a prompt parses the file only once.
@@ -69,13 +70,23 @@ impl Knowledge<'_> {
         self.cached_records(is_anchored)
     }
 
-    /// Every deliverable record of a worktree's copy, which searches lay over the shared index.
-    /// `None` for the registered directory. Cheap enough for a hook.
-    pub fn worktree_records(&self) -> Result<Option<Vec<Record>>> {
-        self.project
-            .is_worktree_copy()
-            .then(|| self.cached_records(Record::is_deliverable))
-            .transpose()
+    /// How a worktree's copy differs from the `registered` directory: the id of each record that
+    /// differs, with the copy's own if it has a deliverable one. Cheap enough for a hook.
+    pub fn changed_from(&self, registered: &Knowledge) -> Result<BTreeMap<String, Option<Record>>> {
+        let (ours, theirs) = (self.versions()?, registered.versions()?);
+        let mut changed: BTreeMap<_, _> =
+            theirs.difference(&ours).map(|(id, _)| (id.clone(), None)).collect();
+        for (id, _) in ours.difference(&theirs) {
+            changed.insert(id.clone(), self.find(id)?);
+        }
+        Ok(changed)
+    }
+
+    fn versions(&self) -> Result<BTreeSet<(String, String)>> {
+        match self.valid_cache() {
+            Some(cache) => Ok(cache.versions.clone()),
+            None => Ok(versions_of(&self.list()?.records)),
+        }
     }
 
     /// The record files that hold a merge conflict. Cheap enough for a hook.
@@ -111,13 +122,13 @@ impl Knowledge<'_> {
     pub(super) fn save_cache(&self, stamp: Stamp, listing: &Listing) {
         let all = &listing.records;
         let files = all.iter().map(|record| (record.id.clone(), record.file.clone())).collect();
-        let is_copy = self.project.is_worktree_copy();
-        let records = all.iter().filter(|it| is_copy || is_confirmed_rule(it) || is_anchored(it));
+
+        let records = all.iter().filter(|it| is_confirmed_rule(it) || is_anchored(it));
         let (records, conflicted) = (records.cloned().collect(), listing.conflicted.clone());
-        let new = RecordCache { stamp, records, files, conflicted };
+        let new = RecordCache { stamp, records, files, conflicted, versions: versions_of(all) };
         let is_same = |old: Arc<RecordCache>| {
-            (&old.records, &old.files, &old.conflicted)
-                == (&new.records, &new.files, &new.conflicted)
+            (&old.records, &old.files) == (&new.records, &new.files)
+                && (&old.conflicted, &old.versions) == (&new.conflicted, &new.versions)
         };
         if !self.has_no_folder() && !self.valid_cache().is_some_and(is_same) {
             self.remove_old_worktree_caches();
@@ -139,7 +150,10 @@ impl Knowledge<'_> {
     fn valid_cache(&self) -> Option<Arc<RecordCache>> {
         let is_current = |cache: &Arc<RecordCache>| {
             let is_older = |time| is_clearly_before(time, cache.stamp.taken);
-            let mut files = cache.records.iter().map(|it| &it.file).chain(&cache.conflicted);
+            // Indexing notices an edit by hand, but it does not read a worktree's copy.
+            let unindexed = cache.files.values().filter(|_| self.project.is_worktree_copy());
+            let mut files =
+                cache.records.iter().map(|it| &it.file).chain(&cache.conflicted).chain(unindexed);
             cache.stamp.changed == self.stamp().changed
                 && cache.stamp.changed.iter().filter_map(|(_, time)| *time).all(is_older)
                 && files.all(|file| modified(file).is_some_and(is_older))
@@ -174,6 +188,14 @@ impl Knowledge<'_> {
             }
         }
     }
+}
+
+/// The id of each deliverable record, with a hash of what a search sees of it.
+fn versions_of(records: &[Record]) -> BTreeSet<(String, String)> {
+    let version = |Record { id, title, body, tags, repo, .. }: &Record| {
+        (id.clone(), hash(&format!("{repo:?} {tags:?} {title}\n{body}")))
+    };
+    records.iter().filter(|record| record.is_deliverable()).map(version).collect()
 }
 
 fn is_confirmed_rule(record: &Record) -> bool {

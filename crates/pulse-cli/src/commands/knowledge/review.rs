@@ -11,6 +11,7 @@ use crate::invocation::{Exit, Invocation};
 use crate::terminal::{self, Page, accent, bold, dim};
 
 pub(super) fn review(location: &Location, invocation: &Invocation) -> Result<Exit> {
+    invocation.warn_each(&location.project.knowledge().list()?.problems);
     let queue = location.knowledge_to_review()?;
     if queue.is_empty() {
         return invocation.done(&queue, "Nothing to review");

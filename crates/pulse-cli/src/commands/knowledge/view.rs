@@ -21,7 +21,7 @@ pub(super) fn table(page: &mut Page, records: &[Record]) {
     page.table(["id", "type", "status", "scope", "title"], rows);
     if records.iter().any(Record::is_outdated) {
         page.gap();
-        page.next("See what changed with", "pulse knowledge check");
+        page.next("See what changed with", "pulse knowledge show ID");
     }
 }
 
