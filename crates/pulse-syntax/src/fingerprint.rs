@@ -7,7 +7,7 @@ use tree_sitter::Node;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use crate::chunk::kind_and_reader;
-use crate::language::Reader;
+use crate::language::{Language, Reader};
 use crate::lines::Lines;
 use crate::outline::parsed::{self, DeclarationNode};
 use crate::outline::{ends_with_name, unparsed_sections};
@@ -19,6 +19,9 @@ const LAYOUT_TOKENS: &[&str] = &[",", ";", "(", ")", "\\"];
 /// Nodes that formatters put around a single other node.
 const LAYOUT_NODES: &[&str] =
     &["parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter"];
+
+/// People stored fingerprints of these before they had grammars, so they are hashed as text.
+const HASHED_AS_TEXT: &[&str] = &["Astro", "Dart", "Lua", "Protobuf", "Scala"];
 
 /// Shown, and stored, as sixteen hexadecimal digits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,6 +44,13 @@ pub fn fingerprint(
     symbol: Option<&str>,
 ) -> Option<Fingerprint> {
     let (_, reader) = kind_and_reader(path.as_ref(), text);
+    let as_text = Language::of(path).filter(|it| HASHED_AS_TEXT.contains(&it.name()));
+    as_text
+        .and_then(|_| hash_with(Reader::Keywords, text, symbol))
+        .or_else(|| hash_with(reader, text, symbol))
+}
+
+fn hash_with(reader: Reader, text: &str, symbol: Option<&str>) -> Option<Fingerprint> {
     let lines = Lines::new(text);
     let has_markup = matches!(reader, Reader::Scripts(_)) && symbol.is_none();
     let tree = if has_markup { None } else { reader.parse(&lines, PARSE_TIMEOUT) };
@@ -113,7 +123,9 @@ impl OpenNode {
 }
 
 fn hash_tree(root: Node, source: &str, sites: &[DeclarationNode]) -> u64 {
-    let movable = sites.iter().filter(|site| !site.declaration.kind.is_value());
+    // The order of a returned object's entries can matter.
+    let is_entry = |site: &DeclarationNode| site.is_local && site.node.kind() == "pair";
+    let movable = sites.iter().filter(|site| !site.declaration.kind.is_value() && !is_entry(site));
     let movable: rustc_hash::FxHashSet<_> = movable.map(|site| site.whole.id()).collect();
     let mut stack = vec![OpenNode::default()];
     walk(root, |node, ancestors| {

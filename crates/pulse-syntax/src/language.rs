@@ -15,7 +15,7 @@ use crate::packages::{Ecosystem, Toolchain};
 #[derive(Clone, Copy)]
 pub(crate) enum Reader {
     Parsed(&'static Grammar),
-    /// Only the `<script>` elements are parsed.
+    /// A component file: its `<script>` elements and its frontmatter are parsed.
     Scripts(&'static Grammar),
     Keywords,
     Markdown,
@@ -168,7 +168,15 @@ impl Language {
 }
 
 fn is_cpp(header: &str) -> bool {
-    const OPENINGS: &[&str] = &["\nnamespace ", "\nclass ", "\ntemplate <", "\ntemplate<"];
+    const OPENINGS: &[&str] = &[
+        "\nnamespace ",
+        "\nclass ",
+        "\ntemplate <",
+        "\ntemplate<",
+        "\nUSTRUCT(",
+        "\npublic:",
+        " : public ",
+    ];
     let header = header.as_bytes();
     OPENINGS.iter().any(|opening| {
         header.starts_with(&opening.as_bytes()[1..])

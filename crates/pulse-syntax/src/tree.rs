@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::iter;
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Range, Tree};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Tree};
 
 use crate::chunk::kind_and_reader;
 use crate::grammar::Grammar;
@@ -37,24 +37,45 @@ impl Reader {
 
     /// Returns `None` when there is no grammar, or parsing exceeds `limit` or its budget of steps.
     pub(crate) fn parse(self, lines: &Lines, limit: Duration) -> Option<Tree> {
-        let ranges = if matches!(self, Self::Scripts(_)) { scripts(lines) } else { Vec::new() };
+        let ranges =
+            if matches!(self, Self::Scripts(_)) { scripts(lines.text()) } else { Vec::new() };
         let grammar = self.grammar()?;
-        let text = repaired(grammar, lines);
-        let started = Instant::now();
-        let mut budget = 0..MAX_PROGRESS_CALLS * (text.len() / BUDGET_UNIT_BYTES + 1);
-        let mut check = |_: &ParseState| match budget.next() {
-            Some(_) if started.elapsed() <= limit => ControlFlow::Continue(()),
-            _ => ControlFlow::Break(()),
-        };
-        PARSER.with_borrow_mut(|parser| {
-            // This also forgets a parse that was cut short.
-            parser.set_language(&(grammar.language)()).ok()?;
-            parser.set_included_ranges(&ranges).ok()?;
-            let options = ParseOptions::new().progress_callback(&mut check);
-            let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
-            parser.parse_with_options(&mut read, None, Some(options))
-        })
+        parse_ranges(grammar, lines, &repaired(grammar, lines), &ranges, limit)
     }
+}
+
+/// Parses the `ranges` of `text`, or all of it if there are none. `text` has the offsets of `lines`.
+pub(crate) fn parse_ranges(
+    grammar: &Grammar,
+    lines: &Lines,
+    text: &[u8],
+    ranges: &[Range<usize>],
+    limit: Duration,
+) -> Option<Tree> {
+    let point = |byte| {
+        let row = lines.row_at(byte);
+        Point::new(row, byte - lines.bytes(row..row).start)
+    };
+    let range = |bytes: &Range<usize>| tree_sitter::Range {
+        start_byte: bytes.start,
+        end_byte: bytes.end,
+        start_point: point(bytes.start),
+        end_point: point(bytes.end),
+    };
+    let started = Instant::now();
+    let mut budget = 0..MAX_PROGRESS_CALLS * (text.len() / BUDGET_UNIT_BYTES + 1);
+    let mut check = |_: &ParseState| match budget.next() {
+        Some(_) if started.elapsed() <= limit => ControlFlow::Continue(()),
+        _ => ControlFlow::Break(()),
+    };
+    PARSER.with_borrow_mut(|parser| {
+        // This also forgets a parse that was cut short.
+        parser.set_language(&(grammar.language)()).ok()?;
+        parser.set_included_ranges(&ranges.iter().map(range).collect::<Vec<_>>()).ok()?;
+        let options = ParseOptions::new().progress_callback(&mut check);
+        let mut read = |offset: usize, _| text.get(offset..).unwrap_or_default();
+        parser.parse_with_options(&mut read, None, Some(options))
+    })
 }
 
 /// Parses `text` and nothing more: the baseline that indexing is measured against.
@@ -64,31 +85,24 @@ pub fn parse_only(path: impl AsRef<Path>, text: &str) -> bool {
     reader.parse(&Lines::new(text), PARSE_TIMEOUT).is_some()
 }
 
-/// The content of each `<script>` element. The first range is empty, since tree-sitter would read
-/// an empty list as the whole file.
-fn scripts(lines: &Lines) -> Vec<Range> {
-    let text = lines.text();
-    let point = |byte| {
-        let row = lines.row_at(byte);
-        Point::new(row, byte - lines.bytes(row..row).start)
-    };
-    let mut spans = vec![(0, 0)];
-    let mut rest = text;
+/// Astro's frontmatter, and the content of each `<script>` element. The first range may be empty,
+/// since tree-sitter would read an empty list as the whole file.
+fn scripts(text: &str) -> Vec<Range<usize>> {
+    let frontmatter = text.trim_start().strip_prefix("---").and_then(|inside| {
+        let start = text.len() - inside.len();
+        Some(start..start + inside.find("\n---")? + 1)
+    });
+    let mut spans = Vec::from([frontmatter.unwrap_or_default()]);
+    let mut rest = &text[spans[0].end..];
     while let Some((_, element)) = rest.split_once("<script")
         && let Some((_, inside)) = element.split_once('>')
         && let Some((script, after)) = inside.split_once("</script")
     {
         let start = text.len() - inside.len();
-        spans.push((start, start + script.len()));
+        spans.push(start..start + script.len());
         rest = after;
     }
-    let range = |(start_byte, end_byte)| Range {
-        start_byte,
-        end_byte,
-        start_point: point(start_byte),
-        end_point: point(end_byte),
-    };
-    spans.into_iter().map(range).collect()
+    spans
 }
 
 /// Visits `root` and what is below it in the order of the text. `visit` is given each node with

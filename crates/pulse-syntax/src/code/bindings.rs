@@ -53,6 +53,27 @@ impl Lowering<'_> {
         self.code.wildcards.push(module);
     }
 
+    /// Makes `value` the module itself, as `module.exports = value` does.
+    pub(crate) fn export_whole(&mut self, value: TermId) {
+        self.code.exports.push(("default".to_owned(), value));
+        self.code.wildcards.push(value);
+    }
+
+    /// Adds a string to the values that a local variable may have, as each branch of an `if` does.
+    pub(crate) fn reassign(&mut self, name: Node, value: TermId) {
+        let (text, at) = (name.text(self.source), name.start_byte());
+        let Some(BindingTarget::Local(old)) = self.code.lookup(text, at) else { return };
+        if !matches!(self.code[value].form, Form::Text(_) | Form::Join(_)) {
+            return;
+        }
+        let value =
+            Some(self.add(Form::Either(old.value.into_iter().chain([value]).collect()), name));
+        let mut bindings = self.code.bindings.get_mut(text).into_iter().flatten();
+        if let Some(binding) = bindings.rfind(|binding| binding.scope.contains(&at)) {
+            binding.bound = BindingTarget::Local(TypeAndValue { value, ..old });
+        }
+    }
+
     fn bind_name(&mut self, name: &str, bound: BindingTarget, from: usize) {
         let scope = self.scopes.last();
         let skips_functions =
@@ -139,7 +160,7 @@ impl Lowering<'_> {
         }
         let takes_all = match whole.kind() {
             // Go's `cart, err := load()`, and Rust's `Some(cart)`.
-            "expression_list" | "tuple_struct_pattern" => position == 0,
+            "expression_list" | "variable_list" | "tuple_struct_pattern" => position == 0,
             kind => kind.ends_with("declarator") || name.byte_range() == whole.byte_range(),
         };
         if takes_all { content } else { TypeAndValue::default() }

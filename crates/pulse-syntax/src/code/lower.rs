@@ -7,34 +7,13 @@ use tree_sitter::{Node, Tree};
 
 use super::{Code, Definition, Form, Term, TermId, TypeAndValue};
 use crate::grammar::{Grammar, Shape};
-use crate::lines::{Lines, line_number};
+use crate::lines::line_number;
 use crate::outline::parsed::DeclarationNode;
 use crate::tree::{Navigate, walk};
 
 /// Operators whose result is one of their operands, and those that concatenate strings.
 const CHOICE_OPERATORS: &[&str] = &["||", "??", "?:", "or", "|"];
-const CONCAT_OPERATORS: &[&str] = &["+", ".", "<>"];
-
-pub(super) fn lower<'a>(
-    grammar: &'a Grammar,
-    tree: &Tree,
-    lines: &Lines<'a>,
-    sites: Vec<DeclarationNode>,
-) -> Code {
-    let mut lowering = Lowering::new(grammar, lines.text(), sites);
-    let mut open: Vec<Node> = Vec::new();
-    walk(tree.root_node(), |node, ancestors| {
-        for closed in open.drain(ancestors.len()..).rev() {
-            lowering.leave(closed);
-        }
-        open.push(node);
-        node.is_named() && lowering.enter(node, ancestors)
-    });
-    for closed in open.into_iter().rev() {
-        lowering.leave(closed);
-    }
-    lowering.code
-}
+const CONCAT_OPERATORS: &[&str] = &["+", ".", "..", "<>"];
 
 /// A function, a class's body or a block that the walk is inside.
 pub(super) struct Scope {
@@ -62,7 +41,7 @@ pub(crate) struct Lowering<'a> {
 }
 
 impl<'a> Lowering<'a> {
-    fn new(grammar: &'a Grammar, source: &'a str, sites: Vec<DeclarationNode>) -> Self {
+    pub(super) fn new(grammar: &'a Grammar, source: &'a str, sites: Vec<DeclarationNode>) -> Self {
         let name_ends: Vec<_> = sites.iter().map(|site| site.name_bytes.end).collect();
         let declaring = sites.iter().enumerate().filter(|(_, site)| !site.is_extension);
         let definition_at_name =
@@ -84,6 +63,21 @@ impl<'a> Lowering<'a> {
             definition_at_name,
             name_ends,
             type_bytes: 0..0,
+        }
+    }
+
+    pub(super) fn lower(&mut self, grammar: &'a Grammar, tree: &Tree) {
+        self.grammar = grammar;
+        let mut open: Vec<Node> = Vec::new();
+        walk(tree.root_node(), |node, ancestors| {
+            for closed in open.drain(ancestors.len()..).rev() {
+                self.leave(closed);
+            }
+            open.push(node);
+            node.is_named() && self.enter(node, ancestors)
+        });
+        for closed in open.into_iter().rev() {
+            self.leave(closed);
         }
     }
 
@@ -178,10 +172,12 @@ impl<'a> Lowering<'a> {
                 let one = self.term(arguments).map(|term| vec![term]);
                 Form::Index { base, arguments: one.unwrap_or_else(|| self.each_part(arguments)) }
             }
-            Shape::Pair(key, value) => Form::Pair {
-                key: node.at(key)?.text(self.source).trim_matches(['"', '\'', ':', ' ']).to_owned(),
-                value: self.term_or_other(node.at(value)?),
-            },
+            Shape::Pair(key, value) => {
+                let (key, value) = (node.at(key)?, self.term_or_other(node.at(value)?));
+                self.attach(key, TypeAndValue::untyped(value));
+                let key = key.text(self.source).trim_matches(['"', '\'', ':', ' ']).to_owned();
+                Form::Pair { key, value }
+            }
             Shape::Operator => self.operation(node)?,
             statement => {
                 self.finish_statement(node, statement);
@@ -289,7 +285,11 @@ impl<'a> Lowering<'a> {
     pub(crate) fn call(&mut self, node: Node, callee: TermId, arguments: &str) -> TermId {
         let arguments = node.at(arguments).map(|list| self.each_part(list)).unwrap_or_default();
         let line = self.code[callee].line;
-        self.push(Term { form: Form::Call { callee, arguments }, line, bytes: node.byte_range() })
+        self.code.push(Term {
+            form: Form::Call { callee, arguments },
+            line,
+            bytes: node.byte_range(),
+        })
     }
 
     fn function(&mut self, node: Node, returns: &str) -> TermId {
@@ -297,14 +297,26 @@ impl<'a> Lowering<'a> {
         returned.extend(self.term_at(node, "body"));
         let value = (!returned.is_empty()).then(|| self.add(Form::Either(returned), node));
         let returns = TypeAndValue { declared_type: self.term_at(node, returns), value };
-        let function = self.add(Form::Function { returns }, node);
+        let parameters = self.parameter_names(node);
+        let function = self.add(Form::Function { parameters, returns }, node);
         if let Some(&index) = self.definition_at_node.get(&node.id()) {
             // A getter is used like a field.
+            let is_getter = node.has_token("get")
+                || node.at("signature/getter_signature|getter_signature").is_some();
             self.code.definitions[index].content =
-                if node.has_token("get") { returns } else { TypeAndValue::untyped(function) };
+                if is_getter { returns } else { TypeAndValue::untyped(function) };
         }
         self.code.functions.push(node.byte_range());
         function
+    }
+
+    fn parameter_names(&self, function: Node) -> Vec<String> {
+        const LISTS: &str =
+            "parameters|function_value_parameters|signature/parameters|signature/^/parameters";
+        let list = function.at(LISTS).into_iter().flat_map(Navigate::parts);
+        let names = function.at("parameter").into_iter().chain(list);
+        let names = names.filter_map(|it| it.at("pattern|name|^|.")).map(|it| it.text(self.source));
+        names.filter(|name| !self.grammar.this_words.contains(name)).map(str::to_owned).collect()
     }
 
     fn operation(&mut self, node: Node) -> Option<Form> {
@@ -381,16 +393,11 @@ impl<'a> Lowering<'a> {
         let start = self.code[object].bytes.start.min(at.start_byte());
         let line = line_number(at.start_position().row);
         let form = Form::Member { object, name: name.to_owned() };
-        self.push(Term { form, line, bytes: start..at.end_byte() })
+        self.code.push(Term { form, line, bytes: start..at.end_byte() })
     }
 
     pub(crate) fn add(&mut self, form: Form, node: Node) -> TermId {
         let line = line_number(node.start_position().row);
-        self.push(Term { form, line, bytes: node.byte_range() })
-    }
-
-    fn push(&mut self, term: Term) -> TermId {
-        self.code.terms.push(term);
-        TermId(self.code.terms.len() as u32 - 1)
+        self.code.push(Term { form, line, bytes: node.byte_range() })
     }
 }

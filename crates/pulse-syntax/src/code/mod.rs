@@ -5,7 +5,9 @@
 //! Building it costs about as much as a parse, so it is built on demand and never while indexing.
 
 mod bindings;
+mod components;
 pub(crate) mod lower;
+mod markup;
 mod strings;
 
 use std::ops::{Index, Range};
@@ -13,7 +15,10 @@ use std::path::Path;
 
 use rustc_hash::FxHashMap;
 
+use self::lower::Lowering;
 use crate::chunk::kind_and_reader;
+use crate::language::Reader;
+use crate::languages::TSX;
 use crate::lines::Lines;
 use crate::outline::parsed;
 use crate::tree::PARSE_TIMEOUT;
@@ -55,6 +60,8 @@ pub enum Form {
     /// An element of a collection, as a loop variable gets it.
     Item(TermId),
     Function {
+        /// The text of each parameter's name or pattern.
+        parameters: Vec<String>,
         returns: TypeAndValue,
     },
     Text(String),
@@ -150,25 +157,54 @@ pub struct Code {
     terms: Vec<Term>,
     bindings: FxHashMap<String, Vec<Binding>>,
     functions: Vec<Range<usize>>,
+    /// The expressions in a component's markup, in order.
+    markup: Vec<Range<usize>>,
 }
 
 impl Code {
     /// Reads `text`. A file with no grammar, or one that takes too long, has only its declarations.
     pub fn read(path: impl AsRef<Path>, text: &str) -> Self {
-        let (_, reader) = kind_and_reader(path.as_ref(), text);
-        let lines = Lines::new(text);
-        match reader.grammar().zip(reader.parse(&lines, PARSE_TIMEOUT)) {
+        let (path, lines) = (path.as_ref(), Lines::new(text));
+        let (_, reader) = kind_and_reader(path, text);
+        let parsed = reader.grammar().zip(reader.parse(&lines, PARSE_TIMEOUT));
+        let mut lowering = match &parsed {
             Some((grammar, tree)) => {
-                lower::lower(grammar, &tree, &lines, parsed::sites(grammar, &tree, &lines))
+                let mut lowering =
+                    Lowering::new(grammar, text, parsed::sites(grammar, tree, &lines));
+                lowering.lower(grammar, tree);
+                lowering
             }
             None => {
-                let declarations = outline::unparsed_sections(reader, &lines).into_iter();
+                let mut lowering = Lowering::new(&TSX, text, Vec::new());
                 let define = |section: outline::Section| {
                     Some(Definition::new(section.declaration?, lines.bytes(section.rows)))
                 };
-                Self { definitions: declarations.filter_map(define).collect(), ..Self::default() }
+                let sections = outline::unparsed_sections(reader, &lines).into_iter();
+                lowering.code.definitions = sections.filter_map(define).collect();
+                lowering
             }
+        };
+        // Nodes are known by their addresses, so every tree must live until all are lowered.
+        let markup = components::parse_markup(path, &lines);
+        for (bytes, tree) in &markup {
+            lowering.lower(&TSX, tree);
+            lowering.code.markup.push(bytes.clone());
         }
+        if matches!(reader, Reader::Scripts(_)) {
+            lowering.code.define_component(path, &lines);
+        }
+        lowering.code
+    }
+
+    fn push(&mut self, term: Term) -> TermId {
+        self.terms.push(term);
+        TermId(self.terms.len() as u32 - 1)
+    }
+
+    /// Whether the byte offset `at` is in an expression of a component's markup.
+    pub fn is_in_markup(&self, at: usize) -> bool {
+        let next = self.markup.partition_point(|bytes| bytes.end <= at);
+        self.markup.get(next).is_some_and(|bytes| bytes.contains(&at))
     }
 
     /// Every term, children before their parents.

@@ -1,16 +1,22 @@
 //! C and C++ share their rules; a rule for a node that one grammar lacks never matches.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use regex::Regex;
 use tree_sitter::Node;
 
 use crate::DeclarationKind::{self, *};
 use crate::code::TermId;
 use crate::code::lower::Lowering;
 use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::lines::Lines;
 use crate::packages::Toolchain;
 use crate::tree::Navigate;
 
 pub(crate) static C: Grammar = grammar(|| tree_sitter_c::LANGUAGE.into());
-pub(crate) static CPP: Grammar = grammar(|| tree_sitter_cpp::LANGUAGE.into());
+pub(crate) static CPP: Grammar =
+    Grammar { repair: Some(blank_class_macros), ..grammar(|| tree_sitter_cpp::LANGUAGE.into()) };
 
 const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
     Grammar {
@@ -75,6 +81,40 @@ const SHAPES: Shapes = &[
     ("type_qualifier", Shape::Ignored),
     ("preproc_include", Shape::Import(include)),
 ];
+
+/// The grammar takes `class SHIPS_API Hull : Actor {` for a function, and loses the member that
+/// follows a marker of Unreal or Qt. Blanks those macros.
+fn blank_class_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
+    const IN_HEAD: &str = r"(?x)\A(?:class|struct)\ +((?:[A-Z][A-Z0-9_]+(?:\([^()\n]*\))?\ +)+)
+        ([A-Za-z_]\w*)(?:\ +final)?\s*(?::[^:]|\{)";
+    const MARKERS: &[&str] = &[
+        "GENERATED_",
+        "Q_GADGET",
+        "Q_OBJECT",
+        "Q_PROPERTY(",
+        "UCLASS(",
+        "UENUM(",
+        "UFUNCTION(",
+        "UINTERFACE(",
+        "UPROPERTY(",
+        "USTRUCT(",
+    ];
+    static HEAD: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(IN_HEAD).expect("the pattern is valid"));
+    for row in 0..lines.count() {
+        let (text, start) =
+            (lines.row(row).trim_start(), lines.bytes(row..row).start + lines.indent(row));
+        let is_alone = text.ends_with(')') || !text.contains([' ', '(', ',']);
+        if is_alone && MARKERS.iter().any(|marker| text.starts_with(marker)) {
+            bytes.to_mut()[start..start + text.len()].fill(b' ');
+        } else if (text.starts_with("class ") || text.starts_with("struct "))
+            && let Some(head) = HEAD.captures(&lines.text()[start..])
+            && let Some(macros) = head.get(1).filter(|_| &head[2] != "final")
+        {
+            bytes.to_mut()[start + macros.start()..start + macros.end()].fill(b' ');
+        }
+    }
+}
 
 /// The innermost name of a node's declarator, and whether it declares a function.
 fn declared_name(node: Node) -> Option<(Node, bool)> {

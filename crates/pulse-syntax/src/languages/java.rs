@@ -2,13 +2,13 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
-use crate::grammar::{Grammar, Rule, Shape, Shapes, declares};
+use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
 pub(crate) static JAVA: Grammar = Grammar {
     bare_parameters: "parameters",
-    opaque: &["import_declaration", "modifiers", "block", "formal_parameters"],
+    opaque: &["import_declaration", "modifiers", "block"],
     wrappers: &["field_declaration", "constant_declaration"],
     ..Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
 };
@@ -24,6 +24,7 @@ const RULES: &[Rule] = &[
     declares("method_declaration", Method, "name"),
     declares("constructor_declaration", Method, "name"),
     declares("variable_declarator", Variable, "name"),
+    custom("formal_parameter", record_component).entered(false),
 ];
 
 const SHAPES: Shapes = &[
@@ -57,6 +58,11 @@ const SHAPES: Shapes = &[
     ("package_declaration", Shape::Import(package)),
     ("import_declaration", Shape::Import(import)),
 ];
+
+fn record_component<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
+    context.ancestor(2).filter(|owner| owner.kind() == "record_declaration")?;
+    context.declares(Field, "name")
+}
 
 pub(super) fn package(code: &mut Lowering, node: Node) -> Option<()> {
     code.code.package = Some(node.at("$")?.text(code.source).to_owned());

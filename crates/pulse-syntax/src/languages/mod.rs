@@ -5,20 +5,25 @@
 
 mod c;
 mod c_sharp;
+mod dart;
 mod elixir;
 mod go;
 mod java;
 mod javascript;
 mod kotlin;
+mod lua;
 mod php;
+mod protobuf;
 mod python;
 mod ruby;
 mod rust;
+mod scala;
 mod shell;
 mod sql;
 mod swift;
 mod terraform;
 
+pub(crate) use self::javascript::TSX;
 use crate::ChunkKind::{Config, Doc, Source};
 use crate::language::{Reader, Row, by_keywords, component, parsed, row};
 
@@ -31,8 +36,7 @@ pub(crate) static LANGUAGES: &[Row] = &[
         .with(&javascript::TOOLCHAIN),
     parsed("TypeScript", Family::JavaScript, &javascript::TYPESCRIPT, "*.ts *.mts *.cts")
         .with(&javascript::TOOLCHAIN),
-    parsed("TypeScript", Family::JavaScript, &javascript::TSX, "*.tsx")
-        .with(&javascript::TOOLCHAIN),
+    parsed("TypeScript", Family::JavaScript, &TSX, "*.tsx").with(&javascript::TOOLCHAIN),
     parsed("Go", Family::Go, &go::GO, "*.go").with(&go::TOOLCHAIN),
     parsed("Rust", Family::Rust, &rust::RUST, "*.rs").with(&rust::TOOLCHAIN),
     parsed("C#", Family::CSharp, &c_sharp::C_SHARP, "*.cs *.csx").with(&c_sharp::TOOLCHAIN),
@@ -49,13 +53,16 @@ pub(crate) static LANGUAGES: &[Row] = &[
         .with(&terraform::TOOLCHAIN),
     parsed("Shell", Family::Shell, &shell::SHELL, "*.sh *.bash *.zsh *.ksh *.bats"),
     parsed("Swift", Family::Swift, &swift::SWIFT, "*.swift").with(&swift::TOOLCHAIN),
+    parsed("Dart", Family::Dart, &dart::DART, "*.dart"),
+    parsed("Scala", Family::Jvm, &scala::SCALA, "*.scala *.sc"),
+    parsed("Lua", Family::Lua, &lua::LUA, "*.lua"),
+    parsed("Protobuf", Family::Protobuf, &protobuf::PROTOBUF, "*.proto"),
+    component("Astro", &javascript::TYPESCRIPT, "*.astro"),
     component("Svelte", &javascript::TYPESCRIPT, "*.svelte").with(&javascript::TOOLCHAIN),
     component("Vue", &javascript::TYPESCRIPT, "*.vue").with(&javascript::TOOLCHAIN),
-    by_keywords("Astro", "*.astro"),
     by_keywords("Clojure", "*.clj *.cljs *.cljc"),
     by_keywords("Crystal", "*.cr"),
     by_keywords("Cython", "*.pyx *.pxd"),
-    by_keywords("Dart", "*.dart"),
     by_keywords("Elm", "*.elm"),
     by_keywords("Erlang", "*.erl *.hrl"),
     by_keywords("F#", "*.fs *.fsx"),
@@ -68,7 +75,6 @@ pub(crate) static LANGUAGES: &[Row] = &[
     by_keywords("Haskell", "*.hs"),
     by_keywords("Julia", "*.jl"),
     by_keywords("Lisp", "*.el *.lisp *.scm *.rkt"),
-    by_keywords("Lua", "*.lua"),
     by_keywords("Nim", "*.nim"),
     by_keywords("Nix", "*.nix"),
     by_keywords("Objective-C", "*.m *.mm"),
@@ -76,9 +82,7 @@ pub(crate) static LANGUAGES: &[Row] = &[
     by_keywords("Perl", "*.pl *.pm"),
     by_keywords("PowerShell", "*.ps1 *.psm1"),
     by_keywords("Prisma", "*.prisma"),
-    by_keywords("Protobuf", "*.proto"),
     by_keywords("R", "*.r"),
-    by_keywords("Scala", "*.scala *.sc"),
     by_keywords("Shader", "*.glsl *.hlsl *.wgsl"),
     by_keywords("Solidity", "*.sol"),
     by_keywords("Thrift", "*.thrift"),
@@ -152,6 +156,9 @@ pub enum Family {
     Elixir,
     Swift,
     C,
+    Dart,
+    Lua,
+    Protobuf,
     Sql,
     Terraform,
     Shell,
@@ -162,16 +169,25 @@ pub enum Family {
 impl Family {
     /// True if names are looked up by namespace, not by the file that declares them.
     pub fn has_namespaces(self) -> bool {
-        !matches!(self, Self::JavaScript | Self::Python | Self::Go | Self::Rust | Self::Other)
+        !matches!(
+            self,
+            Self::JavaScript
+                | Self::Python
+                | Self::Go
+                | Self::Rust
+                | Self::Dart
+                | Self::Lua
+                | Self::Other
+        )
     }
 
     /// True if a method can use its type's members without `this.`.
     pub fn has_implicit_this(self) -> bool {
-        matches!(self, Self::Jvm | Self::CSharp | Self::Ruby | Self::Swift | Self::C)
+        matches!(self, Self::Jvm | Self::CSharp | Self::Ruby | Self::Swift | Self::C | Self::Dart)
     }
 
     /// True if a qualified name means the same declaration in every repository.
     pub fn shares_names_across_repos(self) -> bool {
-        matches!(self, Self::Jvm | Self::CSharp | Self::Php | Self::Elixir)
+        matches!(self, Self::Jvm | Self::CSharp | Self::Php | Self::Elixir | Self::Protobuf)
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct DeclarationNode<'t> {
     /// The index of the enclosing declaration.
     pub(crate) parent: Option<usize>,
     pub(crate) depth: usize,
+    /// Inside a function.
+    pub(crate) is_local: bool,
     /// Adds members to a type that is declared elsewhere, as an `impl` block does.
     pub(crate) is_extension: bool,
 }
@@ -124,7 +126,16 @@ impl<'t> Walker<'_, 't> {
         };
         let (node, name_bytes, is_extension) =
             (extent, declared.name_bytes.clone(), declared.is_extension);
-        DeclarationNode { declaration, node, whole, name_bytes, parent, depth, is_extension }
+        DeclarationNode {
+            declaration,
+            node,
+            whole,
+            name_bytes,
+            parent,
+            depth,
+            is_local: context.is_local,
+            is_extension,
+        }
     }
 
     /// A wrapper that several declarations share belongs to the first.

@@ -61,6 +61,12 @@ fn headings_and_keys_are_symbols_too() {
 }
 
 #[test]
+fn a_symbol_that_only_a_grammar_finds_has_a_fingerprint() {
+    let cart = |total: u32| format!("class Cart {{\n  int total() => {total};\n}}\n");
+    assert!(!is_same("a.dart", Some("Cart.total"), &cart(1), &cart(2)));
+}
+
+#[test]
 fn a_symbol_that_is_gone_has_no_fingerprint() {
     assert_eq!(fingerprint("a.py", "def refresh(): pass\n", Some("fresh")), None);
 }

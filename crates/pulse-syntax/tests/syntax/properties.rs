@@ -149,7 +149,8 @@ fn utf16_decodes_like_utf8() {
 fn every_name_in_the_code_is_in_the_text() {
     for (seed, name, text) in damaged_files() {
         let code = Code::read(&name, &text);
-        for (_, term) in code.terms() {
+        // A component is named by its file, and that name stands past the end of the text.
+        for (_, term) in code.terms().filter(|(_, term)| term.bytes.start < text.len()) {
             let written = text.get(term.bytes.clone()).unwrap_or_default();
             let name = term.form.name().filter(|name| *name != "default");
             assert!(name.is_none_or(|name| written.contains(name)), "seed {seed}: {term:?}");

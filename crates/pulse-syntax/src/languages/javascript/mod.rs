@@ -91,7 +91,10 @@ const SHAPES: Shapes = &[
     ("array object array_type object_type", Shape::List),
     ("pair", Shape::Pair("key", "value")),
     ("property_signature", Shape::Custom(property)),
-    ("variable_declarator public_field_definition", Shape::Bind("name", "type", "value")),
+    (
+        "variable_declarator public_field_definition enum_assignment",
+        Shape::Bind("name", "type", "value"),
+    ),
     ("field_definition", Shape::Bind("property", "", "value")),
     ("required_parameter optional_parameter", Shape::Bind("pattern", "type", "value")),
     ("type_alias_declaration", Shape::Bind("name", "value", "")),
@@ -197,9 +200,27 @@ fn bare_enum_member<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
     (context.ancestor(1)?.kind() == "enum_body").then(|| context.named(Constant, context.node))
 }
 
-/// Inside a function, such a pair is nearly always a callback.
+/// Inside a function, such a pair is nearly always a callback, unless its object is returned.
 fn function_property<'a>(context: &NodeContext<'a, '_>) -> Option<Declared<'a>> {
-    let value = context.node.child_by_field_name("value").filter(|_| !context.is_local)?;
+    let is_returned = || {
+        let is_passed_through = |kind: &&str| {
+            matches!(
+                *kind,
+                "object"
+                    | "pair"
+                    | "parenthesized_expression"
+                    | "as_expression"
+                    | "satisfies_expression"
+            )
+        };
+        let mut around = context.ancestors.iter().rev().map(Node::kind);
+        matches!(
+            around.find(|kind| !is_passed_through(kind)),
+            Some("return_statement" | "arrow_function")
+        )
+    };
+    let value =
+        context.node.child_by_field_name("value").filter(|_| !context.is_local || is_returned())?;
     kind_of(value, context.source).and_then(|_| context.declares(Method, "key"))
 }
 
@@ -241,9 +262,9 @@ fn property(code: &mut Lowering, node: Node) -> Option<TermId> {
 fn assignment(code: &mut Lowering, node: Node) -> Option<TermId> {
     let (target, value) = (node.at("left")?, code.term_at(node, "right")?);
     if target.text(code.source) == "module.exports" {
-        code.code.exports.push(("default".to_owned(), value));
-        code.code.wildcards.push(value);
+        code.export_whole(value);
     }
+    code.reassign(target, value);
     code.attach(target, TypeAndValue::untyped(value));
     Some(value)
 }
