@@ -11,7 +11,7 @@ use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 /// The most files parsed for one name, which bounds time and memory.
 const MAX_FILES: usize = 4000;
 /// How many renaming re-exports are followed.
-const MAX_RENAMES: usize = 3;
+const MAX_RENAMES: usize = 5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Use<'w> {
@@ -21,6 +21,8 @@ pub(crate) struct Use<'w> {
     pub(crate) target: Option<Symbol<'w>>,
     /// True if scope, imports or types resolve it; false if only the name matches.
     pub(crate) is_confident: bool,
+    /// True if only the name matches because an import leads to no file.
+    pub(crate) has_unresolved_import: bool,
 }
 
 /// The parsed files that contain some names.
@@ -37,6 +39,10 @@ impl<'w> Resolver<'w> {
         };
         let mut files =
             self.codebase.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
+        // A component is named by its file, whose text need not hold that name.
+        let components =
+            self.codebase.files.iter().filter(|it| it.is_component() && names.contains(&it.stem()));
+        files.extend(components.filter(|it| !files.contains(it)).collect::<Vec<_>>());
         let (count, listed) = (files.len(), names.join(", "));
         let warning = (count > MAX_FILES).then(|| {
             format!("{count} files mention {listed}; only the first {MAX_FILES} were read")
@@ -58,7 +64,13 @@ impl<'w> Resolver<'w> {
         names: &[&str],
         mut files: Vec<&'w File>,
     ) -> Vec<Use<'w>> {
-        let mut words: FxHashSet<&str> = names.iter().copied().collect();
+        let accessors: Vec<_> = targets.iter().flat_map(|target| target.accessor_names()).collect();
+        let accessors: Vec<_> = accessors.iter().map(String::as_str).collect();
+        let mut words: FxHashSet<&str> = names.iter().chain(&accessors).copied().collect();
+        // The caller may have left out a target's own file, which can export it under a new name.
+        let left_out: Vec<_> =
+            targets.iter().map(|it| it.file).filter(|it| !files.contains(it)).collect();
+        files.extend(left_out.iter().chain(&self.mentions(&accessors).files));
         let mut uses = Vec::new();
         let mut read = FxHashSet::default();
         for _ in 0..MAX_RENAMES {
@@ -79,12 +91,16 @@ impl<'w> Resolver<'w> {
                 .iter()
                 .map(|(file, alias)| if *alias == "default" { module_name(file) } else { alias })
                 .collect();
+            if searched.is_empty() {
+                break;
+            }
             files = self.mentions(&searched).files;
             // A file that was read before the new name was known may use it.
             for file in &files {
                 read.remove(&file.id);
             }
         }
+        uses.retain(|it| !left_out.contains(&it.file));
         uses.sort_by_key(|it| (it.file.id, it.line, !it.is_confident));
         uses.dedup_by_key(|it| (it.file.id, it.line));
         uses
@@ -100,8 +116,11 @@ impl<'w> Resolver<'w> {
         let renames = |&(alias, id): &(&str, _)| {
             let original = Expression { file, id };
             !known.contains(alias)
-                && original.form().name().is_some_and(|name| known.contains(name))
-                && matches!(self.resolve(original), Resolution::Symbol(found) if is_among(found, targets))
+                && original.name().is_some_and(|name| known.contains(name))
+                && match self.resolve(original) {
+                    Resolution::Symbol(found) => is_among(found, targets),
+                    _ => self.unresolved_name(original).is_some_and(|name| name != "default"),
+                }
         };
         file.code().aliases().filter(renames).map(|(alias, _)| alias).collect()
     }
@@ -113,12 +132,14 @@ impl<'w> Resolver<'w> {
         names: &[&str],
         is_wanted: impl Fn(&str) -> bool,
     ) -> Vec<Use<'w>> {
-        if file.family == Family::Other {
+        if file.family == Family::Other && self.angular_component(file, 0).is_none() {
             return uses_by_word(file, targets, names);
         }
         let classify = |expression: Expression<'w>| {
-            let name = expression.form().name().filter(|name| is_wanted(name))?;
-            let mut same_named = targets.iter().copied().filter(|target| target.name() == name);
+            let name = expression.name().filter(|name| is_wanted(name))?;
+            let imported_name = self.unresolved_name(expression);
+            let original = imported_name.unwrap_or(name);
+            let mut same_named = targets.iter().copied().filter(|it| it.answers_to(original, file));
             let (target, is_confident) = match self.resolve(expression) {
                 Resolution::Symbol(found) if is_among(found, targets) => (Some(found), true),
                 Resolution::Symbol(found) => {
@@ -128,13 +149,25 @@ impl<'w> Resolver<'w> {
                 Resolution::Unknown => {
                     (Some(same_named.find(|it| could_mean(expression, *it))?), false)
                 }
+                // An object's entry, or a variable taken from one, that holds the function.
+                Resolution::Local(..) => {
+                    let found = self.passed_on(expression).filter(|it| it.kind().is_callable())?;
+                    (Some(same_named.find(|it| it.is_same_as(found))?), false)
+                }
                 _ => return None,
             };
             let line = expression.term().line;
             let is_definition = targets
                 .iter()
                 .any(|it| it.file == file && it.declaration().line == line && it.name() == name);
-            (!is_definition).then_some(Use { file, line, target, is_confident })
+            let has_unresolved_import = imported_name.is_some();
+            (!is_definition).then_some(Use {
+                file,
+                line,
+                target,
+                is_confident,
+                has_unresolved_import,
+            })
         };
         Expression::all_in(file).filter_map(classify).collect()
     }
@@ -146,9 +179,11 @@ fn is_among(found: Symbol, targets: &[Symbol]) -> bool {
 
 /// Whether an unresolved name could refer to `target`, judging by its language and form.
 fn could_mean(expression: Expression, target: Symbol) -> bool {
-    let family = expression.file.family;
+    let is_markup = expression.file.code().is_in_markup(expression.term().bytes.start);
+    let family = if is_markup { Family::JavaScript } else { expression.file.family };
     // Protobuf messages and SQL tables are used from any language.
-    let is_language_neutral = matches!(target.file.family, Family::Other | Family::Sql);
+    let is_language_neutral =
+        matches!(target.file.family, Family::Other | Family::Protobuf | Family::Sql);
     let is_top_level = target.qualified_name() == target.name();
     let is_bare = matches!(expression.form(), Form::Name(_));
     is_language_neutral
@@ -166,7 +201,13 @@ fn uses_by_word<'w>(file: &'w File, targets: &[Symbol<'w>], names: &[&str]) -> V
     let lines =
         (1..).zip(text.lines()).filter(|(line, text)| words.is_match(text) && !defines(*line));
     lines
-        .map(|(line, _)| Use { file, line, target: targets.first().copied(), is_confident: false })
+        .map(|(line, _)| Use {
+            file,
+            line,
+            target: targets.first().copied(),
+            is_confident: false,
+            has_unresolved_import: false,
+        })
         .collect()
 }
 

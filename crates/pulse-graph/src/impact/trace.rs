@@ -20,12 +20,14 @@ pub(super) struct Trace<'a, 'w> {
     touched: Vec<(&'w File, RangeInclusive<u32>)>,
     /// Functions that use what changed, whose own callers are still to be found.
     callers: Vec<Symbol<'w>>,
+    /// The declarations whose uses have been listed.
+    traced: Vec<Symbol<'w>>,
 }
 
 impl<'a, 'w> Trace<'a, 'w> {
     pub(super) fn new(resolver: &'a Resolver<'w>) -> Self {
         let impact = Impact { warnings: resolver.codebase.warnings.clone(), ..Impact::default() };
-        Self { resolver, impact, touched: Vec::new(), callers: Vec::new() }
+        Self { resolver, impact, touched: Vec::new(), callers: Vec::new(), traced: Vec::new() }
     }
 
     /// Takes `symbols` as targets, and finds their uses in `files`.
@@ -48,16 +50,23 @@ impl<'a, 'w> Trace<'a, 'w> {
 
     pub(super) fn uses(&mut self, symbols: &[Symbol<'w>], files: &[&'w File], by_name_too: bool) {
         let names: Vec<_> = symbols.iter().map(|symbol| symbol.name()).collect();
+        let mut second_names = Vec::new();
+        self.traced.extend(symbols);
         for found in self.resolver.uses(symbols, &names, files.to_vec()) {
-            let Some(target) = found.target.filter(|_| found.is_confident || by_name_too) else {
-                continue;
-            };
+            let is_listed = found.is_confident || by_name_too || found.has_unresolved_import;
+            let Some(target) = found.target.filter(|_| is_listed) else { continue };
             let verb = if found.is_confident { "uses" } else { "may use" };
             let via = format!("{verb} {}", target.qualified_name());
             self.affect(found.file, found.line, via, found.is_confident);
             if found.is_confident {
                 self.spread_to(found.file, found.line);
+                second_names.extend(self.resolver.second_names(found.file, found.line, target));
             }
+        }
+        second_names.retain(|it| !self.traced.contains(it));
+        if !second_names.is_empty() {
+            let names: Vec<_> = second_names.iter().map(|it| it.name()).collect();
+            self.uses(&second_names, &self.resolver.mentions(&names).files, by_name_too);
         }
     }
 

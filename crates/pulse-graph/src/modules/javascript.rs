@@ -1,5 +1,4 @@
-//! Resolves JavaScript imports: relative paths, `tsconfig.json` paths, and the project's own
-//! packages.
+//! Resolves JavaScript imports: relative paths, aliases, and the project's own packages.
 
 use std::rc::Rc;
 
@@ -12,11 +11,10 @@ use super::{Modules, subpath};
 use crate::codebase::{File, ancestors, join};
 
 const SOURCE_ENDINGS: &[&str] =
-    &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts"];
+    &[".ts", ".tsx", ".js", ".jsx", ".mts", ".mjs", ".cts", ".cjs", ".d.ts", ".vue", ".svelte"];
 const BUILT_ENDINGS: &[&str] = &[".d.ts", ".d.mts", ".d.cts", ".js", ".jsx", ".mjs", ".cjs"];
 const BUILD_FOLDERS: &[&str] = &["dist", "lib", "build", "out", "types", "esm", "cjs"];
 const ENTRY_KEYS: &[&str] = &["source", "module", "main", "types"];
-const MAX_EXTENDS_DEPTH: usize = 5;
 
 impl<'w> Modules<'w> {
     pub(super) fn javascript(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
@@ -35,11 +33,12 @@ impl<'w> Modules<'w> {
         }
         (self.by_tsconfig(from, specifier))
             .or_else(|| self.by_own_imports(from, specifier))
+            .or_else(|| self.by_bundler(from, specifier))
             .or_else(|| self.by_package(from, specifier))
     }
 
     /// Finds the source file for a path that has no extension, has a built file's, or is a folder.
-    fn script(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
+    pub(super) fn script(&self, repo: &RepoName, folder: &str, relative: &str) -> Option<&'w File> {
         let path = join(folder, relative)?;
         let bare =
             BUILT_ENDINGS.iter().find_map(|ending| path.strip_suffix(ending)).unwrap_or(&path);
@@ -53,26 +52,9 @@ impl<'w> Modules<'w> {
             .or_else(|| with_ending(&join(&path, "index")?))
     }
 
-    fn by_tsconfig(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
-        let nearest = self.nearest(from, &["tsconfig.json", "jsconfig.json"]);
-        let extended = |config: &&'w File| {
-            let path = self.json(config)["extends"].as_str()?.trim_end_matches(".json").to_owned();
-            self.file_at(&config.repo, config.folder(), &format!("{path}.json"))
-        };
-        std::iter::successors(nearest, extended).take(MAX_EXTENDS_DEPTH).find_map(|config| {
-            let options = &self.json(config)["compilerOptions"];
-            let base_url = options["baseUrl"].as_str();
-            let base = join(config.folder(), base_url.unwrap_or_default())?;
-            let mut targets = mapped(&options["paths"], specifier);
-            targets.extend(base_url.map(|_| specifier.to_owned()));
-            targets.iter().find_map(|target| self.script(&config.repo, &base, target))
-        })
-    }
-
-    /// `#internal/x`, by the `imports` of the nearest `package.json`.
+    /// By the `imports` of the nearest `package.json` or `deno.json`.
     fn by_own_imports(&self, from: &'w File, specifier: &str) -> Option<&'w File> {
-        let manifest =
-            self.nearest(from, &["package.json"]).filter(|_| specifier.starts_with('#'))?;
+        let manifest = self.nearest(from, &["deno.json", "deno.jsonc", "package.json"])?;
         let targets = mapped(&self.json(manifest)["imports"], specifier);
         targets.iter().find_map(|target| self.source_of(manifest, target))
     }
@@ -101,31 +83,35 @@ impl<'w> Modules<'w> {
             .find_map(|path| self.script(&manifest.repo, manifest.folder(), path))
     }
 
-    fn nearest(&self, from: &File, names: &[&str]) -> Option<&'w File> {
+    pub(super) fn nearest(&self, from: &File, names: &[&str]) -> Option<&'w File> {
         ancestors(from.folder())
             .find_map(|folder| names.iter().find_map(|name| self.file_at(&from.repo, folder, name)))
     }
 
-    fn json(&self, file: &File) -> Rc<Value> {
+    pub(super) fn json(&self, file: &File) -> Rc<Value> {
         let read =
             || parse_to_serde_value(&file.text(), &ParseOptions::default()).unwrap_or_default();
         Rc::clone(self.json.borrow_mut().entry(file.id).or_insert_with(|| Rc::new(read())))
     }
 }
 
-/// The targets that a map of patterns, each with at most one `*`, gives for `specifier`.
-fn mapped(patterns: &Value, specifier: &str) -> Vec<String> {
+/// The targets that a map of patterns, each with one `*`, a final `/` or neither, gives for `specifier`.
+pub(super) fn mapped(patterns: &Value, specifier: &str) -> Vec<String> {
     let apply = |(pattern, targets): (&String, &Value)| {
+        let (pattern, end_of_folder) =
+            (pattern.as_str(), if pattern.ends_with('/') { "*" } else { "" });
         let star = match pattern.split_once('*') {
             Some((start, end)) => specifier.strip_prefix(start)?.strip_suffix(end)?,
-            None => specifier.strip_prefix(pattern.as_str()).filter(|rest| rest.is_empty())?,
+            None => specifier
+                .strip_prefix(pattern)
+                .filter(|it| it.is_empty() || pattern.ends_with('/'))?,
         };
-        Some(strings(targets).into_iter().map(move |target| target.replace('*', star)))
+        Some(strings(targets).into_iter().map(move |it| (it + end_of_folder).replace('*', star)))
     };
     patterns.as_object().into_iter().flatten().filter_map(apply).flatten().collect()
 }
 
-fn strings(value: &Value) -> Vec<String> {
+pub(super) fn strings(value: &Value) -> Vec<String> {
     match value {
         Value::String(text) => vec![text.clone()],
         Value::Array(values) => values.iter().flat_map(strings).collect(),

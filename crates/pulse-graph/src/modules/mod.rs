@@ -1,12 +1,15 @@
 //! Resolves an import to a file or folder in any of the repositories.
 
+mod aliases;
 mod javascript;
 mod python;
 mod rust;
+mod unresolved;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
+use pulse_base::yaml;
 use pulse_store::RepoName;
 use pulse_syntax::{Ecosystem, Family, Manifest};
 use rustc_hash::FxHashMap;
@@ -61,12 +64,20 @@ impl Codebase {
 pub(crate) struct Modules<'w> {
     codebase: &'w Codebase,
     found: RefCell<FxHashMap<(usize, String), Option<Module<'w>>>>,
+    pubspecs: OnceCell<Vec<(String, &'w File)>>,
+    unresolved: RefCell<FxHashMap<(usize, String), bool>>,
     json: RefCell<FxHashMap<usize, Rc<serde_json::Value>>>,
 }
 
 impl<'w> Modules<'w> {
     pub(crate) fn new(codebase: &'w Codebase) -> Self {
-        Self { codebase, found: RefCell::default(), json: RefCell::default() }
+        Self {
+            codebase,
+            found: RefCell::default(),
+            pubspecs: OnceCell::new(),
+            unresolved: RefCell::default(),
+            json: RefCell::default(),
+        }
     }
 
     /// `None` for a module from outside the project.
@@ -80,7 +91,9 @@ impl<'w> Modules<'w> {
             Family::Python => self.python(from, written),
             Family::Rust => self.rust(from, written).map(Module::File),
             Family::Go => self.go(from, written),
-            Family::C => self.header(from, written).map(Module::File),
+            Family::C => self.by_path_ending(from, written).map(Module::File),
+            Family::Dart => self.dart(from, written).map(Module::File),
+            Family::Lua => self.lua(from, written).map(Module::File),
             _ => Some(Module::Namespace(written.to_owned())),
         };
         self.found.borrow_mut().insert(key, module.clone());
@@ -111,15 +124,46 @@ impl<'w> Modules<'w> {
         modules.min_by_key(|(rest, _)| *rest).map(|(_, module)| module)
     }
 
-    /// A header relative to the file, or else the repository's only file whose path ends with
-    /// `path`.
-    fn header(&self, from: &'w File, path: &str) -> Option<&'w File> {
+    fn dart(&self, from: &'w File, uri: &str) -> Option<&'w File> {
+        match self.dart_package(from, uri) {
+            Some((pubspec, path)) => {
+                self.file_at(&pubspec.repo, pubspec.folder(), &format!("lib/{path}"))
+            }
+            None => self.file_at(&from.repo, from.folder(), uri),
+        }
+    }
+
+    /// The manifest of the package in `package:shop/cart.dart`, and the path within it.
+    fn dart_package<'u>(&self, from: &File, uri: &'u str) -> Option<(&'w File, &'u str)> {
+        let (package, path) = uri.strip_prefix("package:")?.split_once('/')?;
+        let pubspecs = self.pubspecs.get_or_init(|| {
+            let files =
+                self.codebase.files.iter().filter(|it| it.path.file_name() == "pubspec.yaml");
+            let named = |file: &'w File| {
+                let pubspec: serde_json::Value = yaml::parse(&file.text(), &file.full_path).ok()?;
+                Some((pubspec["name"].as_str()?.to_owned(), file))
+            };
+            files.filter_map(named).collect()
+        });
+        let named = pubspecs.iter().filter(|(name, _)| name == package);
+        named.min_by_key(|(_, file)| file.repo != from.repo).map(|(_, file)| (*file, path))
+    }
+
+    fn lua(&self, from: &'w File, dotted: &str) -> Option<&'w File> {
+        let path = dotted.replace('.', "/");
+        [".lua", "/init.lua"]
+            .iter()
+            .find_map(|end| self.by_path_ending(from, &format!("{path}{end}")))
+    }
+
+    /// The file at `path` from `from`, or else the repository's only file whose path ends so.
+    fn by_path_ending(&self, from: &'w File, path: &str) -> Option<&'w File> {
         self.file_at(&from.repo, from.folder(), path).or_else(|| {
             let ending = format!("/{path}");
             let ends_so =
                 |it: &&File| it.path.as_str() == path || it.path.as_str().ends_with(&ending);
-            let mut headers = self.codebase.files_under(&from.repo, "").iter().filter(ends_so);
-            headers.next().filter(|_| headers.next().is_none())
+            let mut files = self.codebase.files_under(&from.repo, "").iter().filter(ends_so);
+            files.next().filter(|_| files.next().is_none())
         })
     }
 

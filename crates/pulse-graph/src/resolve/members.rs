@@ -11,14 +11,61 @@ impl<'w> Resolver<'w> {
     /// What `object.name` means in the file `from`.
     pub(crate) fn member(&self, from: &'w File, object: &Value<'w>, name: &str) -> Resolution<'w> {
         let found = match object {
-            Value::Of(owner) => self.member_of_symbol(*owner, name),
+            Value::Of(owner) => {
+                self.member_of_symbol(*owner, name).or_else(|| self.accessor(from, *owner, name))
+            }
             Value::Module(Module::Namespace(path)) => self.in_namespace(from, path, name),
             Value::Module(module) => self.member_of_module(module, name),
             Value::Literal(literal) => self.member_of_literal(*literal, name),
             Value::External | Value::Collection(_) => Some(Resolution::External),
             Value::Function(..) | Value::Unknown => None,
         };
-        found.unwrap_or(Resolution::Unknown)
+        let extension = || self.dart_extension(from, object, name);
+        match found {
+            Some(found) if found.is_in_project() => found,
+            _ => extension().or(found).unwrap_or(Resolution::Unknown),
+        }
+    }
+
+    /// The member that a generated accessor of `owner`, or of a base, stands for.
+    fn accessor(&self, from: &'w File, owner: Symbol<'w>, name: &str) -> Option<Resolution<'w>> {
+        let search = || {
+            let mut members = Symbol::all_in(owner.file).filter(|it| it.parent() == Some(owner));
+            members.find(|it| it.answers_to(name, from)).map(Resolution::Symbol).or_else(|| {
+                self.bases(owner).find_map(|base| match base {
+                    Value::Of(base) => self.accessor(from, base, name),
+                    _ => None,
+                })
+            })
+        };
+        (from.family == Family::Jvm)
+            .then(|| self.with_cycle_guard(("accessor", owner.file.id, owner.index), search))??
+    }
+
+    /// A member that a Dart `extension` adds. For a library's type it is only a match by name.
+    fn dart_extension(
+        &self,
+        from: &File,
+        object: &Value<'w>,
+        name: &str,
+    ) -> Option<Resolution<'w>> {
+        let declared =
+            (from.family == Family::Dart).then(|| self.searched.borrow().get(name).cloned())??;
+        declared.into_iter().find_map(|member| {
+            let extension = member.parent().filter(|it| it.kind() == DeclarationKind::Type)?;
+            match (object, self.bases(extension).next()?) {
+                (Value::Of(own), Value::Of(on))
+                    if own.is_same_as(on) || self.inherits(*own, on) =>
+                {
+                    Some(Resolution::Symbol(member))
+                }
+                (
+                    Value::External | Value::Collection(_),
+                    Value::External | Value::Collection(_),
+                ) => Some(Resolution::Unknown),
+                _ => None,
+            }
+        })
     }
 
     fn member_of_module(&self, module: &Module<'w>, name: &str) -> Option<Resolution<'w>> {
@@ -61,8 +108,15 @@ impl<'w> Resolver<'w> {
     }
 
     fn member_of_literal(&self, literal: Expression<'w>, name: &str) -> Option<Resolution<'w>> {
-        let Form::List(parts) = literal.form() else { return None };
-        let part = parts.iter().map(|id| literal.to(*id)).find(|part| match part.form() {
+        let defines = |symbol: &Symbol| {
+            literal.items().any(|it| it.term().bytes == symbol.definition().bytes)
+        };
+        if let Some(method) =
+            Symbol::all_in(literal.file).filter(|it| it.name() == name).find(defines)
+        {
+            return Some(Resolution::Symbol(method));
+        }
+        let part = literal.items().find(|part| match part.form() {
             Form::Pair { key, .. } | Form::Name(key) => key == name,
             _ => false,
         })?;
@@ -114,7 +168,7 @@ impl<'w> Resolver<'w> {
         // `cart.lines` is the field, and in Rust may also be a method of that name.
         beside.sort_by_key(|symbol| symbol.file.family == Family::Rust && symbol.kind().is_value());
         beside.first().copied().or_else(|| match owner.file.family {
-            Family::JavaScript | Family::Python => None,
+            Family::JavaScript | Family::Python | Family::Dart | Family::Lua => None,
             Family::Go => {
                 let mut symbols =
                     self.go_files(&owner.file.repo, owner.file.folder()).flat_map(Symbol::all_in);
@@ -189,6 +243,22 @@ impl<'w> Resolver<'w> {
         let is_structural =
             base.file.family == Family::Go && declaring.kind() == DeclarationKind::Interface;
         is_structural || self.inherits(overriding, declaring)
+    }
+
+    /// The types that extend `class`, directly or through others.
+    pub(crate) fn subclasses(&self, class: Symbol<'w>) -> Vec<Symbol<'w>> {
+        let mut found = vec![class];
+        let mut searched = 0;
+        while searched < found.len() {
+            let names: Vec<_> = found[searched..].iter().map(|it| it.name()).collect();
+            searched = found.len();
+            let types = self.mentions(&names).files.into_iter().flat_map(Symbol::all_in);
+            let extends = |it: &Symbol<'w>| {
+                it.kind().is_type() && !found.contains(it) && self.inherits(*it, class)
+            };
+            found.extend(types.filter(extends).collect::<Vec<_>>());
+        }
+        found.split_off(1)
     }
 
     fn inherits(&self, subtype: Symbol<'w>, ancestor: Symbol<'w>) -> bool {

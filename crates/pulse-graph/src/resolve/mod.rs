@@ -5,6 +5,8 @@
 
 mod members;
 mod namespaces;
+mod other_names;
+mod templates;
 mod values;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -102,6 +104,12 @@ impl<'w> Resolver<'w> {
 
     pub(crate) fn name(&self, file: &'w File, name: &str, at: usize) -> Resolution<'w> {
         let bound = file.code().lookup(name, at);
+        if file.code().is_in_markup(at)
+            && !matches!(bound, Some(BindingTarget::Local(_)))
+            && let Some(found) = self.name_in_markup(file, name, at)
+        {
+            return found;
+        }
         if let Some(BindingTarget::Local(content)) = bound {
             return Resolution::Local(file, content);
         }
@@ -124,7 +132,7 @@ impl<'w> Resolver<'w> {
         match file.family {
             Family::Go => (self.in_folder(&file.repo, file.folder(), name))
                 .or_else(|| self.by_wildcard(file, name)),
-            Family::Python => self.by_wildcard(file, name),
+            Family::Python | Family::Dart => self.by_wildcard(file, name),
             Family::Rust => {
                 self.by_wildcard(file, name).or_else(|| self.rust_module(file, name, at))
             }
@@ -145,16 +153,44 @@ impl<'w> Resolver<'w> {
     }
 
     fn module(&self, file: &'w File, written: &str, at: usize) -> Resolution<'w> {
+        let missing = || match self.modules.is_unresolved(file, written) {
+            true => Resolution::Unknown,
+            false => Resolution::External,
+        };
         if file.family != Family::Rust {
-            return self
-                .modules
-                .find(file, written)
-                .map_or(Resolution::External, Resolution::Module);
+            return self.modules.find(file, written).map_or_else(missing, Resolution::Module);
         }
         // `use State::*` starts from a name in scope, unless that name is this very import.
         let in_scope = file.code().lookup(written, at).map(|bound| self.bound(file, bound));
         let in_scope = in_scope.filter(|found| *found != Resolution::Unknown);
-        self.rust_module(file, written, at).or(in_scope).unwrap_or(Resolution::External)
+        self.rust_module(file, written, at).or(in_scope).unwrap_or_else(missing)
+    }
+
+    /// The line and text of each import that looks like the project's own, but leads to no file.
+    pub(crate) fn unresolved_imports(&self, file: &'w File) -> Vec<(u32, String)> {
+        let unresolved = Expression::all_in(file).filter_map(|import| {
+            let written = import.form().module()?;
+            (self.resolve(import) == Resolution::Unknown)
+                .then(|| (import.term().line, written.to_owned()))
+        });
+        unresolved.collect()
+    }
+
+    /// The name that `expression` has in its module, if it comes from an unresolved import.
+    pub(crate) fn unresolved_name(&self, expression: Expression<'w>) -> Option<&'w str> {
+        let imported = |it: Expression<'w>| match it.form() {
+            Form::Name(name)
+                if let Some(BindingTarget::Alias(id)) =
+                    it.file.code().lookup(name, it.term().bytes.start) =>
+            {
+                it.to(id)
+            }
+            _ => it,
+        };
+        let member = imported(expression);
+        let module = imported(member.object()?);
+        module.form().module().filter(|_| self.resolve(module) == Resolution::Unknown)?;
+        member.name().filter(|name| *name != "default").or(expression.name())
     }
 
     /// Inside `mod tests { … }`, `super` is the file itself.
@@ -206,6 +242,30 @@ impl<'w> Expression<'w> {
     /// The `a` of `a.b`.
     pub(crate) fn object(self) -> Option<Self> {
         if let Form::Member { object, .. } = self.form() { Some(self.to(*object)) } else { None }
+    }
+
+    pub(crate) fn text(self) -> Option<&'w str> {
+        if let Form::Text(text) = self.form() { Some(text) } else { None }
+    }
+
+    /// The items of a list, or the entries of an object. Other expressions have none.
+    pub(crate) fn items(self) -> impl Iterator<Item = Self> {
+        let items = if let Form::List(items) = self.form() { &items[..] } else { &[] };
+        items.iter().map(move |id| self.to(*id))
+    }
+
+    /// The key and value of an object's entry, or of a named argument.
+    pub(crate) fn pair(self) -> Option<(&'w str, Self)> {
+        if let Form::Pair { key, value } = self.form() {
+            Some((key, self.to(*value)))
+        } else {
+            None
+        }
+    }
+
+    /// The value of a pair whose key is `key`.
+    pub(crate) fn entry(self, key: &str) -> Option<Self> {
+        self.pair().filter(|(own, _)| *own == key).map(|(_, value)| value)
     }
 
     /// Another term of the same file.

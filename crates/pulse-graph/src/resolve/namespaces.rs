@@ -11,8 +11,9 @@ use crate::codebase::File;
 
 /// Finds the files that may declare a type, much faster than parsing them all.
 static TYPE_DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
-    let keywords = "class|interface|struct|enum|record|object|module|defmodule|trait|protocol";
-    Regex::new(&format!(r"(?-u)\b(?:(?:{keywords}) +)+(?:\w+(?:\.|::))*(\w+)\s*(?:[{{(<:;\r\n]|\b(?:extends|implements|do|final|where|permits)\b)"))
+    let keywords =
+        "class|interface|struct|enum|record|object|module|defmodule|trait|protocol|message";
+    Regex::new(&format!(r"(?-u)\b(?:(?:{keywords}) +)+(?:[A-Z0-9]+_\w+ +)?(?:\w+(?:\.|::))*(\w+)\s*(?:[{{(<\[:;\r\n]|\b(?:extends|implements|do|final|where|permits)\b)"))
         .expect("the pattern is valid")
 });
 

@@ -15,6 +15,7 @@ const WRAPPERS: &[&str] = &[
     "Box",
     "ClassVar",
     "Final",
+    "Future",
     "NonNullable",
     "Omit",
     "Option",
@@ -83,8 +84,7 @@ impl<'w> Resolver<'w> {
                 Resolution::Unknown if file.family.has_namespaces() => {
                     Value::Module(Module::Namespace(name.clone()))
                 }
-                // Declared nowhere, so it is built in.
-                Resolution::Unknown if file.code().lookup(name, at).is_none() => Value::External,
+                Resolution::Unknown if is_built_in(file, name, at) => Value::External,
                 resolution => self.value_of(resolution, name),
             },
             Form::Member { object, name } => match self.resolve(expression) {
@@ -106,7 +106,7 @@ impl<'w> Resolver<'w> {
             Form::Call { callee, arguments } => self.call(expression.to(*callee), arguments),
             Form::Index { base, arguments } => self.index(expression.to(*base), arguments),
             Form::Item(collection) => self.item(self.value(expression.to(*collection))),
-            Form::Function { returns } => Value::Function(file, *returns),
+            Form::Function { returns, .. } => Value::Function(file, *returns),
             Form::Either(choices) => self.most_specific(file, choices),
             Form::Pair { value, .. } => self.value(expression.to(*value)),
             Form::List(_) => Value::Literal(expression),
@@ -129,7 +129,13 @@ impl<'w> Resolver<'w> {
     fn value_of_symbol(&self, symbol: Symbol<'w>) -> Value<'w> {
         let definition = symbol.definition();
         let next = symbol.file.code().definitions.get(symbol.index + 1);
-        let has_members = next.is_some_and(|next| next.parent == Some(symbol.index));
+        // A Lua table gets its members one statement at a time.
+        let is_table = symbol.file.family == Family::Lua
+            && definition
+                .content
+                .value
+                .is_some_and(|id| matches!(symbol.expression(id).form(), Form::List(_)));
+        let has_members = is_table || next.is_some_and(|next| next.parent == Some(symbol.index));
         let is_property = definition.annotations.iter().any(|&id| {
             callee_name(symbol.expression(id))
                 .is_some_and(|name| name.ends_with("property") || name == "setter")
@@ -171,6 +177,13 @@ impl<'w> Resolver<'w> {
             return self.value(callee);
         }
         let called = self.value(callee);
+        // A generated getter resolves to its field, whose type it returns.
+        if callee.file.family == Family::Jvm
+            && matches!(self.resolve(callee), Resolution::Symbol(field) if field.kind() == DeclarationKind::Field)
+            && !matches!(called, Value::Function(..))
+        {
+            return called;
+        }
         if matches!(called, Value::Of(_) | Value::Function(..)) {
             return self.returned(called);
         }
@@ -180,7 +193,9 @@ impl<'w> Resolver<'w> {
         let wraps =
             callee.object().and_then(Expression::name).is_some_and(|it| WRAPPERS.contains(&it));
         match receiver {
-            _ if wraps || matches!(name, "cast" | "type" | "Some" | "Ok") => first_argument(),
+            _ if wraps || matches!(name, "cast" | "freeze" | "type" | "Some" | "Ok") => {
+                first_argument()
+            }
             Value::Collection(item) if ITEM_METHODS.contains(&name) => *item,
             Value::Collection(_) if COLLECTION_METHODS.contains(&name) => receiver,
             Value::Of(_) | Value::Collection(_) if SELF_TYPED_METHODS.contains(&name) => receiver,
@@ -257,7 +272,15 @@ impl<'w> Resolver<'w> {
 }
 
 /// The name that a call calls: `get` in `app.get(…)`.
-fn callee_name(call: Expression<'_>) -> Option<&str> {
+pub(super) fn callee_name(call: Expression<'_>) -> Option<&str> {
     let Form::Call { callee, .. } = call.form() else { return None };
     call.to(*callee).name()
+}
+
+/// Whether an unresolved name is the language's own. In markup and in Lua, it may be a variable that
+/// is declared where Pulse does not look.
+fn is_built_in(file: &File, name: &str, at: usize) -> bool {
+    file.code().lookup(name, at).is_none()
+        && !file.code().is_in_markup(at)
+        && file.family != Family::Lua
 }
