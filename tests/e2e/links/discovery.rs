@@ -1,11 +1,8 @@
-use std::fs;
-
 use harness::Sandbox;
 use serde_json::{Value, json};
 
-use super::{address, assert_same, files_of, marked, rows, set_up};
+use super::{address, files_of, rows, set_up};
 
-const PROTOCOLS: &str = include_str!("systems/protocols.txt");
 const SHOP: &str = include_str!("systems/shop.txt");
 
 /// `from type to: evidence…`
@@ -18,22 +15,6 @@ fn edges(list: &Value) -> Vec<String> {
         )
     };
     rows(list).map(describe).collect()
-}
-
-#[test]
-fn every_framework_and_client_is_linked_and_nothing_else() {
-    let sandbox = Sandbox::new();
-    let server = &set_up(&sandbox, PROTOCOLS)["server"];
-    for (path, _) in &files_of(PROTOCOLS)["server"] {
-        fs::remove_file(server.path(path)).unwrap();
-    }
-    let impact = server.pulse(&["impact", "--diff"]).json();
-    let found = rows(&impact["affected"])
-        .map(|it| format!("{} {}", address(it), it["via"].as_str().unwrap()));
-    assert_same(
-        found,
-        marked(PROTOCOLS, "LINK").into_iter().map(|(line, link)| format!("{line} {link}")),
-    );
 }
 
 #[test]

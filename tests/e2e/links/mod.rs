@@ -4,6 +4,7 @@
 //! line says what Pulse should find there.
 
 mod discovery;
+mod frameworks;
 mod impact;
 mod symbols;
 

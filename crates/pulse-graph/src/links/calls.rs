@@ -1,44 +1,29 @@
-//! Reads a call: its name, its arguments, and the strings that they may evaluate to.
+//! Reads a call: its name, its arguments, and the calls that it is chained with.
 
+use std::iter::successors;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use pulse_syntax::{Form, TermId};
-use regex::Regex;
+use pulse_syntax::{Form, TermId, TypeAndValue};
 
-use super::pattern;
 use crate::codebase::File;
 use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
-/// Marks a part of a string that is only known at run time.
-pub(super) const UNKNOWN_PART: &str = "{}";
+const MAX_DEPTH: usize = 12;
 
-const MAX_DEPTH: usize = 8;
-const MAX_STRINGS: usize = 6;
-const MAX_STRING_BYTES: usize = 500;
+/// Names in lower case, separated by white space.
+#[derive(Clone, Copy)]
+pub(super) struct Names(pub(super) &'static str);
 
-const FORMATTERS: &[&str] = &["format", "formatted", "sprintf"];
-/// Functions that put the parts of a URL together, or only change its type.
-const JOINERS: &[&str] = &[
-    "aslist",
-    "concat",
-    "create",
-    "join",
-    "joinpath",
-    "listof",
-    "of",
-    "parse",
-    "singleton",
-    "singletonlist",
-    "str",
-    "uri",
-    "url",
-    "urljoin",
-];
-const CONVERTERS: &[&str] =
-    &["as_str", "freeze", "into", "replace", "rstrip", "to_owned", "to_string", "tostring", "trim"];
+impl Names {
+    pub(super) fn has(self, name: &str) -> bool {
+        self.0.split_ascii_whitespace().any(|own| own.eq_ignore_ascii_case(name))
+    }
 
-static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"%[sdv]|\{\w*\}"));
+    /// Whether one of them is a part of `name`, which is in lower case.
+    pub(super) fn is_in(self, name: &str) -> bool {
+        self.0.split_ascii_whitespace().any(|own| name.contains(own))
+    }
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Call<'w> {
@@ -59,6 +44,20 @@ impl<'w> Call<'w> {
 
     pub(super) fn all_in(file: &'w File) -> impl Iterator<Item = Self> {
         Expression::all_in(file).filter_map(Self::of)
+    }
+
+    /// The calls within some bytes of `file`, such as a function's.
+    pub(super) fn within(file: &'w File, bytes: &Range<usize>) -> impl Iterator<Item = Self> {
+        Self::all_in(file).filter(|call| bytes.contains(&call.whole.term().bytes.start))
+    }
+
+    /// Every call of a chain such as `a().b().c()` that this one is in, the last first.
+    pub(super) fn chain(self) -> impl Iterator<Item = Self> {
+        let Range { start, end } = self.whole.term().bytes;
+        let extends =
+            |it: &Self| it.whole.term().bytes.start == start && it.whole.term().bytes.end >= end;
+        let last = Self::all_in(self.whole.file).filter(extends).last();
+        successors(last, |call| Self::of(call.receiver()?))
     }
 
     pub(super) fn annotating(symbol: Symbol<'w>) -> impl Iterator<Item = Self> {
@@ -121,109 +120,33 @@ impl<'w> Resolver<'w> {
     /// Follows variables and imports back to the expression that gives `expression` its value.
     pub(super) fn origin(&self, expression: Expression<'w>) -> Expression<'w> {
         let source = |current: &Expression<'w>| {
-            current.name()?;
-            assigned_expression(self.resolve(*current))
+            if let Some((_, value)) = current.pair() {
+                return Some(value);
+            }
+            let (file, content) = content_of(self.resolve(current.name().map(|_| *current)?))?;
+            Some(Expression { file, id: content.value? })
         };
-        std::iter::successors(Some(expression), source).take(MAX_DEPTH).last().unwrap_or(expression)
+        successors(Some(expression), source).take(MAX_DEPTH).last().unwrap_or(expression)
     }
 
-    /// The strings that `expression` may evaluate to, with [`UNKNOWN_PART`] for each dynamic part.
-    pub(super) fn texts(&self, expression: Expression<'w>) -> Vec<String> {
-        self.texts_within(expression, MAX_DEPTH)
+    /// The calls that made the receiver of `call`, then that call's receiver, and so on.
+    pub(super) fn makers(&self, call: Call<'w>) -> impl Iterator<Item = Call<'w>> {
+        let first = Call::of(self.origin(call.receiver().unwrap_or(call.callee)));
+        successors(first, |made| Call::of(self.origin(made.receiver()?))).take(MAX_DEPTH)
     }
+}
 
-    fn texts_within(&self, expression: Expression<'w>, depth: usize) -> Vec<String> {
-        let Some(depth) = depth.checked_sub(1) else { return vec![UNKNOWN_PART.to_owned()] };
-        let origin = self.origin(expression);
-        let texts_of = |id: &TermId| self.texts_within(origin.to(*id), depth);
-        let mut texts = match origin.form() {
-            Form::Text(text) => vec![text.clone()],
-            // `"%s/users" % base`
-            Form::Join(parts) if let [template] = parts[..] => {
-                let fill = |text: &String| PLACEHOLDER.replace_all(text, UNKNOWN_PART).into_owned();
-                texts_of(&template).iter().map(fill).collect()
-            }
-            Form::Join(parts) => concatenate(parts.iter().map(texts_of)),
-            Form::Either(choices) | Form::List(choices) => {
-                choices.iter().take(MAX_STRINGS).flat_map(texts_of).collect()
-            }
-            Form::Pair { value, .. } => texts_of(value),
-            _ => Call::of(origin).map(|call| self.result_texts(call, depth)).unwrap_or_default(),
-        };
-        texts.retain(|text| text != UNKNOWN_PART && text.len() <= MAX_STRING_BYTES);
-        texts.truncate(MAX_STRINGS);
-        if texts.is_empty() { vec![UNKNOWN_PART.to_owned()] } else { texts }
-    }
-
-    fn result_texts(&self, call: Call<'w>, depth: usize) -> Vec<String> {
-        let texts_of = |expression| self.texts_within(expression, depth);
-        let name = call.name();
-        let is_lookup = name.contains("env")
-            || name == "getproperty"
-            || matches!(call.receiver_name(), "environ" | "ENV");
-        match self.origin(call.callee).form() {
-            // A setting's default is the best guess at its value.
-            _ if is_lookup => call.arguments().skip(1).flat_map(texts_of).collect(),
-            Form::Function { returns } => {
-                let function = self.origin(call.callee);
-                returns.value.map(|id| texts_of(function.to(id))).unwrap_or_default()
-            }
-            _ if FORMATTERS.contains(&name.as_str()) => self.formatted(call, depth),
-            _ if name.starts_with("unwrap_or") => call.arguments().flat_map(texts_of).collect(),
-            _ if CONVERTERS.contains(&name.as_str()) => {
-                call.receiver().map(texts_of).unwrap_or_default()
-            }
-            _ if JOINERS.contains(&name.as_str()) => {
-                let mut parts: Vec<_> = call.positional().map(texts_of).collect();
-                // `new URL(path, base)`
-                if name == "url" {
-                    parts.reverse();
-                }
-                match name.as_str() {
-                    "aslist" | "listof" | "of" => parts.concat(),
-                    "concat" => concatenate(parts.into_iter()),
-                    _ => concatenate(
-                        parts.into_iter().flat_map(|part| [vec!["/".to_owned()], part]).skip(1),
-                    ),
-                }
-            }
-            _ => Vec::new(),
+/// The type and value of a variable. A field may be declared once, and set in the constructor.
+pub(super) fn content_of(resolution: Resolution<'_>) -> Option<(&File, TypeAndValue)> {
+    match resolution {
+        Resolution::Symbol(symbol) => {
+            let mut same = Symbol::all_in(symbol.file)
+                .filter(|it| it.qualified_name() == symbol.qualified_name());
+            let own = symbol.definition().content;
+            let value = own.value.or_else(|| same.find_map(|it| it.definition().content.value));
+            Some((symbol.file, TypeAndValue { value, ..own }))
         }
+        Resolution::Local(file, content) => Some((file, content)),
+        _ => None,
     }
-
-    /// Evaluates `format!("{}/users", base)`, `"{}/users".format(base)` and the like.
-    fn formatted(&self, call: Call<'w>, depth: usize) -> Vec<String> {
-        let first_text = |expression| self.texts_within(expression, depth).swap_remove(0);
-        let template = call.receiver().map(first_text).filter(|text| text != UNKNOWN_PART);
-        let mut values = call.positional().map(first_text);
-        let Some(template) = template.or_else(|| values.next()) else { return Vec::new() };
-        let (file, at) = (call.whole.file, call.whole.term().bytes.start);
-        let fill = |placeholder: &regex::Captures| {
-            let name = placeholder[0].trim_matches(['{', '}']);
-            let value = match name.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-                true => assigned_expression(self.name(file, name, at)).map(first_text),
-                false => values.next(),
-            };
-            value.unwrap_or_else(|| UNKNOWN_PART.to_owned())
-        };
-        vec![PLACEHOLDER.replace_all(&template, fill).into_owned()]
-    }
-}
-
-fn assigned_expression(resolution: Resolution<'_>) -> Option<Expression<'_>> {
-    let (file, content) = match resolution {
-        Resolution::Symbol(symbol) => (symbol.file, symbol.definition().content),
-        Resolution::Local(file, content) => (file, content),
-        _ => return None,
-    };
-    Some(Expression { file, id: content.value? })
-}
-
-/// Every way to pick one text from each part.
-fn concatenate(parts: impl Iterator<Item = Vec<String>>) -> Vec<String> {
-    parts.fold(vec![String::new()], |starts, ends| {
-        let joined =
-            starts.iter().flat_map(|start| ends.iter().map(move |end| format!("{start}{end}")));
-        joined.filter(|text| text.len() <= MAX_STRING_BYTES).take(MAX_STRINGS).collect()
-    })
 }

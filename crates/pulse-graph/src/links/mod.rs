@@ -8,7 +8,9 @@ mod grpc;
 pub(crate) mod http;
 mod packages;
 mod queues;
+mod spring_settings;
 mod stored;
+mod texts;
 
 use std::collections::BTreeMap;
 use std::ops::RangeInclusive;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::super::calls::UNKNOWN_PART;
+use crate::links::texts::UNKNOWN_PART;
 
 pub(super) const METHODS: &[&str] = &["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
@@ -51,17 +51,24 @@ pub(crate) struct Address {
     /// `None` if any method matches, or the method is unknown.
     pub(super) method: Option<&'static str>,
     segments: Vec<Segment>,
+    /// How many segments an application puts before all its routes. A base URL often has them.
+    base_length: usize,
     /// What precedes the path: a host, an [`UNKNOWN_PART`], or nothing.
     pub(super) host: String,
 }
 
-/// How well a request matches a route: the shared literal segments, and whether their prefixes are
-/// equal. Greater is better.
-pub(super) type Fit = (usize, bool);
+/// How well a request matches a route. Greater is better, by each field in turn.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Fit {
+    shared_literals: usize,
+    is_same_prefix: bool,
+    is_without_catch_all: bool,
+    is_same_method: bool,
+}
 
 impl Address {
     pub(super) fn new(method: Option<&'static str>, url: &str) -> Self {
-        let url = url.replace("(?P<", "(<");
+        let url = url.replace("(?P<", "(<").replace("[^/]", ".");
         let (host, path) = split_host(&url);
         // A `?` after a parameter makes it optional; any other starts the query.
         let query = path.match_indices(['?', '#']).map(|(at, _)| at).find(|at| {
@@ -74,8 +81,26 @@ impl Address {
         Self {
             method,
             segments: segments.filter(|it| !it.is_empty()).map(Segment::new).collect(),
+            base_length: 0,
             host: host.to_owned(),
         }
+    }
+
+    /// A route of an application that serves everything under `base`.
+    pub(super) fn under(base: &str, method: Option<&'static str>, path: &str) -> Self {
+        let base_length = Self::new(None, base).segments.len();
+        Self { base_length, ..Self::new(method, &format!("{base}/{path}")) }
+    }
+
+    pub(super) fn without_base(&self) -> Self {
+        let segments = self.segments.iter().skip(self.base_length).cloned().collect();
+        Self { segments, base_length: 0, ..self.clone() }
+    }
+
+    /// Whether the path has parts, none of which is known.
+    pub(super) fn is_unknown(&self) -> bool {
+        !self.segments.is_empty()
+            && self.segments.iter().all(|it| matches!(it, Segment::Parameter(_)))
     }
 
     /// Reads `GET /users/:id` or `/users/:id`.
@@ -95,24 +120,26 @@ impl Address {
 
     /// How well this request fits `route`. A gateway or a base URL may add `/api` or `/v1`.
     pub(super) fn fit(&self, route: &Self) -> Option<Fit> {
+        let may_hide_base = route.base_length > 0 && self.host.starts_with(UNKNOWN_PART);
+        self.fit_whole(route)
+            .or_else(|| may_hide_base.then(|| self.fit_whole(&route.without_base()))?)
+    }
+
+    fn fit_whole(&self, route: &Self) -> Option<Fit> {
         let (own, other) = (self.core(), route.core());
         let (own_prefix, other_prefix) = (self.prefix(), route.prefix());
-        let methods_agree = self.method.zip(route.method).is_none_or(|(own, other)| own == other);
-        let prefixes_agree =
-            own_prefix.ends_with(other_prefix) || other_prefix.ends_with(own_prefix);
-        let fits = |(asked, served): (&Segment, &Segment)| {
-            matches!(served, Segment::Parameter(_)) || asked == served
-        };
-        let shared = own
-            .iter()
-            .zip(other)
-            .filter(|(asked, served)| matches!(served, Segment::Literal(_)) && asked == served);
-        let is_match = methods_agree
-            && prefixes_agree
-            && own.len() == other.len()
-            && own.iter().zip(other).all(fits);
-        Some((shared.count(), own_prefix == other_prefix))
-            .filter(|(shared, _)| is_match && *shared > 0)
+        let has_catch_all = other.last().is_some_and(Segment::is_catch_all);
+        let is_match = (own.len() == other.len() || (has_catch_all && own.len() > other.len()))
+            && self.method.zip(route.method).is_none_or(|(own, other)| own == other)
+            && (own_prefix.ends_with(other_prefix) || other_prefix.ends_with(own_prefix))
+            && own.iter().zip(other).all(|(asked, served)| served.accepts(asked));
+        let fit = is_match.then(|| Fit {
+            shared_literals: other.iter().filter(|it| matches!(it, Segment::Literal(_))).count(),
+            is_same_prefix: own_prefix == other_prefix,
+            is_without_catch_all: !has_catch_all,
+            is_same_method: self.method.is_some() && self.method == route.method,
+        });
+        fit.filter(|fit| fit.shared_literals > 0)
     }
 
     /// The name of the public domain that this goes to, such as `github`.
@@ -145,14 +172,32 @@ impl Address {
 impl Segment {
     fn new(text: &str) -> Self {
         // In `/orders{}`, the unknown part is most likely a query string.
-        let text = text
-            .strip_suffix(UNKNOWN_PART)
-            .filter(|it| it.ends_with(char::is_alphabetic))
-            .unwrap_or(text);
+        let known = text.trim_end_matches(UNKNOWN_PART);
+        let text = if known.ends_with(char::is_alphabetic) { known } else { text };
         match text.starts_with([':', '*']) || text.contains(['{', '<', '[', '(', '%', '$']) {
             true => Self::Parameter(text.to_owned()),
             false => Self::Literal(text.to_lowercase()),
         }
+    }
+
+    fn accepts(&self, asked: &Self) -> bool {
+        const ID_TYPES: &[&str] =
+            &["<int:", "<uuid:", ":int}", ":long}", ":guid}", r"\d+", "[0-9]+"];
+        match (self, asked) {
+            (Self::Parameter(served), Self::Literal(word))
+                if ID_TYPES.iter().any(|it| served.contains(it)) =>
+            {
+                word.contains(|c: char| c.is_ascii_digit())
+            }
+            (Self::Parameter(_), _) => true,
+            (Self::Literal(_), _) => self == asked,
+        }
+    }
+
+    /// `*`, `[...path]`, `{path...}`, `<path:rest>` and the like take all that follows.
+    fn is_catch_all(&self) -> bool {
+        const MARKS: &[&str] = &["...", "{*", "<path:", ":path}"];
+        matches!(self, Self::Parameter(text) if text.starts_with('*') || MARKS.iter().any(|it| text.contains(it)))
     }
 }
 
@@ -232,6 +277,12 @@ mod tests {
         assert!(!fits("/users/{}", "/users/me"));
         assert!(!fits("/orders", "/:anything"));
         assert!(!fits("/users/7/orders", "/users/:id"));
+    }
+
+    #[test]
+    fn a_parameter_takes_what_its_type_allows() {
+        assert!(fits("/users/7", "/users/<int:id>") && !fits("/users/me", "/users/<int:id>"));
+        assert!(fits("/files/a/b", "/files/[...path]") && !fits("/files/a/b", "/files/[name]"));
     }
 
     #[test]

@@ -1,29 +1,37 @@
 //! HTTP: the routes that are served, the requests that are made, and which reaches which.
 
 mod address;
-mod conventions;
+mod frameworks;
+mod generated;
 mod mounts;
 mod requests;
 mod routes;
 
 use std::sync::LazyLock;
 
+use pulse_syntax::is_generated;
 use regex::Regex;
+use rustc_hash::FxHashSet;
 
 pub(crate) use self::address::Address;
 use self::mounts::Mounts;
+use self::requests::{Requests, is_library_request};
 use super::calls::Call;
 use super::{End, Kind, Link, pattern};
+use crate::codebase::File;
 use crate::resolve::Resolver;
 
 /// A file is parsed only if it holds a path, or the name of something that takes one.
 static MENTIONS_HTTP: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         r#"(?x-u)
-        ["'`}]/[\w:{<$] | %[sv]/\w | ["'](?:GET|POST|PUT|PATCH|DELETE)\b | ["'`]https?://(?u:[^\s"'`])*[:{$]
+        ["'`}]/[\w:{<$] | (?:%[sv]|\$\w+)/\w | ["'](?:GET|POST|PUT|PATCH|DELETE)\b | ["'`]https?://(?u:[^\s"'`])*[:{$]
         | Mapping\b | \[(?:Http|Route) | @(?:Get|Post|Put|Patch|Delete|Path|GET|POST|Controller)\b
-        | urlpatterns | routes\.draw | \b(?:fetch|axios|ky|requests|httpx|reqwest|RestTemplate|WebClient|RestClient|HttpClient|Faraday|HTTParty)\b[.(:;\s]
-        | \bhttp\.(?:Get|Post|NewRequest) | Net::HTTP | \b(?:api|client|http|session)\.(?:get|post|put|patch|delete)\b
+        | urlpatterns | \.as_view\( | \b(?:re_)?path\(\s*r?["'] | routes\.draw | \b(?:fetch|axios|ky|requests|httpx|reqwest|RestTemplate|WebClient|RestClient|HttpClient|Faraday|HTTParty)\b[.(:;\s]
+        | include_router | register_blueprint | \b(?:app|[rR]outer)\.use\(
+        | setGlobalPrefix | enableVersioning | outer\.register\( | Route:: | Request\.(?:newB|B)uilder | HttpMethod\. | @Value\(
+        | (?i:api|client|http|session|template)\w*(?:\.|->)(?i:get|post|put|patch|delete|request) | _request\(
+        | \bhttp\.(?:Get|Post|NewRequest) | Net::HTTP
         "#,
     )
 });
@@ -38,20 +46,57 @@ pub(crate) struct Endpoint<'w> {
 pub(crate) struct Traffic<'w> {
     pub(crate) routes: Vec<Endpoint<'w>>,
     pub(crate) requests: Vec<Endpoint<'w>>,
+    /// Requests whose URL could not be worked out.
+    pub(crate) unread_urls: Vec<End<'w>>,
+    /// OpenAPI files that could not be read, each with the cause.
+    pub(crate) unread_descriptions: Vec<(&'w File, String)>,
 }
 
 impl<'w> Traffic<'w> {
     pub(crate) fn find(resolver: &Resolver<'w>) -> Self {
-        let files = resolver.codebase.production_files_where(|text| MENTIONS_HTTP.is_match(text));
-        let mounts = Mounts::find(resolver, &files);
-        let mut traffic = Self::default();
-        for call in files.into_iter().flat_map(Call::all_in) {
-            if !routes::read(resolver, &mounts, call, &mut traffic) {
-                traffic.requests.extend(requests::read(resolver, call));
-            }
+        let mentions_http =
+            |file: &'w File, text: &str| MENTIONS_HTTP.is_match(text).then(|| file.parsed());
+        let files =
+            resolver.codebase.scan(|file| file.is_source() && !file.is_test(), mentions_http);
+        let ids_where = |test: fn(&File, &str) -> bool| -> FxHashSet<_> {
+            let ids = resolver
+                .codebase
+                .scan(File::is_source, |file, text| test(file, text).then_some(file.id));
+            ids.into_iter().collect()
+        };
+        let copies = ids_where(|file, text| is_generated(file.path.as_str(), text));
+        let generated = &copies | &ids_where(generated::may_be_generated);
+
+        let mut traffic = Self::read(resolver, &files);
+        // A client's repository may hold the generated stubs of the server too.
+        traffic.routes.retain(|route| !copies.contains(&route.end.file.id));
+        traffic.unread_urls.retain(|end| !generated.contains(&end.file.id));
+        for file in files.iter().filter(|file| generated.contains(&file.id)) {
+            traffic.requests.extend(generated::assembled_requests(file, &traffic.requests));
         }
-        // Code comes first, so that it wins over a description of the same route.
-        traffic.routes.extend(conventions::routes(resolver.codebase, &traffic.routes));
+        traffic.requests.extend(generated::callers(resolver, &generated, &traffic.requests));
+        traffic.routes.extend(frameworks::file_system::routes(resolver));
+        frameworks::openapi::add_routes(resolver.codebase, &mut traffic);
+        traffic
+    }
+
+    /// The routes and requests that the calls in `files` make.
+    fn read(resolver: &Resolver<'w>, files: &[&'w File]) -> Self {
+        let (mounts, mut requests) = (Mounts::find(resolver, files), Requests::new(resolver));
+        let (mut traffic, mut unread) = (Self::default(), Vec::new());
+        for call in files.iter().copied().flat_map(Call::all_in) {
+            if routes::read(&mounts, call, &mut traffic) {
+                continue;
+            }
+            let addresses = requests.read(call);
+            if addresses.is_empty() && is_library_request(call) {
+                unread.push(call);
+            }
+            let endpoint = |address| Endpoint { address, end: End::caller(call.whole) };
+            traffic.requests.extend(addresses.into_iter().map(endpoint));
+        }
+        unread.retain(|call| !requests.is_forwarding(*call));
+        traffic.unread_urls = unread.iter().map(|call| End::call(call.whole)).collect();
         traffic
     }
 
@@ -79,7 +124,11 @@ impl<'w> Traffic<'w> {
                 .iter()
                 .any(|reached| routes.iter().any(|it| std::ptr::eq(*it, *reached))),
         };
-        let requests = self.requests.iter().filter(reaches).collect();
+        // One route may take every method.
+        let has_method = |request: &&Endpoint| {
+            address.method.zip(request.address.method).is_none_or(|(a, b)| a == b)
+        };
+        let requests = self.requests.iter().filter(has_method).filter(reaches).collect();
         (routes, requests)
     }
 

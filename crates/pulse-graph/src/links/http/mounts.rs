@@ -2,68 +2,94 @@
 
 use std::ops::Range;
 
-use pulse_syntax::{Family, Form};
+use pulse_syntax::Form;
 
-use super::super::calls::{Call, UNKNOWN_PART};
+use super::frameworks;
 use crate::codebase::File;
+use crate::links::calls::{Call, content_of};
 use crate::modules::Module;
 use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
-const MAX_DEPTH: usize = 8;
-
-/// Calls that make a router for what lies under their first argument.
-const GROUPS: &[&str] =
-    &["basepath", "group", "mapgroup", "pathprefix", "prefix", "resource", "route", "scope"];
+/// The longest chain of routers, each made from or mounted on the next.
+const MAX_DEPTH: usize = 20;
+const MAX_PREFIXES: usize = 8;
 const PREFIX_KEYS: &[&str] = &["prefix", "url_prefix"];
-/// Calls that put the routes of their other arguments, or of their block, under a prefix.
-const MOUNT_CALLS: &[&str] = &[
-    "configure",
-    "group",
-    "include_router",
-    "merge",
-    "mount",
-    "namespace",
-    "nest",
-    "path",
-    "re_path",
-    "register",
-    "register_blueprint",
-    "resources",
-    "route",
-    "scope",
-    "service",
-    "use",
-];
 
-/// Everything that is routed from `bytes` of `file` lies under the prefix of `call`.
+/// Some bytes of a file, in which routes may be declared.
+pub(super) type Region<'w> = (&'w File, Range<usize>);
+
+/// Everything that is routed from `region` lies under `prefix`.
 struct Mount<'w> {
-    call: Call<'w>,
-    prefix: String,
+    /// The expression that mounts it.
+    site: Expression<'w>,
     /// The router that it is mounted on.
     parent: Option<Expression<'w>>,
-    file: &'w File,
-    bytes: Range<usize>,
+    prefix: String,
+    region: Region<'w>,
 }
 
 pub(super) struct Mounts<'a, 'w> {
-    resolver: &'a Resolver<'w>,
+    pub(super) resolver: &'a Resolver<'w>,
     all: Vec<Mount<'w>>,
+    /// Calls that set up a whole application, such as Nest's `setGlobalPrefix`.
+    pub(super) application_calls: Vec<Call<'w>>,
 }
 
 impl<'a, 'w> Mounts<'a, 'w> {
     pub(super) fn find(resolver: &'a Resolver<'w>, files: &[&'w File]) -> Self {
-        let mut mounts = Self { resolver, all: Vec::new() };
-        for file in files {
-            let has_groups = Call::all_in(file).any(|call| call.name().ends_with("group"));
+        let mut mounts = Self { resolver, all: Vec::new(), application_calls: Vec::new() };
+        for &file in files {
+            let is_mount = |call: Call| frameworks::lists(call, |it| it.mount_calls);
+            let has_routers =
+                Call::all_in(file).any(|it| is_mount(it) || it.name().ends_with("group"));
             for call in Call::all_in(file) {
-                if MOUNT_CALLS.contains(&call.name().as_str()) {
-                    mounts.read_mount(call);
-                } else if has_groups {
-                    mounts.read_group_argument(call);
+                if is_mount(call) {
+                    mounts.read_mount(call, "");
+                } else if frameworks::lists(call, |it| it.application_calls) {
+                    mounts.application_calls.push(call);
+                } else if has_routers {
+                    mounts.read_router_argument(call);
                 }
             }
+            frameworks::of(file)
+                .filter_map(|it| it.read_mounts)
+                .for_each(|read| read(&mut mounts, file));
         }
         mounts
+    }
+
+    pub(super) fn add(
+        &mut self,
+        site: Expression<'w>,
+        parent: Option<Expression<'w>>,
+        prefix: &str,
+        regions: impl IntoIterator<Item = Region<'w>>,
+    ) {
+        self.all.extend(regions.into_iter().map(|region| Mount {
+            site,
+            parent,
+            prefix: prefix.to_owned(),
+            region,
+        }));
+    }
+
+    /// Whether `expression` is a router, going by its name, its type or the call that made it.
+    pub(super) fn is_router(&self, expression: Expression<'w>) -> bool {
+        let mut known = frameworks::of(expression.file);
+        let name = expression.name().unwrap_or_default().trim_start_matches('$').to_lowercase();
+        let maker = Call::of(self.resolver.origin(expression));
+        // `r.With(auth)` is a router if `r` is.
+        if let Some(made) = Call::of(expression).filter(|it| it.name() == "with") {
+            return made.receiver().is_some_and(|inner| self.is_router(inner));
+        }
+        let declared = content_of(self.resolver.resolve(expression))
+            .and_then(|(file, content)| file.code()[content.declared_type?].form.name());
+        let made_as = [maker.and_then(|it| it.callee.name()), declared];
+        name.ends_with("router")
+            || known.any(|it| {
+                it.router_names.has(&name)
+                    || made_as.iter().flatten().any(|own| it.router_types.has(own))
+            })
     }
 
     /// The prefixes of the router that `call` is made on. There is always at least the empty one.
@@ -105,93 +131,72 @@ impl<'a, 'w> Mounts<'a, 'w> {
     /// The prefixes of the innermost mounts that hold `expression`.
     fn prefixes_around(&self, expression: Expression<'w>, depth: usize) -> Vec<String> {
         let at = expression.term().bytes.start;
-        let contains = |mount: &&Mount| {
-            mount.file == expression.file
-                && mount.bytes.contains(&at)
-                && mount.call.whole != expression
+        let contains = |Mount { site, region: (file, bytes), .. }: &&Mount| {
+            *file == expression.file && bytes.contains(&at) && *site != expression
         };
-        let smallest = self.all.iter().filter(contains).map(|mount| mount.bytes.len()).min();
+        let smallest = self.all.iter().filter(contains).map(|mount| mount.region.1.len()).min();
         let innermost =
-            self.all.iter().filter(contains).filter(|mount| Some(mount.bytes.len()) == smallest);
+            self.all.iter().filter(contains).filter(|mount| Some(mount.region.1.len()) == smallest);
         let prefixes = innermost.flat_map(|mount| {
-            let outer = self.prefixes_of(mount.parent, mount.call.whole, depth);
+            let outer = self.prefixes_of(mount.parent, mount.site, depth);
             outer.into_iter().map(|outer| format!("{outer}/{}", mount.prefix))
         });
-        let prefixes: Vec<_> = prefixes.take(MAX_DEPTH).collect();
+        let prefixes: Vec<_> = prefixes.take(MAX_PREFIXES).collect();
         if prefixes.is_empty() { vec![String::new()] } else { prefixes }
     }
 
     fn own_prefix(&self, call: Call<'w>) -> String {
         // `Router::new().route("/a", get(a))` adds a route; `router.route("/a")` starts a group.
-        let is_group = GROUPS.contains(&call.name().as_str())
+        let is_group = frameworks::lists(call, |it| it.group_calls)
             && (call.name() != "route" || call.arguments().count() == 1);
         let prefix =
             call.named(PREFIX_KEYS).or_else(|| call.positional().next().filter(|_| is_group));
-        prefix.and_then(|prefix| self.text(prefix)).unwrap_or_default()
+        prefix.and_then(|prefix| self.resolver.text(prefix)).unwrap_or_default()
     }
 
-    fn read_mount(&mut self, call: Call<'w>) {
-        let first = call.positional().next().and_then(|first| self.text(first));
-        let has_first = first.is_some();
-        let mut prefix =
-            call.named(PREFIX_KEYS).and_then(|it| self.text(it)).or(first).unwrap_or_default();
-        let mut targets: Vec<_> =
-            call.positional().skip(usize::from(has_first)).flat_map(|it| self.target(it)).collect();
-        targets.push((call.whole.file, call.trailing_bytes()));
-        if call.name() == "resources" {
-            prefix += "/:id";
-        }
-        let parent = call.receiver();
-        let mount = |(file, bytes)| Mount { call, prefix: prefix.clone(), parent, file, bytes };
-        self.all.extend(targets.into_iter().map(mount));
+    /// Puts the routes of a call's arguments, and of its block, under its prefix and then `suffix`.
+    pub(super) fn read_mount(&mut self, call: Call<'w>, suffix: &str) {
+        let is_path =
+            |it: &Expression<'w>| !matches!(self.resolver.origin(*it).form(), Form::List(_));
+        let first = call.positional().next().filter(is_path).and_then(|it| self.resolver.text(it));
+        let arguments = call.positional().skip(usize::from(first.is_some()));
+        let mut regions: Vec<_> = arguments.flat_map(|it| self.regions(it)).collect();
+        regions.push((call.whole.file, call.trailing_bytes()));
+        let prefix = call.named(PREFIX_KEYS).and_then(|it| self.resolver.text(it)).or(first);
+        self.add(call.whole, call.receiver(), &(prefix.unwrap_or_default() + suffix), regions);
     }
 
-    /// `registerUsers(api.Group("/users"))`: the function's routes belong to the group.
-    fn read_group_argument(&mut self, call: Call<'w>) {
-        let is_group = |argument: &Expression<'w>| {
-            Call::of(self.resolver.origin(*argument)).is_some_and(|it| it.name().ends_with("group"))
-        };
-        let Some(group) = call.positional().find(is_group) else { return };
-        if let Resolution::Symbol(function) = self.resolver.resolve(call.callee) {
-            let (file, bytes) = (function.file, function.definition().bytes.clone());
-            self.all.push(Mount { call, prefix: String::new(), parent: Some(group), file, bytes });
+    /// `registerUsers(api.Group("/users"))`: the function's routes belong to that router.
+    fn read_router_argument(&mut self, call: Call<'w>) {
+        let may_be_router =
+            |it: &Expression| matches!(it.form(), Form::Name(_) | Form::Call { .. });
+        if let Some(router) = call.positional().filter(may_be_router).find(|it| self.is_router(*it))
+            && let Some(function) = self.code_of(call.callee)
+            && !(function.0 == call.whole.file
+                && function.1.contains(&call.whole.term().bytes.start))
+        {
+            self.add(call.whole, Some(router), "", [function]);
         }
     }
 
     /// The code whose routes are mounted by passing `argument`.
-    fn target(&self, argument: Expression<'w>) -> Vec<(&'w File, Range<usize>)> {
+    pub(super) fn regions(&self, argument: Expression<'w>) -> Vec<Region<'w>> {
         let origin = self.resolver.origin(argument);
-        let mut targets = vec![(origin.file, origin.term().bytes.clone())];
-        let Some(call) = Call::of(origin) else {
-            targets.extend(self.code_of(origin));
-            return targets;
-        };
-        targets.extend(self.code_of(call.callee));
-        match call.name().as_str() {
-            // Rocket's `routes![a, b]`, and Koa's `router.routes()`.
-            "routes" => targets.extend(
-                call.arguments().chain(call.receiver()).flat_map(|it| self.target_of_name(it)),
-            ),
-            "include" if origin.file.family == Family::Python => {
-                let module = call.positional().next().and_then(|it| self.text(it));
-                let module =
-                    module.and_then(|module| self.resolver.modules.find(origin.file, &module));
-                targets.extend(
-                    module.and_then(whole_file).or_else(|| self.code_of(call.positional().next()?)),
-                );
-            }
-            _ => {}
+        let mut regions = vec![(origin.file, origin.term().bytes.clone())];
+        let call = Call::of(origin);
+        regions.extend(self.code_of(call.map_or(origin, |call| call.callee)));
+        // Rocket's `routes![a, b]`, and Koa's `router.routes()`.
+        if let Some(call) = call.filter(|call| call.name() == "routes") {
+            regions.extend(call.arguments().chain(call.receiver()).map(|name| {
+                let origin = self.resolver.origin(name);
+                self.code_of(name).unwrap_or((origin.file, origin.term().bytes.clone()))
+            }));
         }
-        targets
-    }
-
-    fn target_of_name(&self, name: Expression<'w>) -> Option<(&'w File, Range<usize>)> {
-        let origin = self.resolver.origin(name);
-        self.code_of(name).or(Some((origin.file, origin.term().bytes.clone())))
+        regions
     }
 
     /// The function or module that a name refers to.
-    fn code_of(&self, name: Expression<'w>) -> Option<(&'w File, Range<usize>)> {
+    fn code_of(&self, name: Expression<'w>) -> Option<Region<'w>> {
         if !matches!(name.form(), Form::Name(_) | Form::Member { .. } | Form::Module(_)) {
             return None;
         }
@@ -199,19 +204,8 @@ impl<'a, 'w> Mounts<'a, 'w> {
             Resolution::Symbol(function) if function.kind().is_callable() => {
                 Some((function.file, function.definition().bytes.clone()))
             }
-            Resolution::Module(module) => whole_file(module),
+            Resolution::Module(Module::File(file)) => Some((file, 0..usize::MAX)),
             _ => None,
         }
-    }
-
-    fn text(&self, expression: Expression<'w>) -> Option<String> {
-        self.resolver.texts(expression).into_iter().find(|text| text != UNKNOWN_PART)
-    }
-}
-
-fn whole_file(module: Module<'_>) -> Option<(&File, Range<usize>)> {
-    match module {
-        Module::File(file) => Some((file, 0..usize::MAX)),
-        _ => None,
     }
 }

@@ -2,87 +2,58 @@
 
 use pulse_syntax::{DeclarationKind, Family, Form};
 
-use super::super::End;
-use super::super::calls::{Call, UNKNOWN_PART};
 use super::address::method_named;
 use super::mounts::Mounts;
-use super::{Address, Endpoint, Traffic};
-use crate::resolve::{Expression, Resolution, Resolver, Symbol};
+use super::{Address, Endpoint, Traffic, frameworks};
+use crate::links::End;
+use crate::links::calls::{Call, Names};
+use crate::links::texts::UNKNOWN_PART;
+use crate::resolve::{Expression, Resolution, Resolver, Symbol, Value};
 
-/// Calls that add a route for any method, or for those that their arguments name.
-const ROUTE_CALLS: &[&str] = &[
-    "add_api_route",
-    "add_route",
-    "add_url_rule",
-    "all",
-    "any",
-    "api_route",
-    "handle",
-    "handlefunc",
-    "mapmethods",
-    "match",
-    "route",
-];
-/// The usual names of router variables, and of the functions that create routers.
-const ROUTER_NAMES: &[&str] =
-    &["app", "bp", "fastify", "mux", "route", "router", "routes", "server"];
-const ROUTER_FACTORIES: &[&str] =
-    &["express", "fastify", "group", "hono", "mapgroup", "newrouter", "route", "router"];
-
-/// Annotations on a class that give its routes a prefix, and those that make it a client.
-const CLASS_PREFIXES: &[&str] =
-    &["controller", "httpexchange", "path", "requestmapping", "route", "routeprefix"];
-const CLIENT_CLASSES: &[&str] = &["feignclient", "registerrestclient", "client"];
-
-/// The routes that Rails makes of `resources`.
-const RESOURCE_ROUTES: &[(&str, &str, &str)] = &[
-    ("index", "GET", ""),
-    ("create", "POST", ""),
-    ("show", "GET", "/:id"),
-    ("update", "PUT", "/:id"),
-    ("update", "PATCH", "/:id"),
-    ("destroy", "DELETE", "/:id"),
-];
+const CLIENT_WORDS: Names = Names("axios client http request");
 
 /// Adds what `call` declares to `traffic`. Returns whether it is such a call.
-pub(super) fn read<'w>(
-    resolver: &Resolver<'w>,
-    mounts: &Mounts<'_, 'w>,
-    call: Call<'w>,
-    traffic: &mut Traffic<'w>,
-) -> bool {
-    let reader = Reader { resolver, mounts, call, name: call.name() };
-    if method_in_name(&reader.name).is_none()
-        && !reader.adds_any()
-        && reader.name != "requestmapping"
-    {
-        return false;
-    }
-    match call.annotated() {
-        Some(annotated) => reader.annotation(annotated, traffic),
-        None => match reader.registration() {
-            Some(routes) => traffic.routes.extend(routes),
-            None => return false,
-        },
-    }
-    true
+pub(super) fn read<'w>(mounts: &Mounts<'_, 'w>, call: Call<'w>, traffic: &mut Traffic<'w>) -> bool {
+    let reader = Reader { resolver: mounts.resolver, mounts, call, name: call.name() };
+    let mut readers = frameworks::of(call.whole.file).filter_map(|it| it.read_routes);
+    let routes = match readers.find_map(|read| read(&reader)) {
+        Some(routes) => Some(routes),
+        None if reader.is_route_call()
+            && let Some(function) = call.annotated() =>
+        {
+            reader.annotation(function, traffic);
+            return true;
+        }
+        None => reader.registration(),
+    };
+    routes.map(|routes| traffic.routes.extend(routes)).is_some()
 }
 
-struct Reader<'a, 'w> {
-    resolver: &'a Resolver<'w>,
-    mounts: &'a Mounts<'a, 'w>,
-    call: Call<'w>,
-    name: String,
+/// Reads one call that may declare routes.
+pub(super) struct Reader<'a, 'w> {
+    pub(super) resolver: &'a Resolver<'w>,
+    pub(super) mounts: &'a Mounts<'a, 'w>,
+    pub(super) call: Call<'w>,
+    /// The call's name, in lower case.
+    pub(super) name: String,
+}
+
+/// The parts of an annotated route's path, which a framework may adjust.
+pub(super) struct AnnotatedPath {
+    /// What the whole application is served under.
+    pub(super) base: String,
+    /// From the class or the router.
+    pub(super) prefix: String,
+    pub(super) own: String,
 }
 
 impl<'w> Reader<'_, 'w> {
-    fn adds_any(&self) -> bool {
-        let file = self.call.whole.file;
-        ROUTE_CALLS.contains(&self.name.as_str())
-            || (matches!(self.name.as_str(), "path" | "re_path" | "url")
-                && file.family == Family::Python
-                && file.stem().contains("urls"))
-            || (self.name == "resources" && file.family == Family::Ruby)
+    fn is_route_call(&self) -> bool {
+        method_in_name(&self.name).is_some() || self.takes_any_method()
+    }
+
+    fn takes_any_method(&self) -> bool {
+        frameworks::lists(self.call, |it| it.route_calls)
     }
 
     /// `@app.get("/users")`, `@GetMapping("/users")`, `[HttpGet("{id}")]`
@@ -93,10 +64,9 @@ impl<'w> Reader<'_, 'w> {
             return;
         }
         let class = function.parent().filter(|it| it.kind().is_type());
-        let class_annotation = |names: &[&str]| {
-            Call::annotating(class?).find(|it| names.contains(&it.name().as_str()))
-        };
-        let client = class_annotation(CLIENT_CLASSES);
+        let class_annotation =
+            |names| Call::annotating(class?).find(|it| frameworks::lists(*it, names));
+        let client = class_annotation(|it| it.client_annotations);
         let own = self.paths(self.call).or_else(|| {
             self.paths(
                 Call::annotating(function)
@@ -106,76 +76,132 @@ impl<'w> Reader<'_, 'w> {
 
         let client_prefix =
             client.and_then(|it| it.named(&["path"])).map(|it| self.resolver.texts(it));
-        let prefixes = client_prefix.or_else(|| self.paths(class_annotation(CLASS_PREFIXES)?));
+        let prefixes =
+            client_prefix.or_else(|| self.paths(class_annotation(|it| it.prefix_annotations)?));
         let prefixes =
             prefixes.unwrap_or_else(|| self.mounts.prefixes_of_handler(self.call, function));
-        let controller = class.map_or("", |it| it.name().trim_end_matches("Controller"));
-        let full_path = |prefix: &str, path: &str| {
-            // In ASP.NET, a path with a leading slash ignores the class's prefix.
-            let is_absolute =
-                function.file.family == Family::CSharp && path.starts_with(['/', '~']);
-            let path = if is_absolute {
-                path.trim_start_matches('~').to_owned()
-            } else {
-                format!("/{prefix}/{path}")
-            };
-            path.replace("[controller]", controller).replace("[action]", function.name())
-        };
         let own = own.unwrap_or_else(|| vec![String::new()]);
-        let paths =
-            prefixes.iter().flat_map(|prefix| own.iter().map(|path| full_path(prefix, path)));
-        let endpoints = self.endpoints(
-            paths.collect(),
-            &End::line(function.file, self.call.whole.term().line).with(function),
-        );
-
+        let end = End::line(function.file, self.call.whole.term().line).with(function);
         // Retrofit and Refit declare requests on an interface, with the same annotations as a
         // server.
         let is_interface = class.is_some_and(|it| it.kind() == DeclarationKind::Interface);
-        if client.is_some() || (is_interface && !self.name.ends_with("mapping")) {
-            traffic.requests.extend(endpoints);
-        } else {
-            traffic.routes.extend(endpoints);
+        let is_client = client.is_some() || (is_interface && !self.name.ends_with("mapping"));
+        let endpoints = if is_client { &mut traffic.requests } else { &mut traffic.routes };
+        for (prefix, own) in
+            prefixes.iter().flat_map(|prefix| own.iter().map(move |own| (prefix, own)))
+        {
+            let mut path =
+                AnnotatedPath { base: String::new(), prefix: prefix.clone(), own: own.clone() };
+            let adjusters = frameworks::of(function.file).filter_map(|it| it.adjust_path);
+            adjusters.filter(|_| !is_client).for_each(|adjust| adjust(self, function, &mut path));
+            let AnnotatedPath { base, prefix, own } = path;
+            let address = |method| Address::under(&base, method, &format!("{prefix}/{own}"));
+            endpoints.extend(
+                self.methods()
+                    .into_iter()
+                    .map(|it| Endpoint { address: address(it), end: end.clone() }),
+            );
         }
     }
 
     /// `app.get("/users", list)`, `mux.HandleFunc("GET /users", list)`, `get "/users" do`
-    fn registration(&self) -> Option<Vec<Endpoint<'w>>> {
-        let handlers: Vec<_> =
-            self.call.positional().flat_map(|argument| self.handlers(argument)).collect();
+    pub(super) fn registration(&self) -> Option<Vec<Endpoint<'w>>> {
+        if !self.is_route_call() {
+            return None;
+        }
+        let handlers: Vec<_> = self.call.positional().flat_map(|it| self.handlers(it)).collect();
         let has_closure =
             self.call.positional().any(|it| matches!(it.form(), Form::Function { .. }));
-        if !self.adds_any() && !self.is_made_on_router(has_closure || !handlers.is_empty()) {
+        if !self.takes_any_method() && !self.is_made_on_router(has_closure || !handlers.is_empty())
+        {
             return None;
         }
         let own = self.paths(self.call).unwrap_or_else(|| vec![String::new()]);
+        let only_groups = frameworks::of(self.call.whole.file).any(|it| it.route_only_groups);
         let is_group = self.name == "route"
-            && self.call.arguments().count() == 1
-            && own != [""]
+            && (only_groups || (self.call.arguments().count() == 1 && own != [""]))
             && self.call.named(&["url", "path"]).is_none();
-        let includes = self.call.positional().filter_map(Call::of).any(|it| it.name() == "include");
-        if is_group || includes {
+        if is_group {
             return Some(Vec::new());
         }
 
-        let end = handlers.into_iter().fold(End::call(self.call.whole), End::with);
-        let mut routes = Vec::new();
-        for prefix in self.mounts.prefixes(self.call) {
-            for path in &own {
-                // Go's `ServeMux` takes the method in the pattern.
-                let (method, path) = path
-                    .split_once(' ')
-                    .map_or((None, path.as_str()), |(word, path)| (method_named(word), path));
-                let path = format!("/{prefix}/{}", path.trim_start_matches(UNKNOWN_PART));
-                match method {
-                    _ if self.name == "resources" => routes.extend(self.resources(&path, &end)),
-                    None => routes.extend(self.endpoints(vec![path], &end)),
-                    method => routes
-                        .push(Endpoint { address: Address::new(method, &path), end: end.clone() }),
+        // A handler may also be wrapped in middleware: `requireUser(list)`.
+        let wrapped = self.call.positional().filter_map(Call::of).flat_map(Call::positional);
+        let wrapped = wrapped.flat_map(|it| self.handlers(it)).filter(|it| !handlers.contains(it));
+        let end =
+            handlers.iter().copied().chain(wrapped).fold(End::call(self.call.whole), End::with);
+        let routes = own.iter().flat_map(|path| {
+            // Go's `ServeMux` takes the method in the pattern.
+            let (methods, path) = match path.split_once(' ') {
+                Some((word, path)) if method_named(word).is_some() => {
+                    (vec![method_named(word)], path)
                 }
-            }
+                _ => (self.methods(), path.as_str()),
+            };
+            methods
+                .into_iter()
+                .flat_map(|method| self.endpoints(method, path, &end))
+                .collect::<Vec<_>>()
+        });
+        Some(routes.collect())
+    }
+
+    /// The route at `path` under each prefix of the call's router.
+    pub(super) fn endpoints(
+        &self,
+        method: Option<&'static str>,
+        path: &str,
+        end: &End<'w>,
+    ) -> Vec<Endpoint<'w>> {
+        let path = path.trim_start_matches(UNKNOWN_PART);
+        let endpoint = |prefix| Endpoint {
+            address: Address::new(method, &format!("/{prefix}/{path}")),
+            end: end.clone(),
+        };
+        self.mounts.prefixes(self.call).into_iter().map(endpoint).collect()
+    }
+
+    /// The routes of a resource, each with the handler of its action. `actions` gives each action's
+    /// name, its method, and what follows the resource's path.
+    pub(super) fn resource(
+        &self,
+        actions: &[(&str, &'static str, &str)],
+        handler: impl Fn(&str, End<'w>) -> End<'w>,
+    ) -> Vec<Endpoint<'w>> {
+        let Some(path) = self.call.positional().next().and_then(|it| self.resolver.text(it)) else {
+            return Vec::new();
+        };
+        let listed = |key| {
+            let chained = || self.call.chain().find(|it| it.name() == key)?.arguments().next();
+            self.call.named(&[key]).or_else(chained).map(|it| self.resolver.texts(it))
+        };
+        let (only, except) = (listed("only"), listed("except").unwrap_or_default());
+        let kept = actions.iter().filter(|(action, ..)| {
+            only.as_ref().is_none_or(|only| only.iter().any(|it| it == action))
+                && !except.iter().any(|it| it == action)
+        });
+        let own = End::line(self.call.whole.file, self.call.whole.term().line);
+        let routes = kept.flat_map(|(action, method, rest)| {
+            self.endpoints(Some(method), &format!("{path}{rest}"), &handler(action, own.clone()))
+        });
+        routes.collect()
+    }
+
+    /// The declaration that `name` refers to.
+    pub(super) fn symbol(&self, name: Expression<'w>) -> Option<Symbol<'w>> {
+        if let Resolution::Symbol(symbol) = self.resolver.resolve(name) {
+            Some(symbol)
+        } else {
+            None
         }
-        Some(routes)
+    }
+
+    /// A method of `class`, or of one of its bases in the project.
+    pub(super) fn method(&self, class: Symbol<'w>, name: &str) -> Option<Symbol<'w>> {
+        match self.resolver.member(class.file, &Value::Of(class), name) {
+            Resolution::Symbol(method) => Some(method),
+            _ => None,
+        }
     }
 
     /// Tells `app.get("/users", list)` from `client.get("/users")`.
@@ -189,29 +215,24 @@ impl<'w> Reader<'_, 'w> {
             return (matches!(file.family, Family::Ruby | Family::Elixir) && !is_in_method)
                 || (file.family == Family::Jvm && has_block);
         };
-        let name = self.call.receiver_name().trim_start_matches('$').to_lowercase();
-        let maker = Call::of(self.resolver.origin(receiver)).map(Call::name).unwrap_or_default();
-        let is_router = ROUTER_NAMES.contains(&name.as_str())
-            || name.ends_with("router")
-            || ROUTER_FACTORIES.contains(&maker.as_str());
-        let is_client =
-            ["http", "client", "request", "axios"].iter().any(|word| name.contains(word));
+        let is_client = CLIENT_WORDS.is_in(&self.call.receiver_name().to_lowercase());
         // Only servers write methods in capitals, as Gin and Echo do, or as ASP.NET's `MapGet`.
         let is_upper_case = file.family == Family::Go
             && self.call.callee.name().is_some_and(|it| !it.contains(char::is_lowercase));
         is_upper_case
             || self.name.starts_with("map")
             || (has_handler && !is_client)
-            || maker == "route"
-            || (is_router && (self.call.arguments().count() > 1 || file.family == Family::Python))
+            || self.resolver.makers(self.call).any(|made| made.name() == "route")
+            || ((self.call.arguments().count() > 1 || file.family == Family::Python)
+                && self.mounts.is_router(receiver))
     }
 
-    /// The functions that an argument names, also inside `get(list).post(create)` or `as_view()`.
+    /// The functions that an argument names, also inside `get(list).post(create)`.
     fn handlers(&self, argument: Expression<'w>) -> Vec<Symbol<'w>> {
         let parts = match Call::of(argument) {
             Some(call)
                 if method_named(&call.name()).is_some()
-                    || call.name() == "as_view"
+                    || call.name() == "to"
                     || call.name().ends_with("func") =>
             {
                 call.positional().chain(call.receiver()).collect()
@@ -220,10 +241,18 @@ impl<'w> Reader<'_, 'w> {
         };
         let handler = |part: Expression<'w>| match self.resolver.resolve(part) {
             Resolution::Symbol(symbol) if !symbol.kind().is_value() => vec![symbol],
+            // `const list = asyncHandler(async () => …)`
+            Resolution::Symbol(symbol) if self.wraps_function(part) => vec![symbol],
             _ if part != argument && Call::of(part).is_some() => self.handlers(part),
             _ => Vec::new(),
         };
         parts.into_iter().flat_map(handler).collect()
+    }
+
+    fn wraps_function(&self, name: Expression<'w>) -> bool {
+        let mut arguments =
+            Call::of(self.resolver.origin(name)).into_iter().flat_map(Call::positional);
+        arguments.any(|it| matches!(it.form(), Form::Function { .. }))
     }
 
     fn paths(&self, call: Call<'w>) -> Option<Vec<String>> {
@@ -242,26 +271,14 @@ impl<'w> Reader<'_, 'w> {
         texts.into_iter().find(|texts| !texts.is_empty())
     }
 
-    fn endpoints(&self, paths: Vec<String>, end: &End<'w>) -> Vec<Endpoint<'w>> {
-        let methods = self.methods();
-        let addresses =
-            paths.iter().flat_map(|path| methods.iter().map(|method| Address::new(*method, path)));
-        addresses.map(|address| Endpoint { address, end: end.clone() }).collect()
-    }
-
     /// `None` in the result means any method.
     fn methods(&self) -> Vec<Option<&'static str>> {
         if let Some(method) = method_in_name(&self.name) {
             return vec![Some(method)];
         }
-        // A Django view takes any method, whatever it is called.
-        if matches!(self.name.as_str(), "path" | "re_path" | "url") {
-            return vec![None];
-        }
         // They are named among its arguments, or by a `.Methods(…)` that is called on its result.
-        let Expression { file, .. } = self.call.whole;
-        let chained = Call::all_in(file)
-            .find(|it| it.name() == "methods" && it.receiver() == Some(self.call.whole));
+        let file = self.call.whole.file;
+        let chained = self.call.chain().find(|it| it.name() == "methods");
         let arguments = self.call.arguments().chain(chained.into_iter().flat_map(Call::arguments));
         let methods: Vec<_> = arguments.flat_map(methods_in).map(Some).collect();
         match (methods.is_empty(), self.name.as_str(), file.family) {
@@ -269,21 +286,6 @@ impl<'w> Reader<'_, 'w> {
             (true, ..) => vec![None],
             (false, ..) => methods,
         }
-    }
-
-    fn resources(&self, path: &str, end: &End<'w>) -> Vec<Endpoint<'w>> {
-        let actions = |key| self.call.named(&[key]).map(|it| self.resolver.texts(it));
-        let (only, except) = (actions("only"), actions("except").unwrap_or_default());
-        let is_kept = |action: &str| {
-            only.as_ref().is_none_or(|only| only.iter().any(|it| it == action))
-                && !except.iter().any(|it| it == action)
-        };
-        let kept = RESOURCE_ROUTES.iter().filter(|(action, ..)| is_kept(action));
-        kept.map(|(_, method, rest)| Endpoint {
-            address: Address::new(Some(method), &format!("{path}{rest}")),
-            end: end.clone(),
-        })
-        .collect()
     }
 }
 
@@ -300,7 +302,11 @@ fn method_in_name(name: &str) -> Option<&'static str> {
 /// The methods that an argument names: `"POST"`, `http.MethodPost`, `{ method }`, `get(list)`.
 pub(super) fn methods_in(argument: Expression) -> Vec<&'static str> {
     match argument.form() {
-        Form::Text(word) | Form::Name(word) | Form::Member { name: word, .. } => {
+        Form::Text(word) => method_named(word).into_iter().collect(),
+        // A variable called `options` or `post` is no method.
+        Form::Name(word) | Form::Member { name: word, .. }
+            if word.starts_with(char::is_uppercase) =>
+        {
             method_named(word).into_iter().collect()
         }
         Form::Pair { key, value }
@@ -314,7 +320,8 @@ pub(super) fn methods_in(argument: Expression) -> Vec<&'static str> {
         Form::Call { callee, .. } if argument.file.family == Family::Rust => {
             let earlier =
                 Call::of(argument).and_then(Call::receiver).filter(|it| Call::of(*it).is_some());
-            [argument.to(*callee)].into_iter().chain(earlier).flat_map(methods_in).collect()
+            let own = argument.to(*callee).name().and_then(method_named);
+            own.into_iter().chain(earlier.into_iter().flat_map(methods_in)).collect()
         }
         _ => Vec::new(),
     }
