@@ -160,7 +160,7 @@ impl Pulse {
         rules::applicable(self, options)
     }
 
-    /// The confirmed relationships of a repository or component, or all of them, as text.
+    /// The relationships of a repository or component, or all of them, as text.
     pub fn describe_relationships(&self, of: Option<&str>) -> Result<String> {
         relationships::describe(self, of)
     }

@@ -4,11 +4,10 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use jiff::Timestamp;
 use pulse_base::{Error, Result};
-use pulse_graph::StoredLinks;
 use pulse_index::{Index, Note, Outcome, Report, Repository, Sources, UpdateOptions};
 use pulse_store::{ProjectId, Record};
 use pulse_syntax::mask_secrets;
@@ -17,8 +16,8 @@ use serde::Serialize;
 
 use crate::Pulse;
 
-/// Finding links means parsing many files, and links rarely change.
-const LINKS_MAX_AGE: Duration = Duration::from_secs(300);
+/// If more files than this have changed, they are parsed for symbols in the background.
+const MAX_FILES_PARSED_AT_ONCE: usize = 500;
 
 /// Receives the current step's name, the work done and the total. Called from any thread.
 pub type OnProgress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
@@ -81,7 +80,7 @@ impl Indexer<'_> {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
         report.warnings.extend(self.update_history(request.rebuild));
-        report.warnings.extend(self.update_links(false).err().map(|cause| cause.to_string()));
+        report.warnings.extend(self.update_graph(&report).err().map(|cause| cause.to_string()));
         let embedding = (!request.lexical).then(|| {
             self.pulse.embeddings().update(|done, total| {
                 progress("embedding", done, total);
@@ -127,15 +126,15 @@ impl Indexer<'_> {
         updated.unwrap_or_else(|cause| vec![cause.to_string()])
     }
 
-    /// Finds the links between repositories if none are stored, or with `when_old` if they are old.
-    pub(crate) fn update_links(&self, when_old: bool) -> Result<()> {
-        let is_due = StoredLinks::age(self.pulse.project())
-            .is_none_or(|age| when_old && age > LINKS_MAX_AGE);
-        if is_due && self.pulse.project().repos().len() > 1 {
-            self.pulse.workspace()?.refresh_links()
-        } else {
-            Ok(())
+    /// Updates components, symbols and links, once the text is searchable.
+    fn update_graph(&self, report: &Report) -> Result<()> {
+        let (project, refresher) = (self.pulse.project(), self.pulse.refresher());
+        let changed: usize = report.repos.iter().map(|it| it.added + it.changed + it.removed).sum();
+        if changed > MAX_FILES_PARSED_AT_ONCE && refresher.is_enabled() {
+            self.pulse.workspace()?.refresh_map()?;
+            return refresher.request();
         }
+        pulse_graph::refresh(project)
     }
 
     /// What belongs in the index.

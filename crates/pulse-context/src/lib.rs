@@ -48,3 +48,4 @@ pub use crate::session::{
 pub use crate::suggest::{SuggestRequest, Suggestions};
 pub use crate::text::{Budget, FRAME_END, FRAME_START, inert};
 pub use crate::why::Why;
+pub use pulse_graph::{Affected, Unseen};

@@ -1,9 +1,10 @@
 //! The session map: what an agent is told about the whole system before its first prompt.
 
+use std::collections::BTreeMap;
 use std::iter;
 
 use pulse_base::Result;
-use pulse_store::{Presence, Relationship, Repo, RepoName};
+use pulse_store::{Part, Presence, Relationship, Repo, RepoName};
 use pulse_syntax::mask_secrets;
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -11,6 +12,9 @@ use serde::Serialize;
 use crate::indexing::IndexView;
 use crate::text::{Budget, Entry, Mark, Section, render, shorten};
 use crate::{Pulse, relationships, rules};
+
+/// A repository with more components than this has them counted, and not named.
+const MAX_COMPONENTS_NAMED: usize = 40;
 
 #[derive(Debug, Clone, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -32,7 +36,10 @@ struct Contents<'a> {
     index_state: Entry,
     /// Each repository, with its language and location.
     repos: Vec<(&'a Repo, String)>,
+    parts: Vec<Part>,
     relationships: Vec<Entry>,
+    /// The confirmed relationships that are too obvious for an entry of their own.
+    inner_dependencies: usize,
     rules: Entry,
     conflicts: Option<Entry>,
 }
@@ -42,11 +49,21 @@ struct Contents<'a> {
 struct Detail {
     optional_purpose_bytes: usize,
     mandatory_purpose_bytes: usize,
+    components: Components,
     relationships: bool,
     /// The rules' names and the state of the index.
     extras: bool,
     locations: bool,
     repos: usize,
+}
+
+#[derive(Clone, Copy)]
+enum Components {
+    /// A line each, with its folder, test command and purpose.
+    Described,
+    /// One line of folders for each repository.
+    Named,
+    Omitted,
 }
 
 pub(crate) fn build(pulse: &Pulse, view: &IndexView, cap: Budget) -> Result<Map> {
@@ -91,14 +108,16 @@ fn identity(pulse: &Pulse) -> String {
 
 fn contents<'a>(pulse: &'a Pulse, view: &IndexView, budget: Budget) -> Result<Contents<'a>> {
     let statistics = view.index.repositories();
+    let parts = pulse.project().parts();
     let about = |repo: &RepoName| {
+        let tests = parts.iter().find(|part| part.repo == *repo).and_then(relationships::tests_of);
         let indexed = statistics.iter().find(|indexed| indexed.name == *repo);
         let language = indexed.and_then(|indexed| indexed.language.clone());
         let owner = pulse
             .project()
             .owner_of(repo)
             .map(|agent| format!("owned by the agent {}", agent.name));
-        [language, Some(describe_location(pulse, repo)), owner]
+        [language, Some(describe_location(pulse, repo)), tests, owner]
             .into_iter()
             .flatten()
             .collect::<Vec<_>>()
@@ -112,12 +131,18 @@ fn contents<'a>(pulse: &'a Pulse, view: &IndexView, budget: Budget) -> Result<Co
             view.index.knowledge_count()
         ),
     };
-    let edges = pulse.project().confirmed_relationships()?;
+    let project = pulse.project();
+    let (inner, edges): (Vec<_>, Vec<_>) =
+        project.confirmed_relationships()?.into_iter().partition(|edge| {
+            edge.kind == "depends-on" && project.repo_of(&edge.from) == project.repo_of(&edge.to)
+        });
     Ok(Contents {
         identity: Entry::new(Section::Project, &identity(pulse)),
         index_state: Entry::marked(Section::Project, &index_state, &Mark::new("index")),
         repos: pulse.project().repos().iter().map(|repo| (repo, about(&repo.name))).collect(),
+        parts,
         relationships: edges.iter().map(relationship_entry).collect(),
+        inner_dependencies: inner.len(),
         rules: rules::summary(pulse)?.entry.cut_to(budget.in_bytes() / 5),
         conflicts: conflicts_entry(pulse)?,
     })
@@ -145,23 +170,33 @@ impl Contents<'_> {
                 repo.name.to_string()
             };
             entries.push(Entry::new(Section::Repositories, &line));
-            let bytes = if repo.mandatory {
+            let bytes = if repo.mandatory && repo.purpose.is_some() {
                 detail.mandatory_purpose_bytes
             } else {
                 detail.optional_purpose_bytes
             };
-            entries.extend(purpose_entry(repo.name.as_str(), repo.purpose.as_deref(), bytes));
+            let mut parts = self.parts.iter().filter(|part| part.repo == repo.name);
+            let purpose = parts.next().and_then(relationships::purpose_of);
+            entries.extend(purpose_entry(repo.name.as_str(), purpose.as_deref(), bytes));
+            entries.extend(component_entries(&parts.collect::<Vec<_>>(), detail.components));
         }
         if let more @ 1.. = self.repos.len().saturating_sub(detail.repos) {
             let line = format!("{more} more, which context_relationships lists");
             entries.push(Entry::new(Section::Repositories, &line));
         }
-        match self.relationships.len() {
+        match self.relationships.len() + self.inner_dependencies {
             count if count > 0 && !detail.relationships => {
                 let line = format!("{count} confirmed, which context_relationships returns");
                 entries.push(Entry::new(Section::Relationships, &line));
             }
             _ => entries.extend_from_slice(&self.relationships),
+        }
+        if detail.relationships && self.inner_dependencies > 0 {
+            let count = self.inner_dependencies;
+            let line = format!(
+                "{count} between the packages of one repository, which context_relationships returns"
+            );
+            entries.push(Entry::new(Section::Relationships, &line));
         }
         match detail.extras {
             true => entries.extend([self.rules.clone(), self.index_state.clone()]),
@@ -172,10 +207,50 @@ impl Contents<'_> {
     }
 }
 
+/// The entries for the components of one repository.
+fn component_entries(components: &[&Part], detail: Components) -> Vec<Entry> {
+    let Some(Part { repo, .. }) = components.first() else { return Vec::new() };
+    let described = |part: &&Part| {
+        let place =
+            part.path.as_ref().map_or_else(|| repo.to_string(), |path| format!("{repo}: {path}"));
+        let tests =
+            relationships::tests_of(part).map(|tests| format!(", {tests}")).unwrap_or_default();
+        let purpose = relationships::purpose_of(part)
+            .map(|it| format!(": {}", mask_secrets(&it)))
+            .unwrap_or_default();
+        format!("{} ({place}{tests}){purpose}", part.node.name())
+    };
+    let lines = match detail {
+        Components::Omitted => Vec::new(),
+        _ if components.len() > MAX_COMPONENTS_NAMED => {
+            vec![format!("{repo} has {}, which context_relationships lists", components.len())]
+        }
+        Components::Described => components.iter().map(described).collect(),
+        Components::Named => vec![format!("{repo}: {}", folders(components))],
+    };
+    lines.iter().map(|line| Entry::new(Section::Components, line)).collect()
+}
+
+/// `apps/{api,web}, worker`
+fn folders(components: &[&Part]) -> String {
+    let mut by_parent: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for part in components {
+        let path = part.path.as_ref().map_or(part.node.name(), |path| path.as_str());
+        let (parent, name) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
+        by_parent.entry(parent).or_default().push(name);
+    }
+    let group = |(parent, names): (&str, Vec<&str>)| match parent.is_empty() || names.len() == 1 {
+        true => format!("{parent}{}", names.join(", ")),
+        false => format!("{parent}{{{}}}", names.join(",")),
+    };
+    by_parent.into_iter().map(group).collect::<Vec<_>>().join(", ")
+}
+
 impl Detail {
     const FULL: Self = Self {
         optional_purpose_bytes: usize::MAX,
         mandatory_purpose_bytes: usize::MAX,
+        components: Components::Named,
         relationships: true,
         extras: true,
         locations: true,
@@ -183,14 +258,20 @@ impl Detail {
     };
     const COUNTS_ONLY: Self =
         Self { optional_purpose_bytes: 0, relationships: false, ..Self::FULL };
-    const ESSENTIAL: Self = Self { extras: false, ..Self::COUNTS_ONLY };
+    const ESSENTIAL: Self =
+        Self { extras: false, components: Components::Omitted, ..Self::COUNTS_ONLY };
     const NAMES: Self = Self { locations: false, ..Self::ESSENTIAL };
 
     /// The levels to try for `sessionTokens`, fullest first. Names and mandatory purposes stay.
     fn levels_for_budget() -> impl Iterator<Item = Self> {
+        let described = [Self { components: Components::Described, ..Self::FULL }];
         let purposes = [usize::MAX, 240, 120, 60, 0]
             .map(|bytes| Self { optional_purpose_bytes: bytes, ..Self::FULL });
-        purposes.into_iter().chain([Self::COUNTS_ONLY, Self::ESSENTIAL, Self::NAMES])
+        described.into_iter().chain(purposes).chain([
+            Self::COUNTS_ONLY,
+            Self::ESSENTIAL,
+            Self::NAMES,
+        ])
     }
 
     /// A runtime drops nearly all of a text over its cap, so these levels cut names and purposes too.

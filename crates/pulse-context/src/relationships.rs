@@ -1,15 +1,18 @@
-//! Describes repositories, components and their confirmed relationships as text for a model.
+//! Describes repositories, components and their relationships as text for a model.
 
 use std::collections::BTreeSet;
 
 use pulse_base::Result;
-use pulse_store::{Node, Relationship};
+use pulse_store::{Node, Part, Relationship};
 use pulse_syntax::mask_secrets;
 
 use crate::{Pulse, map};
 
 /// Enough to show where an edge is made, at both ends.
 const EVIDENCE_SHOWN: usize = 4;
+/// With more unconfirmed edges than this, their evidence is left out.
+const MAX_UNCONFIRMED_WITH_EVIDENCE: usize = 12;
+const MAX_UNCONFIRMED: usize = 60;
 
 /// The edges that touch `of`, or all of them, and what each part is for.
 pub(crate) fn describe(pulse: &Pulse, of: Option<&str>) -> Result<String> {
@@ -24,38 +27,56 @@ pub(crate) fn describe(pulse: &Pulse, of: Option<&str>) -> Result<String> {
         Some(component) => node == component,
         None => true,
     };
-    let mut edges = project.confirmed_relationships()?;
-    edges.retain(|edge| is_within(&edge.from) || is_within(&edge.to));
-    let ends: BTreeSet<_> = edges.iter().flat_map(|edge| [&edge.from, &edge.to]).collect();
+    let mut confirmed = project.confirmed_relationships()?;
+    let mut unconfirmed = pulse.workspace()?.unconfirmed_relationships()?;
+    for edges in [&mut confirmed, &mut unconfirmed] {
+        edges.retain(|edge| is_within(&edge.from) || is_within(&edge.to));
+    }
+    // Manifests already show the dependencies, so the calls come first.
+    unconfirmed.sort_by_key(|edge| edge.kind == "depends-on");
+    let edges = confirmed.iter().chain(&unconfirmed);
+    let ends: BTreeSet<_> = edges.flat_map(|edge| [&edge.from, &edge.to]).collect();
 
-    let mut lines: Vec<_> = edges.iter().map(with_evidence).collect();
+    let mut lines: Vec<_> = confirmed.iter().map(with_evidence).collect();
     if lines.is_empty() {
         lines.push("No relationships are confirmed.".to_owned());
     }
+    if !unconfirmed.is_empty() {
+        lines.push("\nUnconfirmed, found in the code:".to_owned());
+        let is_short = unconfirmed.len() <= MAX_UNCONFIRMED_WITH_EVIDENCE;
+        let describe = if is_short { with_evidence } else { sentence };
+        lines.extend(unconfirmed.iter().take(MAX_UNCONFIRMED).map(describe));
+    }
+    if let more @ 1.. = unconfirmed.len().saturating_sub(MAX_UNCONFIRMED) {
+        lines.push(format!("and {more} more; ask about one repository or component"));
+    }
     lines.push(String::new());
-    let parts = parts(pulse).filter(|(node, _)| is_within(node) || ends.contains(node));
-    lines.extend(parts.map(|(node, about)| format!("{node} {about}")));
+    let parts = project.parts();
+    let parts = parts.iter().filter(|part| is_within(&part.node) || ends.contains(&part.node));
+    lines.extend(parts.map(|part| describe_part(pulse, part)));
     Ok(mask_secrets(lines.join("\n").trim_end()).into_owned())
 }
 
-/// Every repository and component, with where it is and what it is for.
-fn parts(pulse: &Pulse) -> impl Iterator<Item = (Node, String)> {
-    let about = |place: String, purpose: &Option<String>| match purpose {
-        Some(purpose) => format!("({place}): {purpose}"),
-        None => format!("({place})"),
+/// Where a repository or component is, what it is for, and how it is tested.
+fn describe_part(pulse: &Pulse, part: &Part) -> String {
+    let place = match &part.path {
+        _ if part.is_repo() => map::describe_location(pulse, &part.repo),
+        Some(path) => format!("in {}, {path}", part.repo),
+        None => format!("in {}", part.repo),
     };
-    let repos = pulse.project().repos().iter().map(move |repo| {
-        (
-            Node::Repo(repo.name.clone()),
-            about(map::describe_location(pulse, &repo.name), &repo.purpose),
-        )
-    });
-    let components = pulse.project().components().iter().map(move |component| {
-        let path = component.path.as_ref().map(|path| format!(", {path}")).unwrap_or_default();
-        let place = format!("in {}{path}", component.repo);
-        (Node::Component(component.name.clone()), about(place, &component.purpose))
-    });
-    repos.chain(components)
+    let tests = tests_of(part).map(|tests| format!(", {tests}")).unwrap_or_default();
+    let purpose = purpose_of(part).map(|purpose| format!(": {purpose}")).unwrap_or_default();
+    format!("{} ({place}{tests}){purpose}", part.node)
+}
+
+pub(crate) fn tests_of(part: &Part) -> Option<String> {
+    part.test_command.as_ref().map(|command| format!("derived test command `{command}`"))
+}
+
+/// With a mark if nobody wrote it for Pulse.
+pub(crate) fn purpose_of(part: &Part) -> Option<String> {
+    let mark = if part.is_purpose_derived { "(derived) " } else { "" };
+    part.purpose.as_ref().map(|purpose| format!("{mark}{purpose}"))
 }
 
 /// `repo:web calls component:tokens: to sign in`.

@@ -1,26 +1,36 @@
-//! The files of every repository, as they are on disk now. Each is parsed at most once, on demand.
+//! The files of every repository, as they are on disk now.
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock};
 
-use pulse_base::{Error, Result, read_text};
-use pulse_index::{MAX_FILE_BYTES, Repository, Sources, indexable_files};
-use pulse_store::{CodeLocation, Location, RepoName, RepoPath};
-use pulse_syntax::{ChunkKind, Code, Family, Language, is_generated, is_minified, mask_secrets};
+use pulse_base::{Error, Result};
+use pulse_index::{Kind, Repository, Role, Sources, list_files};
+use pulse_store::{CodeLocation, Location, Node, RepoName, RepoPath};
+use pulse_syntax::{ChunkKind, Code, Family, Language, is_generated};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::cache::{Cache, Table};
+use crate::content::{Content, Origin};
 use crate::modules::Package;
+use crate::unseen::Unseen;
 
 /// The files of a project's repositories on this machine. Inside a worktree, that worktree's files
 /// replace those of its main checkout.
 pub struct Codebase {
     pub(crate) location: Location,
+    pub(crate) cache: Arc<Cache>,
     pub(crate) files: Vec<File>,
     /// Each repository's range of `files`, within which they are sorted by path.
     by_repo: FxHashMap<RepoName, Range<usize>>,
     pub(crate) packages: OnceLock<Vec<Package>>,
+    /// Source files that were left out for a reason that the user did not choose.
+    pub(crate) skipped: Vec<Unseen>,
+    /// The names that have been searched for. With [`File::was_read`], what an answer depends on.
+    pub(crate) searched: Mutex<Vec<String>>,
     /// Repositories that could not be read, each with a hint.
     pub(crate) warnings: Vec<String>,
 }
@@ -28,27 +38,20 @@ pub struct Codebase {
 pub(crate) struct File {
     pub(crate) id: usize,
     pub(crate) repo: RepoName,
+    /// The innermost component that contains it, or else its repository.
+    pub(crate) part: Node,
     pub(crate) path: RepoPath,
     pub(crate) full_path: PathBuf,
     pub(crate) language: Option<Language>,
     pub(crate) family: Family,
-    /// Its text at an earlier revision, used instead of what is on disk.
-    old_text: Option<String>,
-    code: OnceLock<Code>,
+    pub(crate) is_tracked: bool,
+    pub(crate) content: Arc<Content>,
+    was_read: AtomicBool,
 }
 
 impl Codebase {
     /// Lists the same files that the index would hold.
     pub fn open(location: &Location) -> Result<Self> {
-        Self::with_old_texts(location, &[])
-    }
-
-    /// Like [`Self::open`], but with an earlier text for some files, which may since have been
-    /// deleted.
-    pub(crate) fn with_old_texts(
-        location: &Location,
-        old_texts: &[(RepoName, RepoPath, String)],
-    ) -> Result<Self> {
         let project = &location.project;
         let (mut repositories, mut warnings) = (Vec::new(), Vec::new());
         for name in project.repos().iter().map(|repo| &repo.name) {
@@ -62,22 +65,58 @@ impl Codebase {
             }
         }
         let sources = Sources::new(project, &project.settings()?, repositories);
-        let (mut files, mut by_repo) = (Vec::new(), FxHashMap::default());
+        let cache = Arc::new(Cache::open(project));
+        let (mut files, mut skipped) = (Vec::new(), Vec::new());
         for Repository { name: repo, root, worktrees } in &sources.repositories {
             let root = worktrees.first().unwrap_or(root);
-            let mut paths = indexable_files(project.home().env(), &sources, root);
-            let old_texts = || old_texts.iter().filter(|(own, ..)| own == repo);
-            paths.extend(old_texts().map(|(_, path, _)| path.clone()));
-            paths.sort();
-            paths.dedup();
-            by_repo.insert(repo.clone(), files.len()..files.len() + paths.len());
-            for path in paths {
-                let old_text =
-                    old_texts().find(|(_, own, _)| *own == path).map(|(.., text)| text.clone());
-                files.push(File { old_text, ..File::new(files.len(), repo, root, path) });
+            let (listed, left_out) = list_files(project.home().env(), &sources, root);
+            skipped.extend(left_out.into_iter().filter_map(|it| Unseen::left_out(repo, it)));
+            // Files of two checkouts can agree in path, size and times.
+            let in_root = |stamp| xxh3_64_with_seed(root.as_os_str().as_encoded_bytes(), stamp);
+            let stamps: Vec<_> = listed.iter().map(|file| file.stamp.map(in_root)).collect();
+            let mut summaries = cache.get_each(Table::Summaries, &stamps).into_iter();
+            for (listed, stamp) in listed.iter().zip(stamps) {
+                let summary = summaries.next().flatten();
+                let Ok(path) = RepoPath::new(&listed.path) else { continue };
+                let origin = Origin::Disk { file: path.under(root), stamp };
+                let content = Content::new(&cache, &path, origin, summary);
+                files.push(File {
+                    is_tracked: listed.is_tracked,
+                    ..File::new(repo, root, path, content)
+                });
             }
         }
-        Ok(Self { location: location.clone(), files, by_repo, packages: OnceLock::new(), warnings })
+        Ok(Self { skipped, warnings, ..Self::of(location, cache, files) })
+    }
+
+    /// A codebase of other files, such as some of these or earlier versions of them.
+    pub(crate) fn with_files(&self, files: impl IntoIterator<Item = File>) -> Self {
+        let (skipped, warnings) = (self.skipped.clone(), self.warnings.clone());
+        let files = files.into_iter().collect();
+        Self { skipped, warnings, ..Self::of(&self.location, Arc::clone(&self.cache), files) }
+    }
+
+    fn of(location: &Location, cache: Arc<Cache>, mut files: Vec<File>) -> Self {
+        let repos = location.project.repos();
+        let position = |file: &File| repos.iter().position(|repo| repo.name == file.repo);
+        files.sort_by_cached_key(|file| (position(file), file.path.clone()));
+        let mut by_repo = FxHashMap::default();
+        for (id, file) in files.iter_mut().enumerate() {
+            file.id = id;
+            by_repo.entry(file.repo.clone()).or_insert(id..id).end = id + 1;
+        }
+        let mut codebase = Self {
+            location: location.clone(),
+            cache,
+            files,
+            by_repo,
+            packages: OnceLock::new(),
+            skipped: Vec::new(),
+            searched: Mutex::default(),
+            warnings: Vec::new(),
+        };
+        codebase.assign_parts();
+        codebase
     }
 
     pub fn warnings(&self) -> &[String] {
@@ -118,23 +157,53 @@ impl Codebase {
         })
     }
 
-    /// Reads the files that pass `wanted` in parallel, and collects the results of `read`.
+    /// Reads the files that pass `wanted` in parallel, and collects the results of `read`. It is
+    /// given the text with its secrets, so it must return none of it.
     pub(crate) fn scan<'w, T: Send>(
         &'w self,
         wanted: impl Fn(&File) -> bool + Sync,
         read: impl Fn(&'w File, &str) -> Option<T> + Sync,
     ) -> Vec<T> {
         let files = self.files.par_iter().filter(|file| wanted(file));
-        files.filter_map(|file| read(file, &file.unmasked_text()?)).collect()
+        let read =
+            |file: &'w File| read(file, &file.content.unmasked_text()?).inspect(|_| file.mark());
+        files.filter_map(read).collect()
     }
 }
 
 impl File {
-    fn new(id: usize, repo: &RepoName, root: &Path, path: RepoPath) -> Self {
+    pub(crate) fn new(repo: &RepoName, root: &Path, path: RepoPath, content: Arc<Content>) -> Self {
         let language = Language::of(path.as_str());
-        let family = language.map_or(Family::Other, Language::family);
-        let (repo, full_path) = (repo.clone(), path.under(root));
-        Self { id, repo, path, full_path, language, family, old_text: None, code: OnceLock::new() }
+        Self {
+            id: 0,
+            repo: repo.clone(),
+            part: Node::Repo(repo.clone()),
+            full_path: path.under(root),
+            path,
+            language,
+            family: language.map_or(Family::Other, Language::family),
+            is_tracked: true,
+            content,
+            was_read: AtomicBool::new(false),
+        }
+    }
+
+    /// The same file for another codebase. What has been parsed is shared.
+    pub(crate) fn share(&self) -> Self {
+        Self {
+            repo: self.repo.clone(),
+            part: self.part.clone(),
+            path: self.path.clone(),
+            full_path: self.full_path.clone(),
+            content: Arc::clone(&self.content),
+            was_read: AtomicBool::new(false),
+            ..*self
+        }
+    }
+
+    /// What it is for, going by its path alone.
+    pub(crate) fn role(&self) -> Role {
+        Role::of(self.path.as_str(), Kind::Source, false)
     }
 
     pub(crate) fn is_source(&self) -> bool {
@@ -147,18 +216,22 @@ impl File {
 
     /// With its secrets masked. A file that has gone, or cannot be read, is empty.
     pub(crate) fn text(&self) -> String {
-        self.unmasked_text().map(|text| mask_secrets(&text).into_owned()).unwrap_or_default()
-    }
-
-    /// Secrets are not masked, so use it only to decide whether to parse the file.
-    fn unmasked_text(&self) -> Option<String> {
-        let on_disk = || read_text(&self.full_path, MAX_FILE_BYTES as usize).ok()?;
-        let text = self.old_text.clone().or_else(on_disk)?;
-        (!is_minified(&text)).then_some(text)
+        self.mark();
+        self.content.text()
     }
 
     pub(crate) fn code(&self) -> &Code {
-        self.code.get_or_init(|| Code::read(self.path.as_str(), &self.text()))
+        self.mark();
+        self.content.code()
+    }
+
+    /// Whether its text or code has been used through this codebase.
+    pub(crate) fn was_read(&self) -> bool {
+        self.was_read.load(Relaxed)
+    }
+
+    fn mark(&self) {
+        self.was_read.store(true, Relaxed);
     }
 
     /// The folder that contains it; empty at the top of the repository.

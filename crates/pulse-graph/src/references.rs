@@ -5,7 +5,9 @@ use rayon::prelude::*;
 use regex::Regex;
 use rustc_hash::FxHashSet;
 
+use crate::Codebase;
 use crate::codebase::File;
+use crate::content::Words;
 use crate::resolve::{Expression, Resolution, Resolver, Symbol};
 
 /// The most files parsed for one name, which bounds time and memory.
@@ -31,18 +33,34 @@ pub(crate) struct Mentions<'w> {
     pub(crate) warning: Option<String>,
 }
 
+impl Codebase {
+    /// The source files that hold any of `names` as a word.
+    pub(crate) fn files_mentioning(&self, names: &[&str]) -> Vec<&File> {
+        // A component is declared by its file's name, which its text need not have.
+        let is_named = |file: &File| file.is_component() && names.contains(&file.stem());
+        let names = names.iter().copied().filter(|name| !name.is_empty());
+        let (single, others): (Vec<_>, Vec<_>) = names.partition(|name| Words::is_single(name));
+        if let Ok(mut searched) = self.searched.lock() {
+            searched.extend(single.iter().chain(&others).map(|name| name.to_string()));
+        }
+        let pattern = any_word(&others);
+        let [single, others] =
+            [single, others].map(|names| names.into_iter().map(Words::of).collect::<Vec<_>>());
+        let mentions = |file: &&File| {
+            let has_any = |names: &[Words]| {
+                names.iter().any(|words| file.content.summary().may_contain(words))
+            };
+            let is_in_text = || Some(pattern.as_ref()?.is_match(&file.content.unmasked_text()?));
+            is_named(file) || has_any(&single) || (has_any(&others) && is_in_text() == Some(true))
+        };
+        self.files.par_iter().filter(|file| file.is_source()).filter(mentions).collect()
+    }
+}
+
 impl<'w> Resolver<'w> {
     /// Finds and parses the source files that hold any of `names` as a word.
     pub(crate) fn mentions(&self, names: &[&str]) -> Mentions<'w> {
-        let Some(words) = any_word(names) else {
-            return Mentions { files: Vec::new(), warning: None };
-        };
-        let mut files =
-            self.codebase.scan(File::is_source, |file, text| words.is_match(text).then_some(file));
-        // A component is named by its file, whose text need not hold that name.
-        let components =
-            self.codebase.files.iter().filter(|it| it.is_component() && names.contains(&it.stem()));
-        files.extend(components.filter(|it| !files.contains(it)).collect::<Vec<_>>());
+        let mut files = self.codebase.files_mentioning(names);
         let (count, listed) = (files.len(), names.join(", "));
         let warning = (count > MAX_FILES).then(|| {
             format!("{count} files mention {listed}; only the first {MAX_FILES} were read")
@@ -228,5 +246,5 @@ fn any_word(names: &[&str]) -> Option<Regex> {
         format!("{start}{}{end}", regex::escape(name))
     };
     let words: Vec<_> = names.iter().filter(|name| !name.is_empty()).map(word).collect();
-    Regex::new(&words.join("|")).ok().filter(|_| !words.is_empty())
+    (!words.is_empty()).then(|| Regex::new(&words.join("|")).ok())?
 }

@@ -13,6 +13,7 @@ use crate::Codebase;
 use crate::codebase::{File, excerpt};
 use crate::references::{Mentions, Use};
 use crate::resolve::{Resolver, Symbol};
+use crate::unseen::Unseen;
 
 const MAX_QUERY_BYTES: usize = 1000;
 
@@ -21,6 +22,8 @@ pub struct Symbols {
     pub definitions: Vec<Definition>,
     /// The confident ones first.
     pub references: Vec<Reference>,
+    /// What may hide more references.
+    pub unseen: Vec<Unseen>,
     pub warnings: Vec<String>,
 }
 
@@ -72,7 +75,9 @@ impl Codebase {
         let mut references = references(&uses);
         references.sort_by_key(|reference| !reference.confident);
         let warnings = self.warnings.iter().cloned().chain(mentions.warning).collect();
-        Ok(Symbols { definitions: definitions(&symbols), references, warnings })
+        let mut unseen = [self.skipped_files(), resolver.unresolved_imports_behind(&uses)].concat();
+        unseen.dedup();
+        Ok(Symbols { definitions: definitions(&symbols), references, unseen, warnings })
     }
 
     /// The declarations of `REPO:PATH`, or of a path from the working directory.

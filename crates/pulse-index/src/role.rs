@@ -73,7 +73,7 @@ const COPIED_FOLDERS: &[&str] = &[
 ];
 
 impl Role {
-    pub(crate) fn of(path: &str, kind: Kind, is_generated: bool) -> Self {
+    pub fn of(path: &str, kind: Kind, is_generated: bool) -> Self {
         let (folders, name) = path.rsplit_once('/').unwrap_or(("", path));
         let lies_in = |names: &[&str]| folders.split('/').any(|folder| is_among(folder, names));
         let stem = name.rsplit_once('.').map_or(name, |(stem, _)| stem);

@@ -121,6 +121,21 @@ impl Home {
         self.local_dir(project).join("links-1.jsonl")
     }
 
+    /// The components, purposes and test commands that were derived from the code.
+    pub fn derived_parts_file(&self, project: &ProjectId) -> PathBuf {
+        self.local_dir(project).join("parts-1.json")
+    }
+
+    /// What agents' edits have broken in other repositories, for their hooks to tell them.
+    pub fn broken_uses_file(&self, project: &ProjectId) -> PathBuf {
+        self.local_dir(project).join("broken-uses-1.json")
+    }
+
+    /// The cache of a project's declarations, references and links; safe to delete.
+    pub fn graph_dir(&self, project: &ProjectId) -> PathBuf {
+        self.root.join("cache").join("graph").join(project.as_str())
+    }
+
     /// The check commands that the user has allowed to run.
     pub fn approved_checks_file(&self, project: &ProjectId) -> PathBuf {
         self.local_dir(project).join("approved-checks.json")

@@ -22,7 +22,7 @@ pub use location::Location;
 pub use names::{AgentName, ComponentName, ProjectId, RepoName, RepoPath};
 pub use project::{
     Agent, AgentRuntime, Binding, CodeLocation, Component, Manifest, Models, NewProject, Node,
-    Position, Presence, Project, Relationship, RelationshipStatus, Repo, clones_in,
+    Part, Position, Presence, Project, Relationship, RelationshipStatus, Repo, clones_in,
 };
 pub use settings::{Change, Claims, Price, Setting, Settings, Source, Transcript};
 pub use state::{Repair, State};

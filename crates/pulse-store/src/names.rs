@@ -103,6 +103,13 @@ impl RepoName {
     }
 }
 
+impl ComponentName {
+    /// Makes a valid name from a folder's name or path.
+    pub fn suggest(text: &str) -> Self {
+        Self(to_valid_name(text, "component"))
+    }
+}
+
 impl RepoPath {
     /// Where `path` lies inside `root`; `None` if it is outside, or is not Unicode.
     pub fn inside(root: &Path, path: &Path) -> Option<Self> {
@@ -118,6 +125,11 @@ impl RepoPath {
         let mut path = root.to_owned();
         path.extend(self.0.split('/'));
         path
+    }
+
+    /// Whether `path` is this one, or lies below it.
+    pub fn contains(&self, path: &str) -> bool {
+        path.strip_prefix(&*self.0).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
     }
 
     pub fn file_name(&self) -> &str {

@@ -7,8 +7,7 @@ use pulse_base::Result;
 use serde::Serialize;
 
 use crate::{
-    Component, ComponentName, Home, Presence, Project, ProjectId, Relationship, Repo, RepoName,
-    RepoPath,
+    Component, Home, Part, Presence, Project, ProjectId, Relationship, Repo, RepoName, RepoPath,
 };
 
 #[derive(Serialize)]
@@ -25,10 +24,10 @@ pub struct ProjectView {
 }
 
 #[derive(Serialize)]
-pub struct ProjectDetails<'a> {
+pub struct ProjectDetails {
     #[serde(flatten)]
     pub summary: ProjectView,
-    pub components: Vec<ComponentView<'a>>,
+    pub components: Vec<ComponentView>,
     pub relationships: Vec<Relationship>,
 }
 
@@ -44,12 +43,17 @@ pub struct RepoView {
 }
 
 #[derive(Serialize)]
-pub struct ComponentView<'a> {
-    pub name: &'a ComponentName,
-    pub repo: &'a RepoName,
-    pub path: Option<&'a RepoPath>,
-    pub purpose: Option<&'a str>,
-    pub tags: &'a [String],
+#[serde(rename_all = "camelCase")]
+pub struct ComponentView {
+    pub name: String,
+    pub repo: RepoName,
+    pub path: Option<RepoPath>,
+    pub purpose: Option<String>,
+    pub tags: Vec<String>,
+    pub test_command: Option<String>,
+    /// True if it was found in the code, and is not in the manifest.
+    pub derived: bool,
+    pub purpose_derived: bool,
 }
 
 impl ProjectView {
@@ -79,11 +83,11 @@ impl ProjectView {
     }
 }
 
-impl<'a> ProjectDetails<'a> {
-    pub fn of(project: &'a Project) -> Result<Self> {
+impl ProjectDetails {
+    pub fn of(project: &Project) -> Result<Self> {
         Ok(Self {
             summary: ProjectView::of(project),
-            components: project.components().iter().map(ComponentView::from).collect(),
+            components: ComponentView::all(project),
             relationships: project.confirmed_relationships()?,
         })
     }
@@ -101,8 +105,37 @@ impl RepoView {
     }
 }
 
-impl<'a> From<&'a Component> for ComponentView<'a> {
-    fn from(Component { name, repo, path, purpose, tags }: &'a Component) -> Self {
-        Self { name, repo, path: path.as_ref(), purpose: purpose.as_deref(), tags }
+impl ComponentView {
+    /// The written components and the derived ones.
+    pub fn all(project: &Project) -> Vec<Self> {
+        let components = project.parts().into_iter().filter(|part| !part.is_repo());
+        let view = |part: Part| Self {
+            name: part.node.name().to_owned(),
+            repo: part.repo,
+            path: part.path,
+            purpose: part.purpose,
+            tags: part.tags,
+            test_command: part.test_command,
+            derived: part.is_derived,
+            purpose_derived: part.is_purpose_derived,
+        };
+        components.map(view).collect()
+    }
+}
+
+impl From<&Component> for ComponentView {
+    fn from(component: &Component) -> Self {
+        let Component { name, repo, path, purpose, tags } = component.clone();
+        let name = name.to_string();
+        Self {
+            name,
+            repo,
+            path,
+            purpose,
+            tags,
+            test_command: None,
+            derived: false,
+            purpose_derived: false,
+        }
     }
 }

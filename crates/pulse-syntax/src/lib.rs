@@ -8,6 +8,7 @@ mod chunk;
 mod code;
 mod data;
 mod fingerprint;
+mod first_sentence;
 mod generated;
 mod grammar;
 mod language;
@@ -27,6 +28,7 @@ pub use code::{
 };
 pub use data::{has_binary_ending, has_data_ending, is_mostly_numbers};
 pub use fingerprint::{Fingerprint, fingerprint};
+pub use first_sentence::first_sentence;
 pub use generated::{is_generated, is_minified};
 pub use language::Language;
 pub use languages::Family;
@@ -35,8 +37,8 @@ pub use outline::{
     Declaration, DeclarationKind, DocSection, doc_sections, ends_with_name, outline,
 };
 pub use packages::{
-    Ecosystem, FolderKind, Manifest, Package, build_files, dependency_folders, path_in_library,
-    tool_files,
+    Ecosystem, FolderKind, Manifest, Package, build_files, dependency_folders, marks_package,
+    path_in_library, tool_files,
 };
 pub use secrets::{Credentials, MASK, is_secret_file, mask_secrets};
 pub use tree::parse_only;

@@ -74,15 +74,7 @@ fn names_in(task: &str) -> impl Iterator<Item = &str> {
 
 /// Pairs of owners in which the first one's code depends on the second's.
 pub(crate) fn dependencies(project: &Project) -> Result<Vec<(AgentName, AgentName)>> {
-    let owner = |node: &Node| {
-        let repo = match node {
-            Node::Repo(repo) => repo,
-            Node::Component(name) => {
-                &project.components().iter().find(|part| part.name == *name)?.repo
-            }
-        };
-        Some(project.owner_of(repo)?.name.clone())
-    };
+    let owner = |node: &Node| Some(project.owner_of(project.repo_of(node)?)?.name.clone());
     let edges = project.confirmed_relationships()?;
     Ok(edges.iter().filter_map(|edge| Some((owner(&edge.from)?, owner(&edge.to)?))).collect())
 }

@@ -140,3 +140,30 @@ fn reading_a_file_brings_the_record_that_is_anchored_there_once() {
     let times_told = |turn: &Request| turn.conversation().matches("Auditors say so.").count();
     assert_eq!(Vec::from_iter(model.turns().iter().map(times_told)), [0, 1, 1]);
 }
+
+#[test]
+fn the_model_is_told_once_that_its_rename_broke_another_repository() {
+    let sandbox = tools::sandbox();
+    let api = sandbox.repo("api", &[("routes.ts", "app.get('/parcels', () => {});\n")]);
+    let web = sandbox.repo("web", &[("page.ts", "fetch(`${API}/parcels`);\n")]);
+    sandbox.project("shop", &[&api, &web]);
+    let file = api.path("routes.ts");
+    let rename = json!({"file_path": file, "old_string": "/parcels", "new_string": "/packages"});
+    let model = ModelApi::start([
+        Step::call("Read", json!({"file_path": file})),
+        Step::call("Edit", rename),
+    ]);
+    let claude = Runtime::claude(&sandbox, &model);
+    api.pulse(&["integration", "install", "claude"]).ok();
+
+    claude.ask(&api, "Rename the route").args(["--permission-mode", "acceptEdits"]).ok();
+    assert!(api.read("routes.ts").contains("/packages"));
+    let found = sandbox.pulse_home().join("local/shop/broken-uses-1.json");
+    harness::wait_until("the refresh finds the broken use", || found.exists());
+
+    let told = format!("calls GET /parcels: web: {}:1", web.path("page.ts").display());
+    for prompt in ["Thanks", "Anything else?"] {
+        claude.ask(&api, prompt).arg("--continue").ok();
+        assert_eq!(last_turn(&model).conversation().matches(&told).count(), 1, "{prompt}");
+    }
+}

@@ -3,10 +3,10 @@ use serde_json::{Value, json};
 
 use super::{address, rows, set_up};
 
-const SHOP: &str = include_str!("systems/shop.txt");
-const CALLER: &str = "web:src/profile.ts:2 calls GET /users/:id";
+pub(super) const SHOP: &str = include_str!("systems/shop.txt");
+pub(super) const CALLER: &str = "web:src/profile.ts:2 calls GET /users/:id";
 
-fn affected(impact: &Value) -> Vec<String> {
+pub(super) fn affected(impact: &Value) -> Vec<String> {
     rows(&impact["affected"])
         .map(|it| format!("{} {}", address(it), it["via"].as_str().unwrap()))
         .collect()

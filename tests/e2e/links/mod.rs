@@ -3,6 +3,10 @@
 //! Each file in `systems/` is a small project: `=== REPO:PATH` starts a file, and a comment on a
 //! line says what Pulse should find there.
 
+mod broken_uses;
+mod cache;
+mod changes;
+mod components;
 mod discovery;
 mod frameworks;
 mod impact;

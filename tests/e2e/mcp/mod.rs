@@ -73,8 +73,8 @@ fn the_four_main_tools_are_listed_first_and_answer() {
     repo:web calls component:tokens
 
     repo:auth ([sandbox]/code/auth)
-    repo:web ([sandbox]/code/web)
     component:tokens (in auth): Mints tokens.
+    repo:web ([sandbox]/code/web)
     == error: false
     ## Small commits (project)
     One idea a commit.

@@ -146,7 +146,10 @@ fn a_relationship_is_stored_once_and_protects_its_component() {
     let edited = web.pulse(&["component", "edit", "tokens", "--path", "./src/auth/"]).json();
     assert_eq!(
         edited,
-        json!({"name": "tokens", "repo": "api", "path": "src/auth", "purpose": null, "tags": []})
+        json!({
+            "name": "tokens", "repo": "api", "path": "src/auth", "purpose": null, "tags": [],
+            "testCommand": null, "derived": false, "purposeDerived": false,
+        })
     );
 
     let edge = web.pulse(&["relationship", "add", "repo:web", "calls", "component:tokens"]).json();

@@ -36,6 +36,7 @@ impl PacketBuilder<'_> {
     pub(crate) fn build(&self, prompt: &str) -> Result<Packet> {
         let subject = &subject_of(prompt);
         let mut draft = Draft::default();
+        self.conversation.broken_uses.iter().for_each(|entry| draft.add(entry.clone()));
         self.add_failure(&mut draft, subject);
         self.add_matches(&mut draft, subject)?;
         self.add_counterparts(&mut draft);

@@ -19,10 +19,12 @@ const MAX_EARLIER_RECORDS: usize = 4;
 pub(crate) fn for_files(
     pulse: &Pulse,
     files: &WorkingSet,
+    broken_uses: Vec<Entry>,
     delivered: &Delivered,
     budget: Budget,
 ) -> Result<Packet> {
     let mut draft = Draft::default();
+    broken_uses.into_iter().for_each(|entry| draft.add(entry));
     add_attached(&mut draft, pulse, &files.by_focus().collect::<Vec<_>>())?;
     draft.drop_delivered(delivered);
     Ok(draft.into_packet(budget, None))

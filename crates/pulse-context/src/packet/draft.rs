@@ -115,14 +115,14 @@ impl Draft {
     fn take_by_importance(&mut self) -> Vec<Candidate> {
         let mut pointers = 0;
         let mut importance = |section| match section {
-            Section::Project | Section::Failure | Section::Edited => 0,
+            Section::Project | Section::Broken | Section::Failure | Section::Edited => 0,
             Section::Knowledge => 1,
             Section::Pointers => {
                 pointers += 1;
                 if pointers <= LEADING_POINTERS { 2 } else { 5 }
             }
             Section::Rules => 3,
-            Section::Repositories | Section::Purposes => 4,
+            Section::Repositories | Section::Components | Section::Purposes => 4,
             Section::Relationships => 6,
         };
         let mut ranked: Vec<_> = self

@@ -14,6 +14,7 @@ use pulse_store::Home;
 
 pub use self::process::spawn_detached;
 use crate::indexing::{IndexProblem, IndexView};
+use crate::session::broken_uses;
 use crate::{OnProgress, Pulse};
 
 /// A search waits for this many files to be indexed, which takes well under a second.
@@ -129,7 +130,8 @@ impl Refresher<'_> {
         current.indexer().update_text(&UpdateOptions::default(), &|_, _, _| ())?;
         // `pulse index` and `pulse why` report what goes wrong here.
         current.indexer().update_history(false);
-        current.indexer().update_links(true)?;
+        pulse_graph::refresh(current.project())?;
+        broken_uses::update(&current)?;
         // Indexing text is more urgent, so embedding stops for a new request and resumes after it.
         let request = self.marker_file("requested");
         let stop_if_requested = |_, _| match request.exists() {
@@ -146,7 +148,7 @@ impl Refresher<'_> {
         let _ = fs::write(self.marker_file("failed"), cause.to_string());
     }
 
-    fn is_enabled(&self) -> bool {
+    pub(crate) fn is_enabled(&self) -> bool {
         self.pulse.settings().auto_index && !is_paused(self.pulse.home())
     }
 

@@ -8,7 +8,7 @@ use std::path::Path;
 use pulse_base::Result;
 use pulse_index::SearchOptions;
 use pulse_store::knowledge::Effort;
-use pulse_store::{Record, RepoPath};
+use pulse_store::{Node, Record, RepoPath};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -74,9 +74,15 @@ fn narrowed(pulse: &Pulse, request: &SearchRequest) -> Result<SearchOptions> {
         }
     }
     if let Some(name) = &request.component {
-        let component = project.manifest().component(name.trim_start_matches("component:"))?;
-        options.filter.folder.clone_from(&component.path);
-        options.only_repo = Some(component.repo.clone());
+        let node = Node::Component(name.trim_start_matches("component:").parse()?);
+        let (repo, path) = match project.parts().into_iter().find(|part| part.node == node) {
+            Some(part) => (part.repo, part.path),
+            None => project
+                .manifest()
+                .component(node.name())
+                .map(|it| (it.repo.clone(), it.path.clone()))?,
+        };
+        (options.only_repo, options.filter.folder) = (Some(repo), path);
     }
     Ok(options)
 }

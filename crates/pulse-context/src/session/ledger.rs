@@ -73,7 +73,7 @@ impl<'a> Ledger<'a> {
             Ok(Conversation {
                 working_set: working_set::read(connection, self.columns())?,
                 popularity: working_set::popularity(connection, project, session)?,
-                last_reply: String::new(),
+                ..Conversation::default()
             })
         };
         self.state().and_then(|state| state.read(read)).unwrap_or_default()

@@ -1,5 +1,6 @@
 //! An agent's session: the map at its start and a packet at each prompt, with nothing sent twice.
 
+pub(crate) mod broken_uses;
 mod holdout;
 mod ledger;
 mod list;
@@ -147,8 +148,10 @@ impl Session<'_> {
             return Ok(Delivery::default());
         }
         let ledger = Ledger::open(self.pulse, &self.key)?;
+        let delivered = ledger.delivered();
+        let broken = broken_uses::entries(self.pulse, &self.key, &delivered);
         let packet =
-            certain::for_files(&self.as_reader(), &used, &ledger.delivered(), self.budget(cap))?;
+            certain::for_files(&self.as_reader(), &used, broken, &delivered, self.budget(cap))?;
         let logged = match packet.text.is_empty() {
             true => Ok(()),
             false => self.log_packet(Occasion::Tool, None, &packet, started),
@@ -180,12 +183,14 @@ impl Session<'_> {
         let view = self.pulse.indexer().view()?;
         let mut conversation = ledger.conversation();
         conversation.catch_up(self.pulse, recent);
+        let delivered = ledger.delivered();
+        conversation.broken_uses = broken_uses::entries(self.pulse, &self.key, &delivered);
         let packet = PacketBuilder {
             pulse: &self.as_reader(),
             view: &view,
             conversation: &conversation,
             is_for_subagent: self.key.subagent.is_some(),
-            delivered: &ledger.delivered(),
+            delivered: &delivered,
             budget: self.budget(cap),
             lists_weak_matches: self.is_logged(),
         }

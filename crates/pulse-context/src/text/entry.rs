@@ -13,11 +13,13 @@ const INDENT: &str = "\n  ";
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Section {
     Project,
+    Broken,
     Failure,
     Edited,
     Knowledge,
     Pointers,
     Repositories,
+    Components,
     Purposes,
     Relationships,
     Rules,
@@ -27,11 +29,15 @@ impl Section {
     pub(super) fn heading(self) -> Option<&'static str> {
         match self {
             Self::Project => None,
+            Self::Broken => {
+                Some("Your edits removed or renamed something that other code still uses:")
+            }
             Self::Failure => Some("The developer's latest failing command:"),
             Self::Edited => Some("Files that were being edited before the compaction:"),
             Self::Knowledge => Some("Team knowledge that may bear on this:"),
             Self::Pointers => Some("Places that may matter:"),
             Self::Repositories => Some("Repositories:"),
+            Self::Components => Some("Components:"),
             Self::Purposes => Some("Purposes:"),
             Self::Relationships => Some("Relationships:"),
             Self::Rules => Some("Rules:"),

@@ -1,25 +1,24 @@
-//! What depends on a symbol, a file, a route or a change, in every repository.
+//! What depends on a symbol, a file or a route, in every repository.
 
-mod diff;
 mod trace;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use pulse_base::{Error, Result};
-use pulse_store::CodeLocation;
+use pulse_store::{CodeLocation, ComponentName, RepoName, RepoPath};
 use pulse_syntax::{Family, Form};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use self::trace::Trace;
-use crate::Codebase;
+pub(crate) use self::trace::Trace;
 use crate::codebase::File;
 use crate::links::http::{Address, Traffic};
-use crate::links::{Kind, overlap};
+use crate::links::{Kind, Slot};
 use crate::modules::Module;
 use crate::references::module_name;
 use crate::resolve::{Expression, Resolution, Resolver, Symbol};
+use crate::{Codebase, Companion, IncompleteList, TestRun, Unseen};
 
 const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
 
@@ -27,8 +26,19 @@ const WHOLE_FILE: RangeInclusive<u32> = 1..=u32::MAX;
 pub struct Impact {
     /// What the target resolved to. A whole file has no symbol.
     pub targets: Vec<CodeLocation>,
-    /// The confident ones first, and of those the ones in other repositories.
+    /// The confident ones first, and of those the ones in other repositories or components.
     pub affected: Vec<Affected>,
+    /// For a diff: the files that were edited or deleted.
+    #[serde(skip)]
+    pub changed_files: Vec<(RepoName, RepoPath)>,
+    /// For a diff: the tests that cover it.
+    pub tests: Vec<TestRun>,
+    /// For a diff: unchanged files that nearly always change with the changed ones.
+    pub companions: Vec<Companion>,
+    /// For a diff: other lists of the things to which it adds one.
+    pub lists: Vec<IncompleteList>,
+    /// What may hide more affected code.
+    pub unseen: Vec<Unseen>,
     pub warnings: Vec<String>,
 }
 
@@ -40,6 +50,10 @@ pub struct Affected {
     pub via: String,
     /// False if only the name matches.
     pub confident: bool,
+    /// For a diff: true if what it uses was removed or renamed.
+    pub broken: bool,
+    /// The component that contains it.
+    pub component: Option<ComponentName>,
     /// Where the file is on this machine.
     pub file: PathBuf,
 }
@@ -58,6 +72,9 @@ impl Codebase {
             (Err(problem), _) if names_file => return Err(problem),
             _ => trace.named(target)?,
         }
+        if trace.reached().next().is_some() {
+            trace.follow_links(&self.links(Slot::WorkingTree));
+        }
         Ok(trace.finish())
     }
 }
@@ -75,7 +92,11 @@ impl<'w> Trace<'_, 'w> {
             found.mentions.files.retain(|file| !file.has_generated_name());
         }
         self.impact.warnings.extend(found.mentions.warning);
-        self.symbols(&found.symbols, &found.mentions.files, true);
+        for symbol in &found.symbols {
+            self.impact.targets.push(symbol.place());
+            self.changed(symbol.file, symbol.lines());
+        }
+        self.uses(&found.symbols, &found.mentions.files, true);
         Ok(())
     }
 
@@ -123,6 +144,7 @@ impl<'w> Trace<'_, 'w> {
                 "write the whole path, with any name for its parameters: \"GET /api/users/:id\"";
             return Err(Error::invalid("target", problem).hint(hint));
         }
+        self.note_unread(&traffic.unread_urls, &traffic.unread_descriptions);
         for route in &routes {
             let handlers =
                 route.end.spans.iter().skip(1).filter_map(|(file, lines)| {
@@ -141,20 +163,4 @@ impl<'w> Trace<'_, 'w> {
         }
         Ok(())
     }
-}
-
-/// The innermost declarations that overlap `lines`, except nested functions.
-fn declarations_at<'w>(file: &'w File, lines: &RangeInclusive<u32>) -> Vec<Symbol<'w>> {
-    let is_local = |symbol: &Symbol| {
-        symbol.kind().is_callable()
-            && symbol.parent().is_some_and(|outer| outer.kind().is_callable())
-    };
-    let touched: Vec<_> =
-        Symbol::all_in(file).filter(|it| overlap(&it.lines(), lines) && !is_local(it)).collect();
-    let is_innermost = |symbol: &&Symbol| {
-        symbol.kind().is_callable()
-            || lines.contains(&symbol.declaration().line)
-            || !touched.iter().any(|it| it.parent() == Some(**symbol))
-    };
-    touched.iter().filter(is_innermost).copied().collect()
 }

@@ -3,56 +3,63 @@
 use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 
+use pulse_store::{CodeLocation, Node};
+
 use super::{Affected, Impact};
 use crate::codebase::File;
-use crate::links::{Kind, Link};
+use crate::links::{End, Kind, Link, Links};
 use crate::resolve::{Resolver, Symbol};
+use crate::unseen::{Unseen, UnseenKind};
 
-/// The longest chain of calls followed from a change to a route or message.
+/// The longest chain of calls followed from a change to a route, a message or a test.
 const MAX_CALL_DEPTH: usize = 3;
 /// The most callers followed per level. With more, nearly everything depends on it anyway.
 const MAX_CALLERS: usize = 40;
 
-pub(super) struct Trace<'a, 'w> {
+pub(crate) struct Trace<'a, 'w> {
     pub(super) resolver: &'a Resolver<'w>,
-    pub(super) impact: Impact,
+    pub(crate) impact: Impact,
     /// Lines that behave differently after the change.
     touched: Vec<(&'w File, RangeInclusive<u32>)>,
-    /// Functions that use what changed, whose own callers are still to be found.
+    /// Functions that use what changed.
     callers: Vec<Symbol<'w>>,
+    /// How many of `callers` have had their own callers looked for.
+    followed: usize,
+    depth: usize,
     /// The declarations whose uses have been listed.
     traced: Vec<Symbol<'w>>,
 }
 
 impl<'a, 'w> Trace<'a, 'w> {
-    pub(super) fn new(resolver: &'a Resolver<'w>) -> Self {
+    pub(crate) fn new(resolver: &'a Resolver<'w>) -> Self {
         let impact = Impact { warnings: resolver.codebase.warnings.clone(), ..Impact::default() };
-        Self { resolver, impact, touched: Vec::new(), callers: Vec::new(), traced: Vec::new() }
-    }
-
-    /// Takes `symbols` as targets, and finds their uses in `files`.
-    pub(super) fn symbols(
-        &mut self,
-        symbols: &[Symbol<'w>],
-        files: &[&'w File],
-        by_name_too: bool,
-    ) {
-        for symbol in symbols {
-            self.impact.targets.push(symbol.place());
-            self.changed(symbol.file, symbol.lines());
+        Self {
+            resolver,
+            impact,
+            touched: Vec::new(),
+            callers: Vec::new(),
+            followed: 0,
+            depth: 1,
+            traced: Vec::new(),
         }
-        self.uses(symbols, files, by_name_too);
     }
 
-    pub(super) fn changed(&mut self, file: &'w File, lines: RangeInclusive<u32>) {
+    pub(crate) fn changed(&mut self, file: &'w File, lines: RangeInclusive<u32>) {
         self.touched.push((file, lines));
     }
 
-    pub(super) fn uses(&mut self, symbols: &[Symbol<'w>], files: &[&'w File], by_name_too: bool) {
+    /// The files with changed lines, or with lines that call them.
+    pub(crate) fn reached(&self) -> impl Iterator<Item = &'w File> {
+        self.touched.iter().map(|(file, _)| *file)
+    }
+
+    pub(crate) fn uses(&mut self, symbols: &[Symbol<'w>], files: &[&'w File], by_name_too: bool) {
         let names: Vec<_> = symbols.iter().map(|symbol| symbol.name()).collect();
         let mut second_names = Vec::new();
         self.traced.extend(symbols);
-        for found in self.resolver.uses(symbols, &names, files.to_vec()) {
+        let uses = self.resolver.uses(symbols, &names, files.to_vec());
+        self.impact.unseen.extend(self.resolver.unresolved_imports_behind(&uses));
+        for found in uses {
             let is_listed = found.is_confident || by_name_too || found.has_unresolved_import;
             let Some(target) = found.target.filter(|_| is_listed) else { continue };
             let verb = if found.is_confident { "uses" } else { "may use" };
@@ -70,9 +77,26 @@ impl<'a, 'w> Trace<'a, 'w> {
         }
     }
 
-    pub(super) fn affect(&mut self, file: &File, line: u32, via: String, confident: bool) {
+    pub(crate) fn affect(
+        &mut self,
+        file: &File,
+        line: u32,
+        via: String,
+        confident: bool,
+    ) -> &mut Affected {
+        let component = match &file.part {
+            Node::Component(name) => Some(name.clone()),
+            Node::Repo(_) => None,
+        };
         let (place, file) = (file.place(line), file.full_path.clone());
-        self.impact.affected.push(Affected { place, via, confident, file });
+        self.impact.affected.push_mut(Affected {
+            place,
+            via,
+            confident,
+            broken: false,
+            component,
+            file,
+        })
     }
 
     fn spread_to(&mut self, file: &'w File, line: u32) {
@@ -82,39 +106,65 @@ impl<'a, 'w> Trace<'a, 'w> {
         self.callers.extend(around.last().filter(|function| !self.callers.contains(function)));
     }
 
-    pub(super) fn finish(mut self) -> Impact {
-        if !self.touched.is_empty() {
-            self.follow_links();
+    /// Goes one call further, from the callers in files that pass `is_wanted`. False if it cannot.
+    pub(crate) fn follow_callers(&mut self, is_wanted: impl Fn(&File) -> bool) -> bool {
+        let callers = self.callers[self.followed..].iter().filter(|it| is_wanted(it.file));
+        let callers: Vec<_> = callers.take(MAX_CALLERS).copied().collect();
+        if callers.is_empty() || self.depth == MAX_CALL_DEPTH {
+            return false;
         }
-        let Impact { targets, affected, .. } = &mut self.impact;
-        targets.dedup();
-        let is_near = |it: &Affected| targets.iter().any(|target| target.repo == it.place.repo);
-        affected.sort_by_cached_key(|it| (!it.confident, is_near(it), it.place.clone()));
-        let mut listed = BTreeSet::new();
-        affected.retain(|it| listed.insert(it.place.clone()));
-        self.impact
+        (self.followed, self.depth) = (self.callers.len(), self.depth + 1);
+        let names: Vec<_> = callers.iter().map(|caller| caller.name()).collect();
+        let uses = self.resolver.uses(&callers, &names, self.resolver.mentions(&names).files);
+        for found in uses.iter().filter(|found| found.is_confident) {
+            self.spread_to(found.file, found.line);
+        }
+        true
     }
 
-    fn follow_links(&mut self) {
-        let links = self.resolver.links();
-        let served = links.iter().filter(|link| link.kind != Kind::Package);
+    /// Adds the users of the routes and topics that depend on the change.
+    pub(crate) fn follow_links(&mut self, links: &Links<'w>) {
+        let served = links.links.iter().filter(|link| link.kind != Kind::Package);
         let serving_repos: BTreeSet<_> = served.map(|link| &link.provider.file.repo).collect();
-        let mut followed = 0;
-        for _ in 1..MAX_CALL_DEPTH {
-            let callers = self.callers.iter().skip(followed).copied();
-            let callers = callers.filter(|it| serving_repos.contains(&it.file.repo));
-            let callers: Vec<_> = callers.take(MAX_CALLERS).collect();
-            followed = self.callers.len();
-            let names: Vec<_> = callers.iter().map(|caller| caller.name()).collect();
-            let uses = self.resolver.uses(&callers, &names, self.resolver.mentions(&names).files);
-            for found in uses.iter().filter(|found| found.is_confident) {
-                self.spread_to(found.file, found.line);
-            }
-        }
-        for Link { kind, name, provider, user } in &links {
-            if self.touched.iter().any(|(file, lines)| provider.touches(file, lines)) {
+        while self.follow_callers(|file| serving_repos.contains(&file.repo) && !file.is_test()) {}
+
+        for Link { kind, name, provider, user } in &links.links {
+            if self.touches(provider) {
                 self.affect(user.file, user.line, kind.role(false, name), true);
             }
         }
+        if links.routes.iter().any(|route| self.touches(route)) {
+            self.note_unread(&links.unread_urls, &links.unread_descriptions);
+        }
+    }
+
+    fn touches(&self, end: &End) -> bool {
+        self.touched.iter().any(|(file, lines)| end.touches(file, lines))
+    }
+
+    /// Any of these requests might go to a route that is affected.
+    pub(super) fn note_unread(&mut self, urls: &[End], descriptions: &[(&File, String)]) {
+        let urls = urls.iter().map(|end| Unseen::at(UnseenKind::Url, end.file, end.line, ""));
+        let files =
+            descriptions.iter().map(|(file, cause)| Unseen::at(UnseenKind::File, file, 1, cause));
+        self.impact.unseen.extend(urls.chain(files));
+    }
+
+    pub(crate) fn finish(mut self) -> Impact {
+        let Impact { targets, affected, unseen, .. } = &mut self.impact;
+        unseen.extend(self.resolver.codebase.skipped_files());
+        unseen.sort();
+        unseen.dedup();
+        targets.dedup();
+        let codebase = self.resolver.codebase;
+        let part_of =
+            |it: &CodeLocation| codebase.file(&it.repo, it.path.as_str()).map(|it| &it.part);
+        let near: BTreeSet<_> = targets.iter().map(part_of).collect();
+        affected.sort_by_cached_key(|it| {
+            (!it.confident, near.contains(&part_of(&it.place)), it.place.clone(), !it.broken)
+        });
+        let mut listed = BTreeSet::new();
+        affected.retain(|it| listed.insert(it.place.clone()));
+        self.impact
     }
 }

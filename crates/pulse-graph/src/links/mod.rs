@@ -1,8 +1,9 @@
-//! Finds links between repositories: package dependencies, HTTP, gRPC and queues.
+//! Finds links between repositories and components: package dependencies, HTTP, gRPC and queues.
 //!
 //! Each kind works the same way: a provider offers something under a name, a user refers to that
 //! name, and a [`Link`] joins the two locations.
 
+mod cached;
 mod calls;
 mod grpc;
 pub(crate) mod http;
@@ -21,7 +22,8 @@ use pulse_syntax::{Term, is_generated};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 
-pub use self::stored::{Counterpart, StoredLinks};
+pub(crate) use self::cached::{Slot, hash};
+pub use self::stored::{Counterpart, StoredLinks, current_line};
 use crate::Codebase;
 use crate::codebase::File;
 use crate::resolve::{Expression, Resolver, Symbol};
@@ -31,13 +33,23 @@ const MAX_EVIDENCE: usize = 3;
 const TEST_WORDS: &[&str] =
     &["test", "tests", "spec", "specs", "e2e", "cypress", "mocks", "fixtures", "testdata"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum Kind {
     Package,
     Http,
     Grpc,
     Queue,
+}
+
+pub(crate) struct Links<'w> {
+    pub(crate) links: Vec<Link<'w>>,
+    /// Every route, whether or not a request was found for it.
+    pub(crate) routes: Vec<End<'w>>,
+    /// Requests whose URL could not be worked out.
+    pub(crate) unread_urls: Vec<End<'w>>,
+    /// OpenAPI files that could not be read, each with the cause.
+    pub(crate) unread_descriptions: Vec<(&'w File, String)>,
 }
 
 #[derive(Clone)]
@@ -60,19 +72,25 @@ pub(crate) struct End<'w> {
 }
 
 impl Codebase {
-    /// Finds the links between repositories, and suggests a relationship for each pair that has
-    /// some. One that was confirmed or rejected before is not suggested again.
+    /// Finds the links between repositories and components, and suggests a relationship for each
+    /// pair that has some. One that was confirmed or rejected before is not suggested again.
     pub fn discover(&self) -> Result<Vec<Relationship>> {
+        self.store_parts()?;
         let links = self.store_links()?;
         self.location.project.suggest_relationships(relationships(&links)?)
+    }
+
+    /// What [`Self::discover`] would suggest now.
+    pub fn unconfirmed_relationships(&self) -> Result<Vec<Relationship>> {
+        self.location.project.undecided(relationships(&self.links_between_parts().0)?)
     }
 }
 
 impl<'w> Resolver<'w> {
-    /// Every link, those within one repository included.
-    pub(crate) fn links(&self) -> Vec<Link<'w>> {
+    fn find_links(&self) -> Links<'w> {
+        let traffic = http::Traffic::find(self);
         let mut links = packages::links(self.codebase);
-        links.extend(http::Traffic::find(self).links());
+        links.extend(traffic.links());
         links.extend(grpc::links(self.codebase));
         links.extend(queues::links(self));
         let key = |link: &Link| {
@@ -80,7 +98,9 @@ impl<'w> Resolver<'w> {
         };
         links.sort_by_key(key);
         links.dedup_by_key(|link| key(link));
-        links
+        let http::Traffic { routes, unread_urls, unread_descriptions, .. } = traffic;
+        let routes = routes.into_iter().map(|route| route.end).collect();
+        Links { links, routes, unread_urls, unread_descriptions }
     }
 }
 
@@ -88,9 +108,9 @@ fn relationships(links: &[Link]) -> Result<Vec<Relationship>> {
     let mut by_edge: BTreeMap<_, Vec<&Link>> = BTreeMap::new();
     for link in links {
         let (from, to) = link.direction();
-        by_edge.entry((&from.file.repo, link.kind.verb(), &to.file.repo)).or_default().push(link);
+        by_edge.entry((&from.file.part, link.kind.verb(), &to.file.part)).or_default().push(link);
     }
-    let relationship = |((from, verb, to), mut links): ((&_, _, &_), Vec<&Link>)| {
+    let relationship = |((from, verb, to), mut links): ((&Node, _, &Node), Vec<&Link>)| {
         links.sort_by(|a, b| a.name.cmp(&b.name));
         links.dedup_by(|a, b| a.name == b.name);
         let shown = &links[..links.len().min(MAX_EVIDENCE)];
@@ -103,7 +123,7 @@ fn relationships(links: &[Link]) -> Result<Vec<Relationship>> {
         Ok(Relationship {
             description: Some(description),
             evidence: ends.map(|end| end.place()).collect(),
-            ..Relationship::new(Node::Repo(Clone::clone(from)), verb, Node::Repo(Clone::clone(to)))?
+            ..Relationship::new(Node::clone(from), verb, Node::clone(to))?
         })
     };
     by_edge.into_iter().map(relationship).collect()
@@ -149,8 +169,8 @@ impl<'w> Link<'w> {
         self.kind.direction(&self.provider, &self.user)
     }
 
-    pub(crate) fn crosses_repos(&self) -> bool {
-        self.provider.file.repo != self.user.file.repo
+    pub(crate) fn crosses_parts(&self) -> bool {
+        self.provider.file.part != self.user.file.part
     }
 }
 
@@ -211,7 +231,7 @@ impl Codebase {
 
 impl File {
     /// Tests make no links: their servers are mocks, and their requests go to their own repository.
-    fn is_test(&self) -> bool {
+    pub(crate) fn is_test(&self) -> bool {
         let words = self.path.as_str().split(['/', '.', '_', '-']);
         words.into_iter().any(|word| TEST_WORDS.iter().any(|test| word.eq_ignore_ascii_case(test)))
             || ["Test", "Tests", "Spec"].iter().any(|ending| self.stem().ends_with(ending))

@@ -1,5 +1,6 @@
-//! A manifest that depends on a package which another repository publishes.
+//! A manifest that depends on a package which another repository or component publishes.
 
+use pulse_store::Node;
 use pulse_syntax::{Ecosystem, Package as Dependency};
 
 use super::{End, Kind, Link};
@@ -17,10 +18,15 @@ pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
                 it.manifest.ecosystem == user.manifest.ecosystem
                     && provides(it, file_of(it), dependency, file_of(user))
             });
-            let providers: Vec<_> = providers.collect();
+            let mut providers: Vec<_> = providers.collect();
             // A workspace's own package wins over one of the same name elsewhere.
-            if providers.iter().any(|it| file_of(it).repo == file_of(user).repo) {
-                continue;
+            let is_near = |it: &&&Package| file_of(it).repo == file_of(user).repo;
+            if providers.iter().any(is_near) {
+                // The manifest at the top of a workspace lists its members without using them.
+                let is_member = matches!(file_of(user).part, Node::Component(_));
+                providers.retain(|it| {
+                    is_near(it) && is_member && file_of(it).part != file_of(user).part
+                });
             }
             links.extend(providers.into_iter().map(|provider| {
                 let published = provider.manifest.publishes.as_ref();
@@ -46,7 +52,13 @@ fn provides(package: &Package, manifest: &File, dependency: &Dependency, user: &
             dunce::canonicalize(user.full_path.parent()?.join(dependency.path.as_ref()?)).ok()?;
         Some(target == manifest.full_path || Some(target.as_path()) == manifest.full_path.parent())
     };
-    is_named || is_pointed_at() == Some(true)
+    // Gradle names a module of the same build by its folder: `:libs:core`.
+    let is_module = dependency.name.strip_prefix(':').is_some_and(|module| {
+        manifest.repo == user.repo
+            && format!("/{}", manifest.folder())
+                .ends_with(&format!("/{}", module.replace(':', "/")))
+    });
+    is_named || is_module || is_pointed_at() == Some(true)
 }
 
 /// A name as its registry compares it.

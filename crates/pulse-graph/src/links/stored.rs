@@ -1,21 +1,23 @@
-//! Caches the links between repositories, so that a hook can use them without a parser.
+//! Writes down the links between repositories and components, in a form that a hook reads quickly.
 
 use std::cell::LazyCell;
 use std::fs;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
-use std::time::{Duration, SystemTime};
 
 use pulse_base::{Explain, Result, read_text, write_atomically};
 use pulse_index::MAX_FILE_BYTES;
-use pulse_store::{CodeLocation, Location, Node, Project, RelationshipStatus, RepoName, RepoPath};
+use pulse_store::{
+    CodeLocation, Location, Node, Project, Relationship, RelationshipStatus, RepoName, RepoPath,
+};
 use pulse_syntax::mask_secrets;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{End, Kind, Link, overlap};
+use super::{End, Kind, Link, Slot, hash, overlap};
 use crate::Codebase;
+use crate::cache::Table;
 use crate::codebase::excerpt;
-use crate::resolve::Resolver;
 
 #[derive(Serialize, Deserialize)]
 struct Stored {
@@ -28,6 +30,8 @@ struct Stored {
 #[derive(Serialize, Deserialize)]
 struct Side {
     place: CodeLocation,
+    /// Its component, or else its repository.
+    part: Option<Node>,
     /// The line's text, used to find it again after edits.
     text: String,
     spans: Vec<(RepoPath, RangeInclusive<u32>)>,
@@ -54,11 +58,8 @@ impl<'a> StoredLinks<'a> {
         Self { location, lines: fs::read_to_string(file_of(&location.project)).unwrap_or_default() }
     }
 
-    /// How long ago the links were found. `None` if they never were.
-    pub fn age(project: &Project) -> Option<Duration> {
-        let written =
-            fs::metadata(file_of(project)).and_then(|metadata| metadata.modified()).ok()?;
-        Some(SystemTime::now().duration_since(written).unwrap_or_default())
+    pub fn exist(project: &Project) -> bool {
+        file_of(project).exists()
     }
 
     /// The other sides of the links in a file, nearest to `lines` first. Links that were rejected,
@@ -73,14 +74,17 @@ impl<'a> StoredLinks<'a> {
         let links = self.lines.lines().filter(|line| line.contains(&quoted));
         let mut found = Vec::new();
         for link in links.filter_map(|line| serde_json::from_str::<Stored>(line).ok()) {
-            let is_provider = link.provider.place.repo == *repo;
-            let (near, _) = link.sides(is_provider);
-            let spans =
-                near.spans.iter().filter(|(own, _)| near.place.repo == *repo && own == path);
-            let distance = |span: &RangeInclusive<u32>| {
-                if overlap(span, &lines) { 0 } else { span.start().abs_diff(*lines.start()) }
+            let distance = |is_provider| {
+                let (near, _) = link.sides(is_provider);
+                let spans =
+                    near.spans.iter().filter(|(own, _)| near.place.repo == *repo && own == path);
+                let distances = spans.map(|(_, span)| match overlap(span, &lines) {
+                    true => 0,
+                    false => span.start().abs_diff(*lines.start()),
+                });
+                Some((distances.min()?, is_provider))
             };
-            if let Some(distance) = spans.map(|(_, span)| distance(span)).min() {
+            if let Some((distance, is_provider)) = distance(true).or_else(|| distance(false)) {
                 found.push((distance, is_provider, link));
             }
         }
@@ -89,59 +93,68 @@ impl<'a> StoredLinks<'a> {
         let project = &self.location.project;
         let edges = LazyCell::new(|| project.relationships().unwrap_or_default());
         found.into_iter().filter_map(move |(_, is_provider, link)| {
-            let (from, to) = link.kind.direction(&link.provider, &link.user);
-            let is_repo = |node: &Node, side: &Side| node.name() == side.place.repo.as_str();
-            let mut rejected = edges.iter().filter(|it| it.status == RelationshipStatus::Rejected);
-            if rejected.any(|edge| {
-                edge.kind == link.kind.verb() && is_repo(&edge.from, from) && is_repo(&edge.to, to)
-            }) {
+            if edges.iter().any(|edge| link.is_rejected_by(edge)) {
                 return None;
             }
             let (near, far) = link.sides(is_provider);
-            let line = self.current_line(near).and_then(|_| self.current_line(far))?;
+            let line_of = |side: &Side| current_line(self.location, &side.place, &side.text);
+            let line = line_of(near).and_then(|_| line_of(far))?;
             Some(Counterpart {
                 place: CodeLocation { line, ..far.place.clone() },
                 role: link.kind.role(!is_provider, &link.name),
             })
         })
     }
+}
 
-    /// The nearest line that still has the stored text.
-    fn current_line(&self, side: &Side) -> Option<u32> {
-        let file = side.place.path.under(self.location.checkout_of(&side.place.repo)?);
-        let text = read_text(file, MAX_FILE_BYTES as usize).ok()??;
-        let text = mask_secrets(&text);
-        let same = (1..).zip(text.lines()).filter(|(_, line)| excerpt(line, 1) == side.text);
-        same.map(|(number, _)| number).min_by_key(|number: &u32| number.abs_diff(side.place.line))
-    }
+/// The line nearest to `place` whose excerpt is still `wanted`.
+pub fn current_line(location: &Location, place: &CodeLocation, wanted: &str) -> Option<u32> {
+    let file = place.path.under(location.checkout_of(&place.repo)?);
+    let text = read_text(file, MAX_FILE_BYTES as usize).ok()??;
+    let text = mask_secrets(&text);
+    let same = (1..).zip(text.lines()).filter(|(_, line)| excerpt(line, 1) == wanted);
+    same.map(|(number, _)| number).min_by_key(|number: &u32| number.abs_diff(place.line))
 }
 
 impl Codebase {
-    /// Finds the links between repositories again, for [`StoredLinks`]. Suggests nothing.
-    pub fn refresh_links(&self) -> Result<()> {
-        self.store_links().map(drop)
+    /// With a digest that changes when they may have.
+    pub(super) fn links_between_parts(&self) -> (Vec<Link<'_>>, u64) {
+        let has_several_parts = self.files.windows(2).any(|pair| pair[0].part != pair[1].part);
+        let cached = has_several_parts.then(|| self.cached_links(Slot::WorkingTree));
+        let mut links = cached.as_ref().map(|it| it.bind(self).links).unwrap_or_default();
+        links.retain(Link::crosses_parts);
+        (links, hash(cached))
     }
 
-    pub(super) fn store_links(&self) -> Result<Vec<Link<'_>>> {
-        let mut links = if self.location.project.repos().len() > 1 {
-            Resolver::new(self).links()
-        } else {
-            Vec::new()
-        };
-        links.retain(Link::crosses_repos);
-        let mut lines = String::new();
-        for Link { kind, name, provider, user } in &links {
+    /// Brings [`StoredLinks`] up to date, and returns them.
+    pub(crate) fn store_links(&self) -> Result<Vec<Link<'_>>> {
+        let project = &self.location.project;
+        let (key, (links, digest)) = (hash(Slot::Published), self.links_between_parts());
+        if self.cache.get(Table::Links, key) == Some(digest) && StoredLinks::exist(project) {
+            return Ok(links);
+        }
+        let stored = links.par_iter().map(|Link { kind, name, provider, user }| {
             let (provider, user) = (Side::of(provider), Side::of(user));
             let stored = Stored { kind: *kind, name: name.clone(), provider, user };
-            lines += &(serde_json::to_string(&stored).cannot("store a link")? + "\n");
-        }
-        self.location.project.home().check_version()?;
-        write_atomically(file_of(&self.location.project), lines)?;
+            Ok(serde_json::to_string(&stored).cannot("store a link")? + "\n")
+        });
+        let lines = stored.collect::<Result<String>>()?;
+        project.home().check_version()?;
+        write_atomically(file_of(project), lines)?;
+        self.cache.put(Table::Links, key, &digest);
         Ok(links)
     }
 }
 
 impl Stored {
+    fn is_rejected_by(&self, edge: &Relationship) -> bool {
+        let (from, to) = self.kind.direction(&self.provider, &self.user);
+        edge.status == RelationshipStatus::Rejected
+            && edge.kind == self.kind.verb()
+            && from.is_within(&edge.from)
+            && to.is_within(&edge.to)
+    }
+
     /// The given side, and then the other.
     fn sides(&self, is_provider: bool) -> (&Side, &Side) {
         if is_provider { (&self.provider, &self.user) } else { (&self.user, &self.provider) }
@@ -149,10 +162,15 @@ impl Stored {
 }
 
 impl Side {
+    fn is_within(&self, node: &Node) -> bool {
+        self.part.as_ref() == Some(node) || *node == Node::Repo(self.place.repo.clone())
+    }
+
     fn of(end: &End) -> Self {
         let spans = end.spans.iter().filter(|(file, _)| file.repo == end.file.repo);
         Self {
             place: end.place(),
+            part: Some(end.file.part.clone()),
             text: excerpt(&end.file.text(), end.line),
             spans: spans.map(|(file, lines)| (file.path.clone(), lines.clone())).collect(),
         }

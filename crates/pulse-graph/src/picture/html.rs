@@ -1,18 +1,21 @@
 //! The picture as one offline page. All of it is drawn here, where text is escaped; the script
 //! only shows, hides and pans.
 
+use std::collections::BTreeMap;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use pulse_store::Relationship;
 
 use super::curves::{Curve, SWING, curves};
-use super::layout::{Layout, Rect, is_crowded};
-use super::{Note, Picture, is_suggested};
+use super::layout::{Layout, Rect, TEXT_MARGIN, is_crowded};
+use super::{Note, Picture, fitted, is_suggested, subject};
 
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
 
+const PURPOSE_COLUMN_WIDTH: f64 = 6.5;
 const MARGIN: f64 = 40.0;
 /// A small picture is not blown up to fill the window.
 const MIN_VIEW_WIDTH: f64 = 900.0;
@@ -30,7 +33,7 @@ impl Picture {
                     style { (PreEscaped(STYLE)) }
                 }
                 body {
-                    main { (self.diagram()) (legend()) }
+                    main { (self.diagram()) (self.legend()) }
                     aside {
                         (self.overview())
                         @for index in 0..self.nodes.len() { (self.node_details(index)) }
@@ -47,7 +50,7 @@ impl Picture {
 
     fn diagram(&self) -> Markup {
         let layout = Layout::of(self);
-        let curves = curves(self, &layout);
+        let (curves, usual_kind) = (curves(self, &layout), self.usual_kind());
         let bounds = layout.bounds();
         let width = (bounds.width + SWING + 2.0 * MARGIN).max(MIN_VIEW_WIDTH);
         let left = bounds.x + (bounds.width + SWING / 2.0 - width) / 2.0;
@@ -59,14 +62,15 @@ impl Picture {
                         markerUnits="userSpaceOnUse" orient="auto" { path d="M0 1L10 5L0 9z" fill="context-stroke" {} }
                 }
                 @for (index, rect) in layout.rects.iter().enumerate() { (self.node(index, rect)) }
-                @for (index, curve) in curves.iter().enumerate() { (self.edge(index, curve)) }
+                @for (index, curve) in curves.iter().enumerate() { (self.edge(index, curve, usual_kind)) }
             }
         }
     }
 
     fn node(&self, index: usize, rect: &Rect) -> Markup {
         let shape = &self.nodes[index];
-        let is_enclosed = !shape.is_repo() && shape.position.is_none();
+        let is_enclosed = shape.is_enclosed;
+        let columns = ((rect.width - 2.0 * TEXT_MARGIN) / PURPOSE_COLUMN_WIDTH) as usize;
         let subtitle = match shape.is_repo() {
             true => shape.purpose.clone(),
             false => (!is_enclosed).then(|| format!("part of {}", shape.repo)),
@@ -81,20 +85,40 @@ impl Picture {
                 transform={ "translate(" (rect.x) " " (rect.y) ")" } tabindex="0" role="button" {
                 title { (shape.name) }
                 rect width=(rect.width) height=(rect.height) rx="8" {}
-                text.name x="12" y=(name_y) { (fitted(&shape.name, 20)) }
-                @if let Some(subtitle) = subtitle { text.purpose x="12" y="43" { (fitted(&subtitle, 27)) } }
+                text.name x=(TEXT_MARGIN) y=(name_y) { (shape.name) }
+                @if let Some(subtitle) = subtitle { text.purpose x=(TEXT_MARGIN) y="43" { (fitted(&subtitle, columns)) } }
             }
         }
     }
 
-    fn edge(&self, index: usize, curve: &Curve) -> Markup {
+    fn edge(&self, index: usize, curve: &Curve, usual_kind: Option<&str>) -> Markup {
         let edge = &self.edges[index];
         let [from, to] = self.ends(edge);
         html! {
-            g.edge.suggested[is_suggested(edge)] data-id={ "e" (index) } data-from={ "n" (from) } data-to={ "n" (to) } {
+            g.edge.suggested[is_suggested(edge)].usual[usual_kind == Some(edge.kind.as_str())] data-id={ "e" (index) } data-from={ "n" (from) } data-to={ "n" (to) } {
                 path.reach d=(curve.path) {}
                 path.line d=(curve.path) marker-end="url(#arrow)" {}
                 text x=(curve.label_at.x) y=(curve.label_at.y + 4.0) { (fitted(&edge.kind, 18)) }
+                @if let Some(subject) = subject(edge) {
+                    text.subject x=(curve.label_at.x) y=(curve.label_at.y + 17.0) { (subject) }
+                }
+            }
+        }
+    }
+
+    /// In a crowded picture, the commonest type of edge. The legend names it in place of labels.
+    fn usual_kind(&self) -> Option<&str> {
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        self.edges.iter().for_each(|edge| *counts.entry(&edge.kind).or_default() += 1);
+        let (kind, _) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+        is_crowded(self).then_some(kind)
+    }
+
+    fn legend(&self) -> Markup {
+        html! {
+            p.legend {
+                span { i {} "confirmed" } span { i.dashed {} "suggested" }
+                @if let Some(kind) = self.usual_kind() { span { "no label: " (kind) } }
             }
         }
     }
@@ -127,9 +151,10 @@ impl Picture {
         let edges: Vec<_> = self.edges.iter().filter(is_near).collect();
         html! {
             section id={ "about-n" (index) } hidden {
-                p.kind { @if shape.is_repo() { "Repository" } @else { "Component of " (shape.repo) } }
+                p.kind { @if shape.is_repo() { "Repository" } @else if shape.derived { "Derived component of " (shape.repo) } @else { "Component of " (shape.repo) } }
                 h1 { (shape.name) }
-                @if let Some(purpose) = &shape.purpose { p { (purpose) } }
+                @if let Some(purpose) = &shape.purpose { p { (purpose) @if shape.purpose_derived { " " span.tag { "derived" } } } }
+                @if let Some(command) = &shape.test_command { code { "Tests: " (command) } }
                 @if let Some(owner) = &shape.owner { p.muted { "Owned by " (owner) } }
                 @if !shape.tags.is_empty() { p { @for tag in &shape.tags { span.tag { (tag) } } } }
                 @if !edges.is_empty() { h2 { "Relationships" } }
@@ -166,22 +191,4 @@ fn knowledge(notes: &[Note]) -> Markup {
             }
         }
     }
-}
-
-fn legend() -> Markup {
-    html! { p.legend { span { i {} "confirmed" } span { i.dashed {} "suggested" } } }
-}
-
-/// SVG text does not clip itself. East Asian characters and emoji take two columns.
-fn fitted(text: &str, columns: usize) -> String {
-    let width = |c: char| if c >= '\u{2e80}' { 2 } else { 1 };
-    if text.chars().map(width).sum::<usize>() <= columns {
-        return text.to_owned();
-    }
-    let mut used = 0;
-    let kept = text.chars().take_while(|&c| {
-        used += width(c);
-        used < columns
-    });
-    kept.chain(['…']).collect()
 }

@@ -1,15 +1,18 @@
 //! Positions the boxes: from `layout.yaml` where given, and otherwise in layers.
 
 use super::layers::{self, Link, Placement};
-use super::{Picture, is_suggested};
+use super::{Picture, columns, is_suggested};
 
-pub(super) const WIDTH: f64 = 200.0;
+const MIN_WIDTH: f64 = 200.0;
+/// Allows for a name of wide letters, in the bold 15px font.
+const NAME_COLUMN_WIDTH: f64 = 10.0;
+pub(super) const TEXT_MARGIN: f64 = 12.0;
 pub(super) const HEAD_HEIGHT: f64 = 56.0;
 const PART_HEIGHT: f64 = 28.0;
 const PADDING: f64 = 8.0;
 /// Wide enough for an arrow's label.
-const COLUMN_GAP: f64 = 120.0;
-const CROWDED_COLUMN_GAP: f64 = 60.0;
+const COLUMN_GAP: f64 = 190.0;
+const CROWDED_COLUMN_GAP: f64 = 100.0;
 const GAP: f64 = 30.0;
 const MAX_LABELLED_EDGES: usize = 14;
 
@@ -22,7 +25,9 @@ pub(super) struct Rect {
 }
 
 pub(super) struct Layout {
-    /// One for each node. A component lies inside its repository, unless it has been placed.
+    /// Of every box: enough for the longest name.
+    width: f64,
+    /// One for each node. A component lies inside its repository, if it is enclosed.
     pub rects: Vec<Rect>,
     /// For each edge, the lanes that it passes through, from left to right.
     pub lanes: Vec<Vec<Rect>>,
@@ -30,16 +35,18 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn of(picture: &Picture) -> Self {
-        let sized =
-            |index| Rect { width: WIDTH, height: height_of(picture, index), ..Rect::default() };
+        let longest = picture.nodes.iter().map(|shape| columns(&shape.name)).max().unwrap_or(0);
+        let width = MIN_WIDTH.max(longest as f64 * NAME_COLUMN_WIDTH + 2.0 * TEXT_MARGIN);
+        let sized = |index| Rect { width, height: height_of(picture, index), ..Rect::default() };
         let mut layout = Self {
+            width,
             rects: (0..picture.nodes.len()).map(sized).collect(),
             lanes: vec![Vec::new(); picture.edges.len()],
         };
-        let repos_of = |edge| picture.ends(edge).map(|end| picture.repo_index(end));
-        let between_repos = picture.edges.iter().map(repos_of).filter(|[from, to]| from != to);
-        let is_linked = |repo: &usize| between_repos.clone().any(|ends| ends.contains(repo));
-        let (linked, lone): (Vec<_>, Vec<_>) = picture.repos().partition(is_linked);
+        let boxes_of = |edge| picture.ends(edge).map(|end| picture.box_index(end));
+        let between_boxes = picture.edges.iter().map(boxes_of).filter(|[from, to]| from != to);
+        let is_linked = |node: &usize| between_boxes.clone().any(|ends| ends.contains(node));
+        let (linked, lone): (Vec<_>, Vec<_>) = picture.boxes().partition(is_linked);
 
         layout.arrange_in_layers(picture, &linked);
         layout.arrange_in_rows(&lone, &linked);
@@ -49,7 +56,7 @@ impl Layout {
             for (part, row) in enclosed(picture, repo).zip(0..) {
                 let y = y + HEAD_HEIGHT + f64::from(row) * (PART_HEIGHT + PADDING);
                 layout.rects[part] =
-                    Rect { x: x + PADDING, y, width: WIDTH - 2.0 * PADDING, height: PART_HEIGHT };
+                    Rect { x: x + PADDING, y, width: width - 2.0 * PADDING, height: PART_HEIGHT };
             }
         }
         layout
@@ -60,48 +67,49 @@ impl Layout {
         Rect::around(self.rects.iter().chain(self.lanes.iter().flatten()))
     }
 
-    fn arrange_in_layers(&mut self, picture: &Picture, repos: &[usize]) {
+    fn arrange_in_layers(&mut self, picture: &Picture, boxes: &[usize]) {
         let link = |(index, edge)| {
             let ends = picture.ends(edge);
-            let [from, to] = ends.map(|end| repos.binary_search(&picture.repo_index(end)).ok());
+            let [from, to] = ends.map(|end| boxes.binary_search(&picture.box_index(end)).ok());
             let bundle = 2 * ends[1] + usize::from(is_suggested(edge));
             let link = Link { from: from?, to: to?, bundle };
             (from != to).then_some((index, link))
         };
         let (edges, links): (Vec<usize>, Vec<Link>) =
             picture.edges.iter().enumerate().filter_map(link).unzip();
-        let heights: Vec<_> = repos.iter().map(|&repo| self.rects[repo].height).collect();
+        let heights: Vec<_> = boxes.iter().map(|&node| self.rects[node].height).collect();
         let layers = layers::arrange(&heights, &links);
 
         let tops = layers.boxes.iter().zip(&heights).map(|(spot, height)| spot.y - height / 2.0);
         let top = tops.fold(f64::INFINITY, f64::min);
         let gap = if is_crowded(picture) { CROWDED_COLUMN_GAP } else { COLUMN_GAP };
+        let width = self.width;
         let rect = |spot: &Placement, height: f64| {
-            let x = spot.column as f64 * (WIDTH + gap);
-            Rect { x, y: (spot.y - height / 2.0 - top).round(), width: WIDTH, height }
+            let x = spot.column as f64 * (width + gap);
+            Rect { x, y: (spot.y - height / 2.0 - top).round(), width, height }
         };
-        for ((&repo, spot), &height) in repos.iter().zip(&layers.boxes).zip(&heights) {
-            self.rects[repo] = rect(spot, height);
+        for ((&node, spot), &height) in boxes.iter().zip(&layers.boxes).zip(&heights) {
+            self.rects[node] = rect(spot, height);
         }
         for (edge, lanes) in edges.into_iter().zip(layers.lanes) {
             self.lanes[edge] = lanes.iter().map(|spot| rect(spot, 0.0)).collect();
         }
     }
 
-    /// Repositories with no relationship go in a grid below the others.
+    /// Boxes with no relationship go in a grid below the others.
     fn arrange_in_rows(&mut self, lone: &[usize], linked: &[usize]) {
         let above = Rect::around(
-            linked.iter().map(|&repo| &self.rects[repo]).chain(self.lanes.iter().flatten()),
+            linked.iter().map(|&node| &self.rects[node]).chain(self.lanes.iter().flatten()),
         );
         let square = (lone.len() as f64 / 2.0).sqrt().ceil().max(3.0);
-        let per_row = square.max(above.width / (WIDTH + GAP)) as usize;
+        let per_row = square.max(above.width / (self.width + GAP)) as usize;
         let mut y = if linked.is_empty() { 0.0 } else { above.bottom() + 2.0 * GAP };
         for row in lone.chunks(per_row) {
-            for (&repo, column) in row.iter().zip(0..) {
-                self.rects[repo] =
-                    Rect { x: f64::from(column) * (WIDTH + GAP), y, ..self.rects[repo] };
+            for (&node, column) in row.iter().zip(0..) {
+                self.rects[node] =
+                    Rect { x: f64::from(column) * (self.width + GAP), y, ..self.rects[node] };
             }
-            y = Rect::around(row.iter().map(|&repo| &self.rects[repo])).bottom() + GAP;
+            y = Rect::around(row.iter().map(|&node| &self.rects[node])).bottom() + GAP;
         }
     }
 
@@ -116,18 +124,18 @@ impl Layout {
                 has_moved[index] = true;
             }
         }
-        let mut automatic: Vec<_> = picture.repos().filter(|&repo| !has_moved[repo]).collect();
+        let mut automatic: Vec<_> = picture.boxes().filter(|&node| !has_moved[node]).collect();
         automatic.sort_by(|&a, &b| self.rects[a].y.total_cmp(&self.rects[b].y));
-        for repo in automatic {
-            let rect = &mut self.rects[repo];
+        for node in automatic {
+            let rect = &mut self.rects[node];
             while let Some(obstacle) = settled.iter().find(|other| other.touches(rect)) {
                 rect.y = obstacle.bottom() + GAP;
-                has_moved[repo] = true;
+                has_moved[node] = true;
             }
             settled.push(*rect);
         }
         for (edge, lanes) in picture.edges.iter().zip(&mut self.lanes) {
-            let has_moved = |end: usize| has_moved[end] || has_moved[picture.repo_index(end)];
+            let has_moved = |end: usize| has_moved[end] || has_moved[picture.box_index(end)];
             if picture.ends(edge).into_iter().any(has_moved) {
                 lanes.clear();
             }
@@ -135,14 +143,14 @@ impl Layout {
     }
 }
 
-/// A crowded picture labels only the arrows of the selection, and so has its columns closer.
+/// A crowded picture has shorter labels, and so has its columns closer.
 pub(super) fn is_crowded(picture: &Picture) -> bool {
     picture.edges.len() > MAX_LABELLED_EDGES
 }
 
 /// The components that are drawn inside the node at `index`.
 fn enclosed(picture: &Picture, index: usize) -> impl Iterator<Item = usize> {
-    picture.parts_of(index).filter(|&part| picture.nodes[part].position.is_none())
+    picture.parts_of(index).filter(|&part| picture.nodes[part].is_enclosed)
 }
 
 fn height_of(picture: &Picture, index: usize) -> f64 {

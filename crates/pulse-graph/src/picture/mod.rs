@@ -6,14 +6,14 @@ mod layers;
 mod layout;
 mod text;
 
-use std::path::Path;
-
 use pulse_base::Result;
-use pulse_store::knowledge::{Anchor, Effort, Kind, Record};
-use pulse_store::{
-    Component, Location, Node, Position, Relationship, RelationshipStatus, RepoName,
-};
+use pulse_store::knowledge::{Effort, Kind, Record};
+use pulse_store::{Location, Node, Part, Position, Relationship, RelationshipStatus, RepoName};
 use serde::Serialize;
+
+/// With more arrows than this between its components, a repository is drawn as separate boxes.
+const MAX_EDGES_INSIDE_BOX: usize = 3;
+const MAX_SUBJECT_COLUMNS: usize = 26;
 
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -29,6 +29,7 @@ pub struct Picture {
 }
 
 #[derive(Debug, Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Shape {
     pub id: Node,
@@ -41,6 +42,13 @@ pub struct Shape {
     /// Its top left corner, if `layout.yaml` gives one.
     pub position: Option<Position>,
     pub knowledge: Vec<Note>,
+    pub test_command: Option<String>,
+    /// True for a component that was found in the code, and is not in the manifest.
+    pub derived: bool,
+    pub purpose_derived: bool,
+    /// True for a component that is drawn inside its repository's box.
+    #[serde(skip)]
+    is_enclosed: bool,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -66,26 +74,21 @@ impl Picture {
         };
 
         let positions = project.layout()?;
-        let mut nodes = Vec::new();
-        for repo in project.repos() {
-            let shape = |id: Node, purpose: &Option<String>, tags: &[String], knowledge| Shape {
-                name: id.name().to_owned(),
-                repo: repo.name.clone(),
-                purpose: purpose.clone(),
-                tags: tags.to_vec(),
-                owner: project.owner_of(&repo.name).map(|agent| agent.name.to_string()),
-                position: positions.get(&id).copied(),
-                knowledge,
-                id,
-            };
-            let knowledge = notes(&|record| record.concerns(&repo.name));
-            nodes.push(shape(Node::Repo(repo.name.clone()), &repo.purpose, &repo.tags, knowledge));
-            for part in project.components().iter().filter(|part| part.repo == repo.name) {
-                let (id, knowledge) =
-                    (Node::Component(part.name.clone()), notes(&|record| is_about(record, part)));
-                nodes.push(shape(id, &part.purpose, &part.tags, knowledge));
-            }
-        }
+        let shape = |part: Part| Shape {
+            name: part.node.name().to_owned(),
+            owner: project.owner_of(&part.repo).map(|agent| agent.name.to_string()),
+            position: positions.get(&part.node).copied(),
+            knowledge: notes(&|record| is_about(record, &part)),
+            id: part.node,
+            repo: part.repo,
+            purpose: part.purpose,
+            tags: part.tags,
+            test_command: part.test_command,
+            derived: part.is_derived,
+            purpose_derived: part.is_purpose_derived,
+            is_enclosed: false,
+        };
+        let nodes: Vec<_> = project.parts().into_iter().map(shape).collect();
 
         let is_drawn = |end: &Node| nodes.iter().any(|shape| shape.id == *end);
         let mut edges = project.relationships()?;
@@ -93,7 +96,30 @@ impl Picture {
         edges.retain(|edge| is_drawn(&edge.from) && is_drawn(&edge.to));
         let knowledge = notes(&|record| record.repo.is_none());
         let (name, project) = (project.name().to_owned(), project.id().to_string());
-        Ok(Self { project, name, nodes, edges, knowledge })
+        let mut picture = Self { project, name, nodes, edges, knowledge };
+        picture.enclose_components();
+        Ok(picture)
+    }
+
+    fn enclose_components(&mut self) {
+        for repo in self.repos().collect::<Vec<_>>() {
+            let is_inner =
+                |edge: &&Relationship| self.ends(edge).map(|end| self.repo_index(end)) == [repo; 2];
+            let has_room = self.edges.iter().filter(is_inner).count() <= MAX_EDGES_INSIDE_BOX;
+            for part in self.parts_of(repo).collect::<Vec<_>>() {
+                self.nodes[part].is_enclosed = has_room && self.nodes[part].position.is_none();
+            }
+        }
+    }
+
+    /// The index of the box that the node at `index` is, or is drawn in.
+    fn box_index(&self, index: usize) -> usize {
+        if self.nodes[index].is_enclosed { self.repo_index(index) } else { index }
+    }
+
+    /// The nodes that have a box of their own.
+    fn boxes(&self) -> impl Iterator<Item = usize> {
+        (0..self.nodes.len()).filter(|&index| !self.nodes[index].is_enclosed)
     }
 
     /// The indexes in `nodes` of an edge's two ends.
@@ -137,13 +163,32 @@ impl Note {
 }
 
 /// A record is about a component if it is tagged with its name, or anchored inside its folder.
-fn is_about(record: &Record, component: &Component) -> bool {
-    let is_inside = |anchor: &Anchor| {
-        let mut folder = component.path.iter().filter(|_| anchor.repo == component.repo);
-        folder.any(|folder| Path::new(anchor.path.as_str()).starts_with(folder.as_str()))
-    };
-    record.tags.iter().any(|tag| tag == component.name.as_str())
-        || record.anchors.iter().any(is_inside)
+fn is_about(record: &Record, part: &Part) -> bool {
+    if part.is_repo() {
+        return record.concerns(&part.repo);
+    }
+    record.tags.iter().any(|tag| tag == part.node.name())
+        || record.anchors.iter().any(|anchor| part.contains(&anchor.repo, &anchor.path))
+}
+
+/// What passes along an edge, such as `GET /users/:id…`: the start of its description.
+fn subject(edge: &Relationship) -> Option<String> {
+    let description = pulse_syntax::mask_secrets(edge.description.as_deref()?);
+    Some(fitted(description.trim(), MAX_SUBJECT_COLUMNS)).filter(|subject| !subject.is_empty())
+}
+
+/// East Asian characters and emoji take two columns.
+fn columns(text: &str) -> usize {
+    text.chars().map(|c| if c >= '\u{2e80}' { 2 } else { 1 }).sum()
+}
+
+/// Cuts `text` to `max` columns, since SVG text does not clip itself.
+fn fitted(text: &str, max: usize) -> String {
+    if columns(text) <= max {
+        return text.to_owned();
+    }
+    let starts = text.char_indices().map(|(at, _)| &text[..at]);
+    format!("{}…", starts.take_while(|start| columns(start) < max).last().unwrap_or_default())
 }
 
 fn is_suggested(edge: &Relationship) -> bool {

@@ -1,6 +1,8 @@
 //! The picture in Mermaid's and Graphviz's languages.
 
-use super::{Picture, is_suggested};
+use pulse_store::Relationship;
+
+use super::{Picture, is_suggested, subject};
 
 impl Picture {
     /// Nodes are identified by number, since a name such as `end` would be a keyword.
@@ -22,7 +24,7 @@ impl Picture {
         for edge in &self.edges {
             let [from, to] = self.ends(edge);
             let arrow = if is_suggested(edge) { "-.->" } else { "-->" };
-            lines.push(format!("  n{from} {arrow}|\"{}\"| n{to}", mermaid_text(&edge.kind)));
+            lines.push(format!("  n{from} {arrow}|\"{}\"| n{to}", mermaid_text(&label(edge))));
         }
         lines.join("\n") + "\n"
     }
@@ -47,7 +49,7 @@ impl Picture {
         for edge in &self.edges {
             let [from, to] = [&edge.from, &edge.to].map(|end| dot_text(&end.to_string()));
             let style = if is_suggested(edge) { ", style=dashed" } else { "" };
-            lines.push(format!("  {from} -> {to} [label={}{style}];", dot_text(&edge.kind)));
+            lines.push(format!("  {from} -> {to} [label={}{style}];", dot_text(&label(edge))));
         }
         lines.join("\n") + "\n}\n"
     }
@@ -63,6 +65,10 @@ impl Picture {
         attributes.extend(shape.position.map(|at| format!("pos=\"{},{}!\"", at.x, 0.0 - at.y)));
         format!("{} [{}];", dot_text(&shape.id.to_string()), attributes.join(", "))
     }
+}
+
+fn label(edge: &Relationship) -> String {
+    subject(edge).map_or_else(|| edge.kind.clone(), |subject| format!("{} ({subject})", edge.kind))
 }
 
 /// Whatever Mermaid could read as markup is written as a character code.

@@ -32,17 +32,18 @@ pub const MAX_FILE_BYTES: u64 = 32 << 20;
 pub(crate) const LARGE_FILE_BYTES: u64 = 256 << 10;
 
 #[derive(Debug, Clone)]
-pub(crate) struct File {
-    pub(crate) path: String,
+pub struct File {
+    pub path: String,
     /// Changes when the file does. `None` if the file was written too recently to tell.
-    pub(crate) stamp: Option<u64>,
+    pub stamp: Option<u64>,
+    pub is_tracked: bool,
 }
 
 /// A file, or a folder with all that is in it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct LeftOut {
-    pub(crate) path: String,
-    pub(crate) reason: Skip,
+pub struct LeftOut {
+    pub path: String,
+    pub reason: Skip,
 }
 
 impl LeftOut {
@@ -95,9 +96,11 @@ impl<'a> Walker<'a> {
 
             let decisions: Vec<_> = paths.found.par_iter().map(|name| rules.decide(name)).collect();
             for (name, decision) in paths.found.into_iter().zip(decisions) {
-                let path = name.path;
+                let (path, is_tracked) = (name.path, name.is_tracked);
                 match decision {
-                    Decision::Include { stamp } => listing.files.push(File { path, stamp }),
+                    Decision::Include { stamp } => {
+                        listing.files.push(File { path, stamp, is_tracked })
+                    }
                     Decision::Exclude(reason) => listing.left_out.push(LeftOut { path, reason }),
                     Decision::NestedRepository => trees.push(path + "/"),
                     Decision::Missing => {}
@@ -137,6 +140,13 @@ impl<'a> Walker<'a> {
 
 /// The files of the checkout at `root` that an update would read.
 pub fn indexable_files(env: &Environment, sources: &Sources, root: &Path) -> Vec<RepoPath> {
-    let listing = Walker::new(env, sources, &mut Vec::new()).list(root);
-    listing.files.iter().filter_map(|file| RepoPath::new(&file.path).ok()).collect()
+    let (files, _) = list_files(env, sources, root);
+    files.iter().filter_map(|file| RepoPath::new(&file.path).ok()).collect()
+}
+
+/// Like [`indexable_files`], with their stamps, and what was left out that git does not ignore.
+pub fn list_files(env: &Environment, sources: &Sources, root: &Path) -> (Vec<File>, Vec<LeftOut>) {
+    let walker = Walker { lists_ignored: false, ..Walker::new(env, sources, &mut Vec::new()) };
+    let listing = walker.list(root);
+    (listing.files, listing.left_out)
 }

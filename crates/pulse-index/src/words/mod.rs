@@ -11,7 +11,8 @@ use frostem::{Algorithm, Stemmer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-pub(crate) use self::split::{Word, is_unspaced, parts, words};
+pub use self::split::parts;
+pub(crate) use self::split::{Word, is_unspaced, words};
 pub(crate) use self::tokenizer::LineTokenizer;
 
 /// Anything longer is data, not a name.

@@ -112,7 +112,7 @@ pub(crate) fn is_unspaced(letter: char) -> bool {
 
 /// Splits at underscores, and where case or digits change: `parseHTTP2_frame` has the parts
 /// `parse`, `HTTP`, `2` and `frame`.
-pub(crate) fn parts(word: &str) -> Vec<&str> {
+pub fn parts(word: &str) -> Vec<&str> {
     let mut parts = Vec::new();
     for piece in word.split('_').filter(|piece| !piece.is_empty()) {
         let mut start = 0;

@@ -111,9 +111,8 @@ impl Setup {
     }
 
     pub fn index(mut self, progress: &(dyn Fn(&str, u64, u64) + Sync)) -> Result<Indexed> {
-        // Before indexing, which would otherwise look for the same relationships itself.
-        let suggested = self.pulse.workspace()?.discover()?;
         let mut index = self.pulse.indexer().update(IndexRequest::default(), progress)?;
+        let suggested = self.pulse.workspace()?.discover()?;
 
         // Repositories that are still to be cloned are listed separately, so need no warning.
         let not_cloned = |repo: &Repo| self.project().existing_path_of(&repo.name).err();

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use pulse_base::{Error, Result};
-use pulse_context::Pulse;
+use pulse_context::{Affected, Pulse, Unseen};
 use pulse_store::CodeLocation;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -10,6 +10,7 @@ use super::Call;
 
 /// Beyond this, a narrower question costs the model fewer tokens than a longer list.
 const MAX_ROWS: usize = 40;
+const MAX_UNSEEN_NAMED: usize = 3;
 
 #[derive(Deserialize, JsonSchema)]
 pub(super) struct Symbol {
@@ -38,6 +39,7 @@ impl Call for Symbol {
             }),
             list("Used", references(true)),
             list("Same name, but not verified to be this symbol", references(false)),
+            not_seen(&found.unseen),
             list("Warnings", found.warnings.iter().cloned()),
         ];
         Ok(joined(parts))
@@ -55,7 +57,8 @@ pub(super) struct Impact {
 impl Call for Impact {
     const NAME: &str = "context_impact";
     const DESCRIPTION: &str = "What depends on a symbol, file, route or uncommitted change in every \
-                               repository, over imports, HTTP, gRPC and queues, and the knowledge about it.";
+                               repository, over imports, HTTP, gRPC and queues. Before a commit, \
+                               pass diff for what is broken, what is left to edit and which tests to run.";
 
     fn answer(self, pulse: &Pulse) -> Result<String> {
         let impact = match (self.target, self.diff) {
@@ -66,19 +69,40 @@ impl Call for Impact {
                     .hint("for uncommitted changes, pass diff: \"HEAD\""));
             }
         };
-        let affected = |confident: bool| {
-            let chosen = impact.code.affected.iter().filter(move |it| it.confident == confident);
+        let code = &impact.code;
+        let affected = |is_wanted: fn(&Affected) -> bool| {
+            let chosen = code.affected.iter().filter(move |it| is_wanted(it));
             chosen.map(|it| format!("{}: {}", locate(pulse, &it.place, &it.file), it.via))
         };
+        let lists =
+            code.lists.iter().map(|it| format!("{}: {it}", locate(pulse, &it.place, &it.file)));
+        let companions = code.companions.iter().map(|it| format!("{}: {}: {it}", it.repo, it.path));
+        let tests = code.tests.iter().map(|run| {
+            let folder = pulse.path_from_here(&run.folder).display();
+            format!("{}: in {folder}: {run}", run.repo)
+        });
+        let outdated = impact.outdated.iter().map(|hit| pulse.headline(hit));
+        let others = impact.knowledge_not_outdated().map(|hit| pulse.headline(hit));
         let parts = [
-            list("Depends on it", affected(true))
-                .or_else(|| Some("Nothing was found that depends on it.".to_owned())),
-            list("Same name, but not verified to depend on it", affected(false)),
-            list("Knowledge", impact.knowledge.iter().map(|hit| pulse.headline(hit))),
-            list("Warnings", impact.code.warnings.iter().cloned()),
+            list("Broken, since what it uses is gone", affected(|it| it.broken)),
+            list("Depends on it", affected(|it| it.confident && !it.broken)),
+            (!code.affected.iter().any(|it| it.confident))
+                .then(|| "Nothing was found that depends on it.".to_owned()),
+            list("Same name, but not verified to depend on it", affected(|it| !it.confident)),
+            list("Other lists of the same things", lists),
+            list("Usually changed too", companions),
+            list("Tests to run", tests),
+            list("Knowledge that this change has outdated", outdated),
+            list("Knowledge", others),
+            not_seen(&code.unseen),
+            list("Warnings", code.warnings.iter().cloned()),
         ];
         Ok(joined(parts))
     }
+}
+
+fn not_seen(unseen: &[Unseen]) -> Option<String> {
+    list("Not seen", Unseen::summaries(unseen, MAX_UNSEEN_NAMED))
 }
 
 /// `api: src/token.ts:12 refresh`, with the path relative to the agent's working directory.
@@ -94,6 +118,6 @@ fn list(heading: &str, mut rows: impl Iterator<Item = String>) -> Option<String>
     (!shown.is_empty()).then(|| format!("{heading}:\n- {}", shown.join("\n- ")))
 }
 
-fn joined(parts: [Option<String>; 4]) -> String {
+fn joined(parts: impl IntoIterator<Item = Option<String>>) -> String {
     parts.into_iter().flatten().collect::<Vec<_>>().join("\n")
 }

@@ -13,8 +13,7 @@ pub(super) struct Relationships {
 
 impl Call for Relationships {
     const NAME: &str = "context_relationships";
-    const DESCRIPTION: &str =
-        "How the project's repositories and components depend on each other, and what each is for.";
+    const DESCRIPTION: &str = "How the project's repositories and components depend on each other, what each is for, and how to test it.";
 
     fn answer(self, pulse: &Pulse) -> Result<String> {
         pulse.describe_relationships(self.of.as_deref())

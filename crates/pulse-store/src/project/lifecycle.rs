@@ -60,6 +60,7 @@ impl Home {
         self.save_registry(registry, &lock)?;
         // Removal may fail while the index is in use. What remains is rebuilt if the id is reused.
         let _ = fs::remove_dir_all(self.index_dir(&id));
+        let _ = fs::remove_dir_all(self.graph_dir(&id));
         Ok((self.directory_of(&id, &registration), registration.paths.into_values().collect()))
     }
 

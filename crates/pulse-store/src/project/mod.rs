@@ -2,6 +2,7 @@
 
 mod clones;
 mod copies;
+mod derived;
 mod forks;
 mod layout;
 mod lifecycle;
@@ -12,6 +13,7 @@ mod version;
 mod warnings;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use pulse_base::{Checkout, Error, Lock, Result, yaml};
 
@@ -20,6 +22,7 @@ use crate::registry::{Registration, Registry};
 use crate::{Home, ProjectId, RepoName};
 pub use clones::{Binding, clones_in};
 pub(crate) use copies::in_main_checkout;
+pub use derived::Part;
 pub use layout::Position;
 pub use lifecycle::NewProject;
 pub use manifest::{Agent, AgentRuntime, Component, Manifest, Models, Repo};
@@ -35,6 +38,7 @@ pub struct Project {
     manifest: Manifest,
     pub(crate) registration: Registration,
     pub(crate) loaded_cache: LoadedCache,
+    derived_parts: OnceLock<Vec<Part>>,
 }
 
 impl Home {
@@ -68,7 +72,15 @@ impl Project {
         })?;
         let (home, id, registration) = (home.clone(), id.clone(), registration.clone());
         let loaded_cache = LoadedCache::default();
-        Ok(Self { home, id, directory, manifest, registration, loaded_cache })
+        Ok(Self {
+            home,
+            id,
+            directory,
+            manifest,
+            registration,
+            loaded_cache,
+            derived_parts: OnceLock::new(),
+        })
     }
 
     pub fn home(&self) -> &Home {

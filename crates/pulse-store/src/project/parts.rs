@@ -132,6 +132,12 @@ impl Project {
     /// Refuses while relationships point at the component.
     pub fn remove_component(&mut self, name: &str) -> Result<Component> {
         let lock = self.lock_and_reload()?;
+        if self.manifest.component(name).is_err() && self.derived_component(name).is_some() {
+            let message = format!("component {name} is derived from its package manifest");
+            return Err(
+                Error::invalid("name", message).hint("to hide it, list its folder in .pulseignore")
+            );
+        }
         let removed = self.manifest.component(name)?.clone();
         let dependants = self.relationships_at(&Node::Component(removed.name.clone()))?;
         check_no_dependants(&format!("component {name}"), dependants)?;

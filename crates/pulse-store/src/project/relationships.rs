@@ -116,9 +116,11 @@ impl Relationship {
 impl Project {
     /// Parses `repo:NAME` or `component:NAME`. The prefix is optional if the name is unambiguous.
     pub fn node(&self, text: &str) -> Result<Node> {
-        let node = match (self.repo(text), self.manifest.component(text)) {
-            (Ok(repo), Err(_)) => Node::Repo(repo.name.clone()),
-            (Err(_), Ok(component)) => Node::Component(component.name.clone()),
+        let component =
+            text.parse().map(Node::Component).ok().filter(|it| self.check_node(it).is_ok());
+        let node = match (self.repo(text), component) {
+            (Ok(repo), None) => Node::Repo(repo.name.clone()),
+            (Err(_), Some(component)) => component,
             _ => text.parse()?,
         };
         self.check_node(&node).map(|()| node)
@@ -128,7 +130,10 @@ impl Project {
     pub fn repo_of<'a>(&'a self, node: &'a Node) -> Option<&'a RepoName> {
         match node {
             Node::Repo(name) => Some(name),
-            Node::Component(name) => self.manifest.component(name.as_str()).ok().map(|it| &it.repo),
+            Node::Component(name) => match self.manifest.component(name.as_str()) {
+                Ok(written) => Some(&written.repo),
+                Err(_) => self.derived_component(name.as_str()).map(|part| &part.repo),
+            },
         }
     }
 
@@ -169,16 +174,32 @@ impl Project {
         Ok(edge)
     }
 
+    /// The edges of `found` that are neither confirmed nor rejected, as suggestions. Rejecting an
+    /// edge between repositories rejects it between their components too.
+    pub fn undecided(&self, mut found: Vec<Relationship>) -> Result<Vec<Relationship>> {
+        let known = self.relationships()?;
+        let is_within = |node: &Node, outer: &Node| {
+            node == outer || matches!(outer, Node::Repo(repo) if self.repo_of(node) == Some(repo))
+        };
+        let decides = |known: &Relationship, edge: &Relationship| match known.status {
+            RelationshipStatus::Suggested => false,
+            RelationshipStatus::Confirmed => known.is_same_edge(edge),
+            RelationshipStatus::Rejected => {
+                known.kind == edge.kind
+                    && is_within(&edge.from, &known.from)
+                    && is_within(&edge.to, &known.to)
+            }
+        };
+        found.retain(|edge| !known.iter().any(|known| decides(known, edge)));
+        found.iter_mut().for_each(|edge| edge.status = RelationshipStatus::Suggested);
+        Ok(found)
+    }
+
     /// Replaces the suggestions with `found`, leaving out edges that are confirmed or rejected.
     /// Returns the suggestions.
-    pub fn suggest_relationships(&self, mut found: Vec<Relationship>) -> Result<Vec<Relationship>> {
+    pub fn suggest_relationships(&self, found: Vec<Relationship>) -> Result<Vec<Relationship>> {
         let (_lock, project) = self.lock()?;
-        let mut decided = project.relationships()?;
-        decided.retain(|edge| edge.status != RelationshipStatus::Suggested);
-        found.retain(|edge| !decided.iter().any(|known| known.is_same_edge(edge)));
-        for edge in &mut found {
-            edge.status = RelationshipStatus::Suggested;
-        }
+        let found = project.undecided(found)?;
         update(&project.local_relationships(), |edges| {
             edges.retain(|edge| edge.status == RelationshipStatus::Rejected);
             edges.extend_from_slice(&found);
@@ -218,6 +239,7 @@ impl Project {
     pub(super) fn check_node(&self, node: &Node) -> Result<()> {
         match node {
             Node::Repo(name) => self.repo(name.as_str()).map(drop),
+            Node::Component(name) if self.derived_component(name.as_str()).is_some() => Ok(()),
             Node::Component(name) => self.manifest.component(name.as_str()).map(drop),
         }
     }

@@ -2,7 +2,7 @@
 //! and its name bindings.
 //!
 //! It is enough to resolve a name or a URL across files, so the syntax tree can be dropped.
-//! Building it costs about as much as a parse, so it is built on demand and never while indexing.
+//! Building it costs about as much as a parse, so callers cache it.
 
 mod bindings;
 mod components;
@@ -14,6 +14,7 @@ use std::ops::{Index, Range};
 use std::path::Path;
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use self::lower::Lowering;
 use crate::chunk::kind_and_reader;
@@ -24,11 +25,11 @@ use crate::outline::parsed;
 use crate::tree::PARSE_TIMEOUT;
 use crate::{Declaration, outline};
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TermId(u32);
 
 /// An expression, or a reference to a type.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Term {
     pub form: Form,
     /// For a member or a call, the line of its name.
@@ -36,7 +37,7 @@ pub struct Term {
     pub bytes: Range<usize>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub enum Form {
     Name(String),
     This,
@@ -94,7 +95,7 @@ impl Form {
 }
 
 /// A declaration with its type, value, base types and annotations.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Definition {
     pub declaration: Declaration,
     pub bytes: Range<usize>,
@@ -110,7 +111,7 @@ pub struct Definition {
 }
 
 /// A variable's declared type and initial value, where the source gives them.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TypeAndValue {
     pub declared_type: Option<TermId>,
     pub value: Option<TermId>,
@@ -124,7 +125,7 @@ impl TypeAndValue {
 }
 
 /// What a name is bound to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BindingTarget {
     /// An index into [`Code::definitions`].
     Definition(usize),
@@ -134,7 +135,7 @@ pub enum BindingTarget {
     Local(TypeAndValue),
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct Binding {
     bound: BindingTarget,
     scope: Range<usize>,
@@ -144,7 +145,7 @@ struct Binding {
     skips_functions: bool,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Code {
     /// In the order of the text.
     pub definitions: Vec<Definition>,

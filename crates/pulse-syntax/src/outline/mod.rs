@@ -74,7 +74,7 @@ impl DeclarationKind {
 }
 
 /// A name that a file introduces. Lines count from 1.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Declaration {
     pub name: String,
     /// Prefixed with its enclosing declarations, joined by dots in every language: `Client.send`.

@@ -6,7 +6,7 @@ mod toolchain;
 
 pub(crate) use self::toolchain::Toolchain;
 pub use self::toolchain::{
-    FolderKind, build_files, dependency_folders, path_in_library, tool_files,
+    FolderKind, build_files, dependency_folders, marks_package, path_in_library, tool_files,
 };
 
 /// A package registry and its naming scheme.
@@ -41,6 +41,9 @@ pub struct Manifest {
     pub ecosystem: Ecosystem,
     pub publishes: Option<Package>,
     pub dependencies: Vec<Package>,
+    pub description: Option<String>,
+    /// Whether a `package.json` says how to run tests.
+    pub has_test_script: bool,
 }
 
 type Parser = fn(&mut ManifestBuilder) -> Result<(), String>;
@@ -54,7 +57,13 @@ impl Manifest {
     /// `None` if `path` names no manifest; an error if `text` is not valid for its kind.
     pub fn read(path: &str, text: &str) -> Option<Result<Self, String>> {
         let (ecosystem, parser) = parser_for(path)?;
-        let manifest = Self { ecosystem, publishes: None, dependencies: Vec::new() };
+        let manifest = Self {
+            ecosystem,
+            publishes: None,
+            dependencies: Vec::new(),
+            description: None,
+            has_test_script: false,
+        };
         let mut builder = ManifestBuilder { path, text, manifest };
         Some(parser(&mut builder).map(|()| builder.manifest))
     }
@@ -92,6 +101,10 @@ pub(crate) struct ManifestBuilder<'a> {
 impl ManifestBuilder<'_> {
     fn publishes(&mut self, name: Option<&str>) {
         self.manifest.publishes = name.map(|name| self.package(name, None));
+    }
+
+    fn describes(&mut self, description: Option<&str>) {
+        self.manifest.description = description.map(str::to_owned);
     }
 
     fn depends_on(&mut self, name: &str, path: Option<&str>) {

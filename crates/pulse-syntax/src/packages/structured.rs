@@ -9,6 +9,10 @@ use super::textual::requirement;
 pub(crate) fn npm(builder: &mut ManifestBuilder) -> Result<(), String> {
     let json: Value = serde_json::from_str(builder.text).map_err(|cause| cause.to_string())?;
     builder.publishes(json["name"].as_str());
+    builder.describes(json["description"].as_str());
+    // `npm init` writes a script that only fails.
+    let script = json["scripts"]["test"].as_str();
+    builder.manifest.has_test_script = script.is_some_and(|it| !it.contains("no test specified"));
     let sections = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"];
     for (name, version) in sections.iter().flat_map(|section| entries(&json[section])) {
         let version = version.as_str().unwrap_or_default();
@@ -29,6 +33,7 @@ pub(crate) fn npm(builder: &mut ManifestBuilder) -> Result<(), String> {
 pub(crate) fn composer(builder: &mut ManifestBuilder) -> Result<(), String> {
     let json: Value = serde_json::from_str(builder.text).map_err(|cause| cause.to_string())?;
     builder.publishes(json["name"].as_str());
+    builder.describes(json["description"].as_str());
     let required = entries(&json["require"]).chain(entries(&json["require-dev"]));
     // Names without a vendor are PHP itself and its extensions.
     required
@@ -40,6 +45,7 @@ pub(crate) fn composer(builder: &mut ManifestBuilder) -> Result<(), String> {
 pub(crate) fn cargo(builder: &mut ManifestBuilder) -> Result<(), String> {
     let toml = toml(builder.text)?;
     builder.publishes(toml["package"]["name"].as_str());
+    builder.describes(toml["package"]["description"].as_str());
     let targets = entries(&toml["target"]).map(|(_, target)| target);
     for table in [&toml, &toml["workspace"]].into_iter().chain(targets) {
         let sections = entries(table).filter(|(section, _)| section.ends_with("dependencies"));
@@ -55,6 +61,7 @@ pub(crate) fn python(builder: &mut ManifestBuilder) -> Result<(), String> {
     let toml = toml(builder.text)?;
     let (project, poetry, uv) = (&toml["project"], &toml["tool"]["poetry"], &toml["tool"]["uv"]);
     builder.publishes(project["name"].as_str().or(poetry["name"].as_str()));
+    builder.describes(project["description"].as_str().or(poetry["description"].as_str()));
 
     let groups =
         entries(&project["optional-dependencies"]).chain(entries(&toml["dependency-groups"]));
@@ -94,6 +101,7 @@ pub(crate) fn maven(builder: &mut ManifestBuilder) -> Result<(), String> {
         Some(format!("{}:{}", group.unwrap_or_default(), child_text(node, "artifactId")?))
     };
     builder.publishes(coordinates(project).as_deref());
+    builder.describes(child_text(project, "description"));
     for name in project
         .descendants()
         .filter(|node| node.tag_name().name() == "dependency")
@@ -111,6 +119,7 @@ pub(crate) fn nuget(builder: &mut ManifestBuilder) -> Result<(), String> {
     let document = Document::parse(builder.text).map_err(|cause| cause.to_string())?;
     let id = document.descendants().find_map(|node| child_text(node, "PackageId"));
     builder.publishes(id.or(stem(builder.path)).filter(|_| builder.path.ends_with("proj")));
+    builder.describes(document.descendants().find_map(|node| child_text(node, "Description")));
     for node in document.descendants() {
         match (node.tag_name().name(), node.attribute("Include")) {
             ("PackageReference" | "PackageVersion", Some(name)) => builder.depends_on(name, None),

@@ -41,6 +41,7 @@ fn folder_name(path: &str) -> Option<&str> {
 pub(crate) fn setup_py(builder: &mut ManifestBuilder) -> Result<(), String> {
     let text = without_comments(builder.text, "#");
     builder.publishes(first(&text, r#"\bname\s*=\s*["']([^"']+)"#));
+    builder.describes(first(&text, r#"\bdescription\s*=\s*["']([^"']+)"#));
     let lists =
         pattern(r#"(?:install_requires|tests_require)\s*=\s*\[((?:"[^"]*"|'[^']*'|[^\]])*)"#);
     let quoted = pattern(r#""([^"]*)"|'([^']*)'"#);
@@ -82,12 +83,16 @@ pub(crate) fn gradle(builder: &mut ManifestBuilder) -> Result<(), String> {
     for (_, [group, artifact]) in coordinates.captures_iter(&text).map(|found| found.extract()) {
         builder.depends_on(&format!("{group}:{artifact}"), None);
     }
+    let modules = pattern(r#"\bproject\(\s*(?:path\s*[:=]\s*)?["'](:[\w:.-]+)"#);
+    modules.captures_iter(&text).for_each(|found| builder.depends_on(&found[1], None));
+    builder.describes(first(&text, r#"(?m)^description\s*=?\s*["']([^"']+)"#));
     Ok(())
 }
 
 pub(crate) fn bundler(builder: &mut ManifestBuilder) -> Result<(), String> {
     let text = without_comments(builder.text, "#");
     builder.publishes(first(&text, r#"\.name\s*=\s*["']([^"']+)"#));
+    builder.describes(first(&text, r#"\.summary\s*=\s*["']([^"']+)"#));
     with_folders(builder, &text, r#"(?:\bgem|\.add_\w*dependency)[\s(]+["']([^"']+)["']([^\n;]*)"#);
     Ok(())
 }

@@ -87,6 +87,18 @@ pub fn build_files() -> impl Iterator<Item = &'static str> {
     all().flat_map(|it| it.build_files).map(|(file, _)| *file)
 }
 
+/// Whether a file called `name` makes its folder a package. CMake has a file in every folder.
+pub fn marks_package(name: &str) -> bool {
+    const OTHERS: &[&str] = &["Package.swift", "build.sbt", "pubspec.yaml", "requirements.txt"];
+    static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+        build_files()
+            .filter(|name| *name != "CMakeLists.txt")
+            .chain(OTHERS.iter().copied())
+            .collect()
+    });
+    NAMES.contains(&name) || [".csproj", ".fsproj", ".vbproj"].iter().any(|it| name.ends_with(it))
+}
+
 /// The files that show a tool is in use, each with the tool's name, sorted by file.
 pub fn tool_files() -> Vec<(&'static str, &'static str)> {
     sorted(all().flat_map(|it| it.build_files.iter().chain(it.tool_files)).copied())

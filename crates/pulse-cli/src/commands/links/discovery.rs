@@ -12,7 +12,7 @@ use crate::terminal::{self, Page, Text, accent, bold, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Discovery {
-    /// Find package, HTTP, gRPC and queue links between repositories, and suggest them
+    /// Find package, HTTP, gRPC and queue links between repositories and components, and suggest them
     Discover,
     /// Accept suggested relationships, so that agents are told of them
     Confirm(Choice),

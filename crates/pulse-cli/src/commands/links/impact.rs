@@ -2,11 +2,11 @@
 
 use clap::Args;
 use pulse_base::Result;
-use pulse_context::Impact;
+use pulse_context::{Hit, Impact, Pulse};
 use pulse_graph::Affected;
 use pulse_store::CodeLocation;
 
-use super::{list, located, symbol_name};
+use super::{list, located, markdown, not_seen, symbol_name};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, accent, dim, warning};
 
@@ -21,25 +21,32 @@ pub(crate) struct Arguments {
     /// Show every row of a long list
     #[arg(long)]
     all: bool,
+    /// Write the answer as Markdown, for a pull request
+    #[arg(long, requires = "diff", conflicts_with = "target")]
+    markdown: bool,
+    /// Exit with 1 if code still uses a symbol, route or topic that the changes removed
+    #[arg(long, requires = "diff", conflicts_with = "target")]
+    fail_on_broken: bool,
 }
 
-pub(crate) fn run(
-    Arguments { target, diff, all }: Arguments,
-    invocation: &Invocation,
-) -> Result<Exit> {
+pub(crate) fn run(arguments: Arguments, invocation: &Invocation) -> Result<Exit> {
     let pulse = invocation.pulse()?;
-    let impact = match diff {
-        Some(revision) => pulse.impact_of_changes(&revision)?,
-        None => pulse.impact(&target.join(" "))?,
+    let impact = match &arguments.diff {
+        Some(revision) => pulse.impact_of_changes(revision)?,
+        None => pulse.impact(&arguments.target.join(" "))?,
     };
     invocation.show_warnings(&impact.code.warnings);
-    invocation.print(&impact, |page| show(page, &impact, all))
+    if arguments.markdown {
+        invocation.print_text(&markdown::report(&impact, arguments.all))?;
+    } else {
+        invocation.print(&impact, |page| show(page, &pulse, &impact, arguments.all))?;
+    }
+    let is_broken = impact.code.affected.iter().any(|it| it.broken);
+    Ok(Exit::success_if(!(arguments.fail_on_broken && is_broken)))
 }
 
-fn show(page: &mut Page, Impact { code, knowledge }: &Impact, all: bool) {
-    if code.targets.is_empty() && code.affected.is_empty() {
-        return page.line("No existing file has changed.");
-    }
+fn show(page: &mut Page, pulse: &Pulse, impact: &Impact, all: bool) {
+    let code = &impact.code;
     let target = |it: &CodeLocation| {
         [dim(it.repo.as_str()), Text::from(format!("{}:{}", it.path, it.line)), symbol_name(it)]
     };
@@ -47,19 +54,43 @@ fn show(page: &mut Page, Impact { code, knowledge }: &Impact, all: bool) {
         let [repo, line] = located(&it.place, &it.file);
         [repo, line, symbol_name(&it.place), Text::from(it.via.clone())]
     };
-    let affected =
-        |confident| code.affected.iter().filter(move |it| it.confident == confident).map(row);
-    let records = knowledge.iter().map(|hit| {
+    let affected = |is_wanted: fn(&Affected) -> bool| {
+        code.affected.iter().filter(move |it| is_wanted(it)).map(row)
+    };
+    let record = |hit: &Hit| {
         let title = Text::from(hit.title.clone().unwrap_or_default());
         [accent(&hit.id), title, warning(hit.caveat.as_deref().unwrap_or_default())]
+    };
+    let lists = code.lists.iter().map(|it| {
+        let [repo, line] = located(&it.place, &it.file);
+        [repo, line, Text::from(it.to_string())]
     });
+    let companions = code.companions.iter();
+    let companions =
+        companions.map(|it| [dim(&it.repo), Text::from(&it.path), Text::from(it.to_string())]);
 
     list(page, "Target", code.targets.iter().map(target), all);
     if code.affected.is_empty() {
         page.gap();
-        page.line("Nothing was found that depends on it.");
+        page.line(match code.targets.is_empty() {
+            true => "No existing file has changed.",
+            false => "Nothing was found that depends on it.",
+        });
     }
-    list(page, "Affected", affected(true), all);
-    list(page, "By name alone", affected(false), all);
-    list(page, "Knowledge", records, all);
+    list(page, "Broken", affected(|it| it.broken), all);
+    list(page, "Affected", affected(|it| it.confident && !it.broken), all);
+    list(page, "By name alone", affected(|it| !it.confident), all);
+    list(page, "Other lists of the same things", lists, all);
+    list(page, "Usually changed too", companions, all);
+    if !code.tests.is_empty() {
+        page.heading("Tests to run");
+    }
+    for run in &code.tests {
+        // Not in columns, which would cut a long command.
+        let folder = pulse.path_from_here(&run.folder).display();
+        page.line(dim(format!("in {folder}: ")) + accent(run.to_string()));
+    }
+    list(page, "Outdated knowledge", impact.outdated.iter().map(record), all);
+    list(page, "Knowledge", impact.knowledge_not_outdated().map(record), all);
+    not_seen(page, &code.unseen, all);
 }

@@ -2,10 +2,12 @@
 
 mod discovery;
 pub(super) mod impact;
+mod markdown;
 pub(super) mod symbol;
 
 use std::path::Path;
 
+use pulse_graph::Unseen;
 use pulse_store::CodeLocation;
 
 pub(crate) use self::discovery::{Discovery, ask_to_confirm, run_discovery};
@@ -13,6 +15,7 @@ use crate::terminal::{Page, Text, bold, dim, place};
 
 /// The rows shown of each list without `--all`.
 const MAX_ROWS: usize = 50;
+const MAX_UNSEEN_NAMED: usize = 3;
 
 fn located(at: &CodeLocation, file: &Path) -> [Text; 2] {
     [dim(at.repo.as_str()), place(format!("{}:{}", at.path, at.line), file)]
@@ -38,4 +41,12 @@ fn list<const N: usize>(
     if count > shown {
         page.line(dim(format!("… and {} more; --all shows them", count - shown)));
     }
+}
+
+fn not_seen(page: &mut Page, unseen: &[Unseen], all: bool) {
+    if !unseen.is_empty() {
+        page.heading("Not seen");
+    }
+    let max_named = if all { usize::MAX } else { MAX_UNSEEN_NAMED };
+    Unseen::summaries(unseen, max_named).for_each(|summary| page.line(summary));
 }

@@ -4,7 +4,7 @@ use clap::Args;
 use pulse_base::Result;
 use pulse_graph::{Definition, Reference, Symbols};
 
-use super::{list, located, symbol_name};
+use super::{list, located, not_seen, symbol_name};
 use crate::invocation::{Exit, Invocation};
 use crate::terminal::{Page, Text, dim, place};
 
@@ -55,6 +55,7 @@ fn show(page: &mut Page, name: &str, found: &Symbols, all: bool) {
     list(page, "Definitions", found.definitions.iter().map(definition), all);
     list(page, "References", references(true), all);
     list(page, "By name alone", references(false), all);
+    not_seen(page, &found.unseen, all);
 }
 
 fn show_outline(page: &mut Page, file: &str, definitions: &[Definition]) {

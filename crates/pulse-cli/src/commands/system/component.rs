@@ -6,7 +6,7 @@ use pulse_store::views::ComponentView;
 use pulse_store::{Component, Location, Project, RepoPath};
 
 use crate::invocation::{Exit, Invocation};
-use crate::terminal::{Page, Text, accent, bold};
+use crate::terminal::{Page, Text, accent, bold, dim};
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -17,7 +17,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         description: Description,
     },
-    /// List the project's components
+    /// List the project's components, including those derived from package manifests
     List,
     /// Change a component; --repo moves it to another repository
     Edit {
@@ -74,10 +74,11 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
             report_change("Added", &project, &name, invocation)
         }
         Command::List => {
-            let components: Vec<_> = project.components().iter().map(ComponentView::from).collect();
+            let components = ComponentView::all(&project);
             invocation.print(&components, |page| table(page, &components))
         }
         Command::Edit { name, description } => {
+            project.write_down_component(&name)?;
             project.edit_manifest(|manifest| {
                 let component = manifest.component_mut(&name)?;
                 if let Some(chosen) = repo.filter(|_| invocation.repo.is_some()) {
@@ -99,9 +100,13 @@ pub(super) fn table(page: &mut Page, components: &[ComponentView]) {
             .next("No components yet. Name one with", "pulse component add NAME --repo REPO");
     }
     let rows = components.iter().map(|component| {
-        let path = component.path.map(RepoPath::as_str).unwrap_or_default();
-        let purpose = component.purpose.unwrap_or_default();
-        [accent(component.name), component.repo.into(), path.into(), purpose.into()]
+        let path = component.path.as_ref().map(RepoPath::as_str).unwrap_or_default();
+        let mark = |is_derived, text| dim(if is_derived { text } else { "" });
+        let name = accent(&component.name) + mark(component.derived, " (derived)");
+        let is_marked = component.purpose_derived && !component.derived;
+        let purpose =
+            mark(is_marked, "(derived) ") + component.purpose.as_deref().unwrap_or_default();
+        [name, Text::from(&component.repo), path.into(), purpose]
     });
     page.table(["name", "repo", "path", "purpose"], rows);
 }
