@@ -1,5 +1,6 @@
 """A scratch Pulse home that holds one project."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -43,7 +44,15 @@ class Home:
         indexed = self.pulse("index", "--json", *flags)
         if self.corpora and not any(repo["chunks"] for repo in indexed.json()["repos"]):
             raise RuntimeError(f"nothing was indexed: {indexed.stdout}")
+        self.wait_for_refresh()
         return indexed
+
+    def wait_for_refresh(self) -> None:
+        """A large index leaves symbols to a background process, which must not disturb a timing."""
+        while (self.root / "local" / PROJECT / "refresh-requested").exists():
+            time.sleep(0.05)
+        with open(self.root / "locks" / f"refresh-{PROJECT}.lock", "a") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
 
     def search(self, query: str, *flags: str, cwd: Path | None = None) -> Run:
         """Fails rather than let a lexical search pass for a hybrid one."""
