@@ -87,13 +87,13 @@ fn summaries_are_ordered_by_priority_and_map_back_to_their_documents() {
     ];
     let index = Index::in_memory(&documents, &[note("why", "Totals are in cents.")]).unwrap();
     let summaries = index.summaries(&index.summary_keys().unwrap()).unwrap();
-    let texts: Vec<_> = summaries.iter().map(|summary| summary.text.as_str()).collect();
+    let texts: Vec<_> = summaries.iter().map(|summary| summary.1.as_str()).collect();
     assert_eq!(texts, ["Note \nTotals are in cents.", "Setup Setup Run it.", "cart: add item"]);
-    assert_eq!(index.note_keys().unwrap(), [summaries[0].key]);
+    assert_eq!(index.note_keys().unwrap(), [summaries[0].0]);
 
     let is_relevant = |cosine| {
         let options = SearchOptions {
-            nearest: vec![Neighbour { key: summaries[0].key, cosine }],
+            nearest: vec![Neighbour { key: summaries[0].0, cosine }],
             ..SearchOptions::default()
         };
         let matches = index.search(&Query::new("how is money represented", &[]), &options).unwrap();
@@ -105,6 +105,16 @@ fn summaries_are_ordered_by_priority_and_map_back_to_their_documents() {
     };
     assert_eq!(is_relevant(0.5), ["why"]);
     assert_eq!(is_relevant(0.1), [""; 0]);
+}
+
+#[test]
+fn a_paraphrased_note_is_not_buried_by_weak_matches_of_words() {
+    let documents: Vec<_> = (0..30).map(|n| document(&format!("f{n}.py"), "# money")).collect();
+    let index = Index::in_memory(&documents, &[note("why", "Amounts are whole cents.")]).unwrap();
+    let nearest = vec![Neighbour { key: index.note_keys().unwrap()[0], cosine: 0.4 }];
+    let options = SearchOptions { nearest, ..SearchOptions::default() };
+    let matches = index.search(&Query::new("how is money represented", &[]), &options).unwrap();
+    assert_eq!(matches[1].passage.id, "why");
 }
 
 #[test]
