@@ -4,7 +4,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use pulse_base::{Error, Result};
@@ -18,6 +18,10 @@ use crate::Pulse;
 
 /// If more files than this have changed, they are parsed for symbols in the background.
 const MAX_FILES_PARSED_AT_ONCE: usize = 500;
+
+const MANY_RECORDS: usize = 100;
+/// An update must start this long after a write for file times to prove that it came later.
+const FILE_TIME_RESOLUTION: Duration = Duration::from_millis(25);
 
 /// Receives the current step's name, the work done and the total. Called from any thread.
 pub type OnProgress<'a> = &'a (dyn Fn(&str, u64, u64) + Sync);
@@ -115,6 +119,28 @@ impl Indexer<'_> {
             self.pulse.refresher().clear_failure();
         }
         Ok(outcome)
+    }
+
+    /// For after a record was written. Until it is indexed, every hook lists all the records, which
+    /// is slow if there are many. A failure costs only that time, so it is not reported.
+    pub fn index_knowledge_now(&self) {
+        let knowledge = self.pulse.project().knowledge();
+        let is_behind = Index::open(&self.folder()).is_ok_and(|index| {
+            index.is_some_and(|it| {
+                it.knowledge_count() >= MANY_RECORDS
+                    && knowledge.has_changed_since(it.notes_checked_at())
+            })
+        });
+        if is_behind && !crate::is_paused(self.pulse.home()) {
+            std::thread::sleep(FILE_TIME_RESOLUTION);
+            let options = UpdateOptions {
+                try_lock: true,
+                max_files: Some(0),
+                changed: Some(Vec::new()),
+                ..UpdateOptions::default()
+            };
+            let _ = self.update_text(&options, &|_, _, _| ());
+        }
     }
 
     /// Indexes the commits that are new. Search works without them, so problems are warnings.

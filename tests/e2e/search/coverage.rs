@@ -140,3 +140,34 @@ fn a_repositorys_language_is_that_of_its_programs() {
     let map = repo.pulse(&["context", "map"]).ok().stdout;
     assert!(map.contains("TypeScript") && !map.contains("HTML"), "{map}");
 }
+
+#[test]
+fn among_many_records_a_new_one_is_indexed_as_it_is_added() {
+    let sandbox = Sandbox::new();
+    let repo = project(&sandbox, &[("a.py", "a = 1\n")]);
+    repo.pulse(&["settings", "set", "autoIndex", "false"]).ok();
+    let add = |title| {
+        repo.pulse(&["knowledge", "add", "--type", "fact", "--title", title, "--body", "So."])
+            .json()
+    };
+    let first = add("First");
+    let file = std::path::Path::new(first["file"].as_str().unwrap());
+    let text = std::fs::read_to_string(file).unwrap();
+    for n in 0..100 {
+        let copy = text.replace(first["id"].as_str().unwrap(), &format!("copy-{n}"));
+        std::fs::write(file.with_file_name(format!("copy-{n}.md")), copy).unwrap();
+    }
+    repo.pulse(&["index"]).ok();
+    let current = sandbox.pulse_home().join("index/shop/v2");
+    let meta =
+        current.join(std::fs::read_to_string(current.join("current")).unwrap()).join("meta.json");
+    let before = std::fs::read(&meta).unwrap();
+
+    add("Zeppelins moor at dawn");
+    assert_ne!(std::fs::read(&meta).unwrap(), before);
+    assert_eq!(
+        column(&search(&repo, &["zeppelins"])["results"], "title"),
+        ["Zeppelins moor at dawn"]
+    );
+    assert_eq!(paths(&repo, &["a = 1", "--exact"]), ["a.py"]);
+}

@@ -4,6 +4,7 @@ mod copies;
 mod coverage;
 mod get;
 mod history;
+mod layouts;
 mod modes;
 
 use harness::{Repo, Sandbox, column};

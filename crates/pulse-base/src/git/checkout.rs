@@ -41,6 +41,16 @@ impl Checkout {
         Self::at(self.common_dir.parent()?).filter(|main| main.git_dir == self.common_dir)
     }
 
+    /// If the repository is bare, the worktree that stands in for its clone: the one on the
+    /// repository's own branch, or else the first.
+    pub fn stand_in_for_bare(&self) -> Option<Self> {
+        let config = fs::read_to_string(self.common_dir.join("config")).ok()?;
+        config.lines().find(|line| line.replace([' ', '\t'], "") == "bare=true")?;
+        let bare = Self { root: PathBuf::new(), git_dir: self.common_dir.clone(), ..self.clone() };
+        let worktrees = bare.linked_worktrees().into_iter().filter_map(|root| Self::at(&root));
+        worktrees.min_by_key(|worktree| worktree.branch() != bare.branch())
+    }
+
     /// The top folders of the repository's other worktrees that still exist, sorted.
     pub fn linked_worktrees(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.common_dir.join("worktrees")).into_iter().flatten();

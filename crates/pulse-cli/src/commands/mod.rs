@@ -175,7 +175,9 @@ pub(crate) fn run(command: Command, invocation: &Invocation) -> Result<Exit> {
         Command::Repo(command) => system::repo::run(command, invocation),
         Command::Component(command) => system::component::run(command, invocation),
         Command::Relationship(command) => system::relationship::run(command, invocation),
-        Command::Knowledge(command) => knowledge::run(command, invocation),
+        Command::Knowledge(command) => knowledge::run(command, invocation).inspect(|_| {
+            invocation.pulse().iter().for_each(|pulse| pulse.indexer().index_knowledge_now());
+        }),
         Command::Settings { edit } => settings::of_project(edit, invocation),
         Command::Config { action } => settings::of_machine(action, invocation),
         Command::Semantic(command) => semantic::run(command, invocation),

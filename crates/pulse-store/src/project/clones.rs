@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use pulse_base::{AtPath, Checkout, Environment, Error, Git, Result, same_remote};
+use pulse_base::{AtPath, Checkout, Environment, Error, Git, Result, real_path, same_remote};
 use serde::Serialize;
 
 use super::{Presence, Project, Repo};
@@ -73,7 +73,8 @@ impl Project {
         if let Some(known) = known.or_else(|| self.match_fork(root, remotes)) {
             return known.clone();
         }
-        let (own, parent) = (folder_name(root), root.parent().map(folder_name).unwrap_or_default());
+        let (own, parent) =
+            (repo_folder_name(root), root.parent().map(folder_name).unwrap_or_default());
         let is_free = |name: &RepoName| {
             !self.repos().iter().any(|repo| repo.name.as_str().eq_ignore_ascii_case(name.as_str()))
         };
@@ -112,10 +113,27 @@ pub(super) fn clone_root(env: &Environment, path: &Path) -> Result<PathBuf> {
             .hint("check the path"));
     }
     let checkout = Checkout::containing(&path).ok_or_else(|| {
-        Error::invalid("path", format!("{} is not in a git repository", path.display()))
-            .hint("run `git init` there, or search it as it is with `pulse search --path`")
+        Error::invalid("path", format!("{} is not in a git repository", path.display())).hint(
+            "add a folder of files with `pulse repo add`, or search it with `pulse search --path`",
+        )
     })?;
-    Ok(checkout.main_checkout().unwrap_or(checkout).root)
+    Ok(checkout.stand_in_for_bare().or_else(|| checkout.main_checkout()).unwrap_or(checkout).root)
+}
+
+/// Like [`clone_root`], but a folder of files outside git is a repository too. One that holds
+/// clones, or the user's home, is more likely a mistake.
+pub(super) fn repo_root(env: &Environment, path: &Path) -> Result<PathBuf> {
+    clone_root(env, path).or_else(|error| {
+        let folder = real_path(&env.absolute(path));
+        let is_too_broad = env.user_home().is_some_and(|home| real_path(home).starts_with(&folder));
+        let is_plain = has_files(&folder) && !is_too_broad && clones_in(env, &folder)?.is_empty();
+        if is_plain { Ok(folder) } else { Err(error) }
+    })
+}
+
+/// An empty folder is what is left where a volume is not mounted.
+pub(super) fn has_files(folder: &Path) -> bool {
+    fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_some())
 }
 
 /// The first remote that is not a local folder, and so works on other machines.
@@ -142,7 +160,7 @@ pub(super) fn check_no_overlap(
             "is nested inside"
         } else if other.starts_with(root) {
             "contains"
-        } else if common_dir(root) == common_dir(other) {
+        } else if common_dir(root).is_some_and(|own| Some(own) == common_dir(other)) {
             "is a worktree of"
         } else {
             continue;
@@ -163,4 +181,13 @@ pub(super) fn check_no_overlap(
 
 pub(super) fn folder_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A bare repository's worktree is named after its branch, so the name comes from `api.git`, or
+/// from the folder that holds `.bare`.
+fn repo_folder_name(root: &Path) -> String {
+    let bare = Checkout::at(root).filter(Checkout::is_linked_worktree).map(|it| it.common_dir);
+    let mut names = bare.iter().flat_map(|folder| folder.ancestors()).map(folder_name);
+    let name = names.find(|name| !name.starts_with('.'));
+    name.map_or_else(|| folder_name(root), |name| name.trim_end_matches(".git").to_owned())
 }

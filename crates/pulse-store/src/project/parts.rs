@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use pulse_base::{Checkout, Error, Lock, Result};
+use pulse_base::{Error, Lock, Result};
 
-use super::clones::{check_no_overlap, clone_root, shareable_remote};
+use super::clones::{check_no_overlap, has_files, repo_root, shareable_remote};
 use super::{Component, Node, Project, Repo};
 use crate::RepoName;
 use crate::named_enum::named_enum;
@@ -22,9 +22,9 @@ named_enum! {
 
 impl Project {
     pub fn presence_of(&self, repo: &RepoName) -> Presence {
-        match self.path_of(repo).map(Checkout::at) {
-            Some(Some(_)) => Presence::Present,
-            Some(None) => Presence::Missing,
+        match self.path_of(repo).map(has_files) {
+            Some(true) => Presence::Present,
+            Some(false) => Presence::Missing,
             None => Presence::Unbound,
         }
     }
@@ -33,7 +33,7 @@ impl Project {
     pub fn existing_path_of(&self, repo: &RepoName) -> Result<&Path> {
         let bind = format!("run `pulse repo edit {repo} --path DIR`");
         match (self.path_of(repo), &self.repo(repo.as_str())?.remote) {
-            (Some(path), _) if Checkout::at(path).is_some() => Ok(path),
+            (Some(path), _) if has_files(path) => Ok(path),
             (Some(path), _) => {
                 Err(Error::new(format!("repository {repo} is no longer at {}", path.display()))
                     .hint(format!("if it moved, {bind}; if not, `pulse repo remove {repo}`")))
@@ -52,7 +52,7 @@ impl Project {
         name: Option<RepoName>,
         describe: impl FnOnce(&mut Repo),
     ) -> Result<RepoName> {
-        let root = clone_root(self.home.env(), path)?;
+        let root = repo_root(self.home.env(), path)?;
         let remotes = self.remotes_at(&root);
         let lock = self.lock_and_reload()?;
         let name = name.unwrap_or_else(|| self.name_for(&root, &remotes));
@@ -85,7 +85,7 @@ impl Project {
     ) -> Result<RepoName> {
         let lock = self.lock_and_reload()?;
         let name = self.repo(name)?.name.clone();
-        let root = path.map(|path| clone_root(self.home.env(), path)).transpose()?;
+        let root = path.map(|path| repo_root(self.home.env(), path)).transpose()?;
         root.iter().try_for_each(|root| check_no_overlap(&self.home, root, (&self.id, &name)))?;
 
         self.save_manifest(&lock, |manifest| manifest.repo_mut(name.as_str()).map(describe))?;

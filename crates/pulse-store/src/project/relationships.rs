@@ -17,6 +17,10 @@ use super::version::{self, Version};
 use crate::named_enum::named_enum;
 use crate::{ComponentName, RepoName, RepoPath};
 
+/// A shorter file is quick to parse, and a longer one is refused when it is.
+const MIN_CACHED_BYTES: usize = 4 << 10;
+const MAX_CACHED_BYTES: u64 = 4 << 20;
+
 pub(super) const FILE_NAME: &str = "relationships.yaml";
 
 /// One end of a relationship: `repo:NAME` or `component:NAME`.
@@ -139,20 +143,42 @@ impl Project {
 
     /// The confirmed relationships. Only these appear in the session map.
     pub fn confirmed_relationships(&self) -> Result<Vec<Relationship>> {
-        let mut edges = read(&self.shared_relationships())?;
+        let mut edges = self.read_cached(&self.shared_relationships())?;
         edges.retain(|edge| edge.status == RelationshipStatus::Confirmed);
         Ok(edges)
     }
 
     /// Every relationship: the confirmed ones, then those suggested or rejected on this machine.
     pub fn relationships(&self) -> Result<Vec<Relationship>> {
-        let mut edges = read(&self.shared_relationships())?;
-        for edge in read(&self.local_relationships())? {
+        let mut edges = self.read_cached(&self.shared_relationships())?;
+        for edge in self.read_cached(&self.local_relationships())? {
             if self.check_ends(&edge).is_ok()
                 && !edges.iter().any(|known| known.is_same_edge(&edge))
             {
                 edges.push(edge);
             }
+        }
+        Ok(edges)
+    }
+
+    /// A hook has no time to parse a long YAML file, so its edges are kept as JSON, under its hash.
+    fn read_cached(&self, file: &Path) -> Result<Vec<Relationship>> {
+        let bytes = pulse_base::read_file_bounded(file, MAX_CACHED_BYTES).ok().flatten();
+        let Some(bytes) = bytes.filter(|it| it.len() > MIN_CACHED_BYTES) else { return read(file) };
+        let name =
+            if file == self.local_relationships() { "local-edges-1.json" } else { "edges-1.json" };
+        let (hash, cache) =
+            (xxh3_64(&bytes), self.home.local_dir(self.id()).join(name));
+        let cached = std::fs::read(&cache)
+            .ok()
+            .and_then(|json| serde_json::from_slice::<(u64, _)>(&json).ok());
+        if let Some((_, edges)) = cached.filter(|(of, _)| *of == hash) {
+            return Ok(edges);
+        }
+        let edges = read(file)?;
+        // The file may have been replaced since it was hashed.
+        if std::fs::read(file).is_ok_and(|now| now == bytes) {
+            pulse_base::write_cache(&cache, &(hash, &edges));
         }
         Ok(edges)
     }
