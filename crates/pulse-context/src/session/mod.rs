@@ -127,7 +127,8 @@ impl Session<'_> {
         }
         // A subagent's key names its parent's file.
         let file = self.key.session_file.as_deref().filter(|_| self.key.subagent.is_none());
-        let recent = file.map(steps::recent).unwrap_or_default();
+        let recent =
+            file.map(|file| steps::recent(file, self.pulse.env().now())).unwrap_or_default();
         self.prompt_after(&recent, prompt, cap).map(|outcome| self.deliver(outcome))
     }
 

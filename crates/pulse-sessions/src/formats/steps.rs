@@ -73,11 +73,11 @@ pub fn all(path: &Path) -> Result<Vec<Step>> {
     Ok(steps)
 }
 
-/// The steps near the end of a session file, since its last compaction. Empty if the file cannot
-/// be read. Cheap enough for a hook: it is bounded, and starts no thread.
-pub fn recent(path: &Path) -> Vec<Step> {
+/// The steps near the end of a session file, from its last compaction until `now`. Empty if the
+/// file cannot be read. Cheap enough for a hook: it is bounded, and starts no thread.
+pub fn recent(path: &Path, now: Timestamp) -> Vec<Step> {
     let tail = read_tail(path, RECENT_BYTES).unwrap_or_default();
-    let mut reader = Reader::default();
+    let mut reader = Reader { until: Some(now), ..Reader::default() };
     lines(&tail).filter(|line| line.len() <= MAX_RECENT_LINE_BYTES).for_each(|it| reader.add(it));
     let compaction = reader.steps.iter().rposition(|step| matches!(step, Step::Compaction));
     reader.steps.split_off(compaction.map_or(0, |at| at + 1))
@@ -112,6 +112,8 @@ struct Reader {
     header: Header,
     steps: Vec<Step>,
     is_subagent: bool,
+    /// Lines that are dated later are skipped.
+    until: Option<Timestamp>,
     /// Some runtimes write a message or a call more than once.
     seen: FxHashSet<u64>,
 }
@@ -133,6 +135,9 @@ impl Reader {
     fn add(&mut self, line: &[u8]) {
         self.format = self.format.or_else(|| recognise(line));
         let Some(row) = self.format.and_then(|format| (format.parse)(line)) else { return };
+        if self.until.is_some_and(|until| row.time() > Some(until)) {
+            return;
+        }
         if self.steps.is_empty() {
             self.is_subagent = row.sidechain;
             self.header.started_at = self.header.started_at.or_else(|| row.time());
