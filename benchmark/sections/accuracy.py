@@ -36,9 +36,7 @@ class Score:
 
 
 def measure(bench: Bench) -> Iterator[Figure]:
-    modes = {"Pulse, lexical": False} | (
-        {"Pulse, hybrid": True} if bench.options.use_model else {}
-    )
+    modes = {"Pulse, lexical": False} | ({"Pulse, hybrid": True} if bench.options.use_model else {})
     ours = {}
     for name, hybrid in modes.items():
         ours[name] = score(bench, partial(rank_with_pulse, bench, hybrid))
