@@ -86,7 +86,7 @@ impl Location {
 
         let merged = knowledge.change(&lock, &target.id, |record| {
             record.body = merge_text(&record.body, &source.body);
-            record.tags = tidy_tags(&[record.tags.clone(), source.tags].concat());
+            record.tags = tidy_tags([record.tags.clone(), source.tags].concat());
             record.repo.take_if(|repo| source.repo.as_ref() != Some(repo));
             let known: Vec<_> = record.anchors.iter().map(Anchor::to_string).collect();
             record
