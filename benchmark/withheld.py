@@ -32,7 +32,9 @@ def main() -> None:
             home = Home(options.pulse.absolute(), Path(scratch), [corpus])
             trials = list(replay(home, options.commits))
         named = percentage(file in suggestions(answer) for file, answer in trials)
-        undone = percentage(file in left_undone(answer)[:MAX_SUGGESTIONS] for file, answer in trials)
+        undone = percentage(
+            file in left_undone(answer)[:MAX_SUGGESTIONS] for file, answer in trials
+        )
         mean = sum(len(suggestions(answer)) for _, answer in trials) / len(trials)
         print(f"{repository}\t{len(trials)}\t{named:.0f}%\t{undone:.0f}%\t{mean:.1f}")
 
@@ -43,15 +45,19 @@ def replay(home: Home, count: int) -> Iterator[tuple[str, Any]]:
     for commit in git(home.cwd, "rev-list", "--no-merges", "--min-parents=1", "HEAD").split():
         listing = git(home.cwd, "diff", "--name-status", "--no-renames", "-z", f"{commit}^", commit)
         fields = listing.split("\0")[:-1]
-        edited = [path for status, path in zip(fields[::2], fields[1::2], strict=True) if status == "M"]
+        edited = [
+            path for status, path in zip(fields[::2], fields[1::2], strict=True) if status == "M"
+        ]
         if len(edited) < 2 or len(fields) > 2 * MAX_FILES:
             continue
         withheld = chance.choice(edited)
         git(home.cwd, "checkout", "--force", "--detach", commit)
         git(home.cwd, "checkout", f"{commit}^", "--", withheld)
-        yield withheld, home.pulse("impact", "--diff", f"{commit}^", "--json").json() | {
-            "changed": [path for path in fields[1::2] if path != withheld]
-        }
+        yield (
+            withheld,
+            home.pulse("impact", "--diff", f"{commit}^", "--json").json()
+            | {"changed": [path for path in fields[1::2] if path != withheld]},
+        )
         if (count := count - 1) == 0:
             return
 

@@ -67,3 +67,15 @@ fn impact_goes_through_aliases_templates_second_names_and_accessors() {
 fn each_handler_has_its_own_callers_alone() {
     assert_impact(include_str!("systems/handlers.txt"));
 }
+
+#[test]
+fn a_large_openapi_file_is_read() {
+    let filler =
+        |n| format!("  /filler{n}:\n    get:\n      summary: {}\n", "Some words. ".repeat(10));
+    let paths: String = (0..2000).map(filler).collect();
+    assert!(paths.len() > 300_000);
+    assert_linked(&format!(
+        "=== server:openapi.yaml\nopenapi: 3.1.0\npaths:\n{paths}  /pets:\n    get: {{}}\n\
+         === client:a.js\nfetch('/pets'); // LINK calls GET /pets\n"
+    ));
+}
