@@ -219,3 +219,15 @@ fn the_map_describes_components_while_they_fit_and_then_names_them() {
         "Components:\n- shop: apps/{api,web}, packages/ui\nPurposes:\n- shop: Ships parcels.\n";
     assert!(map().contains(short), "{}", map());
 }
+
+#[test]
+fn services_of_one_repository_are_told_apart_over_http_and_grpc() {
+    let sandbox = Sandbox::new();
+    let system = "=== shop:cart/requirements.txt\n=== shop:cart/main.py\n\
+        add_CartServicer_to_server(Cart(), grpc.server())\n@app.get('/items')\ndef items(): ...\n\
+        === shop:stock/requirements.txt\n=== shop:stock/main.py\n@app.get('/items')\ndef items(): ...\n\
+        === shop:till/requirements.txt\n=== shop:till/main.py\nstub = CartStub(grpc.channel())\n\
+        === shop:web/requirements.txt\n=== shop:web/main.py\nrequests.get(f'{STOCK_URL}/items')\n";
+    let expected = ["component:till calls component:cart", "component:web calls component:stock"];
+    assert_eq!(edges(&set_up(&sandbox, system)["shop"]), expected);
+}

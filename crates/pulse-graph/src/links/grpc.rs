@@ -57,12 +57,12 @@ pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
     let (methods, none) = (methods_by_service(codebase), BTreeSet::new());
     let mut links = Vec::new();
     for (service, server) in &servers {
-        // A repository that serves a service is assumed to call its own server.
+        // A repository or component that serves a service is assumed to call its own server.
         let serves = |file: &File| {
-            servers.iter().any(|(name, end)| name == service && end.file.repo == file.repo)
+            servers.iter().any(|(name, end)| name == service && end.file.part == file.part)
         };
         let users = clients.iter().filter(|(name, client)| name == service && !serves(client.file));
-        let mut repos = BTreeSet::new();
+        let mut parts = BTreeSet::new();
         for (_, client) in users {
             links.push(Link {
                 kind: Kind::Grpc,
@@ -70,7 +70,7 @@ pub(super) fn links(codebase: &Codebase) -> Vec<Link<'_>> {
                 provider: server.clone(),
                 user: client.clone(),
             });
-            if repos.insert(&client.file.repo) {
+            if parts.insert(&client.file.part) {
                 let methods = methods.get(service.as_str()).unwrap_or(&none);
                 links.extend(method_links(codebase, service, methods, server.file, client.file));
             }
@@ -127,7 +127,7 @@ fn method_links<'w>(
         fold(service.strip_suffix("Service").filter(|it| !it.is_empty()).unwrap_or(service));
     let about_service = |side: &File| {
         let wanted =
-            |file: &File| file.repo == side.repo && file.family == side.family && !file.is_test();
+            |file: &File| file.part == side.part && file.family == side.family && !file.is_test();
         codebase.scan(wanted, |file, text| {
             let is_about = fold(text).contains(&subject) && !is_generated(file.path.as_str(), text);
             (is_about && !methods.is_empty()).then(|| file.parsed())

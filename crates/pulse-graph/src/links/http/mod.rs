@@ -132,9 +132,9 @@ impl<'w> Traffic<'w> {
         (routes, requests)
     }
 
-    /// The routes of the one repository that a request goes to. None, if that cannot be told.
+    /// The routes of the one repository or component that a request goes to. None, if that cannot be told.
     fn routes_for(&self, request: &Endpoint) -> Vec<&Endpoint<'w>> {
-        let own_repo = &request.end.file.repo;
+        let from = request.end.file;
         let is_ours = |route: &&Endpoint| {
             request.address.public_domain().is_none_or(|domain| {
                 route.end.file.repo.as_str().contains(domain)
@@ -142,7 +142,7 @@ impl<'w> Traffic<'w> {
             })
         };
         let mut routes = best_fitting(&request.address, self.routes.iter().filter(is_ours));
-        let is_own = |route: &&Endpoint| route.end.file.repo == *own_repo;
+        let is_own = |route: &&Endpoint| route.end.file.part == from.part;
         // A gateway serves the same paths as the services behind it, but reaches them by a host.
         let is_local_request = request.address.host.is_empty() && routes.iter().any(is_own);
         if is_local_request || routes.iter().all(is_own) {
@@ -150,18 +150,22 @@ impl<'w> Traffic<'w> {
             return routes;
         }
         routes.retain(|route| !is_own(route));
-        if spans_repos(&routes) {
+        let is_near = |route: &&Endpoint| route.end.file.repo == from.repo;
+        if request.address.host.is_empty() && routes.iter().any(is_near) {
+            routes.retain(is_near);
+        }
+        if spans_parts(&routes) {
             let line = crate::codebase::excerpt(&request.end.file.text(), request.end.line);
             let before_path = line.split_once('/').map_or(line.as_str(), |(before, _)| before);
             routes.retain(|route| {
                 is_named_in(route, &format!("{} {before_path}", request.address.host))
             });
         }
-        if spans_repos(&routes) { Vec::new() } else { routes }
+        if spans_parts(&routes) { Vec::new() } else { routes }
     }
 }
 
-/// In each repository, a router picks the route with the most literal segments.
+/// In each repository or component, a router picks the route with the most literal segments.
 fn best_fitting<'a, 'w>(
     address: &Address,
     routes: impl Iterator<Item = &'a Endpoint<'w>>,
@@ -171,22 +175,22 @@ fn best_fitting<'a, 'w>(
     let is_best = |(fit, route): &&(_, &Endpoint)| {
         !fitting
             .iter()
-            .any(|(other_fit, other)| other.end.file.repo == route.end.file.repo && other_fit > fit)
+            .any(|(other_fit, other)| other.end.file.part == route.end.file.part && other_fit > fit)
     };
     fitting.iter().filter(is_best).map(|(_, route)| *route).collect()
 }
 
-fn spans_repos(routes: &[&Endpoint]) -> bool {
-    routes.windows(2).any(|pair| pair[0].end.file.repo != pair[1].end.file.repo)
+fn spans_parts(routes: &[&Endpoint]) -> bool {
+    routes.windows(2).any(|pair| pair[0].end.file.part != pair[1].end.file.part)
 }
 
-/// Whether `text` has the distinctive part of the route's repository name: `orders` for
+/// Whether `text` has the distinctive part of the route's repository or component name: `orders` for
 /// `orders-service`.
 fn is_named_in(route: &Endpoint, text: &str) -> bool {
     const FILLERS: &[&str] = &["service", "server", "backend", "api", "svc", "app"];
     let fold = |text: &str| text.to_lowercase().replace(['-', '_'], "");
     let name = FILLERS
         .iter()
-        .fold(fold(route.end.file.repo.as_str()), |name, filler| name.replace(filler, ""));
+        .fold(fold(route.end.file.part.name()), |name, filler| name.replace(filler, ""));
     !name.is_empty() && fold(text).contains(name.trim_end_matches('s'))
 }
