@@ -142,9 +142,7 @@ async fn serve(
     let engine: Arc<Engine> = flags.start(workspace, invocation).await?.into();
     let stop = CancellationToken::new();
     pulse_http::stop_on_signal(&stop)?;
-    let served =
-        pulse_code::serve(engine.clone(), port, &stop, |ready| terminal::write_json_line(ready))
-            .await;
+    let served = pulse_code::serve(engine.clone(), port, &stop, terminal::write_json_line).await;
     engine.shut_down().await;
     served.map(|()| Exit::Success)
 }

@@ -45,7 +45,7 @@ pub(super) fn serve(arguments: Serve, invocation: &Invocation) -> Result<Exit> {
         return server.serve_stdio().map(|()| Exit::Success);
     }
     let (port, hosts) = (arguments.port, arguments.allow_host);
-    let drain = server.serve_http(port, hosts, |ready| terminal::write_json_line(ready))?;
+    let drain = server.serve_http(port, hosts, terminal::write_json_line)?;
     if drain == Drain::Forced {
         invocation.warn("some requests were still unfinished after a second, and were cut off");
     }
