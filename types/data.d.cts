@@ -38,6 +38,7 @@ export type AnyData =
   | MatchingLine
   | Packet
   | Item
+  | Chance
   | Omitted
   | Omission
   | Content
@@ -626,6 +627,23 @@ export interface Item {
   matches?: MatchingLine[];
   /**
    * Each signal with what it added to the score, such as `path +0.42`.
+   */
+  reasons: string[];
+  /**
+   * Set for a pointer that the pointer model chose.
+   */
+  chance: Chance | null;
+}
+/**
+ * How likely the agent is to use a file.
+ */
+export interface Chance {
+  /**
+   * From 0 to 1.
+   */
+  value: number;
+  /**
+   * The features that moved the log-odds most, such as `named +2.60`.
    */
   reasons: string[];
 }

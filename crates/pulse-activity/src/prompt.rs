@@ -35,7 +35,8 @@ const TROUBLE_IN_OTHER_LANGUAGES: &str = "corrig corrij corregg répar repara ar
     napraw błąd błęd исправ почин ошибк падает сломал düzelt hata \
     修复 修復 修正 错误 錯誤 报错 失败 失敗 直して エラー 고쳐 수정 오류 에러 실패";
 /// Short for "that", which the lists of stopwords lack.
-const DEMONSTRATIVES: &[&str] = &["ça", "ca", "cela", "ceci", "bitte", "favor", "이거", "그거"];
+const DEMONSTRATIVES: &[&str] =
+    &["ça", "ca", "cela", "ceci", "bitte", "favor", "это", "이거", "그거"];
 /// In a script without spaces, a longer run of letters has a subject of its own.
 const MAX_UNSPACED_LETTERS: usize = 9;
 const ENDINGS: &[&str] = &["", "d", "e", "ed", "es", "ing", "n", "s", "trace", "ure", "ures"];

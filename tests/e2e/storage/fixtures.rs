@@ -13,7 +13,7 @@ use serde_json::json;
 use super::files_in;
 use crate::knowledge::{add, hook};
 
-const NEWEST: &str = "1";
+const NEWEST: &str = "2";
 const NOW: &str = "2030-01-01T00:00:00Z";
 const TOKEN: &str = "export function refresh(token) {\n  return sign(token, 3600);\n}\n";
 
