@@ -38,6 +38,10 @@ const FIRST_PROMPT: Policy = Policy { min_chance: 0.25, min_chance_if_named: 0.7
 const SUBAGENT: Policy = Policy { min_chance: 0.3, min_chance_if_named: 0.5, max_pointers: 8 };
 const FOLLOW_UP: Policy = Policy { min_chance: 0.55, min_chance_if_named: 0.55, max_pointers: 2 };
 
+/// A cold agent also gets the next two matches if they score this near the best. Any of them may
+/// be the answer, though the model holds a file's size against it.
+const RUNNERS_UP: usize = 2;
+const NEAR_TIE: f32 = 0.85;
 /// In a small project the model overrates weak matches, since every file is near every other.
 const MIN_SHARE_OF_BEST: f32 = 0.35;
 /// A follow-up starts a new subject if no other unopened file reaches this share of the best score.
@@ -176,11 +180,20 @@ impl Search<'_> {
             true => it.is_named || it.is_relevant || it.share_of_best >= MIN_SHARE_OF_BEST,
             false => is_best(it) || !self.delivered.has_mark(&it.file.mark()),
         };
+        let is_near_tie = |it: &Candidate| {
+            let mut leaders = candidates.iter().take(1 + RUNNERS_UP);
+            is_cold
+                && it.is_relevant
+                && it.share_of_best >= NEAR_TIE
+                && leaders.any(|leader| leader.file == it.file)
+        };
+        let is_sure = |it: &Candidate| is_best(it) || is_near_tie(it);
         let chances = candidates.iter().filter(is_plausible).map(|it| (it, it.features.chance()));
         let mut likely: Vec<_> = chances
-            .filter(|(it, chance)| !self.has(it) && (is_best(it) || *chance >= min_chance(it)))
+            .filter(|(it, chance)| !self.has(it) && (is_sure(it) || *chance >= min_chance(it)))
             .collect();
-        likely.sort_by(|a, b| is_best(b.0).cmp(&is_best(a.0)).then(b.1.total_cmp(&a.1)));
+        let order = |it| (is_best(it), is_sure(it));
+        likely.sort_by(|a, b| order(b.0).cmp(&order(a.0)).then(b.1.total_cmp(&a.1)));
         likely.into_iter().map(|(it, _)| it).take(policy.max_pointers).collect()
     }
 
