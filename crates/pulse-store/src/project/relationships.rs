@@ -167,8 +167,7 @@ impl Project {
         let Some(bytes) = bytes.filter(|it| it.len() > MIN_CACHED_BYTES) else { return read(file) };
         let name =
             if file == self.local_relationships() { "local-edges-1.json" } else { "edges-1.json" };
-        let (hash, cache) =
-            (xxh3_64(&bytes), self.home.local_dir(self.id()).join(name));
+        let (hash, cache) = (xxh3_64(&bytes), self.home.local_dir(self.id()).join(name));
         let cached = std::fs::read(&cache)
             .ok()
             .and_then(|json| serde_json::from_slice::<(u64, _)>(&json).ok());
