@@ -190,7 +190,7 @@ mod tests {
 
     #[test]
     fn a_parse_past_its_timeout_falls_back_to_keywords() {
-        let text = format!("def slow():\n{}", "    total = total + step(1)\n".repeat(2000));
+        let text = format!("def slow(): pass\n{}", "total += step(1)\n".repeat(2000));
         assert_eq!(try_chunk("a.py", &text, Duration::ZERO), None);
         assert_eq!(chunk_unparsed("a.py", &text)[0].declarations[0].name, "slow");
         // The abandoned parse leaves nothing behind for the next file.

@@ -16,6 +16,7 @@ use tree_sitter::Node;
 pub(crate) use self::rule::{Declared, NodeContext, Rule, custom, declares};
 pub(crate) use self::shape::{Shape, Shapes};
 use crate::lines::Lines;
+pub(crate) use crate::outline::Bodies;
 pub(crate) use crate::outline::comments::Comments;
 
 pub(crate) struct Grammar {
@@ -27,6 +28,8 @@ pub(crate) struct Grammar {
     pub(crate) closures: &'static [&'static str],
     /// Nodes that belong to the declaration which they hold, such as `export …`.
     pub(crate) wrappers: &'static [&'static str],
+    /// Lets an outline pass over the bodies of functions without parsing them.
+    pub(crate) bodies: Option<Bodies>,
     pub(crate) comments: Comments,
     /// Reads documentation that is inside a declaration, as Python's is.
     pub(crate) docstring: Option<ReadDocstring>,
@@ -61,6 +64,7 @@ impl Grammar {
             opaque: &[],
             closures: &[],
             wrappers: &[],
+            bodies: None,
             comments: Comments::SLASHES,
             docstring: None,
             repair: None,

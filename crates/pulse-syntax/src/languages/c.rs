@@ -9,7 +9,9 @@ use tree_sitter::Node;
 use crate::DeclarationKind::{self, *};
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::lines::Lines;
 use crate::packages::Toolchain;
 use crate::tree::Navigate;
@@ -34,6 +36,7 @@ const fn grammar(language: fn() -> tree_sitter::Language) -> Grammar {
             "while_statement",
         ],
         wrappers: &["template_declaration"],
+        bodies: Some(Bodies::Braced("(")),
         ..Grammar::new(language, RULES, SHAPES)
     }
 }

@@ -3,7 +3,9 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
@@ -19,6 +21,7 @@ pub(crate) static C_SHARP: Grammar = Grammar {
         "using_directive",
     ],
     wrappers: &["field_declaration", "event_field_declaration", "variable_declaration"],
+    bodies: Some(Bodies::Braced("(")),
     ..Grammar::new(|| tree_sitter_c_sharp::LANGUAGE.into(), RULES, SHAPES)
 };
 

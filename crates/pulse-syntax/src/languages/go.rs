@@ -3,13 +3,16 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, textual};
 use crate::tree::Navigate;
 
 pub(crate) static GO: Grammar = Grammar {
     opaque: &["import_declaration", "expression_list", "block"],
     wrappers: &["const_spec", "var_spec"],
+    bodies: Some(Bodies::Braced("func ")),
     ..Grammar::new(|| tree_sitter_go::LANGUAGE.into(), RULES, SHAPES)
 };
 

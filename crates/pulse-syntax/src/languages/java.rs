@@ -2,7 +2,9 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
 
@@ -10,6 +12,7 @@ pub(crate) static JAVA: Grammar = Grammar {
     bare_parameters: "parameters",
     opaque: &["import_declaration", "modifiers", "block"],
     wrappers: &["field_declaration", "constant_declaration"],
+    bodies: Some(Bodies::Braced("(")),
     ..Grammar::new(|| tree_sitter_java::LANGUAGE.into(), RULES, SHAPES)
 };
 

@@ -2,12 +2,15 @@ use tree_sitter::Node;
 
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::tree::Navigate;
 
 pub(crate) static KOTLIN: Grammar = Grammar {
     bare_parameters: "lambda_parameters/variable_declaration",
     opaque: &["import", "modifiers", "block", "lambda_literal", "secondary_constructor"],
+    bodies: Some(Bodies::Braced("fun ")),
     ..Grammar::new(|| tree_sitter_kotlin_ng::LANGUAGE.into(), RULES, SHAPES)
 };
 

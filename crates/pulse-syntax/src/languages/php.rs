@@ -3,7 +3,9 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
 
@@ -11,6 +13,7 @@ pub(crate) static PHP: Grammar = Grammar {
     this_words: &["$this", "self", "static"],
     opaque: &["namespace_use_declaration", "attribute_list", "return_statement", "arguments"],
     wrappers: &["const_declaration", "property_declaration"],
+    bodies: Some(Bodies::Braced("function ")),
     ..Grammar::new(|| tree_sitter_php::LANGUAGE_PHP.into(), RULES, SHAPES)
 };
 

@@ -4,7 +4,7 @@ use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId, TypeAndValue};
 use crate::grammar::{
-    Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+    Bodies, Comments, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
 };
 use crate::packages::{Ecosystem, Toolchain, structured, textual};
 use crate::tree::Navigate;
@@ -31,6 +31,7 @@ pub(crate) static PYTHON: Grammar = Grammar {
     wrappers: &["decorated_definition"],
     comments: Comments::HASH,
     docstring: Some(docstring),
+    bodies: Some(Bodies::Indented),
     ..Grammar::new(|| tree_sitter_python::LANGUAGE.into(), RULES, SHAPES)
 };
 

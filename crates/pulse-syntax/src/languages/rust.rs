@@ -5,7 +5,9 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::lower::Lowering;
 use crate::code::{Form, TermId};
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::lines::Lines;
 use crate::packages::{Ecosystem, Toolchain, structured};
 use crate::tree::Navigate;
@@ -16,6 +18,7 @@ pub(crate) static RUST: Grammar = Grammar {
     matches_constants: true,
     opaque: &["use_declaration", "attribute_item", "token_tree", "line_comment", "where_clause"],
     repair: Some(open_item_macros),
+    bodies: Some(Bodies::Braced("fn ")),
     ..Grammar::new(|| tree_sitter_rust::LANGUAGE.into(), RULES, SHAPES)
 };
 

@@ -3,7 +3,9 @@ use tree_sitter::Node;
 use crate::DeclarationKind::*;
 use crate::code::TermId;
 use crate::code::lower::Lowering;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::tree::Navigate;
 
 pub(crate) static SCALA: Grammar = Grammar {
@@ -11,6 +13,7 @@ pub(crate) static SCALA: Grammar = Grammar {
     bare_parameters: "parameters",
     opaque: &["annotation", "arguments", "block", "import_declaration", "indented_block"],
     closures: &["lambda_expression"],
+    bodies: Some(Bodies::Braced("def ")),
     ..Grammar::new(|| tree_sitter_scala::LANGUAGE.into(), RULES, SHAPES)
 };
 

@@ -1,10 +1,13 @@
 use crate::DeclarationKind::*;
-use crate::grammar::{Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares};
+use crate::grammar::{
+    Bodies, Declared, Grammar, NodeContext, Rule, Shape, Shapes, custom, declares,
+};
 use crate::packages::Toolchain;
 
 pub(crate) static SWIFT: Grammar = Grammar {
     opaque: &["modifiers", "function_body", "statements", "lambda_literal", "computed_property"],
     wrappers: &["enum_entry"],
+    bodies: Some(Bodies::Braced("func ")),
     ..Grammar::new(|| tree_sitter_swift::LANGUAGE.into(), RULES, SHAPES)
 };
 

@@ -1,6 +1,7 @@
 //! The structure of a file: its declarations, headings or keys.
 
 pub(crate) mod comments;
+mod folding;
 mod headings;
 mod keys;
 mod keywords;
@@ -13,8 +14,11 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::folding::Bodies;
+use self::folding::Folded;
 pub use self::headings::{DocSection, doc_sections};
 use crate::chunk::kind_and_reader;
+use crate::grammar::Grammar;
 use crate::language::Reader;
 use crate::lines::Lines;
 use crate::tree::PARSE_TIMEOUT;
@@ -147,6 +151,21 @@ impl Section {
 /// Returns `None` when parsing takes longer than `limit`.
 pub(crate) fn sections(reader: Reader, lines: &Lines, limit: Duration) -> Option<Vec<Section>> {
     let Some(grammar) = reader.grammar() else { return Some(unparsed_sections(reader, lines)) };
+    if let Some(folded) = grammar.bodies.and_then(|bodies| Folded::of(lines, bodies)) {
+        let sections = parsed_sections(reader, grammar, &Lines::new(&folded.text), limit)?;
+        if folded.is_confirmed_by(&sections) {
+            return Some(sections);
+        }
+    }
+    parsed_sections(reader, grammar, lines, limit)
+}
+
+fn parsed_sections(
+    reader: Reader,
+    grammar: &Grammar,
+    lines: &Lines,
+    limit: Duration,
+) -> Option<Vec<Section>> {
     let tree = reader.parse(lines, limit)?;
     let section = |site: parsed::DeclarationNode| {
         let mut section = Section::declaring(site.declaration, site.depth);

@@ -1,3 +1,4 @@
+mod bodies;
 mod chunks;
 mod declarations;
 mod fingerprints;
