@@ -25,8 +25,8 @@ pub use environment::Environment;
 pub use error::{AtPath, Code, Error, Explain, Result};
 pub use files::{
     Lock, abandoned_drafts, check_json_size, clear_drafts, create_private_dir, has_too_many_values,
-    is_draft, read_bounded, read_file_bounded, read_text, remove_file, rename, retry_while_in_use,
-    too_large, touch_folder, write_atomically, write_cache, write_private,
+    is_draft, read_bounded, read_file_bounded, read_text, remove_file, rename, too_large,
+    touch_folder, write_atomically, write_cache, write_private,
 };
 pub use git::{Checkout, Git, remote_identity, same_remote, without_credentials};
 pub use paths::{real_path, without_dots};

@@ -31,7 +31,7 @@ pub fn refresh(project: &Project) -> Result<()> {
     main.parse_ahead(&mut used);
     main.store_links()?;
     if main.files.len() <= MAX_FILES_PARSED_AHEAD {
-        main.traffic();
+        main.survey_ahead();
     }
     main.cache.flush();
 

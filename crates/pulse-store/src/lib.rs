@@ -25,6 +25,6 @@ pub use project::{
     Agent, AgentRuntime, Binding, CodeLocation, Component, Manifest, Models, NewProject, Node,
     Part, Position, Presence, Project, Relationship, RelationshipStatus, Repo, clones_in,
 };
-pub use remote::{Publication, Remote};
+pub use remote::{Publication, Remote, short_commit};
 pub use settings::{Change, Claims, Price, Setting, Settings, Source, Transcript};
 pub use state::{Repair, State};

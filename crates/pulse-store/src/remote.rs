@@ -36,8 +36,13 @@ impl Publication {
 
 impl Remote {
     pub fn short_commit(&self) -> &str {
-        &self.commit[..self.commit.floor_char_boundary(10)]
+        short_commit(&self.commit)
     }
+}
+
+/// Enough of a published commit's hash to tell it from others.
+pub fn short_commit(commit: &str) -> &str {
+    &commit[..commit.floor_char_boundary(10)]
 }
 
 fn encoded(path: &RepoPath) -> String {

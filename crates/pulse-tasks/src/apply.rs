@@ -94,16 +94,14 @@ impl Landing {
         let into = current_branch(root)?;
         let tip = (git.commit(&format!("refs/heads/{branch}")))
             .ok_or_else(|| Error::new(format!("the branch {branch} is gone")))?;
-        let is_ancestor =
-            |old: &str, new: &str| git.text(["merge-base", "--is-ancestor", old, new]).is_ok();
         let (action, result) = match &tree.start {
-            _ if is_ancestor(&tip, "HEAD") => (Action::UpToDate, "HEAD".to_owned()),
+            _ if git.is_ancestor(&tip, "HEAD") => (Action::UpToDate, "HEAD".to_owned()),
             // Merging would bring in that commit's history too.
-            Some(start) if !is_ancestor(start, "HEAD") => {
+            Some(start) if !git.is_ancestor(start, "HEAD") => {
                 return Err(Error::new(format!("{into} lacks the commit that the task began at"))
                     .hint(format!("switch back, or run `git cherry-pick {start:.12}..{branch}`")));
             }
-            _ if is_ancestor("HEAD", &tip) => (Action::FastForward, tip.clone()),
+            _ if git.is_ancestor("HEAD", &tip) => (Action::FastForward, tip.clone()),
             _ => (Action::Merge, merged_tree(&git, branch, &tip)?),
         };
         let files = git.paths(["diff-tree", "-r", "-z", "--name-only", "HEAD", &result])?;

@@ -12,4 +12,4 @@ pub use drafts::{abandoned_drafts, clear_drafts, is_draft, touch_folder};
 pub use json::{check_json_size, has_too_many_values};
 pub use lock::Lock;
 pub use read::{read_bounded, read_file_bounded, read_text, too_large};
-pub use sharing::{rename, retry_while_in_use};
+pub use sharing::rename;

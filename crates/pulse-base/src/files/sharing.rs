@@ -13,7 +13,7 @@ pub fn rename(from: &Path, to: &Path) -> io::Result<()> {
 
 /// Tries `change` again for about 2.5 s. Editors and virus scanners hold a file only briefly.
 #[cfg(windows)]
-pub fn retry_while_in_use(change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+fn retry_while_in_use(change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     use backon::{BlockingRetryable, ExponentialBuilder};
 
     const ACCESS_DENIED: i32 = 5;
@@ -27,7 +27,7 @@ pub fn retry_while_in_use(change: impl FnMut() -> io::Result<()>) -> io::Result<
 }
 
 #[cfg(not(windows))]
-pub fn retry_while_in_use(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+fn retry_while_in_use(mut change: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     change()
 }
 

@@ -78,6 +78,11 @@ impl Git {
         self.commit("HEAD")
     }
 
+    /// Also true if the two are the same commit.
+    pub fn is_ancestor(&self, older: &str, newer: &str) -> bool {
+        self.bytes(["merge-base", "--is-ancestor", older, newer]).is_ok()
+    }
+
     /// The address of every remote, `origin` first, without credentials. Remotes that are folders
     /// of this machine are included.
     pub fn remotes(&self) -> Vec<String> {

@@ -4,7 +4,7 @@ use clap::{Args, Subcommand};
 use pulse_base::Result;
 use pulse_base::units::{ago, count, number};
 use pulse_org::{Cluster, Outcome, PublishOptions, PublishReport, Repository};
-use pulse_store::{Change, RepoName};
+use pulse_store::{Change, RepoName, short_commit};
 use serde::Serialize;
 use serde_json::json;
 
@@ -112,7 +112,7 @@ fn connect(url: String, indexes: Vec<String>, invocation: &Invocation) -> Result
 
 fn show_report(page: &mut Page, report: &PublishReport) {
     let Repository { name, index, published } = &report.repository;
-    let commit = short(&published.commit);
+    let commit = short_commit(&published.commit);
     page.done(match report.outcome {
         Outcome::Published => format!(
             "Published {name} at {commit} to {index}: {} and {}, of which {} sent",
@@ -137,7 +137,7 @@ fn show_list(page: &mut Page, repositories: &[Repository], invocation: &Invocati
     let ago = |time| Text::from(ago(time, invocation.env.now()));
     let row = |Repository { name, index, published }: &Repository| {
         let files = Text::from(number(published.files));
-        let commit = Text::from(short(&published.commit));
+        let commit = Text::from(short_commit(&published.commit));
         [
             bold(name),
             dim(index),
@@ -151,8 +151,4 @@ fn show_list(page: &mut Page, repositories: &[Repository], invocation: &Invocati
         ["repository", "index", "commit", "committed", "published", "files"],
         repositories.iter().map(row),
     );
-}
-
-fn short(commit: &str) -> &str {
-    &commit[..commit.floor_char_boundary(10)]
 }

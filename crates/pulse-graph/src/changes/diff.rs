@@ -182,12 +182,8 @@ fn counted_files(
 
 /// `main...` means the commit at which this branch left `main`.
 fn commit_named(git: &Git, revision: &str) -> Option<String> {
-    let resolve = |name: &str| {
-        let name = format!("{name}^{{commit}}");
-        git.text(["rev-parse", "--verify", "--quiet", "--end-of-options", &name]).ok()
-    };
     match revision.trim_end_matches("HEAD").strip_suffix("...") {
-        Some(branch) => git.text(["merge-base", &resolve(branch)?, "HEAD"]).ok(),
-        None => resolve(revision.strip_suffix("..HEAD").unwrap_or(revision)),
+        Some(branch) => git.text(["merge-base", &git.commit(branch)?, "HEAD"]).ok(),
+        None => git.commit(revision.strip_suffix("..HEAD").unwrap_or(revision)),
     }
 }

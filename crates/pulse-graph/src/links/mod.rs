@@ -86,8 +86,9 @@ impl Codebase {
     /// pair that has some. One that was confirmed or rejected before is not suggested again.
     pub fn discover(&self) -> Result<Vec<Relationship>> {
         self.store_parts()?;
-        self.store_links()?;
-        self.location.project.suggest_relationships(relationships(&self.links_between_parts())?)
+        let links = self.links_between_parts();
+        self.store_links_from(|| &links)?;
+        self.location.project.suggest_relationships(relationships(&links)?)
     }
 
     /// What [`Self::discover`] would suggest now.

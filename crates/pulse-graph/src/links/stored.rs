@@ -119,6 +119,14 @@ pub fn current_line(location: &Location, place: &CodeLocation, wanted: &str) -> 
 impl Codebase {
     /// Brings [`StoredLinks`] up to date.
     pub(crate) fn store_links(&self) -> Result<()> {
+        self.store_links_from(|| self.links_between_parts())
+    }
+
+    /// Calls `links` only if a file has changed.
+    pub(super) fn store_links_from<'w, L: AsRef<[Link<'w>]>>(
+        &self,
+        links: impl FnOnce() -> L,
+    ) -> Result<()> {
         let project = &self.location.project;
         let state = |file: &File| hash((file.key, &file.part, file.content.summary().version));
         let digest = hash(self.files.par_iter().map(state).collect::<Vec<_>>());
@@ -126,8 +134,8 @@ impl Codebase {
         if self.cache.get(Table::Links, key) == Some(digest) && StoredLinks::exist(project) {
             return Ok(());
         }
-        let links = self.links_between_parts();
-        let stored = links.par_iter().map(|Link { kind, name, provider, user }| {
+        let links = links();
+        let stored = links.as_ref().par_iter().map(|Link { kind, name, provider, user }| {
             let (provider, user) = (Side::of(provider), Side::of(user));
             let stored = Stored { kind: *kind, name: name.clone(), provider, user };
             Ok(serde_json::to_string(&stored).cannot("store a link")? + "\n")

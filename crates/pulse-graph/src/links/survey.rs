@@ -58,8 +58,21 @@ type FilesByKey<'w> = FxHashMap<FileKey, &'w File>;
 impl Codebase {
     /// The findings of every file, in the order of the files.
     pub(super) fn findings(&self, slot: Slot) -> Vec<Finding<'_>> {
+        let (survey, files) = (self.survey(slot), self.files_by_key());
+        let entries = self.local_files().iter().filter_map(|file| survey.0.get(&file.key));
+        let published = self.files.iter().flat_map(|file| {
+            file.remote.iter().flat_map(|it| &it.1).filter_map(move |end| end.in_file(file))
+        });
+        entries.flat_map(|entry| entry.bind(&files)).chain(published).collect()
+    }
+
+    /// Caches the findings of the files that have changed, so that no question has to wait for it.
+    pub(crate) fn survey_ahead(&self) {
+        self.survey(Slot::WorkingTree);
+    }
+
+    fn survey(&self, slot: Slot) -> Survey {
         self.files.par_iter().for_each(|file| _ = file.content.summary());
-        let files: FilesByKey = self.files.iter().map(|file| (file.key, file)).collect();
         let load = |key| self.cache.get::<Survey>(Table::Links, key);
         let own = survey_key(&self.location, slot);
         let mut survey = load(own).unwrap_or_default();
@@ -70,18 +83,18 @@ impl Codebase {
             let others = others.filter(|key| *key != own).collect::<FxHashSet<_>>();
             let surveys = others.into_iter().filter_map(load).chain([survey]);
             survey = surveys.min_by_key(|it| it.distance(self)).unwrap_or_default();
-            survey.update(self, &files);
+            survey.update(self, &self.files_by_key());
             // Otherwise an import may have led into a remote file, which the next call will lack.
             if self.local_files().len() == self.files.len() {
                 self.cache.put(Table::Links, own, &survey);
                 self.cache.flush();
             }
         }
-        let entries = self.local_files().iter().filter_map(|file| survey.0.get(&file.key));
-        let published = self.files.iter().flat_map(|file| {
-            file.remote.iter().flat_map(|it| &it.1).filter_map(move |end| end.in_file(file))
-        });
-        entries.flat_map(|entry| entry.bind(&files)).chain(published).collect()
+        survey
+    }
+
+    fn files_by_key(&self) -> FilesByKey<'_> {
+        self.files.iter().map(|file| (file.key, file)).collect()
     }
 }
 

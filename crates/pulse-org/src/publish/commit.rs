@@ -81,14 +81,10 @@ impl Commit {
         }
         // The id came over the network, so git checks it before it is used as an argument.
         let other = self.git.commit(&current.commit).unwrap_or_default();
-        Ok(is_ancestor(&self.git, &other, &own.commit)
+        Ok(self.git.is_ancestor(&other, &own.commit)
             // A shallow clone cannot relate the two, which leaves their times.
-            || (!is_ancestor(&self.git, &own.commit, &other) && own.committed_at >= current.committed_at))
+            || (!self.git.is_ancestor(&own.commit, &other) && own.committed_at >= current.committed_at))
     }
-}
-
-fn is_ancestor(git: &Git, older: &str, newer: &str) -> bool {
-    git.bytes(["merge-base", "--is-ancestor", older, newer]).is_ok()
 }
 
 /// The later of the local default branch and its remote-tracking one.
@@ -99,7 +95,7 @@ fn default_branch(git: &Git) -> Result<String> {
         let [local, remote] =
             ["heads", "remotes/origin"].map(|it| git.commit(&format!("refs/{it}/{branch}")));
         match (local, remote) {
-            (Some(local), Some(remote)) if is_ancestor(git, &local, &remote) => Some(remote),
+            (Some(local), Some(remote)) if git.is_ancestor(&local, &remote) => Some(remote),
             (local, remote) => local.or(remote),
         }
     };

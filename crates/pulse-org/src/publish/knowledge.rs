@@ -4,7 +4,7 @@ use std::path::Path;
 
 use pulse_base::{Result, decode, yaml};
 use pulse_index::{Blob, FieldTerms, Kind, Role, Tree};
-use pulse_store::knowledge::Status;
+use pulse_store::knowledge::{Status, is_record_file};
 use pulse_store::{Location, Project, Record, RepoName, RepoPath};
 use pulse_syntax::Masked;
 
@@ -45,10 +45,7 @@ impl Knowledge {
         let project =
             here.home().unregistered_project(yaml::parse(&text, Path::new(&manifest.path))?);
         let folder = format!("{directory}/knowledge/");
-        let is_record = |blob: &&Blob| {
-            let name = blob.path.to_lowercase();
-            blob.path.starts_with(&folder) && (name.ends_with(".md") || name.ends_with(".markdown"))
-        };
+        let is_record = |it: &&Blob| it.path.starts_with(&folder) && is_record_file(&it.path);
         let blobs: Vec<_> = tree.files.iter().filter(is_record).collect();
         let (mut records, mut warnings) = (Vec::new(), Vec::new());
         let [shared, _] = project.knowledge().folders();

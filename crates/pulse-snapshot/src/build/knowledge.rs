@@ -5,7 +5,7 @@ use std::path::Path;
 
 use pulse_base::{AtPath, Checkout, Error, Result};
 use pulse_index::Blob;
-use pulse_store::knowledge::Status;
+use pulse_store::knowledge::{Status, is_record_file};
 use pulse_store::{Project, RepoPath};
 
 use super::SourceFile;
@@ -30,9 +30,7 @@ pub(super) fn records(
         Some(checkout) => {
             let tree = repositories.tree_of_checkout(&checkout)?;
             let is_record = |blob: &&Blob| {
-                let name = blob.path.to_lowercase();
-                checkout.root.join(&blob.path).starts_with(&folder)
-                    && (name.ends_with(".md") || name.ends_with(".markdown"))
+                checkout.root.join(&blob.path).starts_with(&folder) && is_record_file(&blob.path)
             };
             let blobs: Vec<_> = tree.files.iter().filter(is_record).collect();
             for (&blob, bytes) in blobs.iter().zip(tree.read(&blobs)?) {

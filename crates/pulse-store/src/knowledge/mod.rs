@@ -192,15 +192,16 @@ fn collect_files(folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
         }
         if kind.is_dir() {
             collect_files(&path, files)?;
-        } else if kind.is_file() && is_markdown(&path) {
+        } else if kind.is_file() && is_record_file(&path) {
             files.push(path);
         }
     }
     Ok(())
 }
 
-fn is_markdown(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
+/// Whether a file in a folder of knowledge is read as a record.
+pub fn is_record_file(path: impl AsRef<Path>) -> bool {
+    let extension = path.as_ref().extension().unwrap_or_default();
     extension.eq_ignore_ascii_case("md") || extension.eq_ignore_ascii_case("markdown")
 }
 
