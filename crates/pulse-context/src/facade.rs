@@ -189,12 +189,7 @@ impl Pulse {
     /// The definitions and references of a plain or qualified name.
     pub fn symbol(&self, name: &str) -> Result<Symbols> {
         match self.covers_org {
-            true => org::ask_everywhere(
-                self,
-                &Leads::to(name),
-                |it| it.symbol(name),
-                |it| (None, &mut it.warnings),
-            ),
+            true => org::ask_everywhere(self, Leads::to(name), |it| it.symbol(name)),
             false => self.workspace()?.symbol(name),
         }
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{AtPath, Environment, Error, Result, real_path};
-use pulse_index::{Index, Outcome, Repository, SearchOptions, Sources, UpdateOptions};
+use pulse_index::{Index, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
 use pulse_store::{Home, RepoName};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -56,7 +56,7 @@ pub fn search_folder(
     let index = Index::open(&cache)?.ok_or_else(gone)?;
     let search =
         Search { index: &index, request, options: request.applied_to(options)?, record: &|_| None };
-    search.run(text, &settings.stopwords, Mode::Lexical, warnings)
+    search.run(text, &Query::new(text, &settings.stopwords), Mode::Lexical, warnings)
 }
 
 /// True for the user's home and the folders above it, which are indexed only if named explicitly.

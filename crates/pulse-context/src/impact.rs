@@ -34,7 +34,7 @@ pub(crate) fn find(
 ) -> Result<Impact> {
     let code = if pulse.covers_org {
         let leads = target.map(Leads::to).unwrap_or_default();
-        org::ask_everywhere(pulse, &leads, ask, |it| (Some(&it.leads), &mut it.warnings))?
+        org::ask_everywhere(pulse, leads, ask)?
     } else {
         ask(&pulse.workspace()?)?
     };

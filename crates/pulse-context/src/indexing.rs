@@ -15,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Pulse;
+use crate::concurrency::at_once;
 
 /// If more files than this have changed, they are parsed for symbols in the background.
 const MAX_FILES_PARSED_AT_ONCE: usize = 500;
@@ -84,8 +85,9 @@ impl Indexer<'_> {
         let Outcome::Done(mut report) = self.update_text(&options, progress)? else {
             unreachable!("an update that waits and has no limit always ends in a report");
         };
-        report.warnings.extend(self.update_history(request.rebuild));
-        report.warnings.extend(self.update_graph(&report).err().map(|cause| cause.to_string()));
+        let (history, graph) =
+            at_once(|| self.update_history(request.rebuild), || self.update_graph(&report))?;
+        report.warnings.extend(history.into_iter().chain(graph.err().map(|it| it.to_string())));
         let embedding = (!request.lexical).then(|| {
             self.pulse.embeddings().update(|done, total| {
                 progress("embedding", done, total);

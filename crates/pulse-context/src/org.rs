@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use pulse_base::{Error, Result};
-use pulse_graph::{Codebase, Leads};
+use pulse_graph::{Codebase, Impact, Leads, Symbols};
 use pulse_index::{Collection, Index, Note, Query, SearchOptions};
 use pulse_org::{Cluster, Content, Fetched, Narrowing, Reader};
 use pulse_store::{Publication, Record, RepoName, RepoPath};
@@ -44,7 +44,7 @@ impl Pulse {
 pub(crate) fn add_candidates(
     pulse: &Pulse,
     index: Index,
-    text: &str,
+    (text, query): (&str, &Query),
     (request, options): (&SearchRequest, &SearchOptions),
     warnings: &mut Vec<String>,
 ) -> Result<(Index, Published)> {
@@ -60,13 +60,13 @@ pub(crate) fn add_candidates(
         );
         return Ok((index, Published::default()));
     }
-    let query = Query::new(text, &pulse.settings().stopwords);
     let fetch = |reader: &mut Reader| {
         if request.exact {
             return Ok((reader.with_words(text, only)?, Collection::default()));
         }
-        let fetched = reader.candidates(&query, only, options.limit)?;
-        let collection = fetched.first().map(|best| reader.collection(&query, best)).transpose()?;
+        let fetched = reader.candidates(query, only, options.limit)?;
+        let collection =
+            fetched.first().map(|best| reader.collection(query, only, best)).transpose()?;
         Ok((fetched, collection.unwrap_or_default()))
     };
     let (fetched, collection) =
@@ -97,31 +97,54 @@ pub(crate) fn look_up(
     Published::add_to(Index::in_memory(&[], &[])?, pulse, fetched, Collection::default())
 }
 
+/// An answer about code, which the cluster may add to.
+pub(crate) trait Answer {
+    /// What else to look up, now that this much is known.
+    fn leads(&self) -> Option<&Leads>;
+    fn warnings(&mut self) -> &mut Vec<String>;
+}
+
+impl Answer for Symbols {
+    fn leads(&self) -> Option<&Leads> {
+        None
+    }
+
+    fn warnings(&mut self) -> &mut Vec<String> {
+        &mut self.warnings
+    }
+}
+
+impl Answer for Impact {
+    fn leads(&self) -> Option<&Leads> {
+        Some(&self.leads)
+    }
+
+    fn warnings(&mut self) -> &mut Vec<String> {
+        &mut self.warnings
+    }
+}
+
 /// Asks the local code, follows that answer's leads on the cluster, and asks again with what they
-/// found. `parts` gives an answer's leads and its warnings.
-pub(crate) fn ask_everywhere<T>(
+/// found.
+pub(crate) fn ask_everywhere<T: Answer>(
     pulse: &Pulse,
-    first: &Leads,
+    mut leads: Leads,
     ask: impl Fn(&Codebase) -> Result<T>,
-    parts: impl Fn(&mut T) -> (Option<&Leads>, &mut Vec<String>),
 ) -> Result<T> {
     let (cluster, local) = (pulse.cluster()?, pulse.workspace()?.with_remote(&[]));
-    let mut alone = ask(&local);
-    let mut known = first.clone();
-    alone.as_mut().ok().and_then(|answer| parts(answer).0).map(|leads| known.merge(leads));
+    let alone = ask(&local);
+    add_leads(&mut leads, &alone);
 
     let follow = |reader: &mut Reader| {
-        let (mut asked, mut new, mut files, mut answer) =
-            (known.clone(), known.clone(), Vec::new(), None);
+        let (mut asked, mut new) = (leads.clone(), leads.clone());
+        let (mut files, mut answer) = (Vec::new(), None);
         for _ in 0..MAX_ROUNDS {
             let more = reader.follow(&new)?;
             if more.is_empty() {
                 break;
             }
             files.extend(more);
-            let found = answer.insert(ask(&local.with_remote(&files)));
-            let leads = found.as_mut().ok().and_then(|answer| parts(answer).0);
-            new = leads.map(|leads| asked.merge(leads)).unwrap_or_default();
+            new = add_leads(&mut asked, answer.insert(ask(&local.with_remote(&files))));
         }
         Ok(answer)
     };
@@ -129,12 +152,18 @@ pub(crate) fn ask_everywhere<T>(
     let answer = or_warn(cluster.read(pulse.project(), follow), &mut warnings).flatten();
     match answer.unwrap_or(alone) {
         Ok(mut answer) => {
-            parts(&mut answer).1.extend(warnings);
+            answer.warnings().extend(warnings);
             Ok(answer)
         }
         Err(error) if warnings.is_empty() => Err(error),
         Err(error) => Err(error.hint(warnings.join("; "))),
     }
+}
+
+/// Returns the answer's leads that were not `known`.
+fn add_leads(known: &mut Leads, answer: &Result<impl Answer>) -> Leads {
+    let leads = answer.as_ref().ok().and_then(Answer::leads);
+    leads.map(|leads| known.merge(leads)).unwrap_or_default()
 }
 
 fn or_warn<T>(read: Result<(T, Vec<String>)>, warnings: &mut Vec<String>) -> Option<T> {

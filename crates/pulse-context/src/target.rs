@@ -36,7 +36,7 @@ pub(crate) fn locate(pulse: &Pulse, index: &Index, target: &str) -> Result<Optio
     if target.len() > MAX_TARGET_BYTES {
         return Ok(None);
     }
-    let (repo, rest) = split_repo(pulse, target);
+    let (repo, rest) = split_repo(target, |name, _| Some(&pulse.project().repo(name).ok()?.name));
     locate_in(pulse, index, repo, rest)
 }
 
@@ -47,12 +47,12 @@ pub(crate) fn locate_remote(
 ) -> Result<Option<(Hit, String, Vec<String>)>> {
     let target =
         target.strip_prefix(org::ID_PREFIX).filter(|_| is_remote_id(target)).unwrap_or(target);
-    // In `tax.ts:10`, the part before the colon is a file.
-    let named = target.split_once(':').filter(|(_, rest)| {
-        !rest.starts_with(':') && rest.split(['-', ':']).any(|it| it.parse::<u32>().is_err())
+    let (repo, rest) = split_repo(target, |name, rest| {
+        // In `tax.ts:10`, the part before the colon is a file.
+        let is_lines = rest.split(['-', ':']).all(|it| it.parse::<u32>().is_ok());
+        RepoName::new(name).ok().filter(|_| !is_lines)
     });
-    let named = named.and_then(|(name, rest)| Some((RepoName::new(name).ok()?, rest.trim_start())));
-    let (repo, rest) = named.as_ref().map_or((None, target), |(repo, rest)| (Some(repo), *rest));
+    let repo = repo.as_ref();
     let name = symbol_in(rest).and_then(|name| name.rsplit(['.', ':']).next());
     let (index, published) = org::look_up(pulse, repo, split_part(rest).0, name)?;
 
@@ -144,9 +144,10 @@ impl Part<'_> {
     }
 }
 
-fn split_repo<'a>(pulse: &'a Pulse, target: &'a str) -> (Option<&'a RepoName>, &'a str) {
+/// Takes off a leading `REPO:`, if `repo` accepts the text before and after the colon.
+fn split_repo<R>(target: &str, repo: impl Fn(&str, &str) -> Option<R>) -> (Option<R>, &str) {
     let split = target.split_once(':').filter(|(_, rest)| !rest.starts_with(':'));
-    let found = split.and_then(|(name, rest)| Some((&pulse.project().repo(name).ok()?.name, rest)));
+    let found = split.and_then(|(name, rest)| Some((repo(name, rest)?, rest)));
     found.map_or((None, target), |(repo, rest)| (Some(repo), rest.trim_start()))
 }
 

@@ -33,15 +33,15 @@ pub use entry::{EXCERPT_LINES, FieldTerms, ParsedFile};
 pub use history::{Change, ChangedFile, Commit, History, Log, Trace, update_history};
 pub use index::{
     Collection, ExactMatches, FileText, Index, IndexedFile, MatchingLine, RepoStatistics,
-    SkippedFile,
+    SkippedFile, TextSize,
 };
 pub use passage::{Contribution, Kind, Lines, Match, Passage};
 pub use query::{Query, is_stopword_anywhere};
 pub use rank::Signal;
 pub use role::{Role, is_production_code, subject_of_file};
-pub use search::{Boost, Category, Filter, Neighbour, Scored, SearchOptions, Viewpoint};
+pub use search::{Boost, Category, Filter, Neighbour, Ranking, Scored, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
-pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, update};
+pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, merge_segments, update};
 pub use walk::{
     Blob, Counted, Explanation, File as ListedFile, LeftOut, MAX_FILE_BYTES, Skip, Tree, explain,
     folders_to_watch, indexable_files, list_files,

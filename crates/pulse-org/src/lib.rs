@@ -13,6 +13,7 @@
 //! | `queries` | Which documents does a question need? |
 
 mod cluster;
+mod collection;
 mod document;
 mod head;
 mod publish;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use opensearch::TermvectorsParts;
 use pulse_base::Result;
 use pulse_graph::{Leads, RemoteFile};
-use pulse_index::{Category, Collection, Filter, Query, name_term};
+use pulse_index::{Category, Filter, Query, name_term};
 use pulse_store::{RepoName, RepoPath};
 use serde_json::{Value, json};
 
@@ -13,7 +12,7 @@ use crate::reader::Search;
 use crate::{Content, Fetched, Reader};
 
 /// Each field of terms, with its weight. They follow the index's own first pass.
-const FIELDS: [(&str, f32); 4] =
+pub(crate) const FIELDS: [(&str, f32); 4] =
     [("terms.text", 1.0), ("terms.path", 2.0), ("terms.names", 0.6), ("terms.declared", 0.6)];
 /// With a clause for each field, this stays under the cluster's usual limit of 1,024.
 const MAX_TERMS: usize = 160;
@@ -75,35 +74,6 @@ impl Reader<'_> {
         }
         filters.extend(only.filters());
         self.fetch(&[all_of(json!({"bool": {"filter": filters}}), "files have these words")])
-    }
-
-    /// How common the terms of `query` are, going by the shard that holds `best`.
-    pub fn collection(&self, query: &Query, best: &Fetched) -> Result<Collection> {
-        let terms: Vec<_> = query.weighted_terms().into_iter().map(|(term, _)| term).collect();
-        let text = terms.join(" ");
-        let request = json!({
-            "doc": {"terms": {"text": text, "path": text, "names": text, "declared": text}},
-            "fields": FIELDS.map(|(field, _)| field),
-            "term_statistics": true,
-            "positions": false,
-            "offsets": false,
-        });
-        let cluster = self.cluster;
-        let reply: Value = cluster.success(cluster.send(|| {
-            let vectors = cluster.client.termvectors(TermvectorsParts::Index(&best.index));
-            vectors.routing(best.repo.as_str()).body(&request).send()
-        })?)?;
-        let field = |name: &str| &reply["term_vectors"][name];
-        let count = |number: &Value| number.as_u64().unwrap_or_default();
-        let frequencies = |term: &str| {
-            FIELDS.map(|(name, _)| count(&field(name)["terms"][term]["doc_freq"]) as u32)
-        };
-        let totals = &field("terms.text")["field_statistics"];
-        Ok(Collection {
-            files: count(&totals["doc_count"]) as u32,
-            terms: count(&totals["sum_ttf"]),
-            doc_freqs: terms.into_iter().map(|term| (term.to_owned(), frequencies(term))).collect(),
-        })
     }
 
     /// The file or record at `path`, or else the files whose paths end so.
@@ -193,7 +163,7 @@ impl Reader<'_> {
 
 impl Narrowing<'_> {
     /// They may let more through than the filter does, since the index applies it again.
-    fn filters(self) -> impl Iterator<Item = Value> {
+    pub(crate) fn filters(self) -> impl Iterator<Item = Value> {
         let Filter { pattern, language, category, .. } = self.filter;
         let literals = pattern.iter().flat_map(|it| it.split(['[', '{']).take(1));
         let longest = literals.flat_map(|it| it.split(['*', '?', '\\'])).max_by_key(|it| it.len());

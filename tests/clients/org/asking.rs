@@ -182,6 +182,25 @@ fn search_ranks_remote_with_local_and_a_checkout_overrides_its_copy() {
 }
 
 #[test]
+fn one_published_repository_is_scored_as_its_clone_would_be() {
+    let ci = machine("scores");
+    let [api, billing] = [("api", API), ("billing", BILLING)].map(|it| clone(&ci, it.0, it.1));
+    for repo in [&api, &billing] {
+        publish(repo, "scores");
+    }
+    let scores = |scope: &[&str]| {
+        let words = ["search", "--no-semantic", "--files", "--kind", "source", "load account name"];
+        let found = ci.pulse(&words).args(scope).json();
+        let score = |hit: &Value| format!("{} {:.3}", hit["path"], hit["score"].as_f64().unwrap());
+        found["results"].as_array().unwrap().iter().map(score).collect::<Vec<_>>()
+    };
+
+    let published = scores(&["--org", "--only-repo", "api"]);
+    assert!(published.len() > 2);
+    assert_eq!(published, scores(&["--path", api.path("").to_str().unwrap()]));
+}
+
+#[test]
 fn an_agent_has_the_same_scope_in_its_tools() {
     let (commit, developer) = (publish_all("tools"), machine("tools"));
     let mut mcp = Mcp::start(local_api(&developer).pulse(&["mcp"]));

@@ -137,3 +137,24 @@ fn any_file_of_the_index_may_be_truncated_or_deleted() {
     fs::remove_dir_all(sandbox.pulse_home().join("index")).unwrap();
     assert_eq!(index(&repo)["repos"][0]["added"], 2);
 }
+
+#[test]
+fn a_background_refresh_merges_the_segments_that_updates_left_apart() {
+    let sandbox = Sandbox::new();
+    let repo = sandbox.repo("app", &[("first.py", "def walrus(): pass\n")]);
+    register(&sandbox, &repo);
+    index(&repo);
+    repo.write("second.py", "def narwhal(): pass\n");
+    index(&repo);
+    let segments = || {
+        let is_of_text = |file: &&PathBuf| !file.parent().unwrap().ends_with("history-v1");
+        let is_postings = |file: &&PathBuf| file.extension().is_some_and(|it| it == "idx");
+        index_files(&sandbox).iter().filter(is_of_text).filter(is_postings).count()
+    };
+    assert_eq!(segments(), 2);
+
+    fs::write(sandbox.pulse_home().join("local/shop/refresh-requested"), "").unwrap();
+    repo.pulse(&["refresh", "--project", "shop"]).ok();
+    assert_eq!(segments(), 1);
+    assert_eq!(paths(&repo, "walrus narwhal"), ["first.py", "second.py"]);
+}

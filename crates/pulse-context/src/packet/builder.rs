@@ -6,8 +6,7 @@ use pulse_store::knowledge::Effort;
 
 use super::draft::Draft;
 use super::pointers::{Search, Verdict};
-use super::subject::subject_of;
-use super::{Item, Omission, Packet, anchored, continuation, counterparts};
+use super::{Item, Omission, Packet, Prompt, anchored, continuation, counterparts};
 use crate::conversation::{Conversation, ProjectFile};
 use crate::indexing::IndexView;
 use crate::map::{purpose_entry, relationship_entry};
@@ -35,12 +34,12 @@ pub(crate) struct PacketBuilder<'a> {
 
 impl PacketBuilder<'_> {
     /// Writes nothing: the caller records what it delivers.
-    pub(crate) fn build(&self, prompt: &str) -> Result<Packet> {
-        let subject = &subject_of(prompt);
+    pub(crate) fn build(&self, prompt: &Prompt) -> Result<Packet> {
+        let subject = &prompt.subject;
         let mut draft = Draft::default();
         self.broken_uses.iter().for_each(|entry| draft.add(entry.clone()));
         self.add_failure(&mut draft, subject);
-        self.add_matches(&mut draft, subject)?;
+        self.add_matches(&mut draft, prompt)?;
         self.add_counterparts(&mut draft);
         self.add_anchored_records(&mut draft, subject);
         self.add_purposes(&mut draft, subject);
@@ -75,12 +74,12 @@ impl PacketBuilder<'_> {
     }
 
     /// The records that a search for the prompt finds, and the files that are worth a pointer.
-    fn add_matches(&self, draft: &mut Draft, subject: &str) -> Result<()> {
+    fn add_matches(&self, draft: &mut Draft, prompt: &Prompt) -> Result<()> {
         let Self { pulse, conversation, delivered, is_for_subagent, .. } = *self;
         let (index, explains) = (&self.view.index, self.lists_weak_matches);
-        let continued = continuation::find(pulse, index, subject, conversation)?;
+        let continued = continuation::find(pulse, index, &prompt.subject, conversation)?;
         let search =
-            Search { pulse, index, subject, conversation, delivered, is_for_subagent, explains };
+            Search { pulse, index, prompt, conversation, delivered, is_for_subagent, explains };
         let found = search.run()?;
         for (found, verdict) in found.matches {
             let is_outranked = continued.is_some() && found.passage.kind != Kind::Knowledge;

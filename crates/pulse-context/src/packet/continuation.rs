@@ -125,12 +125,11 @@ impl Finder<'_> {
             only_repo: only_repo.cloned(),
             ..search_options(self.pulse, CANDIDATES)
         };
-        let choose = |scored: &[Scored]| {
-            let files = scored.iter().enumerate().filter(|(_, it)| it.kind != Kind::Knowledge);
-            let merits = files.rev().filter_map(|(position, file)| Some((position, merit(file)?)));
-            Vec::from_iter(merits.max_by_key(|(_, merit)| *merit).map(|(position, _)| position))
-        };
-        Ok(self.index.search_choosing(&Query::new(query, &[]), &options, choose)?.pop())
+        let ranking = self.index.rank(&Query::new(query, &[]), &options)?;
+        let files = ranking.scored.iter().enumerate().filter(|(_, it)| it.kind != Kind::Knowledge);
+        let merits = files.rev().filter_map(|(position, file)| Some((position, merit(file)?)));
+        let best = merits.max_by_key(|(_, merit)| *merit);
+        best.map(|(position, _)| ranking.read(position)).transpose()
     }
 }
 

@@ -7,6 +7,7 @@ mod continuation;
 mod counterparts;
 mod draft;
 mod pointers;
+mod prompt;
 mod subject;
 
 use jiff::Timestamp;
@@ -16,6 +17,7 @@ use serde::Serialize;
 
 pub(crate) use self::builder::PacketBuilder;
 pub(crate) use self::pointers::{Candidate, Feature, Stage, use_weights};
+pub(crate) use self::prompt::Prompt;
 use crate::conversation::Conversation;
 use crate::search::check_text;
 use crate::text::{Budget, Delivered, Mark};
@@ -111,7 +113,7 @@ pub(crate) fn resolve(
         budget: budget.unwrap_or_else(|| Budget::for_prompt(pulse.settings())),
         lists_weak_matches: true,
     }
-    .build(prompt)?;
+    .build(&Prompt::search(pulse, &view.index, prompt)?)?;
     packet.warnings.extend(out_of_date);
     packet.warnings.extend(view.problem.map(|problem| problem.error().to_string()));
     Ok(packet)

@@ -135,6 +135,8 @@ impl Refresher<'_> {
         current.indexer().update_history(false);
         pulse_graph::refresh(current.project())?;
         broken_uses::update(&current)?;
+        // A search works either way, and an update reports what is wrong with the index.
+        let _ = pulse_index::merge_segments(&current.indexer().folder());
         // Indexing text is more urgent, so embedding stops for a new request and resumes after it.
         let request = self.marker_file("requested");
         let stop_if_requested = |_, _| match request.exists() {

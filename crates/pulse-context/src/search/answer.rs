@@ -22,18 +22,18 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `mode` is what to report if the search is ranked.
+    /// `query` is `text`, parsed. `mode` is what to report if the search is ranked.
     pub(crate) fn run(
         &self,
         text: &str,
-        stopwords: &[String],
+        query: &Query,
         mode: Mode,
         warnings: Vec<String>,
     ) -> Result<SearchResults> {
         let mut found = SearchResults { mode, results: Vec::new(), total: None, warnings };
         match self.request.pattern(text)? {
             Some(pattern) => self.list_all(&pattern, &mut found)?,
-            None => self.rank(&Query::new(text, stopwords), &mut found)?,
+            None => self.rank(query, &mut found)?,
         }
         if found.results.is_empty() && self.request.is_filtered() {
             let note =

@@ -6,7 +6,7 @@ mod request;
 use std::path::Path;
 
 use pulse_base::Result;
-use pulse_index::SearchOptions;
+use pulse_index::{Query, SearchOptions};
 use pulse_store::knowledge::Effort;
 use pulse_store::{Node, Record, RepoPath};
 use schemars::JsonSchema;
@@ -52,14 +52,21 @@ pub(crate) fn search(pulse: &Pulse, text: &str, request: &SearchRequest) -> Resu
             Err(cause) => warnings.push(cause.to_string()),
         }
     }
+    let query = Query::new(text, &pulse.settings().stopwords);
     let (index, published) = match pulse.covers_org {
-        true => org::add_candidates(pulse, view.index, text, (request, &options), &mut warnings)?,
+        true => org::add_candidates(
+            pulse,
+            view.index,
+            (text, &query),
+            (request, &options),
+            &mut warnings,
+        )?,
         false => (view.index, org::Published::default()),
     };
     let record =
         |id: &str| published.record(id).or_else(|| deliverable_record(pulse, id, Effort::Thorough));
     let search = Search { index: &index, request, options, record: &record };
-    let mut found = search.run(text, &pulse.settings().stopwords, mode, warnings)?;
+    let mut found = search.run(text, &query, mode, warnings)?;
     found.results.iter_mut().for_each(|hit| published.mark(hit));
     Ok(found)
 }

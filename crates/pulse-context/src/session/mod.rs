@@ -7,6 +7,7 @@ mod list;
 mod log;
 mod working_set;
 
+use std::cell::OnceCell;
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -19,8 +20,9 @@ use pulse_sessions::steps::{self, Step};
 pub(crate) use self::ledger::popularity;
 use self::ledger::{Ledger, Update};
 pub use self::list::{SessionState, SessionSummary, refuse_if_live, sessions};
+use crate::concurrency::at_once;
 use crate::conversation::{Conversation, WorkingSet};
-use crate::packet::{PacketBuilder, certain};
+use crate::packet::{PacketBuilder, Prompt, certain};
 use crate::search::check_text;
 use crate::text::{Budget, Delivered, Entry, Mark, render};
 use crate::{Omission, OnProgress, Packet, Pulse, map};
@@ -198,15 +200,17 @@ impl Session<'_> {
         cap: Budget,
     ) -> Result<Outcome> {
         let started = Instant::now();
-        let ledger = Ledger::open(self.pulse, &self.key)?;
-        let view = self.pulse.indexer().view()?;
-        let (working_set, popularity) = (ledger.working_set(), ledger.popularity());
-        let mut conversation = Conversation { working_set, popularity, ..Conversation::default() };
-        conversation.catch_up(self.pulse, recent);
-        let delivered = ledger.delivered();
+        let view = OnceCell::new();
+        let search = || -> Result<_> {
+            let opened = self.pulse.indexer().view()?;
+            let view = view.get_or_init(|| opened);
+            Ok((view, Prompt::search(self.pulse, &view.index, prompt)?))
+        };
+        let (recalled, searched) = at_once(|| self.recall(recent), search)?;
+        let ((ledger, conversation, delivered), (view, searched)) = (recalled?, searched?);
         let packet = PacketBuilder {
             pulse: &self.as_reader(),
-            view: &view,
+            view,
             conversation: &conversation,
             broken_uses: &broken_uses::entries(self.pulse, &self.key, &delivered),
             is_for_subagent: self.key.subagent.is_some(),
@@ -214,24 +218,35 @@ impl Session<'_> {
             budget: self.budget(cap),
             lists_weak_matches: self.is_logged(),
         }
-        .build(prompt)?;
+        .build(&searched)?;
 
         let logged = self.log_packet(Occasion::Prompt, Some(prompt), &packet, started);
         let noted = ledger.write(&Update::of(&packet)).and(logged);
         let refresher = self.pulse.refresher();
         let saw_stale = packet.omitted.iter().any(|omitted| omitted.reason == Omission::Stale);
         let refreshed =
-            if saw_stale || refresher.may_be_stale(&view) { refresher.request() } else { Ok(()) };
-        Ok((packet, noted.and(refreshed).err().or_else(|| refresher.persistent_fault(&view))))
+            if saw_stale || refresher.may_be_stale(view) { refresher.request() } else { Ok(()) };
+        Ok((packet, noted.and(refreshed).err().or_else(|| refresher.persistent_fault(view))))
+    }
+
+    /// What the conversation has used and been sent.
+    fn recall(&self, recent: &[Step]) -> Result<(Ledger<'_>, Conversation, Delivered)> {
+        let ledger = Ledger::open(self.pulse, &self.key)?;
+        let (working_set, popularity) = (ledger.working_set(), ledger.popularity());
+        let mut conversation = Conversation { working_set, popularity, ..Conversation::default() };
+        conversation.catch_up(self.pulse, recent);
+        let delivered = ledger.delivered();
+        Ok((ledger, conversation, delivered))
     }
 
     /// The subagent has no id yet and starts with nothing, so nothing is recorded as delivered.
     pub(crate) fn packet_for_subagent(&self, task: &str, cap: Budget) -> Result<Outcome> {
         let started = Instant::now();
         let popularity = Ledger::open(self.pulse, &self.key)?.popularity();
+        let view = self.pulse.indexer().view()?;
         let packet = PacketBuilder {
             pulse: self.pulse,
-            view: &self.pulse.indexer().view()?,
+            view: &view,
             conversation: &Conversation { popularity, ..Conversation::default() },
             broken_uses: &[],
             is_for_subagent: true,
@@ -239,7 +254,7 @@ impl Session<'_> {
             budget: self.budget(cap),
             lists_weak_matches: self.is_logged(),
         }
-        .build(task)?;
+        .build(&Prompt::search(self.pulse, &view.index, task)?)?;
         let fault = self.log_packet(Occasion::Subagent, Some(task), &packet, started).err();
         Ok((packet, fault))
     }

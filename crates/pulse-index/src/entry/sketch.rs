@@ -22,7 +22,8 @@ pub(super) fn of(text: &str) -> Vec<u32> {
     for line in text.lines().map(str::trim_ascii_start) {
         if line.len() >= MIN_LETTERS && !BOILERPLATE.iter().any(|start| line.starts_with(start)) {
             letters.clear();
-            letters.extend(line.bytes().filter(u8::is_ascii_alphanumeric));
+            letters.extend(line.as_bytes());
+            letters.retain(u8::is_ascii_alphanumeric);
             hashes.extend((letters.len() >= MIN_LETTERS).then(|| content_hash(&letters) as u32));
         }
     }

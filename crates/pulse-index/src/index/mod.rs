@@ -8,6 +8,7 @@ mod text;
 mod view;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use pulse_base::Result;
@@ -20,8 +21,8 @@ use tantivy::columnar::Column;
 
 pub use self::exact::{ExactMatches, MatchingLine};
 pub use self::lookup::{IndexedFile, SkippedFile};
-pub use self::remote::Collection;
 pub(crate) use self::remote::Unfetched;
+pub use self::remote::{Collection, TextSize};
 pub use self::text::FileText;
 pub(crate) use self::view::{Doc, View, VisibleDoc};
 use crate::entry::Record;
@@ -29,7 +30,7 @@ use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::generation::{self, Generation};
 use crate::storage::{CHECKED, Layout, NOTES_CHECKED, damaged};
 use crate::update::build_in_memory;
-use crate::{Document, Note};
+use crate::{Document, History, Note};
 
 /// A writer may delete a generation while it is being opened. The next one exists by then, so a
 /// retry needs no delay.
@@ -45,7 +46,8 @@ pub struct Index {
     checked_at: SystemTime,
     notes_checked_at: SystemTime,
     /// `None` for an index in memory.
-    pub(crate) folder: Option<PathBuf>,
+    folder: Option<PathBuf>,
+    history: OnceLock<Option<History>>,
     pub(crate) unfetched: Unfetched,
 }
 
@@ -168,6 +170,11 @@ impl Index {
         statistics.collect()
     }
 
+    /// Opened when it is first needed.
+    pub(crate) fn history(&self) -> Option<&History> {
+        self.history.get_or_init(|| History::open(self.folder.as_ref()?)).as_ref()
+    }
+
     pub fn knowledge_count(&self) -> usize {
         let all: usize = self.catalogs.iter().map(|catalog| catalog.header.notes.len()).sum();
         all - self.outdated.len()
@@ -187,7 +194,7 @@ impl Index {
     }
 
     fn empty() -> Self {
-        let (catalogs, segments, outdated, folder, unfetched) = Default::default();
+        let (catalogs, segments, outdated, folder, history, unfetched) = Default::default();
         let now = SystemTime::now();
         Self {
             catalogs,
@@ -196,6 +203,7 @@ impl Index {
             checked_at: now,
             notes_checked_at: now,
             folder,
+            history,
             unfetched,
         }
     }

@@ -16,10 +16,22 @@ use crate::{Note, ParsedFile};
 #[derive(Debug, Clone, Default)]
 pub struct Collection {
     pub files: u32,
-    /// How many terms their texts have in all.
-    pub terms: u64,
+    pub size: TextSize,
     /// For each term, the files that have it in their text, path, names and declared names.
     pub doc_freqs: FxHashMap<String, [u32; 4]>,
+}
+
+/// The size of many texts together, in the unit that their holder knows.
+#[derive(Debug, Clone, Copy)]
+pub enum TextSize {
+    Bytes(u64),
+    Terms(u64),
+}
+
+impl Default for TextSize {
+    fn default() -> Self {
+        Self::Bytes(0)
+    }
 }
 
 /// The part of a [`Collection`] that was not fetched.
@@ -57,10 +69,13 @@ impl Index {
             }
         }
         let bytes: u64 = files.iter().map(|(.., file)| file.text.len() as u64).sum();
-        let bytes_per_term = bytes as f64 / terms.max(1) as f64;
+        let all_bytes = match collection.size {
+            TextSize::Bytes(all) => all,
+            TextSize::Terms(all) => (all as f64 * bytes as f64 / terms.max(1) as f64) as u64,
+        };
         self.unfetched = Unfetched {
             files: collection.files.saturating_sub((files.len() + notes.len()) as u32),
-            bytes: (collection.terms.saturating_sub(terms) as f64 * bytes_per_term) as u64,
+            bytes: all_bytes.saturating_sub(bytes),
             doc_freqs: collection.doc_freqs,
         };
         self.with(catalog, segments)

@@ -17,12 +17,15 @@ use crate::storage::schema::{self, Span};
 use crate::walk::LARGE_FILE_BYTES;
 use crate::{Kind, Passage, Viewpoint};
 
+/// Reading them all at once would touch fresh memory, which is slow in a new process.
+const SLOTS_PER_BLOCK: usize = 256;
+
 /// A document's number among those of all the segments.
 pub(crate) type Doc = u32;
 
 pub(crate) struct View<'a> {
     pub(crate) index: &'a Index,
-    viewpoint: &'a Viewpoint,
+    viewpoint: Viewpoint,
     /// The slots whose visibility here is the opposite of that in the main checkouts.
     differences: FxHashSet<Slot>,
 }
@@ -38,20 +41,24 @@ pub(crate) struct VisibleDoc<'a> {
 }
 
 impl<'a> View<'a> {
-    pub(crate) fn new(index: &'a Index, viewpoint: &'a Viewpoint) -> Self {
+    pub(crate) fn new(index: &'a Index, viewpoint: &Viewpoint) -> Self {
         let catalog = &index.catalogs[0];
         let checkouts = viewpoint.checkouts.iter().filter_map(|it| catalog.checkout(&it.0, &it.1));
         let slots = checkouts.flat_map(|checkout| catalog.slots(&checkout.differences));
-        Self { index, viewpoint, differences: slots.chain(index.outdated.clone()).collect() }
+        let differences = slots.chain(index.outdated.clone()).collect();
+        Self { index, viewpoint: viewpoint.clone(), differences }
     }
 
     pub(crate) fn all(&self) -> impl Iterator<Item = VisibleDoc<'a>> {
         self.index.segments.iter().flat_map(move |segment| {
-            let mut slots = vec![0; segment.reader.max_doc() as usize];
-            segment.slots.values.get_range(0, &mut slots);
-            (0..)
-                .zip(slots)
-                .filter_map(move |(doc, slot)| self.if_visible(segment, doc, slot as Slot))
+            let end = segment.reader.max_doc();
+            (0..end).step_by(SLOTS_PER_BLOCK).flat_map(move |first| {
+                let mut slots = [0; SLOTS_PER_BLOCK];
+                let count = SLOTS_PER_BLOCK.min((end - first) as usize);
+                segment.slots.values.get_range(first.into(), &mut slots[..count]);
+                let docs = (first..end).zip(slots);
+                docs.filter_map(move |(doc, slot)| self.if_visible(segment, doc, slot as Slot))
+            })
         })
     }
 
@@ -89,7 +96,7 @@ impl<'a> View<'a> {
     }
 
     /// The root of the checkout in which to open the file.
-    pub(crate) fn root_of(&self, visible: &VisibleDoc<'a>) -> Option<&'a Path> {
+    pub(crate) fn root_of(&self, visible: &VisibleDoc<'a>) -> Option<&Path> {
         let repo = visible.catalog.repo(visible.row).filter(|_| visible.kind != Kind::Knowledge)?;
         self.viewpoint.root_of(&repo.name).or(repo.checkouts.first()?.root.as_deref())
     }

@@ -159,5 +159,5 @@ fn is_layout_folder(name: &str) -> bool {
 }
 
 fn is_listed(name: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == name)
+    list.split_ascii_whitespace().any(|listed| listed == name)
 }

@@ -54,6 +54,19 @@ impl WeightedQuery<'_> {
         counted.map(|(weighted, _)| weighted.weight).sum()
     }
 
+    /// BM25 of each of the candidate's chunks.
+    pub(crate) fn score_chunks(&self, candidate: &Candidate) -> Vec<f32> {
+        let mut scores = vec![0.0; candidate.spans.len()];
+        for (weighted, found) in self.found_in(candidate) {
+            for (chunk, count) in candidate.by_chunk(&found.in_text) {
+                let length = f32::from(candidate.spans[chunk].bytes) / self.chunk_bytes;
+                scores[chunk] +=
+                    weighted.weight * bm25::saturation(count as f32, length, bm25::CHUNK);
+            }
+        }
+        scores
+    }
+
     /// The total weight of the terms that were written as words. Never 0.
     pub(crate) fn weight_of_words(&self) -> f32 {
         self.words().map(|weighted| weighted.weight).sum::<f32>().max(f32::EPSILON)
@@ -161,6 +174,8 @@ pub(crate) struct Candidate<'a> {
     pub(crate) votes: f32,
     /// One entry for each of the query's terms.
     pub(crate) terms: Vec<Occurrences>,
+    /// One for each span.
+    pub(crate) chunk_scores: Vec<f32>,
     /// If the prompt names this file: the line given, and the probability that this file is meant.
     pub(crate) named: Option<(Option<u32>, f32)>,
     /// The index of its summary nearest to the query, and their cosine.
@@ -192,13 +207,22 @@ impl Candidate<'_> {
 
     /// Each chunk that has some of the sorted `lines`, and how many.
     pub(crate) fn by_chunk(&self, mut lines: &[u32]) -> impl Iterator<Item = (usize, usize)> {
+        let mut chunk = 0;
         std::iter::from_fn(move || {
-            let chunk = self.chunk_at(*lines.first()?);
-            let end = self.spans.get(chunk + 1).map_or(u32::MAX, |next| next.first_line);
+            let first = *lines.first()?;
+            while chunk + 1 < self.spans.len() && self.end_of(chunk) <= first {
+                chunk += 1;
+            }
+            let end = self.end_of(chunk);
             let count = lines.iter().take_while(|&&line| line < end).count().max(1);
             lines = &lines[count..];
             Some((chunk, count))
         })
+    }
+
+    /// The line after the chunk's last.
+    pub(crate) fn end_of(&self, chunk: usize) -> u32 {
+        self.spans.get(chunk + 1).map_or(u32::MAX, |next| next.first_line)
     }
 
     pub(crate) fn chunk_at(&self, line: u32) -> usize {

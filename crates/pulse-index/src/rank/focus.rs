@@ -19,17 +19,16 @@ pub(super) fn best(query: &WeightedQuery, candidate: &Candidate, max_count: usiz
         let line = number.saturating_sub(1);
         return vec![Focus { chunk: candidate.chunk_at(line), line }];
     }
-    let mut scores = signals::chunks(query, candidate);
+    let mut scores = candidate.chunk_scores.clone();
     // Where a name is declared says more than where it is used.
     for (weighted, found) in query.found_in(candidate) {
         for lines in [&found.in_names, &found.declared] {
             candidate.by_chunk(lines).for_each(|(chunk, _)| scores[chunk] += weighted.weight);
         }
     }
-    let mut chunks: Vec<_> = (0..scores.len()).filter(|&chunk| scores[chunk] > 0.0).collect();
+    let floor = scores.iter().fold(f32::MIN_POSITIVE, |floor, score| floor.max(score * RUNNER_UP));
+    let mut chunks: Vec<_> = (0..scores.len()).filter(|&chunk| scores[chunk] >= floor).collect();
     chunks.sort_by(|&a, &b| scores[b].total_cmp(&scores[a]));
-    let floor = chunks.first().map_or(0.0, |&best| scores[best] * RUNNER_UP);
-    chunks.retain(|&chunk| scores[chunk] >= floor);
     if chunks.is_empty() {
         chunks.push(candidate.near.map_or(0, |(summary, _)| summary.min(scores.len() - 1)));
     }
@@ -41,10 +40,12 @@ pub(super) fn best(query: &WeightedQuery, candidate: &Candidate, max_count: usiz
 }
 
 fn best_line_of(query: &WeightedQuery, candidate: &Candidate, chunk: usize) -> u32 {
+    let start = chunk.checked_sub(1).map_or(0, |previous| candidate.end_of(previous));
+    let bounds = [start, candidate.end_of(chunk)];
     let terms = query.found_in(candidate).flat_map(|(weighted, found)| {
         [&found.in_text, &found.in_names, &found.declared].map(|lines| {
-            let start_of = |chunk| lines.partition_point(|&line| candidate.chunk_at(line) < chunk);
-            (weighted.weight, &lines[start_of(chunk)..start_of(chunk + 1)])
+            let [start, end] = bounds.map(|bound| lines.partition_point(|&line| line < bound));
+            (weighted.weight, &lines[start..end])
         })
     });
     best_line(terms).map_or(candidate.spans[chunk].first_line, |(line, _)| line)

@@ -11,7 +11,7 @@ use crate::{Kind, SearchOptions};
 
 /// One candidate for each of the shortlist's files, in the same order.
 pub(super) fn collect<'a>(
-    shortlist: &Shortlist<'a>,
+    shortlist: &Shortlist<'a, '_>,
     options: &SearchOptions,
 ) -> Result<Vec<Candidate<'a>>> {
     // Invalid patterns were already rejected when the setting was saved.
@@ -30,6 +30,7 @@ pub(super) fn collect<'a>(
         terms: vec![Occurrences::default(); shortlist.weighted_query.terms.len()],
         sketch: visible.sketch(),
         votes: shortlist.votes.get(&key(visible)).copied().unwrap_or_default(),
+        chunk_scores: Vec::new(),
         named: None,
         near: shortlist.near.iter().find(|it| it.0 == visible.doc).map(|it| (it.1, it.2)),
     };
@@ -50,6 +51,9 @@ pub(super) fn collect<'a>(
         }
     }
 
+    for candidate in &mut candidates {
+        candidate.chunk_scores = shortlist.weighted_query.score_chunks(candidate);
+    }
     for named in &shortlist.named {
         for position in named.docs.iter().filter_map(|doc| docs.binary_search(doc).ok()) {
             candidates[position].named = Some((named.line, 1.0 / named.docs.len() as f32));

@@ -34,30 +34,33 @@ pub struct Scored<'a> {
     pub named: f32,
 }
 
+/// The matches for a query, best first. Reading one costs more than scoring it, so none is read yet.
+pub struct Ranking<'a> {
+    pub scored: Vec<Scored<'a>>,
+    ranked: Vec<Ranked>,
+    files: Vec<VisibleDoc<'a>>,
+    view: View<'a>,
+}
+
 impl Index {
     /// The best matches first. Equal scores are ordered by repository and path.
     pub fn search(&self, query: &Query, options: &SearchOptions) -> Result<Vec<Match>> {
-        self.search_choosing(query, options, |scored| (0..scored.len()).collect())
+        let ranking = self.rank(query, options)?;
+        (0..ranking.scored.len()).map(|position| ranking.read(position)).collect()
     }
 
-    /// Like [`Self::search`], but reads only the matches whose positions `choose` returns, in that
-    /// order. Reading a match costs more than scoring it.
-    pub fn search_choosing(
-        &self,
-        query: &Query,
-        options: &SearchOptions,
-        choose: impl FnOnce(&[Scored]) -> Vec<usize>,
-    ) -> Result<Vec<Match>> {
+    pub fn rank(&self, query: &Query, options: &SearchOptions) -> Result<Ranking<'_>> {
         let view = View::new(self, &options.viewpoint);
         let shortlist = shortlist::build(&view, query, options)?;
         let candidates = features::collect(&shortlist, options)?;
         let ranked = rank::rank(&shortlist.weighted_query, &candidates, options);
 
         let scored = |ranked: &Ranked| {
-            let candidate = &candidates[ranked.candidate];
+            let (candidate, file) =
+                (&candidates[ranked.candidate], shortlist.files[ranked.candidate]);
             Scored {
-                repo: candidate.repo,
-                path: candidate.path,
+                repo: file.repo(),
+                path: file.path(),
                 kind: candidate.kind,
                 role: candidate.role,
                 bytes: candidate.length,
@@ -67,31 +70,32 @@ impl Index {
                 named: candidate.named.map_or(0.0, |(_, share)| share),
             }
         };
-        let chosen = choose(&ranked.iter().map(scored).collect::<Vec<_>>());
-
-        chosen.into_iter().map(|at| to_match(&view, &shortlist.files, ranked[at].clone())).collect()
+        let scored = ranked.iter().map(scored).collect();
+        Ok(Ranking { scored, ranked, files: shortlist.files, view })
     }
 }
 
-fn to_match<'a>(view: &View<'a>, files: &[VisibleDoc<'a>], ranked: Ranked) -> Result<Match> {
-    let Ranked { candidate, focus, mut score, is_relevant, copies, .. } = ranked;
-    let visible = &files[candidate];
-    let (page, chunk) = visible.chunk(focus.chunk)?;
-    // A note's body starts on the line after its heading.
-    let line = focus.line + u32::from(visible.kind != Kind::Knowledge);
-    let line = line.clamp(chunk.lines.start, chunk.lines.end);
-    score.parts.sort_by(|a, b| b.amount.abs().total_cmp(&a.amount.abs()));
-    Ok(Match {
-        passage: view.passage(visible, &page, &chunk)?,
-        line,
-        focus: page.focus(&chunk, line),
-        title: chunk.title_at(line).cloned(),
-        score: score.total,
-        signals: score.parts,
-        is_relevant,
-        copies: copies
-            .iter()
-            .map(|&copy| RepoPath::new(files[copy].path()))
-            .collect::<Result<_>>()?,
-    })
+impl Ranking<'_> {
+    /// The match at `position` in [`Self::scored`].
+    pub fn read(&self, position: usize) -> Result<Match> {
+        let Ranked { candidate, focus, mut score, is_relevant, copies, .. } =
+            self.ranked[position].clone();
+        let visible = &self.files[candidate];
+        let (page, chunk) = visible.chunk(focus.chunk)?;
+        // A note's body starts on the line after its heading.
+        let line = focus.line + u32::from(visible.kind != Kind::Knowledge);
+        let line = line.clamp(chunk.lines.start, chunk.lines.end);
+        score.parts.sort_by(|a, b| b.amount.abs().total_cmp(&a.amount.abs()));
+        let copies = copies.iter().map(|&copy| RepoPath::new(self.files[copy].path()));
+        Ok(Match {
+            passage: self.view.passage(visible, &page, &chunk)?,
+            line,
+            focus: page.focus(&chunk, line),
+            title: chunk.title_at(line).cloned(),
+            score: score.total,
+            signals: score.parts,
+            is_relevant,
+            copies: copies.collect::<Result<_>>()?,
+        })
+    }
 }

@@ -1,5 +1,6 @@
 //! The first pass: selects the query's terms, and shortlists the best-scoring files.
 
+use itertools::Itertools;
 use pulse_base::Result;
 use pulse_syntax::output::Frame;
 use rustc_hash::FxHashMap;
@@ -10,7 +11,7 @@ use crate::index::{Doc, Unfetched, View, VisibleDoc};
 use crate::query::Term;
 use crate::rank::{self, DocFrequencies, WeightedQuery, WeightedTerm, bm25};
 use crate::storage::schema::{self, DECLARED, NAMES, PATH, TEXT};
-use crate::{History, Kind, Query, SearchOptions};
+use crate::{Kind, Query, Role, SearchOptions};
 
 const MAX_TERMS: usize = 48;
 const MAX_FILES: usize = 64;
@@ -23,8 +24,8 @@ const MAX_VOTED_FILES: usize = 8;
 /// A mention that matches more files than this, such as `index.js`, shortlists none of them.
 const MAX_FILES_PER_MENTION: usize = 4;
 
-pub(super) struct Shortlist<'a> {
-    pub(super) weighted_query: WeightedQuery<'a>,
+pub(super) struct Shortlist<'a, 'q> {
+    pub(super) weighted_query: WeightedQuery<'q>,
     /// Sorted by document number.
     pub(super) files: Vec<VisibleDoc<'a>>,
     /// For each field, the postings of each of the query's terms.
@@ -42,21 +43,24 @@ pub(super) struct MentionedFiles {
     pub(super) line: Option<u32>,
 }
 
+/// For each field, the searched documents that have a term, and how often.
+type Found = [Vec<(Doc, u32)>; 4];
+
 /// The first pass's state for one document.
 #[derive(Clone, Copy, Default)]
 struct Accumulator {
     /// 0 for a document that is not searched.
     length: f32,
-    prior: f32,
     score: f32,
+    role: Role,
     is_note: bool,
 }
 
-pub(super) fn build<'a>(
+pub(super) fn build<'a, 'q>(
     view: &View<'a>,
-    query: &'a Query,
+    query: &'q Query,
     options: &SearchOptions,
-) -> Result<Shortlist<'a>> {
+) -> Result<Shortlist<'a, 'q>> {
     let (mut accumulators, mut weighted_query) = collection_stats(view, query, options);
     let unfetched = &view.index.unfetched;
     let text = Dictionary::of(view.index, TEXT)?;
@@ -69,24 +73,32 @@ pub(super) fn build<'a>(
         Ok((dictionary, postings))
     });
     let fields = [(text, in_text), path?, names?, declared?];
+    // Reused, since touching fresh memory costs a hook more than reading the postings.
+    let mut found = Found::default();
     for (position, term) in terms.into_iter().enumerate() {
+        for ((dictionary, postings), found) in fields.iter().zip(&mut found) {
+            found.clear();
+            dictionary.scan(&postings[position], |doc, count| {
+                found.extend((accumulators[doc as usize].length > 0.0).then_some((doc, count)));
+            })?;
+        }
         let weighted = score_term(
             term,
-            fields.each_ref().map(|(field, all)| (field, &all[position])),
+            &found,
             &mut accumulators,
             &weighted_query,
             unfetched.doc_freqs(&term.text),
-        )?;
+        );
         weighted_query.terms.push(weighted);
     }
     weighted_query.group_terms();
 
     let near = near(view, options, &accumulators)?;
-    let mut docs = best(view, &accumulators, false, MAX_FILES.max(options.limit.saturating_mul(2)));
-    docs.extend(best(view, &accumulators, true, MAX_NOTES.max(options.limit)));
-    let history = view.index.folder.as_deref().and_then(History::open);
+    let mut docs =
+        best(view, query, &accumulators, false, MAX_FILES.max(options.limit.saturating_mul(2)));
+    docs.extend(best(view, query, &accumulators, true, MAX_NOTES.max(options.limit)));
     let terms: Vec<_> = weighted_query.terms.iter().map(|weighted| weighted.term).collect();
-    let votes = history.and_then(|it| it.votes(&terms).ok()).unwrap_or_default();
+    let votes = view.index.history().and_then(|it| it.votes(&terms).ok()).unwrap_or_default();
     docs.extend(most_voted(view, &votes)?);
     let named = named(view, query)?;
     docs.extend(
@@ -123,11 +135,10 @@ fn collection_stats<'a>(
 ) -> (Vec<Accumulator>, WeightedQuery<'a>) {
     let mut accumulators = vec![Accumulator::default(); view.index.doc_count() as usize];
     let (mut files, mut bytes, mut chunks) = (0, 0, 0);
-    let priors = rank::role_factors(&query.intent);
     view.all().filter(options.selector()).for_each(|visible| {
-        let (length, prior) = (visible.row.length as f32, priors[visible.row.role() as usize]);
+        let (length, role) = (visible.row.length as f32, visible.row.role());
         accumulators[visible.doc as usize] =
-            Accumulator { length, prior, score: 0.0, is_note: visible.kind == Kind::Knowledge };
+            Accumulator { length, score: 0.0, role, is_note: visible.kind == Kind::Knowledge };
         (files, bytes, chunks) = (
             files + 1,
             bytes + u64::from(visible.row.length),
@@ -176,22 +187,15 @@ fn select_terms<'a>(
 /// Adds one term's share to the score of each file that has it.
 fn score_term<'a>(
     term: &'a Term,
-    [text, path, names, declared]: [(&Dictionary, &Postings); 4],
+    [text, path, names, declared]: &Found,
     accumulators: &mut [Accumulator],
     weighted_query: &WeightedQuery,
     unfetched: [u32; 4],
-) -> Result<WeightedTerm<'a>> {
-    let searched = |(dictionary, postings): (&Dictionary, &Postings)| -> Result<Vec<(usize, u32)>> {
-        let mut found = Vec::with_capacity(postings.len() as usize);
-        dictionary.scan(postings, |doc, count| {
-            found
-                .extend((accumulators[doc as usize].length > 0.0).then_some((doc as usize, count)));
-        })?;
-        Ok(found)
-    };
-    let [text, path, names, declared] =
-        [searched(text)?, searched(path)?, searched(names)?, searched(declared)?];
-    let primary = text.iter().filter(|(doc, _)| accumulators[*doc].prior >= 1.0).count() as u32;
+) -> WeightedTerm<'a> {
+    let priors = rank::role_factors(&weighted_query.parsed.intent);
+    let is_primary =
+        |(doc, _): &&(Doc, u32)| priors[accumulators[*doc as usize].role as usize] >= 1.0;
+    let primary = text.iter().filter(is_primary).count() as u32;
     let doc_freqs = DocFrequencies {
         text: text.len() as u32 + unfetched[0],
         // The roles of unfetched files are not known, so the same share of them is assumed.
@@ -202,8 +206,8 @@ fn score_term<'a>(
         declared: declared.len() as u32 + unfetched[3],
     };
     let weighted = WeightedTerm::new(term, doc_freqs, weighted_query.files);
-    for (doc, count) in text {
-        let accumulator = &mut accumulators[doc];
+    for &(doc, count) in text {
+        let accumulator = &mut accumulators[doc as usize];
         accumulator.score += weighted.weight
             * bm25::saturation(
                 count as f32,
@@ -212,27 +216,30 @@ fn score_term<'a>(
             );
     }
     for (found, share) in [(path, 2.0), (names, 0.6), (declared, 0.6)] {
-        found.into_iter().for_each(|(doc, _)| accumulators[doc].score += weighted.weight * share);
+        for &(doc, _) in found {
+            accumulators[doc as usize].score += weighted.weight * share;
+        }
     }
-    Ok(weighted)
+    weighted
 }
 
 /// The `max_count` highest-scoring knowledge records if `notes` is set, or else files.
-fn best(view: &View, accumulators: &[Accumulator], notes: bool, max_count: usize) -> Vec<Doc> {
-    let matching = (0..)
-        .zip(accumulators)
-        .filter(|(_, accumulator)| accumulator.score > 0.0 && accumulator.is_note == notes);
-    let mut scored: Vec<(Doc, f32)> =
-        matching.map(|(doc, accumulator)| (doc, accumulator.score * accumulator.prior)).collect();
-    if scored.len() > max_count {
-        // Document numbers are arbitrary, so ties are broken by repository and path.
-        let name = |doc| view.at(doc).map(|visible| (visible.repo(), visible.path()));
-        scored.select_nth_unstable_by(max_count, |a, b| {
-            b.1.total_cmp(&a.1).then_with(|| name(a.0).cmp(&name(b.0)))
-        });
-        scored.truncate(max_count);
-    }
-    scored.into_iter().map(|(doc, _)| doc).collect()
+fn best(
+    view: &View,
+    query: &Query,
+    accumulators: &[Accumulator],
+    notes: bool,
+    max_count: usize,
+) -> Vec<Doc> {
+    let matching = (0..).zip(accumulators).filter(|(_, it)| it.score > 0.0 && it.is_note == notes);
+    // Document numbers are arbitrary, so ties are broken by repository and path.
+    let name = |doc| view.at(doc).map(|visible| (visible.repo(), visible.path()));
+    let best_first = |a: &(Doc, f32), b: &(Doc, f32)| {
+        b.1.total_cmp(&a.1).then_with(|| name(a.0).cmp(&name(b.0)))
+    };
+    let priors = rank::role_factors(&query.intent);
+    let scored = matching.map(|(doc, it)| (doc, it.score * priors[it.role as usize]));
+    scored.k_smallest_relaxed_by(max_count, best_first).map(|(doc, _)| doc).collect()
 }
 
 fn named(view: &View, query: &Query) -> Result<Vec<MentionedFiles>> {

@@ -7,12 +7,15 @@ use pulse_base::{Explain, Result};
 use tantivy::indexer::{IndexWriterOptions, NoMergePolicy};
 use tantivy::{IndexWriter, SegmentMeta, Term};
 
+use super::compact::{Occasion, merge, merges};
+use super::fail_point;
 use super::segments::WRITING;
-use super::{compact, fail_point};
 use crate::storage::catalog::{Catalog, Slot};
 use crate::storage::directory::SharedDirectory;
 use crate::storage::generation::Generation;
 use crate::storage::{Layout, schema};
+
+const COMPACTING: &str = "compact the index";
 
 /// The tantivy index that an update writes to.
 pub(super) struct Destination {
@@ -66,10 +69,17 @@ impl Destination {
 
         // The generation is visible by now, so what follows can only fail to save space.
         remove_catalogs_but(&name, &self.folder);
-        if let Err(error) = compact::compact(writer, is_fresh).cannot("compact the index") {
-            warnings.push(error.to_string());
-        }
+        let occasion = if is_fresh { Occasion::FirstBuild } else { Occasion::Update };
+        let merged = merges(&self.index, occasion).and_then(|groups| merge(writer, &groups));
+        warnings.extend(merged.cannot(COMPACTING).err().map(|error| error.to_string()));
         Ok(())
+    }
+
+    pub(super) fn compact_when_idle(&self) -> Result<()> {
+        match merges(&self.index, Occasion::Idle).cannot(COMPACTING)?.as_slice() {
+            [] => Ok(()),
+            groups => self.writer().and_then(|writer| merge(writer, groups)).cannot(COMPACTING),
+        }
     }
 
     /// Deletes a failed update's files, since a full disk is the likely cause.

@@ -1,6 +1,8 @@
 //! The merge policy: keeps segments few, since every hook opens each one, and drops deleted text.
 
-use tantivy::{IndexWriter, Segment, SegmentReader};
+use itertools::Itertools;
+use tantivy::index::SegmentId;
+use tantivy::{Index, IndexWriter, Segment, SegmentReader};
 
 /// A segment with this much text is merged only to drop deleted text.
 const FULL_SEGMENT_BYTES: u64 = 64 << 20;
@@ -38,17 +40,42 @@ impl Size {
     }
 }
 
-pub(super) fn compact(mut writer: IndexWriter, is_fresh: bool) -> tantivy::Result<()> {
-    let segments = writer.index().searchable_segments()?;
+/// When a compaction runs, which says how much time it may take.
+#[derive(Clone, Copy)]
+pub(super) enum Occasion {
+    FirstBuild,
+    Update,
+    /// Nobody is waiting.
+    Idle,
+}
+
+/// The groups of segments to merge.
+pub(super) fn merges(index: &Index, occasion: Occasion) -> tantivy::Result<Vec<Vec<SegmentId>>> {
+    let segments = index.searchable_segments()?;
     let sizes: Vec<_> = segments.iter().map(Size::of).collect::<Result<_, _>>()?;
     let ids: Vec<_> = segments.into_iter().map(|segment| segment.id()).collect();
-    let groups = plan(&sizes, if is_fresh { MAX_FRESH_SEGMENTS } else { MAX_SEGMENTS });
-    let ids_of = |group: &[usize]| group.iter().map(|&position| ids[position]).collect::<Vec<_>>();
-    let merges: Vec<_> = groups.iter().map(|group| writer.merge(&ids_of(group))).collect();
+    let groups = match occasion {
+        Occasion::FirstBuild => plan(&sizes, MAX_FRESH_SEGMENTS),
+        Occasion::Update => plan(&sizes, MAX_SEGMENTS),
+        Occasion::Idle => Vec::from_iter(largest_pair(&sizes)),
+    };
+    Ok(groups.iter().map(|group| group.iter().map(|&position| ids[position]).collect()).collect())
+}
+
+pub(super) fn merge(mut writer: IndexWriter, groups: &[Vec<SegmentId>]) -> tantivy::Result<()> {
+    let merges: Vec<_> = groups.iter().map(|group| writer.merge(group)).collect();
     super::fail_point("index::merge").map_err(std::io::Error::other)?;
     merges.into_iter().try_for_each(|merge| merge.wait().map(drop))?;
     writer.garbage_collect_files().wait()?;
     writer.wait_merging_threads()
+}
+
+/// The two largest segments that are not full, if they are of like size, as a first build's are.
+fn largest_pair(sizes: &[Size]) -> Option<Vec<usize>> {
+    let live = |position: &usize| sizes[*position].live;
+    let small = (0..sizes.len()).filter(|it| live(it) < FULL_SEGMENT_BYTES);
+    let (first, second) = small.k_largest_by_key(2, live).collect_tuple()?;
+    (live(&first) <= live(&second) * MAX_SIZE_RATIO).then(|| vec![first, second])
 }
 
 /// The groups to merge, as indexes into `sizes`.
@@ -108,6 +135,12 @@ mod tests {
     #[test]
     fn the_segments_of_many_cores_merge_in_bounded_groups() {
         assert_eq!(plan(&live(&[60; 8]), 2), [[0, 1, 2, 3], [4, 5, 6, 7]]);
+    }
+
+    #[test]
+    fn idle_time_joins_a_first_builds_halves_and_leaves_small_updates_apart() {
+        assert_eq!(largest_pair(&live(&[300, 1, 20, 30])), Some(vec![3, 2]));
+        assert_eq!(largest_pair(&live(&[300, 1, 50])), None);
     }
 
     #[test]

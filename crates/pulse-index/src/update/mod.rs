@@ -33,6 +33,7 @@ use crate::storage::{CHECKED, Layout, NOTES_CHECKED};
 use crate::walk::Walker;
 use crate::{Note, Sources};
 
+const WRITE_LOCK: &str = "write.lock";
 const TRY_AGAIN: &str = "run `pulse index` again";
 
 /// Updates the index in `folder`, or builds it if it is missing, damaged or of another version.
@@ -45,7 +46,7 @@ pub fn update(
 ) -> Result<Outcome> {
     let started = SystemTime::now();
     let layout = Layout::of(folder);
-    let file = folder.join("write.lock");
+    let file = folder.join(WRITE_LOCK);
     let lock = if options.try_lock { Lock::try_acquire(file)? } else { Some(Lock::acquire(file)?) };
     let Some(_lock) = lock else { return Ok(Outcome::Busy) };
     layout.remove_obsolete();
@@ -89,6 +90,14 @@ pub fn update(
     }
     layout.mark_checked(NOTES_CHECKED, started)?;
     Ok(Outcome::Done(report))
+}
+
+/// Merges the segments that an update leaves apart to save time, since each one slows every hook.
+/// Does nothing while another process writes.
+pub fn merge_segments(folder: &Path) -> Result<()> {
+    let Some(_lock) = Lock::try_acquire(folder.join(WRITE_LOCK))? else { return Ok(()) };
+    let Some(current) = Layout::of(folder).current()? else { return Ok(()) };
+    Destination::after(Generation::open(&current)?, current).compact_when_idle()
 }
 
 /// The current generation and its folder, unless it is missing or damaged.

@@ -31,6 +31,11 @@ pub(crate) struct Terms {
 
 impl Terms {
     pub(crate) fn of(word: &str) -> Self {
+        Self::with(word, term)
+    }
+
+    /// `part_term` must agree with [`term`], and may remember its results.
+    fn with(word: &str, part_term: impl FnMut(&str) -> Option<String>) -> Self {
         if word.len() > MAX_WORD_BYTES || is_numeric_noise(word) {
             return Self::default();
         }
@@ -38,7 +43,8 @@ impl Terms {
             [] => Self::default(),
             [only] => Self { whole: term(only), parts: Vec::new() },
             several => {
-                let parts = several.iter().filter(|it| !is_number(it)).filter_map(|it| term(it));
+                let parts =
+                    several.iter().copied().filter(|it| !is_number(it)).filter_map(part_term);
                 Self { whole: term(&several.concat()), parts: parts.collect() }
             }
         }

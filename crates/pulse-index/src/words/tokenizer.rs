@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use tantivy::tokenizer::{Token, TokenStream, Tokenizer};
 
 use super::split::Words;
-use super::{MAX_WORD_BYTES, Terms, words};
+use super::{MAX_WORD_BYTES, Terms, term, words};
+use crate::ids::content_hash;
 
 /// Bounds the cache at a few megabytes a thread.
 const MAX_CACHED_WORDS: usize = 100_000;
@@ -14,7 +15,10 @@ const MAX_CACHED_WORDS: usize = 100_000;
 /// Code repeats its words, so each is split and stemmed only once.
 #[derive(Clone, Default)]
 pub(crate) struct LineTokenizer {
-    cached: FxHashMap<Box<str>, Range<u32>>,
+    /// By the word's hash, which saves fetching a stored word to compare with.
+    cached: FxHashMap<u64, Range<u32>>,
+    /// New identifiers are mostly made of old parts.
+    parts: FxHashMap<u64, Option<String>>,
     /// The terms of the cached words, each followed by a space.
     terms: String,
     token: Token,
@@ -22,20 +26,25 @@ pub(crate) struct LineTokenizer {
 
 impl LineTokenizer {
     fn terms_of(&mut self, word: &str) -> Range<u32> {
-        if let Some(known) = self.cached.get(word) {
+        let hash = content_hash(word.as_bytes());
+        if let Some(known) = self.cached.get(&hash) {
             return known.clone();
         }
         if self.cached.len() == MAX_CACHED_WORDS {
             self.cached.clear();
+            self.parts.clear();
             self.terms.clear();
         }
         let start = self.terms.len() as u32;
-        for term in Terms::of(word).all() {
+        let part_term = |part: &str| {
+            self.parts.entry(content_hash(part.as_bytes())).or_insert_with(|| term(part)).clone()
+        };
+        for term in Terms::with(word, part_term).all() {
             self.terms.push_str(&term);
             self.terms.push(' ');
         }
         let range = start..self.terms.len() as u32;
-        self.cached.insert(word.into(), range.clone());
+        self.cached.insert(hash, range.clone());
         range
     }
 }

@@ -1,10 +1,11 @@
 //! `pulse hook RUNTIME`: reads one event, prints at most one reply, and never fails.
 //!
-//! This file holds the error handling and the deadline. Whatever goes wrong, the agent continues
-//! without Pulse, the cause is logged for `doctor`, and a lasting fault is shown to the user once.
+//! This file holds the error handling. Whatever goes wrong, the agent continues without Pulse, the
+//! cause is logged for `doctor`, and a lasting fault is shown to the user once.
 
 mod answer;
 mod bare;
+mod deadline;
 mod event;
 pub(crate) mod faults;
 mod input;
@@ -13,28 +14,24 @@ mod tools;
 
 use std::ffi::OsString;
 use std::io::Read;
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
-use std::{panic, thread};
+use std::sync::{Arc, OnceLock};
 
-use pulse_base::{Code, Environment, Error, Explain, Result};
+use pulse_base::{Code, Environment, Error};
 use pulse_runtimes::EventKind;
 use pulse_store::Home;
 use pulse_syntax::Masked;
 
 pub use self::bare::BareCall;
+use self::deadline::Deadline;
 pub(crate) use self::event::PROBE;
 pub(crate) use self::input::{CommandResult, INTERRUPTED, Input, last_lines};
 use self::reply::Reply;
 use crate::Adapter;
 use crate::adapters::claude::duplicates::Origin;
 
-/// Far above a hook's cost, for cold disks and busy machines.
-const DEADLINE: Duration = Duration::from_secs(2);
-
 /// The hook's command line. Parsed by hand, because clap exits with status 2 on a mistake, and
 /// Claude Code reads that as "block this event".
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Arguments {
     runtime: String,
     home: Option<OsString>,
@@ -62,30 +59,40 @@ pub fn hook(
     let deadline = Deadline::starting_now(env);
     let arguments = Arguments::parse(arguments);
     let env = arguments.home.as_ref().map_or(env.clone(), |home| env.with_var("PULSE_HOME", home));
-    let input = deadline.run(move || Input::read(stdin));
-    let home = Home::locate(&env).ok()?;
-
-    let adapter = Adapter::named(&arguments.runtime)
-        .inspect_err(|error| faults::record(&home, &arguments.runtime, "", error))
-        .ok()?;
-    let (mut input, unread) = match input {
-        Ok(input) => (input, None),
-        Err(error) => (Input::default(), Some(error)),
+    let Some(unread) = Call::before_input(arguments, &env) else {
+        // An agent may take it for a failure if its event is not read.
+        let _ = deadline.run(move || Input::read(stdin));
+        return None;
     };
-    (adapter.protocol.normalise)(&mut input);
-    let call = Arc::new(Call { home, adapter, arguments, input });
-    let outcome = match unread.or_else(|| call.arguments.usage_error.clone()) {
-        Some(error) => Err(error),
-        None => {
-            let call = call.clone();
-            deadline.run(move || call.answer())
+    let (unread, read) = (Arc::new(unread), Arc::new(OnceLock::new()));
+    let outcome = deadline.run({
+        let (unread, read) = (unread.clone(), read.clone());
+        move || {
+            let input = Input::read(stdin)?;
+            let call = read.get_or_init(|| unread.with_input(input));
+            call.arguments.usage_error.clone().map_or_else(|| call.answer(), Err)
         }
-    };
+    });
+    let call = read.get().unwrap_or(&unread);
     let reply = outcome.unwrap_or_else(|error| call.fail(&error));
-    reply.render(adapter.protocol.reply_format, &call.input.hook_event_name)
+    reply.render(call.adapter.protocol.reply_format, &call.input.hook_event_name)
 }
 
 impl Call {
+    fn before_input(arguments: Arguments, env: &Environment) -> Option<Self> {
+        let home = Home::locate(env).ok()?;
+        let adapter = Adapter::named(&arguments.runtime)
+            .inspect_err(|error| faults::record(&home, &arguments.runtime, "", error))
+            .ok()?;
+        Some(Self { home, adapter, arguments, input: Input::default() })
+    }
+
+    fn with_input(&self, mut input: Input) -> Self {
+        (self.adapter.protocol.normalise)(&mut input);
+        let (home, arguments) = (self.home.clone(), self.arguments.clone());
+        Self { home, adapter: self.adapter, arguments, input }
+    }
+
     fn fail(&self, error: &Error) -> Reply {
         if self.input.hook_event_name == PROBE {
             return Reply { notice: Some(error.to_string()), ..Reply::default() };
@@ -145,41 +152,5 @@ impl Arguments {
             }
         }
         parsed
-    }
-}
-
-struct Deadline {
-    started: Instant,
-    allowed: Duration,
-}
-
-impl Deadline {
-    fn starting_now(env: &Environment) -> Self {
-        let chosen = env.var("PULSE_HOOK_DEADLINE_MS").and_then(|ms| ms.parse().ok());
-        Self { started: Instant::now(), allowed: chosen.map_or(DEADLINE, Duration::from_millis) }
-    }
-
-    /// Runs `work` on a thread that is abandoned at the deadline, and turns a panic into an error.
-    fn run<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let (sender, receiver) = mpsc::sync_channel(1);
-        let guarded =
-            move || sender.send(panic::catch_unwind(panic::AssertUnwindSafe(work))).is_ok();
-        thread::Builder::new().spawn(guarded).cannot("start the hook's thread")?;
-        match receiver.recv_timeout(self.allowed.saturating_sub(self.started.elapsed())) {
-            Ok(Ok(outcome)) => outcome,
-            Ok(Err(panic)) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str);
-                let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or_default();
-                Err(Error::new(format!("the hook panicked: {text:.120}")).hint("please report it"))
-            }
-            Err(_) => {
-                let message = format!("the hook missed its deadline of {:?}", self.allowed);
-                Err(Error::coded(Code::Busy, message)
-                    .hint("on a slow machine, raise PULSE_HOOK_DEADLINE_MS"))
-            }
-        }
     }
 }

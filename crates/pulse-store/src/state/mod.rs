@@ -6,7 +6,9 @@
 mod repair;
 
 use std::fs;
+use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
 use pulse_base::{Code, Error, Lock, Result, check_format, create_private_dir};
@@ -26,6 +28,8 @@ const MIGRATIONS: &[&str] = &[
     include_str!("schema/working_set.sql"),
 ];
 const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
+/// Where `user_version` ends in the header of SQLite's file format.
+const USER_VERSION_END: usize = 64;
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -104,11 +108,25 @@ impl Drop for State {
 /// Checks the version without creating the `-wal` and `-shm` files, as an ordinary connection
 /// would. Other errors are ignored here, since that connection reports them.
 pub(crate) fn check_version(file: &Path) -> Result<()> {
-    let Ok(address) = url::Url::from_file_path(file) else { return Ok(()) };
+    // Closing a file drops all of a process's locks on it, so only SQLite may open the database once
+    // there can be a connection. Every connection starts with this check, and the first saves a hook
+    // from waiting for SQLite to start.
+    static FIRST_CHECK: Once = Once::new();
+    let mut version = None;
+    FIRST_CHECK.call_once(|| version = version_in_header(file));
+    check_format(file, version.or_else(|| version_in_file(file)).unwrap_or(0), FORMAT_VERSION)
+}
+
+fn version_in_header(file: &Path) -> Option<u32> {
+    let mut header = [0; USER_VERSION_END];
+    fs::File::open(file).ok()?.read_exact(&mut header).ok()?;
+    header.strip_prefix(b"SQLite format 3\0")?.last_chunk().copied().map(u32::from_be_bytes)
+}
+
+fn version_in_file(file: &Path) -> Option<u32> {
+    let address = url::Url::from_file_path(file).ok()?;
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    let version = Connection::open_with_flags(format!("{address}?immutable=1"), flags)
-        .and_then(|connection| version_of(&connection));
-    check_format(file, version.unwrap_or(0), FORMAT_VERSION)
+    version_of(&Connection::open_with_flags(format!("{address}?immutable=1"), flags).ok()?).ok()
 }
 
 fn connect(file: &Path, timeout: Duration) -> rusqlite::Result<Connection> {

@@ -1,4 +1,4 @@
-//! Searches for a prompt, and decides which files are worth pointing at.
+//! Decides which of a prompt's matches are worth pointing at.
 //!
 //! An agent that starts cold gets the best match and whatever else it is likely to use. One that
 //! is at work gets a pointer only for a new subject, or for a file that it is likely to need next.
@@ -7,20 +7,17 @@ mod candidates;
 mod model;
 
 use pulse_base::Result;
-use pulse_index::{Index, Kind, Match, Query, Scored, SearchOptions};
+use pulse_index::{Index, Kind, Match, Query, Scored};
 
 pub(crate) use self::candidates::Candidate;
 use self::candidates::Occasion;
 pub(crate) use self::model::{Feature, Stage, use_weights};
 use super::subject::mentions_git;
-use super::{Chance, Omission};
+use super::{Chance, Omission, Prompt};
 use crate::Pulse;
 use crate::conversation::Conversation;
-use crate::search::search_options;
-use crate::semantic::Access;
 use crate::text::Delivered;
 
-const CANDIDATES: usize = 32;
 /// So many of the best matches are explained when they are left out.
 const MAX_EXPLAINED: usize = 14;
 /// A reply ends with what the agent proposes to do next.
@@ -53,7 +50,7 @@ const MIN_SPARE_POINTS: i32 = 2;
 pub(super) struct Search<'a> {
     pub(super) pulse: &'a Pulse,
     pub(super) index: &'a Index,
-    pub(super) subject: &'a str,
+    pub(super) prompt: &'a Prompt<'a>,
     pub(super) conversation: &'a Conversation,
     pub(super) delivered: &'a Delivered,
     pub(super) is_for_subagent: bool,
@@ -80,47 +77,39 @@ type Choice = Vec<(usize, Verdict)>;
 
 impl Search<'_> {
     pub(super) fn run(&self) -> Result<Found> {
-        let stopwords = &self.pulse.settings().stopwords;
-        let query = Query::new(self.subject, stopwords);
-        if query.is_empty() {
+        let Prompt { subject, query, options, ranking: Some(for_prompt) } = self.prompt else {
             return Ok(Found::default());
-        }
-        let options =
-            SearchOptions { one_per_file: true, ..search_options(self.pulse, CANDIDATES) };
-        let nearest = self.pulse.embeddings().neighbours(self.index, self.subject, Access::Borrow);
-        let by_meaning = SearchOptions { nearest: nearest.unwrap_or_default(), ..options.clone() };
+        };
         let reply = &self.conversation.last_reply;
         let reply =
             &reply[reply.ceil_char_boundary(reply.len().saturating_sub(REPLY_TAIL_BYTES))..];
+        let with_reply = (!reply.is_empty()).then(|| {
+            let query =
+                Query::new(&format!("{subject}\n{reply}"), &self.pulse.settings().stopwords);
+            self.index.rank(&query, options)
+        });
+        let with_reply = with_reply.transpose()?;
 
-        // The second search runs inside the first, so that one decision sees the scores of both.
-        let (mut choices, mut candidates) = (<[Choice; 2]>::default(), Vec::new());
-        let mut second = Ok(Vec::new());
-        let first = self.index.search_choosing(&query, &by_meaning, |for_prompt| {
-            let mut decide = |with_reply: &[Scored]| {
-                candidates = candidates::collect(&self.occasion(&query), for_prompt, with_reply);
-                choices = self.decide(&query, for_prompt, &candidates);
-                positions(&choices[1])
-            };
-            if reply.is_empty() {
-                decide(&[]);
-            } else {
-                let query = Query::new(&format!("{}\n{reply}", self.subject), stopwords);
-                second = self.index.search_choosing(&query, &options, decide);
+        let others = with_reply.as_ref().map_or(&[][..], |ranking| &ranking.scored);
+        let candidates = candidates::collect(&self.occasion(), &for_prompt.scored, others);
+        let choices = self.decide(query, &for_prompt.scored, &candidates);
+        let mut matches = Vec::new();
+        for (ranking, choice) in [for_prompt].into_iter().chain(&with_reply).zip(choices) {
+            for (position, verdict) in choice {
+                matches.push((ranking.read(position)?, verdict));
             }
-            positions(&choices[0])
-        })?;
-        let verdicts = choices.into_iter().flatten().map(|(_, verdict)| verdict);
-        Ok(Found { matches: first.into_iter().chain(second?).zip(verdicts).collect(), candidates })
+        }
+        Ok(Found { matches, candidates })
     }
 
-    fn occasion(&self, query: &Query) -> Occasion<'_> {
+    fn occasion(&self) -> Occasion<'_> {
+        let Prompt { subject, query, .. } = self.prompt;
         Occasion {
             conversation: self.conversation,
             topical_words: query.topical_words(),
             project_files: self.index.doc_count() as usize,
-            is_about_git: mentions_git(self.subject),
-            is_question: self.subject.trim_end().ends_with('?'),
+            is_about_git: mentions_git(subject),
+            is_question: subject.trim_end().ends_with('?'),
             is_for_subagent: self.is_for_subagent,
         }
     }
@@ -213,8 +202,4 @@ impl Search<'_> {
     fn has(&self, candidate: &Candidate) -> bool {
         self.conversation.working_set.contains(&candidate.file)
     }
-}
-
-fn positions(choice: &Choice) -> Vec<usize> {
-    choice.iter().map(|(position, _)| *position).collect()
 }

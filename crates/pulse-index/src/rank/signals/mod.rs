@@ -4,7 +4,7 @@ mod names;
 mod path;
 mod text;
 
-pub(super) use self::text::{chunks, quoted_line};
+pub(super) use self::text::quoted_line;
 use super::{Candidate, Signal, WeightedQuery};
 
 type Measure = fn(&WeightedQuery, &Candidate) -> f32;

@@ -50,6 +50,10 @@ pub(super) fn file_name(query: &WeightedQuery, candidate: &Candidate) -> f32 {
     let mut letters = vec![0.0_f32; name.len()];
     for (weighted, found) in query.found_in(candidate) {
         let term = weighted.term;
+        // Every fragment starts with these two bytes, and searching for a string is slow to set up.
+        if !name.as_bytes().windows(2).any(|pair| term.text.as_bytes().starts_with(pair)) {
+            continue;
+        }
         let is_long = |text: &&str| text.len() >= MIN_FRAGMENT_BYTES || found.in_path;
         // The stem of "query" is "queri".
         let stems = [Some(term.text.as_str()), term.text.strip_suffix('i')].into_iter().flatten();

@@ -1,5 +1,7 @@
 //! Signals from where the query's terms occur in a file's text.
 
+use itertools::Itertools;
+
 use crate::Kind;
 use crate::rank::features::{best_line, distinct};
 use crate::rank::{Candidate, Occurrences, WeightedQuery, WeightedTerm, bm25};
@@ -10,23 +12,9 @@ const OPENING_LINES: u32 = 15;
 /// The worth of a quotation that is only a guess.
 const GUESS: f32 = 0.3;
 
-/// BM25 of each of the candidate's chunks.
-pub(crate) fn chunks(query: &WeightedQuery, candidate: &Candidate) -> Vec<f32> {
-    let mut scores = vec![0.0; candidate.spans.len()];
-    for (weighted, found) in query.found_in(candidate) {
-        for (chunk, count) in candidate.by_chunk(&found.in_text) {
-            let length = f32::from(candidate.spans[chunk].bytes) / query.chunk_bytes;
-            scores[chunk] += weighted.weight * bm25::saturation(count as f32, length, bm25::CHUNK);
-        }
-    }
-    scores
-}
-
-pub(super) fn best_chunks(query: &WeightedQuery, candidate: &Candidate) -> f32 {
-    let mut scores = chunks(query, candidate);
-    scores.retain(|&score| score > 0.0);
-    scores.sort_unstable_by(|a, b| b.total_cmp(a));
-    scores.iter().zip(BEST_CHUNKS).map(|(score, weight)| score * weight).sum()
+pub(super) fn best_chunks(_: &WeightedQuery, candidate: &Candidate) -> f32 {
+    let best = candidate.chunk_scores.iter().k_largest_by(BEST_CHUNKS.len(), |a, b| a.total_cmp(b));
+    best.zip(BEST_CHUNKS).map(|(score, weight)| score * weight).sum()
 }
 
 pub(super) fn whole_file(query: &WeightedQuery, candidate: &Candidate) -> f32 {
