@@ -1,10 +1,13 @@
 """Indexing and searching the largest corpus, beside semble's command."""
 
+import time
 from collections.abc import Iterator
+from statistics import median
 
 from benchmark.bench import Bench
 from benchmark.figures import Figure, against
-from benchmark.process import Command, p50, run
+from benchmark.home import Home
+from benchmark.process import Command, Run, p50, run
 
 INDEX_CHART = "First index, until searchable (shorter is better)"
 SEARCH_CHART = "One search from the command line (median; shorter is better)"
@@ -14,10 +17,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     corpus = bench.largest
     queries = [task.query for _, task in bench.sample(20, [corpus])]
     homes = [bench.home([corpus]) for _ in range(bench.times(3))]
-    firsts = [home.index() for home in homes]
-    home, indexing = homes[0], p50(firsts)
+    firsts, waits = zip(*map(first_index, homes), strict=True)
+    home, indexing = homes[0], median(waits)
     lexical = p50(home.search(query, "--no-semantic") for query in queries)
     yield Figure(f"Pulse indexes {corpus.name}", indexing, "s", chart=INDEX_CHART)
+    yield Figure("The whole command, with the history and the map", p50(firsts), "s")
     yield Figure("Peak memory of that", max(first.peak_mb for first in firsts), "MB", at_most=300)
     yield Figure("Pulse searches, lexical", lexical * 1000, "ms", chart=SEARCH_CHART)
 
@@ -40,6 +44,7 @@ def measure(bench: Bench) -> Iterator[Figure]:
         )
         yield Figure("semble searches", its_search * 1000, "ms", chart=SEARCH_CHART)
         yield Figure("Indexing, as fast as semble", its_indexing / indexing, "x", at_least=8)
+        yield Figure("The same for the whole command", its_indexing / p50(firsts), "x")
         yield Figure("Words only, as fast as semble", its_search / lexical, "x", at_least=25)
         if bench.options.use_model:
             ratio = embedding.seconds / its_indexing
@@ -50,3 +55,11 @@ def measure(bench: Bench) -> Iterator[Figure]:
     parsing = p50(run(baseline, cwd=corpus.root, env=home.env) for _ in homes)
     note = against(indexing, parsing)
     yield Figure("Indexing, to only reading and parsing", indexing / parsing, "x", 3, note=note)
+
+
+def first_index(home: Home) -> tuple[Run, float]:
+    """Also the seconds until the text was searchable, which is when `current` was written."""
+    started = time.time()
+    indexed = home.index()
+    (current,) = home.index_folder.glob("v*/current")
+    return indexed, current.stat().st_mtime - started
