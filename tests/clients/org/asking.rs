@@ -101,6 +101,27 @@ fn renaming_a_route_breaks_its_caller_in_a_repository_that_was_only_published() 
 }
 
 #[test]
+fn a_route_or_topic_that_changes_through_another_line_breaks_its_remote_users_too() {
+    let (_, developer) = (publish_all("indirect"), machine("indirect"));
+    let api = local_api(&developer);
+    let routes = "import express from 'express';\nconst app = express();\n\
+                  const accounts = express.Router();\naccounts.get('/:id', show);\n\n\
+                  app.use('/accounts', accounts);\n";
+    let events = "const topic = 'account.closed';\n\n\
+                  export const announce = (kafka) => kafka.send({ topic: topic });\n";
+    api.write("src/routes.ts", routes);
+    api.write("src/events.ts", events);
+    api.commit("Mount the routes");
+    api.write("src/routes.ts", routes.replace("'/accounts'", "'/customers'"));
+    api.write("src/events.ts", events.replace("closed", "ended"));
+
+    let mut broken = affected(&api.pulse(&["impact", "--diff", "--org"]).json());
+    broken.retain(|row| row.ends_with("(broken)"));
+    let places: Vec<_> = broken.iter().filter_map(|row| row.split(' ').next()).collect();
+    assert_eq!(places, ["billing:src/charge.ts:3", "mailer:farewell.js:2"]);
+}
+
+#[test]
 fn impact_and_symbol_reach_remote_imports_routes_and_topics() {
     let (_, developer) = (publish_all("impact"), machine("impact"));
     let api = local_api(&developer);

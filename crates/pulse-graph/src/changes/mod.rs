@@ -64,6 +64,9 @@ impl Codebase {
                 trace.affect(found.file, found.line, found.via, true).broken = true;
             }
             trace.follow_links(&links);
+            if self.wants_leads {
+                links.add_leads_to_removed(&mut trace.impact.leads, self);
+            }
         }
         let tests = tests_to_run::find(&diff, &mut trace);
 

@@ -2,12 +2,13 @@
 //!
 //! Both are stored data, so neither their serialised form nor the keys may change.
 
-use rustc_hash::FxHashMap;
+use pulse_store::Node;
+use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
 use super::findings::{Fact, Finding};
 use super::http::{Address, Traffic, WrittenAddress};
-use super::{End, Links, Slot};
+use super::{End, Kind, Links, Slot};
 use crate::codebase::File;
 use crate::{Codebase, Leads};
 
@@ -109,24 +110,48 @@ impl<'w> Links<'w> {
         touched: impl Fn(&End) -> bool,
         reached: &[&File],
     ) {
-        for Finding { fact, end } in &self.findings {
-            match fact {
-                Fact::Route(address) | Fact::DescribedRoute(address) if touched(end) => {
-                    leads.add_route(address)
-                }
-                Fact::Sends(topic) if touched(end) => {
-                    _ = leads.users.insert(vec![listener_key(topic)])
-                }
-                Fact::GrpcServer(service) if reached.iter().any(|it| it.part == end.file.part) => {
-                    leads.users.insert(vec![client_key(service)]);
-                }
-                _ => {}
+        let is_affected = |Finding { fact, end }: &&Finding| match fact {
+            Fact::GrpcServer(_) => reached.iter().any(|it| it.part == end.file.part),
+            _ => touched(end),
+        };
+        self.findings.iter().filter(is_affected).for_each(|it| leads.add_users_of(&it.fact));
+    }
+
+    /// Adds leads to the users of what is no longer offered `now`. Its own lines may not have
+    /// changed, as when a router's prefix or a topic's constant is edited.
+    pub(crate) fn add_leads_to_removed(&self, leads: &mut Leads, now: &Codebase) {
+        let findings = now.findings(Slot::WorkingTree);
+        let kept: FxHashSet<_> = findings.iter().filter_map(Finding::offer).collect();
+        let is_removed = |it: &&Finding| it.offer().is_some_and(|offer| !kept.contains(&offer));
+        self.findings.iter().filter(is_removed).for_each(|it| leads.add_users_of(&it.fact));
+    }
+}
+
+impl Finding<'_> {
+    /// Who offers which route, topic or gRPC service.
+    fn offer(&self) -> Option<(&Node, Kind, String)> {
+        let (kind, name) = match &self.fact {
+            Fact::Route(address) | Fact::DescribedRoute(address) => {
+                (Kind::Http, address.to_string())
             }
-        }
+            Fact::Sends(topic) => (Kind::Queue, topic.clone()),
+            Fact::GrpcServer(service) => (Kind::Grpc, service.clone()),
+            _ => return None,
+        };
+        Some((&self.end.file.part, kind, name))
     }
 }
 
 impl Leads {
+    fn add_users_of(&mut self, fact: &Fact) {
+        match fact {
+            Fact::Route(address) | Fact::DescribedRoute(address) => self.add_route(address),
+            Fact::Sends(topic) => _ = self.users.insert(vec![listener_key(topic)]),
+            Fact::GrpcServer(service) => _ = self.users.insert(vec![client_key(service)]),
+            _ => {}
+        }
+    }
+
     pub(crate) fn add_route(&mut self, route: &Address) {
         // A caller's base URL may hold the application's prefix.
         for address in [route, &route.without_base()].into_iter().filter(|it| it.is_distinctive()) {
