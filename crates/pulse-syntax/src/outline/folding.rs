@@ -7,7 +7,7 @@ use std::ops::Range;
 use memchr::memchr2_iter;
 
 use super::Section;
-use crate::lines::Lines;
+use crate::lines::{Lines, line_number};
 
 /// A longer signature is not looked for.
 const MAX_SIGNATURE_ROWS: usize = 24;
@@ -51,12 +51,12 @@ impl Folded {
 
     /// Whether all that was hidden lies inside functions. `sections` are those of the folded text.
     pub(super) fn is_confirmed_by(&self, sections: &[Section]) -> bool {
-        let is_function =
-            |it: &&Section| it.declaration.as_ref().is_some_and(|it| it.kind.is_callable());
-        let mut functions = sections.iter().filter(is_function).peekable();
+        let declarations = sections.iter().filter_map(|section| section.declaration.as_ref());
+        let mut functions = declarations.filter(|it| it.kind.is_callable()).peekable();
         self.hidden.iter().all(|rows| {
-            while functions.next_if(|function| function.rows.end < rows.end).is_some() {}
-            functions.peek().is_some_and(|function| function.rows.start < rows.start)
+            let (first, last) = (line_number(rows.start), line_number(rows.end - 1));
+            while functions.next_if(|function| function.end_line < last).is_some() {}
+            functions.peek().is_some_and(|function| function.line < first)
         })
     }
 }
