@@ -73,13 +73,16 @@ const JAVA: Dialect = Dialect {
     end: "  }\n\n",
 };
 
+fn any_of(choices: &[&'static str], rng: &mut Rng) -> &'static str {
+    choices[rng.usize(..choices.len())]
+}
+
 impl Dialect {
     fn program(&self, rng: &mut Rng) -> String {
         let mut text = self.wrapper[0].to_owned();
         for number in 0..rng.u8(1..6) {
-            text +=
-                &rng.choice(self.signatures).unwrap().replace("NAME", &format!("total{number}"));
-            text.extend((0..rng.u8(1..5)).map(|_| *rng.choice(self.statements).unwrap()));
+            text += &any_of(self.signatures, rng).replace("NAME", &format!("total{number}"));
+            text.extend((0..rng.u8(1..5)).map(|_| any_of(self.statements, rng)));
             text += self.end;
         }
         (text + self.wrapper[1]).replace('\n', if rng.bool() { "\n" } else { "\r\n" })
