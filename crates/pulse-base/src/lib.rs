@@ -4,6 +4,7 @@
 //! This crate knows nothing of projects or agents, uses no network and compiles no grammar.
 
 mod clock;
+mod concurrency;
 mod decode;
 pub mod edit;
 mod environment;
@@ -20,6 +21,7 @@ mod version;
 pub mod yaml;
 
 pub use clock::age_of;
+pub use concurrency::at_once;
 pub use decode::{TextEncoding, decode};
 pub use environment::Environment;
 pub use error::{AtPath, Code, Error, Explain, Result};

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use jiff::Timestamp;
-use pulse_base::{Error, Result};
+use pulse_base::{Error, Result, at_once};
 use pulse_index::{Index, Note, Outcome, Report, Repository, Sources, UpdateOptions};
 use pulse_store::{ProjectId, Record};
 use pulse_syntax::mask_secrets;
@@ -15,7 +15,6 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::Pulse;
-use crate::concurrency::at_once;
 
 /// If more files than this have changed, they are parsed for symbols in the background.
 const MAX_FILES_PARSED_AT_ONCE: usize = 500;
@@ -122,6 +121,13 @@ impl Indexer<'_> {
             self.pulse.refresher().clear_failure();
         }
         Ok(outcome)
+    }
+
+    /// Whether the text index has every file as it is now.
+    pub(crate) fn is_current(&self, options: &UpdateOptions) -> bool {
+        let is_current =
+            |sources| pulse_index::is_current(self.pulse.env(), &self.folder(), &sources, options);
+        self.sources().is_ok_and(is_current)
     }
 
     /// For after a record was written. Until it is indexed, every hook lists all the records, which

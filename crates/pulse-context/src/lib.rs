@@ -4,7 +4,6 @@
 //! facade, so they give the same answers. This crate knows none of their wire formats.
 
 pub mod activity;
-mod concurrency;
 mod conversation;
 mod explain;
 mod facade;

@@ -1,13 +1,12 @@
 //! Runs the model through ONNX Runtime, which is loaded on first use.
 
 use std::sync::{Mutex, PoisonError};
-use std::{panic, thread};
 
 use ort::environment::Environment;
 use ort::logging::LogLevel;
 use ort::session::Session;
 use ort::value::Tensor;
-use pulse_base::{Error, Explain, Result};
+use pulse_base::{Error, Explain, Result, at_once};
 use tokenizers::{Tokenizer, TruncationParams};
 
 use crate::installation::Installation;
@@ -34,12 +33,9 @@ pub(crate) struct Model {
 impl Model {
     pub(crate) fn load(installation: &Installation, threads: usize) -> Result<Self> {
         installation.check()?;
-        thread::scope(|scope| {
-            let tokenizer = scope.spawn(|| read_tokenizer(installation));
-            let session = open_session(installation, threads)?;
-            let tokenizer = tokenizer.join().unwrap_or_else(|panic| panic::resume_unwind(panic))?;
-            Ok(Self { tokenizer, session })
-        })
+        let (tokenizer, session) =
+            at_once(|| read_tokenizer(installation), || open_session(installation, threads))?;
+        Ok(Self { session: session?, tokenizer: tokenizer? })
     }
 
     /// Texts go through one at a time: the quantized model scales its activations by the whole

@@ -41,7 +41,9 @@ pub use rank::Signal;
 pub use role::{Role, is_production_code, subject_of_file};
 pub use search::{Boost, Category, Filter, Neighbour, Ranking, Scored, SearchOptions, Viewpoint};
 pub use sources::{Document, Note, Repository, Sources};
-pub use update::{Outcome, Progress, RepoReport, Report, UpdateOptions, merge_segments, update};
+pub use update::{
+    Outcome, Progress, RepoReport, Report, UpdateOptions, is_current, merge_segments, update,
+};
 pub use walk::{
     Blob, Counted, Explanation, File as ListedFile, LeftOut, MAX_FILE_BYTES, Skip, Tree, explain,
     folders_to_watch, indexable_files, list_files,

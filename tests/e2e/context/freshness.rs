@@ -1,4 +1,4 @@
-use std::fs;
+use std::fs::{self, File};
 
 use harness::fixtures::context::{ABOUT_TOKENS, Shop, TOKENS};
 use harness::mcp::Mcp;
@@ -63,6 +63,32 @@ fn when_much_has_changed_a_search_says_so_and_the_background_does_the_rest() {
         ])
     );
     wait_until("the refresh", || indexed_files(&shop) == 204);
+}
+
+#[test]
+fn while_another_process_writes_a_search_warns_only_if_a_file_has_changed() {
+    let sandbox = Sandbox::new();
+    let shop = Shop::refreshing(&sandbox);
+    let behind = json!(["results may be out of date: the index is being updated"]);
+    let warnings_beside_a_writer = || {
+        let lock = File::create(sandbox.path("home/.pulse/index/shop/write.lock")).unwrap();
+        lock.lock().unwrap();
+        search(&shop, "invoice")["warnings"].take()
+    };
+    // A file that was only just written cannot be told from a changed one.
+    let settle = || {
+        wait_until("the index to be current", || {
+            search(&shop, "invoice");
+            warnings_beside_a_writer() == json!([])
+        });
+    };
+
+    settle();
+    shop.billing.write("post.py", SHIPPING);
+    assert_eq!(warnings_beside_a_writer(), behind);
+    settle();
+    fs::remove_file(shop.billing.path("post.py")).unwrap();
+    assert_eq!(warnings_beside_a_writer(), behind);
 }
 
 #[test]

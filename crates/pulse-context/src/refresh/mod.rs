@@ -94,6 +94,8 @@ impl Refresher<'_> {
                 self.pulse.embeddings().update_later(&report);
                 return None;
             }
+            // The writer may only be merging segments, or rebuilding.
+            Ok(Outcome::Busy) if self.pulse.indexer().is_current(&quick) => return None,
             Ok(Outcome::Busy) => "the index is being updated".to_owned(),
             Ok(_) => self.request().map_or_else(
                 |cause| cause.to_string(),

@@ -45,7 +45,7 @@ impl<'a> Player<'a> {
                 Step::Prompt(prompt) => {
                     let next = steps[at + 1..].iter().position(|it| matches!(it, Step::Prompt(_)));
                     let (end, before) = (next.map_or(steps.len(), |n| at + 1 + n), files(0, at));
-                    let recent = &steps[last_reply.clone()];
+                    let recent = || &steps[last_reply.clone()];
                     let (packet, _) =
                         self.session.prompt_after(recent, prompt, Budget::UNLIMITED)?;
                     let mut request = self.score(prompt, &packet, &before, &files(at, steps.len()));

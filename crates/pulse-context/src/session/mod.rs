@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use pulse_base::units::count;
-use pulse_base::{Error, Result};
+use pulse_base::{Error, Result, at_once};
 use pulse_runtimes::ToolCall;
 use pulse_sessions::log::Occasion;
 use pulse_sessions::steps::{self, Step};
@@ -20,7 +20,6 @@ use pulse_sessions::steps::{self, Step};
 pub(crate) use self::ledger::popularity;
 use self::ledger::{Ledger, Update};
 pub use self::list::{SessionState, SessionSummary, refuse_if_live, sessions};
-use crate::concurrency::at_once;
 use crate::conversation::{Conversation, WorkingSet};
 use crate::packet::{PacketBuilder, Prompt, certain};
 use crate::search::check_text;
@@ -136,8 +135,8 @@ impl Session<'_> {
         // A subagent's key names its parent's file.
         let file = self.key.session_file.as_deref().filter(|_| self.key.subagent.is_none());
         let recent =
-            file.map(|file| steps::recent(file, self.pulse.env().now())).unwrap_or_default();
-        self.prompt_after(&recent, prompt, cap).map(|outcome| self.deliver(outcome))
+            || file.map(|file| steps::recent(file, self.pulse.env().now())).unwrap_or_default();
+        self.prompt_after(recent, prompt, cap).map(|outcome| self.deliver(outcome))
     }
 
     /// Like [`Self::prompt`], for a caller that can wait for the index and wants the whole packet.
@@ -146,7 +145,7 @@ impl Session<'_> {
         let out_of_date = self.pulse.refresher().catch_up(progress);
         let (mut packet, fault) = match self.is_withheld() {
             true => (Packet::default(), self.withhold(Occasion::Prompt, Some(prompt))?.fault),
-            false => self.prompt_after(&[], prompt, Budget::UNLIMITED)?,
+            false => self.prompt_after(Vec::new, prompt, Budget::UNLIMITED)?,
         };
         packet.warnings.extend(out_of_date.into_iter().chain(fault.map(|it| it.to_string())));
         Ok(packet)
@@ -192,10 +191,10 @@ impl Session<'_> {
         Ledger::open(self.pulse, &self.key)?.end_session()
     }
 
-    /// `recent` is the end of the conversation so far.
-    pub(crate) fn prompt_after(
+    /// `recent` reads the end of the conversation so far, while the index is searched.
+    pub(crate) fn prompt_after<Steps: AsRef<[Step]>>(
         &self,
-        recent: &[Step],
+        recent: impl FnOnce() -> Steps + Send,
         prompt: &str,
         cap: Budget,
     ) -> Result<Outcome> {
@@ -206,7 +205,7 @@ impl Session<'_> {
             let view = view.get_or_init(|| opened);
             Ok((view, Prompt::search(self.pulse, &view.index, prompt)?))
         };
-        let (recalled, searched) = at_once(|| self.recall(recent), search)?;
+        let (recalled, searched) = at_once(|| self.recall(recent().as_ref()), search)?;
         let ((ledger, conversation, delivered), (view, searched)) = (recalled?, searched?);
         let packet = PacketBuilder {
             pulse: &self.as_reader(),

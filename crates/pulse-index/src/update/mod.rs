@@ -92,6 +92,27 @@ pub fn update(
     Ok(Outcome::Done(report))
 }
 
+/// Whether the index has every file as it is now. Takes no lock, and reads no file.
+pub fn is_current(
+    env: &Environment,
+    folder: &Path,
+    sources: &Sources,
+    options: &UpdateOptions,
+) -> bool {
+    let Some((last, _)) = last_generation(&Layout::of(folder), &mut Vec::new()) else {
+        return false;
+    };
+    let table = Table::decode(&last.catalog);
+    let mut walker = Walker::new(env, sources, &mut Vec::new());
+    walker.lists_ignored = false;
+    let is_wanted = |repo: &Repo| {
+        sources.missing.contains(&repo.name)
+            || sources.repositories.iter().any(|it| it.name == repo.name)
+    };
+    table.repos.iter().all(is_wanted)
+        && scan_all(sources, &table, &walker, options).iter().all(|scan| scan.agrees_with(&table))
+}
+
 /// Merges the segments that an update leaves apart to save time, since each one slows every hook.
 /// Does nothing while another process writes.
 pub fn merge_segments(folder: &Path) -> Result<()> {

@@ -64,6 +64,12 @@ impl<'a> Scan<'a> {
         scan
     }
 
+    /// True if no file was added, changed or removed since `table` was written.
+    pub(super) fn agrees_with(&self, table: &Table) -> bool {
+        let earlier = table.checkout(self.repo, self.root);
+        self.dirty_files.is_empty() && earlier.is_some_and(|it| it.slots == self.checkout.slots)
+    }
+
     fn walk(&mut self, walker: &Walker, earlier: &Checkout, table: &Table) {
         let listing = walker.list(self.root);
         let digests = Digests::of(&listing.files, &earlier.digests);

@@ -3,9 +3,8 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::thread;
 
-use pulse_base::{Environment, Error, Explain, Git, Result, decode};
+use pulse_base::{Environment, Error, Explain, Git, Result, at_once, decode};
 
 use super::paths::ListedPaths;
 use super::patterns::{IgnoreFiles, PULSEIGNORE};
@@ -102,15 +101,16 @@ impl Tree {
         command.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut git = command.spawn().cannot(&reading)?;
         let (requests, answers) = (git.stdin.take(), git.stdout.take());
-        let contents = thread::scope(|scope| {
-            scope.spawn(|| {
-                let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
-                // If this write fails, reading the output below fails too.
-                requests.map(|mut requests| requests.write_all(ids.as_bytes()))
-            });
+        let ask = || {
+            let ids: String = blobs.iter().flat_map(|blob| [&blob.id, "\n"]).collect();
+            requests.map(|mut requests| requests.write_all(ids.as_bytes()))
+        };
+        let read = || {
             let mut answers = BufReader::new(answers.ok_or(io::ErrorKind::BrokenPipe)?);
             blobs.iter().map(|blob| next_object(&mut answers, blob)).collect::<io::Result<_>>()
-        });
+        };
+        // If asking fails, reading fails too.
+        let (_, contents) = at_once(ask, read)?;
         git.wait().cannot(&reading)?;
         contents.cannot(&reading)
     }

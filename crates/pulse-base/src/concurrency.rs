@@ -2,11 +2,11 @@
 
 use std::{panic, thread};
 
-use pulse_base::{Explain, Result};
+use crate::{Explain, Result};
 
 /// Runs `aside` on one more thread. A pool would not do: starting it slows a hook, and a job that
 /// waits for a lock could be run by the very thread that holds it.
-pub(crate) fn at_once<A: Send, B>(
+pub fn at_once<A: Send, B>(
     aside: impl FnOnce() -> A + Send,
     here: impl FnOnce() -> B,
 ) -> Result<(A, B)> {
