@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use pulse_base::{AtPath, Environment, Error, Result, real_path};
-use pulse_index::{Index, Outcome, Query, Repository, SearchOptions, Sources, UpdateOptions};
+use pulse_index::{Index, Outcome, Repository, SearchOptions, Sources, UpdateOptions};
 use pulse_store::{Home, RepoName};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -23,10 +23,10 @@ pub fn search_folder(
     text: &str,
     request: &SearchRequest,
 ) -> Result<SearchResults> {
-    request.check(text)?;
     let root = real_folder(&home.env().absolute(folder))?;
     home.check_version()?;
     let settings = home.settings()?;
+    let question = request.parse(text, &settings.stopwords)?;
     let name = RepoName::suggest(&root.file_name().unwrap_or_default().to_string_lossy());
 
     let mut warnings = Vec::new();
@@ -56,7 +56,7 @@ pub fn search_folder(
     let index = Index::open(&cache)?.ok_or_else(gone)?;
     let search =
         Search { index: &index, request, options: request.applied_to(options)?, record: &|_| None };
-    search.run(text, &Query::new(text, &settings.stopwords), Mode::Lexical, warnings)
+    search.run(&question, Mode::Lexical, warnings)
 }
 
 /// True for the user's home and the folders above it, which are indexed only if named explicitly.

@@ -8,11 +8,12 @@ use std::sync::Arc;
 
 use pulse_base::{Error, Result};
 use pulse_graph::{Codebase, Impact, Leads, Symbols};
-use pulse_index::{Collection, Index, Note, Query, SearchOptions};
+use pulse_index::{Collection, Index, Note, SearchOptions};
 use pulse_org::{Cluster, Content, Fetched, Narrowing, Reader};
 use pulse_store::{Publication, Record, RepoName, RepoPath};
 
-use crate::{Hit, Pulse, SearchRequest};
+use crate::search::Question;
+use crate::{Hit, Pulse};
 
 /// Starts the id of a remote hit: `@billing:src/tax.ts:10-24`.
 pub(crate) const ID_PREFIX: char = '@';
@@ -40,12 +41,12 @@ impl Pulse {
     }
 }
 
-/// Adds the cluster's candidates for `text` to `index`.
+/// Adds the cluster's candidates for `question` to `index`.
 pub(crate) fn add_candidates(
     pulse: &Pulse,
     index: Index,
-    (text, query): (&str, &Query),
-    (request, options): (&SearchRequest, &SearchOptions),
+    question: &Question,
+    options: &SearchOptions,
     warnings: &mut Vec<String>,
 ) -> Result<(Index, Published)> {
     let cluster = pulse.cluster()?;
@@ -53,24 +54,22 @@ pub(crate) fn add_candidates(
     if only.repo.is_some_and(|repo| pulse.project().existing_path_of(repo).is_ok()) {
         return Ok((index, Published::default()));
     }
-    if request.regex {
-        warnings.push(
-            "results are partial: a regular expression covers only this machine's repositories"
-                .to_owned(),
-        );
-        return Ok((index, Published::default()));
-    }
-    let fetch = |reader: &mut Reader| {
-        if request.exact {
-            return Ok((reader.with_words(text, only)?, Collection::default()));
+    let read = match question {
+        Question::Ranked(query) => cluster.read(pulse.project(), |reader| {
+            let fetched = reader.candidates(query, only, options.limit)?;
+            let collection = fetched.first().map(|best| reader.collection(query, only, best));
+            Ok((fetched, collection.transpose()?.unwrap_or_default()))
+        }),
+        Question::Literal(text, _) => cluster.read(pulse.project(), |reader| {
+            Ok((reader.with_words(text, only)?, Collection::default()))
+        }),
+        Question::Pattern(_) => {
+            let gap = "a regular expression covers only this machine's repositories";
+            warnings.push(format!("results are partial: {gap}"));
+            return Ok((index, Published::default()));
         }
-        let fetched = reader.candidates(query, only, options.limit)?;
-        let collection =
-            fetched.first().map(|best| reader.collection(query, only, best)).transpose()?;
-        Ok((fetched, collection.unwrap_or_default()))
     };
-    let (fetched, collection) =
-        or_warn(cluster.read(pulse.project(), fetch), warnings).unwrap_or_default();
+    let (fetched, collection) = or_warn(read, warnings).unwrap_or_default();
     if let Some(repo) = only.repo.filter(|_| fetched.is_empty()) {
         warnings.push(format!(
             "{repo} is not on this machine; `pulse org list` shows whether it is published"

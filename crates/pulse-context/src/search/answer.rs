@@ -6,7 +6,7 @@ use pulse_index::{Index, Kind, Lines, Match, Passage, Query, SearchOptions, Skip
 use pulse_store::Record;
 use regex::Regex;
 
-use super::{Mode, SearchRequest, SearchResults};
+use super::{Mode, Question, SearchRequest, SearchResults};
 use crate::{Budget, Hit};
 
 const MAX_SKIPPED_FILES_NAMED: usize = 3;
@@ -22,18 +22,19 @@ pub(crate) struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `query` is `text`, parsed. `mode` is what to report if the search is ranked.
+    /// `mode` is what to report if the search is ranked.
     pub(crate) fn run(
         &self,
-        text: &str,
-        query: &Query,
+        question: &Question,
         mode: Mode,
         warnings: Vec<String>,
     ) -> Result<SearchResults> {
         let mut found = SearchResults { mode, results: Vec::new(), total: None, warnings };
-        match self.request.pattern(text)? {
-            Some(pattern) => self.list_all(&pattern, &mut found)?,
-            None => self.rank(query, &mut found)?,
+        match question {
+            Question::Ranked(query) => self.rank(query, &mut found)?,
+            Question::Literal(_, pattern) | Question::Pattern(pattern) => {
+                self.list_all(pattern, &mut found)?;
+            }
         }
         if found.results.is_empty() && self.request.is_filtered() {
             let note =

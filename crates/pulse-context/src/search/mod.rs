@@ -6,7 +6,7 @@ mod request;
 use std::path::Path;
 
 use pulse_base::Result;
-use pulse_index::{Query, SearchOptions};
+use pulse_index::SearchOptions;
 use pulse_store::knowledge::Effort;
 use pulse_store::{Node, Record, RepoPath};
 use schemars::JsonSchema;
@@ -14,7 +14,7 @@ use serde::Serialize;
 
 pub(crate) use self::answer::Search;
 pub use self::request::SearchRequest;
-pub(crate) use self::request::check_text;
+pub(crate) use self::request::{Question, check_text};
 use crate::semantic::Access;
 use crate::{Hit, Pulse, org};
 
@@ -37,7 +37,7 @@ pub enum Mode {
 }
 
 pub(crate) fn search(pulse: &Pulse, text: &str, request: &SearchRequest) -> Result<SearchResults> {
-    request.check(text)?;
+    let question = request.parse(text, &pulse.settings().stopwords)?;
     let mut options = narrowed(pulse, request)?;
     let mut warnings = Vec::from_iter(pulse.refresher().catch_up(request.progress));
     let view = pulse.indexer().view()?;
@@ -52,21 +52,14 @@ pub(crate) fn search(pulse: &Pulse, text: &str, request: &SearchRequest) -> Resu
             Err(cause) => warnings.push(cause.to_string()),
         }
     }
-    let query = Query::new(text, &pulse.settings().stopwords);
     let (index, published) = match pulse.covers_org {
-        true => org::add_candidates(
-            pulse,
-            view.index,
-            (text, &query),
-            (request, &options),
-            &mut warnings,
-        )?,
+        true => org::add_candidates(pulse, view.index, &question, &options, &mut warnings)?,
         false => (view.index, org::Published::default()),
     };
     let record =
         |id: &str| published.record(id).or_else(|| deliverable_record(pulse, id, Effort::Thorough));
     let search = Search { index: &index, request, options, record: &record };
-    let mut found = search.run(text, &query, mode, warnings)?;
+    let mut found = search.run(&question, mode, warnings)?;
     found.results.iter_mut().for_each(|hit| published.mark(hit));
     Ok(found)
 }

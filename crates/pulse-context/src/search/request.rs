@@ -1,7 +1,7 @@
 //! What an explicit search asks for, and the checks on it.
 
 use pulse_base::{Error, Result};
-use pulse_index::{Category, Filter, SearchOptions};
+use pulse_index::{Category, Filter, Query, SearchOptions};
 use pulse_syntax::Language;
 use regex::{Regex, RegexBuilder};
 
@@ -39,6 +39,14 @@ pub struct SearchRequest<'a> {
     pub progress: Option<OnProgress<'a>>,
 }
 
+/// The text of a search, as its request says to read it.
+pub(crate) enum Question<'a> {
+    Ranked(Query),
+    /// The text, and a pattern that matches only that.
+    Literal(&'a str, Regex),
+    Pattern(Regex),
+}
+
 impl SearchRequest<'_> {
     pub fn is_exact(&self) -> bool {
         self.exact || self.regex
@@ -48,13 +56,19 @@ impl SearchRequest<'_> {
         self.limit.unwrap_or(if self.is_exact() { DEFAULT_MATCHING_LINES } else { DEFAULT_HITS })
     }
 
-    pub(crate) fn check(&self, text: &str) -> Result<()> {
+    /// Checks the whole request, so that a bad one is refused before anything is indexed.
+    pub(crate) fn parse<'t>(&self, text: &'t str, stopwords: &[String]) -> Result<Question<'t>> {
         if !(1..=MAX_LIMIT).contains(&self.limit()) {
             return Err(Error::invalid("limit", format!("the limit is {}", self.limit()))
                 .hint(format!("ask for 1 to {MAX_LIMIT} results")));
         }
         check_text("query", text)?;
-        self.filter().and(self.pattern(text)).map(drop)
+        self.filter()?;
+        Ok(match (self.regex, self.exact) {
+            (true, _) => Question::Pattern(self.pattern(text)?),
+            (false, true) => Question::Literal(text, self.pattern(text)?),
+            (false, false) => Question::Ranked(Query::new(text, stopwords)),
+        })
     }
 
     /// Leaves out the repository and the component, which only a project can look up.
@@ -81,11 +95,7 @@ impl SearchRequest<'_> {
         Ok(Filter { folder: None, pattern, language: language.transpose()?, category: self.kind })
     }
 
-    /// `None` unless the search is exact.
-    pub(super) fn pattern(&self, text: &str) -> Result<Option<Regex>> {
-        if !self.is_exact() {
-            return Ok(None);
-        }
+    fn pattern(&self, text: &str) -> Result<Regex> {
         if text.len() > MAX_PATTERN_BYTES {
             return Err(Error::invalid(
                 "query",
@@ -96,7 +106,7 @@ impl SearchRequest<'_> {
         let text = text.trim_end_matches(['\r', '\n']);
         let source = if self.regex { text.to_owned() } else { regex::escape(text) };
         let pattern = RegexBuilder::new(&source).multi_line(true).crlf(true).build();
-        pattern.map(Some).map_err(|cause| {
+        pattern.map_err(|cause| {
             let cause = cause.to_string();
             let cause = cause.lines().last().unwrap_or_default().trim_start_matches("error: ");
             Error::invalid("query", format!("the query is not a regular expression: {cause}"))
