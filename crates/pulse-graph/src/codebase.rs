@@ -74,10 +74,13 @@ impl Codebase {
         }
         let sources = Sources::new(project, &project.settings()?, repositories);
         let cache = Arc::new(Cache::open(project));
+        let checkouts =
+            sources.repositories.par_iter().map(|Repository { name, root, worktrees }| {
+                let root = worktrees.first().unwrap_or(root);
+                (name, root, list_files(project.home().env(), &sources, root))
+            });
         let (mut files, mut skipped) = (Vec::new(), Vec::new());
-        for Repository { name: repo, root, worktrees } in &sources.repositories {
-            let root = worktrees.first().unwrap_or(root);
-            let (listed, left_out) = list_files(project.home().env(), &sources, root);
+        for (repo, root, (listed, left_out)) in checkouts.collect::<Vec<_>>() {
             skipped.extend(left_out.into_iter().filter_map(|it| Unseen::left_out(repo, it)));
             // Files of two checkouts can agree in path, size and times.
             let in_root = |stamp| xxh3_64_with_seed(root.as_os_str().as_encoded_bytes(), stamp);

@@ -73,6 +73,7 @@ pub(super) fn build<'a, 'q>(
         Ok((dictionary, postings))
     });
     let fields = [(text, in_text), path?, names?, declared?];
+    let priors = rank::role_factors(&query.intent);
     // Reused, since touching fresh memory costs a hook more than reading the postings.
     let mut found = Found::default();
     for (position, term) in terms.into_iter().enumerate() {
@@ -87,6 +88,7 @@ pub(super) fn build<'a, 'q>(
             &found,
             &mut accumulators,
             &weighted_query,
+            &priors,
             unfetched.doc_freqs(&term.text),
         );
         weighted_query.terms.push(weighted);
@@ -95,8 +97,8 @@ pub(super) fn build<'a, 'q>(
 
     let near = near(view, options, &accumulators)?;
     let mut docs =
-        best(view, query, &accumulators, false, MAX_FILES.max(options.limit.saturating_mul(2)));
-    docs.extend(best(view, query, &accumulators, true, MAX_NOTES.max(options.limit)));
+        best(view, &priors, &accumulators, false, MAX_FILES.max(options.limit.saturating_mul(2)));
+    docs.extend(best(view, &priors, &accumulators, true, MAX_NOTES.max(options.limit)));
     let terms: Vec<_> = weighted_query.terms.iter().map(|weighted| weighted.term).collect();
     let votes = view.index.history().and_then(|it| it.votes(&terms).ok()).unwrap_or_default();
     docs.extend(most_voted(view, &votes)?);
@@ -190,9 +192,9 @@ fn score_term<'a>(
     [text, path, names, declared]: &Found,
     accumulators: &mut [Accumulator],
     weighted_query: &WeightedQuery,
+    priors: &[f32],
     unfetched: [u32; 4],
 ) -> WeightedTerm<'a> {
-    let priors = rank::role_factors(&weighted_query.parsed.intent);
     let is_primary =
         |(doc, _): &&(Doc, u32)| priors[accumulators[*doc as usize].role as usize] >= 1.0;
     let primary = text.iter().filter(is_primary).count() as u32;
@@ -226,7 +228,7 @@ fn score_term<'a>(
 /// The `max_count` highest-scoring knowledge records if `notes` is set, or else files.
 fn best(
     view: &View,
-    query: &Query,
+    priors: &[f32],
     accumulators: &[Accumulator],
     notes: bool,
     max_count: usize,
@@ -237,7 +239,6 @@ fn best(
     let best_first = |a: &(Doc, f32), b: &(Doc, f32)| {
         b.1.total_cmp(&a.1).then_with(|| name(a.0).cmp(&name(b.0)))
     };
-    let priors = rank::role_factors(&query.intent);
     let scored = matching.map(|(doc, it)| (doc, it.score * priors[it.role as usize]));
     scored.k_smallest_relaxed_by(max_count, best_first).map(|(doc, _)| doc).collect()
 }

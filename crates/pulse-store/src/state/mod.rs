@@ -8,7 +8,7 @@ mod repair;
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use pulse_base::{Code, Error, Lock, Result, check_format, create_private_dir};
@@ -36,6 +36,10 @@ const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 /// A checkpoint costs two disk syncs, so a write-ahead log up to this size is left for the next
 /// process, which reads it in far less time.
 const MAX_WAL_BYTES: u64 = 256 << 10;
+
+/// Closing a file drops all of a process's locks on it, so only SQLite may open the database once
+/// this is set.
+static HAS_CONNECTED: Mutex<bool> = Mutex::new(false);
 
 /// An open connection to the state database.
 #[derive(Debug)]
@@ -108,13 +112,10 @@ impl Drop for State {
 /// Checks the version without creating the `-wal` and `-shm` files, as an ordinary connection
 /// would. Other errors are ignored here, since that connection reports them.
 pub(crate) fn check_version(file: &Path) -> Result<()> {
-    // Closing a file drops all of a process's locks on it, so only SQLite may open the database once
-    // there can be a connection. Every connection starts with this check, and the first saves a hook
-    // from waiting for SQLite to start.
-    static FIRST_CHECK: Once = Once::new();
-    let mut version = None;
-    FIRST_CHECK.call_once(|| version = version_in_header(file));
-    check_format(file, version.or_else(|| version_in_file(file)).unwrap_or(0), FORMAT_VERSION)
+    let has_connected = HAS_CONNECTED.lock().unwrap_or_else(PoisonError::into_inner);
+    // Reading the header saves a hook from opening the database twice.
+    let version = if *has_connected { version_in_file(file) } else { version_in_header(file) };
+    check_format(file, version.unwrap_or(0), FORMAT_VERSION)
 }
 
 fn version_in_header(file: &Path) -> Option<u32> {
@@ -130,11 +131,14 @@ fn version_in_file(file: &Path) -> Option<u32> {
 }
 
 fn connect(file: &Path, timeout: Duration) -> rusqlite::Result<Connection> {
+    *HAS_CONNECTED.lock().unwrap_or_else(PoisonError::into_inner) = true;
     let connection = Connection::open(file)?;
     connection.busy_timeout(timeout)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    // A temporary table that may spill to a file starts by touching 20 pages of fresh memory.
     connection.execute_batch(
-        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;",
+        "PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;
+        PRAGMA temp_store = MEMORY;",
     )?;
     Ok(connection)
 }
