@@ -158,7 +158,8 @@ impl Watcher {
     fn process_pending(&mut self, report: &mut impl FnMut(Notice)) -> Result<()> {
         let started = Instant::now();
         let mut pending = mem::take(&mut self.pending);
-        if self.follow_pause()? {
+        let was_paused = self.status.paused;
+        if self.follow_pause()? || was_paused {
             self.next_scan = self.watches.is_none().then(|| Instant::now() + POLL_INTERVAL);
             return Ok(());
         }
@@ -315,6 +316,10 @@ impl Watcher {
         for path in event.paths {
             if self.instance.status_file().starts_with(&path) {
                 self.check_stop_request();
+            } else if path == self.home.pause_marker() {
+                // The events before this one may be from a pause that is already over.
+                self.pending.paths.clear();
+                self.pending.note_everything();
             } else if !self.ignored.contains(&path) {
                 if let Some(watches) = self.watches.as_mut().filter(|_| replaces) {
                     watches.forget(&path);

@@ -104,6 +104,26 @@ fn a_paused_watcher_indexes_and_records_nothing_and_catches_up_on_resuming() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_save_during_a_pause_is_not_recorded_by_a_watcher_that_hears_of_it_late() {
+    let sandbox = Sandbox::new();
+    let (api, _) = project(&sandbox);
+    let (watcher, _) = start(api.pulse(&["watch"]));
+    wait_for_paths(&api, "aardvark", &["src/token.js"]);
+
+    watcher.signal(harness::Signal::STOP);
+    sandbox.pulse(&["pause"]).ok();
+    api.write("private.js", function("cheetah"));
+    sandbox.pulse(&["resume"]).ok();
+    watcher.signal(harness::Signal::CONT);
+
+    wait_for_paths(&api, "cheetah", &["private.js"]);
+    api.write("src/token.js", function("dingo"));
+    wait_until("the later save", || !saves(&api).is_empty());
+    assert_eq!(saves(&api), ["src/token.js"]);
+}
+
+#[test]
 fn knowledge_worktrees_and_new_repositories_are_followed() {
     let sandbox = Sandbox::new();
     let (api, _) = project(&sandbox);
