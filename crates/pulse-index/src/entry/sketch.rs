@@ -21,9 +21,13 @@ pub(super) fn of(text: &str) -> Vec<u32> {
     let mut hashes = Vec::new();
     for line in text.lines().map(str::trim_ascii_start) {
         if line.len() >= MIN_LETTERS && !BOILERPLATE.iter().any(|start| line.starts_with(start)) {
-            letters.clear();
-            letters.extend(line.as_bytes());
-            letters.retain(u8::is_ascii_alphanumeric);
+            letters.resize(line.len(), 0);
+            // Without a branch, which the processor would often guess wrong.
+            let length = line.bytes().fold(0, |length, byte| {
+                letters[length] = byte;
+                length + usize::from(byte.is_ascii_alphanumeric())
+            });
+            letters.truncate(length);
             hashes.extend((letters.len() >= MIN_LETTERS).then(|| content_hash(&letters) as u32));
         }
     }

@@ -7,8 +7,6 @@
 mod split;
 mod tokenizer;
 
-use std::cell::RefCell;
-
 use frostem::{Algorithm, Stemmer};
 use tantivy::tokenizer::{TokenStream, Tokenizer};
 use unicode_normalization::UnicodeNormalization;
@@ -62,13 +60,9 @@ pub fn terms(text: &str) -> impl Iterator<Item = String> {
 
 /// Like [`terms`], with a space after each, and quick for a whole file.
 pub(crate) fn spaced_terms(text: &str) -> String {
-    thread_local!(static TOKENIZER: RefCell<LineTokenizer> = RefCell::default());
     let mut spaced = String::with_capacity(text.len());
-    TOKENIZER.with_borrow_mut(|tokenizer| {
-        tokenizer
-            .token_stream(text)
-            .process(&mut |token| spaced.extend([token.text.as_str(), " "]));
-    });
+    let mut tokenizer = LineTokenizer::default();
+    tokenizer.token_stream(text).process(&mut |token| spaced.extend([token.text.as_str(), " "]));
     spaced
 }
 

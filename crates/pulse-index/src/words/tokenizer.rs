@@ -1,5 +1,7 @@
 //! Feeds terms to tantivy, with the line as the position.
 
+use std::cell::Cell;
+use std::mem;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -12,19 +14,28 @@ use crate::ids::content_hash;
 /// Bounds the cache at a few megabytes a thread.
 const MAX_CACHED_WORDS: usize = 100_000;
 
-/// Code repeats its words, so each is split and stemmed only once.
+thread_local! {
+    /// tantivy has a tokenizer for each field, and a file's names and path repeat words of its text.
+    static CACHE: Cell<Cache> = Cell::default();
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct LineTokenizer {
+    token: Token,
+}
+
+/// Code repeats its words, so each is split and stemmed only once.
+#[derive(Default)]
+struct Cache {
     /// By the word's hash, which saves fetching a stored word to compare with.
     cached: FxHashMap<u64, Range<u32>>,
     /// New identifiers are mostly made of old parts.
     parts: FxHashMap<u64, Option<String>>,
     /// The terms of the cached words, each followed by a space.
     terms: String,
-    token: Token,
 }
 
-impl LineTokenizer {
+impl Cache {
     fn terms_of(&mut self, word: &str) -> Range<u32> {
         let hash = content_hash(word.as_bytes());
         if let Some(known) = self.cached.get(&hash) {
@@ -53,12 +64,19 @@ impl Tokenizer for LineTokenizer {
     type TokenStream<'a> = LineTokens<'a>;
 
     fn token_stream<'a>(&'a mut self, text: &'a str) -> LineTokens<'a> {
-        LineTokens { tokenizer: self, words: words(text), pending: 0..0 }
+        LineTokens {
+            token: &mut self.token,
+            cache: CACHE.take(),
+            words: words(text),
+            pending: 0..0,
+        }
     }
 }
 
 pub(crate) struct LineTokens<'a> {
-    tokenizer: &'a mut LineTokenizer,
+    token: &'a mut Token,
+    /// The thread's, until the text is done.
+    cache: Cache,
     words: Words<'a>,
     /// The terms of the current word that are still to come.
     pending: Range<u32>,
@@ -69,25 +87,30 @@ impl TokenStream for LineTokens<'_> {
         while self.pending.is_empty() {
             let Some(word) = self.words.next() else { return false };
             if (2..=MAX_WORD_BYTES).contains(&word.text.len()) {
-                self.pending = self.tokenizer.terms_of(word.text);
-                self.tokenizer.token.position = word.line as usize;
+                self.pending = self.cache.terms_of(word.text);
+                self.token.position = word.line as usize;
             }
         }
-        let LineTokenizer { terms, token, .. } = &mut *self.tokenizer;
-        let rest = &terms[self.pending.start as usize..];
+        let rest = &self.cache.terms[self.pending.start as usize..];
         let length = rest.bytes().take_while(|&byte| byte != b' ').count();
-        token.text.clear();
-        token.text.push_str(&rest[..length]);
+        self.token.text.clear();
+        self.token.text.push_str(&rest[..length]);
         self.pending.start += length as u32 + 1;
         true
     }
 
     fn token(&self) -> &Token {
-        &self.tokenizer.token
+        self.token
     }
 
     fn token_mut(&mut self) -> &mut Token {
-        &mut self.tokenizer.token
+        self.token
+    }
+}
+
+impl Drop for LineTokens<'_> {
+    fn drop(&mut self) {
+        CACHE.set(mem::take(&mut self.cache));
     }
 }
 

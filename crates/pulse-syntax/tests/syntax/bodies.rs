@@ -16,12 +16,16 @@ struct Dialect {
 
 const PYTHON: Dialect = Dialect {
     path: "a.py",
-    wrapper: ["class Cart:\n", "LAST = 1\n"],
+    wrapper: [
+        "# Not about the class.\nfrom shop import a, b\nclass Cart:\n",
+        "import last\nRATES = {\n  'a': (1, 2),\n}\nLAST = f(g(\n  1),\n  2\n)\nEND = 1\n",
+    ],
     signatures: &[
         "  def NAME(self):\n",
         "  @cached\n  async def NAME(\n    self,\n  ) -> int:  # why: speed\n",
         "  def NAME(self,\n         rate):\n    \"\"\"Adds it up.\n\n    Twice.\n    \"\"\"\n",
         "  def NAME(self):\n    # First.\n    'Adds it up.'\n",
+        "  sizes = pick(\n    1,\n\n    ')',\n  )\n  def NAME(self):\n",
         "  def short(self): return 1\n  def __init__(self):\n",
     ],
     statements: &[
@@ -31,6 +35,10 @@ const PYTHON: Dialect = Dialect {
         "    text = '''\n    def quoted():\n      pass\n    '''\n",
         "    def inner():\n      return 1\n",
         "    class Inner:\n      size = 1\n",
+        "    try:\n      def inner():\n        a()\n    except Failure:\n      b()\n",
+        "    class Inner(Base):\n      size = f(\n    a)\n",
+        "    sizes = [\n      1,\n    ]\n",
+        "    text = \"\"\"\nimport quoted\n\"\"\"\n",
         "    return [\n      1,\n    ]\n    # The end.\n",
     ],
     end: "\n",
