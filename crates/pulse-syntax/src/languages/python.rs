@@ -38,7 +38,8 @@ pub(crate) static PYTHON: Grammar = Grammar {
 const RULES: &[Rule] = &[
     declares("function_definition", Function, "name").entered(true),
     declares("class_definition", Class, "name"),
-    declares("type_alias_statement", Type, "left/generic_type/identifier|left"),
+    // The grammar also takes `type(mock).size = 1` for an alias.
+    declares("type_alias_statement", Type, "left/generic_type/identifier|left/identifier"),
     custom("assignment", assignment).entered(false),
 ];
 

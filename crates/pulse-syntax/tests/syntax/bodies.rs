@@ -39,6 +39,7 @@ const PYTHON: Dialect = Dialect {
         "    class Inner(Base):\n      size = f(\n    a)\n",
         "    sizes = [\n      1,\n    ]\n",
         "    text = \"\"\"\nimport quoted\n\"\"\"\n",
+        "    type(mock).size = 1\n",
         "    return [\n      1,\n    ]\n    # The end.\n",
     ],
     end: "\n",
