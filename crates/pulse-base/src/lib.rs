@@ -34,5 +34,5 @@ pub use git::{Checkout, Git, remote_identity, same_remote, without_credentials};
 pub use paths::{real_path, without_dots};
 pub use plain_words::in_plain_words;
 pub use spelling::{keys_of, misspelt_keys};
-pub use text::{conflict_line, find_word, has_word, split_frontmatter};
+pub use text::{conflict_line, find_word, has_word, is_identifier_char, split_frontmatter};
 pub use version::check_format;

@@ -2,7 +2,11 @@
 
 /// Whether `word` occurs in `text` other than as part of a longer identifier.
 pub fn has_word(text: &str, word: &str) -> bool {
-    find_word(text, word, |c| c.is_alphanumeric() || c == '_').is_some()
+    find_word(text, word, is_identifier_char).is_some()
+}
+
+pub fn is_identifier_char(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 /// The offset of the first `word` in `text` that has no word character directly before or after.

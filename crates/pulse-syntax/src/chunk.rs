@@ -165,7 +165,7 @@ fn depth_of(boundary: Boundary) -> usize {
 
 /// Ranks split points within a section: after a blank line, then least indented, then latest.
 fn plain_boundary_rank(lines: &Lines, row: usize) -> impl Ord + use<> {
-    let continues = lines.is_blank(row) || lines.row(row).trim_start().starts_with(['}', ')', ']']);
+    let continues = lines.is_blank(row) || lines.trimmed(row).starts_with(['}', ')', ']']);
     (continues, !lines.is_blank(row - 1), lines.indent(row), Reverse(row))
 }
 

@@ -36,6 +36,17 @@ impl<'a> Lines<'a> {
         if row < self.count() { self.text[self.bytes(row..row + 1)].trim_end() } else { "" }
     }
 
+    /// The row without its indentation either.
+    pub(crate) fn trimmed(&self, row: usize) -> &'a str {
+        self.row(row).trim_start()
+    }
+
+    /// Whether the row starts with one of `starts`, after its indentation.
+    pub(crate) fn starts_with_any(&self, row: usize, starts: &[&str]) -> bool {
+        let text = self.trimmed(row);
+        starts.iter().any(|start| text.starts_with(start))
+    }
+
     pub(crate) fn row_at(&self, byte: usize) -> usize {
         self.starts[..self.count()].partition_point(|start| *start <= byte).saturating_sub(1)
     }

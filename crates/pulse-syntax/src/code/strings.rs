@@ -56,5 +56,5 @@ fn unquoted(literal: &str) -> (usize, &str) {
 }
 
 fn is_identifier(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_alphanumeric() || c == '_')
+    !text.is_empty() && text.chars().all(pulse_base::is_identifier_char)
 }

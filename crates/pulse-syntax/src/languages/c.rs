@@ -105,10 +105,9 @@ fn blank_class_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
     static HEAD: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(IN_HEAD).expect("the pattern is valid"));
     for row in 0..lines.count() {
-        let (text, start) =
-            (lines.row(row).trim_start(), lines.bytes(row..row).start + lines.indent(row));
+        let (text, start) = (lines.trimmed(row), lines.bytes(row..row).start + lines.indent(row));
         let is_alone = text.ends_with(')') || !text.contains([' ', '(', ',']);
-        if is_alone && MARKERS.iter().any(|marker| text.starts_with(marker)) {
+        if is_alone && lines.starts_with_any(row, MARKERS) {
             bytes.to_mut()[start..start + text.len()].fill(b' ');
         } else if (text.starts_with("class ") || text.starts_with("struct "))
             && let Some(head) = HEAD.captures(&lines.text()[start..])

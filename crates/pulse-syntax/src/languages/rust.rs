@@ -91,11 +91,10 @@ fn open_item_macros(lines: &Lines, bytes: &mut Cow<[u8]>) {
     const STAND_IN: &[u8] = b"extern";
     for row in memchr::memmem::find_iter(lines.text().as_bytes(), "! {").map(|at| lines.row_at(at))
     {
-        let Some(call) = lines.row(row).trim_start().strip_suffix(" {") else { continue };
+        let Some(call) = lines.trimmed(row).strip_suffix(" {") else { continue };
         let is_macro = call.len() >= STAND_IN.len()
             && call.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_:!".contains(&byte));
-        let first = lines.row(row + 1).trim_start();
-        if is_macro && ITEM_STARTS.iter().any(|start| first.starts_with(start)) {
+        if is_macro && lines.starts_with_any(row + 1, ITEM_STARTS) {
             let start = lines.bytes(row..row).start + lines.indent(row);
             let call = &mut bytes.to_mut()[start..start + call.len()];
             call.fill(b' ');

@@ -31,8 +31,7 @@ pub(super) fn above(
     floor: usize,
     marks: Comments,
 ) -> (usize, Option<String>) {
-    let trimmed = |row: usize| lines.row(row).trim_start();
-    let starts_with_any = |row, marks: &[&str]| marks.iter().any(|m| trimmed(row).starts_with(m));
+    let trimmed = |row: usize| lines.trimmed(row);
     let block_ending_at = |last: usize| {
         let (open, _) = marks.block.filter(|(_, close)| trimmed(last).ends_with(close))?;
         let rows = floor.max(last.saturating_sub(MAX_BLOCK_ROWS))..=last;
@@ -46,9 +45,10 @@ pub(super) fn above(
         if let Some(first) = block_ending_at(row - 1) {
             comment.extend((first..row).rev().map(trimmed));
             row = first;
-        } else if starts_with_any(row - 1, marks.attributes) {
+        } else if lines.starts_with_any(row - 1, marks.attributes) {
             row -= 1;
-        } else if starts_with_any(row - 1, marks.lines) && !trimmed(row - 1).starts_with("#!") {
+        } else if lines.starts_with_any(row - 1, marks.lines) && !trimmed(row - 1).starts_with("#!")
+        {
             row -= 1;
             comment.push(trimmed(row));
         } else {

@@ -106,7 +106,7 @@ fn underlined(lines: &Lines) -> Vec<Heading> {
     let mut styles = Vec::new();
     let mut headings: Vec<Heading> = Vec::new();
     for row in 0..lines.count() {
-        let text = lines.row(row).trim_start();
+        let text = lines.trimmed(row);
         let Some(mark) = rule_mark(lines.row(row + 1)) else { continue };
         let is_free = |row: usize| headings.last().is_none_or(|last| last.rows.end <= row);
         let is_overlined = row > 0 && is_free(row - 1) && lines.row(row - 1) == lines.row(row + 1);

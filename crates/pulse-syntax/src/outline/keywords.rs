@@ -94,7 +94,7 @@ fn declared_in(row: &str) -> Option<(DeclarationKind, String)> {
 fn last_row(lines: &Lines, row: usize) -> usize {
     let mut last = row;
     for next in (row + 1..lines.count()).filter(|next| !lines.is_blank(*next)) {
-        let text = lines.row(next).trim_start();
+        let text = lines.trimmed(next);
         if lines.indent(next) <= lines.indent(row) && !text.starts_with(['{', ')']) {
             let closes = text.starts_with('}') || text.split_whitespace().next() == Some("end");
             return if closes && lines.indent(next) == lines.indent(row) { next } else { last };

@@ -106,7 +106,7 @@ fn plain_path(printed: &str) -> String {
 fn identifier(qualified: &str) -> Option<&str> {
     let name = qualified.rsplit(['.', ':', '#']).next()?;
     let is_name = name.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && name.chars().all(|character| character.is_alphanumeric() || character == '_');
+        && name.chars().all(pulse_base::is_identifier_char);
     is_name.then_some(name)
 }
 

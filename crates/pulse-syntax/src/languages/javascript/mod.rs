@@ -128,7 +128,7 @@ const SHAPES: Shapes = &[
 fn separate_signatures(lines: &Lines, bytes: &mut Cow<[u8]>) {
     for at in memchr::memmem::find_iter(lines.text().as_bytes(), "  <") {
         let row = lines.row_at(at);
-        let Some(rest) = lines.row(row).trim_start().strip_prefix('<') else { continue };
+        let Some(rest) = lines.trimmed(row).strip_prefix('<') else { continue };
         if !(rest.is_empty() || rest.starts_with(char::is_uppercase)) {
             continue;
         }

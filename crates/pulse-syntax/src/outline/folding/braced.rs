@@ -41,7 +41,7 @@ fn rows_between(lines: &Lines, opening: usize, closing: usize) -> Option<Range<u
 fn signature<'a>(lines: &Lines<'a>, body: &Range<usize>) -> Option<&'a str> {
     let indent = lines.indent(body.end);
     let continues = |row: &usize| {
-        let text = lines.row(*row).trim_start();
+        let text = lines.trimmed(*row);
         lines.indent(*row) > indent || text.starts_with(['{', ')']) || text == "where"
     };
     let first = (0..body.start).rev().take(MAX_SIGNATURE_ROWS).find(|row| !continues(row))?;

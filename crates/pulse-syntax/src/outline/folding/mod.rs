@@ -1,7 +1,7 @@
 //! Hides from the parser what declares nothing, such as the bodies of functions. That is most of a
 //! file.
 //!
-//! Each part is guessed from the text alone, so the outline must then confirm the guesses.
+//! Each part is guessed from the text alone, so the outline must confirm the bodies and values.
 
 mod braced;
 mod python;

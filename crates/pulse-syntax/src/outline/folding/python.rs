@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use memchr::{memchr3_iter, memmem};
+use pulse_base::is_identifier_char;
 
 use super::Part;
 use crate::lines::Lines;
@@ -14,8 +15,8 @@ const CLAUSES: [&str; 4] = ["elif", "else", "except", "finally"];
 
 /// In order, and apart from each other.
 pub(super) fn parts(lines: &Lines) -> Vec<(Part, Range<usize>)> {
-    let part_at = |row| match code(lines, row) {
-        text if starts_with_any(text, &["def ", "async def "]) => {
+    let part_at = |row| match lines.trimmed(row) {
+        _ if lines.starts_with_any(row, &["def ", "async def "]) => {
             Some((Part::Body, body(lines, row)?))
         }
         text if text.ends_with(['(', '[', '{']) => Some((Part::Value, value(lines, row)?)),
@@ -30,7 +31,7 @@ pub(super) fn parts(lines: &Lines) -> Vec<(Part, Range<usize>)> {
 /// The statements of the function that starts at `first`, after its docstring and its last inner
 /// definition. A constructor's stay, since they declare its fields.
 fn body(lines: &Lines, first: usize) -> Option<Range<usize>> {
-    let code = |row| code(lines, row);
+    let code = |row| lines.trimmed(row);
     if code(first).contains("__init__") {
         return None;
     }
@@ -43,16 +44,16 @@ fn body(lines: &Lines, first: usize) -> Option<Range<usize>> {
 
     rows.find(|&row| code(row).split('#').next().is_some_and(|it| it.trim_end().ends_with(':')))?;
     let mut start = rows.next()?;
-    let opening = code(start).trim_start_matches(['r', 'u']);
-    if let Some(&inner) = inside.iter().rfind(|&&row| starts_with_any(code(row), &DEFINITIONS)) {
+    if let Some(&inner) = inside.iter().rfind(|&&row| lines.starts_with_any(row, &DEFINITIONS)) {
         let is_statement = |row| {
             lines.indent(row) == lines.indent(start)
-                && code(row).starts_with(is_name_letter)
-                && !starts_with_any(code(row), &CLAUSES)
+                && code(row).starts_with(is_identifier_char)
+                && !lines.starts_with_any(row, &CLAUSES)
         };
         let next = rows.find(|&row| row > inner && is_statement(row))?;
         return Some(next..end).filter(|rows| is_self_contained(lines, rows));
     }
+    let opening = code(start).trim_start_matches(['r', 'u']);
     if opening.starts_with(['"', '\'']) {
         if let Some(quotes) = TRIPLE_QUOTES.iter().find(|it| opening.matches(**it).count() == 1) {
             rows.find(|&row| code(row).contains(quotes))?;
@@ -65,18 +66,18 @@ fn body(lines: &Lines, first: usize) -> Option<Range<usize>> {
 
 /// The rows between a bracket that ends an assignment's first row and one that starts its last.
 fn value(lines: &Lines, first: usize) -> Option<Range<usize>> {
-    code(lines, first).trim_start_matches(is_name_letter).strip_prefix(" = ")?;
+    lines.trimmed(first).trim_start_matches(is_identifier_char).strip_prefix(" = ")?;
     let indent = lines.indent(first);
     let is_outside = |&row: &usize| !lines.is_blank(row) && lines.indent(row) <= indent;
     let last = (first + 1..lines.count()).find(is_outside)?;
-    let is_closed = last > first + 1 && code(lines, last).starts_with([')', ']', '}']);
+    let is_closed = last > first + 1 && lines.trimmed(last).starts_with([')', ']', '}']);
     Some(first + 1..last).filter(|rows| is_closed && is_self_contained(lines, rows))
 }
 
 /// A whole import on one row, outside every block.
 fn is_import(row: &str) -> bool {
     (row.starts_with("import ") || row.starts_with("from ") && row.contains(" import "))
-        && row.chars().all(|letter| is_name_letter(letter) || ".,* ".contains(letter))
+        && row.chars().all(|letter| is_identifier_char(letter) || ".,* ".contains(letter))
 }
 
 fn is_self_contained(lines: &Lines, rows: &Range<usize>) -> bool {
@@ -88,16 +89,4 @@ fn is_self_contained(lines: &Lines, rows: &Range<usize>) -> bool {
 fn closes_its_strings(lines: &Lines, rows: &Range<usize>) -> bool {
     let text = lines.text()[lines.bytes(rows.clone())].as_bytes();
     TRIPLE_QUOTES.iter().all(|quotes| memmem::find_iter(text, quotes).count().is_multiple_of(2))
-}
-
-fn code<'a>(lines: &Lines<'a>, row: usize) -> &'a str {
-    lines.row(row).trim_start()
-}
-
-fn starts_with_any(text: &str, starts: &[&str]) -> bool {
-    starts.iter().any(|start| text.starts_with(start))
-}
-
-fn is_name_letter(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
